@@ -171,6 +171,9 @@ impl Session {
         let (host, written) = (client.host, collect(&set.configs));
         client.configs.merge(&written);
         let (spec, changed) = (self.host_spec(&client)?, written.clone());
+        if set.reopens() {
+            self.supersede(&client.name);
+        }
         self.apply(host, Action::Reconfigure { host, spec, changed })?;
         // A client that is stopped stays so, and has its new settings when it starts.
         if self.world.check(&Action::Stop(host)).is_ok() {

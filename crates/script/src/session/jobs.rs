@@ -19,7 +19,7 @@ const TOOL_PAUSE_MS: Millis = 2_000;
 const WATCH_MS: Millis = 1_000;
 
 #[derive(Clone, Debug)]
-pub(super) enum Step {
+pub(crate) enum Step {
     AwaitBoot,
     /// Its failure refuses the line.
     Request(AdminRequest),
@@ -37,18 +37,31 @@ pub(super) enum Step {
     AwaitTerminal(u32),
 }
 
+impl Step {
+    /// Runs a step that makes calls, as far as the answers in `console` take it.
+    fn run(&self, console: &mut Console) -> Result<(), Halt> {
+        match self {
+            Self::Tool(tool, args) => tool.run(console, args),
+            Self::Request(request) => console.admin(request.clone()).map(drop),
+            _ => Ok(()),
+        }
+    }
+}
+
 /// A `topic` or `set` line.
 pub(super) fn change(request: AdminRequest) -> Vec<Step> {
     vec![Step::Request(request), Step::AwaitMetadata(API_TIMEOUT_MS), Step::Pause(REACTION_MS)]
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Job {
+pub(crate) struct Job {
     pub line: u32,
     pub background: bool,
     /// The next one is last.
     steps: Vec<Step>,
     progress: Progress,
+    /// What it is known to ask of the controller.
+    changes: Rc<[AdminRequest]>,
 }
 
 /// How far the current step has got.
@@ -77,6 +90,15 @@ impl Job {
         self.steps.iter().any(|step| matches!(step, Step::Tool(..)))
     }
 
+    /// Whether it has yet to hear the last answer from the cluster.
+    pub fn will_call(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Tool(..) | Step::Request(_)))
+    }
+
+    pub fn changes(&self) -> &[AdminRequest] {
+        &self.changes
+    }
+
     /// Calls have deadlines of their own.
     pub fn deadline(&self) -> Option<Millis> {
         match self.step()? {
@@ -89,8 +111,12 @@ impl Job {
 
 impl Session {
     pub(super) fn begin_job(&mut self, line: u32, background: bool, mut steps: Vec<Step>) {
+        // Before any answer, a step runs as far as its first call, which is not sent yet.
+        let mut console = Console::new(&self.world, &[]);
+        steps.iter().for_each(|step| _ = step.run(&mut console));
+        let changes = console.changes.into();
         steps.reverse();
-        self.jobs.push(Job { line, background, steps, progress: self.fresh_progress() });
+        self.jobs.push(Job { line, background, steps, progress: self.fresh_progress(), changes });
         if !background {
             self.waiting = Waiting::Foreground;
         }
@@ -229,12 +255,9 @@ impl Session {
         }
         let mut console = Console::new(&self.world, answers);
         console.started_at = *began;
-        let outcome = match job.steps.last() {
-            Some(Step::Tool(tool, args)) => tool.run(&mut console, args),
-            Some(Step::Request(request)) => console.admin(request.clone()).map(drop),
-            _ => Ok(()),
-        };
-        let Console { text, failure, warnings, time_limit, opening, .. } = console;
+        let outcome = job.steps.last().map_or(Ok(()), |step| step.run(&mut console));
+        let Console { text, failure, warnings, time_limit, opening, changes, .. } = console;
+        job.changes = if failure.is_none() { changes.into() } else { Rc::default() };
         match outcome {
             Err(Halt::Call(requests)) => {
                 for (route, request) in requests {

@@ -11,12 +11,14 @@ mod jobs;
 mod live;
 mod names;
 mod output;
+mod reopening;
 mod setup;
 mod statements;
 mod terminals;
 mod transactions;
 
 pub use clients::Client;
+pub(crate) use jobs::{Job, Step};
 pub use live::Joining;
 pub(crate) use live::line_as_given;
 pub use output::{Check, Output, OutputKind, Problem, Refusal, Thing, Verdict, Warning};
@@ -31,7 +33,6 @@ use highwater_engine::sim::World;
 use highwater_engine::types::{Millis, Text};
 
 use crate::syntax::{self, Command, Query, Statement};
-use jobs::Job;
 
 /// Nobody acts in the millisecond in which they see something. A line that waits for the cluster
 /// ends this much later, by when a quick network has carried the replies and one more commit.
@@ -84,6 +85,7 @@ pub struct Session {
     jobs: Vec<Job>,
     terminals: Vec<terminals::Terminal>,
     clients: SortedMap<Text, Rc<Client>>,
+    superseded: Vec<reopening::Superseded>,
     output: Chunked<Output>,
     caption: Option<Text>,
     /// Where in the script the latest live lines are.
@@ -115,17 +117,14 @@ impl Session {
             jobs: Vec::new(),
             terminals: Vec::new(),
             clients: SortedMap::new(),
+            superseded: Vec::new(),
             output: Chunked::default(),
             caption: None,
             joined: 0..u32::MAX,
             tool_failure: None,
         };
         session.warn(line, warnings);
-        session.begin_job(
-            line,
-            first.is_some_and(|first| first.background),
-            vec![jobs::Step::AwaitBoot],
-        );
+        session.begin_job(line, first.is_some_and(|first| first.background), vec![Step::AwaitBoot]);
         session.settle();
         Ok(session)
     }
@@ -178,6 +177,10 @@ impl Session {
     /// Whether a command is still at work, in the background or not.
     pub fn has_jobs(&self) -> bool {
         !self.jobs.is_empty()
+    }
+
+    pub(crate) fn jobs(&self) -> &[Job] {
+        &self.jobs
     }
 
     /// What `print` would give for `FACT SUBJECT`.

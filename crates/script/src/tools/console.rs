@@ -62,6 +62,8 @@ pub(crate) struct Console<'a> {
     pub warnings: Vec<Warning>,
     /// The client that the tool goes on as.
     pub opening: Option<super::Opening>,
+    /// What it has asked the controller to change. A tool that reads first adds what it will ask.
+    pub changes: Vec<AdminRequest>,
 }
 
 pub(super) type Reassignments = [(TopicPartition, Rc<PartitionRegistration>)];
@@ -77,6 +79,7 @@ impl<'a> Console<'a> {
             failure: None,
             warnings: Vec::new(),
             opening: None,
+            changes: Vec::new(),
         }
     }
 
@@ -140,7 +143,21 @@ impl<'a> Console<'a> {
         }
     }
 
+    /// Lets the stage show a change as pending, from before it is sent.
+    pub(super) fn intend(&mut self, request: &AdminRequest) {
+        let only_reads = matches!(
+            request,
+            AdminRequest::ListPartitionReassignments
+                | AdminRequest::DescribeQuorum
+                | AdminRequest::UpdateFeature { validate_only: true, .. }
+        );
+        if !only_reads {
+            self.changes.push(request.clone());
+        }
+    }
+
     pub fn admin(&mut self, request: AdminRequest) -> Outcome<&'a AdminResponse> {
+        self.intend(&request);
         match self.call(Route::AnyBroker, request.into())? {
             Response::Admin(response) => Ok(response),
             _ => Err(Halt::unexpected()),
@@ -148,6 +165,7 @@ impl<'a> Console<'a> {
     }
 
     pub(super) fn admin_all(&mut self, requests: Vec<AdminRequest>) -> Outcome {
+        requests.iter().for_each(|request| self.intend(request));
         let calls = requests.into_iter().map(|request| (Route::AnyBroker, request.into()));
         self.call_all(calls.collect()).map(drop)
     }

@@ -130,6 +130,7 @@ fn update(console: &mut Console, flags: &Flags, operation: &str) -> Outcome {
         downgrade: operation != "upgrade",
         validate_only,
     };
+    updates.iter().for_each(|update| console.intend(&request(update, dry_run)));
     // Kafka applies all of the updates or none, so each is tried before any is made.
     let mut result =
         console.admin_all(updates.iter().map(|update| request(update, true)).collect());

@@ -53,6 +53,11 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
         _ => {}
     }
     let plan = reassign_plan::parse(flags.required("reassignment-json-file")?)?;
+    if action != "verify" {
+        let target = |ids: &Vec<NodeId>| (action == "execute").then(|| ids.clone());
+        let moves = plan.iter().map(|(partition, ids)| (partition.clone(), target(ids)));
+        console.intend(&AdminRequest::AlterPartitionReassignments(moves.collect()));
+    }
     let moving = console.reassignments()?;
     let throttles_can_go = match action {
         "execute" => return execute(console, flags, &plan, moving),

@@ -2,7 +2,7 @@
 
 use super::transactions::transaction;
 use highwater_engine::client::producer::{self, ProducerBatch, Rate};
-use highwater_engine::config::{ConfigKind, has_idempotence};
+use highwater_engine::config::{ConfigKind, Configs, has_idempotence};
 use highwater_engine::sim::{Host, HostSpec, Program, World};
 
 use super::partition::PartitionView;
@@ -10,16 +10,13 @@ use super::process::{countdown, process};
 use super::{Kind, Outbox, Producer};
 
 pub fn producer(world: &World, host: &Host, shown: &[PartitionView]) -> Option<Producer> {
-    let HostSpec::Producer(spec) = &host.spec else { return None };
+    let HostSpec::Producer(next) = &host.spec else { return None };
     let running = match &host.program {
         Some(Program::Producer(application)) => Some(application),
         _ => None,
     };
+    let spec = running.map_or(next, |application| &application.spec);
     let rate = running.map_or(&spec.rate, |application| &application.rate);
-    let acks = match spec.configs.effective(ConfigKind::Producer, "acks") {
-        acks @ ("0" | "1") => acks,
-        _ => "all",
-    };
     let outbox = |partition: &PartitionView| {
         let client = running.map(|application| &application.producer);
         (spec.topic == partition.name.topic)
@@ -28,12 +25,20 @@ pub fn producer(world: &World, host: &Host, shown: &[PartitionView]) -> Option<P
     Some(Producer {
         process: process(world, host, Kind::Producer),
         topic: spec.topic.to_string(),
-        acks: acks.into(),
+        acks: acks(&spec.configs).into(),
         is_idempotent: has_idempotence(&spec.configs),
         transaction: transaction(world, host, &spec.configs),
         rate: (rate.records > 0).then(|| in_whole_records(rate)),
         outboxes: shown.iter().map(outbox).collect(),
     })
+}
+
+/// `-1` and `all` are one value.
+pub fn acks(configs: &Configs) -> &str {
+    match configs.effective(ConfigKind::Producer, "acks") {
+        acks @ ("0" | "1") => acks,
+        _ => "all",
+    }
 }
 
 fn in_whole_records(rate: &Rate) -> String {

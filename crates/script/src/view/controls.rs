@@ -24,7 +24,7 @@ fn is_classic(client: &Client) -> bool {
 }
 
 /// Each of its controls, with the values on offer and its own.
-fn settings(client: &Client) -> Vec<(&'static str, &'static [&'static str], String)> {
+pub fn settings(client: &Client) -> Vec<(&'static str, &'static [&'static str], String)> {
     let (configs, mut all) = (&client.configs, Vec::new());
     let mut add = |name, values: &'static [&str], own: &str| all.push((name, values, own.into()));
     match client.kind {
@@ -74,7 +74,7 @@ pub fn add_controls(session: &Session, group: &mut Group) {
     // The isolation level makes no difference until somebody writes transactions.
     let mut clients = session.world().hosts().filter_map(|host| session.client(&host.name));
     let has_transactions = clients.any(|client| client.transactional_id().is_some());
-    let of_member = |it: &Consumer| session.client(&it.process.name).map(settings);
+    let of_member = |it: &Consumer| session.client_in_force(&it.process.name).map(settings);
     let all: Vec<_> = group.consumers.iter().map(|it| of_member(it).unwrap_or_default()).collect();
     let mut common: Vec<_> = all.first().into_iter().flatten().collect();
     common.retain(|setting| all.iter().all(|own| own.contains(setting)));

@@ -3,6 +3,7 @@
 use highwater_engine::controller::Decision;
 use highwater_engine::sim::{Action, HostId, Note, NoteId, NoteKind, World};
 
+use super::headlines::is_headline;
 use crate::session::{Activity, Output, OutputKind, Session};
 use crate::wording::{self, Importance};
 
@@ -12,6 +13,8 @@ pub struct Event {
     pub text: String,
     /// Worth slowing down for: a process is killed, a leader changes, or records are lost.
     pub decisive: bool,
+    /// Part of the short story of the run. The other events are finer detail.
+    pub is_headline: bool,
     pub note: Option<NoteId>,
 }
 
@@ -107,7 +110,14 @@ fn printed(output: &Output) -> Option<Event> {
         _ => Tone::Fault,
     };
     let text = output.to_string().trim_end().to_string();
-    (!text.is_empty()).then_some(Event { at: output.at, tone, text, decisive: false, note: None })
+    (!text.is_empty()).then_some(Event {
+        at: output.at,
+        tone,
+        text,
+        decisive: false,
+        is_headline: true,
+        note: None,
+    })
 }
 
 fn worded(world: &World, id: NoteId, note: &Note) -> Option<Event> {
@@ -120,7 +130,8 @@ fn worded(world: &World, id: NoteId, note: &Note) -> Option<Event> {
         Importance::Loss => Tone::Loss,
     };
     let decisive = tone == Tone::Loss || is_turning_point(world, &note.kind);
-    Some(Event { at: note.at, tone, text: sentence.text, decisive, note: Some(id) })
+    let is_headline = is_headline(world, &note.kind, sentence.importance);
+    Some(Event { at: note.at, tone, text: sentence.text, decisive, is_headline, note: Some(id) })
 }
 
 fn is_turning_point(world: &World, kind: &NoteKind) -> bool {

@@ -7,9 +7,11 @@ mod events;
 mod flights;
 mod group_model;
 mod groups;
+mod headlines;
 mod keys;
 mod model;
 mod partition;
+mod pending;
 mod process;
 mod quorum;
 mod reassignment;
@@ -23,6 +25,7 @@ pub use flights::flights;
 pub use group_model::*;
 pub use keys::{KeyLabel, Keys, Load};
 pub use model::*;
+pub use pending::Pending;
 pub use reassignment::reassignment_line;
 pub use segments::Segments;
 pub use transactions::{Output, Part, SinkCounts, Transaction, TransactionPhase, copy_line};
@@ -46,6 +49,7 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
         faults: link_faults(session),
         latency_ms: world.network().latency(),
         elr_enabled: world.metadata().elr_enabled(),
+        pending: pending::pending(session),
         ..Stage::default()
     };
     for (name, image) in world.metadata().topics.iter() {

@@ -2,7 +2,7 @@
 
 use highwater_engine::config::CleanupPolicy;
 
-use super::{Group, KeyLabel, Keys, Part, Segments, Transaction};
+use super::{Group, KeyLabel, Keys, Part, Pending, Segments, Transaction};
 use crate::syntax::Colouring;
 
 /// A count of records in a log stops here, so that a long outage does not slow each frame.
@@ -39,6 +39,8 @@ pub struct Stage {
     pub faults: Vec<LinkFault>,
     pub latency_ms: u64,
     pub elr_enabled: bool,
+    /// Changes that are not yet in force, oldest first for any one setting.
+    pub pending: Vec<Pending>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -1,0 +1,54 @@
+//! Which events make the short story of a run, for someone who is new to Kafka.
+
+use highwater_engine::audit::AuditNote;
+use highwater_engine::broker::BrokerNote;
+use highwater_engine::client::producer::ProducerNote;
+use highwater_engine::controller::Decision;
+use highwater_engine::group::{Departure, GroupEvent};
+use highwater_engine::raft::RaftNote;
+use highwater_engine::sim::{NoteKind, World};
+use highwater_engine::types::{TopicPartition, is_internal_topic};
+
+use crate::wording::Importance;
+
+pub fn is_headline(world: &World, kind: &NoteKind, importance: Importance) -> bool {
+    let is_users = |partition: &TopicPartition| !is_internal_topic(&partition.topic);
+    let is_trouble = importance >= Importance::Fault;
+    match kind {
+        NoteKind::Action(_) => true,
+        NoteKind::Committed(decided) => {
+            world.notes().get(*decided).is_some_and(|it| is_headline(world, &it.kind, importance))
+        }
+        NoteKind::Decided(Decision::PartitionChanged(change)) => {
+            let (before, after) = (&change.before, &change.after);
+            is_users(&change.partition)
+                && (before.leader != after.leader
+                    || before.isr != after.isr
+                    || before.replicas != after.replicas)
+        }
+        NoteKind::Decided(decision) => !matches!(
+            decision,
+            Decision::BrokerRegistered { .. } | Decision::ControlledShutdownBegan(_)
+        ),
+        NoteKind::Raft(RaftNote::BecameLeader { .. }) => true,
+        NoteKind::Broker(
+            BrokerNote::BelowMinIsr { partition, .. } | BrokerNote::MinIsrRestored { partition },
+        ) => is_users(partition),
+        NoteKind::Producer(note) => matches!(note, ProducerNote::SendFailed { .. }),
+        NoteKind::Group(note) => match note.event {
+            // The consumer protocol has no end of a rebalance but the new assignment.
+            GroupEvent::RebalanceCompleted { .. } | GroupEvent::TargetAssigned { .. } => true,
+            GroupEvent::MemberRemoved(_, Departure::Left) | GroupEvent::FollowerLost { .. } => {
+                false
+            }
+            _ => is_trouble,
+        },
+        NoteKind::Audit(
+            AuditNote::Lost { partition, .. }
+            | AuditNote::Found { partition, .. }
+            | AuditNote::Duplicated { partition, .. }
+            | AuditNote::Reordered { partition, .. },
+        ) => is_users(partition),
+        _ => is_trouble,
+    }
+}

@@ -71,7 +71,8 @@ fn table(rows: &[Row]) -> String {
     }
     let text = aligned(&lines);
     format!(
-        "{text}\nCounts are totals over {} seeds; the seed named is the worst. {LATENCY_NOTE}",
+        "{text}\nCounts are totals over {} seeds, once each run has settled; the seed named is the \
+         worst. {LATENCY_NOTE}",
         rows[0].runs
     )
 }

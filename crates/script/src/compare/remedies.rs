@@ -8,7 +8,7 @@ const CHANGES: &str = "acks=all acks=1 min.insync.replicas=2 min.insync.replicas
     enable.idempotence=true unclean.leader.election.enable=false flush.messages=1 replicas=3 \
     max.in.flight.requests.per.connection=1 request.timeout.ms=120000 retries=0";
 
-/// A change may only put the harm off, so each run goes on for a while.
+/// A change may only put the harm off, so the load goes on for a while before each run settles.
 const AFTERMATH: &str = "\n\nwait 30s\n";
 
 /// Any change shifts the timing, and so may dodge a narrow loss by luck on one seed.

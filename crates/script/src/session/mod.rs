@@ -174,6 +174,11 @@ impl Session {
         matches!(self.waiting, Waiting::Nothing | Waiting::Refused { .. })
     }
 
+    /// Whether a refused line has ended the script.
+    pub(crate) fn was_refused(&self) -> bool {
+        matches!(self.waiting, Waiting::Refused { .. })
+    }
+
     /// Whether a command is still at work, in the background or not.
     pub fn has_jobs(&self) -> bool {
         !self.jobs.is_empty()

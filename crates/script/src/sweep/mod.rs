@@ -1,8 +1,10 @@
 //! One script run under several settings and seeds, a bounded number of steps at a time.
 
+mod settling;
 mod table;
 mod trial;
 
+pub use settling::LONGEST_SETTLING_MS;
 pub use table::{COLUMNS, Cell, LATENCY_NOTE};
 pub use trial::Measure;
 
@@ -43,8 +45,10 @@ pub struct Row {
     pub label: String,
     pub runs: u32,
     /// How many runs a refused line ended early, and the first such refusal with its seed.
-    pub refused: Option<(u32, String, u64)>,
+    pub refused: Option<(u32, Refusal, u64)>,
     script: String,
+    /// By seed, the lines that let the run settle.
+    endings: SortedMap<u64, String>,
     tallies: [Tally; MEASURES],
     /// How many acknowledgements took each time.
     latencies: SortedMap<Millis, u64>,
@@ -65,17 +69,19 @@ impl Row {
         self.latencies.iter().find(reaches).map(|(latency, _)| *latency)
     }
 
-    /// The script of one of the row's runs.
+    /// The script of one of the row's runs, up to where it had settled.
     pub fn script(&self, seed: u64) -> String {
         let setting = Setting { owner: None, name: "seed".into(), value: seed.to_string() };
-        setting.apply(&self.script).unwrap_or_default()
+        let ending = self.endings.get(&seed).map_or("", String::as_str);
+        setting.apply(&self.script).unwrap_or_default() + ending
     }
 
     fn add(&mut self, seed: u64, trial: Result<&Trial, &Refusal>) {
-        let refusal = trial.map_or_else(|refusal| Some(refusal.reason()), Trial::refusal);
-        if let Some(reason) = refusal {
-            self.refused.get_or_insert((0, reason, seed)).0 += 1;
+        let refusal = trial.map_or_else(|refusal| Some(refusal.clone()), Trial::refusal);
+        if let Some(refusal) = refusal {
+            self.refused.get_or_insert((0, refusal, seed)).0 += 1;
         }
+        self.endings.insert(seed, trial.map(Trial::ending).unwrap_or_default());
         let values = trial.map(|trial| trial.measure(&mut self.latencies)).unwrap_or_default();
         for (tally, value) in self.tallies.iter_mut().zip(values) {
             tally.total += value;

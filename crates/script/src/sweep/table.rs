@@ -2,6 +2,7 @@
 
 use super::{Measure, Row};
 use crate::language::phrase;
+use crate::session::Refusal;
 use crate::wording::duration;
 
 pub const COLUMNS: [(&str, Measure); 7] = [
@@ -50,7 +51,7 @@ impl Row {
 
     /// Empty unless a refused line ended runs early.
     pub fn warning(&self) -> String {
-        let tell = |(count, reason, seed): &(u32, String, u64)| {
+        let tell = |(count, reason, seed): &(u32, Refusal, u64)| {
             t!("{count} of {} runs ended early. With seed {seed}: {reason}", self.runs)
         };
         self.refused.as_ref().map(tell).unwrap_or_default()

@@ -7,6 +7,7 @@ use highwater_engine::metadata::PartitionRegistration;
 use highwater_engine::sim::{HostId, HostSpec, Listener, World};
 use highwater_engine::types::{Millis, NodeId};
 
+use super::settling::Settling;
 use crate::session::{OutputKind, Refusal, Session};
 
 /// How often the run is asked whether it could take a write.
@@ -19,8 +20,8 @@ pub enum Measure {
     Duplicated,
     Reordered,
     Failed,
-    /// Milliseconds in which some producer could not have had a write to some partition of its
-    /// topic acknowledged.
+    /// Milliseconds of the script in which some producer could not have had a write to some
+    /// partition of its topic acknowledged. Settling is left out, as it differs in length.
     Unwritable,
     SlowestAcknowledgement,
 }
@@ -31,29 +32,48 @@ pub(super) struct Trial {
     session: Session,
     probed_at: Millis,
     unwritable: Millis,
+    settling: Option<Settling>,
 }
 
 impl Trial {
     pub fn new(script: &str, seed: u64) -> Result<Self, Refusal> {
-        Ok(Self { session: Session::new(script, Some(seed))?, probed_at: 0, unwritable: 0 })
+        let session = Session::new(script, Some(seed))?;
+        Ok(Self { session, probed_at: 0, unwritable: 0, settling: None })
     }
 
-    /// Returns whether the script has ended.
+    /// Returns whether the script has ended, and the run has settled.
     pub fn work(&mut self, max_steps: u32) -> bool {
-        (0..max_steps).any(|_| {
-            let has_ended = self.session.run_script(1);
-            let elapsed = self.session.now() - self.probed_at;
-            if elapsed >= PROBE_MS {
-                self.probed_at += elapsed;
-                self.unwritable += if is_writable(self.session.world()) { 0 } else { elapsed };
-            }
-            has_ended
-        })
+        (0..max_steps).any(|_| self.step())
     }
 
-    pub fn refusal(&self) -> Option<String> {
+    fn step(&mut self) -> bool {
+        if let Some(settling) = &mut self.settling {
+            return settling.step(&mut self.session);
+        }
+        let has_ended = self.session.run_script(1);
+        let elapsed = self.session.now() - self.probed_at;
+        if elapsed >= PROBE_MS {
+            self.probed_at += elapsed;
+            self.unwritable += if is_writable(self.session.world()) { 0 } else { elapsed };
+        }
+        // No line runs after one that stopped the script, so none could repeat the settling.
+        if has_ended && !self.session.was_refused() {
+            self.settling = Some(Settling::begin(&mut self.session));
+            return false;
+        }
+        has_ended
+    }
+
+    /// The lines that, after the script, repeat its settling.
+    pub fn ending(&self) -> String {
+        self.settling.as_ref().map(Settling::ending).unwrap_or_default()
+    }
+
+    pub fn refusal(&self) -> Option<Refusal> {
         self.session.output().iter().find_map(|output| match &output.kind {
-            OutputKind::Refused(_) => Some(output.to_string()),
+            OutputKind::Refused(problem) => {
+                Some(Refusal { line: output.line, problem: problem.clone() })
+            }
             _ => None,
         })
     }

@@ -45,6 +45,19 @@ pub enum AuditNote {
     Violation(Violation),
 }
 
+impl AuditNote {
+    /// The partition whose records it is about.
+    pub fn partition(&self) -> Option<&TopicPartition> {
+        match self {
+            Self::Lost { partition, .. }
+            | Self::Found { partition, .. }
+            | Self::Duplicated { partition, .. }
+            | Self::Reordered { partition, .. } => Some(partition),
+            Self::SinkRepeated { .. } | Self::Violation(_) => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LossReason {
     /// acks=0 counts a record as sent once it is written to the socket.

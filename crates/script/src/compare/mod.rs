@@ -1,5 +1,6 @@
 //! The same script, seed and faults with one setting changed.
 
+mod gist;
 mod remedies;
 
 pub use remedies::Remedies;
@@ -8,7 +9,8 @@ use highwater_engine::types::Millis;
 
 use crate::rewrite::Setting;
 use crate::session::{OutputKind, Session};
-use crate::timeline::{MarkKind, Timeline};
+use crate::timeline::{Mark, MarkKind, Source, Timeline};
+use gist::{Gist, gist};
 
 /// Two runs draw different network delays, so the same event may come this much apart in them.
 const SAME_EVENT_WITHIN_MS: Millis = 3_000;
@@ -18,6 +20,7 @@ const SAME_EVENT_WITHIN_MS: Millis = 3_000;
 pub struct Divergence {
     pub at: Millis,
     pub is_in_changed_run: bool,
+    /// In the language of the last call to [`Comparison::follow`].
     pub text: String,
 }
 
@@ -83,38 +86,51 @@ impl Comparison {
         self.changed.seek(original.now());
         let is_there = self.changed.work(max_steps);
         if is_there {
-            self.changed.run_ahead(original.end(), max_steps);
+            self.changed.run_ahead(self.horizon(original), max_steps);
         }
         self.find_divergence(original);
-        Ok(is_there && self.changed.end() >= original.end())
+        Ok(is_there && self.changed.end() >= self.horizon(original))
+    }
+
+    /// An event that the original has just had is only its own if the changed run does not have it
+    /// in the next moments either, so that run looks ahead.
+    fn horizon(&self, original: &Timeline) -> Millis {
+        let unmatched = original.marks().get(self.matched[0]);
+        unmatched.map_or(0, |mark| mark.at + SAME_EVENT_WITHIN_MS).max(original.end())
     }
 
     fn find_divergence(&mut self, original: &Timeline) {
         let runs = [original, &self.changed];
-        let known_until = original.end().min(self.changed.end());
         self.divergence = None;
         for side in 0..2 {
             let (run, other) = (runs[side], runs[1 - side]);
             while let Some(mark) = run.marks().get(self.matched[side]) {
-                let text = mark.text(run.head());
+                let gist = gist_of(run, mark);
                 let latest = mark.at + SAME_EVENT_WITHIN_MS;
                 let first =
                     other.marks().partition_point(|it| it.at + SAME_EVENT_WITHIN_MS < mark.at);
                 let mut near = other.marks()[first..].iter().take_while(|it| it.at <= latest);
                 // Both runs have the same lines, even where a `wait until` moves them.
                 let is_a_line = matches!(mark.kind, MarkKind::Action | MarkKind::Caption);
-                if is_a_line || near.any(|it| it.text(other.head()) == text) {
+                if is_a_line || gist.is_none() || near.any(|it| gist_of(other, it) == gist) {
                     self.matched[side] += 1;
                     continue;
                 }
-                let is_certain =
-                    known_until >= if mark.kind == MarkKind::Loss { mark.at } else { latest };
+                // Until then, the other run may yet have it.
+                let is_certain = other.end() >= latest;
                 if is_certain && self.divergence.as_ref().is_none_or(|it| mark.at < it.at) {
-                    let is_in_changed_run = side == 1;
+                    let (is_in_changed_run, text) = (side == 1, mark.text(run.head()));
                     self.divergence = Some(Divergence { at: mark.at, is_in_changed_run, text });
                 }
                 break;
             }
         }
+    }
+}
+
+fn gist_of<'a>(run: &'a Timeline, mark: &Mark) -> Option<Gist<'a>> {
+    match mark.source {
+        Source::Note(id) => gist(run.head().world(), id),
+        Source::Output(_) => None,
     }
 }

@@ -1,0 +1,134 @@
+//! What makes a note in one run the same event as a note in another.
+//!
+//! It is the kind of thing that happened, and to whom. Counts, offsets, epochs and durations are
+//! left out, since they differ between any two runs, and so are the side effects of a decision.
+
+use std::mem::{Discriminant, discriminant};
+
+use highwater_engine::audit::AuditNote;
+use highwater_engine::broker::BrokerNote;
+use highwater_engine::client::producer::ProducerNote;
+use highwater_engine::controller::{Decision, PartitionDecision};
+use highwater_engine::group::{GroupEvent, GroupNote};
+use highwater_engine::log::LogEvent;
+use highwater_engine::metadata::ConfigResource;
+use highwater_engine::raft::RaftNote;
+use highwater_engine::sim::{Exit, HostId, NoteId, NoteKind, World};
+use highwater_engine::txn::TxnEvent;
+use highwater_engine::types::{NodeId, TopicPartition};
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Gist<'a> {
+    Leader(&'a TopicPartition, Option<NodeId>),
+    Isr {
+        partition: &'a TopicPartition,
+        joined: Vec<NodeId>,
+        left: Vec<NodeId>,
+    },
+    Placement {
+        partition: &'a TopicPartition,
+        is_moving: bool,
+    },
+    NodeDecision(Discriminant<Decision>, NodeId),
+    NamedDecision(Discriminant<Decision>, &'a str),
+    Config(&'a ConfigResource, &'a str),
+    /// Which controller wins an election is chance, so the node is no part of it.
+    Quorum(Discriminant<RaftNote>),
+    Broker(Discriminant<BrokerNote>, Option<HostId>, Option<&'a TopicPartition>),
+    Log(Discriminant<LogEvent>, &'a TopicPartition),
+    Producer(Discriminant<ProducerNote>, Option<HostId>),
+    /// With the member that it is about.
+    Group(Discriminant<GroupEvent>, &'a str, Option<HostId>),
+    Transaction {
+        event: Discriminant<TxnEvent>,
+        id: &'a str,
+        is_commit: bool,
+    },
+    Audit(Discriminant<AuditNote>, Option<&'a TopicPartition>),
+    Exit(Exit, Option<HostId>),
+    Other(Discriminant<NoteKind>, Option<HostId>),
+}
+
+/// None for old housekeeping, which the run has forgotten.
+pub(super) fn gist(world: &World, id: NoteId) -> Option<Gist<'_>> {
+    let note = world.notes().get(id)?;
+    Some(match &note.kind {
+        NoteKind::Committed(decided) => return gist(world, *decided),
+        NoteKind::Decided(decision) => of_decision(decision),
+        NoteKind::Raft(raft) => Gist::Quorum(discriminant(raft)),
+        NoteKind::Broker(broker) => Gist::Broker(discriminant(broker), note.host, replica(broker)),
+        NoteKind::Log(log) => Gist::Log(discriminant(&log.event), &log.partition),
+        NoteKind::Producer(producer) => Gist::Producer(discriminant(producer), note.host),
+        NoteKind::Group(GroupNote { group, event }) => {
+            let member = match *event {
+                GroupEvent::MemberJoined(member)
+                | GroupEvent::StaticMemberReturned(member)
+                | GroupEvent::MemberRemoved(member, _) => Some(member),
+                _ => note.host.filter(|host| world.host(*host).node_id().is_none()),
+            };
+            Gist::Group(discriminant(event), group, member)
+        }
+        NoteKind::Txn(txn) => Gist::Transaction {
+            event: discriminant(&txn.event),
+            id: &txn.id,
+            is_commit: matches!(txn.event, TxnEvent::Completed { commit: true }),
+        },
+        NoteKind::Audit(audit) => Gist::Audit(discriminant(audit), audit.partition()),
+        NoteKind::Exited(exit) => Gist::Exit(*exit, note.host),
+        kind => Gist::Other(discriminant(kind), note.host),
+    })
+}
+
+fn of_decision(decision: &Decision) -> Gist<'_> {
+    let kind = discriminant(decision);
+    match decision {
+        Decision::PartitionChanged(change) => of_partition_change(change),
+        Decision::BrokerRegistered { broker: id, .. }
+        | Decision::BrokerFenced { broker: id, .. }
+        | Decision::BrokerUnfenced(id)
+        | Decision::ControlledShutdownBegan(id)
+        | Decision::BrokerUnregistered(id)
+        | Decision::VoterAdded(id)
+        | Decision::VoterRemoved(id) => Gist::NodeDecision(kind, *id),
+        Decision::TopicCreated { topic, .. }
+        | Decision::PartitionsAdded { topic, .. }
+        | Decision::TopicDeleted(topic) => Gist::NamedDecision(kind, topic),
+        Decision::FeatureChanged { name, .. } => Gist::NamedDecision(kind, name),
+        Decision::ConfigChanged { resource, name, .. } => Gist::Config(resource, name),
+    }
+}
+
+fn of_partition_change(change: &PartitionDecision) -> Gist<'_> {
+    let PartitionDecision { partition, before, after, .. } = change;
+    let only_in = |ids: &[NodeId], other: &[NodeId]| {
+        let mut ids: Vec<_> = ids.iter().copied().filter(|id| !other.contains(id)).collect();
+        ids.sort_unstable();
+        ids
+    };
+    if before.leader != after.leader {
+        Gist::Leader(partition, after.leader)
+    } else if before.replicas != after.replicas || before.is_reassigning() != after.is_reassigning()
+    {
+        Gist::Placement { partition, is_moving: after.is_reassigning() }
+    } else {
+        let (joined, left) = (only_in(&after.isr, &before.isr), only_in(&before.isr, &after.isr));
+        Gist::Isr { partition, joined, left }
+    }
+}
+
+fn replica(note: &BrokerNote) -> Option<&TopicPartition> {
+    match note {
+        BrokerNote::RefusedUnheard { partition, .. }
+        | BrokerNote::BecameLeader { partition, .. }
+        | BrokerNote::StoppedLeading { partition, .. }
+        | BrokerNote::FollowerLagging { partition, .. }
+        | BrokerNote::FollowerCaughtUp { partition, .. }
+        | BrokerNote::BelowMinIsr { partition, .. }
+        | BrokerNote::MinIsrRestored { partition }
+        | BrokerNote::Truncated { partition, .. }
+        | BrokerNote::DuplicateBatchIgnored { partition, .. } => Some(partition),
+        BrokerNote::RegistrationRefused(_)
+        | BrokerNote::Serving
+        | BrokerNote::ControlledShutdownTimedOut => None,
+    }
+}

@@ -1,6 +1,7 @@
 //! Hiding secrets and changing one setting.
 
 use highwater_script::rewrite::{Setting, without_secrets};
+use highwater_script::session::{Session, Verdict};
 
 #[test]
 fn secrets_go_wherever_they_are_written() {
@@ -94,4 +95,42 @@ fn a_setting_that_cannot_apply_says_why() {
 #[test]
 fn a_shell_line_in_the_background_leaves_no_stray_mark() {
     assert_eq!(without_secrets("A=1 &\nkill b1\n"), "\nkill b1\n");
+}
+
+#[test]
+fn an_assignment_is_fitted_to_a_new_count_and_keeps_its_leaders() {
+    let script = "cluster brokers=4\ntopic t assignment=1:2:3,4:1:2";
+    for (setting, ending) in [
+        ("replicas=2", "assignment=1:2,4:1 replicas=2"),
+        ("replicas=4", "assignment=1:2:3:4,4:1:2:3 replicas=4"),
+        ("replicas=5", "topic t replicas=5 partitions=2"),
+        ("partitions=1", "assignment=1:2:3 partitions=1"),
+        ("partitions=3", "assignment=1:2:3,4:1:2,2:3:1 partitions=3"),
+        ("brokers=3", "assignment=1:2:3,1:2:3"),
+        ("brokers=2", "assignment=1:2,1:2"),
+        ("brokers=5", "assignment=1:2:3,4:1:2"),
+    ] {
+        let changed = changed(setting, script);
+        assert!(changed.ends_with(ending), "{setting}: {changed}");
+    }
+}
+
+#[test]
+fn an_option_that_says_the_same_thing_gives_way() {
+    let consumer = "consumer c topics=t commit=async-retry retry-after=2s";
+    let by_hand = "consumer c topics=t commit=after enable.auto.commit=false";
+    for (setting, script) in [
+        ("brokers=2", "cluster broker-ids=5,7,9\ntopic t assignment=9:5"),
+        ("brokers=4", "cluster broker-ids=5,7,9"),
+        ("commit=after", consumer),
+        ("commit=auto", by_hand),
+        ("retry-after=1s", &[consumer, "\nconsumer d topics=t"].concat()),
+        ("enable.auto.commit=false", "consumer c topics=t commit=auto"),
+        ("ack=reject", "share-consumer s topics=t share.acknowledgement.mode=implicit"),
+    ] {
+        let changed = changed(setting, script);
+        let mut session = Session::new(&changed, None).expect(&changed);
+        session.finish();
+        assert!(changed.contains(setting) && session.verdict() == Verdict::Passed, "{changed}");
+    }
 }

@@ -5,7 +5,7 @@ use highwater_engine::types::TopicPartition;
 use highwater_script::compare::{Comparison, Remedies};
 use highwater_script::inspect::{self, Journey};
 use highwater_script::session::Session;
-use highwater_script::sweep::{Measure, Sweep};
+use highwater_script::sweep::{Measure, Row, Sweep};
 use highwater_script::timeline::Timeline;
 use highwater_script::{charts, wording};
 
@@ -58,6 +58,45 @@ fn a_cell_opens_the_run_that_it_counted_however_the_sweep_was_sliced() {
     }
 }
 
+const JUST_KILLED: &str = "cluster latency=10ms
+topic orders assignment=1:2:3 min.insync.replicas=2
+producer shop topic=orders rate=5/s acks=1
+wait 5s\ncut b1 b2,b3\nwait 2s\nkill b1\nwait 3s";
+
+#[test]
+fn a_sweep_counts_what_a_failover_after_the_script_loses() {
+    let slow = JUST_KILLED.replace("cluster", "cluster broker.session.timeout.ms=200000");
+    for script in [JUST_KILLED, &slow] {
+        let mut sweep = Sweep::new(script, &["acks=1,all"], 2).unwrap();
+        while !sweep.work(500) {}
+        let [one, all] = sweep.rows() else { panic!("two rows") };
+        let lost = one.tally(Measure::Lost);
+        assert_eq!((lost.runs, all.tally(Measure::Lost).total), (2, 0));
+
+        let mut session = Session::new(&one.script(lost.worst_seed), None).unwrap();
+        session.finish();
+        assert_eq!(session.fact("lost orders").unwrap(), lost.worst.to_string());
+    }
+}
+
+#[test]
+fn a_sweep_follows_each_send_to_its_end_and_judges_every_row_on_the_same_load() {
+    let varied = ["acks=1,all", "min.insync.replicas=2,3"];
+    let mut sweep = Sweep::new(JUST_KILLED, &varied, 1).unwrap();
+    while !sweep.work(500) {}
+    let ended =
+        |row: &Row| row.tally(Measure::Acknowledged).total + row.tally(Measure::Failed).total;
+    let ended = Vec::from_iter(sweep.rows().iter().map(ended));
+    assert!(ended.iter().all(|count| *count == ended[0] && *count >= 50), "{ended:?}");
+    assert!(sweep.rows()[3].tally(Measure::Failed).total > 0);
+}
+
+#[test]
+fn a_change_that_only_puts_a_loss_off_is_no_remedy() {
+    let script = JUST_KILLED.replace("cluster", "cluster broker.session.timeout.ms=60000");
+    assert_eq!(remedies(&script, Measure::Lost), ["acks=all"]);
+}
+
 #[test]
 fn a_sweep_refuses_what_it_cannot_run() {
     let refusal =
@@ -103,6 +142,31 @@ fn a_comparison_takes_the_same_clicks_and_marks_where_the_runs_part() {
     while !same.follow(&original, 200).unwrap() {}
     assert_eq!(same.divergence(), None);
     assert!(Comparison::new(&original, "acks=2").is_err());
+}
+
+fn compared(script: &str, setting: &str) -> Comparison {
+    let original = played(script);
+    let mut comparison = Comparison::new(&original, setting).unwrap();
+    while !comparison.follow(&original, 200).unwrap() {}
+    assert_eq!(comparison.refusal(), None, "{setting}");
+    comparison
+}
+
+#[test]
+fn an_event_that_both_runs_have_with_other_figures_is_no_divergence() {
+    // Both have the failover and the loss. The ELR, and the number of records, differ.
+    let stricter = compared(LOSS, "min.insync.replicas=3");
+    let divergence = stricter.divergence().unwrap();
+    assert!(divergence.is_in_changed_run, "{divergence:?}");
+    assert!(divergence.text.contains("min.insync.replicas"), "{divergence:?}");
+    assert_eq!(compared(LOSS, "rate=9/s").divergence(), None);
+}
+
+#[test]
+fn a_topic_with_an_assignment_is_compared_and_swept_by_its_counts() {
+    assert_eq!(compared(LOSS, "replicas=2").session().fact("replicas orders-0").unwrap(), "1,2");
+    let sweep = swept(&["replicas=1,3", "partitions=1,2", "brokers=3,4"], 1, 500);
+    assert!(sweep.rows().iter().all(|row| row.warning().is_empty()));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Changes to a script's text that leave the rest of it as it was written.
 
+mod fitting;
 mod secrets;
 mod setting;
 
@@ -32,6 +33,10 @@ fn rewrite(
     }
     between(&script[read..], &mut written);
     written
+}
+
+fn keep(text: &str, written: &mut String) {
+    *written += text;
 }
 
 /// Gives `edit` each word after the first, and each item of kafka-configs' `a=1,b=[2,3]` lists.

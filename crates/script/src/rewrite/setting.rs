@@ -4,7 +4,8 @@ use std::fmt;
 
 use highwater_engine::config::{self, ConfigKind};
 
-use super::{edit_options, rewrite};
+use super::fitting::{fit_assignments, fit_line};
+use super::{edit_options, keep, rewrite};
 use crate::syntax::near_miss;
 
 /// The lines that take settings, with their own options and their kind of config. A name that
@@ -73,8 +74,15 @@ impl Setting {
             if declares && !is_written {
                 words.push(option.clone());
             }
+            if declares || is_written {
+                fit_line(words, &self.name);
+            }
         };
-        Ok(rewrite(&script, &mut change, keep))
+        let changed = rewrite(&script, &mut change, keep);
+        Ok(match &*self.name {
+            "partitions" | "replicas" | "brokers" => fit_assignments(&changed),
+            _ => changed,
+        })
     }
 
     /// The level of a line that declares something with this setting.
@@ -100,10 +108,6 @@ impl Setting {
         name.truncate(name.len() - self.value.len() - 1);
         SettingError::NothingHasIt { name, suggestion }
     }
-}
-
-fn keep(text: &str, written: &mut String) {
-    *written += text;
 }
 
 impl fmt::Display for Setting {

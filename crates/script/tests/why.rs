@@ -4,6 +4,7 @@ use explained::assert_tells;
 use highwater_engine::log::RecordId;
 use highwater_engine::types::TopicPartition;
 use highwater_script::session::Session;
+use highwater_script::view;
 use highwater_script::why::{self, Explanation, Subject};
 
 const SCENE: &str = "topic orders assignment=1:2:3 min.insync.replicas=2\n";
@@ -161,4 +162,45 @@ fn an_archived_share_record_tells_each_delivery() {
         &explanation,
         &["Delivery 2 is next", "Delivery 5 is next", "Delivery 5 was the last"],
     );
+}
+
+fn waits_of(session: &Session, name: &str) -> Vec<String> {
+    let subject = Subject::Host(session.world().host_named(name).unwrap().id);
+    why::explain(session, &subject).waits.into_iter().map(|wait| wait.text).collect()
+}
+
+#[test]
+fn only_a_producer_with_acks_all_waits_for_followers() {
+    for fault in ["kill b2,b3\nwait 15s", "kill b2,b3\nwait 2s", "cut b1 b3\nwait 2s"] {
+        let session = run(&format!(
+            "producer one topic=orders rate=500/s acks=1\nproducer none topic=orders rate=500/s acks=0\n\
+             producer all topic=orders rate=5/s\nwait 1s\n{fault}"
+        ));
+        assert_eq!(waits_of(&session, "one"), [""; 0], "{fault}");
+        assert_eq!(waits_of(&session, "none"), [""; 0], "{fault}");
+        assert_ne!(waits_of(&session, "all"), [""; 0], "{fault}");
+    }
+}
+
+#[test]
+fn without_a_quorum_that_comes_first_and_no_session_is_being_timed() {
+    // In the last, the active controller may not have resigned yet.
+    for faults in [
+        "kill c1,c2\nwait 10s\nkill b1\nwait 20s",
+        "kill c1,c2\nwait 10s\nkill b2\nwait 20s",
+        "kill c1,c2,b1\nwait 500ms",
+        "kill c2,c3,b1\nwait 500ms",
+    ] {
+        let waits = stall_after(faults).waits;
+        assert!(waits[0].text.starts_with("Waiting for an active controller"), "{waits:#?}");
+        assert!(waits.iter().all(|wait| !wait.text.contains("session")), "{waits:#?}");
+    }
+}
+
+#[test]
+fn an_offline_partition_waits_only_for_brokers_that_are_still_its_replicas() {
+    let lower = view::reassignment_line(&run(""), "orders", Some(1));
+    let explanation = stall_after(&format!("{lower}\nwait 5s\nkill b1\nwait 15s"));
+    assert_tells(&explanation, &["Waiting for broker 1 to return"]);
+    assert!(!format!("{explanation:?}").contains("brokers 2 and 3"), "{explanation:#?}");
 }

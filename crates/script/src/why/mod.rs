@@ -111,7 +111,10 @@ pub fn explain(session: &Session, subject: &Subject) -> Explanation {
                     if is_about_leader { state.leader_cause } else { state.isr_cause }
                 }),
             );
-            waiting::of_partition(session, partition, &mut evidence);
+            match is_about_leader {
+                true => _ = waiting::of_leader(session, partition, &mut evidence),
+                false => waiting::of_partition(session, partition, &mut evidence),
+            }
             if matches!(subject, Subject::Partition(_)) {
                 transaction::of_partition(session, partition, None, &mut evidence);
             }
@@ -156,6 +159,8 @@ pub fn explain(session: &Session, subject: &Subject) -> Explanation {
         text: wording::why::obstacle(world, obstacle),
         countdown: obstacle.countdown(),
     };
+    // Without a quorum no other wait can end, so it is told first.
+    evidence.obstacles.sort_by_key(|obstacle| !matches!(obstacle, Obstacle::Quorum { .. }));
     let mut waits: Vec<Wait> = evidence.obstacles.iter().map(wait).collect();
     waits.dedup();
     Explanation { title: wording::why::title(world, subject, !waits.is_empty()), steps, waits }

@@ -2,6 +2,7 @@
 
 use highwater_engine::broker::{BrokerState, BrokerTimer, Partition};
 use highwater_engine::client::producer::Blocked;
+use highwater_engine::config::Acks;
 use highwater_engine::protocol::ErrorCode;
 use highwater_engine::raft::RaftNote;
 use highwater_engine::sim::{
@@ -24,6 +25,11 @@ pub(crate) enum Obstacle {
         broker: NodeId,
         leads: bool,
         countdown: Option<Countdown>,
+    },
+    /// The same, while no controller can act on its silence.
+    NobodyFences {
+        broker: NodeId,
+        leads: bool,
     },
     /// The partition is offline until one of these returns.
     EligibleLeader {
@@ -158,11 +164,27 @@ pub(super) fn of_quorum(session: &Session, evidence: &mut Evidence) {
     evidence.causes.push(
         world.notes().since(NoteId::FIRST).rfind(|(_, note)| is_turn(&note.kind)).map(|(id, _)| id),
     );
-    lacks_quorum(session, evidence);
+    if session.active_controller().is_none() {
+        lacks_quorum(session, evidence);
+    }
+}
+
+/// An active controller that has lost its majority can commit nothing, even before it resigns.
+fn has_quorum(session: &Session) -> bool {
+    let world = session.world();
+    let Some(active) = session.active_controller().and_then(|id| world.node(id)) else {
+        return false;
+    };
+    let follows = |host: &Host| {
+        host.id == active.id || is_awake(host) && !world.network().is_cut(host.id, active.id)
+    };
+    let voters = world.auditor().voters();
+    voters.iter().filter(|voter| world.node(voter.id).is_some_and(follows)).count()
+        > voters.len() / 2
 }
 
 fn lacks_quorum(session: &Session, evidence: &mut Evidence) -> bool {
-    let (world, lacks) = (session.world(), session.active_controller().is_none());
+    let (world, lacks) = (session.world(), !has_quorum(session));
     if lacks {
         let voters = world.auditor().voters();
         let down = voters
@@ -188,37 +210,55 @@ fn awaits_fencing(session: &Session, broker: NodeId, leads: bool, evidence: &mut
     let awaits = is_cut_off || is_reborn || !is_awake(host);
     if awaits {
         evidence.causes.push(world.blame(host.id, HostId::ADMIN));
-        evidence.obstacles.push(Obstacle::Session {
-            broker,
-            leads,
-            countdown: session_of(session, broker),
-        });
-        lacks_quorum(session, evidence);
+        let obstacle = match lacks_quorum(session, evidence) {
+            true => Obstacle::NobodyFences { broker, leads },
+            false => Obstacle::Session { broker, leads, countdown: session_of(session, broker) },
+        };
+        evidence.obstacles.push(obstacle);
     }
     awaits
 }
 
-pub(super) fn of_partition(session: &Session, partition: &TopicPartition, evidence: &mut Evidence) {
+/// What keeps a partition from having a leader at work. Returns that leader, if nothing does.
+pub(super) fn of_leader(
+    session: &Session,
+    partition: &TopicPartition,
+    evidence: &mut Evidence,
+) -> Option<NodeId> {
     let world = session.world();
-    let Some(state) = world.metadata().partition(partition) else { return };
+    let state = world.metadata().partition(partition)?;
     let Some(leader) = state.leader else {
         let in_order = [&state.isr[..], &state.elr, state.last_known_leader.as_slice()];
-        let candidates =
+        let mut candidates =
             in_order.into_iter().find(|brokers| !brokers.is_empty()).unwrap_or_default().to_vec();
+        // A reassignment can leave a former replica in the ELR, but only a replica is elected.
+        candidates.retain(|broker| state.replicas.contains(broker));
         evidence.causes.push(state.leader_cause);
         evidence
             .obstacles
             .push(Obstacle::EligibleLeader { partition: partition.clone(), candidates });
         lacks_quorum(session, evidence);
-        return;
+        return None;
     };
     if awaits_fencing(session, leader, true, evidence) {
-        return;
+        return None;
     }
+    if replica(world, leader, partition).is_none_or(|led| led.leadership.is_none()) {
+        evidence.causes.push(state.leader_cause);
+        evidence.obstacles.push(Obstacle::LeaderUnaware(leader));
+        return None;
+    }
+    Some(leader)
+}
+
+/// What keeps a partition's high watermark from moving: its leader, or else its followers.
+pub(super) fn of_partition(session: &Session, partition: &TopicPartition, evidence: &mut Evidence) {
+    let world = session.world();
+    let Some(leader) = of_leader(session, partition, evidence) else { return };
+    let Some(state) = world.metadata().partition(partition) else { return };
     let led = replica(world, leader, partition);
     let Some((led, leadership)) = led.and_then(|led| Some((led, led.leadership.as_ref()?))) else {
-        evidence.causes.push(state.leader_cause);
-        return evidence.obstacles.push(Obstacle::LeaderUnaware(leader));
+        return;
     };
     if leadership.below_min_isr.is_some() {
         let missing = state
@@ -281,7 +321,7 @@ pub(super) fn of_host(session: &Session, host: &Host, evidence: &mut Evidence) {
             evidence.causes.push(lifecycle.refusal.and_then(|(_, cause)| cause));
             evidence.obstacles.push(match (lifecycle.state, lifecycle.refusal) {
                 (BrokerState::Running, _) => return drop_out(session, server.spec.id, evidence),
-                (_, Some((ErrorCode::DuplicateBrokerRegistration, _))) => {
+                (_, Some((ErrorCode::DuplicateBrokerRegistration, _))) if has_quorum(session) => {
                     Obstacle::OldSession(session_of(session, server.spec.id))
                 }
                 (BrokerState::Starting | BrokerState::Recovery, _) => {
@@ -344,7 +384,11 @@ pub(super) fn of_producer(
     {
         let (partition, known) =
             (TopicPartition::new(&producer.topic, index), evidence.obstacles.len());
-        of_partition(session, &partition, evidence);
+        // Only acks=all waits for followers, or minds min.insync.replicas.
+        match producer.settings.acks {
+            Acks::All => of_partition(session, &partition, evidence),
+            _ => _ = of_leader(session, &partition, evidence),
+        }
         let believed = producer.network.metadata.leader(&partition).and_then(|leader| leader.node);
         if let Some(broker) = believed.filter(|&broker| {
             evidence.obstacles.len() == known && is_silent(world, host.id, broker, evidence)

@@ -33,7 +33,9 @@ pub(super) fn describe(change: &PartitionDecision) -> Sentence {
             }
         })
     };
-    let eligible = missing_from(&after.elr, &before.elr);
+    let mut eligible = missing_from(&after.elr, &before.elr);
+    // A reassignment can leave a former replica in the ELR, but only a replica is elected.
+    eligible.retain(|broker| after.replicas.contains(broker));
     if !eligible.is_empty() {
         sentence.text += &t!(
             " With every committed record, {} {count|stays|stay} eligible to lead later (ELR).",

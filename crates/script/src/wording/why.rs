@@ -166,6 +166,14 @@ pub(crate) fn obstacle(world: &World, obstacle: &Obstacle) -> String {
             "Waiting for the session of broker {broker} to expire (broker.session.timeout.ms). Until then the controller takes it for alive, and {}.",
             if *leads { t!("elects no other leader") } else { t!("keeps it in every ISR") }
         ),
+        Obstacle::NobodyFences { broker, leads: true } => t!(
+            "Until there is one, nobody can give up on broker {broker} and elect another leader."
+        ),
+        Obstacle::NobodyFences { broker, leads: false } => {
+            t!(
+                "Until there is one, nobody can give up on broker {broker} or take it out of an ISR."
+            )
+        }
         Obstacle::EligibleLeader { partition: of, candidates } if candidates.is_empty() => {
             t!(
                 "No replica of {} may lead. Only an unclean election can help (unclean.leader.election.enable).",

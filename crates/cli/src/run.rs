@@ -82,9 +82,9 @@ fn unreadable(path: &Path, error: io::Error) -> io::Error {
 
 fn events(session: &Session, verbosity: u8) -> Vec<(Millis, Sentence)> {
     let world = session.world();
-    let notes = world.notes().since(NoteId::FIRST).map(|(_, note)| note);
-    let told = notes.filter(|note| verbosity > 0 && wording::is_event(note));
-    let sentences = told.map(|note| (note.at, wording::describe(world, note)));
+    let notes = world.notes().since(NoteId::FIRST);
+    let told = notes.filter(|(_, note)| verbosity > 0 && wording::is_event(note));
+    let sentences = told.map(|(id, note)| (note.at, wording::describe_in(session, id, note)));
     sentences
         .filter(|(_, sentence)| verbosity > 1 || sentence.importance > Importance::Routine)
         .collect()

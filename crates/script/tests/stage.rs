@@ -1,7 +1,7 @@
 //! What the stage and the events say of a run.
 
 use highwater_script::session::Session;
-use highwater_script::view::{self, EventReader, Focus, RaftRole, Stage, Standstill};
+use highwater_script::view::{self, Event, EventReader, Focus, RaftRole, Stage, Standstill};
 
 fn finished(script: &str) -> Session {
     let mut session = Session::new(script, None).unwrap();
@@ -20,10 +20,22 @@ fn lesson(name: &str) -> String {
         .unwrap()
 }
 
+fn events(session: &Session) -> Vec<Event> {
+    let mut reader = EventReader::default();
+    std::iter::from_fn(|| reader.next(session)).collect()
+}
+
+fn in_full(session: &Session) -> Vec<String> {
+    events(session).into_iter().map(|event| event.detail.unwrap_or(event.text)).collect()
+}
+
+fn story(session: &Session) -> Vec<String> {
+    events(session).into_iter().filter(|it| it.is_headline).map(|it| it.text).collect()
+}
+
 /// Where each of `parts` first appears among the events.
 fn places<const N: usize>(script: &str, parts: [&str; N]) -> [usize; N] {
-    let (session, mut reader) = (finished(script), EventReader::default());
-    let events: Vec<_> = std::iter::from_fn(|| Some(reader.next(&session)?.text)).collect();
+    let events = in_full(&finished(script));
     parts.map(|part| {
         let place = events.iter().position(|it| it.contains(part));
         place.unwrap_or_else(|| panic!("no `{part}` in {events:#?}"))
@@ -36,7 +48,9 @@ fn a_fencing_is_written_after_its_partition_changes_and_told_before_them() {
     let newest_first = stage(script).quorum.log.unwrap().decisions;
     assert!(newest_first[0].1.starts_with("BrokerRegistrationChangeRecord"), "{newest_first:?}");
     assert!(newest_first[1].1.starts_with("PartitionChangeRecord"), "{newest_first:?}");
-    assert!(places(script, ["fences broker 1", "leader of orders-0 in epoch 1"]).is_sorted());
+    assert!(
+        places(script, ["fences broker 1", "leader of orders-0 in leader epoch 1"]).is_sorted()
+    );
 }
 
 #[test]
@@ -100,4 +114,45 @@ fn a_key_is_shortened_to_what_tells_it_apart() {
     let keys = &stage.brokers[0].replicas[0].as_ref().unwrap().log.keys;
     let shown = Vec::from_iter(keys.iter().map(|it| it.short.as_str()));
     assert_eq!(shown, ["ali", "…ol", "…la", "…17", "k1", "–"]);
+}
+
+#[test]
+fn eligibility_is_told_as_the_controllers_belief() {
+    // Both brokers lose their records, and the controller cannot know.
+    let events = in_full(&finished(&lesson("not-fsync")));
+    let claims = Vec::from_iter(events.iter().filter(|it| it.contains("(ELR)")));
+    assert!(!claims.is_empty(), "{events:#?}");
+    assert!(claims.iter().all(|it| it.contains("controller believes")), "{claims:#?}");
+}
+
+const SET_UP: &str = "topic orders assignment=1:2:3\nproducer shop topic=orders\n\
+    consumer app topics=orders\nwait until group-state app == Stable\n\
+    set shop acks=1\nslow b1 b2,b3 700ms\n";
+
+#[test]
+fn the_set_up_is_nothing_that_you_did_and_no_part_of_the_story() {
+    let mut session = finished(SET_UP);
+    let events = in_full(&session);
+    assert!(events.iter().any(|it| it.contains("700 ms")), "{events:#?}");
+    assert!(!events.iter().any(|it| it.contains("You")), "{events:#?}");
+    assert_eq!(story(&session), [""; 0]);
+
+    session.advance(session.now() + 1_000, u32::MAX);
+    session.act("set shop acks=0").unwrap();
+    assert_eq!(story(&session), ["You set acks=0 on producer shop."]);
+    assert_eq!(story(&finished(session.script())), story(&session));
+}
+
+#[test]
+fn the_story_of_a_loss_is_four_short_lines() {
+    let script = [SET_UP, "wait 5s\nsend shop 3\nwait 300ms\nkill b1\nwait 15s"].concat();
+    assert_eq!(
+        story(&finished(&script)),
+        [
+            "You kill broker 1.",
+            "The controller hears nothing for 9 s, and fences broker 1: it counts as down.",
+            "Broker 2 becomes leader of orders-0.",
+            "3 acknowledged records are lost from orders-0 (offsets 0 to 2).",
+        ]
+    );
 }

@@ -215,7 +215,7 @@ fn with_acks_all_a_record_is_acknowledged_after_its_followers_confirm_it() {
         "b1>b2 Fetch response",
         "b2> appends at offset 10",
         "b2>b1 Fetch from offset 11",
-        "b1> committed",
+        "b1> replicated",
         "b1>shop acknowledges offset 10",
     ];
     assert_in_order(&journey(&LOSS.replace("acks=1", "acks=all"), 10), &parts);
@@ -225,7 +225,7 @@ fn with_acks_all_a_record_is_acknowledged_after_its_followers_confirm_it() {
 fn a_lost_record_is_acknowledged_and_never_reaches_a_follower() {
     let told = journey(LOSS, 30);
     assert_in_order(&told, &["b1>shop acknowledges offset 30", "You kill broker 1", "lost"]);
-    assert!(!told.contains("committed:") && !told.contains("b2> appends"), "{told}");
+    assert!(!told.contains("replicated:") && !told.contains("b2> appends"), "{told}");
 }
 
 #[test]

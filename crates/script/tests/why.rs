@@ -26,7 +26,7 @@ fn stall_after(lines: &str) -> Explanation {
 #[test]
 fn a_loss_goes_from_the_cut_through_the_failover() {
     let session = run(
-        "producer shop topic=orders\nset shop acks=1\nwait 1s\ncut b1 b2,b3\nsend shop 5\nwait 1s\nkill b1\nwait 15s",
+        "producer shop topic=orders\nwait 1s\nset shop acks=1\nwait 1s\ncut b1 b2,b3\nsend shop 5\nwait 1s\nkill b1\nwait 15s",
     );
     let findings: Vec<_> = why::findings(session.world()).collect();
     assert_eq!(findings.len(), 1);

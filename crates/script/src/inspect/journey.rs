@@ -232,7 +232,10 @@ impl Journey {
                 .is_some_and(|offset| offset < replica.high_watermark && !copy.is_committed)
         {
             copy.is_committed = true;
-            tell.push((HopKind::Local, t!("committed: high watermark {}", replica.high_watermark)));
+            tell.push((
+                HopKind::Local,
+                t!("replicated: high watermark {}", replica.high_watermark),
+            ));
         }
         self.copies[host.id.index()] = copy;
         for (kind, text) in tell {

@@ -127,6 +127,7 @@ impl Session {
                 .iter()
                 .any(|job| matches!(job.step(), Some(Step::AwaitBoot)) && !job.background)
         });
+        run.end_set_up();
         let lines = run.splice(&text, joining.replaces_rest)?;
         let printed = run.output.len();
         run.settle();

@@ -29,7 +29,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use highwater_engine::collections::{Chunked, SortedMap};
-use highwater_engine::sim::World;
+use highwater_engine::sim::{NoteId, World};
 use highwater_engine::types::{Millis, Text};
 
 use crate::syntax::{self, Command, Query, Statement};
@@ -88,6 +88,8 @@ pub struct Session {
     superseded: Vec<reopening::Superseded>,
     output: Chunked<Output>,
     caption: Option<Text>,
+    /// The first note after the set-up, once that is over.
+    set_up_until: Option<NoteId>,
     /// Where in the script the latest live lines are.
     joined: Range<u32>,
     /// The line of the last tool to end, and its complaint, if it failed.
@@ -120,6 +122,7 @@ impl Session {
             superseded: Vec::new(),
             output: Chunked::default(),
             caption: None,
+            set_up_until: None,
             joined: 0..u32::MAX,
             tool_failure: None,
         };
@@ -162,6 +165,15 @@ impl Session {
     /// A client as the script has described it so far.
     pub fn client(&self, name: &str) -> Option<&Client> {
         self.clients.get(name).map(|client| &**client)
+    }
+
+    /// Whether a note belongs to the lines that build the scene, before anything is done to it.
+    pub fn is_set_up(&self, note: NoteId) -> bool {
+        self.set_up_until.is_none_or(|first_after| note < first_after)
+    }
+
+    fn end_set_up(&mut self) {
+        self.set_up_until.get_or_insert(self.world.notes().next_id());
     }
 
     /// The line that the script is waiting on.

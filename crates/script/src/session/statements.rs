@@ -17,6 +17,13 @@ pub(super) fn check(command: &Command, index: usize) -> Result<(), Problem> {
     }
 }
 
+/// The set-up ends at the first other line: a timed wait, a caption, a fault or a tool.
+fn can_set_up(command: &Command) -> bool {
+    use Command::*;
+    let builds = matches!(command, Topic(_) | Client(_) | Set(_) | Slow { .. } | Send(_) | Show(_));
+    builds || matches!(command, WaitUntil { .. } | WaitForBackground | Expect(_) | Print(_))
+}
+
 impl Session {
     /// Finds a tool's mistyped flag now. A run would refuse it only on reaching its line.
     pub fn check_flags(&self) -> Result<(), Refusal> {
@@ -64,11 +71,15 @@ impl Session {
 
     fn run_next_line(&mut self) -> bool {
         if self.next == self.script.statements.len() {
+            self.end_set_up();
             return false;
         }
         let script = self.script.clone();
         let statement = &script.statements[self.next];
         self.next += 1;
+        if !can_set_up(&statement.command) {
+            self.end_set_up();
+        }
         self.wait_for(Waiting::Nothing);
         if let Err(problem) = self.run(statement) {
             self.refuse(statement.line, problem);

@@ -41,7 +41,9 @@ impl Mark {
     pub fn text(&self, session: &Session) -> String {
         let world = session.world();
         let text = match self.source {
-            Source::Note(id) => world.notes().get(id).map(|it| wording::describe(world, it).text),
+            Source::Note(id) => {
+                world.notes().get(id).map(|it| wording::describe_in(session, id, it).text)
+            }
             Source::Output(index) => session.output().get(index).map(ToString::to_string),
         };
         text.unwrap_or_else(|| t!("Retention or compaction removes records."))
@@ -70,9 +72,11 @@ impl Marks {
         let world = session.world();
         for (id, note) in world.notes().since(NoteId::numbered(self.notes_read)) {
             let sentence = wording::is_event(note).then(|| wording::describe(world, note));
+            let is_action = matches!(note.kind, NoteKind::Action(_));
             let kind = match sentence.map(|sentence| sentence.importance) {
                 None | Some(Importance::Routine) => continue,
-                _ if matches!(note.kind, NoteKind::Action(_)) => MarkKind::Action,
+                _ if is_action && session.is_set_up(id) => continue,
+                _ if is_action => MarkKind::Action,
                 Some(Importance::Notable) => MarkKind::Notable,
                 Some(Importance::Fault) => MarkKind::Fault,
                 Some(Importance::Loss) => MarkKind::Loss,

@@ -11,9 +11,11 @@ pub struct Event {
     pub at: u64,
     pub tone: Tone,
     pub text: String,
+    /// The event in full, with its reasons and configs, where `text` is a short form of it.
+    pub detail: Option<String>,
     /// Worth slowing down for: a process is killed, a leader changes, or records are lost.
     pub decisive: bool,
-    /// Part of the short story of the run. The other events are finer detail.
+    /// Part of the short story of the run. The others are finer detail, or belong to the set-up.
     pub is_headline: bool,
     pub note: Option<NoteId>,
 }
@@ -68,7 +70,7 @@ impl EventReader {
                     printed(output).filter(|_| !is_streamed(session, output))
                 }
                 None => {
-                    let event = self.noted(session.world(), NoteId::numbered(self.notes), note?);
+                    let event = self.noted(session, NoteId::numbered(self.notes), note?);
                     self.notes += 1;
                     event
                 }
@@ -80,7 +82,7 @@ impl EventReader {
     }
 
     /// Changing a client's configs stops and starts it, but the user did one thing.
-    fn noted(&mut self, world: &World, id: NoteId, note: &Note) -> Option<Event> {
+    fn noted(&mut self, session: &Session, id: NoteId, note: &Note) -> Option<Event> {
         match note.kind {
             NoteKind::Action(Action::Reconfigure { host, .. }) => {
                 self.reconfigured = Some((host, note.at))
@@ -92,7 +94,7 @@ impl EventReader {
             }
             _ => {}
         }
-        worded(world, id, note)
+        worded(session, id, note)
     }
 }
 
@@ -114,24 +116,31 @@ fn printed(output: &Output) -> Option<Event> {
         at: output.at,
         tone,
         text,
+        detail: None,
         decisive: false,
         is_headline: true,
         note: None,
     })
 }
 
-fn worded(world: &World, id: NoteId, note: &Note) -> Option<Event> {
-    let sentence = wording::is_event(note).then(|| wording::describe(world, note))?;
+fn worded(session: &Session, id: NoteId, note: &Note) -> Option<Event> {
+    let (world, is_set_up) = (session.world(), session.is_set_up(id));
+    let sentence = wording::is_event(note).then(|| wording::describe_in(session, id, note))?;
     let tone = match sentence.importance {
         Importance::Routine => return None,
-        _ if matches!(note.kind, NoteKind::Action(_)) => Tone::Action,
+        _ if matches!(note.kind, NoteKind::Action(_)) && !is_set_up => Tone::Action,
         Importance::Notable => Tone::Notable,
         Importance::Fault => Tone::Fault,
         Importance::Loss => Tone::Loss,
     };
     let decisive = tone == Tone::Loss || is_turning_point(world, &note.kind);
-    let is_headline = is_headline(world, &note.kind, sentence.importance);
-    Some(Event { at: note.at, tone, text: sentence.text, decisive, is_headline, note: Some(id) })
+    let is_headline = is_headline(world, &note.kind, sentence.importance)
+        && (!is_set_up || sentence.importance >= Importance::Fault);
+    let (text, detail) = match is_headline.then(|| wording::brief(world, note)).flatten() {
+        Some(brief) => (brief, Some(sentence.text)),
+        None => (sentence.text, None),
+    };
+    Some(Event { at: note.at, tone, text, detail, decisive, is_headline, note: Some(id) })
 }
 
 fn is_turning_point(world: &World, kind: &NoteKind) -> bool {

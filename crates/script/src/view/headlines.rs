@@ -2,9 +2,11 @@
 
 use highwater_engine::audit::AuditNote;
 use highwater_engine::broker::BrokerNote;
+use highwater_engine::client::ClientError;
 use highwater_engine::client::producer::ProducerNote;
 use highwater_engine::controller::Decision;
 use highwater_engine::group::{Departure, GroupEvent};
+use highwater_engine::protocol::ErrorCode;
 use highwater_engine::raft::RaftNote;
 use highwater_engine::sim::{NoteKind, World};
 use highwater_engine::types::{TopicPartition, is_internal_topic};
@@ -41,14 +43,17 @@ pub fn is_headline(world: &World, kind: &NoteKind, importance: Importance) -> bo
             GroupEvent::MemberRemoved(_, Departure::Left) | GroupEvent::FollowerLost { .. } => {
                 false
             }
+            // The coordinator is moving with its partition of __consumer_offsets.
+            GroupEvent::CommitFailed(ClientError::Code(
+                ErrorCode::CoordinatorNotAvailable
+                | ErrorCode::CoordinatorLoadInProgress
+                | ErrorCode::NotCoordinator,
+            )) => false,
             _ => is_trouble,
         },
-        NoteKind::Audit(
-            AuditNote::Lost { partition, .. }
-            | AuditNote::Found { partition, .. }
-            | AuditNote::Duplicated { partition, .. }
-            | AuditNote::Reordered { partition, .. },
-        ) => is_users(partition),
+        NoteKind::Audit(AuditNote::Violation(_)) => true,
+        NoteKind::Audit(note) => note.partition().map_or(is_trouble, is_users),
+        NoteKind::Log(note) => is_trouble && is_users(&note.partition),
         _ => is_trouble,
     }
 }

@@ -140,7 +140,7 @@ pub fn explain(session: &Session, subject: &Subject) -> Explanation {
         }
         Subject::Quorum => waiting::of_quorum(session, &mut evidence),
     }
-    let mut steps = chain(world, &evidence.causes);
+    let mut steps = chain(session, &evidence.causes);
     for (at, event) in &evidence.events {
         // What the user did in the same millisecond came after the record's own event.
         let place = steps.partition_point(|step| {
@@ -191,7 +191,8 @@ pub fn first_record(note: &Note) -> Option<RecordId> {
     }
 }
 
-fn chain(world: &World, causes: &[Cause]) -> Vec<Step> {
+fn chain(session: &Session, causes: &[Cause]) -> Vec<Step> {
+    let world = session.world();
     let mut queue: Vec<NoteId> = causes.iter().flatten().copied().collect();
     let (mut seen, mut told, mut next) = (SortedSet::new(), SortedSet::new(), 0);
     let mut has_reached_user = false;
@@ -214,7 +215,7 @@ fn chain(world: &World, causes: &[Cause]) -> Vec<Step> {
         let note = world.notes().get(id)?;
         let decided = if let NoteKind::Committed(decision) = note.kind { decision } else { id };
         let is_users = world.notes().get(decided).is_some_and(is_users);
-        Some(Step { at: note.at, text: wording::describe(world, note).text, is_users })
+        Some(Step { at: note.at, text: wording::describe_in(session, id, note).text, is_users })
     };
     in_effect.iter().filter_map(step).collect()
 }

@@ -1,6 +1,6 @@
 //! What the user does, and how processes end.
 
-use highwater_engine::config::is_secret;
+use highwater_engine::config::{Configs, is_secret};
 use highwater_engine::sim::{Action, ClientCommand, Exit, HostId, NoteKind, World};
 
 use super::Importance::{Fault, Notable, Routine};
@@ -16,14 +16,47 @@ pub(super) fn is_plumbing(kind: &NoteKind) -> bool {
     )
 }
 
-pub(super) fn action(world: &World, action: &Action) -> Sentence {
-    let who = |id: &HostId| host(world, *id);
-    let links = |from: &[HostId], to: &[HostId]| match (from, to) {
+fn links(world: &World, from: &[HostId], to: &[HostId]) -> String {
+    match (from, to) {
         ([], _) => t!("every link"),
         (_, []) => t!("every link of {}", hosts(world, from)),
         _ if from == to => t!("the network among {}", hosts(world, from)),
         _ => t!("the network from {} to {}", hosts(world, from), hosts(world, to)),
-    };
+    }
+}
+
+fn settings(changed: &Configs) -> String {
+    let told = changed.iter().filter(|(name, _)| !is_secret(name));
+    list(told.map(|(name, value)| format!("{name}={value}")).collect())
+}
+
+/// The actions that the lines of a set-up take, told as part of the scene.
+pub(super) fn set_up(world: &World, taken: &Action) -> Sentence {
+    let who = |id: &HostId| host(world, *id);
+    match taken {
+        Action::Slow { from, to, delay } => Notable.says(t!(
+            "In this scene, {} is slowed by {} each way.",
+            links(world, from, to),
+            duration(*delay)
+        )),
+        Action::Reconfigure { host, changed, .. } => match settings(changed) {
+            told if told.is_empty() => Routine.says(t!("{} gets new settings.", who(host))),
+            told => Notable.says(t!("In this scene, {} has {told}.", who(host))),
+        },
+        Action::Stop(id) => Routine.says(t!("{} closes, to take up its settings.", who(id))),
+        Action::Start(id) => Routine.says(t!("{} opens again.", who(id))),
+        Action::Command(id, ClientCommand::Send(send)) => Routine.says(t!(
+            "{} sends {count} {count|record|records}.",
+            who(id),
+            count = send.count
+        )),
+        _ => action(world, taken),
+    }
+}
+
+pub(super) fn action(world: &World, action: &Action) -> Sentence {
+    let who = |id: &HostId| host(world, *id);
+    let links = |from: &[HostId], to: &[HostId]| links(world, from, to);
     match action {
         Action::Start(id) => Notable.says(t!("You start {}.", who(id))),
         Action::Stop(id) => Notable.says(t!("You stop {} gracefully.", who(id))),
@@ -52,8 +85,7 @@ pub(super) fn action(world: &World, action: &Action) -> Sentence {
         }
         Action::Heal { from, to } => Notable.says(t!("You heal {}.", links(from, to))),
         Action::Reconfigure { host, changed, .. } => {
-            let told = changed.iter().filter(|(name, _)| !is_secret(name));
-            let told = list(told.map(|(name, value)| format!("{name}={value}")).collect());
+            let told = settings(changed);
             Notable.says(match told.is_empty() {
                 true => t!("You change the settings of {}.", who(host)),
                 false => t!("You set {told} on {}.", who(host)),

@@ -101,9 +101,9 @@ fn why_lost(reason: LossReason) -> String {
 
 fn what_broke(violation: &Violation) -> String {
     match violation {
-        Violation::TwoQuorumLeaders { epoch } => t!("two controllers lead epoch {epoch}"),
+        Violation::TwoQuorumLeaders { epoch } => t!("two controllers lead quorum epoch {epoch}"),
         Violation::VotedTwice { voter, epoch } => {
-            t!("controller {voter} voted twice in epoch {epoch}")
+            t!("controller {voter} voted twice in quorum epoch {epoch}")
         }
         Violation::MetadataDiverged { node } => {
             t!("node {node} disagrees with the committed metadata")
@@ -122,14 +122,14 @@ fn what_broke(violation: &Violation) -> String {
             )
         }
         Violation::CommittedRecordRemoved(of) => {
-            t!("a committed record is gone from {}", partition(of))
+            t!("a replicated record is gone from {}", partition(of))
         }
         Violation::AcknowledgedRecordLost(of) => {
             t!("an acks=all record is gone from {}", partition(of))
         }
         Violation::Group(group, violation) => super::groups::violation(group, violation),
         Violation::UncommittedRecordDeleted(of, broker) => {
-            t!("broker {broker} has deleted records of {} that were not committed", partition(of))
+            t!("broker {broker} has deleted records of {} that were not replicated", partition(of))
         }
         Violation::CleanerChangedValue(of, broker) => {
             t!(

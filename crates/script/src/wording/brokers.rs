@@ -26,7 +26,7 @@ BrokerNote::Serving => Routine.says(t!("{who} is ready, and takes connections.")
             "{who} has waited 5 min for a controller to approve its shutdown, and stops anyway."
         )),
         BrokerNote::BecameLeader { partition, epoch, log_end } => Routine.says(t!(
-            "{who} learns from the metadata log that it leads {} in epoch {epoch}, from offset {log_end}.",
+            "{who} learns from the metadata log that it leads {} in leader epoch {epoch}, from offset {log_end}.",
             phrases::partition(partition)
         )),
         BrokerNote::StoppedLeading { partition, .. } => Routine.says(t!(

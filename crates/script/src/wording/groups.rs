@@ -66,7 +66,7 @@ pub(super) fn describe(
             assignor.map_or_else(|| t!("no assignor"), |assignor| t!("{} assignor", assignor.name()))
         )),
         GroupEvent::TargetAssigned { epoch, members: number, assignor } => Notable.says(t!(
-            "{who} works out a new assignment for group {group}: epoch {epoch}, {}, {} assignor.",
+            "{who} works out a new assignment for group {group}: group epoch {epoch}, {}, {} assignor.",
             members(number),
             assignor.name()
         )),

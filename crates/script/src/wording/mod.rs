@@ -2,6 +2,7 @@
 
 mod actions;
 mod audit;
+mod brief;
 mod brokers;
 mod clients;
 mod controller;
@@ -15,9 +16,12 @@ mod routing;
 mod transactions;
 pub(crate) mod why;
 
+pub(crate) use brief::brief;
 pub use phrases::duration;
 
-use highwater_engine::sim::{Note, NoteKind, World};
+use highwater_engine::sim::{Note, NoteId, NoteKind, World};
+
+use crate::session::Session;
 
 /// How much an event matters to someone watching, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,9 +58,20 @@ pub fn is_event(note: &Note) -> bool {
     !matches!(&note.kind, NoteKind::Decided(_)) && !actions::is_plumbing(&note.kind)
 }
 
+/// Like [`describe`], but a line of the script's set-up is not something that "you" did.
+pub fn describe_in(session: &Session, id: NoteId, note: &Note) -> Sentence {
+    match &note.kind {
+        NoteKind::Action(action) if session.is_set_up(id) => {
+            let Sentence { text, importance } = actions::set_up(session.world(), action);
+            importance.says(capitalised(text))
+        }
+        _ => describe(session.world(), note),
+    }
+}
+
 pub fn describe(world: &World, note: &Note) -> Sentence {
     let who = note.host.map(|host| phrases::host(world, host)).unwrap_or_default();
-    let mut sentence = match &note.kind {
+    let Sentence { text, importance } = match &note.kind {
         NoteKind::Action(action) => actions::action(world, action),
         NoteKind::Started => Importance::Routine.says(t!("{who} starts up.")),
         NoteKind::Exited(exit) => actions::exit(&who, *exit),
@@ -74,14 +89,17 @@ pub fn describe(world: &World, note: &Note) -> Sentence {
         NoteKind::Producer(producer) => clients::producer(&who, producer),
         NoteKind::Group(group) => groups::describe(world, &who, group),
         NoteKind::Txn(txn) => transactions::describe(world, &who, txn),
-NoteKind::Audit(audit) => audit::describe(world, note, audit),
+        NoteKind::Audit(audit) => audit::describe(world, note, audit),
     };
-    // Names such as `orders-0` keep their case; these words are ours.
-    if ["broker ", "controller ", "node ", "producer ", "consumer ", "processor "]
-        .iter()
-        .any(|word| sentence.text.starts_with(word))
-    {
-        sentence.text[..1].make_ascii_uppercase();
+    importance.says(capitalised(text))
+}
+
+/// Names such as `orders-0` keep their case; these words are ours.
+fn capitalised(mut text: String) -> String {
+    let ours =
+        ["broker ", "brokers ", "controller ", "node ", "producer ", "consumer ", "processor "];
+    if ours.iter().any(|word| text.starts_with(word)) {
+        text[..1].make_ascii_uppercase();
     }
-    sentence
+    text
 }

@@ -9,7 +9,7 @@ use super::Sentence;
 use super::phrases::{brokers, partition};
 use crate::tools::id_set;
 
-fn missing_from(ids: &[NodeId], other: &[NodeId]) -> Vec<NodeId> {
+pub(super) fn missing_from(ids: &[NodeId], other: &[NodeId]) -> Vec<NodeId> {
     ids.iter().copied().filter(|id| !other.contains(id)).collect()
 }
 
@@ -38,7 +38,7 @@ pub(super) fn describe(change: &PartitionDecision) -> Sentence {
     eligible.retain(|broker| after.replicas.contains(broker));
     if !eligible.is_empty() {
         sentence.text += &t!(
-            " With every committed record, {} {count|stays|stay} eligible to lead later (ELR).",
+            " The controller believes that {} still {count|has|have} every replicated record, and may elect {count|it|them} later (ELR).",
             brokers(&eligible),
             count = eligible.len()
         );
@@ -86,12 +86,14 @@ fn leader_change(name: &str, change: &PartitionDecision) -> Sentence {
         return Fault
             .says(t!("{name} is offline{because}: no in-sync replica is left to take over."));
     };
-    let lead =
-        t!("Broker {leader} becomes leader of {name} in epoch {}{because}.", after.leader_epoch);
+    let lead = t!(
+        "Broker {leader} becomes leader of {name} in leader epoch {}{because}.",
+        after.leader_epoch
+    );
     match change.elected {
         Some(Elected::FromIsr) | None => Notable.says(t!("{lead} The ISR is {}.", id_set(&after.isr))),
         Some(Elected::FromElr) => Notable.says(t!(
-            "{lead} The ISR was empty, but as an eligible leader replica it has every committed record."
+            "{lead} The ISR was empty, but the controller believes that it has every replicated record (ELR)."
         )),
         Some(Elected::LastKnownLeader) => Fault.says(t!(
             "{lead} No replica is sure to be complete, so Kafka falls back on the last known leader, \
@@ -100,7 +102,7 @@ fn leader_change(name: &str, change: &PartitionDecision) -> Sentence {
         Some(Elected::Unclean) => {
             let is_requested = matches!(change.trigger, ChangeTrigger::RequestedElection(_));
             let setting = if is_requested { "" } else { " (unclean.leader.election.enable)" };
-            Fault.says(t!("{lead} This is an unclean election{setting}: it was not in sync, and what it lacks is lost."))
+            Fault.says(t!("{lead} This is an unclean election{setting}: it was not in the ISR, and whatever it lacks is lost."))
         }
     }
 }

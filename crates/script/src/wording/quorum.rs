@@ -20,17 +20,17 @@ pub(super) fn describe(world: &World, who: &str, note: &Note, raft: &RaftNote) -
             duration(*timeout)
         )),
         RaftNote::BecameCandidate { epoch } => Routine.says(t!(
-            "{who} has a majority's pre-votes, and stands for election in epoch {epoch}."
+            "{who} has a majority's pre-votes, and stands for election in quorum epoch {epoch}."
         )),
         RaftNote::Voted { epoch, candidate } => {
-            Routine.says(t!("{who} votes for controller {candidate} in epoch {epoch}."))
+            Routine.says(t!("{who} votes for controller {candidate} in quorum epoch {epoch}."))
         }
         RaftNote::BecameLeader { epoch, votes } => Notable.says(t!(
-            "{who} is elected active controller for epoch {epoch}, by the vote of {}.",
+            "{who} is elected active controller for quorum epoch {epoch}, by the vote of {}.",
             list(votes.iter().map(ToString::to_string).collect())
         )),
         RaftNote::BecameFollower { epoch, leader } => Routine.says(t!(
-            "{who} now copies the metadata log from controller {leader}, the leader of epoch {epoch}."
+            "{who} now copies the metadata log from controller {leader}, the leader of quorum epoch {epoch}."
         )),
         RaftNote::Resigned { reason: Resignation::CheckQuorum(silence), .. } => Fault.says(t!(
             "{who} resigns: no majority has fetched from it for {} (1.5 × \

@@ -76,7 +76,7 @@ pub(super) fn follower_read(read: &FollowerRead) -> String {
         (false, 0) => {
             let delay = duration(read.delay);
             t!(
-                "Broker {follower} serves only what it knows to be committed, and last learned that {delay} after the leader of {of}. With no new records, the news waits for replica.fetch.wait.max.ms."
+                "Broker {follower} serves only what it knows to be replicated, and last learned that {delay} after the leader of {of}. With no new records, the news waits for replica.fetch.wait.max.ms."
             )
         }
         (false, behind) => t!(

@@ -137,7 +137,10 @@ pub(crate) fn record_event(world: &World, event: &RecordEvent) -> String {
             )
         }
         RecordEvent::Unacceptable(first) => {
-            t!("You have {} send a batch that the topic cannot take.", host(world, first.producer))
+            t!(
+                "The application has {} send a batch that the topic cannot take.",
+                host(world, first.producer)
+            )
         }
         RecordEvent::Copied { broker } => t!("Broker {broker} gets a copy."),
         RecordEvent::Acknowledged { broker, offset: None, .. } => {
@@ -181,7 +184,7 @@ pub(crate) fn obstacle(world: &World, obstacle: &Obstacle) -> String {
             )
         }
         Obstacle::EligibleLeader { partition: of, candidates } => t!(
-            "Waiting for {} to return and lead {}. Any other replica may lack committed records, and needs an unclean election (unclean.leader.election.enable).",
+            "Waiting for {} to return and lead {}. The controller trusts no other replica to be complete, so any other needs an unclean election (unclean.leader.election.enable).",
             if candidates.len() > 1 {
                 t!("one of {}", brokers(candidates))
             } else {

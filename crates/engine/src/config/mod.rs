@@ -12,7 +12,7 @@ mod value;
 
 pub use catalogue::{ConfigKind, is_dynamic, is_internal, is_known, is_list, is_secret, names};
 pub use configs::Configs;
-pub use error::{ConfigError, ConfigException, ConfigProblem, ValueType};
+pub use error::{ConfigError, ConfigException, ConfigProblem, Requirement, ValueType};
 pub use group_settings::{
     ConsumerSettings, CoordinatorSettings, GroupSettings, INTERNAL_TOPIC_PREFIXES, Isolation,
     group_defaults, server_name,

@@ -2,6 +2,7 @@
 
 use super::ConfigException::{Config, IllegalArgument, InvalidConfiguration};
 use super::ConfigProblem::*;
+use super::Requirement::*;
 use super::catalogue::definition;
 use super::resolve::{has_idempotence, least_delivery_timeout};
 use super::value::canonical;
@@ -113,12 +114,12 @@ impl Rules<'_> {
         if self.configs.flag(self.kind, "enable.idempotence") {
             if !idempotent && self.is_set("enable.idempotence") {
                 return Err(match self.number("retries") {
-                    0 => self.error(Config, "retries", IdempotenceNeeds("1 or more")),
-                    _ => self.error(Config, "acks", IdempotenceNeeds("all")),
+                    0 => self.error(Config, "retries", IdempotenceNeeds(AtLeast(1))),
+                    _ => self.error(Config, "acks", IdempotenceNeeds(Exactly("all"))),
                 });
             }
             if self.number(IN_FLIGHT) > 5 {
-                return Err(self.error(Config, IN_FLIGHT, IdempotenceNeeds("5 or fewer")));
+                return Err(self.error(Config, IN_FLIGHT, IdempotenceNeeds(AtMost(5))));
             }
         }
         if !idempotent {
@@ -142,11 +143,10 @@ impl Rules<'_> {
         self.group_id()?;
         let has_group = self.configs.get("group.id").is_some();
         if !has_group && self.is_set(AUTO_COMMIT) && self.configs.flag(self.kind, AUTO_COMMIT) {
-            return Err(self.error(InvalidConfiguration, AUTO_COMMIT, Needs("a group.id")));
+            return Err(self.error(InvalidConfiguration, AUTO_COMMIT, Needs(GroupId)));
         }
         if self.configs.get(INSTANCE).is_some_and(|id| !is_legal_topic_name(id.trim())) {
-            let legal = "at most 249 ASCII letters, digits, '.', '_' and '-'";
-            return Err(self.error(InvalidConfiguration, INSTANCE, Needs(legal)));
+            return Err(self.error(InvalidConfiguration, INSTANCE, Needs(LegalName)));
         }
         let protocol = self.configs.effective(self.kind, "group.protocol");
         if protocol.trim().eq_ignore_ascii_case("consumer") {
@@ -162,9 +162,11 @@ impl Rules<'_> {
         )?;
         let mut classes = self.configs.effective(self.kind, STRATEGY).split(',');
         if has_group && classes.any(|class| Assignor::of_class(class).is_none()) {
-            let built_in = "org.apache.kafka.clients.consumer.RangeAssignor, or likewise \
-                RoundRobinAssignor, StickyAssignor or CooperativeStickyAssignor";
-            return Err(self.error(ConfigException::ClassNotFound, STRATEGY, Needs(built_in)));
+            return Err(self.error(
+                ConfigException::ClassNotFound,
+                STRATEGY,
+                Needs(BuiltInAssignor),
+            ));
         }
         if has_group {
             self.below(IllegalArgument, "heartbeat.interval.ms", "session.timeout.ms")?;
@@ -191,8 +193,7 @@ impl Rules<'_> {
 
     fn topic(&self) -> Verdict {
         if self.configs.flag(self.kind, "remote.storage.enable") {
-            let tiered_storage = Needs("tiered storage on the brokers");
-            return Err(self.error(Config, "remote.storage.enable", tiered_storage));
+            return Err(self.error(Config, "remote.storage.enable", Needs(TieredStorage)));
         }
         self.ordered(InvalidConfiguration, "min.compaction.lag.ms", "max.compaction.lag.ms")
     }

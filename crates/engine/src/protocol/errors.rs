@@ -116,7 +116,7 @@ impl ErrorCode {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ApiError {
     pub code: ErrorCode,
     /// None where Kafka sends the code's standard message.
@@ -130,7 +130,7 @@ impl From<ErrorCode> for ApiError {
 }
 
 /// Which of Kafka's messages goes with the code, and its operands.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ErrorDetail {
     Config(ConfigError),
     BrokerMinIsrWithElr,

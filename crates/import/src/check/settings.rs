@@ -211,7 +211,7 @@ impl Judge<'_> {
             );
         } else {
             self.report
-                .refused(at, &subject, format!("{error}."))
+                .refused(at, &subject, t!("{}.", highwater_script::wording::config_error(error)))
                 .throws(error.exception.name())
                 .fix(fix(error));
         }

@@ -40,6 +40,9 @@ pub enum Cause {
     RepeatedOption(String),
     /// Two options that contradict each other.
     Conflict(&'static str, &'static str),
+    /// With `combined`, each controller is one of the brokers.
+    MoreControllersThanBrokers,
+    RetryAfterWithoutRetries,
     ExtraWord(String),
     ReservedName(String),
     RepeatedBrokerId(i32),
@@ -147,6 +150,12 @@ impl Display for Cause {
             Self::RepeatedOption(name) => f.write_str(&t!("{} is given twice.", Shown(name))),
             Self::Conflict(one, other) => {
                 f.write_str(&t!("`{one}` does not agree with `{other}`."))
+            }
+            Self::MoreControllersThanBrokers => {
+                f.write_str(translate("`combined` allows no more controllers than brokers."))
+            }
+            Self::RetryAfterWithoutRetries => {
+                f.write_str(translate("`retry-after` goes only with `commit=async-retry`."))
             }
             Self::ExtraWord(word) => f.write_str(&t!(
                 "unexpected word {}. Lists have no spaces, and text with spaces needs quotes.",

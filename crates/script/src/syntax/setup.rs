@@ -33,7 +33,7 @@ pub(super) fn cluster(words: &mut Words) -> Result<Cluster, Cause> {
         None => 3,
     };
     if combined && controllers > broker_count {
-        return Err(Cause::Conflict("combined", "more controllers than brokers"));
+        return Err(Cause::MoreControllersThanBrokers);
     }
     let seed = seed.unwrap_or("1");
     Ok(Cluster {
@@ -133,7 +133,7 @@ fn commit_style(
         .transpose()?
         .map(|at| [Auto, Before, After, Async, Never, retry, Finished, LastRecord][at]);
     if retry_after.is_some() && commit != Some(retry) {
-        return Err(Cause::Conflict("retry-after", "any style but commit=async-retry"));
+        return Err(Cause::RetryAfterWithoutRetries);
     }
     Ok(commit)
 }

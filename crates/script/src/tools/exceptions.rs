@@ -3,11 +3,13 @@
 use std::fmt::{self, Display, Formatter};
 
 use highwater_engine::client::ClientError;
-use highwater_engine::config::{ConfigError, ConfigException, ConfigProblem};
+use highwater_engine::config::{ConfigError, ConfigException};
 use highwater_engine::protocol::{ApiError, ErrorCode, ErrorDetail, FeatureProblem, Request};
 use highwater_engine::raft::{ReplicaKey, VoterSet};
 
 use super::text::{partition_name, uuid_text};
+use crate::language::Language;
+use crate::wording::refusals;
 
 const ERRORS: &str = "org.apache.kafka.common.errors";
 
@@ -15,13 +17,16 @@ const ERRORS: &str = "org.apache.kafka.common.errors";
 pub struct Exception {
     package: &'static str,
     pub class: String,
+    /// In English, as a tool prints it.
     pub message: String,
     pub code: Option<ErrorCode>,
+    /// The error of a call, and the call's name, from which the message can be worded again.
+    answer: Option<Box<(ApiError, &'static str)>>,
 }
 
 impl Exception {
     pub(super) fn of(package: &'static str, class: &str, message: String) -> Self {
-        Self { package, class: class.into(), message, code: None }
+        Self { package, class: class.into(), message, code: None, answer: None }
     }
 
     pub(crate) fn from_client(error: ClientError) -> Self {
@@ -39,12 +44,11 @@ impl Exception {
 
     /// The tool's own complaint.
     pub(super) fn of_tool(message: String) -> Self {
-        let class = "AdminCommandFailedException".into();
-        Self { package: "org.apache.kafka.tools", class, message, code: None }
+        Self::of("org.apache.kafka.tools", "AdminCommandFailedException", message)
     }
 
     pub(super) fn illegal_argument(message: String) -> Self {
-        Self { package: "java.lang", class: "IllegalArgumentException".into(), message, code: None }
+        Self::of("java.lang", "IllegalArgumentException", message)
     }
 
     pub(super) fn from_config(error: &ConfigError) -> Self {
@@ -53,21 +57,15 @@ impl Exception {
             ConfigException::InvalidConfiguration | ConfigException::InvalidGroupId => ERRORS,
             ConfigException::IllegalArgument | ConfigException::ClassNotFound => "java.lang",
         };
-        Self {
-            package,
-            class: error.exception.name().into(),
-            message: error.to_string(),
-            code: None,
-        }
+        Self::of(package, error.exception.name(), in_english(|| refusals::config_error(error)))
     }
 
     pub(super) fn new(code: ErrorCode, message: String) -> Self {
-        Self { package: ERRORS, class: class_name(code), message, code: Some(code) }
+        Self { code: Some(code), ..Self::of(ERRORS, &class_name(code), message) }
     }
 
     pub(super) fn from_api(error: &ApiError) -> Self {
-        let message = error.detail.as_deref().map(detailed_message);
-        Self::new(error.code, message.unwrap_or_else(|| standard_message(error.code).into()))
+        Self::new(error.code, message(error, None))
     }
 
     /// The exception's message as the tool catches it: the admin client wraps the cluster's errors.
@@ -90,18 +88,31 @@ impl Exception {
     }
 
     pub(super) fn from_call(request: &Request, error: &ApiError) -> Self {
-        let mut exception = Self::from_api(error);
-        match (error.detail.as_deref(), request.api_name()) {
-            (None, call) if error.code == ErrorCode::RequestTimedOut => {
-                exception.message = format!("Timed out waiting for an answer. Call: {call}");
-            }
-            (Some(ErrorDetail::UnknownTopic(name)), "IncrementalAlterConfigs") => {
-                exception.message = format!("The topic '{name}' does not exist.");
-            }
-            _ => {}
-        }
-        exception
+        let call = request.api_name();
+        let answer = Some(Box::new((error.clone(), call)));
+        Self { answer, ..Self::new(error.code, message(error, Some(call))) }
     }
+
+    /// The message in the current language, for the refusal of a script's line.
+    pub(crate) fn translated_message(&self) -> String {
+        let answer = self.answer.as_deref();
+        let worded = answer.and_then(|(error, call)| refusals::answer(error, Some(call)));
+        worded.unwrap_or_else(|| self.message.clone())
+    }
+}
+
+/// What a tool prints is part of the run, so it must not depend on who is reading.
+fn in_english<T>(word: impl FnOnce() -> T) -> T {
+    let readers = Language::English.speak();
+    let worded = word();
+    readers.speak();
+    worded
+}
+
+fn message(error: &ApiError, call: Option<&str>) -> String {
+    in_english(|| refusals::answer(error, call))
+        .or_else(|| detailed_message(error.detail.as_deref()?))
+        .unwrap_or_else(|| standard_message(error.code).into())
 }
 
 /// As Java prints one.
@@ -127,21 +138,16 @@ fn class_name(code: ErrorCode) -> String {
 fn standard_message(code: ErrorCode) -> &'static str {
     use ErrorCode::*;
     match code {
-        UnknownTopicOrPartition => "This server does not host this topic-partition.",
-        RequestTimedOut => "The request timed out.",
-        NotController => "This is not the correct controller for this cluster.",
         NotEnoughReplicas => {
             "Messages are rejected since there are fewer in-sync replicas than required."
         }
         NotEnoughReplicasAfterAppend => {
             "Messages are written to the log, but to fewer in-sync replicas than required."
         }
-        NetworkException => "The server disconnected before a response was received.",
         TopicDeletionDisabled => "Topic deletion is disabled.",
         PreferredLeaderNotAvailable => "The preferred leader was not available.",
         EligibleLeadersNotAvailable => "Eligible topic partition leaders are not available.",
         NoReassignmentInProgress => "No partition reassignment is in progress.",
-        BrokerIdNotRegistered => "The given broker ID was not registered.",
         GroupIdNotFound => "The group id does not exist.",
         NonEmptyGroup => "The group is not empty.",
         UnknownMemberId => "The coordinator is not aware of this member.",
@@ -153,50 +159,13 @@ fn standard_message(code: ErrorCode) -> &'static str {
     }
 }
 
-fn detailed_message(detail: &ErrorDetail) -> String {
+/// The details that only a tool can meet.
+fn detailed_message(detail: &ErrorDetail) -> Option<String> {
     use ErrorDetail::*;
-    let unable = |factor: &i32, why: &str| {
-        format!("Unable to replicate the partition {factor} time(s): {why}.")
-    };
-    let manual = |what: &str| format!("The manual partition assignment includes {what}.");
-    match detail {
-        Config(error) => match error.problem {
-            ConfigProblem::MustReach(bound, _) if bound.starts_with("group.") => {
-                format!("{} must be greater than or equal to {bound}", error.setting)
-            }
-            ConfigProblem::MustNotExceed(bound, _) if bound.starts_with("group.") => {
-                format!("{} must be less than or equal to {bound}", error.setting)
-            }
-            _ => error.to_string(),
-        },
-        BrokerMinIsrWithElr => {
-            "Broker-level min.insync.replicas cannot be altered while ELR is enabled.".into()
-        }
-        ClusterMinIsrRemovalWithElr => {
-            "Cluster-level min.insync.replicas cannot be removed while ELR is enabled.".into()
-        }
-        NotDynamic(names) => {
-            format!("Cannot update these configs dynamically: [{}]", names.join(", "))
-        }
-        IllegalTopicName(name) => format!("Topic name is invalid: {}", why_illegal(name)),
-        TopicNameCollides { topic, existing } => {
-            format!("Topic '{topic}' collides with existing topic: {existing}")
-        }
-        MetadataTopicProhibited => {
-            "Creation of internal topic __cluster_metadata is prohibited.".into()
-        }
-        TopicExists(name) => format!("Topic '{name}' already exists."),
-        UnknownTopic(name) => format!("No such topic as {name}"),
+    Some(match detail {
         UnknownPartition(partition) => {
             format!("No such partition as {}", partition_name(partition))
         }
-        NonPositivePartitions => {
-            "Number of partitions was set to an invalid non-positive value.".into()
-        }
-        NonPositiveReplicationFactor => {
-            "Replication factor must be larger than 0, or -1 to use the default value.".into()
-        }
-        TooManyPartitions => "Excessively large number of partitions per request.".into(),
         PartitionsNotIncreased { current, requested, .. } if current == requested => {
             format!("Topic already has {current} partition(s).")
         }
@@ -207,36 +176,11 @@ fn detailed_message(detail: &ErrorDetail) -> String {
             "Attempted to add {additional} additional partition(s), but only {assignments} \
              assignment(s) were specified."
         ),
-        TooFewBrokers { replication_factor: factor, registered } => unable(
-            factor,
-            &format!(
-                "The target replication factor of {factor} cannot be reached because only {registered} \
-             broker(s) are registered or some brokers have all their log directories cordoned"
-            ),
-        ),
-        AllBrokersFenced { replication_factor } => unable(
-            replication_factor,
-            "All brokers are currently fenced, or have all their log directories cordoned",
-        ),
-        EmptyAssignment => manual("an empty replica list"),
-        UnregisteredBrokerInAssignment(id) => {
-            manual(&format!("broker {id}, but no such broker is registered"))
-        }
-        RepeatedBrokerInAssignment(id) => manual(&format!("the broker {id} more than once")),
-        UnevenAssignment { replicas, earlier } => manual(&format!(
-            "a partition with {replicas} replica(s), but this is not consistent with previous \
-             partitions, which have {earlier} replica(s)"
-        )),
-        AssignedBrokersInactive { partition } => format!(
-            "All brokers specified in the manual partition assignment for partition {partition} \
-             are fenced or in controlled shutdown."
-        ),
         CancelNeedsUncleanElection(partition) => format!(
             "Unable to revert partition assignment for {}:{} because it would require an unclean \
              leader election.",
             partition.topic, partition.partition
         ),
-        BrokerNotRegistered(id) => format!("Broker ID {id} is not currently registered"),
         Feature { name, level, problem } => format!(
             "The update failed for all features since the following feature had an error: \
              Invalid update version {level} for feature {name}. {}",
@@ -263,20 +207,8 @@ fn detailed_message(detail: &ErrorDetail) -> String {
             voter_text(voter),
             voters_text(voters)
         ),
-    }
-}
-
-fn why_illegal(name: &str) -> String {
-    match name {
-        "" => "the empty string is not allowed".into(),
-        "." | ".." => format!("'{name}' is not allowed"),
-        _ if name.len() > 249 => {
-            format!("the length of '{name}' is longer than the max allowed length 249")
-        }
-        _ => format!(
-            "'{name}' contains one or more characters other than ASCII alphanumerics, '.', '_' and '-'"
-        ),
-    }
+        _ => return None,
+    })
 }
 
 fn feature_message(problem: FeatureProblem) -> String {

@@ -12,12 +12,14 @@ mod output;
 mod partitions;
 mod phrases;
 mod quorum;
+pub(crate) mod refusals;
 mod routing;
 mod transactions;
 pub(crate) mod why;
 
 pub(crate) use brief::brief;
 pub use phrases::duration;
+pub use refusals::config_error;
 
 use highwater_engine::sim::{Note, NoteId, NoteKind, World};
 

@@ -6,6 +6,7 @@ use highwater_engine::config::ConfigProblem;
 use highwater_engine::sim;
 
 use super::phrases::duration;
+use super::refusals::config_error;
 use crate::language::{phrase, translate};
 use crate::session::{Check, Output, OutputKind, Problem, Refusal, Thing, Warning};
 use crate::syntax::{Comparison, Target};
@@ -22,7 +23,7 @@ impl Display for Output {
             OutputKind::Caption { text, .. } | OutputKind::Question(text) => {
                 out.write_str(crate::language::translate(text))
             }
-            OutputKind::Answer { text, .. } => write!(out, "→ {text}"),
+            OutputKind::Answer { text, .. } => write!(out, "→ {}", translate(text)),
             OutputKind::Fact { query, value } => write!(out, "{query} = {value}"),
             OutputKind::Tool(text) => out.write_str(text.strip_suffix('\n').unwrap_or(text)),
             OutputKind::Warning(warning) => out.write_str(&t!("line {line}: warning: {warning}")),
@@ -141,13 +142,13 @@ impl Display for Problem {
             Self::NotModelled(word) => out.write_str(&t!("`{word}` is not modelled yet.")),
             Self::ClusterNotFirst => out.write_str(translate("`cluster` must be the first command, and there is only one.")),
             Self::Config { error, .. } => {
-                out.write_str(&t!("Kafka refuses this with {}: {error}.", error.exception.name()))?;
+                out.write_str(&t!("Kafka refuses this with {}: {error}.", error.exception.name(), error = config_error(error)))?;
                 match error.problem {
                     ConfigProblem::UnknownName(_) if &*error.setting == "replication.factor" => write!(out, " {}", translate(REASSIGN_HINT)),
                     _ => Ok(()),
                 }
             }
-            Self::Kafka(exception) => out.write_str(&t!("Kafka answers with {}: {}", exception.class, exception.message)),
+            Self::Kafka(exception) => out.write_str(&t!("Kafka answers with {}: {}", exception.class, exception.translated_message())),
             Self::WrongState { name, reason } => out.write_str(&t!("{}.", state(name, *reason))),
             Self::NobodyInRole(Target::Leader(partition)) => out.write_str(&t!("{partition} has no leader right now.")),
             Self::NobodyInRole(Target::Follower(partition)) => out.write_str(&t!("{partition} has no follower.")),

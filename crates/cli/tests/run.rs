@@ -102,3 +102,12 @@ fn events_are_told_in_sentences() {
         "{stdout}"
     );
 }
+
+#[test]
+fn a_sweep_waits_for_the_failover_that_its_script_has_begun() {
+    let script = "topic orders assignment=1:2:3\nproducer shop topic=orders rate=5/s\n\
+        cut b1 b2,b3\nwait 2s\nkill b1\nwait 3s";
+    let args = ["sweep", "-", "--vary", "acks=1,all", "--seeds", "2", "--json"];
+    let rows: Value = serde_json::from_str(&highwater(&args, script.as_bytes()).1).unwrap();
+    assert_eq!([&rows[0]["lost"]["runs"], &rows[1]["lost"]["runs"]], [2, 0]);
+}

@@ -163,6 +163,14 @@ fn an_event_that_both_runs_have_with_other_figures_is_no_divergence() {
 }
 
 #[test]
+fn an_event_that_the_other_run_has_later_is_told_as_that() {
+    let patient = compared(LOSS, "broker.session.timeout.ms=15000");
+    let divergence = patient.divergence().unwrap();
+    assert!((5_000..8_000).contains(&divergence.later_by.unwrap()), "{divergence:?}");
+    assert!(divergence.text.ends_with("s later."), "{divergence:?}");
+}
+
+#[test]
 fn a_topic_with_an_assignment_is_compared_and_swept_by_its_counts() {
     assert_eq!(compared(LOSS, "replicas=2").session().fact("replicas orders-0").unwrap(), "1,2");
     let sweep = swept(&["replicas=1,3", "partitions=1,2", "brokers=3,4"], 1, 500);

@@ -10,6 +10,7 @@ use highwater_engine::types::Millis;
 use crate::rewrite::Setting;
 use crate::session::{OutputKind, Session};
 use crate::timeline::{Mark, MarkKind, Source, Timeline};
+use crate::wording::duration;
 use gist::{Gist, gist};
 
 /// Two runs draw different network delays, so the same event may come this much apart in them.
@@ -20,6 +21,8 @@ const SAME_EVENT_WITHIN_MS: Millis = 3_000;
 pub struct Divergence {
     pub at: Millis,
     pub is_in_changed_run: bool,
+    /// Set where the other run has the event too, but this much later. The text says so.
+    pub later_by: Option<Millis>,
     /// In the language of the last call to [`Comparison::follow`].
     pub text: String,
 }
@@ -105,27 +108,44 @@ impl Comparison {
         for side in 0..2 {
             let (run, other) = (runs[side], runs[1 - side]);
             while let Some(mark) = run.marks().get(self.matched[side]) {
-                let gist = gist_of(run, mark);
-                let latest = mark.at + SAME_EVENT_WITHIN_MS;
-                let first =
-                    other.marks().partition_point(|it| it.at + SAME_EVENT_WITHIN_MS < mark.at);
-                let mut near = other.marks()[first..].iter().take_while(|it| it.at <= latest);
                 // Both runs have the same lines, even where a `wait until` moves them.
                 let is_a_line = matches!(mark.kind, MarkKind::Action | MarkKind::Caption);
-                if is_a_line || gist.is_none() || near.any(|it| gist_of(other, it) == gist) {
+                if is_a_line || has_twin(run, mark, other) {
                     self.matched[side] += 1;
                     continue;
                 }
                 // Until then, the other run may yet have it.
-                let is_certain = other.end() >= latest;
+                let is_certain = other.end() >= mark.at + SAME_EVENT_WITHIN_MS;
                 if is_certain && self.divergence.as_ref().is_none_or(|it| mark.at < it.at) {
-                    let (is_in_changed_run, text) = (side == 1, mark.text(run.head()));
-                    self.divergence = Some(Divergence { at: mark.at, is_in_changed_run, text });
+                    let later_by = delay_of(run, mark, other);
+                    let mut text = mark.text(run.head());
+                    text.extend(
+                        later_by.map(|it| t!(" The other run has this {} later.", duration(it))),
+                    );
+                    let (at, is_in_changed_run) = (mark.at, side == 1);
+                    self.divergence = Some(Divergence { at, is_in_changed_run, later_by, text });
                 }
                 break;
             }
         }
     }
+}
+
+/// Whether `other` has the event that `run` has at `mark`, at about the same time.
+fn has_twin(run: &Timeline, mark: &Mark, other: &Timeline) -> bool {
+    let Some(gist) = gist_of(run, mark) else { return true };
+    let first = other.marks().partition_point(|it| it.at + SAME_EVENT_WITHIN_MS < mark.at);
+    let near =
+        other.marks()[first..].iter().take_while(|it| it.at <= mark.at + SAME_EVENT_WITHIN_MS);
+    near.filter_map(|it| gist_of(other, it)).any(|it| it == gist)
+}
+
+/// How much later `other` has that event, leaving aside the repeats of it that both runs have.
+fn delay_of(run: &Timeline, mark: &Mark, other: &Timeline) -> Option<Millis> {
+    let gist = gist_of(run, mark);
+    let mut later = other.marks().iter().filter(|it| it.at > mark.at);
+    let twin = later.find(|it| gist_of(other, it) == gist && !has_twin(other, it, run))?;
+    Some(twin.at - mark.at)
 }
 
 fn gist_of<'a>(run: &'a Timeline, mark: &Mark) -> Option<Gist<'a>> {

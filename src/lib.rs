@@ -1,22 +1,20 @@
 //! The Highwater page. It draws views and sends script lines, and knows none of Kafka's rules.
+//!
+//! All state is in [`store`], which needs no browser. Components read it through [`hooks`], and
+//! change it by dispatching an [`store::Action`].
 
 #[macro_use]
 extern crate highwater_macros;
 
 mod api;
-mod app;
-mod attributes;
-mod chrome;
-mod dom;
-mod icons;
-mod kept;
-mod layout;
-mod model;
-mod pacing;
-mod player;
-mod popup;
-mod run;
-mod shared_model;
-mod stage;
-mod study;
-mod text;
+mod assets;
+mod course;
+mod format;
+mod glossary;
+mod hooks;
+mod panels;
+mod shell;
+pub mod store;
+mod talk;
+mod views;
+mod widgets;

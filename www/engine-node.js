@@ -1,9 +1,8 @@
 /// <reference types="node" />
 // Node's fetch cannot read a file, so the wasm is handed over.
 import { readFile } from "node:fs/promises";
-import { cut, loadRest, loadWasm } from "./wasm.js";
+import { loadWasm, wasmAddress } from "./wasm.js";
 
-await loadWasm(new Uint8Array(await readFile(cut().core)));
-await loadRest(new Uint8Array(await readFile(cut().rest)));
+await loadWasm(new Uint8Array(await readFile(wasmAddress())));
 
-export { createEngine, ScriptError } from "./engine.js";
+export { createEngine, ScriptError } from "./engine-core.js";

@@ -1,52 +1,78 @@
-// What shows when the wasm cannot.
-import { phrase } from "./language.js";
-
-const HEADINGS = {
-  unloaded: phrase("Highwater could not load"),
-  refused: phrase("This script cannot run"),
-  misplaced: phrase("This playground is not set up right"),
-  crashed: phrase("Highwater has crashed"),
-};
-const ADVICE = {
-  unloaded: phrase("Its WebAssembly did not arrive or did not start. Check the connection, then reload."),
-  refused: phrase("Correct the line below, then reload."),
-  misplaced: phrase("Correct its <kafka-playground> element, then reload."),
-  crashed: phrase("This is a bug in Highwater, not in your cluster. Reload to start again."),
-};
-const SCRIPT_SO_FAR = phrase("The script so far");
-const SAVE = phrase("Save the script");
-
-/** @typedef {keyof typeof HEADINGS} Failure */
+// The card that shows when the wasm cannot. Its Japanese is here too, since the wasm words the rest.
 
 /**
- * @param {ShadowRoot} shadow
- * @param {Failure} failure
- * @param {string} detail
- * @param {string} script
- * @param {import("./language.js").Translate} t
+ * @typedef {object} Failure The wasm throws those that are `refused` or `misplaced`.
+ * @property {"unloaded" | "refused" | "misplaced" | "crashed"} kind
+ * @property {string} message
+ * @property {number | null} [line]
+ * @property {string} [cause]
+ * @property {string | null} [script]
  */
-export function showFailure(shadow, failure, detail, script, t) {
-  const panel = element("div", "");
-  panel.className = "failure";
-  panel.role = "alert";
-  panel.append(element("h2", t(HEADINGS[failure])), element("p", t(ADVICE[failure])), element("pre", detail));
-  if (script) {
-    const save = element("a", t(SAVE));
-    save.href = `data:text/plain;charset=utf-8,${encodeURIComponent(script)}`;
-    save.download = "highwater.hw";
-    panel.append(element("h3", t(SCRIPT_SO_FAR)), element("pre", script), save);
-  }
-  const root = element("div", "");
-  root.className = "root";
-  root.append(panel);
-  shadow.replaceChildren(root);
+
+const WORDS = {
+  en: {
+    unloaded: [
+      "Highwater could not load",
+      "Its WebAssembly did not arrive or did not start. Check the connection, then reload.",
+    ],
+    refused: ["This script cannot run", "Correct the line below, then reload."],
+    misplaced: ["This playground is not set up right", "Correct its <kafka-playground> element, then reload."],
+    crashed: ["Highwater has crashed", "This is a bug in Highwater, not in your cluster. Reload to start again."],
+    script: ["The script so far", "Save the script"],
+  },
+  ja: {
+    unloaded: [
+      "Highwaterを読み込めませんでした",
+      "WebAssemblyを取得または起動できませんでした。接続を確認して、再読み込みしてください。",
+    ],
+    refused: ["このスクリプトは実行できません", "下に示す行を修正して、再読み込みしてください。"],
+    misplaced: [
+      "このプレイグラウンドの設定に誤りがあります",
+      "<kafka-playground>要素を修正して、再読み込みしてください。",
+    ],
+    crashed: [
+      "Highwaterがクラッシュしました",
+      "これはHighwaterのバグで、クラスターの問題ではありません。再読み込みしてやり直してください。",
+    ],
+    script: ["ここまでのスクリプト", "スクリプトを保存"],
+  },
+};
+
+/**
+ * Whatever a call into the wasm threw. Anything that it did not mean to throw is a crash.
+ * @param {unknown} thrown
+ * @returns {Failure}
+ */
+export function asFailure(thrown) {
+  const isMeant = typeof thrown === "object" && thrown !== null && "kind" in thrown;
+  return isMeant ? /** @type {Failure} */ (thrown) : { kind: "crashed", message: String(thrown) };
 }
 
 /**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {string} text
+ * @param {Failure} failure
+ * @param {string} script
+ * @param {keyof WORDS} language
  */
-function element(tag, text) {
-  return Object.assign(document.createElement(tag), { textContent: text });
+export function failureCard({ kind, message }, script, language) {
+  const [title, advice] = WORDS[language][kind];
+  const card = Object.assign(element("div"), { className: "failure", role: "alert", lang: language });
+  card.append(element("h2", title), element("p", advice), element("pre", message));
+  if (script) {
+    const [heading, action] = WORDS[language].script;
+    const href = `data:text/plain;charset=utf-8,${encodeURIComponent(script)}`;
+    card.append(
+      element("h3", heading),
+      element("pre", script),
+      Object.assign(element("a", action), { href, download: "highwater.hw" }),
+    );
+  }
+  return card;
+}
+
+/**
+ * @param {string} tag
+ * @param {string} [textContent]
+ */
+function element(tag, textContent = "") {
+  return Object.assign(document.createElement(tag), { textContent });
 }

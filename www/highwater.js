@@ -1,7 +1,7 @@
 // Defines <kafka-playground>. Everything else is fetched when one nears the viewport or is called.
-import sizing from "./highwater.css.js";
+import sizing from "./generated/highwater.css";
 
-/** @typedef {import("./embed/embedded.js").Embedded} Embedded */
+/** @typedef {import("./embedded.js").Embedded} Embedded */
 /** @typedef {import("./package/highwater.js").KafkaPlayground} Declared */
 
 const NEAR = "400px";
@@ -83,7 +83,7 @@ export class KafkaPlayground extends Base {
   }
 
   get playing() {
-    return this.#now.playing;
+    return this.#now.playground.isPlaying();
   }
 
   /** @param {string} query */
@@ -102,15 +102,15 @@ export class KafkaPlayground extends Base {
   }
 
   async play() {
-    (await this.#load()).playing = true;
+    (await this.#load()).playground.setPlaying(true);
   }
 
   async pause() {
-    (await this.#load()).playing = false;
+    (await this.#load()).playground.setPlaying(false);
   }
 
   async reset() {
-    return (await this.#load()).reset();
+    (await this.#load()).playground.reset();
   }
 
   /** @param {number} step */
@@ -119,7 +119,7 @@ export class KafkaPlayground extends Base {
   }
 
   async present() {
-    return (await this.#load()).present();
+    (await this.#load()).playground.present();
   }
 
   async toSVG() {
@@ -130,7 +130,11 @@ export class KafkaPlayground extends Base {
   focus(options) {
     // Until it has loaded, there is nothing in it to take the focus.
     if (this.#loaded) super.focus(options);
-    else this.#load().then(() => super.focus(options), () => {});
+    else
+      this.#load().then(
+        () => super.focus(options),
+        () => {},
+      );
   }
 
   get #now() {
@@ -153,11 +157,7 @@ export class KafkaPlayground extends Base {
 
   /** @param {AbortSignal} signal */
   async #open(signal) {
-    // The wasm sets out beside the modules; mounting reports it if it fails.
-    Promise.all([import("./wasm.js"), import("./core-words.js")])
-      .then(([{ loadCore }, { coreFor }]) => loadCore(coreFor([this, ...document.querySelectorAll(this.localName)])))
-      .catch(() => {});
-    const { embed } = await import("./embed/embedded.js").catch((error) => {
+    const { embed } = await import("./embedded.js").catch((error) => {
       this.#keepPlace(this.matches(":lang(ja)") ? UNLOADED.ja : UNLOADED.en);
       throw error;
     });

@@ -1,4 +1,8 @@
 // The stand-alone page: one playground that fills the window.
-import { visit } from "./visit.js";
+import { Mounted } from "./mount.js";
 
-visit(/** @type {HTMLElement} */ (document.getElementById("playground")));
+const host = /** @type {HTMLElement} */ (document.getElementById("playground"));
+const mounted = new Mounted(host);
+// Until the wasm has arrived, the host's own content stands in.
+host.shadowRoot?.append(document.createElement("slot"));
+mounted.open((playgrounds) => playgrounds.forPage());

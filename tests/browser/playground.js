@@ -1,6 +1,7 @@
 // The page as a user meets it: by the names of its controls and the text on its stage.
 import { test as base, expect } from "@playwright/test";
 import { execFileSync } from "node:child_process";
+import { deflateSync } from "node:zlib";
 
 export { expect };
 
@@ -19,22 +20,38 @@ export function runNatively(script, ...flags) {
   return execFileSync(process.env.HIGHWATER_CLI, ["run", "-", ...flags], options);
 }
 
+/** The fragment of a link to a script, paused at a moment. */
+export function linkTo(script, at = 0) {
+  const data = deflateSync(script).toString("base64url");
+  return `#v=1&t=${at}&n=${data.length}&run=${data}`;
+}
+
+/** The moment at which a script ends. */
+export function endOf(script) {
+  return JSON.parse(runNatively(script, "--json")).time_ms;
+}
+
 export class Playground {
   constructor(page) {
     this.page = page;
   }
 
-  /** Opens the page on its opening scene, or on `script` with `window.mounted` as its handle. */
+  /** Opens the page on its opening scene, or plays `script` from the moment that its scene is set. */
   async open(script) {
-    if (script !== undefined) {
-      const body = `import { mount } from "./mount.js";
-        window.mounted = await mount(document.getElementById("playground"), ${JSON.stringify(script)});`;
-      await this.page.route("**/page.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
-    }
     await this.page.goto("./");
-    await expect(this.page.locator(".app, .failure")).toBeVisible();
-    // So that each click takes effect before the next line. loading.spec.js has the ones that wait.
-    await this.page.evaluate(() => import("./wasm.js").then(({ loadRest }) => loadRest()).then(() => {}, () => {}));
+    await expect(this.page.locator("[data-view]")).toBeVisible();
+    if (script === undefined) return;
+    await this.click("Share", "Link or file");
+    const file = { name: "run.hw", mimeType: "text/plain", buffer: Buffer.from(script) };
+    await this.page.locator("dialog [type=file]").setInputFiles(file);
+    await expect(this.page.getByRole("dialog")).toBeHidden();
+  }
+
+  /** Opens the page paused at the end of `script`. */
+  async openAtEnd(script) {
+    const end = endOf(script);
+    await this.page.goto(`./${linkTo(script, end)}`);
+    await expect(this.clock).toHaveText(clock(end));
   }
 
   button(name) {
@@ -45,17 +62,41 @@ export class Playground {
     for (const name of names) await this.button(name).click();
   }
 
+  /** @param {string} speed Such as "16×". */
+  async setSpeed(speed) {
+    await this.page.locator(".transport-speed > button").click();
+    await this.click(speed);
+  }
+
   async fill(fields) {
     for (const [label, value] of Object.entries(fields)) {
       await this.page.getByRole("dialog").getByLabel(label, { exact: true }).fill(value);
     }
   }
 
+  /** Enters a line in the console, and leaves the console open. */
   async type(line) {
-    await this.page.getByLabel("Script line or Kafka command").fill(line);
-    // The console loads on first focus. Until it has, the next click could overtake this line.
-    await expect(this.page.locator(".console .bar")).toBeAttached();
-    await this.page.keyboard.press("Enter");
+    const prompt = this.page.getByLabel("Script line or Kafka command");
+    if (!(await prompt.isVisible())) await this.click("Console");
+    await prompt.fill(line);
+    await prompt.press("Enter");
+  }
+
+  get clock() {
+    return this.page.locator(".transport-clock");
+  }
+
+  get caption() {
+    return this.page.locator(".caption");
+  }
+
+  /** The inspector, or the answer to a "Why?". */
+  get side() {
+    return this.page.locator(".side");
+  }
+
+  get events() {
+    return this.page.getByRole("list", { name: "Events" });
   }
 
   fact(partition, name) {
@@ -66,26 +107,21 @@ export class Playground {
     return this.page.locator(`[data-counter="${name}"] dd`);
   }
 
-  row(name) {
+  /** A broker or client on the stage. */
+  node(name) {
     return this.page.locator(`[data-node="${name}"]`);
-  }
-
-  cell(name, partition) {
-    return this.row(name).locator(`[data-partition="${partition}"]`);
   }
 
   controller(name) {
     return this.page.locator(`[data-controller="${name}"]`);
   }
 
-  get events() {
-    return this.page.getByRole("list", { name: "Events" });
-  }
-
+  /** The script so far, from the drawer, which it leaves closed. */
   async script() {
-    await this.click("Script");
-    const text = await this.page.locator(".script").textContent();
-    await this.click("Events");
+    await this.click("More");
+    await this.page.locator(".menu-item[aria-label=Script]").click();
+    const text = await this.page.getByRole("textbox", { name: "Script", exact: true }).inputValue();
+    await this.click("Close the drawer");
     return text;
   }
 
@@ -98,4 +134,9 @@ export class Playground {
 
 export async function number(locator) {
   return Number(await locator.textContent());
+}
+
+function clock(ms) {
+  const seconds = String(Math.floor(ms / 1000) % 60).padStart(2, "0");
+  return `${Math.floor(ms / 60_000)}:${seconds}.${Math.floor(ms / 100) % 10}`;
 }

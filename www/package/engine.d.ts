@@ -4,7 +4,19 @@ export interface Happening {
    * From the cluster: `notable`, `fault`, `loss`. From the script: `caption`, `question` and `answer`
    * (an `ask`), `fact` (a `print`), `tool`, `warning`, `held` and `failed` (an `expect` or a `wait until`), `refused`.
    */
-  kind: "notable" | "fault" | "loss" | "caption" | "question" | "answer" | "fact" | "tool" | "warning" | "held" | "failed" | "refused";
+  kind:
+    | "notable"
+    | "fault"
+    | "loss"
+    | "caption"
+    | "question"
+    | "answer"
+    | "fact"
+    | "tool"
+    | "warning"
+    | "held"
+    | "failed"
+    | "refused";
   /** In simulated milliseconds. */
   time: number;
   text: string;

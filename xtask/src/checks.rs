@@ -23,8 +23,9 @@ pub fn all(build: Build) -> Result<()> {
     run(&mut cargo("test --workspace --locked"))?;
     run(&mut tools::command(
         "node",
-        "--test tests/strings/catalogue.test.js tests/strings/course.test.js",
+        "--test tests/strings/catalogue.test.js tests/strings/course.test.js tests/styles.test.js",
     ))?;
+    run(&mut npx("prettier --check .")?)?;
     run(&mut npx("eslint --max-warnings 0")?)?;
     browser(build, &[])?;
     // Last, because it reads the declarations that building the site generates.

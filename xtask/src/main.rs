@@ -5,8 +5,8 @@ mod bench_import;
 mod checks;
 mod course;
 mod dist;
+mod manual;
 mod serve;
-mod split;
 mod tools;
 
 use anyhow::{Result, bail};

@@ -9,12 +9,12 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 #[wasm_bindgen(js_name = learnJapanese)]
 pub fn learn_japanese(english: String, japanese: String) {
-    language::learn(english, japanese);
+    language::load_catalogue([(english, japanese)]);
 }
 
 #[wasm_bindgen]
 pub fn speak(language: &str) {
-    Language::of(language).speak();
+    Language::from_tag(language).unwrap_or_default().make_current();
 }
 
 #[wasm_bindgen]

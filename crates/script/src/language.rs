@@ -3,23 +3,35 @@
 //! Only wording depends on it: scripts, facts and the output of Kafka's tools never do.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Language {
+    #[default]
     English,
     Japanese,
 }
 
 thread_local! {
     static CURRENT: Cell<Language> = const { Cell::new(Language::English) };
-    /// Sorted by the English. It is empty until the page has fetched it.
-    static JAPANESE: RefCell<Vec<(&'static str, &'static str)>> = const { RefCell::new(Vec::new()) };
+    /// By the English. It is empty until the page has fetched it.
+    static JAPANESE: RefCell<BTreeMap<String, &'static str>> = const { RefCell::new(BTreeMap::new()) };
 }
 
 impl Language {
-    pub fn of(tag: &str) -> Language {
-        if tag == "ja" { Language::Japanese } else { Language::English }
+    /// The language of a tag such as `ja-JP`, if Highwater has it.
+    pub fn from_tag(tag: &str) -> Option<Language> {
+        let primary = tag.trim().split(['-', '_']).next()?;
+        let mut all = [Language::English, Language::Japanese].into_iter();
+        all.find(|language| language.tag().eq_ignore_ascii_case(primary))
+    }
+
+    pub fn tag(self) -> &'static str {
+        match self {
+            Language::English => "en",
+            Language::Japanese => "ja",
+        }
     }
 
     pub fn current() -> Language {
@@ -27,22 +39,23 @@ impl Language {
     }
 
     /// Makes this the current language, and returns the one that was.
-    pub fn speak(self) -> Language {
+    pub fn make_current(self) -> Language {
         CURRENT.replace(self)
+    }
+
+    /// Whether sentences can be worded in it yet.
+    pub fn is_loaded(self) -> bool {
+        self == Language::English || JAPANESE.with_borrow(|catalogue| !catalogue.is_empty())
     }
 }
 
-/// Adds a translation, for the life of the program.
-pub fn learn(english: String, japanese: String) {
-    JAPANESE.with_borrow_mut(|known| {
-        if let Err(index) = find(known, &english) {
-            known.insert(index, (english.leak(), japanese.leak()));
+/// Adds Japanese translations, by their English, for the life of the program.
+pub fn load_catalogue(translations: impl IntoIterator<Item = (String, String)>) {
+    JAPANESE.with_borrow_mut(|catalogue| {
+        for (english, japanese) in translations {
+            catalogue.entry(english).or_insert_with(|| japanese.leak());
         }
     });
-}
-
-fn find(known: &[(&str, &str)], english: &str) -> Result<usize, usize> {
-    known.binary_search_by(|(key, _)| (*key).cmp(english))
 }
 
 /// Marks English in a constant, which is given to `translate` when it is shown.
@@ -50,17 +63,15 @@ pub const fn phrase(english: &'static str) -> &'static str {
     english
 }
 
-#[inline(never)]
 pub fn translate(english: &str) -> &str {
     if Language::current() == Language::English {
         return english;
     }
-    JAPANESE.with_borrow(|known| find(known, english).map_or(english, |index| known[index].1))
+    JAPANESE.with_borrow(|catalogue| catalogue.get(english).copied().unwrap_or(english))
 }
 
 /// What `t!` calls. The subjects are those taken by position, then the named ones in the order
 /// that the English names them.
-#[inline(never)]
 pub fn say(english: &'static str, subjects: &[&dyn Display]) -> String {
     fill_as(english, translate(english), subjects)
 }
@@ -141,13 +152,13 @@ mod tests {
     }
 
     #[test]
-    fn a_translation_orders_its_places_freely_and_only_while_it_is_spoken() {
-        learn("{who} sends {} to {topic}".into(), "{topic}へ{0}件: {who}".into());
+    fn a_translation_orders_its_places_freely_and_only_while_it_is_current() {
+        load_catalogue([("{who} sends {} to {topic}".into(), "{topic}へ{0}件: {who}".into())]);
         let sentence = || t!("{who} sends {} to {topic}", 3, who = "p1", topic = "orders");
-        Language::Japanese.speak();
+        Language::Japanese.make_current();
         assert_eq!(sentence(), "ordersへ3件: p1");
         assert_eq!(t!("not translated"), "not translated");
-        Language::English.speak();
+        Language::English.make_current();
         assert_eq!(sentence(), "p1 sends 3 to orders");
     }
 }

@@ -10,7 +10,7 @@ fn load_japanese() {
         let entries: serde_json::Map<_, _> =
             serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
         for (english, japanese) in entries {
-            language::learn(english, japanese.as_str().unwrap().into());
+            language::load_catalogue([(english, japanese.as_str().unwrap().into())]);
         }
     }
 }
@@ -48,9 +48,9 @@ fn a_refusal_made_in_one_language_is_read_in_the_other() {
         for (ran_in, read_in) in
             [(Language::English, Language::Japanese), (Language::Japanese, Language::English)]
         {
-            ran_in.speak();
+            ran_in.make_current();
             let session = finished(script);
-            read_in.speak();
+            read_in.make_current();
             let text = session.output().last().expect(script).to_string();
             assert_eq!(text.is_ascii(), read_in == Language::English, "{text}");
             assert_eq!(has_english(&text), read_in == Language::English, "{text}");
@@ -61,7 +61,7 @@ fn a_refusal_made_in_one_language_is_read_in_the_other() {
 #[test]
 fn options_that_disagree_are_refused_in_japanese() {
     load_japanese();
-    Language::Japanese.speak();
+    Language::Japanese.make_current();
     for script in ["cluster combined controllers=5", "consumer c topics=t retry-after=1s"] {
         let text = Session::new(script, None).unwrap_err().to_string();
         assert!(!has_english(&text), "{text}");
@@ -76,7 +76,7 @@ fn a_tool_prints_english_as_kafka_does() {
     let printed =
         |session: Session| Vec::from_iter(session.output().iter().map(|it| it.to_string()));
     let english = printed(finished(script));
-    Language::Japanese.speak();
+    Language::Japanese.make_current();
     assert_eq!(printed(finished(script)), english);
 }
 
@@ -85,7 +85,7 @@ fn a_sweeps_warning_follows_the_language() {
     load_japanese();
     let mut sweep = Sweep::new("producer p topic=t", &["acks=2"], 1).unwrap();
     while !sweep.work(500) {}
-    Language::Japanese.speak();
+    Language::Japanese.make_current();
     let warning = sweep.rows()[0].warning();
     assert!(!warning.contains("Invalid value"), "{warning}");
 }

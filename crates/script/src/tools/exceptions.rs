@@ -103,9 +103,9 @@ impl Exception {
 
 /// What a tool prints is part of the run, so it must not depend on who is reading.
 fn in_english<T>(word: impl FnOnce() -> T) -> T {
-    let readers = Language::English.speak();
+    let readers = Language::English.make_current();
     let worded = word();
-    readers.speak();
+    readers.make_current();
     worded
 }
 

@@ -20,7 +20,7 @@ pub struct Event {
     pub note: Option<NoteId>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
     /// What the user did.
     Action,

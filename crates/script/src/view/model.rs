@@ -53,7 +53,7 @@ pub struct Counters {
     pub lag: Option<u64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Kind {
     Broker,
     Controller,

@@ -1,0 +1,41 @@
+//! Keeps the keyboard's focus from being dropped when a panel opens or closes.
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, FocusOptions, HtmlElement, ShadowRoot};
+use yew::prelude::*;
+
+/// Focuses an element without scrolling to it.
+pub fn focus(element: &HtmlElement) {
+    let options = FocusOptions::new();
+    options.set_prevent_scroll(true);
+    _ = element.focus_with_options(&options);
+}
+
+/// Calls `enter` with a panel once it is rendered, to put the focus in it. When the component goes,
+/// the focus returns to where it was, unless the user has moved it elsewhere.
+#[hook]
+pub fn use_focus_while_open<F: FnOnce(&HtmlElement) + 'static>(panel: NodeRef, enter: F) {
+    use_effect_with(panel, |panel| {
+        let panel = panel.cast::<HtmlElement>().expect("the panel is rendered before its effect");
+        let root = panel.get_root_node().dyn_into::<ShadowRoot>().ok();
+        let opener = root.as_ref().and_then(ShadowRoot::active_element);
+        enter(&panel);
+        move || {
+            // Later, since nothing behind a modal dialog takes the focus until the dialog is gone.
+            yew::platform::spawn_local(async move {
+                if let Some(root) = root.filter(|root| root.active_element().is_none()) {
+                    return_focus(&root, opener);
+                }
+            });
+        }
+    });
+}
+
+fn return_focus(root: &ShadowRoot, opener: Option<Element>) {
+    let is_dropped = gloo::utils::document().active_element() == Some(gloo::utils::body().into());
+    let app = || root.query_selector(".app").ok().flatten();
+    let target = opener.filter(|opener| opener.is_connected()).or_else(app);
+    if let Some(target) = target.filter(|_| is_dropped) {
+        focus(target.unchecked_ref());
+    }
+}

@@ -1,0 +1,19 @@
+//! What components use to reach the store and the browser.
+
+mod asset;
+mod focus;
+mod frames;
+mod job;
+mod listener;
+mod size;
+mod store;
+mod style;
+
+pub use asset::{Asset, use_json};
+pub use focus::{focus, use_focus_while_open};
+pub use frames::{use_frame_loop, use_on_frame};
+pub use job::use_slices;
+pub use listener::{Phase, use_listener};
+pub use size::{Size, use_size};
+pub use store::{use_language, use_options, use_selector, use_selector_of, use_store};
+pub use style::use_style;

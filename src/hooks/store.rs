@@ -1,0 +1,73 @@
+//! The contexts that `shell::App` provides.
+
+use crate::store::{Action, Options, Store, StoreHandle};
+use highwater_script::language::Language;
+use std::rc::Rc;
+use yew::prelude::*;
+
+/// Every component that words anything calls this, or a hook below that does. It renders again
+/// when the language changes, and its `t!` is in this playground's language and not a neighbour's.
+#[hook]
+pub fn use_language() -> Language {
+    let language = use_context::<Language>().expect("App provides the language");
+    language.make_current();
+    language
+}
+
+#[hook]
+pub fn use_store() -> StoreHandle {
+    use_language();
+    use_context::<StoreHandle>().expect("App provides the store")
+}
+
+#[hook]
+pub fn use_options() -> Rc<Options> {
+    use_language();
+    use_context::<Rc<Options>>().expect("App provides the options")
+}
+
+/// A value read from the store. The component renders again whenever that value changes.
+#[hook]
+pub fn use_selector<T, F>(select: F) -> T
+where
+    T: Clone + PartialEq + 'static,
+    F: Fn(&Store) -> T + 'static,
+{
+    let store = use_store();
+    use_selector_of(store, select)
+}
+
+/// As [`use_selector`], for the component that provides the contexts.
+#[hook]
+pub fn use_selector_of<T, F>(store: StoreHandle, select: F) -> T
+where
+    T: Clone + PartialEq + 'static,
+    F: Fn(&Store) -> T + 'static,
+{
+    let value = store.read(&select);
+    let render_again = use_force_update();
+    let latest = use_mut_ref(|| None);
+    latest.replace(Some((select, value.clone())));
+    use_effect_with(store, move |store| {
+        let handle = store.clone();
+        let check = move || {
+            let is_stale = |(select, rendered): &(F, T)| handle.read(select) != *rendered;
+            if latest.borrow().as_ref().is_some_and(is_stale) {
+                render_again.force_update();
+            }
+        };
+        // The store may have changed between the render and this effect.
+        check();
+        let subscription = store.on_change(check);
+        move || drop(subscription)
+    });
+    value
+}
+
+impl StoreHandle {
+    /// An event handler that dispatches `action`.
+    pub fn callback<E>(&self, action: impl Into<Action>) -> Callback<E> {
+        let (store, action) = (self.clone(), action.into());
+        Callback::from(move |_| store.dispatch(action.clone()))
+    }
+}

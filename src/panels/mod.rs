@@ -1,0 +1,16 @@
+//! What opens beside, under or over the stage.
+
+pub mod charts;
+pub mod compare;
+pub mod console;
+pub mod embed;
+pub mod forms;
+pub mod import;
+pub mod inspector;
+pub mod report;
+pub mod requests;
+pub mod scenarios;
+pub mod script;
+pub mod share;
+pub mod sweep;
+pub mod why;

@@ -1,0 +1,6 @@
+use yew::prelude::*;
+
+#[component]
+pub fn SweepDialog(_props: &crate::shell::DialogProps) -> Html {
+    Html::default()
+}

@@ -1,0 +1,50 @@
+//! Tells a screen reader of important events, at a pace that can be listened to.
+
+use crate::hooks::{use_on_frame, use_store};
+use crate::store::Entry;
+use highwater_script::view::Tone;
+use std::cmp::Reverse;
+use std::rc::Rc;
+use web_sys::Element;
+use yew::prelude::*;
+
+const EVERY_MS: f64 = 2500.0;
+const MOST_AT_ONCE: usize = 3;
+
+#[component]
+pub fn Announcer() -> Html {
+    let (store, node) = (use_store(), use_node_ref());
+    let announced = use_state(Vec::new);
+    let last_look = use_mut_ref(|| store.read(|store| (store.clock.now_ms(), store.story(true))));
+    let (region, announce) = (node.clone(), announced.setter());
+    // Not a timer, since an element that is off screen has no frames and must do nothing.
+    use_on_frame(move || {
+        let now = store.read(|store| store.clock.now_ms());
+        if now - last_look.borrow().0 < EVERY_MS {
+            return;
+        }
+        let (entries, is_page) = store.read(|store| (store.story(true), store.options.is_page()));
+        let (_, known) = last_look.replace((now, entries.clone()));
+        let news = gravest_news(entries, &known);
+        // An embed must not talk over the page that it is in.
+        let app = region.cast::<Element>().and_then(|it| it.closest(".app:focus-within").ok()?);
+        if !news.is_empty() && (is_page || app.is_some()) {
+            announce.set(news);
+        }
+    });
+    html! {
+        <div ref={node} class="unseen announcer" aria-live="polite">
+            for entry in announced.iter() { <p key={entry.id}>{ &entry.text }</p> }
+        </div>
+    }
+}
+
+/// Losses before faults before the rest, and then in the order that they happened.
+fn gravest_news(mut entries: Vec<Rc<Entry>>, known: &[Rc<Entry>]) -> Vec<Rc<Entry>> {
+    let is_known = |entry: &Entry| known.iter().any(|it| (it.id, it.at) == (entry.id, entry.at));
+    entries.retain(|entry| entry.tone != Tone::Output && !is_known(entry));
+    entries.sort_by_key(|it| Reverse((it.tone == Tone::Loss, it.tone == Tone::Fault, it.id)));
+    entries.truncate(MOST_AT_ONCE);
+    entries.sort_by_key(|entry| entry.id);
+    entries
+}

@@ -1,0 +1,57 @@
+//! The root component.
+
+use super::announcer::Announcer;
+use super::dialogs::Dialogs;
+use super::embed::Embed;
+use super::input::{use_double_click_guard, use_shortcuts};
+use super::notice::Notice;
+use super::page::Page;
+use super::visit::Visit;
+use crate::course::CourseLoader;
+use crate::glossary::GlossaryProvider;
+use crate::hooks::{use_frame_loop, use_language, use_options, use_selector, use_selector_of};
+use crate::store::{Options, StoreHandle, Theme};
+use crate::talk::Presenter;
+use highwater_script::language::Language;
+use std::rc::Rc;
+use yew::prelude::*;
+
+#[derive(Properties, PartialEq)]
+pub struct AppProps {
+    pub store: StoreHandle,
+}
+
+#[component]
+pub fn App(AppProps { store }: &AppProps) -> Html {
+    let (language, options) =
+        use_selector_of(store.clone(), |store| (store.language, store.options.clone()));
+    html! {
+        <ContextProvider<StoreHandle> context={store.clone()}>
+            <ContextProvider<Language> context={language}>
+                <ContextProvider<Rc<Options>> context={options}>
+                    <Playground />
+                </ContextProvider<Rc<Options>>>
+            </ContextProvider<Language>>
+        </ContextProvider<StoreHandle>>
+    }
+}
+
+#[component]
+fn Playground() -> Html {
+    let (language, options, node) = (use_language(), use_options(), use_node_ref());
+    let (theme, is_presenting) = use_selector(|store| (store.ui.theme, store.talk.is_presenting()));
+    use_frame_loop();
+    use_double_click_guard(node.clone());
+    use_shortcuts(node.clone());
+    html! {
+        <div ref={node} class="app" lang={language.tag()} data-theme={theme.map(Theme::name)} tabindex="-1">
+            <GlossaryProvider>
+                if is_presenting { <Presenter /> } else if options.is_page() { <Page /> } else { <Embed /> }
+                <Dialogs />
+                <Notice />
+                <Announcer />
+                if options.is_page() { <><Visit /><CourseLoader /></> }
+            </GlossaryProvider>
+        </div>
+    }
+}

@@ -1,0 +1,50 @@
+//! A `<kafka-playground>`: the parts that its attributes ask for, in a column of documentation.
+
+use super::Toolbar;
+use super::caption::CaptionBar;
+use super::side::SidePanel;
+use super::story::Story;
+use super::transport::Transport;
+use crate::hooks::{use_language, use_options, use_selector, use_store};
+use crate::panels::console::Console;
+use crate::store::{Action, Control, Panel, Side};
+use crate::talk::Narration;
+use crate::views::Stage;
+use crate::views::logs::{Legend, Network};
+use crate::widgets::Button;
+use highwater_script::language::Language;
+use yew::prelude::*;
+
+#[component]
+pub fn Embed() -> Html {
+    let (store, options, language) = (use_store(), use_options(), use_language());
+    let is_narrated = use_selector(|store| store.talk.position().is_some());
+    let has_side = use_selector(|store| store.ui.side != Side::Story);
+    let source = use_selector(|store| store.authored.as_ref().and_then(|it| it.source()));
+    let has_console = options.has_control(Control::Menus);
+    html! {
+        <div class="embed">
+            <Toolbar />
+            <div class="embed-stage"><Stage /></div>
+            if is_narrated { <Narration /> } else { <CaptionBar /> }
+            <div class="embed-transport">
+                <Transport />
+                if !is_narrated { <Button onclick={store.callback(Action::Reset)}>{ t!("Reset") }</Button> }
+            </div>
+            if options.has_panel(Panel::Legend) { <div class="embed-legend"><Legend /></div> }
+            if options.has_panel(Panel::Events) {
+                <div class="embed-panel"><Story />if has_console { <Console /> }</div>
+            }
+            if options.has_panel(Panel::Network) { <div class="embed-panel"><Network /></div> }
+            if source.is_some() || language == Language::Japanese {
+                <small class="embed-credit">
+                    if let Some(href) = source {
+                        <a {href} target="_blank" rel="noreferrer">{ t!("Read the report") }</a>
+                    }
+                    if language == Language::Japanese { { t!("Model-written translation") } }
+                </small>
+            }
+            if has_side { <div class="embed-side"><SidePanel /></div> }
+        </div>
+    }
+}

@@ -1,0 +1,101 @@
+//! The bar at the top of the page. All that is not on the first screen is in its menus.
+
+use super::visit::switch_language;
+use crate::assets;
+use crate::hooks::{use_language, use_selector, use_store};
+use crate::panels::inspector::ClusterActions;
+use crate::store::talk::TalkAction;
+use crate::store::{Action, Dialog, Drawer, Theme};
+use crate::widgets::{Button, Icon, Look, Menu, MenuItem};
+use highwater_script::language::Language;
+use yew::prelude::*;
+
+#[component]
+pub fn Header() -> Html {
+    let store = use_store();
+    let open = |dialog| store.callback(Action::SetDialog(Some(dialog)));
+    html! {
+        <header class="header">
+            <h1 class="header-brand">{ Icon::LOGO.draw() }<span>{ "Highwater" }</span></h1>
+            <Button look={Look::Quiet} onclick={open(Dialog::Scenarios)}>{ t!("Scenarios") }</Button>
+            <Button look={Look::Quiet} onclick={open(Dialog::Course)}>{ t!("Course") }</Button>
+            <Menu label={t!("Your cluster")} look={Look::Quiet} class="header-cluster">
+                <div class="menu-section">
+                    <h2>{ t!("Bring your own") }</h2>
+                    <MenuItem name={t!("Import")} onclick={open(Dialog::Import)}
+                        detail={t!("From Compose, Strimzi, properties or a tool's output")} />
+                    <MenuItem name={t!("Failure report")} onclick={open(Dialog::Report)}
+                        detail={t!("Lose each broker, pair, rack and controller, and see what still works")} />
+                    <MenuItem name={t!("Export")} onclick={open(Dialog::Export)}
+                        detail={t!("Files that run this cluster on real Kafka")} />
+                </div>
+                <ClusterActions />
+            </Menu>
+            <Menu label={t!("Share")} class="header-share">
+                <MenuItem name={t!("Link or file")} onclick={open(Dialog::Share)}
+                    detail={t!("The whole run, at the moment in view")} />
+                <MenuItem name={t!("Embed")} onclick={open(Dialog::Embed)}
+                    detail={t!("A playground for your docs, or a picture")} />
+                <MenuItem name={t!("Talk")} onclick={open(Dialog::Talk)}
+                    detail={t!("Add captions and notes to this run")} />
+            </Menu>
+            <Button class="header-present" onclick={store.callback(TalkAction::Present)}>{ t!("Present") }</Button>
+            <MoreMenu />
+        </header>
+    }
+}
+
+#[component]
+fn MoreMenu() -> Html {
+    let (store, language) = (use_store(), use_language());
+    let theme = use_selector(|store| store.ui.theme);
+    let open = |dialog| store.callback(Action::SetDialog(Some(dialog)));
+    let pull_out = |tab| store.callback(Action::SetDrawer(Some(tab)));
+    let switch_theme = {
+        let store = store.clone();
+        move |_| {
+            let is_dark = theme.map_or_else(system_is_dark, |theme| theme == Theme::Dark);
+            store.dispatch(Action::SetTheme(if is_dark { Theme::Light } else { Theme::Dark }));
+        }
+    };
+    // Each language is offered in its own words.
+    let (other, name) = match language {
+        Language::English => (Language::Japanese, "日本語"),
+        Language::Japanese => (Language::English, "English"),
+    };
+    let choose_other = {
+        let store = store.clone();
+        move |_| switch_language(store.clone(), other)
+    };
+    html! {
+        <Menu label={t!("More")} face={Icon::MORE.draw()} look={Look::Quiet}>
+            <div class="menu-section">
+                <MenuItem name={t!("Compare")} onclick={open(Dialog::Compare)}
+                    detail={t!("This run side by side with one setting changed")} />
+                <MenuItem name={t!("Sweep")} onclick={open(Dialog::Sweep)}
+                    detail={t!("This run under many settings and seeds")} />
+                <MenuItem name={t!("Charts")} onclick={pull_out(Drawer::Charts)}
+                    detail={t!("Offsets, ISR size, lag and latency over time")} />
+                <MenuItem name={t!("Requests")} onclick={pull_out(Drawer::Requests)}
+                    detail={t!("The fields of every request in flight")} />
+                <MenuItem name={t!("Network")} onclick={pull_out(Drawer::Network)}
+                    detail={t!("Cut, slow or heal one link")} />
+                <MenuItem name={t!("Script")} onclick={pull_out(Drawer::Script)}
+                    detail={t!("Every click so far, as text that you can edit")} />
+            </div>
+            <div class="menu-section">
+                <MenuItem name={t!("Legend")} onclick={open(Dialog::Legend)} />
+                <MenuItem name={t!("Switch between light and dark")} onclick={switch_theme} />
+                <MenuItem {name} lang={other.tag()} onclick={choose_other} />
+                <a class="menu-item" href={assets::locate("docs/fidelity.html")} hreflang="en" target="_blank">
+                    <b>{ t!("How true is this?") }</b>
+                </a>
+            </div>
+        </Menu>
+    }
+}
+
+fn system_is_dark() -> bool {
+    let query = gloo::utils::window().match_media("(prefers-color-scheme: dark)");
+    query.ok().flatten().is_some_and(|query| query.matches())
+}

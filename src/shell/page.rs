@@ -1,0 +1,44 @@
+//! The stand-alone page: one screen, with the stage in the middle.
+
+use super::Toolbar;
+use super::caption::CaptionBar;
+use super::drawer::DrawerPanel;
+use super::header::Header;
+use super::heading::Heading;
+use super::side::SidePanel;
+use super::story::Story;
+use super::transport::Transport;
+use crate::course::{CourseBar, CourseHeading};
+use crate::hooks::use_selector;
+use crate::store::{Detour, Side};
+use crate::views::Stage;
+use yew::prelude::*;
+
+#[component]
+pub fn Page() -> Html {
+    let is_in_course = use_selector(|store| store.detour() == Some(&Detour::Course));
+    let tells_story = use_selector(|store| store.ui.side == Side::Story);
+    let drawer = use_selector(|store| store.ui.drawer);
+    html! {
+        <div class="page">
+            <Header />
+            <div class="page-body">
+                <div class="page-main">
+                    if is_in_course { <CourseHeading /> } else { <Heading /> }
+                    <Toolbar />
+                    <div class="page-stage"><Stage /></div>
+                    if is_in_course { <CourseBar /> } else { <CaptionBar /> }
+                </div>
+                <div class="page-side">
+                    // The story stays, so that the focus can return to its "Why?".
+                    <div class="page-story" hidden={!tells_story}><Story /></div>
+                    if !tells_story { <SidePanel /> }
+                </div>
+            </div>
+            <div class="page-foot">
+                if let Some(tab) = drawer { <DrawerPanel {tab} /> }
+                <Transport />
+            </div>
+        </div>
+    }
+}

@@ -1,0 +1,152 @@
+//! Plays a timeline in real time.
+
+use super::pacing::{Pace, Pacing};
+use super::{Clock, Playback, Refused, Story};
+use highwater_script::session::Session;
+use highwater_script::timeline::Timeline;
+use std::rc::Rc;
+
+/// Real milliseconds that one frame may play for. A cluster too busy for the chosen speed plays
+/// slower instead of freezing the page.
+const PLAY_SLICE_MS: f64 = 40.0;
+/// Real milliseconds that a seek may take at once.
+const SEEK_SLICE_MS: f64 = 30.0;
+/// Real milliseconds of a frame that go to running the script ahead of the viewer.
+const SURVEY_SLICE_MS: f64 = 4.0;
+const STEP_MS: u64 = 100;
+/// "Next event" gives up after this long in a cluster where nothing happens.
+const LONGEST_SKIP_MS: u64 = 60_000;
+
+pub struct Player {
+    pub timeline: Timeline,
+    pub playing: bool,
+    pub pacing: Pacing,
+    pub pace: Pace,
+    pub story: Story,
+    clock: Rc<dyn Clock>,
+}
+
+impl Player {
+    pub fn new(script: &str, clock: Rc<dyn Clock>) -> Result<Player, Refused> {
+        let timeline = Timeline::new(script)?;
+        let story = Story::of(timeline.session());
+        Ok(Player {
+            timeline,
+            playing: true,
+            pacing: Pacing::default(),
+            pace: Pace::Normal,
+            story,
+            clock,
+        })
+    }
+
+    /// Plays another script. Undo brings this run back.
+    pub fn restart(&mut self, script: &str) -> Result<(), Refused> {
+        self.timeline.rerun(script)?;
+        self.playing = true;
+        self.catch_up();
+        Ok(())
+    }
+
+    /// The run at the moment in view.
+    pub fn session(&self) -> &Session {
+        self.timeline.session()
+    }
+
+    /// `wait_ms` is how long the cluster has nothing to do but wait. Returns whether the timeline
+    /// has changed.
+    pub fn frame(&mut self, elapsed_us: u32, wait_ms: Option<u64>) -> bool {
+        if self.timeline.is_seeking() {
+            self.catch_up();
+            return true;
+        }
+        if self.playing {
+            self.pace = self.pacing.pace(self.timeline.now(), wait_ms);
+            let until = self.timeline.now() + self.pacing.simulated_ms(self.pace, elapsed_us);
+            self.clock.work_for(PLAY_SLICE_MS, &mut |steps| {
+                self.timeline.play(until, steps);
+                self.timeline.now() >= until
+            });
+            self.read_events();
+        }
+        let end = self.timeline.end();
+        self.clock.work_for(SURVEY_SLICE_MS, &mut |steps| !self.timeline.survey(steps));
+        self.playing || self.timeline.end() != end
+    }
+
+    pub fn apply(&mut self, playback: Playback) {
+        let now = self.timeline.now();
+        match playback {
+            Playback::Play => self.playing = true,
+            Playback::Pause => self.playing = false,
+            Playback::Step => self.pause_at(now + STEP_MS),
+            Playback::StepBack => self.pause_at(now.saturating_sub(STEP_MS)),
+            Playback::NextEvent => self.skip_to_event(),
+            Playback::PreviousEvent => {
+                self.pause_at(self.timeline.mark_before(now).map_or(0, |mark| mark.at));
+            }
+            Playback::Seek(time) => self.pause_at(time),
+            Playback::ReplayTo(time) => {
+                self.timeline.count_as_played();
+                self.pause_at(time);
+            }
+            Playback::Finish => self.pause_after(Timeline::finish),
+            Playback::Undo => self.pause_after(Timeline::undo),
+            Playback::Redo => self.pause_after(Timeline::redo),
+            Playback::Speed(percent) => self.pacing.fixed = percent,
+        }
+    }
+
+    pub fn seek(&mut self, time: u64) {
+        self.timeline.seek(time);
+        self.catch_up();
+    }
+
+    /// Catches up with a timeline that has jumped, or is on its way somewhere.
+    pub fn catch_up(&mut self) {
+        self.clock.work_for(SEEK_SLICE_MS, &mut |steps| self.timeline.work(steps));
+        self.story = Story::of(self.timeline.session());
+        self.pacing.stop_lingering();
+    }
+
+    /// Does what a click does. It is aimed at what is on show, not at where a long seek is going.
+    pub fn act(&mut self, lines: &str) -> Result<(), Refused> {
+        self.timeline.stop_seeking();
+        if let Some(failure) = self.session().foresee_tool_failure(lines) {
+            return Err(failure.into());
+        }
+        self.timeline.act(lines).map_err(|refusal| refusal.reason())?;
+        self.read_events();
+        Ok(())
+    }
+
+    /// Takes in the events since the last call, after the timeline has moved on.
+    pub fn read_events(&mut self) {
+        if let Some(decisive_at) = self.story.read(self.timeline.session()) {
+            self.pacing.linger(decisive_at);
+        }
+    }
+
+    fn pause_at(&mut self, time: u64) {
+        self.pause_after(|timeline| timeline.seek(time));
+    }
+
+    fn pause_after(&mut self, jump: impl FnOnce(&mut Timeline)) {
+        self.playing = false;
+        jump(&mut self.timeline);
+        self.catch_up();
+    }
+
+    fn skip_to_event(&mut self) {
+        self.timeline.stop_seeking();
+        if let Some(mark) = self.timeline.mark_after(self.timeline.now()) {
+            return self.seek(mark.at);
+        }
+        let latest = |player: &Player| player.story.latest().map(|entry| entry.id);
+        let (before, limit) = (latest(self), self.timeline.now() + LONGEST_SKIP_MS);
+        while latest(self) == before && self.timeline.now() < limit {
+            self.timeline.play(self.timeline.now() + STEP_MS, u32::MAX);
+            self.read_events();
+        }
+    }
+}

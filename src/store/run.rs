@@ -1,0 +1,117 @@
+//! One run, and how it is being looked at.
+
+use super::scenes::{self, Scene};
+use super::{Clock, Compared, Playback, Player, Refused};
+use highwater_script::view::{self, Focus, Stage};
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
+
+/// Why the user's own run has been set aside.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Detour {
+    /// A lesson or a challenge.
+    Course,
+    /// A case of the failure report, by its name.
+    ReportCase(String),
+    /// A run of a sweep, by its settings.
+    SweepRun(String),
+    /// One of the compared rebalances, by its protocol.
+    Rebalance(String),
+}
+
+pub struct Run {
+    pub player: Player,
+    pub focus: Focus,
+    /// What the views draw: the part in focus, at the moment in view.
+    pub stage: Rc<Stage>,
+    pub compared: Option<Compared>,
+    /// The ready scene that the script starts with, and the moment at which that scene is set.
+    scene: Option<(&'static Scene, u64)>,
+    /// A topic to bring into view once the cluster has it.
+    awaited_topic: Option<String>,
+}
+
+impl Run {
+    pub(super) fn new(script: &str, clock: Rc<dyn Clock>) -> Result<Run, Refused> {
+        let player = Player::new(script, clock)?;
+        let (focus, stage) = Default::default();
+        let mut run =
+            Run { player, focus, stage, compared: None, scene: None, awaited_topic: None };
+        run.set_scene();
+        Ok(run)
+    }
+
+    /// Plays another script. Undo brings this one back.
+    pub(super) fn open(&mut self, script: &str) -> Result<(), Refused> {
+        self.player.restart(script)?;
+        (self.focus, self.compared, self.awaited_topic) = (Focus::default(), None, None);
+        self.set_scene();
+        Ok(())
+    }
+
+    pub fn scene(&self) -> Option<&'static Scene> {
+        self.scene.map(|(scene, _)| scene)
+    }
+
+    /// The moment before which all is set-up, and no part of the story.
+    pub fn story_start(&self) -> u64 {
+        self.scene.map_or(self.player.timeline.start(), |(_, set_at)| set_at)
+    }
+
+    /// Plays one frame. Returns whether the timeline has changed.
+    pub fn play(&mut self, elapsed_us: u32) -> bool {
+        self.player.frame(elapsed_us, self.stage.wait_ms())
+    }
+
+    /// The topic may be one that is still being created.
+    pub fn show(&mut self, topic: String, partition: usize) {
+        (self.awaited_topic, self.focus.partition) = (Some(topic), partition);
+    }
+
+    /// The topic in view, or the one that will be.
+    pub fn topic(&self) -> &str {
+        self.awaited_topic.as_ref().unwrap_or(&self.focus.topic)
+    }
+
+    pub(super) fn keep_compared(&mut self) -> Result<(), Refused> {
+        let Some(compared) = self.compared.take() else { return Ok(()) };
+        let (now, playing) = (self.player.timeline.now(), self.player.playing);
+        self.player.restart(compared.comparison.script())?;
+        self.player.apply(Playback::ReplayTo(now));
+        self.player.playing = playing;
+        Ok(())
+    }
+
+    pub(super) fn recognise_scene(&mut self) {
+        let scene = scenes::starting(self.player.timeline.script());
+        if scene != self.scene() {
+            self.scene = scene.map(|scene| (scene, scene.set_at()));
+        }
+    }
+
+    /// Rebuilds what the views draw.
+    pub(super) fn refresh(&mut self) {
+        let session = self.player.session();
+        let exists = |topic: &mut String| session.world().metadata().topics.contains_key(&**topic);
+        if let Some(topic) = self.awaited_topic.take_if(exists) {
+            self.focus.topic = topic;
+        }
+        self.stage = Rc::new(view::stage(session, &self.focus));
+        // A new topic that sorts earlier must not take the stage.
+        if let Some(topic) = self.stage.topic.as_ref().filter(|_| self.focus.topic.is_empty()) {
+            self.focus.topic.clone_from(&topic.name);
+        }
+        if let Some(compared) = &mut self.compared {
+            compared.refresh(&self.player.timeline, &self.focus);
+        }
+    }
+
+    /// A ready scene opens with its set-up behind it, waits included.
+    fn set_scene(&mut self) {
+        let script = self.player.timeline.script();
+        if scenes::starting(script).is_some_and(|scene| scene.script == script) {
+            self.player.apply(Playback::Finish);
+            self.player.apply(Playback::Play);
+        }
+    }
+}

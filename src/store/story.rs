@@ -1,0 +1,78 @@
+//! The latest events up to the moment in view, in words.
+
+use super::Store;
+use highwater_engine::sim::NoteId;
+use highwater_script::session::Session;
+use highwater_script::view::{EventReader, Tone};
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+const ENTRIES_KEPT: usize = 200;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The same for an event whenever the same run is read again.
+    pub id: usize,
+    pub at: u64,
+    pub tone: Tone,
+    pub text: String,
+    /// The full sentence, where `text` is a short form of it.
+    pub detail: Option<String>,
+    /// It belongs in the short story that a newcomer reads.
+    pub is_headline: bool,
+    pub note: Option<NoteId>,
+}
+
+#[derive(Default)]
+pub struct Story {
+    /// Oldest first.
+    pub entries: VecDeque<Rc<Entry>>,
+    reader: EventReader,
+}
+
+impl Story {
+    pub fn of(session: &Session) -> Story {
+        let mut story = Story { entries: VecDeque::new(), reader: EventReader::recent(session) };
+        story.read(session);
+        story
+    }
+
+    pub fn latest(&self) -> Option<&Rc<Entry>> {
+        self.entries.back()
+    }
+
+    /// Takes in what is new. Returns the moment of the latest event that is worth slowing down for.
+    pub fn read(&mut self, session: &Session) -> Option<u64> {
+        let mut decisive_at = None;
+        while let Some(event) = self.reader.next(session) {
+            decisive_at = event.decisive.then_some(event.at).or(decisive_at);
+            if self.entries.len() == ENTRIES_KEPT {
+                self.entries.pop_front();
+            }
+            self.entries.push_back(Rc::new(Entry {
+                id: self.reader.count(),
+                at: event.at,
+                tone: event.tone,
+                text: event.text,
+                detail: event.detail,
+                is_headline: event.is_headline,
+                note: event.note,
+            }));
+        }
+        decisive_at
+    }
+}
+
+impl Store {
+    /// The headlines since the scene was set, or every event.
+    pub fn story(&self, in_full: bool) -> Vec<Rc<Entry>> {
+        let start = self.run.story_start();
+        // A click may come in the very millisecond in which the scene is set.
+        let is_after_set_up = |entry: &Entry| {
+            entry.at > start
+                || entry.at == start && matches!(entry.tone, Tone::Action | Tone::Output)
+        };
+        let is_told = |entry: &&Rc<Entry>| in_full || entry.is_headline && is_after_set_up(entry);
+        self.run.player.story.entries.iter().filter(is_told).cloned().collect()
+    }
+}

@@ -1,0 +1,19 @@
+//! Controls that any part of the page may use. None of them knows what a run is.
+
+mod button;
+mod copy;
+mod dialog;
+mod download;
+mod icon;
+mod menu;
+mod refusal;
+mod segmented;
+
+pub use button::{Button, IconButton, Look};
+pub use copy::CopyField;
+pub use dialog::Modal;
+pub use download::download;
+pub use icon::Icon;
+pub use menu::{Menu, MenuItem};
+pub use refusal::Refusal;
+pub use segmented::{Choice, Segmented};

@@ -1,0 +1,13 @@
+//! Whole visits to the page, played on its store with no browser.
+
+mod console;
+mod course;
+mod demo;
+mod link;
+mod logs;
+mod reload;
+mod report;
+mod scenes;
+mod study;
+mod talk;
+mod visitor;

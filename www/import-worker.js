@@ -1,0 +1,1 @@
+// Runs the importer's own wasm module, so that long work never holds the page up.

@@ -1,0 +1,1 @@
+// What runs in a file from "Save for offline".

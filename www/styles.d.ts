@@ -1,0 +1,5 @@
+/** The build gives a style sheet to JavaScript as its text. */
+declare module "*.css" {
+  const text: string;
+  export default text;
+}

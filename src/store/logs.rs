@@ -1,15 +1,23 @@
 //! How the Logs view is laid out.
 
 use super::{Refused, Store};
+use highwater_script::syntax::Colouring;
 
 #[derive(Default)]
 pub struct LogsState {}
 
 #[derive(Clone, PartialEq)]
-pub enum LogsAction {}
+pub enum LogsAction {
+    Colour(Colouring),
+    ShowRaftLog(bool),
+}
 
 impl Store {
-    pub(super) fn reduce_logs(&mut self, _action: LogsAction) -> Result<(), Refused> {
+    pub(super) fn reduce_logs(&mut self, action: LogsAction) -> Result<(), Refused> {
+        match action {
+            LogsAction::Colour(colouring) => self.run.focus.colouring = Some(colouring),
+            LogsAction::ShowRaftLog(shows) => self.run.focus.show_raft_log = shows,
+        }
         Ok(())
     }
 

@@ -1,6 +1,52 @@
+//! The console as a terminal: its output scrolls, and its prompt stays in view.
+
+mod prompt;
+mod screen;
+
+use crate::hooks::{focus, use_selector, use_store};
+use crate::store::Store;
+use crate::store::console::{ConsoleAction, Foreground};
+use crate::widgets::{Button, Look};
+use prompt::PromptLine;
+use screen::Scrollback;
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
 #[component]
 pub fn Console() -> Html {
-    Html::default()
+    let (store, field) = (use_store(), use_node_ref());
+    let foreground = use_selector(Store::console_foreground);
+    let (is_expanded, can_expand) =
+        use_selector(|store| (store.console.is_expanded, store.options.is_page()));
+    let hint = match &foreground {
+        Foreground::Shell => t!("Tab completes. Up recalls."),
+        Foreground::TakingLines => t!("Each line is a record. Ctrl+C ends the producer."),
+        Foreground::Running(name) => t!("{name} is running. Ctrl+C stops it."),
+    };
+    // The button goes with the tool, so the focus moves to the prompt.
+    let stop = {
+        let (store, field) = (store.clone(), field.clone());
+        move |_| {
+            store.dispatch(ConsoleAction::Interrupt);
+            field.cast::<HtmlElement>().iter().for_each(focus);
+        }
+    };
+    html! {
+        <div class="console" data-expanded={is_expanded.then_some("")}>
+            <Scrollback />
+            <PromptLine {field} takes_lines={foreground == Foreground::TakingLines} />
+            <div class="console-bar">
+                <span class="console-hint" aria-live="polite">{ hint }</span>
+                if foreground != Foreground::Shell {
+                    <Button look={Look::Danger} onclick={Callback::from(stop)}>{ t!("Stop tool") }</Button>
+                }
+                <Button look={Look::Quiet} onclick={store.callback(ConsoleAction::Help)}>{ t!("Help") }</Button>
+                if can_expand {
+                    <Button look={Look::Quiet} onclick={store.callback(ConsoleAction::ToggleExpanded)}>
+                        { if is_expanded { t!("Shrink") } else { t!("Expand") } }
+                    </Button>
+                }
+            </div>
+        </div>
+    }
 }

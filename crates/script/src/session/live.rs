@@ -98,9 +98,14 @@ impl Session {
 
     /// The script as far as the statement that starts on `line`, that one included.
     pub fn script_through(&self, line: u32) -> &str {
-        let statement = self.statements().iter().find(|statement| statement.line == line);
         let text = self.script();
-        statement.map_or(text, |statement| &text[..span_of(text, statement).end])
+        self.statement_on(line).map_or(text, |statement| &text[..span_of(text, statement).end])
+    }
+
+    /// The statement that starts on `line`.
+    pub fn statement_on(&self, line: u32) -> Option<&Statement> {
+        let statements = self.statements();
+        statements.get(statements.binary_search_by_key(&line, |it| it.line).ok()?)
     }
 
     pub fn statements(&self) -> &[Statement] {

@@ -58,6 +58,17 @@ impl Session {
         }
     }
 
+    /// The lines of the console producers and consumers that have not ended.
+    pub fn open_consoles(&self) -> impl DoubleEndedIterator<Item = u32> {
+        self.terminals.iter().filter(|it| !it.has_ended).map(|it| it.line)
+    }
+
+    /// The line of the tool that `^C` would stop.
+    pub fn interruptible_line(&self) -> Option<u32> {
+        let calling = self.jobs.iter().filter(|job| job.is_cancellable()).map(|job| job.line);
+        calling.max().max(self.open_consoles().next_back())
+    }
+
     fn open_terminal(&self, line: u32) -> Option<&Terminal> {
         self.terminals.iter().find(|it| it.line == line && !it.has_ended)
     }

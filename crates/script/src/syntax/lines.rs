@@ -11,6 +11,13 @@ use super::words::{Reader, is_space, quote, starts_with_flag};
 pub(super) const TYPED: &str = ">";
 pub(super) const INTERRUPT: &str = "^C";
 
+/// The script line that types `text` into the console producer.
+pub fn typed_line(text: &str) -> String {
+    let line = [TYPED, text].concat();
+    // After a space, a tool's name would make the `>` a shell's prompt.
+    if after_prompt(&line).is_some() { [TYPED, text.trim_start_matches(is_space)].concat() } else { line }
+}
+
 #[derive(Default)]
 pub(crate) struct Line<'a> {
     pub number: u32,

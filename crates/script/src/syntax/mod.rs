@@ -23,6 +23,7 @@ pub use error::{Cause, Expected, SyntaxError};
 pub use facts::{Comparison, Condition, Fact, Query, Subject};
 pub use limits::Limit;
 pub(crate) use lines::Lines;
+pub use lines::typed_line;
 pub use near_miss::near_miss;
 pub use values::{format_duration, parse_duration};
 pub use variables::Shell;

@@ -1,0 +1,92 @@
+//! The line that is being typed, and the keys that a terminal has.
+
+use crate::hooks::{use_selector, use_store};
+use crate::store::StoreHandle;
+use crate::store::console::{Advice, ConsoleAction};
+use crate::widgets::Button;
+use web_sys::HtmlTextAreaElement;
+use yew::prelude::*;
+
+const MOST_ROWS: usize = 5;
+const CHOICES_SHOWN: usize = 40;
+
+#[derive(Properties, PartialEq)]
+pub struct PromptLineProps {
+    pub field: NodeRef,
+    /// The console producer has the terminal.
+    pub takes_lines: bool,
+}
+
+#[component]
+pub fn PromptLine(&PromptLineProps { ref field, takes_lines }: &PromptLineProps) -> Html {
+    let store = use_store();
+    let text = use_selector(|store| store.console.prompt.text().to_string());
+    let advice = use_selector(|store| store.console.prompt.advice().cloned());
+    let oninput = {
+        let store = store.clone();
+        move |event: InputEvent| {
+            let field = event.target_unchecked_into::<HtmlTextAreaElement>();
+            store.dispatch(ConsoleAction::Edit(field.value()));
+        }
+    };
+    let onkeydown = {
+        let store = store.clone();
+        move |event: KeyboardEvent| {
+            if take_key(&store, &event, takes_lines) {
+                event.prevent_default();
+            }
+        }
+    };
+    let rows = text.split('\n').count().min(MOST_ROWS);
+    html! {
+        <>
+            <p class="console-advice" aria-live="polite">{ advice.map(draw_advice).unwrap_or_default() }</p>
+            <div class="console-prompt">
+                <span aria-hidden="true">{ if takes_lines { ">" } else { "$" } }</span>
+                <textarea ref={field} value={text} rows={rows.to_string()} {oninput} {onkeydown}
+                    aria-label={t!("Script line or Kafka command")}
+                    placeholder={(!takes_lines).then_some("kafka-topics.sh --describe")}
+                    spellcheck="false" autocapitalize="off" autocomplete="off" enterkeyhint="go" />
+                <Button onclick={store.callback(ConsoleAction::Enter)}>{ t!("Run") }</Button>
+            </div>
+        </>
+    }
+}
+
+fn draw_advice(advice: Advice) -> Html {
+    match advice {
+        Advice::GoesOn => t!("The command goes on. Finish it, or press Ctrl+C to drop it.").into(),
+        Advice::Choices(choices) => html! {
+            <>
+                for choice in choices.iter().take(CHOICES_SHOWN) { <><code>{ choice }</code>{ " " }</> }
+                if choices.len() > CHOICES_SHOWN { { "…" } }
+            </>
+        },
+    }
+}
+
+/// Returns whether the key meant something to the terminal.
+fn take_key(store: &StoreHandle, event: &KeyboardEvent, takes_lines: bool) -> bool {
+    if event.is_composing() || event.shift_key() || event.alt_key() || event.meta_key() {
+        return false;
+    }
+    let [before, selected, after] = split_at_selection(&event.target_unchecked_into());
+    let action = match (event.ctrl_key(), event.key().as_str()) {
+        (_, "Enter") => ConsoleAction::Enter,
+        (false, "ArrowUp") if !before.contains('\n') => ConsoleAction::RecallEarlier,
+        (false, "ArrowDown") if !after.contains('\n') => ConsoleAction::RecallLater,
+        (true, "c" | "C") if selected.is_empty() => ConsoleAction::Interrupt,
+        (true, "d" | "D") if takes_lines => ConsoleAction::Interrupt,
+        _ => return false,
+    };
+    store.dispatch(action);
+    true
+}
+
+/// The text before the selection, in it, and after it. The browser counts in UTF-16.
+fn split_at_selection(field: &HtmlTextAreaElement) -> [String; 3] {
+    let units: Vec<u16> = field.value().encode_utf16().collect();
+    let [start, end] = [field.selection_start(), field.selection_end()]
+        .map(|place| (place.ok().flatten().unwrap_or(0) as usize).min(units.len()));
+    [&units[..start], &units[start..end], &units[end..]].map(String::from_utf16_lossy)
+}

@@ -1,0 +1,126 @@
+//! The console: a terminal whose commands join the run's script.
+
+mod prompt;
+mod runner;
+mod screen;
+
+pub use prompt::{Advice, Prompt};
+pub use runner::Foreground;
+pub use screen::{Content, Entry, Screen};
+
+use super::{Refused, Store};
+use highwater_script::session::Refusal;
+use highwater_script::syntax::{Cause, Shell};
+use runner::Runner;
+
+/// None of it is saved, since a line may hold a password.
+#[derive(Default)]
+pub struct ConsoleState {
+    pub screen: Screen,
+    pub prompt: Prompt,
+    /// The drawer is taller than usual.
+    pub is_expanded: bool,
+    shell: Shell,
+    runner: Runner,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum ConsoleAction {
+    /// The text at the prompt has changed.
+    Edit(String),
+    /// Runs the text at the prompt.
+    Enter,
+    RecallEarlier,
+    RecallLater,
+    /// Ctrl+C.
+    Interrupt,
+    Help,
+    ToggleExpanded,
+}
+
+impl Store {
+    pub(super) fn reduce_console(&mut self, action: ConsoleAction) -> Result<(), Refused> {
+        let ConsoleState { screen, prompt, is_expanded, .. } = &mut self.console;
+        match action {
+            ConsoleAction::Edit(text) => prompt.set(text),
+            ConsoleAction::Enter => self.enter(),
+            ConsoleAction::RecallEarlier => prompt.recall_earlier(),
+            ConsoleAction::RecallLater => prompt.recall_later(),
+            ConsoleAction::Interrupt => {
+                prompt.take();
+                self.interrupt();
+            }
+            ConsoleAction::Help => screen.add(Content::Help(None)),
+            ConsoleAction::ToggleExpanded => *is_expanded = !*is_expanded,
+        }
+        self.run_waiting_commands();
+        Ok(())
+    }
+
+    pub(super) fn console_catch_up(&mut self) {
+        self.follow_commands();
+        self.run_waiting_commands();
+    }
+
+    fn enter(&mut self) {
+        let text = self.console.prompt.take();
+        if self.console_foreground() == Foreground::TakingLines {
+            self.console.enter_records(&text);
+        } else if !text.trim().is_empty() {
+            self.console.enter_commands(&text);
+        }
+    }
+}
+
+impl ConsoleState {
+    fn enter_records(&mut self, text: &str) {
+        for line in text.strip_suffix('\n').unwrap_or(text).split('\n') {
+            self.screen.add(Content::Record(line.into()));
+            self.runner.enqueue(highwater_script::syntax::typed_line(line));
+        }
+    }
+
+    fn enter_commands(&mut self, text: &str) {
+        let lower_case = text.to_lowercase();
+        let words: Vec<_> = lower_case.split_whitespace().collect();
+        match words[..] {
+            ["clear"] => {
+                self.prompt.remember(text);
+                self.screen.clear();
+            }
+            ["history"] => {
+                self.echo(text);
+                self.screen.add(Content::History(self.prompt.history().to_vec()));
+            }
+            ["help"] | ["help", _] => {
+                self.echo(text);
+                self.screen.add(Content::Help(words.get(1).map(|&subject| subject.into())));
+            }
+            _ if text.trim_end().ends_with('\\') => self.prompt.go_on(text),
+            _ => self.parse(text),
+        }
+    }
+
+    fn parse(&mut self, text: &str) {
+        match self.shell.parse(text) {
+            Ok(statements) => {
+                self.echo(text);
+                statements.iter().for_each(|statement| self.runner.enqueue_statement(statement));
+            }
+            Err(error) if matches!(error.cause, Cause::UnclosedQuote | Cause::UnclosedHereDocument(_)) => {
+                self.prompt.go_on(text);
+            }
+            Err(error) => {
+                self.echo(text);
+                let names_line = text.trim().contains('\n');
+                self.screen.add(Content::Refusal { refusal: Refusal::from(error), names_line });
+            }
+        }
+    }
+
+    fn echo(&mut self, text: &str) {
+        self.prompt.remember(text);
+        let text = text.trim();
+        self.screen.add(Content::Command(text.strip_prefix("$ ").unwrap_or(text).into()));
+    }
+}

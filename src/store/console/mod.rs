@@ -107,7 +107,9 @@ impl ConsoleState {
                 self.echo(text);
                 statements.iter().for_each(|statement| self.runner.enqueue_statement(statement));
             }
-            Err(error) if matches!(error.cause, Cause::UnclosedQuote | Cause::UnclosedHereDocument(_)) => {
+            Err(error)
+                if matches!(error.cause, Cause::UnclosedQuote | Cause::UnclosedHereDocument(_)) =>
+            {
                 self.prompt.go_on(text);
             }
             Err(error) => {

@@ -116,7 +116,8 @@ impl Store {
         let is_tool = session.interruptible_line() == Some(statement.line);
         let is_stopping = statement.command == Command::Interrupt;
         let line = statement.line;
-        let given_up = runner.started.iter_mut().filter(|it| it.statement.line == line || is_stopping);
+        let given_up =
+            runner.started.iter_mut().filter(|it| it.statement.line == line || is_stopping);
         given_up.for_each(|started| started.is_awaited = false);
         self.console.screen.add(Content::Interrupt);
         if is_tool {
@@ -127,7 +128,8 @@ impl Store {
     /// Brings the screen up to the moment in view.
     pub(super) fn follow_commands(&mut self) {
         let (timeline, console) = (&self.run.player.timeline, &mut self.console);
-        let (session, runner, screen) = (timeline.session(), &mut console.runner, &mut console.screen);
+        let (session, runner, screen) =
+            (timeline.session(), &mut console.runner, &mut console.screen);
         let last = runner.started.last().map(|started| started.statement.plain().to_string());
         let count = runner.started.len();
         runner.started.retain(|started| started.is_in(timeline.head()));
@@ -161,7 +163,8 @@ impl Store {
 
     pub(super) fn run_waiting_commands(&mut self) {
         if !self.console.runner.waiting.is_empty() {
-            let is_done = self.clock.clone().work_for(SLICE_MS, &mut |_| !self.start_next_command());
+            let is_done =
+                self.clock.clone().work_for(SLICE_MS, &mut |_| !self.start_next_command());
             if !is_done {
                 // The rest is started over the next frames, which only a playing run has.
                 self.borrow_time();
@@ -169,7 +172,10 @@ impl Store {
         }
         let (runner, player) = (&mut self.console.runner, &mut self.run.player);
         runner.borrows_time &= player.playing;
-        if runner.borrows_time && runner.waiting.is_empty() && runner.foreground(player.session()).is_none() {
+        if runner.borrows_time
+            && runner.waiting.is_empty()
+            && runner.foreground(player.session()).is_none()
+        {
             (runner.borrows_time, player.playing) = (false, false);
         }
     }

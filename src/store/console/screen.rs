@@ -33,12 +33,21 @@ pub enum Content {
     Record(String),
     Interrupt,
     /// What the run printed, and its place among all that the run has printed.
-    Printed { output: Output, index: usize },
-    Refusal { refusal: Refusal, names_line: bool },
+    Printed {
+        output: Output,
+        index: usize,
+    },
+    Refusal {
+        refusal: Refusal,
+        names_line: bool,
+    },
     /// What one of Kafka's tools would have failed with.
     Failure(String),
     /// So many commands were waiting behind this one, and were dropped.
-    NotRun { left: usize, command: String },
+    NotRun {
+        left: usize,
+        command: String,
+    },
     /// On a command or tool, or on them all.
     Help(Option<String>),
     History(Vec<String>),

@@ -15,7 +15,11 @@ pub(super) const INTERRUPT: &str = "^C";
 pub fn typed_line(text: &str) -> String {
     let line = [TYPED, text].concat();
     // After a space, a tool's name would make the `>` a shell's prompt.
-    if after_prompt(&line).is_some() { [TYPED, text.trim_start_matches(is_space)].concat() } else { line }
+    if after_prompt(&line).is_some() {
+        [TYPED, text.trim_start_matches(is_space)].concat()
+    } else {
+        line
+    }
 }
 
 #[derive(Default)]

@@ -6,7 +6,15 @@ use super::{Refused, Store};
 pub struct CourseState {}
 
 #[derive(Clone, PartialEq)]
-pub enum CourseAction {}
+pub enum CourseAction {
+    FreePlay,
+}
+
+impl CourseState {
+    pub fn is_in_steps(&self) -> bool {
+        false
+    }
+}
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct SavedCourse {}

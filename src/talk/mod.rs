@@ -1,3 +1,9 @@
+//! Talks: the narration under the stage, presenter mode, and the dialog that writes a talk.
+
+mod narration;
+
+pub use narration::Narration;
+
 use yew::prelude::*;
 
 #[component]
@@ -7,10 +13,5 @@ pub fn TalkDialog(_props: &crate::shell::DialogProps) -> Html {
 
 #[component]
 pub fn Presenter() -> Html {
-    Html::default()
-}
-
-#[component]
-pub fn Narration() -> Html {
     Html::default()
 }

@@ -1,15 +1,77 @@
-//! The question that the stage answers.
+//! The question that the stage answers, and the way back from a detour.
 
-use crate::hooks::use_selector;
+use crate::hooks::{use_selector, use_store};
+use crate::store::{Action, Detour, Store};
+use crate::widgets::{Button, Look};
+use highwater_script::language::translate;
 use yew::prelude::*;
+
+/// A first comment that is longer than this is no title.
+const LONGEST_TITLE: usize = 90;
 
 #[component]
 pub fn Heading() -> Html {
-    let title = use_selector(|_| "Can Kafka lose a record it has acknowledged?");
+    let store = use_store();
+    let (title, summary) = use_selector(words);
+    let is_detour = use_selector(|store| store.detour().is_some());
     html! {
         <div class="heading">
             <h2>{ title }</h2>
-            <p>{ "A producer writes to three brokers, and a consumer reads." }</p>
+            <p>{ summary }</p>
+            if is_detour {
+                <div class="heading-ways">
+                    <Button onclick={store.callback(Action::KeepDetour)}>{ t!("Keep this run") }</Button>
+                    <Button look={Look::Primary} onclick={store.callback(Action::EndDetour)}>
+                        { t!("Back to my run") }
+                    </Button>
+                </div>
+            }
         </div>
+    }
+}
+
+fn words(store: &Store) -> (String, String) {
+    let set_aside = || t!("Your own run is set aside, unchanged.");
+    match (store.detour(), store.run.scene()) {
+        (Some(Detour::ReportCase(name)), _) if name.is_empty() => {
+            (t!("Failure report"), set_aside())
+        }
+        (Some(Detour::ReportCase(name)), _) => (t!("Failure report: {name}"), set_aside()),
+        (Some(Detour::SweepRun(name)), _) => (t!("Sweep: {name}"), set_aside()),
+        (Some(Detour::Rebalance(name)), _) => (t!("Rebalance: {name}"), set_aside()),
+        (_, Some(scene)) => (translate(scene.question).into(), translate(scene.summary).into()),
+        _ => (
+            title_of(store.timeline().script()).unwrap_or_else(|| t!("Your cluster")),
+            size_of(store),
+        ),
+    }
+}
+
+/// A script's title is a comment on its first line.
+fn title_of(script: &str) -> Option<String> {
+    let first_line = script.trim_start_matches('\u{feff}').trim_start().lines().next()?;
+    let title = first_line.strip_prefix('#')?.trim_start_matches('#').trim();
+    (1..=LONGEST_TITLE).contains(&title.chars().count()).then(|| title.into())
+}
+
+fn size_of(store: &Store) -> String {
+    let stage = store.stage();
+    let own_topics = stage.topics.iter().filter(|topic| !topic.internal);
+    let partitions: usize = own_topics.clone().map(|topic| topic.partitions.len()).sum();
+    let (brokers, topics) = (stage.brokers.len(), own_topics.count());
+    t!(
+        "{brokers} {brokers|broker|brokers} · {topics} {topics|topic|topics} · {partitions} {partitions|partition|partitions}"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::title_of;
+
+    #[test]
+    fn only_a_first_comment_is_a_title() {
+        assert_eq!(title_of("\u{feff}\r\n## My run \r\ntopic a").as_deref(), Some("My run"));
+        assert_eq!(title_of("topic a\n# Later"), None);
+        assert_eq!(title_of("#\ntopic a"), None);
     }
 }

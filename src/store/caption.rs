@@ -1,6 +1,6 @@
-//! The line under the stage.
+//! The line under the stage: what is going on, and the one next move.
 
-use super::{Action, Store};
+use super::{Action, Dialog, Store, hints};
 
 #[derive(Clone, PartialEq)]
 pub struct Caption {
@@ -37,8 +37,34 @@ impl Tone {
     }
 }
 
+impl Caption {
+    pub(super) fn new(tone: Tone, text: &str) -> Caption {
+        Caption { tone, text: text.into(), next_move: None }
+    }
+
+    pub(super) fn offering(self, next_move: NextMove) -> Caption {
+        Caption { next_move: Some(next_move), ..self }
+    }
+}
+
+impl NextMove {
+    pub(super) fn new(label: &str, action: Action) -> NextMove {
+        NextMove { label: label.into(), action }
+    }
+
+    pub(super) fn more_scenarios() -> NextMove {
+        NextMove::new(&t!("Try another question"), Action::SetDialog(Some(Dialog::Scenarios)))
+    }
+}
+
 impl Store {
+    /// The script's own caption, a ready scene's, or else a hint that fits what is on show.
     pub fn caption(&self) -> Caption {
-        Caption { tone: Tone::Info, text: "Try it: kill broker 1.".into(), next_move: None }
+        if let Some(caption) = self.session().caption() {
+            return Caption::new(Tone::Plain, caption);
+        }
+        let guided = || self.demo_caption().or_else(|| self.scene_caption());
+        let is_guided = self.options.is_page() && self.run.compared.is_none();
+        is_guided.then(guided).flatten().unwrap_or_else(|| hints::hint(self.stage(), &self.options))
     }
 }

@@ -12,6 +12,7 @@ pub mod console;
 pub mod course;
 pub mod demo;
 mod handle;
+mod hints;
 pub mod link;
 pub mod logs;
 mod marks;
@@ -173,6 +174,8 @@ impl Store {
 
     /// Brings all that follows from the run up to date with it.
     pub fn catch_up(&mut self) {
+        // First, since it may start the next pasted command, which changes the script.
+        self.console_catch_up();
         let timeline_revision = Some(self.timeline().revision());
         if self.timeline_revision != timeline_revision {
             self.timeline_revision = timeline_revision;
@@ -182,7 +185,6 @@ impl Store {
         }
         self.talk_catch_up();
         self.course_catch_up();
-        self.console_catch_up();
         self.study_catch_up();
         self.report_catch_up();
         self.follow_compared_run();

@@ -11,7 +11,7 @@ use std::rc::Rc;
 pub enum Detour {
     /// A lesson or a challenge.
     Course,
-    /// A case of the failure report, by its name.
+    /// A case of the failure report, by its script line. The case that loses nothing has none.
     ReportCase(String),
     /// A run of a sweep, by its settings.
     SweepRun(String),

@@ -66,6 +66,7 @@ impl Store {
     /// A link to the run on the stage, as it is being looked at.
     pub fn link(&self) -> Link {
         let SavedRun { script, at, compare, topic, .. } = self.run.save();
+        let (script, at) = self.talk_behind_what_if().unwrap_or((script, at));
         let edits = self.ui.script_edits.as_deref().map(without_secrets);
         Link { script, at, compare, topic, theme: self.ui.theme, edits }
     }

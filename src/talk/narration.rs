@@ -1,7 +1,9 @@
 //! The step's caption or question, and the buttons that go from step to step.
 
 use crate::glossary::Explained;
-use crate::hooks::{Phase, focus, use_language, use_listener, use_options, use_selector, use_store};
+use crate::hooks::{
+    Phase, focus, use_language, use_listener, use_options, use_selector, use_store,
+};
 use crate::shell::comes_from;
 use crate::store::course::CourseAction;
 use crate::store::talk::{Badge, Onward, Passage, TalkAction};
@@ -133,7 +135,8 @@ fn use_arrow_keys(node: NodeRef) {
 fn use_focus_for_question(is_asking: bool, choices: NodeRef, onward: NodeRef) {
     let (from, to) = if is_asking { (onward, choices) } else { (choices, onward) };
     // Read before the render, which may remove the button that has it.
-    let has_focus = from.cast::<Element>().is_some_and(|it| it.matches(":focus-within") == Ok(true));
+    let has_focus =
+        from.cast::<Element>().is_some_and(|it| it.matches(":focus-within") == Ok(true));
     use_effect_with(is_asking, move |_| {
         to.cast::<HtmlElement>().filter(|_| has_focus).iter().for_each(focus);
     });

@@ -38,9 +38,6 @@ use highwater_engine::types::{Text, TopicPartition, is_internal_topic};
 use crate::session::Session;
 use partition::PartitionView;
 
-/// The scene that the page opens on.
-pub const OPENING_SCENE: &str = include_str!("opening.hw");
-
 pub fn stage(session: &Session, focus: &Focus) -> Stage {
     let world = session.world();
     let mut stage = Stage {

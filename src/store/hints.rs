@@ -1,0 +1,148 @@
+//! What to say of any cluster: its gravest trouble, or else something to try.
+
+use super::{Caption, Control, Options, Tone};
+use crate::format::process_name;
+use highwater_script::view::{Broker, Group, Health, Life, MOST_COUNTED, Stage};
+
+pub(super) fn hint(stage: &Stage, options: &Options) -> Caption {
+    // An element may lack the controls that a suggestion asks for.
+    let can_act = options.has_control(Control::Acks) && options.has_control(Control::Kill);
+    let advice = || can_act.then(|| aftermath(stage).unwrap_or_else(|| suggestion(stage)));
+    let said = (loss(stage).map(|text| (Tone::Bad, text)))
+        .or_else(|| trouble(stage).map(|text| (Tone::Warn, text)))
+        .or_else(|| advice().map(|text| (Tone::Info, text)));
+    let (tone, text) = said.unwrap_or((Tone::Plain, String::new()));
+    Caption::new(tone, &text)
+}
+
+fn acks_early(stage: &Stage) -> bool {
+    stage.producers.iter().any(|producer| producer.acks != "all")
+}
+
+fn broker_named(stage: &Stage, is_it: impl Fn(&Broker) -> bool) -> Option<String> {
+    stage.brokers.iter().find(|broker| is_it(broker)).map(|broker| process_name(&broker.process))
+}
+
+fn loss(stage: &Stage) -> Option<String> {
+    let lost_on = |broker: &Broker| broker.replicas.iter().flatten().map(|it| it.lost).sum::<u64>();
+    let broker = stage.brokers.iter().find(|broker| lost_on(broker) > 0)?;
+    let (name, lost) = (process_name(&broker.process), lost_on(broker));
+    let next = match acks_early(stage) && broker.process.life.is_down() {
+        true => t!("Start it, set acks to all, and try again."),
+        false => t!("When it follows that leader, it truncates its log."),
+    };
+    let count = if lost < MOST_COUNTED { lost.to_string() } else { format!("{lost}+") };
+    Some(match lost {
+        1 => t!(
+            "One acknowledged record is lost: {0} has it, and the new leader does not. {1}",
+            name,
+            next
+        ),
+        _ => t!(
+            "{1} acknowledged records are lost: {0} has them, and the new leader does not. {2}",
+            name,
+            count,
+            next
+        ),
+    })
+}
+
+fn trouble(stage: &Stage) -> Option<String> {
+    let ailing = |health| stage.columns.iter().find(|column| column.health == health);
+    let stands_still = |group: &&Group| group.standing_still > 0 && group.id.is_some();
+    let mut consumers = stage.groups.iter().flat_map(|group| &group.consumers);
+    if stage.quorum.active.is_none() {
+        Some(t!(
+            "No controller is active. Leaders keep serving, but nothing can fail over until a majority elects one."
+        ))
+    } else if let Some(name) = broker_named(stage, |it| it.process.countdown.is_some()) {
+        Some(t!(
+            "{0} has gone silent. The controller waits for its session to run out before it fences it and moves any leadership.",
+            name
+        ))
+    } else if let Some(column) = ailing(Health::Offline) {
+        Some(t!(
+            "{0} has no leader. Start a broker that held it, or select it to force an unclean election.",
+            column.name
+        ))
+    } else if let Some(column) = ailing(Health::UnderMinIsr) {
+        Some(t!(
+            "{0} has fewer in-sync replicas than min.insync.replicas: acks=all is refused, and the high watermark stands still.",
+            column.name
+        ))
+    } else if let Some(silent) =
+        consumers.find(|it| it.process.life.is_down() && it.process.countdown.is_some())
+    {
+        Some(t!(
+            "{0} has gone silent. It keeps its partitions until its session runs out.",
+            process_name(&silent.process)
+        ))
+    } else if let Some(group) = stage.groups.iter().find(stands_still) {
+        let (group, count) = (group.id.as_deref().unwrap_or_default(), group.standing_still);
+        Some(t!(
+            "In group {group}, {count} {count|partition has|partitions have} no owner. Nobody reads {count|it|them} until a rebalance ends."
+        ))
+    } else {
+        let link = stage.faults.iter().find(|link| link.cut)?;
+        Some(t!(
+            "The link between {0} and {1} is cut. Neither is told: only a timeout reveals it.",
+            link.a,
+            link.b
+        ))
+    }
+}
+
+/// A broker that is away, and that the cluster has got over.
+fn aftermath(stage: &Stage) -> Option<String> {
+    let Some(name) = broker_named(stage, |it| it.process.life.is_down()) else {
+        let name = broker_named(stage, |it| it.process.life == Life::Paused && it.fenced)?;
+        return Some(t!(
+            "{0} is frozen and fenced. Resume it, and watch it find out what it has missed.",
+            name
+        ));
+    };
+    Some(match stage.counters.lost {
+        0 if acks_early(stage) => t!(
+            "{0} is down, and nothing is lost this time. Without acks=all, a leader that dies loses what no follower has fetched.",
+            name
+        ),
+        0 => t!(
+            "{0} is down, and no acknowledged record is lost. Start it and watch it catch up, or kill another.",
+            name
+        ),
+        lost => t!(
+            "{0} is down, and the lost counter stands at {1}. Start it and watch it catch up.",
+            name,
+            lost
+        ),
+    })
+}
+
+fn suggestion(stage: &Stage) -> String {
+    let led = stage.columns.iter().find_map(|column| Some((column.leader?, &column.name)));
+    let (Some(producer), Some((leader, partition))) = (stage.producers.first(), led) else {
+        return t!("Add a topic and a producer under Your cluster, then kill a broker.");
+    };
+    match (producer.acks == "all", stage.counters.lost > 0) {
+        (true, true) => t!(
+            "With acks=all, a record is acknowledged only once it is replicated. Kill broker {0}, the leader of {1}, and watch the lost counter.",
+            leader,
+            partition
+        ),
+        (true, false) => t!(
+            "Try it: kill broker {0}, the leader of {1}. Watch the leader and the ISR.",
+            leader,
+            partition
+        ),
+        (false, true) => t!(
+            "Now set acks to all, and kill broker {0}, the leader of {1}. Does the lost counter move?",
+            leader,
+            partition
+        ),
+        (false, false) => t!(
+            "Kill broker {0}, the leader of {1}, and it loses whatever only it has. To widen that gap, cut or slow its links first.",
+            leader,
+            partition
+        ),
+    }
+}

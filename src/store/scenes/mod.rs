@@ -1,0 +1,127 @@
+//! The ready scenes of the Scenarios gallery. Each asks a question, and guides a visitor through
+//! the moves that answer it. Their scripts are in scenes/.
+
+mod clients;
+mod controllers;
+mod replicas;
+
+pub use replicas::OPENING;
+
+use super::{Action, Caption, NextMove, Store, Tone};
+use highwater_script::language::{phrase, translate};
+use highwater_script::session::Session;
+use highwater_script::syntax::{self, Command, Statement};
+
+/// Each heading, and its scenes.
+pub static GALLERY: [(&str, &[&Scene]); 3] = [
+    (
+        phrase("Replicas and lost records"),
+        &[
+            &OPENING,
+            &replicas::TWO_BROKERS_DOWN,
+            &replicas::SLOW_FOLLOWER,
+            &replicas::ZOMBIE_LEADER,
+            &replicas::UNCLEAN_ELECTION,
+        ],
+    ),
+    (
+        phrase("Controllers and restarts"),
+        &[
+            &controllers::CONTROLLER_FAILOVER,
+            &controllers::QUORUM_LOST,
+            &controllers::ROLLING_RESTART,
+        ],
+    ),
+    (
+        phrase("Producers and consumers"),
+        &[
+            &clients::DUPLICATE,
+            &clients::REBALANCE,
+            &clients::CONSUMER_CRASH,
+            &clients::HOT_KEY,
+            &clients::OPEN_TRANSACTION,
+        ],
+    ),
+];
+
+/// All of its words are English, and go through `translate`.
+#[derive(Debug, PartialEq)]
+pub struct Scene {
+    pub question: &'static str,
+    pub summary: &'static str,
+    pub script: &'static str,
+    /// The first is told at once, and each later one after the move of the one before.
+    pub steps: &'static [Step],
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Step {
+    /// The conditions under which its words are true, as `expect` takes them.
+    pub when: &'static [&'static str],
+    pub tone: Tone,
+    pub text: &'static str,
+    /// The words on its button, and the script lines behind it.
+    pub next_move: Option<(&'static str, &'static str)>,
+}
+
+/// The scene that a script starts with.
+pub fn starting(script: &str) -> Option<&'static Scene> {
+    let listed = GALLERY.iter().flat_map(|(_, scenes)| scenes.iter().copied());
+    listed.chain([&*super::demo::WITH_ACKS_ALL]).find(|scene| script.starts_with(scene.script))
+}
+
+impl Scene {
+    /// The moment at which its script ends.
+    pub fn set_at(&self) -> u64 {
+        let mut session = Session::new(self.script, None).expect("the tests play each scene");
+        session.finish();
+        session.now()
+    }
+
+    /// What has been done in `session` since the scene was set. Waiting is no move.
+    pub(super) fn moves_in<'a>(&self, session: &'a Session) -> Vec<&'a Statement> {
+        let own_lines = self.script.lines().count() as u32;
+        let reached = session.current_line().unwrap_or(u32::MAX);
+        let is_move = |it: &&Statement| {
+            (own_lines + 1..=reached).contains(&it.line) && !matches!(it.command, Command::Wait(_))
+        };
+        session.statements().iter().filter(is_move).collect()
+    }
+
+    /// The step that `session` is at, unless it has left the scene's moves for its own.
+    fn step_of(&self, session: &Session) -> Option<&'static Step> {
+        let mut made = self.moves_in(session).into_iter().map(|it| &it.command).peekable();
+        self.steps.iter().find_map(|step| {
+            if made.peek().is_none() {
+                return Some(Some(step));
+            }
+            let expected = step.next_move.and_then(|(_, lines)| syntax::parse(lines).ok());
+            let is_followed =
+                expected.is_some_and(|all| all.iter().all(|it| made.next() == Some(&it.command)));
+            (!is_followed).then_some(None)
+        })?
+    }
+}
+
+impl Store {
+    /// The scene's own words, while the visitor follows its moves and once they are true.
+    pub(super) fn scene_caption(&self) -> Option<Caption> {
+        let session = self.session();
+        let step = self.run.scene()?.step_of(session)?;
+        let next_move = match step.next_move {
+            Some((label, lines)) => NextMove::new(translate(label), Action::Act(lines.into())),
+            None => NextMove::more_scenarios(),
+        };
+        let is_true = step.when.iter().all(|condition| holds(session, condition));
+        is_true.then(|| Caption::new(step.tone, translate(step.text)).offering(next_move))
+    }
+}
+
+fn holds(session: &Session, condition: &str) -> bool {
+    match syntax::parse(&format!("expect {condition}")).as_deref() {
+        Ok([Statement { command: Command::Expect(condition), .. }]) => {
+            session.read(&condition.query).is_ok_and(|actual| condition.holds(&actual))
+        }
+        _ => false,
+    }
+}

@@ -89,7 +89,7 @@ impl Store {
         });
         let Some(leader) = new_leader(stage) else {
             let text = t!(
-                "Broker 1 is dead, but the controller only sees that its heartbeats have stopped. It waits 9 s before it picks a new leader."
+                "Broker 1 is dead, but the controller only sees that its heartbeats have stopped. It picks a new leader after 9 s of silence."
             );
             let go_on = NextMove::new(&t!("Continue"), Playback::Play.into());
             let next_move = (!self.run.player.playing).then_some(go_on);

@@ -14,6 +14,7 @@ const LINT_TABLE_GENERATOR: &str = "-Xlint:all,-path,-classfile -Werror -proc:no
 pub fn all(build: Build) -> Result<()> {
     // First, so that a missing browser is reported before minutes of compiling.
     tools::chromium()?;
+    tools::firefox()?;
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo("clippy --workspace --all-targets --locked -- --deny warnings"))?;
     lint_java()?;
@@ -28,6 +29,7 @@ pub fn all(build: Build) -> Result<()> {
     run(&mut npx("prettier --check .")?)?;
     run(&mut npx("eslint --max-warnings 0")?)?;
     browser(build, &[])?;
+    firefox()?;
     // Last, because it reads the declarations that building the site generates.
     run(&mut npx("tsc")?)
 }
@@ -48,6 +50,12 @@ pub fn browser(build: Build, playwright_args: &[OsString]) -> Result<()> {
     let mut test = playwright("playwright.config.js")?;
     test.env("HIGHWATER_CLI", tools::target_dir().join("debug/highwater"));
     run(test.args(playwright_args))
+}
+
+/// The main flows in Firefox, on the site as it was last built.
+fn firefox() -> Result<()> {
+    let mut test = tools::node("--test tests/firefox/flows.js")?;
+    run(test.env("FIREFOX", tools::firefox()?).env("HIGHWATER_URL", serve::in_background()?))
 }
 
 /// Playwright, pointed at a browser and at dist/ on a port of its own.

@@ -98,7 +98,18 @@ fn node_program(name: &str) -> Result<PathBuf> {
     which::which(name).context("Node.js 20 or later is needed: https://nodejs.org/en/download")
 }
 
-/// The browser for tests: $CHROMIUM, one on PATH, or the one that Playwright downloads.
+/// A stock Firefox: $FIREFOX, or one on PATH.
+pub fn firefox() -> Result<PathBuf> {
+    if let Some(path) = env::var_os("FIREFOX") {
+        return which::which(path).context("FIREFOX does not name a program");
+    }
+    let names = ["firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox"];
+    names.into_iter().find_map(|name| which::which(name).ok()).context(
+        "the browser tests need Firefox; run `sudo apt-get install firefox-esr`, or set FIREFOX to its path",
+    )
+}
+
+/// The browser for most tests: $CHROMIUM, one on PATH, or the one that Playwright downloads.
 pub fn chromium() -> Result<PathBuf> {
     if let Some(path) = env::var_os("CHROMIUM") {
         return which::which(path).context("CHROMIUM does not name a program");

@@ -1,5 +1,6 @@
 // Prints how long a large rebalance takes to simulate. It asserts no target: timings vary by machine.
 import { expect, test } from "../tests/browser/playground.js";
+import { openAt } from "./measure.js";
 
 const MEMBERS = 100;
 const PARTITIONS = 1000;
@@ -16,13 +17,16 @@ for (const [name, configs] of Object.entries(PROTOCOLS)) {
     const group = Array.from({ length: MEMBERS - 1 }, (_, index) => consumer(index + 1)).join("");
     const before = `topic orders partitions=${PARTITIONS}\n${group}wait 20s\nexpect group-state big == Stable\n`;
     const join = `${consumer(MEMBERS)}wait until assigned-count m${MEMBERS} == ${PARTITIONS / MEMBERS}\nwait until group-state big == Stable\n`;
-    await playground.open("cluster");
-    await page.evaluate(() => window.mounted.playground.pause());
+    await openAt(playground, "cluster", 0);
     const rebalance = async ([before, join]) => {
       const engine = await (await import("./engine.js")).createEngine(before);
       const [start, from] = [performance.now(), engine.time];
       await engine.run(join);
-      const result = { ms: performance.now() - start, simulated: engine.time - from, members: engine.fact("members big") };
+      const result = {
+        ms: performance.now() - start,
+        simulated: engine.time - from,
+        members: engine.fact("members big"),
+      };
       engine.free();
       return result;
     };
@@ -30,6 +34,8 @@ for (const [name, configs] of Object.entries(PROTOCOLS)) {
     for (let run = 0; run < RUNS; run++) results.push(await page.evaluate(rebalance, [before, join]));
     const { ms, simulated, members } = results.sort((a, b) => a.ms - b.ms)[Math.floor(RUNS / 2)];
     expect(members).toBe(String(MEMBERS));
-    console.log(`Rebalance of ${MEMBERS} members over ${PARTITIONS} partitions, ${name}: ${ms.toFixed(0)} ms for ${simulated} simulated ms (target: under 200)`);
+    console.log(
+      `Rebalance of ${MEMBERS} members over ${PARTITIONS} partitions, ${name}: ${ms.toFixed(0)} ms for ${simulated} simulated ms (target: under 200)`,
+    );
   });
 }

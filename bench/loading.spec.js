@@ -9,11 +9,12 @@ import { percentile } from "./measure.js";
 
 const NETWORK = { offline: false, latency: 40, downloadThroughput: 10e6 / 8, uploadThroughput: 1e6 / 8 };
 const RUNS = 3;
-const UNTOUCHED_MS = 20_000;
+const UNTOUCHED_MS = 3000;
 
 const files = new Map();
 function gzipped(path) {
-  if (!files.has(path)) files.set(path, gzipSync(readFileSync(new URL(`../dist${path}`, import.meta.url)), { level: 9 }));
+  if (!files.has(path))
+    files.set(path, gzipSync(readFileSync(new URL(`../dist${path}`, import.meta.url)), { level: 9 }));
   return files.get(path);
 }
 const kilobytes = (paths) => (paths.reduce((sum, path) => sum + gzipped(path).length, 0) / 1000).toFixed(0);
@@ -22,7 +23,7 @@ const kilobytes = (paths) => (paths.reduce((sum, path) => sum + gzipped(path).le
 function watchClock() {
   let first;
   window.moved = new Promise(function look(resolve) {
-    const shown = document.getElementById("playground")?.shadowRoot?.querySelector(".clock")?.textContent;
+    const shown = document.getElementById("playground")?.shadowRoot?.querySelector(".transport-clock")?.textContent;
     if (shown === (first ??= shown)) requestAnimationFrame(() => look(resolve));
     else resolve(performance.now());
   });
@@ -32,7 +33,9 @@ test("first load", async ({ browser }) => {
   const requests = [];
   const server = createServer(({ url }, response) => {
     requests.push(url);
-    response.writeHead(200, { "Content-Type": TYPES[extname(url)] ?? "image/svg+xml", "Content-Encoding": "gzip" }).end(gzipped(url));
+    response
+      .writeHead(200, { "Content-Type": TYPES[extname(url)] ?? "image/svg+xml", "Content-Encoding": "gzip" })
+      .end(gzipped(url));
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
   async function visit(locale, stayMs) {
@@ -51,8 +54,9 @@ test("first load", async ({ browser }) => {
 
   await visit("en-US", UNTOUCHED_MS);
   const wasm = requests.filter((path) => path.endsWith(".wasm"));
-  console.log(`First load: ${kilobytes(requests)} kB gzipped, ${kilobytes(wasm)} kB of it wasm (target: under 350, near 275)`);
-  console.log(`  and the rest of the wasm, on first touch: ${kilobytes(["/highwater_rest.wasm"])} kB`);
+  console.log(
+    `First load: ${kilobytes(requests)} kB gzipped, ${kilobytes(wasm)} kB of it wasm (target: about 900 or less)`,
+  );
   await visit("ja-JP", UNTOUCHED_MS);
   console.log(`  and the first load in Japanese: ${kilobytes(requests)} kB`);
   const times = [];

@@ -1,4 +1,5 @@
 // How the benchmarks read Chromium's clocks and heaps.
+import { expect, linkTo } from "../tests/browser/playground.js";
 
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
 
@@ -6,21 +7,43 @@ export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Ma
 export async function cpuSeconds(page, work) {
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("Performance.enable");
-  const read = async () => (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ThreadTime").value;
+  const read = async () =>
+    (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ThreadTime").value;
   const before = await read();
   await work();
   return (await read()) - before;
 }
 
+/** Keeps the memory of the next wasm instance in `window.wasmMemory`. Call it before the page opens. */
+export function watchMemory(page) {
+  return page.addInitScript(() => {
+    const { instantiateStreaming } = WebAssembly;
+    WebAssembly.instantiateStreaming = async (...source) => {
+      const result = await instantiateStreaming(...source);
+      window.wasmMemory = result.instance.exports.memory;
+      return result;
+    };
+  });
+}
+
 /** In MB: the wasm's memory, and the JavaScript heap after a collection. */
 export async function megabytes(page) {
-  const wasm = await page.evaluate(async () => {
-    const { memory } = await (await import("./highwater_web.js")).default();
-    return memory.buffer.byteLength;
-  });
+  const wasm = await page.evaluate(() => window.wasmMemory.buffer.byteLength);
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("HeapProfiler.collectGarbage");
   return (wasm + (await devtools.send("Runtime.getHeapUsage")).usedSize) / 1e6;
+}
+
+/** The milliseconds on the page's clock. */
+export async function simulatedMs(playground) {
+  const [minutes, seconds] = (await playground.clock.textContent()).split(":").map(Number);
+  return (minutes * 60 + seconds) * 1000;
+}
+
+/** Opens the page on `script`, paused at a moment. */
+export async function openAt(playground, script, at) {
+  await playground.page.goto(`./${linkTo(script, at)}`);
+  await expect.poll(() => simulatedMs(playground), { timeout: 500_000 }).toBe(at);
 }
 
 /** The CPU milliseconds of each frame during `work`, and of the longest task. */

@@ -1,17 +1,17 @@
 // Prints what large clusters cost. It asserts no target.
 import { test } from "../tests/browser/playground.js";
 import { largeScene } from "./large-scene.js";
-import { cpuSeconds, frameTimes, megabytes, percentile } from "./measure.js";
+import { cpuSeconds, frameTimes, megabytes, openAt, percentile, simulatedMs, watchMemory } from "./measure.js";
 
 const TRACED_MS = 20_000;
-const SETTLED = "wait until group-state billing == Stable\nwait 5s\n";
+const SETTLED_MS = 20_000;
 const AGED_MINUTES = 10;
 const COMPARED = "wait 30s\n";
 
 async function playAtNormalSpeed(playground, page, browser) {
-  const now = () => page.evaluate(() => [window.mounted.study.position.now, performance.now()]);
-  await page.evaluate(() => window.mounted.playground.finish());
-  await playground.click("1×", "Play");
+  const now = async () => [await simulatedMs(playground), performance.now()];
+  await playground.setSpeed("1×");
+  await playground.click("Play");
   let pace;
   const times = await frameTimes(page, browser, async () => {
     const before = await now();
@@ -23,31 +23,32 @@ async function playAtNormalSpeed(playground, page, browser) {
 }
 
 test("the large scene", async ({ playground, page, browser }) => {
-  await playground.open(largeScene() + SETTLED);
+  await openAt(playground, largeScene(), SETTLED_MS);
   console.log(`Large scene: ${await playAtNormalSpeed(playground, page, browser)} (target: 1×, under 16)`);
-  await page.evaluate((time) => window.mounted.playground.seek(time), AGED_MINUTES * 60_000);
-  await page.waitForFunction(() => !window.mounted.study.position.seeking, undefined, { timeout: 0 });
+});
+
+test("the large scene's memory", async ({ playground, page }) => {
+  await watchMemory(page);
+  await openAt(playground, largeScene(), AGED_MINUTES * 60_000);
   console.log(`  and ${(await megabytes(page)).toFixed(0)} MB after ${AGED_MINUTES} minutes (target: under 300)`);
 });
 
 test("the huge scene", async ({ playground, page, browser }) => {
-  const script = largeScene({ brokers: 100, partitions: 5000 }) + SETTLED;
-  const opening = await cpuSeconds(page, async () => {
-    await playground.open("");
-    await page.evaluate((script) => window.mounted.playground.open(script), script);
-  });
-  console.log(`100 brokers and 5,000 partitions: ${opening.toFixed(1)} s to open, then ${await playAtNormalSpeed(playground, page, browser)}`);
+  await openAt(playground, largeScene({ brokers: 100, partitions: 5000 }), SETTLED_MS);
+  console.log(`100 brokers and 5,000 partitions: ${await playAtNormalSpeed(playground, page, browser)}`);
   const { longestTask } = await frameTimes(page, browser, async () => {
-    await page.getByRole("button", { name: /^Kill broker/ }).first().click();
-    await playground.click("64×");
+    await page
+      .getByRole("button", { name: /^Kill broker/ })
+      .first()
+      .click();
+    await playground.setSpeed("64×");
     await page.waitForTimeout(TRACED_MS / 2);
   });
   console.log(`  and at 64× with a broker killed, a longest task of ${longestTask.toFixed(0)} ms`);
 });
 
 test("ten times as much", async ({ playground, page }) => {
-  await playground.open("");
-  await playground.click("Pause");
+  await openAt(playground, "cluster", 0);
   const run = async (script) => (await (await import("./engine.js")).createEngine(script)).free();
   const cost = (size) => cpuSeconds(page, () => page.evaluate(run, largeScene(size) + COMPARED));
   // Once for the compiler to warm up.
@@ -55,6 +56,8 @@ test("ten times as much", async ({ playground, page }) => {
   const middle = await cost({});
   for (const what of ["partitions", "rate"]) {
     const ratios = [middle / (await cost({ [what]: 100 })), (await cost({ [what]: 10_000 })) / middle];
-    console.log(`Ten times the ${what}: ${ratios.map((it) => it.toFixed(1)).join(" and ")} times the cost, from 100 and from 1,000 (target: 12 or less)`);
+    console.log(
+      `Ten times the ${what}: ${ratios.map((it) => it.toFixed(1)).join(" and ")} times the cost, from 100 and from 1,000 (target: 12 or less)`,
+    );
   }
 });

@@ -138,7 +138,17 @@ async function inSlices(work) {
   let began = performance.now();
   while (!work(STEPS_BETWEEN_LOOKS)) {
     if (performance.now() - began < SLICE_MS) continue;
-    await new Promise((resume) => setTimeout(resume));
+    await nextTask();
     began = performance.now();
   }
+}
+
+/** Unlike a timer, a message is not slowed down when it is repeated or the tab is hidden. */
+async function nextTask() {
+  const { port1, port2 } = new MessageChannel();
+  await new Promise((onmessage) => {
+    port1.onmessage = onmessage;
+    port2.postMessage(0);
+  });
+  port1.close();
 }

@@ -1,5 +1,6 @@
 //! Keeps the keyboard's focus from being dropped when a panel opens or closes.
 
+use gloo::utils::{body, document};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, FocusOptions, HtmlElement, ShadowRoot};
 use yew::prelude::*;
@@ -31,11 +32,13 @@ pub fn use_focus_while_open<F: FnOnce(&HtmlElement) + 'static>(panel: NodeRef, e
     });
 }
 
+/// If the opener has gone or is hidden, the playground itself takes the focus.
 fn return_focus(root: &ShadowRoot, opener: Option<Element>) {
-    let is_dropped = gloo::utils::document().active_element() == Some(gloo::utils::body().into());
-    let app = || root.query_selector(".app").ok().flatten();
-    let target = opener.filter(|opener| opener.is_connected()).or_else(app);
-    if let Some(target) = target.filter(|_| is_dropped) {
-        focus(target.unchecked_ref());
+    let app = root.query_selector(".app").ok().flatten();
+    for target in opener.into_iter().chain(app) {
+        let is_dropped = document().active_element() == Some(body().into());
+        if is_dropped {
+            focus(target.unchecked_ref());
+        }
     }
 }

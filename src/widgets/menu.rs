@@ -73,10 +73,12 @@ fn place_beside(list: &HtmlElement, opener: &Element) {
     ));
 }
 
-fn close_after_choice(list: &HtmlElement, _: &Element, event: &Event) {
+fn close_after_choice(list: &HtmlElement, opener: &Element, event: &Event) {
     let target = event.target_dyn_into::<Element>();
     if target.is_some_and(|target| target.closest(".menu-item").is_ok_and(|it| it.is_some())) {
         _ = list.hide_popover();
+        // A dialog that the item opens gives the focus back to here.
+        focus(opener.unchecked_ref());
     }
 }
 

@@ -21,14 +21,14 @@ pub static GALLERY: [(&str, &[&Scene]); 3] = [
             &replicas::TWO_BROKERS_DOWN,
             &replicas::SLOW_FOLLOWER,
             &replicas::ZOMBIE_LEADER,
-            &replicas::UNCLEAN_ELECTION,
         ],
     ),
     (
-        phrase("Controllers and restarts"),
+        phrase("Controllers and elections"),
         &[
             &controllers::CONTROLLER_FAILOVER,
             &controllers::QUORUM_LOST,
+            &controllers::UNCLEAN_ELECTION,
             &controllers::ROLLING_RESTART,
         ],
     ),

@@ -101,36 +101,3 @@ pub static ZOMBIE_LEADER: Scene = Scene {
         },
     ],
 };
-
-pub static UNCLEAN_ELECTION: Scene = Scene {
-    question: phrase("Is a stale leader better than none?"),
-    summary: phrase("Broker 2 is stopped and behind. Broker 1 has the only full copy."),
-    script: include_str!("../../../scenes/unclean-election.hw"),
-    steps: &[
-        Step {
-            when: &[],
-            tone: Tone::Info,
-            text: phrase("Let the only full copy die, and bring the stale one back."),
-            next_move: Some((phrase("Kill 1 and start 2"), "kill b1\nstart b2")),
-        },
-        Step {
-            when: &["leader orders-0 == none", "fenced b2 == false"],
-            tone: Tone::Warn,
-            text: phrase(
-                "Broker 2 is up, but it lacks acknowledged records, so Kafka will not elect it. You can wait for broker 1, or insist.",
-            ),
-            next_move: Some((
-                phrase("Force an unclean election"),
-                "kafka-leader-election.sh --election-type unclean --topic orders --partition 0",
-            )),
-        },
-        Step {
-            when: &["leader orders-0 == 2", "lost orders > 0"],
-            tone: Tone::Bad,
-            text: phrase(
-                "The partition takes writes again. The price is every record that broker 2 had missed.",
-            ),
-            next_move: None,
-        },
-    ],
-};

@@ -1,21 +1,12 @@
-use yew::prelude::*;
+//! The course on the page: its contents, and what stands around the stage in a lesson or challenge.
 
-#[component]
-pub fn Contents(_props: &crate::shell::DialogProps) -> Html {
-    Html::default()
-}
+mod bar;
+mod challenge;
+mod contents;
+mod heading;
+mod loader;
 
-#[component]
-pub fn CourseBar() -> Html {
-    Html::default()
-}
-
-#[component]
-pub fn CourseHeading() -> Html {
-    Html::default()
-}
-
-#[component]
-pub fn CourseLoader() -> Html {
-    Html::default()
-}
+pub use bar::CourseBar;
+pub use contents::Contents;
+pub use heading::CourseHeading;
+pub use loader::CourseLoader;

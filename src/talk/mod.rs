@@ -1,17 +1,17 @@
 //! Talks: the narration under the stage, presenter mode, and the dialog that writes a talk.
 
+mod dialog;
+mod keys;
+mod lectern;
 mod narration;
+mod notes;
+mod offline;
+mod presenter;
+mod screen;
+mod spotlight;
+mod what_if;
 
+pub use dialog::TalkDialog;
 pub use narration::Narration;
-
-use yew::prelude::*;
-
-#[component]
-pub fn TalkDialog(_props: &crate::shell::DialogProps) -> Html {
-    Html::default()
-}
-
-#[component]
-pub fn Presenter() -> Html {
-    Html::default()
-}
+pub use presenter::Presenter;
+pub use what_if::WhatIfNote;

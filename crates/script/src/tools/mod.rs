@@ -21,6 +21,7 @@ mod group_offsets;
 mod groups;
 mod json;
 mod leader_election;
+mod looking;
 mod pattern;
 mod quorum;
 mod reassign;
@@ -36,6 +37,7 @@ pub(crate) use console_clients::{Opening, Role};
 pub(crate) use console_consumer::format_record;
 pub(crate) use console_producer::{failure_text, read_record};
 pub use exceptions::Exception;
+pub use looking::only_looks;
 pub use text::uuid_text;
 pub(crate) use text::{id_set, join, parse_uuid};
 

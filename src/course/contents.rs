@@ -49,7 +49,8 @@ fn Summary(SummaryProps { contents }: &SummaryProps) -> Html {
         let link = row.cast::<Element>().and_then(|row| row.query_selector("a").ok()?);
         link.iter().for_each(|link| focus(link.unchecked_ref()));
     });
-    let lessons: Vec<_> = contents.units().into_iter().filter(|it| it.chapter().is_some()).collect();
+    let lessons: Vec<_> =
+        contents.units().into_iter().filter(|it| it.chapter().is_some()).collect();
     let total = lessons.len();
     let count = lessons.iter().filter(|lesson| progress.has_finished(&lesson.name)).count();
     let next = lessons.iter().find(|lesson| !progress.has_finished(&lesson.name));

@@ -47,7 +47,18 @@ pub fn use_lectern() -> Lectern {
         let timeout = toast.as_ref().map(|_| Timeout::new(TOAST_MS, move || clear_toast.set(None)));
         move || drop(timeout)
     });
-    Lectern { store, is_in_place, node, stage, lit, is_dark, shows_keys, notes, toast, stays_in_window }
+    Lectern {
+        store,
+        is_in_place,
+        node,
+        stage,
+        lit,
+        is_dark,
+        shows_keys,
+        notes,
+        toast,
+        stays_in_window,
+    }
 }
 
 impl Lectern {
@@ -57,7 +68,8 @@ impl Lectern {
     }
 
     pub fn press(&self, event: &KeyboardEvent) {
-        if event.ctrl_key() || event.meta_key() || event.alt_key() || comes_from(event, TAKES_KEYS) {
+        if event.ctrl_key() || event.meta_key() || event.alt_key() || comes_from(event, TAKES_KEYS)
+        {
             return;
         }
         let cue = Cue::of(&event.key(), event.shift_key());
@@ -119,7 +131,9 @@ impl Lectern {
             Cue::Next => store.talk.can_go_on(),
             Cue::Back => store.talk.can_go_back(),
             Cue::First | Cue::Last | Cue::ReturnToStep => store.talk.position().is_some(),
-            Cue::MarkNextChoice => store.narration().is_some_and(|it| !it.passage.choices.is_empty()),
+            Cue::MarkNextChoice => {
+                store.narration().is_some_and(|it| !it.passage.choices.is_empty())
+            }
             Cue::Leave => *self.shows_keys || !self.is_in_place,
             _ => true,
         }

@@ -98,10 +98,15 @@ fn use_screen(lectern: Lectern) {
         }
     });
     // The browser keeps Esc to itself in full screen. It also ends full screen for a new window.
-    use_listener(|| Some(document().into()), "fullscreenchange", Phase::Bubble, move |_: &Event| {
-        let has_notes = lectern.notes.as_ref().is_some_and(|popup| popup.is_open());
-        if !(is_full_screen() || has_notes || *lectern.stays_in_window.borrow()) {
-            lectern.follow(Cue::Leave);
-        }
-    });
+    use_listener(
+        || Some(document().into()),
+        "fullscreenchange",
+        Phase::Bubble,
+        move |_: &Event| {
+            let has_notes = lectern.notes.as_ref().is_some_and(|popup| popup.is_open());
+            if !(is_full_screen() || has_notes || *lectern.stays_in_window.borrow()) {
+                lectern.follow(Cue::Leave);
+            }
+        },
+    );
 }

@@ -85,7 +85,9 @@ pub fn Spotlight(SpotlightProps { lit, stage }: &SpotlightProps) -> Html {
     let holes = use_state_eq(Vec::new);
     let (Lit::Node(name) | Lit::Partition(name)) = lit.clone();
     let (lit, stage, set_holes) = (lit.clone(), stage.clone(), holes.setter());
-    use_on_frame(move || stage.cast().iter().for_each(|stage| set_holes.set(holes_for(&lit, stage))));
+    use_on_frame(move || {
+        stage.cast().iter().for_each(|stage| set_holes.set(holes_for(&lit, stage)))
+    });
     html! {
         if !holes.is_empty() {
             <svg class="presenter-veil" data-lit={name} aria-hidden="true">

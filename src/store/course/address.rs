@@ -28,9 +28,8 @@ impl Address {
 
     pub fn decode(fragment: &str) -> Option<Address> {
         let fields = fields(fragment);
-        let field = |name| {
-            fields.get(name).map(|it| it.trim().to_lowercase()).filter(|it| !it.is_empty())
-        };
+        let field =
+            |name| fields.get(name).map(|it| it.trim().to_lowercase()).filter(|it| !it.is_empty());
         let challenge = field("challenge").map(|name| format!("{CHALLENGES}{name}"));
         let part = match field("step").unwrap_or_default().as_str() {
             FREE_PLAY => Part::FreePlay,

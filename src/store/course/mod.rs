@@ -41,7 +41,11 @@ pub struct Need {
 
 #[derive(Clone, PartialEq)]
 pub enum Delivery {
-    Unit { unit: Box<Unit>, script: String, translation: Rc<Translation> },
+    Unit {
+        unit: Box<Unit>,
+        script: String,
+        translation: Rc<Translation>,
+    },
     /// The course has no unit of that name.
     Unknown,
     Failed,

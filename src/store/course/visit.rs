@@ -47,7 +47,7 @@ impl Store {
         let (unit, script, activity) = (Rc::new(unit), script.into(), Activity::Steps);
         self.course.visit =
             Some(Visit { unit, activity, brief, advice, script, is_finished: false });
-        self.enter(part);
+        self.start_part(part);
         Ok(())
     }
 
@@ -60,12 +60,12 @@ impl Store {
         if self.timeline().script() != script {
             self.open(&script)?;
         }
-        self.enter(part);
+        self.start_part(part);
         Ok(())
     }
 
     /// Starts a part of the unit whose own script is on the stage.
-    fn enter(&mut self, part: Part) {
+    fn start_part(&mut self, part: Part) {
         let Some(visit) = &mut self.course.visit else { return };
         visit.activity = match (visit.unit.challenge(), part) {
             (Some(_), _) => Activity::Attempt(Verdict::default()),

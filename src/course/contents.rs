@@ -30,7 +30,7 @@ pub fn Contents(DialogProps { onclose }: &DialogProps) -> Html {
         Asset::Failed => html! {
             <Refusal reason={t!("The course did not load. Check the connection, then try again.")} />
         },
-        _ => html! { <p class="note">{ t!("Loading…") }</p> },
+        _ => html! { <p class="note">{ t!("Loading the course…") }</p> },
     };
     html! { <Modal title={t!("Course")} class="contents" wide=true {onclose}>{ body }</Modal> }
 }

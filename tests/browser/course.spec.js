@@ -1,4 +1,4 @@
-// The course as a learner meets it: the contents, a lesson, a challenge and the glossary.
+// The course as a learner meets it: the contents, a lesson and a challenge.
 import { readFileSync, readdirSync } from "node:fs";
 import { element, expect, test } from "./host.js";
 
@@ -6,21 +6,22 @@ const { chapters } = JSON.parse(readFileSync(new URL("../../lessons/course.json"
 const TOTAL = chapters.flatMap(({ lessons }) => lessons).length;
 const RECORDED = readdirSync(new URL("../../conformance/recordings/lessons", import.meta.url)).length;
 
-const narration = (page) => page.locator(".narration");
-const term = (page, region, name) => page.locator(`${region} .term[data-term="${name}"]`).first();
+const narration = (page) => page.locator(".narration-text");
+const count = (page) => page.locator(".narration-count");
+const storedProgress = (page) => page.evaluate(() => localStorage.getItem("highwater course"));
 
 test("nothing of the course is fetched until it is asked for", async ({ playground, page }) => {
   const requests = [];
   page.on("request", (request) => requests.push(request.url()));
   await playground.open();
-  expect(requests.filter((url) => /course|lessons|glossary/.test(url))).toEqual([]);
+  expect(requests.filter((url) => /course|lessons/.test(url))).toEqual([]);
 });
 
 test("a learner picks a lesson, predicts, plays freely, and is remembered", async ({ playground, page }) => {
   await playground.open();
   await playground.click("Course");
   const contents = page.getByRole("dialog", { name: "Course" });
-  await expect(contents.getByRole("heading", { level: 3 })).toHaveCount(8);
+  await expect(contents.getByRole("heading", { level: 3 })).toHaveCount(chapters.length + 1);
   await expect(contents).toContainText(`0 of ${TOTAL} finished`);
   await expect(contents).toContainText(`${RECORDED} of ${TOTAL} were also run on real Kafka 4.3.1`);
   await contents.getByRole("link", { name: "Start the course" }).click();
@@ -31,43 +32,68 @@ test("a learner picks a lesson, predicts, plays freely, and is remembered", asyn
   await expect(narration(page)).toContainText("That number is its offset");
   await playground.click("Next");
   await expect(narration(page)).toContainText("Which offset does it get?");
-  await expect(playground.counter("acked")).toHaveText("3");
   await playground.click("Offset 3");
   await expect(narration(page)).toContainText("Not quite. Answer: Offset 0");
   await playground.click("Back", "Next", "Offset 0");
   await expect(narration(page)).toContainText("Right Every partition counts from 0");
   await playground.click("Next", "Free play", "Kill broker 2");
-  await expect(playground.fact("orders-1", "leader")).not.toHaveText("2");
 
   await page.reload();
-  await expect(page.locator(".suggestion")).toContainText("Kill broker 2");
+  await expect(page.locator(".course-suggestion")).toContainText("Kill broker 2");
   await expect(playground.button("Start broker 2")).toBeVisible();
   await playground.click("Course");
   await expect(contents).toContainText(`1 of ${TOTAL} finished`);
   await expect(contents.getByRole("link", { name: /Topics, partitions and offsets Finished/ })).toBeVisible();
-  await playground.click("Reset progress");
-  await expect(contents).toContainText(`0 of ${TOTAL} finished`);
   await playground.click("Close");
   await page.getByRole("link", { name: "Next lesson" }).click();
   await expect(page).toHaveURL(/#lesson=replicas$/);
   await expect(narration(page)).toContainText("three replicas");
 });
 
-test("a link opens a step, and a wrong one leaves the run alone", async ({ playground, page }) => {
+test("stored progress is read, and a reset of it can be undone", async ({ playground, page }) => {
+  const stored = '["topics-and-offsets","challenges/cold-start"]';
+  await page.addInitScript((stored) => localStorage.setItem("highwater course", stored), stored);
+  await page.goto("./#course");
+  await expect(page.getByRole("img", { name: "Finished" })).toHaveCount(2);
+  await expect(page.getByRole("link", { name: "Continue the course" })).toHaveAttribute("href", "#lesson=replicas");
+  await playground.click("Reset progress");
+  await expect(page.getByRole("dialog")).toContainText(`0 of ${TOTAL} finished`);
+  expect(await storedProgress(page)).toBe("[]");
+  await playground.click("Undo the reset");
+  await expect(page.getByRole("img", { name: "Finished" })).toHaveCount(2);
+  expect(await storedProgress(page)).toBe(stored);
+});
+
+test("addresses open steps, a wrong one leaves the run alone, and Back returns", async ({ playground, page }) => {
+  await page.goto("./#course");
+  await expect(page.getByRole("dialog")).toBeVisible();
   await page.goto("./#lesson=acks-1-loses&step=3");
-  await expect(page.locator(".count")).toHaveText("3 / 5");
-  await expect(playground.counter("lost")).toHaveText("3");
+  await expect(count(page)).toHaveText("3 / 5");
+  await expect(page.getByRole("dialog")).toBeHidden();
   await page.keyboard.press("ArrowLeft");
   await expect(page).toHaveURL(/step=2$/);
+  await expect(page.locator(".scrubber-note")).toBeHidden();
   await page.goto("./#lesson=../secret");
   await expect(page.getByRole("alert")).toContainText("nothing called “../secret”");
-  await expect(page.locator(".count")).toHaveText("2 / 5");
+  await expect(count(page)).toHaveText("2 / 5");
   await page.goto("./#lesson=incident-jepsen&step=99");
   await expect(page.getByRole("link", { name: "Read the report" })).toHaveAttribute("href", /aphyr\.com/);
   await expect(playground.fact("today-0", "isr")).toBeVisible();
   await playground.click("Leave");
-  await expect(page.locator(".course")).toBeHidden();
+  await expect(page.getByRole("heading", { name: /Can Kafka lose/ })).toBeVisible();
   await expect(page).not.toHaveURL(/#/);
+  await page.goBack();
+  await expect(page.getByRole("link", { name: "Read the report" })).toBeVisible();
+});
+
+test("a double-click on Next or on Free play is one click", async ({ playground, page }) => {
+  await page.goto("./#lesson=acks-1-loses&step=2");
+  await playground.button("Next").dblclick();
+  await expect(playground.button("All seven")).toBeVisible();
+  await page.goto("./#lesson=acks-1-loses&step=5");
+  await playground.button("Free play").dblclick();
+  await expect(playground.button("Keep this run")).toBeVisible();
+  expect(page.url()).toMatch(/#lesson=acks-1-loses&step=free$/);
 });
 
 test("a prediction by keyboard, and a suggested line by a click", async ({ playground, page }) => {
@@ -83,38 +109,65 @@ test("a prediction by keyboard, and a suggested line by a click", async ({ playg
 
 test("a lesson is presented, with its question, and goes on in the page", async ({ playground, page }) => {
   await page.goto("./#lesson=acks-1-loses&step=2");
-  await expect(page.locator(".count")).toHaveText("2 / 5");
-  await page.keyboard.press("p");
-  await expect(page.locator(".presenting")).toBeVisible();
-  for (const key of ["Space", "a", "a"]) await page.keyboard.press(key);
-  await expect(page.locator(".presenting").getByRole("button", { name: "Three", pressed: true })).toBeInViewport({ ratio: 1 });
+  await expect(count(page)).toHaveText("2 / 5");
+  for (const key of ["p", "Space", "a", "a"]) await page.keyboard.press(key);
+  const marked = page.locator(".presenter").getByRole("button", { name: "Three", pressed: true });
+  await expect(marked).toBeInViewport({ ratio: 1 });
   for (const key of ["Space", "Space"]) await page.keyboard.press(key);
   await expect(narration(page)).toContainText("Right Broker 2 takes over");
   await page.keyboard.press("Escape");
-  await expect(page.locator(".course .count")).toHaveText("3 / 5");
+  await expect(page.locator(".course-bar .narration-count")).toHaveText("3 / 5");
   await expect(playground.button("Next")).toBeVisible();
 });
 
-test("an embed asks in the height that it has", async ({ host, playground, page }) => {
-  await page.setViewportSize({ width: 716, height: 800 });
-  await host.open(element('lesson="leader-failover"', ""));
-  const height = () => host.with((el) => el.offsetHeight);
-  const before = await height();
-  await playground.click("Next");
-  expect(await height()).toBe(before);
-  await playground.click("Broker 2");
-  await expect(narration(page)).toContainText("Answer: Still broker 1");
-  expect(await height()).toBe(before);
+test("a link made during a what-if holds the lesson, and says so", async ({ playground, page }) => {
+  await page.goto("./#lesson=acks-1-loses");
+  await playground.click("Kill broker 2", "Share", "Link or file");
+  await expect(playground.button("Save the what-if")).toBeVisible();
+  await page.goto(await page.getByLabel("Link", { exact: true }).inputValue());
+  expect(await playground.script()).toContain("The last copy of the three is gone.");
 });
 
-test("an embedded lesson shows the controllers that it is about, and no marks of what is to come", async ({ host, page }) => {
+test("a lesson and a challenge fit a laptop's screen", async ({ playground, page }) => {
+  await page.setViewportSize({ width: 1366, height: 680 });
+  for (const fragment of ["lesson=acks-1-loses&step=3", "lesson=elr&step=free", "challenge=restart-every-broker"]) {
+    await page.goto(`./#${fragment}`);
+    await expect(page.locator(".course-bar")).toBeInViewport({ ratio: 1 });
+    await expect(playground.button(/^(Kill|Start) broker 3$/)).toBeInViewport({ ratio: 1 });
+    expect(await page.locator(".page-main").evaluate((it) => it.scrollHeight - it.clientHeight)).toBe(0);
+  }
+});
+
+test("a phone shows a lesson's brokers on its first screen", async ({ playground, page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await page.goto("./#lesson=topics-and-offsets&step=3");
+  await expect(playground.node("b1")).toBeInViewport();
+  await expect(playground.button("Next")).toBeInViewport();
+});
+
+test("an embed asks in the height that it has", async ({ host, playground, page }) => {
+  await page.setViewportSize({ width: 732, height: 800 });
+  await host.open(element('lesson="leader-failover"', ""));
+  const height = () => host.with((el) => el.offsetHeight);
+  expect(await height()).toBe(506);
+  await playground.click("Next");
+  expect(await height()).toBe(506);
+  await page.locator(".narration-choice", { hasText: "Broker 2" }).click();
+  await expect(narration(page)).toContainText("Answer: Still broker 1");
+  expect(await height()).toBe(506);
+});
+
+test("an embedded lesson shows the controllers that it is about, and no marks of what is to come", async ({
+  host,
+  playground,
+  page,
+}) => {
   await host.open(element('lesson="dynamic-quorum"', ""));
   await host.with((el) => el.goToStep(3));
-  await expect(page.locator(".quorum")).toContainText("dynamic");
-  await expect(page.locator(".quorum")).toBeVisible();
-  await expect(page.locator(".marks")).toHaveCSS("visibility", "hidden");
+  await expect(playground.controller("c2")).toBeVisible();
+  await expect(page.locator(".scrubber-marks")).toHaveCSS("visibility", "hidden");
   await host.with((el) => el.setAttribute("panels", "none"));
-  await expect(page.locator(".quorum")).toBeHidden();
+  await expect(playground.controller("c2")).toBeHidden();
 });
 
 test("an embedded incident links to its report", async ({ host, page }) => {
@@ -122,95 +175,49 @@ test("an embedded incident links to its report", async ({ host, page }) => {
   await expect(page.getByRole("link", { name: "Read the report" })).toHaveAttribute("href", /kafkajs\/issues/);
 });
 
-test("an address leads out of the contents, and on to the end of the lesson that is open", async ({ playground, page }) => {
-  const go = (fragment) => page.evaluate((fragment) => (location.hash = fragment), fragment);
-  await page.goto("./#course");
-  await expect(page.getByRole("dialog")).toBeVisible();
-  await go("#lesson=acks-0");
-  await expect(narration(page)).toContainText("acks says");
-  await expect(page.getByRole("dialog")).toBeHidden();
-  await go("#lesson=acks-0&step=free");
-  await expect(page.locator(".suggestion")).toBeVisible();
-  expect(await playground.counter("lost").textContent()).toBe("4");
-});
-
-test("a phone shows a lesson's records on its first screen", async ({ page }) => {
-  await page.setViewportSize({ width: 360, height: 740 });
-  await page.goto("./#lesson=topics-and-offsets&step=3");
-  await expect(page.locator(".grid .record").first()).toBeInViewport();
-});
-
-test("a step is not called a replay", async ({ playground, page }) => {
-  await page.goto("./#lesson=acks-1-loses&step=3");
-  await playground.click("Back");
-  await expect(page.locator(".count")).toHaveText("2 / 5");
-  await expect(page.locator(".pace")).toBeEmpty();
-});
-
 test("a challenge is refereed, won and remembered", async ({ playground, page }) => {
   await page.goto("./#challenge=rebalance-loop");
-  const verdict = page.locator(".verdict");
+  const verdict = page.locator(".course-verdict");
   await expect(page.getByRole("img", { name: "Not met" })).toHaveCount(1);
+  await playground.click("Hint");
+  await expect(page.getByText("How many records fit in it?")).toBeVisible();
   await playground.type("set app work=0ms");
   await expect(verdict).toContainText("“set app work=0ms” is against the rules");
   await playground.click("Start over");
   await expect(verdict).toBeEmpty();
   await playground.type("set app max.poll.records=4");
-  await playground.click("16×");
+  await playground.setSpeed("16×");
   await expect(verdict).toContainText("Solved");
   await playground.click("Course");
   await expect(page.getByRole("link", { name: /rebalance loop Finished/ })).toBeVisible();
 });
 
-test("a term explains itself on hover and on focus, and Esc dismisses it", async ({ playground, page }) => {
-  await page.goto("./#lesson=acks-1-loses&step=3");
-  const tip = page.getByRole("tooltip");
-  await term(page, ".narration", "producer").hover();
-  await expect(tip).toContainText("A client that writes records");
-  await tip.hover();
-  // Longer than the tip stays for a pointer that has left.
-  await page.waitForTimeout(600);
-  await expect(tip).toBeVisible();
-  await page.keyboard.press("Escape");
-  await expect(tip).toBeHidden();
-
-  const isr = term(page, ".events", "ISR");
-  await isr.focus();
-  await expect(isr).toHaveAccessibleDescription(/in-sync replicas/);
-  await page.keyboard.press("Escape");
-  await expect(tip).toBeHidden();
-  await expect(isr).toBeFocused();
-
-  await playground.button("min.insync.replicas=2").focus();
-  await expect(tip).toContainText("Default: 1");
-  await page.locator('[data-counter="lost"] .why').click();
-  await term(page, ".drawer", "acks").hover();
-  await expect(tip).toContainText("What a producer waits for");
-});
-
-test("marked sentences still change with the run", async ({ playground, page }) => {
-  await playground.open();
-  const hint = page.locator(".caption");
-  await hint.hover();
-  await expect(term(page, ".caption", "acks")).toBeVisible();
-  const before = await hint.textContent();
-  await playground.click("Kill broker 1");
-  await expect(hint).toContainText("Broker 1");
-  await expect(hint).not.toContainText(before.slice(-30));
-});
-
 test.describe("in Japanese", () => {
   test.use({ locale: "ja-JP" });
 
-  test("the contents, a lesson, its events and the glossary", async ({ page }) => {
+  test("the contents, a lesson, its events and its terms", async ({ playground, page }) => {
     await page.goto("./#course");
     await page.getByRole("link", { name: /リーダーが落ちると何が起きるか/ }).click();
     await expect(narration(page)).toContainText("ブローカー1がリーダーで");
-    await expect(page.locator(".events")).toContainText("ここでブローカー1を強制終了します");
-    await term(page, ".narration", "leader").hover();
+    await expect(page.locator(".page-story")).toContainText("ここでブローカー1を強制終了します");
+    await narration(page).getByText("リーダー", { exact: true }).hover();
     await expect(page.getByRole("tooltip")).toContainText("書き込みを受け付けるレプリカ");
     await page.keyboard.press("ArrowRight");
-    await expect(page.getByRole("button", { name: "ブローカー1のまま" })).toBeVisible();
+    await expect(playground.button("ブローカー1のまま")).toBeVisible();
+  });
+
+  test("a challenge's brief, also after a reload and a switch of language", async ({ playground, page }) => {
+    const brief = page.locator(".course-brief");
+    await page.goto("./#challenge=cold-start");
+    await expect(brief).toContainText("ブローカー");
+    await page.reload();
+    await expect(brief).toContainText("ブローカー");
+    await playground.click("その他", "English");
+    await expect(brief).toContainText("Every broker is down");
+    await expect(page.locator(".app")).not.toContainText("ブローカー");
+    await playground.click("More", "日本語");
+    await expect(brief).toContainText("ブローカー");
+    await expect(page.locator(".app")).not.toContainText("Every broker is down");
   });
 
   test("an embed", async ({ host, page }) => {

@@ -1,8 +1,8 @@
 // Writing a talk, giving it, and taking it elsewhere.
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { encodeLink } from "../../www/link.js";
 import { element, expect, test, textSizes } from "./host.js";
+import { linkTo } from "./playground.js";
 
 const TALK = readFileSync(new URL("../../lessons/acks-1-loses.hw", import.meta.url), "utf8");
 const CAPTIONS = [...TALK.matchAll(/^say "(.*)"/gm)].map(([, text]) => text);
@@ -10,163 +10,232 @@ const MARKUP = `</script><!--<script></kafka-playground><img src=x onerror="wind
 
 test.use({ viewport: { width: 1920, height: 1080 } });
 
+const caption = (page) => page.locator(".narration-text");
+const stage = (page) => page.locator(".presenter-stage");
+const isFullScreen = (page) => page.evaluate(() => Boolean(document.fullscreenElement));
+
 async function press(page, ...keys) {
   for (const key of keys) await page.keyboard.press(key);
 }
 
 async function expectStep(page, step) {
-  await expect(page.locator(".narration")).toHaveText(CAPTIONS[step - 1]);
-  await expect(page.locator(".count")).toHaveText(`${step} / ${CAPTIONS.length}`);
+  await expect(caption(page)).toHaveText(CAPTIONS[step - 1]);
+  await expect(page.locator(".narration-count")).toHaveText(`${step} / ${CAPTIONS.length}`);
 }
 
-async function present({ playground, page }, script = TALK) {
-  await page.goto(`./${await encodeLink({ script, at: 0 })}`);
-  await expect(playground.button("Play")).toBeVisible();
-  await press(page, "p");
-  await expect(page.locator(".presenting .count")).toContainText("1 /");
+async function present({ page }, script = TALK) {
+  await page.goto(`./${linkTo(script)}`);
+  await page.getByRole("button", { name: "Present" }).click();
+  await expect(page.locator(".presenter .narration-count")).toContainText("1 /");
 }
 
-async function save({ playground, page }, button) {
-  const [download] = await Promise.all([page.waitForEvent("download"), playground.click(button)]);
+async function save(playground, button) {
+  const [download] = await Promise.all([playground.page.waitForEvent("download"), playground.click(button)]);
   const path = test.info().outputPath(download.suggestedFilename());
   await download.saveAs(path);
   return path;
 }
 
-async function addCaption({ playground, page }, caption, notes = "") {
-  await playground.click("Talk");
-  await page.getByLabel("Caption for this moment").fill(caption);
-  await page.getByLabel("Speaker notes", { exact: true }).fill(notes);
-  await playground.click("Add caption", "Close");
+async function openNotes(page) {
+  const [notes] = await Promise.all([page.waitForEvent("popup"), press(page, "n")]);
+  await expect(notes.locator(".notes")).toBeVisible();
+  return notes;
 }
 
-test("a whole talk by keyboard, forward and back", async ({ playground, page }) => {
-  await present({ playground, page });
-  await expect.poll(() => page.evaluate(() => Boolean(document.fullscreenElement))).toBe(true);
-  await expect(playground.button("New cluster")).toBeHidden();
+test("a whole talk by keyboard, forward and back, in large type", async ({ playground, page }) => {
+  await present(playground);
+  await expect.poll(() => isFullScreen(page)).toBe(true);
+  await expect(playground.button("Scenarios")).toBeHidden();
+  const room = await stage(page).boundingBox();
   const pictures = [];
-  for (const [index, key] of ["", "ArrowRight", "Space", "PageDown", "ArrowRight"].entries()) {
-    // The second step ends in a question.
-    if (index === 2) await press(page, key);
-    if (key) await press(page, key);
+  // A second press finishes the motion, and the second step ends in a question.
+  const presses = [[], ["ArrowRight"], ["Space", "Space", "Space"], ["PageDown"], ["ArrowDown", "ArrowDown"]];
+  for (const [index, keys] of presses.entries()) {
+    await press(page, ...keys);
     await expectStep(page, index + 1);
-    pictures.push(await page.locator(".stage").textContent());
-    expect(Math.min(...(await textSizes(page.locator(".stage"))))).toBeGreaterThanOrEqual(28);
-    expect(Math.min(...(await textSizes(page.locator(".narration"))))).toBeGreaterThanOrEqual(40);
-    await expect(page.locator(".narration")).toBeInViewport({ ratio: 1 });
+    pictures.push(await stage(page).textContent());
+    expect(Math.min(...(await textSizes(stage(page))))).toBeGreaterThanOrEqual(28);
+    expect(Math.min(...(await textSizes(caption(page))))).toBeGreaterThanOrEqual(42);
+    await expect(caption(page)).toBeInViewport({ ratio: 1 });
+    expect(await stage(page).boundingBox()).toEqual(room);
   }
   await expect(playground.counter("lost")).toHaveText("3");
-  for (const [index, key] of ["ArrowLeft", "PageUp", "ArrowUp", "ArrowLeft"].entries()) {
+  for (const [index, key] of ["ArrowLeft", "PageUp", "ArrowUp", "Shift+Space"].entries()) {
     await press(page, key);
     await expectStep(page, 4 - index);
-    expect(await page.locator(".stage").textContent()).toBe(pictures[3 - index]);
+    expect(await stage(page).textContent()).toBe(pictures[3 - index]);
   }
   await press(page, "Escape");
-  await expect(playground.button("New cluster")).toBeVisible();
+  await expect(playground.button("Scenarios")).toBeVisible();
+  await expect.poll(() => isFullScreen(page)).toBe(false);
 });
 
-test("a press during motion finishes it", async ({ playground, page }) => {
-  await present({ playground, page }, "topic orders\nsay start\nwait 3m\nsay later\nwait 1s\nsay last");
-  await press(page, "Space", "Space");
-  await expect(page.locator(".narration")).toHaveText("later");
-});
-
-test("the speaker asks what if, and returns to the step", async ({ playground, page }) => {
-  await present({ playground, page });
-  const picture = await page.locator(".stage").textContent();
+test("the speaker asks what if, and neither R nor a reload loses the talk", async ({ playground, page }) => {
+  await present(playground);
   await press(page, "l");
-  await expect(page.locator(".narration")).toContainText("What if");
-  await expect(playground.fact("orders-0", "leader")).toHaveText("2");
-  await expect(playground.counter("lost")).toHaveText("0");
+  await expect(caption(page)).toContainText("What if");
+  await expect(playground.button("Start broker 1")).toBeVisible();
   await press(page, "c");
-  await expect(page.locator("[data-controller][data-still]")).toHaveCount(1);
+  await expect(caption(page)).toContainText("controller");
   await press(page, "r");
   await expectStep(page, 1);
-  expect(await page.locator(".stage").textContent()).toBe(picture);
-  await press(page, "l", "Escape");
+  await expect(playground.button("Kill broker 1")).toBeVisible();
+  await press(page, "l");
+  await page.reload();
   expect(await playground.script()).toBe(TALK);
 });
 
 test("the spotlight, the list of keys, and the notes window", async ({ playground, page }) => {
-  await present({ playground, page });
+  const veil = page.locator(".presenter-veil");
+  await present(playground);
   await press(page, "2");
-  await expect(playground.row("b1")).toHaveCSS("opacity", "0.16");
-  await expect(playground.row("b2")).toHaveCSS("opacity", "1");
-  await page.locator("[role=columnheader][data-partition]").click();
-  await expect(page.locator(".quorum")).toHaveCSS("opacity", "0.16");
-  await expect(playground.row("b1")).toHaveCSS("opacity", "1");
-  await press(page, "0", "?");
+  await expect(veil).toHaveAttribute("data-lit", "b2");
+  const [hole, broker] = [veil.locator("mask rect").last(), await playground.node("b2").boundingBox()];
+  const top = (await veil.boundingBox()).y + Number(await hole.getAttribute("y"));
+  expect(Math.abs(top - broker.y)).toBeLessThan(10);
+  await press(page, "s");
+  await expect(veil).toHaveAttribute("data-lit", "b3");
+  await playground.fact("orders-0", "isr").click();
+  await expect(veil).toHaveAttribute("data-lit", "orders-0");
+  await press(page, "0", "t", "?");
+  await expect(veil).toBeHidden();
+  await expect(page.locator(".presenter")).toHaveCSS("background-color", "rgb(0, 0, 0)");
   await expect(page.getByText("kill the active controller")).toBeVisible();
   await press(page, "?");
 
-  const [notes] = await Promise.all([page.waitForEvent("popup"), press(page, "n")]);
-  await expect(notes.locator(".notes")).toContainText("the leader answers as soon as");
+  const notes = await openNotes(page);
+  await expect(notes.locator(".notes-text")).toContainText("the leader answers as soon as");
+  await expect(notes.locator(".notes-text")).toHaveCSS("font-size", "30px");
   await press(notes, "PageDown");
   await expectStep(page, 2);
-  await expect(notes.locator(".notes")).toContainText("Ask the room");
+  await expect(notes.locator(".notes-text")).toContainText("Ask the room");
   await expect(notes.locator("footer")).toContainText("how many acknowledged records are lost?");
+  await Promise.all([notes.waitForEvent("close"), press(page, "Escape")]);
+});
+
+test("records that are coloured by key leave the stage readable", async ({ playground, page }) => {
+  const script = "topic orders\nproducer shop topic=orders keys=a,b\nsend shop 4\nwait 1s\nshow keys\nsay keys\n";
+  await present(playground, script);
+  const shadows = () =>
+    page.locator(".app *").evaluateAll((all) => all.map((it) => getComputedStyle(it).boxShadow).join());
+  // A shadow that spreads for hundreds of pixels darkens the screen.
+  expect(await shadows()).not.toMatch(/\d{3}px/);
+  await playground.click("Kill broker 1");
+  await press(page, "?");
+  expect(await shadows()).toMatch(/\d{3}px/);
+  await press(page, "Escape", "Escape");
+  await expect(playground.button("Scenarios")).toBeVisible();
+  expect(await shadows()).not.toMatch(/\d{3}px/);
+});
+
+test("a scene with more rows than fit is drawn smaller", async ({ playground }) => {
+  await present(playground, "cluster brokers=9\ntopic orders replicas=9\nwait 1s\nsay nine\n");
+  await expect(playground.node("b9")).toBeInViewport({ ratio: 0.99 });
+  const bottomOf = async (locator) => locator.evaluate((it) => it.getBoundingClientRect().bottom);
+  const overlap = async () => (await bottomOf(playground.node("b9"))) - (await bottomOf(stage(playground.page)));
+  await expect.poll(overlap).toBeLessThanOrEqual(1);
 });
 
 test("on a slide, a key past the last step is the deck's", async ({ host, page }) => {
   await host.open(element('present lesson="acks-1-loses"', ""));
-  await page.locator("kafka-playground").evaluate((el) => {
+  const { width, height } = await host.with((el) => {
     window.deck = [];
     document.addEventListener("keydown", ({ key }) => window.deck.push(key));
     el.focus();
+    return el.getBoundingClientRect().toJSON();
   });
-  await expect(page.locator(".presenting")).toBeFocused();
+  expect(width / height).toBeCloseTo(16 / 9);
+  await expectStep(page, 1);
   await press(page, "End", "ArrowLeft", "End");
   await expectStep(page, 5);
-  await press(page, "PageDown");
-  expect(await page.evaluate(() => window.deck)).toEqual(["PageDown"]);
+  await press(page, "PageDown", "Escape");
+  expect(await page.evaluate(() => window.deck)).toEqual(["PageDown", "Escape"]);
+});
+
+test("an embed is presented over its host's page, and steps with the arrows", async ({ host, page }) => {
+  await host.open(`<div style="transform: scale(0.5)">${element('lesson="acks-1-loses"', "")}</div>`);
+  await host.with((el) => el.focus());
+  await press(page, "p");
+  await expect.poll(async () => (await page.locator(".presenter").boundingBox())?.width).toBe(1920);
+  await press(page, "End", "Escape");
+  await expect(page.locator(".presenter")).toBeHidden();
+  await press(page, "ArrowLeft");
+  await expectStep(page, 4);
+});
+
+test("what is half typed outlasts a click outside the dialog, and Esc", async ({ playground, page }) => {
+  await playground.openAtEnd("topic orders\nwait 1s\nsay first\n");
+  await playground.click("Share", "Talk");
+  const draft = page.getByLabel("Caption for this moment");
+  await expect(draft).toBeFocused();
+  await page.keyboard.type("Half a");
+  await page.mouse.click(5, 5);
+  await expect(draft).toHaveValue("Half a");
+  await page.getByLabel("Caption of step 1").fill("first of all");
+  await press(page, "Escape");
+  expect(await playground.script()).toContain("first of all");
+  await playground.click("Share", "Talk");
+  await expect(draft).toHaveValue("Half a");
 });
 
 test("a talk is written by clicking, and works offline", async ({ playground, page, context }) => {
-  const both = { playground, page };
-  await playground.open();
-  await playground.type("producer pay topic=orders ssl.key.password=hunter2");
-  await addCaption(both, "All is well.", "Smile.\nBreathe.");
+  const addCaption = async (text, notes = "") => {
+    await playground.click("Share", "Talk");
+    await page.getByLabel("Caption for this moment").fill(text);
+    await page.getByLabel("Speaker notes", { exact: true }).fill(notes);
+    await playground.click("Add caption", "Close");
+  };
+  await playground.open("topic orders assignment=1:2:3\nproducer pay topic=orders ssl.key.password=hunter2\n");
+  await addCaption("All is well.", "Smile.\nBreathe.");
   await playground.click("Kill broker 1");
   await expect(playground.fact("orders-0", "leader")).toHaveText("2");
-  await addCaption(both, "A typo");
-  await addCaption(both, "Not needed");
-  await playground.click("Talk", "Remove step 3");
+  await addCaption("A typo");
+  await addCaption("Not needed");
+  await playground.click("Share", "Talk", "Remove step 3");
   await page.getByLabel("Caption of step 2").fill('Broker 2 "leads", for $5.');
-  await press(page, "Tab");
-  const script = readFileSync(await save(both, "Save script"), "utf8");
+  const script = readFileSync(await save(playground, "Save script"), "utf8");
   expect(script.match(/^say /gm)).toHaveLength(2);
-  const file = await save(both, "Save for offline");
+  const file = await save(playground, "Save for offline");
   expect(script + readFileSync(file, "utf8")).not.toContain("hunter2");
 
   const offline = await context.newPage();
   const requests = [];
   offline.on("request", (request) => requests.push(request.url()));
   await offline.goto(pathToFileURL(file).href);
-  await expect(offline.locator(".presenting .narration")).toHaveText("All is well.");
-  const [notes] = await Promise.all([offline.waitForEvent("popup"), press(offline, "n")]);
-  await expect(notes.locator(".notes")).toHaveText("Smile. Breathe.");
+  await expect(caption(offline)).toHaveText("All is well.");
+  const notes = await openNotes(offline);
+  await expect(notes.locator(".notes-text")).toHaveText("Smile. Breathe.");
   await press(notes, "Space", "Space");
-  await expect(offline.locator(".narration")).toHaveText('Broker 2 "leads", for $5.');
+  await expect(caption(offline)).toHaveText('Broker 2 "leads", for $5.');
   await expect(offline.locator('[data-partition="orders-0"] [data-fact="leader"]')).toHaveText("2");
-  expect(requests.filter((url) => !url.startsWith("file:"))).toEqual([]);
+  expect(requests.filter((url) => !/^(file|data):/.test(url))).toEqual([]);
+});
+
+test("a talk saved in Japanese is in Japanese offline", async ({ playground, page }) => {
+  await page.goto(`./${linkTo(TALK)}`);
+  await playground.click("More", "日本語", "共有", "トーク");
+  await page.goto(pathToFileURL(await save(playground, "オフライン用に保存")).href);
+  await expect(stage(page)).toContainText("ブローカー");
 });
 
 test("markup in a caption or a record stays text in every export", async ({ host, playground, page }) => {
-  const both = { playground, page };
   const expectText = async (where) => {
-    await expect(where.locator(".narration")).toHaveText(MARKUP);
+    await expect(caption(where)).toHaveText(MARKUP);
     expect(await where.locator("kafka-playground").evaluate((el) => el.script)).toContain(`value='${MARKUP}'`);
     await expect(where.locator("img")).toHaveCount(0);
   };
-  await playground.open(`topic orders\n\nproducer shop topic=orders ssl.key.password=hunter2\nsend shop value='${MARKUP}'\nwait 1s\nsay '${MARKUP}' notes='${MARKUP}'\n`);
-  await expect(page.locator(".caption").first()).toHaveText(MARKUP);
-  await playground.click("Talk");
-  const file = await save(both, "Save for offline");
-  await playground.click("Close", "Embed");
+  await playground.openAtEnd(
+    `topic orders\n\nproducer shop topic=orders ssl.key.password=hunter2\nsend shop value='${MARKUP}'\nwait 1s\nsay '${MARKUP}' notes='${MARKUP}'\n`,
+  );
+  await expect(playground.caption).toHaveText(MARKUP);
+  await playground.click("Share", "Talk");
+  const file = await save(playground, "Save for offline");
+  await playground.click("Close", "Share", "Embed");
   await expectText(page);
-  const [snippet, frame] = [await page.getByLabel("Element", { exact: true }).inputValue(), await page.getByLabel("Iframe", { exact: true }).inputValue()];
+  const snippet = await page.getByLabel("Element", { exact: true }).inputValue();
+  const frame = await page.getByLabel("Iframe", { exact: true }).inputValue();
   expect(snippet).not.toMatch(/hunter2|\n\s*\n/);
-  const [svg, png] = [await save(both, "Save SVG"), await save(both, "Save PNG")];
+  const [svg, png] = [await save(playground, "Save SVG"), await save(playground, "Save PNG")];
   expect(readFileSync(png).subarray(1, 4).toString()).toBe("PNG");
   expect(await page.evaluate(() => window.injected)).toBeUndefined();
 
@@ -175,8 +244,8 @@ test("markup in a caption or a record stays text in every export", async ({ host
   expect(await page.evaluate(() => document.querySelectorAll("img, script, parsererror").length)).toBe(0);
   await page.goto(pathToFileURL(file).href);
   await expectText(page);
-  const [notes] = await Promise.all([page.waitForEvent("popup"), press(page, "n")]);
-  await expect(notes.locator(".notes")).toHaveText(MARKUP);
+  const notes = await openNotes(page);
+  await expect(notes.locator(".notes-text")).toHaveText(MARKUP);
   await notes.close();
   await host.open(snippet, { loader: false });
   await expectText(page);

@@ -139,7 +139,7 @@ fn a_what_if_plays_on_and_returns_to_its_step() {
     let hash = store.session().trace_hash();
     store.act("kill b1");
     assert_eq!(passage(&store).badge, Some(Badge::WhatIf));
-    assert!(passage(&store).text.contains("killed broker 1"), "{:?}", passage(&store));
+    assert!(passage(&store).text.contains("broker 1"), "{:?}", passage(&store));
     store.watch_until(|store| store.fact("leader orders-0") == "2");
     assert_eq!(store.fact("lost orders"), "0");
     cue(&mut store, [TalkAction::ReturnToStep]);

@@ -17,8 +17,9 @@ impl Progress {
         !self.finished.is_empty()
     }
 
+    /// Until something else is finished.
     pub fn can_undo_reset(&self) -> bool {
-        !self.forgotten.is_empty()
+        self.finished.is_empty() && !self.forgotten.is_empty()
     }
 
     /// As the browser keeps it: a JSON list of names.
@@ -37,7 +38,7 @@ impl Progress {
     }
 
     pub(super) fn reset(&mut self) {
-        self.forgotten.append(&mut self.finished);
+        self.forgotten = std::mem::take(&mut self.finished);
     }
 
     pub(super) fn undo_reset(&mut self) {

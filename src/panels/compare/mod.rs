@@ -1,16 +1,9 @@
-use yew::prelude::*;
+//! Comparing: the run beside itself with one setting changed, and one join under three protocols.
 
-#[component]
-pub fn CompareDialog(_props: &crate::shell::DialogProps) -> Html {
-    Html::default()
-}
+mod dialog;
+mod pauses;
+mod runs;
 
-#[component]
-pub fn PausesDialog(_props: &crate::shell::DialogProps) -> Html {
-    Html::default()
-}
-
-#[component]
-pub fn ComparedRuns() -> Html {
-    Html::default()
-}
+pub use dialog::CompareDialog;
+pub use pauses::PausesDialog;
+pub use runs::ComparedRuns;

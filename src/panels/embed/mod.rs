@@ -1,6 +1,61 @@
+//! The run for someone else's page: as an element, as an iframe, and as a picture.
+
+mod choices;
+mod picture;
+
+use crate::assets;
+use crate::hooks::{use_size, use_store};
+use crate::shell::DialogProps;
+use crate::store::study::Embedding;
+use crate::widgets::{CopyField, Modal};
+use choices::Choices;
+use picture::SavePicture;
 use yew::prelude::*;
+use yew::virtual_dom::VTag;
 
 #[component]
-pub fn EmbedDialog(_props: &crate::shell::DialogProps) -> Html {
-    Html::default()
+pub fn EmbedDialog(DialogProps { onclose }: &DialogProps) -> Html {
+    let (store, preview) = (use_store(), use_node_ref());
+    let embedding = use_state(|| store.read(Embedding::of));
+    // An iframe cannot grow with what it holds, so it gets the height that the preview has.
+    let height = use_size(preview.clone()).height as u32;
+    let site = assets::locate("./");
+    let onchange = use_callback(embedding.setter(), |chosen, embedding| embedding.set(chosen));
+    html! {
+        <Modal title={t!("Embed")} {onclose} wide=true class="embedding">
+            <div class="embedding-ways">
+                <Choices embedding={(*embedding).clone()} {onchange} />
+                <section>
+                    <h3>{ t!("In a page") }</h3>
+                    <p class="note">{ t!("On your own site, point it at your copy of dist/.") }</p>
+                    <CopyField label={t!("Element")} action={t!("Copy element")} rows=3
+                        text={embedding.as_element(&site)} />
+                </section>
+                <section>
+                    <h3>{ t!("Where scripts are not allowed") }</h3>
+                    <p class="note">{ t!("The address holds the whole run.") }</p>
+                    <CopyField label={t!("Iframe")} action={t!("Copy iframe")}
+                        text={embedding.as_iframe(&site, height)} />
+                </section>
+                <SavePicture />
+                <p class="note">
+                    { t!("Passwords are left out. ") }
+                    <a href={assets::locate("docs/embedding.html")} hreflang="en" target="_blank">
+                        { t!("Guides for mdBook, MkDocs and Docusaurus") }
+                    </a>
+                </p>
+            </div>
+            <div ref={preview} class="embedding-preview">{ element(&embedding) }</div>
+        </Modal>
+    }
+}
+
+/// The real element, with the very attributes that the snippets have.
+fn element(embedding: &Embedding) -> Html {
+    let mut element = VTag::new("kafka-playground");
+    for (name, value) in embedding.attributes() {
+        element.add_attribute(name, value);
+    }
+    element.add_child(html! { { &embedding.script } });
+    element.into()
 }

@@ -1,4 +1,37 @@
+//! Kafka's terms and configs explain themselves: on hover, on focus and on a tap.
+
+mod dictionary;
+mod pointing;
+mod term;
+#[cfg(test)]
+mod tests;
+mod tip;
+
+pub use term::{Explained, Term};
+
+use crate::hooks::{use_json, use_language, use_options, use_selector};
+use dictionary::{Dictionary, Entries};
+use highwater_script::language::Language;
+use pointing::use_pointing;
+use std::rc::Rc;
+use tip::Tip;
 use yew::prelude::*;
+
+/// The context. Without a dictionary, no term is marked.
+#[derive(Clone)]
+struct Glossary(Rc<Option<Dictionary>>);
+
+impl Glossary {
+    fn dictionary(&self) -> Option<&Dictionary> {
+        Option::as_ref(&self.0)
+    }
+}
+
+impl PartialEq for Glossary {
+    fn eq(&self, other: &Glossary) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
 
 #[derive(Properties, PartialEq)]
 pub struct GlossaryProviderProps {
@@ -7,30 +40,29 @@ pub struct GlossaryProviderProps {
 
 #[component]
 pub fn GlossaryProvider(props: &GlossaryProviderProps) -> Html {
-    props.children.clone()
+    let (options, marker) = (use_options(), use_node_ref());
+    let is_presenting = use_selector(|store| store.talk.is_presenting());
+    let pointing = use_pointing(marker.clone());
+    // A page of documentation may have many elements, most of which nobody touches.
+    let glossary = use_glossary((options.is_page() || pointing.has_come_in) && !is_presenting);
+    html! {
+        <ContextProvider<Glossary> context={glossary}>
+            { props.children.clone() }
+            <span ref={marker} hidden=true />
+            if let Some(target) = pointing.target { <Tip {target} onclose={pointing.dismiss} /> }
+        </ContextProvider<Glossary>>
+    }
 }
 
-#[derive(Properties, PartialEq)]
-pub struct TextProps {
-    pub text: AttrValue,
-}
-
-/// A label that is a term, such as "high watermark". It explains itself on hover or tap.
-#[component]
-pub fn Term(props: &TextProps) -> Html {
-    html! { { props.text.clone() } }
-}
-
-#[derive(Properties, PartialEq)]
-pub struct ExplainedProps {
-    pub text: AttrValue,
-    /// For a lesson: everyday words such as "broker" are terms too, and each term is a tab stop.
-    #[prop_or_default]
-    pub focusable: bool,
-}
-
-/// A sentence in which each term explains itself on hover, focus or tap.
-#[component]
-pub fn Explained(props: &ExplainedProps) -> Html {
-    html! { { props.text.clone() } }
+#[hook]
+fn use_glossary(is_wanted: bool) -> Glossary {
+    let language = use_language();
+    let is_translated = language != Language::English;
+    let path = |language: Language| format!("glossary/{}.json", language.tag());
+    let english = use_json::<Entries>(is_wanted.then(|| path(Language::English)));
+    let translated = use_json::<Entries>((is_wanted && is_translated).then(|| path(language)));
+    let dictionary = use_memo((english.get(), translated.get()), |(english, translated)| {
+        english.as_ref().map(|english| Dictionary::new(english, translated.as_deref()))
+    });
+    Glossary(dictionary)
 }

@@ -1,0 +1,175 @@
+//! Forms that start a cluster, or add something to one.
+
+use super::line::Line;
+use super::spec::{Answers, Field, Spec, unused_name};
+use crate::store::{Action, Detour, Store};
+use highwater_script::syntax::{AckStyle, SinkStyle};
+
+const KEYS: &str = "a,b,c,d,e,f";
+const RACK_AWARE: &str =
+    "replica.selector.class=org.apache.kafka.common.replica.RackAwareReplicaSelector";
+
+/// Plays another script. A learner stays in the course; any other detour ends.
+pub fn open(store: &Store, script: &str) -> Action {
+    opener(store)(script.into())
+}
+
+fn opener(store: &Store) -> fn(String) -> Action {
+    if store.detour() == Some(&Detour::Course) { Action::Open } else { Action::OpenAsOwn }
+}
+
+pub fn cluster(store: &Store) -> Spec {
+    let fields = vec![
+        Field::text("brokers", t!("Brokers"), 3),
+        Field::text("racks", t!("Racks"), "a,b,c"),
+        Field::text("latency", t!("Latency a hop"), "100ms"),
+        Field::text("controllers", t!("Controllers"), 3),
+        Field::choice("quorum", t!("Quorum"), &["static", "dynamic"]),
+        Field::text("rate", t!("Records sent"), "3/s"),
+        Field::text("partitions", t!("Partitions"), 3),
+        Field::text("replicas", t!("Replication factor"), ""),
+        Field::text("min.insync.replicas", "min.insync.replicas".into(), 2),
+        Field::switch("combined", t!("Combined nodes")),
+        Field::switch("follower-reads", t!("Consumers may read from followers")),
+        Field::configs("broker.session.timeout.ms=6000"),
+    ];
+    let open = opener(store);
+    Spec::new(t!("New cluster"), t!("Start cluster"), fields, move |answers| {
+        Ok(vec![open(cluster_script(answers)?)])
+    })
+    .noting(t!("This replaces the current run. A blank field takes its default."))
+}
+
+fn cluster_script(answers: &Answers) -> Result<String, String> {
+    let lines = [
+        Line::new("cluster", answers)
+            .options(&["brokers", "controllers"])
+            .word_if_on("combined", "combined")
+            .options(&["quorum", "racks", "latency"])
+            .word_if_on("follower-reads", RACK_AWARE)
+            .configs()?,
+        Line::new("topic orders", answers).options(&[
+            "partitions",
+            "replicas",
+            "min.insync.replicas",
+        ]),
+        Line::new("producer shop topic=orders", answers)
+            .options(&["rate"])
+            .word("keys=a,b,c,d,e,f,g,h,i,j,k,l"),
+        Line::new("consumer bill1 topics=orders group.id=billing", answers)
+            .word("auto.offset.reset=earliest"),
+    ];
+    Ok(lines.map(|line| line.text + "\n").concat())
+}
+
+pub fn topic(store: &Store) -> Spec {
+    let fields = vec![
+        Field::text("name", t!("Name"), "payments"),
+        Field::text("partitions", t!("Partitions"), 3),
+        Field::text("replicas", t!("Replication factor"), usual_replication_factor(store)),
+        Field::configs("min.insync.replicas=2"),
+    ];
+    Spec::new(t!("Create a topic"), t!("Create"), fields, |answers| {
+        let line = Line::new("topic", answers).answer("name").options(&["partitions", "replicas"]);
+        let show = Action::Show { topic: answers.get("name").trim().into(), partition: 0 };
+        Ok(vec![Action::Act(line.configs()?.text), show])
+    })
+}
+
+pub fn producer(store: &Store) -> Spec {
+    let fields = vec![
+        name(store, "app"),
+        Field::text("topic", t!("Topic"), store.run.topic()),
+        Field::text("rate", t!("Records sent"), "2/s"),
+        Field::text("keys", t!("Keys"), KEYS),
+        Field::configs("acks=1 retries=0"),
+    ];
+    client(t!("Add a producer"), "producer", fields)
+}
+
+pub fn transactional_producer(store: &Store) -> Spec {
+    let fields = vec![
+        name(store, "writer"),
+        Field::text("topic", t!("Topic"), store.run.topic()),
+        transactional_id(store, "writer"),
+        Field::text("keys", t!("Keys"), KEYS),
+        Field::configs("transaction.timeout.ms=10000"),
+    ];
+    client(t!("Add a transactional producer"), "producer", fields)
+}
+
+pub fn consumer(store: &Store) -> Spec {
+    let fields = vec![
+        name(store, "reader"),
+        Field::text("topics", t!("Topic"), store.run.topic()),
+        Field::text("group.id", t!("Group"), "audit"),
+        Field::configs("auto.offset.reset=earliest"),
+    ];
+    client(t!("Add a consumer"), "consumer", fields)
+}
+
+pub fn share_consumer(store: &Store) -> Spec {
+    let fields = vec![
+        name(store, "worker"),
+        Field::text("topics", t!("Topic"), store.run.topic()),
+        Field::text("group.id", t!("Group"), "workers"),
+        Field::choice("ack", t!("Acknowledgement"), &AckStyle::NAMES),
+        Field::text("work", t!("Work a record"), "100ms"),
+        Field::configs("max.poll.records=5"),
+    ];
+    client(t!("Add a share consumer"), "share-consumer", fields)
+}
+
+/// The fields between a client's name and its configs are its line's options.
+fn client(title: String, verb: &'static str, fields: Vec<Field>) -> Spec {
+    let options: Vec<_> = fields[1..fields.len() - 1].iter().map(|field| field.name).collect();
+    Spec::new(title, t!("Add"), fields, move |answers| {
+        Line::new(verb, answers).answer("name").options(&options).configs()?.act()
+    })
+}
+
+pub fn processor(store: &Store) -> Spec {
+    let fields = vec![
+        name(store, "job"),
+        Field::text("from", t!("Reads topic"), store.run.topic()),
+        Field::text("to", t!("Writes topic"), "results"),
+        transactional_id(store, "job"),
+        Field::text("work", t!("Work a record"), "100ms"),
+        Field::choice("sink", t!("Outside sink"), &SinkStyle::NAMES),
+        Field::configs("session.timeout.ms=6000"),
+    ];
+    let factor = usual_replication_factor(store);
+    let create = format!(
+        "kafka-topics.sh --create --if-not-exists --partitions 1 --replication-factor {factor}"
+    );
+    Spec::new(t!("Add a processor"), t!("Add"), fields, move |answers| {
+        let output = Line::new(&create, answers).word("--topic").answer("to");
+        let processor = Line::new("processor", answers)
+            .answer("name")
+            .options(&["from", "to", "transactional.id", "work", "sink"])
+            .word("auto.offset.reset=earliest")
+            .word("isolation.level=read_committed")
+            .configs()?;
+        Ok(vec![Action::Act([output.text, processor.text].join("\n"))])
+    })
+}
+
+pub fn broker() -> Spec {
+    let fields = vec![Field::text("rack", t!("Rack"), "")];
+    Spec::new(t!("Add a broker"), t!("Add"), fields, |answers| {
+        Line::new("add-broker", answers).options(&["rack"]).act()
+    })
+    .noting(t!("It holds nothing until replicas are moved to it"))
+}
+
+fn name(store: &Store, stem: &str) -> Field {
+    Field::text("name", t!("Name"), unused_name(store.session(), stem))
+}
+
+fn transactional_id(store: &Store, stem: &str) -> Field {
+    Field::text("transactional.id", "transactional.id".into(), unused_name(store.session(), stem))
+}
+
+fn usual_replication_factor(store: &Store) -> usize {
+    store.stage().brokers.len().min(3)
+}

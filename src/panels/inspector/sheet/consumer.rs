@@ -1,0 +1,95 @@
+//! A consumer, a share consumer or a processor.
+
+use super::{Fact, Mention, Offer, Section, Settings, Sheet, group, pending, process, transaction};
+use crate::format;
+use crate::store::{Selection, Store, Subject, Tone};
+use highwater_engine::config::ConfigKind;
+use highwater_script::syntax::quote;
+use highwater_script::view::{Consumer, FollowerRead, Group, Output, Process};
+
+pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
+    let (group, consumer) = store.stage().groups.iter().find_map(|group| {
+        Some((group, group.consumers.iter().find(|it| it.process.name == name)?))
+    })?;
+    let process = &consumer.process;
+    let mut state = Vec::from_iter((!process.life.is_down()).then(|| group::share_of(consumer)));
+    state.extend(consumer.rack.as_ref().map(|rack| t!("rack {0}", rack)));
+    state.extend(consumer.own_settings.iter().cloned());
+    let mut settings = Section::new(t!("Settings")).offers([process::configure(name)]);
+    // A group's members change together, on its sheet.
+    if group.id.is_none() {
+        settings =
+            settings.settings(Settings::Group { subject: name.into(), members: vec![name.into()] });
+    }
+    let sections = vec![
+        Section::new(t!("Reading")).facts(membership(group)).facts(positions(store, consumer)),
+        consumer.output.as_ref().map_or(Section::default(), |it| writing(store, process, it)),
+        transaction::section(store, process, consumer.transaction.as_ref()),
+        settings,
+        Section::folded(t!("Where it reads")).offers(racks(store, process)),
+        process::client_configs(store, process),
+    ];
+    let has_control =
+        |setting| group.id.is_none() && group.controls.iter().any(|it| it.name == setting);
+    let pending = pending(store, |it| it.subject == name && !has_control(it.setting.clone()));
+    Some(Sheet { pending, ..process::sheet(store, process, state, sections) })
+}
+
+fn membership(group: &Group) -> Option<Fact> {
+    let id = group.id.clone()?;
+    Some(Fact::new(t!("Member of"), Mention::new(group::name(group, &id), Selection::Group(id))))
+}
+
+/// In each of its partitions that is in view.
+fn positions(store: &Store, consumer: &Consumer) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    for (index, column) in store.stage().columns.iter().enumerate() {
+        let Some(position) = consumer.positions[index] else { continue };
+        let mut words = vec![t!("position {0}", position)];
+        words.extend(consumer.followers[index].map(source));
+        words.extend(consumer.held_back[index].then(|| t!("Waits for a transaction")));
+        facts.push(Fact::new(Mention::partition(&column.name), words.join(" · ")));
+    }
+    facts
+}
+
+fn source(FollowerRead { broker, delay_ms }: FollowerRead) -> String {
+    match delay_ms {
+        None => t!("follower {broker} does not answer"),
+        Some(0) => t!("reads from follower {broker}"),
+        Some(delay) => t!("reads from follower {broker}, {} later", format::duration(delay)),
+    }
+}
+
+fn writing(store: &Store, process: &Process, output: &Output) -> Section {
+    let mut facts = vec![Fact::new(t!("Topic"), Mention::topic(&output.topic))];
+    if let Some(sink) = output.sink {
+        facts.push(Fact::new(t!("Writes to the outside sink"), sink.writes.to_string()));
+        if sink.repeats > 0 {
+            let repeats = Fact::new(t!("Repeated"), sink.repeats.to_string()).tone(Tone::Bad);
+            facts.push(repeats.asking_why(store, Subject::Sink(process.name.clone())));
+        }
+        if sink.deduplicates {
+            facts.push(Fact::new(t!("Repeats ignored"), sink.ignored.to_string()));
+        }
+    }
+    Section::new(t!("Writing")).facts(facts)
+}
+
+fn racks(store: &Store, process: &Process) -> Vec<Offer> {
+    let client = store.session().client(&process.name);
+    let Some(client) = client.filter(|it| it.config_kind() == ConfigKind::Consumer) else {
+        return Vec::new();
+    };
+    let (own, set) = (client.configs.get("client.rack"), process::line("set", process));
+    let read_in = |rack| {
+        Offer::line(t!("Read in rack {rack}"), format!("{set} client.rack={}", quote(rack)))
+            .detail(t!("From a follower there, if brokers have replica.selector.class"))
+    };
+    let from_leaders = own.map(|_| {
+        Offer::line(t!("Read from leaders"), format!("{set} unset=client.rack"))
+            .detail(t!("Without a client.rack"))
+    });
+    let others = store.stage().racks().into_iter().filter(|rack| Some(*rack) != own);
+    others.map(read_in).chain(from_leaders).collect()
+}

@@ -1,0 +1,169 @@
+//! A consumer group or a share group, and the settings that all its members share.
+
+use super::{Fact, Mention, Offer, Section, Settings, Sheet, id_list, process};
+use crate::format;
+use crate::panels::forms::unused_name;
+use crate::store::{Store, Subject, Tone};
+use highwater_script::view::{self, Consumer, Control, Group, Progress, Standstill, Tally};
+
+/// More partitions than this are counted instead of listed.
+const MOST_NAMED: usize = 6;
+
+pub fn sheet(store: &Store, id: &str) -> Option<Sheet> {
+    let group = store.stage().groups.iter().find(|group| group.id.as_deref() == Some(id))?;
+    let mut state = vec![group.state.map_or(t!("No coordinator"), String::from)];
+    let standing_still = group.standing_still;
+    state.extend((standing_still > 0).then(|| t!("partitions with no owner: {0}", standing_still)));
+    let members: Vec<_> = group.consumers.iter().map(|it| it.process.name.clone()).collect();
+    let is_well = group.state == Some("Stable") && standing_still == 0;
+    Some(Sheet {
+        name: name(group, id),
+        state,
+        tone: if is_well { Tone::Good } else { Tone::Warn },
+        why: Some(Subject::Group(id.into())),
+        pending: super::pending(store, |it| it.subject == id),
+        sections: vec![
+            Section::new(t!("Members"))
+                .listing(&group.consumers, member)
+                .offers(another_member(store, group, id)),
+            Section::new(t!("Settings of every member"))
+                .settings(Settings::Group { subject: id.into(), members }),
+            Section::new(t!("Progress")).facts(progress(store, group, id)),
+        ],
+    })
+}
+
+pub fn name(group: &Group, id: &str) -> String {
+    if group.is_share { t!("Share group {0}", id) } else { t!("Group {0}", id) }
+}
+
+/// What a running member has of the group's partitions.
+pub fn share_of(consumer: &Consumer) -> String {
+    match consumer.assigned {
+        _ if consumer.is_joining => t!("Joining"),
+        0 => t!("Idle: no partitions"),
+        count if count > MOST_NAMED || count > consumer.owned.len().max(1) => {
+            t!("{0} partitions", count)
+        }
+        _ if consumer.owned.is_empty() => t!("in another topic"),
+        1 => t!("partition {0}", consumer.owned[0]),
+        _ => t!("partitions {0}", id_list(&consumer.owned)),
+    }
+}
+
+fn member(consumer: &Consumer) -> Fact {
+    let life = consumer.process.life;
+    let (tone, doing) = match process::tone(life) {
+        Tone::Good => (Tone::Plain, share_of(consumer)),
+        tone => (tone, format::life(life)),
+    };
+    let words: Vec<_> = [doing].into_iter().chain(consumer.own_settings.clone()).collect();
+    Fact::new(Mention::process(&consumer.process), words.join(" · ")).tone(tone)
+}
+
+fn another_member(store: &Store, group: &Group, id: &str) -> Option<Offer> {
+    let sibling = store.session().client(&group.consumers.first()?.process.name)?;
+    let name = unused_name(store.session(), sibling.name.trim_end_matches(char::is_numeric));
+    let line = view::sibling_line(sibling, &name, store.run.topic());
+    Some(Offer::line(t!("Add a consumer"), line).labelled(t!("Add a consumer to group {0}", id)))
+}
+
+fn progress(store: &Store, group: &Group, id: &str) -> Vec<Fact> {
+    let auditor = store.session().world().auditor();
+    let has_committed = auditor.group(id).is_some_and(|ledger| !ledger.committed.is_empty());
+    let lag = if has_committed { auditor.lag(id).max(0).to_string() } else { t!("no commit yet") };
+    let mut facts = vec![
+        Fact::new(t!("Lag"), lag),
+        Fact::new(t!("Coordinator"), Mention::broker(store, group.coordinator)),
+    ];
+    facts.extend(group.countdown.as_ref().map(Fact::countdown));
+    for (column, progress) in store.stage().columns.iter().zip(&group.progress) {
+        let Some(progress) = progress else { continue };
+        facts.push(bookmark(&column.name, progress, group.is_share));
+        let harm = |name, tally: Tally| {
+            let (group, partition) = (id.into(), column.name.clone());
+            let subject = Subject::Consumption { group, partition, offset: tally.latest };
+            let fact = Fact::new(name, tally.records.to_string()).tone(Tone::Bad);
+            (tally.records > 0).then(|| fact.asking_why(store, subject))
+        };
+        facts.extend(harm(t!("Skipped"), progress.skipped));
+        facts.extend(harm(t!("Reprocessed"), progress.reprocessed));
+    }
+    facts
+}
+
+fn bookmark(partition: &str, progress: &Progress, is_share: bool) -> Fact {
+    let (tone, words) = match (progress.standstill, progress.committed) {
+        (Standstill::Now(ms), _) => (Tone::Warn, t!("No owner for {0}", format::seconds(ms))),
+        (_, Some(offset)) if is_share => (Tone::Plain, t!("start offset {0}", offset)),
+        (_, Some(offset)) => (Tone::Plain, t!("committed offset {offset}")),
+        (_, None) if is_share => (Tone::Plain, t!("no start offset yet")),
+        (_, None) => (Tone::Plain, t!("no commit yet")),
+    };
+    Fact::new(Mention::partition(partition), words).tone(tone)
+}
+
+#[derive(Clone)]
+pub struct GroupSetting {
+    pub name: &'static str,
+    /// The member whose pending change stands for them all.
+    pub subject: String,
+    pub help: String,
+    /// Each value, and the lines that give it to the members that lack it.
+    pub choices: Vec<(String, String)>,
+    pub current: Option<String>,
+}
+
+pub fn group_settings(
+    store: &Store,
+    controls: &[Control],
+    members: &[String],
+) -> Vec<GroupSetting> {
+    let setting = |Control { name, values, current }: &Control| {
+        let choice = |value: &str| {
+            let clients = members.iter().filter_map(|member| store.session().client(member));
+            (value.into(), clients.filter_map(|it| view::control_line(it, name, value)).collect())
+        };
+        let unusual = current.as_deref().filter(|current| !values.contains(current));
+        let mut pending = store.stage().pending.iter();
+        let slowest = pending.rfind(|it| it.setting == *name && members.contains(&it.subject));
+        GroupSetting {
+            name,
+            subject: slowest.map(|it| &it.subject).or(members.first()).cloned().unwrap_or_default(),
+            help: help(name),
+            choices: values.iter().copied().chain(unusual).map(choice).collect(),
+            current: current.clone(),
+        }
+    };
+    controls.iter().map(setting).collect()
+}
+
+fn help(control: &str) -> String {
+    match control {
+        "protocol" => t!(
+            "group.protocol. In classic the members rejoin together; in consumer (KIP-848) the broker moves partitions one member at a time."
+        ),
+        "assignor" => t!(
+            "Who gets which partitions. In the classic protocol, all but cooperative-sticky are eager: a rebalance stops every partition."
+        ),
+        "commit" => t!(
+            "When offsets are committed: on a timer, by commitSync before or after each poll's work, by commitAsync, or never."
+        ),
+        "isolation.level" => t!(
+            "read_committed skips aborted records, and stops at the first record of an open transaction."
+        ),
+        "transaction" => {
+            t!("Whether it has a transactional.id, and puts each poll's output in a transaction.")
+        }
+        "offsets" => t!(
+            "Whether its offsets commit inside the transaction, together with the output, or by commitSync after it."
+        ),
+        "sink" => t!(
+            "A system outside Kafka that the work also writes to. With dedupe it ignores an event that it has seen."
+        ),
+        "ack" => t!(
+            "What a member says of each record: done, deliver it again, give up on it, or nothing until its lock expires."
+        ),
+        _ => t!("How long the application takes over each record."),
+    }
+}

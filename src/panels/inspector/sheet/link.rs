@@ -1,0 +1,67 @@
+//! The network link between two processes.
+
+use super::{Fact, Mention, Offer, Section, Sheet};
+use crate::format;
+use crate::store::Tone;
+use crate::widgets::Look;
+use highwater_script::syntax::quote;
+use highwater_script::view::{LinkFault, Process, Stage};
+
+const DELAYS: [&str; 3] = ["500ms", "2s", "10s"];
+
+pub fn sheet(stage: &Stage, a: &str, b: &str) -> Option<Sheet> {
+    let ends = [end(stage, a)?, end(stage, b)?];
+    let fault = stage.fault_between(a, b);
+    let (tone, words) = state(fault);
+    let [one, other] = ends.map(format::process_name_in_sentence);
+    let fact = |end: &Process| Fact::new(Mention::process(end), end.name.clone());
+    Some(Sheet {
+        name: t!("Link between {0} and {1}", one, other),
+        state: vec![words],
+        tone,
+        why: None,
+        pending: Vec::new(),
+        sections: vec![
+            Section::new(t!("Break it")).offers(cuts(a, b, fault.is_some())),
+            Section::new(t!("Slow it")).offers(DELAYS.map(|delay| slow(a, b, delay))),
+            Section::new(t!("Its ends")).facts(ends.map(fact)),
+        ],
+    })
+}
+
+/// A combined node counts as a broker.
+pub fn end<'a>(stage: &'a Stage, name: &str) -> Option<&'a Process> {
+    stage.processes().into_iter().rfind(|process| process.name == name)
+}
+
+pub fn state(fault: Option<&LinkFault>) -> (Tone, String) {
+    match fault {
+        None => (Tone::Good, t!("Healthy")),
+        Some(fault) if fault.cut => (Tone::Bad, t!("cut")),
+        Some(fault) => (Tone::Warn, t!("slowed by {}", format::duration(fault.delay_ms))),
+    }
+}
+
+fn cuts(a: &str, b: &str, has_fault: bool) -> [Offer; 4] {
+    let one_way = |from, to| {
+        Offer::line(t!("Cut {0} → {1}", from, to), format!("cut {} -> {}", quote(from), quote(to)))
+            .detail(t!("Only connections that {0} opens", from))
+    };
+    let both = |verb| format!("{verb} {} {}", quote(a), quote(b));
+    [
+        Offer::line(t!("Cut"), both("cut"))
+            .detail(t!("Silently, in both directions"))
+            .look(Look::Danger),
+        Offer::line(t!("Heal"), both("heal"))
+            .detail(t!("Undo the cut or delay"))
+            .available_if(has_fault),
+        one_way(a, b),
+        one_way(b, a),
+    ]
+}
+
+fn slow(a: &str, b: &str, delay: &str) -> Offer {
+    Offer::line(delay.into(), format!("slow {} {} {delay}", quote(a), quote(b)))
+        .labelled(t!("Slow to {delay}"))
+        .detail(t!("Each way"))
+}

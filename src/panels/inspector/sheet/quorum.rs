@@ -1,0 +1,94 @@
+//! The controllers, together and one by one.
+
+use super::{Deed, Fact, Mention, Offer, Section, Settings, Sheet, pending, process};
+use crate::format;
+use crate::store::logs::LogsAction;
+use crate::store::{Selection, Store, Subject, Tone};
+use crate::widgets::Look;
+use highwater_script::view::{Controller, Quorum, RaftRole};
+
+pub fn sheet(store: &Store) -> Sheet {
+    let quorum = &store.stage().quorum;
+    let (tone, active) = match quorum.active {
+        Some(id) => (Tone::Good, t!("Controller {id} is active")),
+        None => (Tone::Bad, t!("No controller is active")),
+    };
+    let kind = if quorum.dynamic { t!("dynamic quorum") } else { t!("static quorum") };
+    let members = quorum.controllers.iter().map(|controller| member(store, controller));
+    let committed = Fact::new(t!("Replicated up to offset"), quorum.committed.to_string());
+    Sheet {
+        name: t!("Controllers"),
+        state: vec![active, kind],
+        tone,
+        why: Some(Subject::Quorum),
+        pending: pending(store, |it| it.subject.is_empty() && it.setting != "elr"),
+        sections: vec![
+            Section::new(t!("Members")).facts(members),
+            Section::new(t!("Metadata log")).facts([committed]).offers([raft_log_switch(quorum)]),
+            Section::new(t!("Eligible leader replicas")).settings(Settings::Elr),
+        ],
+    }
+}
+
+fn member(store: &Store, controller: &Controller) -> Fact {
+    let process = &controller.process;
+    let (tone, words) = match process::tone(process.life) {
+        Tone::Good => role(controller.role),
+        tone => (tone, format::life(process.life)),
+    };
+    let offer = process::kill_or_start(store, process).map(|offer| match offer.look {
+        Look::Primary => offer.look(Look::Plain),
+        _ => offer,
+    });
+    Fact { offer, ..Fact::new(Mention::process(process), words).tone(tone) }
+}
+
+fn raft_log_switch(quorum: &Quorum) -> Offer {
+    let is_shown = quorum.log.is_some();
+    let text = if is_shown { t!("Hide the Raft log") } else { t!("Show the Raft log") };
+    Offer::new(text, Deed::Dispatch(LogsAction::ShowRaftLog(!is_shown).into()))
+}
+
+pub fn controller_sheet(store: &Store, name: &str) -> Option<Sheet> {
+    let quorum = &store.stage().quorum;
+    let controller = quorum.controllers.iter().find(|it| it.process.name == name)?;
+    let process = &controller.process;
+    let mut facts = Vec::new();
+    if !process.life.is_down() {
+        let (tone, words) = role(controller.role);
+        facts.push(Fact::new(t!("Role"), words).tone(tone));
+        facts.push(Fact::new(t!("Quorum epoch"), controller.epoch.to_string()));
+    }
+    facts.push(Fact::new(t!("Name in scripts"), process.name.clone()));
+    facts.push(Fact::new(t!("One of"), Mention::new(t!("Controllers"), Selection::Quorum)));
+    let is_observer = controller.role == RaftRole::Observer;
+    let sections = vec![
+        Section::new(t!("Quorum")).facts(facts).offers([membership(process.id?, is_observer)]),
+        process::node_configs(store, process),
+    ];
+    let state = Vec::from_iter(is_observer.then(|| t!("not a voter")));
+    Some(process::sheet(store, process, state, sections))
+}
+
+fn membership(id: i32, is_observer: bool) -> Offer {
+    let line = |verb| format!("kafka-metadata-quorum.sh {verb} --controller-id {id} &");
+    match is_observer {
+        true => Offer::line(t!("Add to the quorum"), line("add-controller"))
+            .detail(t!("Make this observer a voter")),
+        false => Offer::line(t!("Remove from the quorum"), line("remove-controller"))
+            .detail(t!("Needs a dynamic quorum")),
+    }
+}
+
+fn role(role: RaftRole) -> (Tone, String) {
+    match role {
+        RaftRole::Leader => (Tone::Good, t!("Active")),
+        RaftRole::StaleLeader => (Tone::Warn, t!("Thinks it leads")),
+        RaftRole::Follower => (Tone::Plain, t!("Follower")),
+        RaftRole::Prospective => (Tone::Warn, t!("Prospective")),
+        RaftRole::Candidate => (Tone::Warn, t!("Candidate")),
+        RaftRole::Unattached => (Tone::Warn, t!("Unattached")),
+        RaftRole::Resigned => (Tone::Warn, t!("Resigned")),
+        RaftRole::Observer => (Tone::Info, t!("Observer")),
+    }
+}

@@ -1,72 +1,44 @@
-//! What www/import/worker.js sees. Tables cross as their cells, row after row.
+//! The importer as a wasm module of its own, which www/import-worker.js runs.
 
 use std::io::{Cursor, Write};
 
-use highwater_import::{Entry, File, Options, export, import};
+use highwater_import::export::{ExportedFile, export};
+use highwater_import::messages::{Export, Reply, Request, Task};
+use highwater_import::{File, Options, import};
 use highwater_script::language::{self, Language};
 use wasm_bindgen::prelude::*;
+use zip::result::ZipResult;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-#[wasm_bindgen(js_name = learnJapanese)]
-pub fn learn_japanese(english: String, japanese: String) {
-    language::load_catalogue([(english, japanese)]);
+/// Takes a [`Request`], and gives its [`Reply`].
+#[wasm_bindgen]
+pub fn answer(request: JsValue) -> Result<JsValue, JsError> {
+    let Request { task, japanese } = serde_wasm_bindgen::from_value(request)?;
+    if let Some(catalogue) = japanese {
+        language::load_catalogue(catalogue);
+        Language::Japanese.make_current();
+    }
+    Ok(serde_wasm_bindgen::to_value(&perform(task)?)?)
 }
 
-#[wasm_bindgen]
-pub fn speak(language: &str) {
-    Language::from_tag(language).unwrap_or_default().make_current();
-}
-
-#[wasm_bindgen]
-#[derive(Default)]
-pub struct Files(Vec<(String, Vec<u8>)>);
-
-#[wasm_bindgen]
-impl Files {
-    #[wasm_bindgen(constructor)]
-    pub fn new() -> Files {
-        Files::default()
-    }
-
-    pub fn add(&mut self, name: String, bytes: Vec<u8>) {
-        self.0.push((name, bytes));
-    }
-
-    /// The script or nothing, then rows of file, line, verdict, subject, exception, message and fix.
-    #[wasm_bindgen(js_name = toScript)]
-    pub fn into_script(self, traffic: bool) -> Vec<String> {
-        let files: Vec<_> = self.0.iter().map(|(name, bytes)| File { name, bytes }).collect();
-        let imported = import(&files, Options { traffic });
-        let mut cells = vec![imported.script.unwrap_or_default()];
-        for Entry { at, verdict, subject, exception, message, fix } in imported.report {
-            let (file, line) =
-                at.map(|at| (at.file.to_string(), at.line.to_string())).unwrap_or_default();
-            cells.extend([
-                file,
-                line,
-                verdict.name().into(),
-                subject,
-                exception.unwrap_or_default(),
-                message,
-                fix,
-            ]);
+fn perform(task: Task) -> ZipResult<Reply> {
+    Ok(match task {
+        Task::Import { sources, traffic } => {
+            let files: Vec<_> = sources.iter().map(|it| File { name: &it.name, bytes: &it.bytes }).collect();
+            Reply::Imported(import(&files, Options { traffic }).into())
         }
-        cells
-    }
-
-    #[wasm_bindgen(js_name = toZip)]
-    pub fn into_zip(self) -> Result<Vec<u8>, JsError> {
-        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, bytes) in self.0 {
-            zip.start_file(name, SimpleFileOptions::default())?;
-            zip.write_all(&bytes)?;
-        }
-        Ok(zip.finish()?.into_inner())
-    }
+        Task::Export { script } => match export(&script) {
+            Ok(files) => Reply::Exported(Export { zip: zip(&files)?, files }.into()),
+            Err(reason) => Reply::Refused(reason),
+        },
+    })
 }
 
-/// Rows of a file's name and text. Throws a refusal's text.
-#[wasm_bindgen(js_name = exportScene)]
-pub fn export_scene(script: &str) -> Result<Vec<String>, String> {
-    Ok(export::export(script)?.into_iter().flat_map(|file| [file.name, file.text]).collect())
+fn zip(files: &[ExportedFile]) -> ZipResult<Vec<u8>> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for ExportedFile { name, text } in files {
+        archive.start_file(name, SimpleFileOptions::default())?;
+        archive.write_all(text.as_bytes())?;
+    }
+    Ok(archive.finish()?.into_inner())
 }

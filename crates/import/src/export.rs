@@ -7,6 +7,7 @@ use highwater_engine::sim::{Host, World};
 use highwater_engine::types::{NodeId, is_internal_topic};
 use highwater_script::session::{OutputKind, Session};
 use highwater_script::tools::uuid_text;
+use serde::{Deserialize, Serialize};
 
 use crate::check::node::{ADDRESSING, PLACING};
 use crate::found::holds_secret;
@@ -16,6 +17,7 @@ use crate::write::joined;
 const FIRST_PORT: usize = 19092;
 const SERIALIZATION: &str = "org.apache.kafka.common.serialization";
 
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ExportedFile {
     pub name: String,
     pub text: String,

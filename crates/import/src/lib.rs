@@ -10,6 +10,7 @@ mod check;
 pub mod export;
 mod found;
 pub mod limits;
+pub mod messages;
 mod read;
 mod report;
 mod write;
@@ -19,6 +20,7 @@ pub use report::{Entry, Place, Verdict};
 use highwater_script::rewrite::without_secrets;
 use highwater_script::session::Session;
 use highwater_script::syntax::{self, Command};
+use serde::{Deserialize, Serialize};
 
 use found::Found;
 use report::{Report, Stop};
@@ -34,6 +36,7 @@ pub struct Options {
     pub traffic: bool,
 }
 
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Import {
     /// Leaves out what was refused. There is none if nothing was recognised, or past a limit.
     pub script: Option<String>,

@@ -5,6 +5,7 @@ extern crate highwater_macros;
 // `t!` names this crate from inside it too.
 extern crate self as highwater_script;
 
+pub mod assist;
 pub mod charts;
 pub mod check;
 pub mod compare;

@@ -4,6 +4,7 @@ use crate::hooks::{use_selector, use_store};
 use crate::store::StoreHandle;
 use crate::store::console::{Advice, ConsoleAction};
 use crate::widgets::Button;
+use std::cell::RefCell;
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
@@ -29,10 +30,21 @@ pub fn PromptLine(&PromptLineProps { ref field, takes_lines }: &PromptLineProps)
             store.dispatch(ConsoleAction::Edit(field.value()));
         }
     };
+    // Setting a text area's value moves its cursor to the end, which Tab in mid-line must not do.
+    let after_cursor = use_mut_ref(|| None);
+    use_effect({
+        let (field, after_cursor) = (field.clone(), after_cursor.clone());
+        move || {
+            if let Some((field, after)) = field.cast::<HtmlTextAreaElement>().zip(after_cursor.take()) {
+                let cursor = field.text_length().saturating_sub(after);
+                _ = field.set_selection_range(cursor, cursor);
+            }
+        }
+    });
     let onkeydown = {
         let store = store.clone();
         move |event: KeyboardEvent| {
-            if take_key(&store, &event, takes_lines) {
+            if take_key(&store, &event, takes_lines, &after_cursor) {
                 event.prevent_default();
             }
         }
@@ -66,13 +78,21 @@ fn draw_advice(advice: Advice) -> Html {
 }
 
 /// Returns whether the key meant something to the terminal.
-fn take_key(store: &StoreHandle, event: &KeyboardEvent, takes_lines: bool) -> bool {
+fn take_key(store: &StoreHandle, event: &KeyboardEvent, takes_lines: bool, after_cursor: &RefCell<Option<u32>>) -> bool {
     if event.is_composing() || event.shift_key() || event.alt_key() || event.meta_key() {
         return false;
     }
     let [before, selected, after] = split_at_selection(&event.target_unchecked_into());
     let action = match (event.ctrl_key(), event.key().as_str()) {
         (_, "Enter") => ConsoleAction::Enter,
+        (false, "Tab") if !takes_lines && !before.trim().is_empty() => {
+            after_cursor.replace(Some((selected + &after).encode_utf16().count() as u32));
+            let has_news = complete(store, before.len());
+            if !has_news {
+                after_cursor.take();
+            }
+            return has_news;
+        }
         (false, "ArrowUp") if !before.contains('\n') => ConsoleAction::RecallEarlier,
         (false, "ArrowDown") if !after.contains('\n') => ConsoleAction::RecallLater,
         (true, "c" | "C") if selected.is_empty() => ConsoleAction::Interrupt,
@@ -81,6 +101,14 @@ fn take_key(store: &StoreHandle, event: &KeyboardEvent, takes_lines: bool) -> bo
     };
     store.dispatch(action);
     true
+}
+
+/// Returns whether there was anything new to offer. If not, Tab moves the focus on as it usually does.
+fn complete(store: &StoreHandle, cursor: usize) -> bool {
+    let on_show = || store.read(|store| (store.console.prompt.text().len(), store.console.prompt.advice().cloned()));
+    let before = on_show();
+    store.dispatch(ConsoleAction::Complete(cursor));
+    on_show() != before
 }
 
 /// The text before the selection, in it, and after it. The browser counts in UTF-16.

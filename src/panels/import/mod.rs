@@ -1,16 +1,11 @@
-use yew::prelude::*;
+//! Bringing a real cluster in, and taking a scene out.
 
-#[component]
-pub fn ImportDialog(_props: &crate::shell::DialogProps) -> Html {
-    Html::default()
-}
+mod dialog;
+mod export;
+mod files;
+mod verdicts;
+mod worker;
 
-#[component]
-pub fn ExportDialog(_props: &crate::shell::DialogProps) -> Html {
-    Html::default()
-}
-
-#[component]
-pub fn ImportDropTarget() -> Html {
-    Html::default()
-}
+pub use dialog::ImportDialog;
+pub use export::ExportDialog;
+pub use files::ImportDropTarget;

@@ -10,8 +10,11 @@ pub use screen::{Content, Entry, Screen};
 
 use super::{Refused, Store};
 use highwater_script::session::Refusal;
-use highwater_script::syntax::{Cause, Shell};
+use highwater_script::syntax::{Cause, Shell, typed_line};
 use runner::Runner;
+
+/// The commands that the console answers itself.
+const OWN_COMMANDS: [&str; 3] = ["clear", "help", "history"];
 
 /// None of it is saved, since a line may hold a password.
 #[derive(Default)]
@@ -30,6 +33,8 @@ pub enum ConsoleAction {
     Edit(String),
     /// Runs the text at the prompt.
     Enter,
+    /// Tab, with the cursor at this byte of the text.
+    Complete(usize),
     RecallEarlier,
     RecallLater,
     /// Ctrl+C.
@@ -44,6 +49,7 @@ impl Store {
         match action {
             ConsoleAction::Edit(text) => prompt.set(text),
             ConsoleAction::Enter => self.enter(),
+            ConsoleAction::Complete(cursor) => prompt.complete(self.run.player.session(), cursor),
             ConsoleAction::RecallEarlier => prompt.recall_earlier(),
             ConsoleAction::RecallLater => prompt.recall_later(),
             ConsoleAction::Interrupt => {
@@ -76,7 +82,7 @@ impl ConsoleState {
     fn enter_records(&mut self, text: &str) {
         for line in text.strip_suffix('\n').unwrap_or(text).split('\n') {
             self.screen.add(Content::Record(line.into()));
-            self.runner.enqueue(highwater_script::syntax::typed_line(line));
+            self.runner.enqueue(typed_line(line));
         }
     }
 

@@ -1,5 +1,9 @@
 //! The line that is being typed, and the lines that were typed before it.
 
+use super::OWN_COMMANDS;
+use highwater_script::assist::{self, Completion};
+use highwater_script::session::Session;
+
 #[derive(Default)]
 pub struct Prompt {
     text: String,
@@ -43,6 +47,13 @@ impl Prompt {
     /// Puts an unfinished command back, with a new line to go on in.
     pub(super) fn go_on(&mut self, text: &str) {
         (self.text, self.advice) = (format!("{text}\n"), Some(Advice::GoesOn));
+    }
+
+    pub(super) fn complete(&mut self, session: &Session, cursor: usize) {
+        let Some((before, after)) = self.text.split_at_checked(cursor) else { return };
+        let Completion { text, choices } = assist::complete(session, before, &OWN_COMMANDS);
+        self.text = text + after;
+        self.advice = (choices.len() > 1).then_some(Advice::Choices(choices));
     }
 
     pub(super) fn remember(&mut self, text: &str) {

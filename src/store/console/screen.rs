@@ -1,5 +1,6 @@
 //! The console's scrollback. It holds data, which is worded when it is shown.
 
+use highwater_script::assist;
 use highwater_script::session::{Output, OutputKind, Refusal};
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -112,7 +113,7 @@ impl Content {
             Content::NotRun { left, command } => {
                 t!("The {left|command|commands} after `{command}` did not run.")
             }
-            Content::Help(_) => String::new(),
+            Content::Help(subject) => assist::help(subject.as_deref()),
             Content::History(lines) => lines.join("\n"),
         }
     }

@@ -12,6 +12,8 @@ pub use plan::{Case, Fault, Kind, Loss};
 pub use table::{COLUMNS, Cell, Grade};
 pub use trial::{Blocker, Finding, Outage, WATCHED_MS};
 
+use highwater_engine::types::{Text, TopicPartition, is_internal_topic};
+
 use crate::session::{Refusal, Session};
 use probes::Scene;
 use trial::Trial;
@@ -96,6 +98,23 @@ impl Check {
     /// The whole run of a row.
     pub fn script(&self, row: usize) -> Option<String> {
         Some([self.scene.session.script(), &self.findings.get(row)?.lines].concat())
+    }
+
+    /// Where to look in a row's run: a partition that takes no writes, or else one that the lost
+    /// nodes led, of the topic that loses records if any does.
+    pub fn partition_concerned(&self, case: &Case, finding: &Finding) -> Option<TopicPartition> {
+        if let Some((partition, _)) = &finding.example {
+            return Some(partition.clone());
+        }
+        let is_concerned = |topic: &Text| match &finding.lost_from {
+            Some(lost_from) => lost_from == topic,
+            None => !is_internal_topic(topic),
+        };
+        let partitions = self.scene.session.world().metadata().partitions();
+        partitions
+            .filter(|(partition, _)| is_concerned(&partition.topic))
+            .min_by_key(|(_, state)| !state.leader.is_some_and(|id| case.nodes.contains(&id)))
+            .map(|(partition, _)| partition)
     }
 
     /// Of the cases so far that the promise is about: how many break it, and how many there are.

@@ -4,7 +4,7 @@ use highwater_engine::audit::Outcome;
 use highwater_engine::collections::{OffsetRuns, SortedSet};
 use highwater_engine::config::Acks;
 use highwater_engine::sim::{Listener, World};
-use highwater_engine::types::{Millis, NodeId, TopicPartition};
+use highwater_engine::types::{Millis, NodeId, Text, TopicPartition};
 
 use super::plan::{Case, Fault, running_brokers};
 use super::probes::{Scene, Writer, last_commit, listed};
@@ -55,6 +55,8 @@ pub struct Finding {
     pub example: Option<(TopicPartition, Blocker)>,
     /// Acknowledged records that are gone once the nodes are back.
     pub lost: u64,
+    /// The first topic that lost any.
+    pub lost_from: Option<Text>,
     /// Partitions that are left without a leader even then.
     pub stranded: usize,
     pub fault_at: Millis,
@@ -291,6 +293,7 @@ impl Trial {
         }
         (self.finding.lost, self.finding.stranded) =
             (lost(world).saturating_sub(lost(before)), stranded);
+        self.finding.lost_from = first_topic_with_losses(world, before);
         self.finding.lines =
             self.session.script_until_now().split_off(scene.session.script().len());
         true
@@ -299,6 +302,12 @@ impl Trial {
 
 fn lost(world: &World) -> u64 {
     world.auditor().topics().map(|(_, topic)| topic.lost).sum()
+}
+
+fn first_topic_with_losses(world: &World, before: &World) -> Option<Text> {
+    let lost_before = |name| before.auditor().topics().find(|it| it.0 == name).map_or(0, |it| it.1.lost);
+    let mut topics = world.auditor().topics();
+    topics.find(|(name, topic)| topic.lost > lost_before(*name)).map(|(name, _)| name.clone())
 }
 
 fn offline(world: &World) -> usize {

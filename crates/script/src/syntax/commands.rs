@@ -3,6 +3,7 @@
 use super::ast::*;
 use super::error::{Cause, Expected};
 use super::lines::{INTERRUPT, Line, TYPED};
+use super::lookahead::Wanted;
 use super::near_miss::near_miss;
 use super::pipeline::tool_name;
 use super::values::{self, Words, parse_duration};
@@ -22,7 +23,10 @@ pub const VERBS: &[&str] = &[
 const DEFAULT_WITHIN: Millis = 60_000;
 
 pub(super) fn parse(line: &Line) -> Result<Command, Cause> {
-    let (words, background) = (&mut Words(&line.words), line.background);
+    read(&mut Words::new(&line.words), line)
+}
+
+pub(super) fn read(words: &mut Words, line: &Line) -> Result<Command, Cause> {
     let written = words.optional().unwrap_or("&");
     let verb = written.to_ascii_lowercase();
     let command = match verb.as_str() {
@@ -35,7 +39,7 @@ pub(super) fn parse(line: &Line) -> Result<Command, Cause> {
         "set" => Command::Set(setup::set(words)?),
         "send" => Command::Send(send(words)?),
         "resend" => Command::Resend {
-            client: words.name()?,
+            client: words.could_take(Wanted::Client).name()?,
             count: values::positive(words.optional().unwrap_or("1"), limits::RECORDS_PER_SEND)?,
         },
         "begin" => transaction(words, TransactionStep::Begin)?,
@@ -58,8 +62,7 @@ pub(super) fn parse(line: &Line) -> Result<Command, Cause> {
         }
         "remove-broker" => Command::RemoveBroker(values::target(words.next(Expected::Target)?)?),
         "rolling-restart" => Command::RollingRestart,
-        "wait" if background => return Err(Cause::CannotRunInBackground),
-        "wait" if words.0.is_empty() => Command::WaitForBackground,
+        "wait" if line.background => return Err(Cause::CannotRunInBackground),
         "wait" => wait(words)?,
         "expect" => Command::Expect(facts::condition(words)?),
         "print" => Command::Print(facts::query(words)?),
@@ -74,8 +77,8 @@ pub(super) fn parse(line: &Line) -> Result<Command, Cause> {
                 found: written.into(),
                 suggestion: near_miss(written, VERBS.iter().copied()),
             })?;
-            check_tool_limits(words.0, line.input.as_deref())?;
-            return Ok(Command::Tool { name, args: words.0.into(), input: line.input.clone() });
+            check_tool_limits(words.rest, line.input.as_deref())?;
+            return Ok(Command::Tool { name, args: words.rest.into(), input: line.input.clone() });
         }
     };
     match words.optional() {
@@ -94,7 +97,7 @@ fn check_tool_limits(args: &[String], input: Option<&str>) -> Result<(), Cause> 
 }
 
 fn send(words: &mut Words) -> Result<Send, Cause> {
-    let client = words.name()?;
+    let client = words.could_take(Wanted::Client).name()?;
     let count = values::positive(words.positional().unwrap_or("1"), limits::RECORDS_PER_SEND)?;
     let [key, value, partition] = words.own_options(["key", "value", "partition"])?;
     let value = match value {
@@ -108,7 +111,7 @@ fn send(words: &mut Words) -> Result<Send, Cause> {
 }
 
 fn transaction(words: &mut Words, step: TransactionStep) -> Result<Command, Cause> {
-    Ok(Command::Transaction { client: words.name()?, step })
+    Ok(Command::Transaction { client: words.could_take(Wanted::Client).name()?, step })
 }
 
 fn process(words: &mut Words, action: ProcessAction) -> Result<Command, Cause> {
@@ -129,7 +132,8 @@ fn cut(words: &mut Words) -> Result<Command, Cause> {
 
 fn slow(words: &mut Words) -> Result<Command, Cause> {
     let from = words.targets()?;
-    let to = if words.0.len() > 1 { words.targets()? } else { Vec::new() };
+    words.could_take(Wanted::Word(Expected::Target));
+    let to = if words.rest.len() > 1 { words.targets()? } else { Vec::new() };
     Ok(Command::Slow { from, to, delay: values::delay(words.next(Expected::Duration)?)? })
 }
 
@@ -143,13 +147,16 @@ fn add_broker(words: &mut Words) -> Result<Command, Cause> {
 }
 
 fn wait(words: &mut Words) -> Result<Command, Cause> {
-    if words.0.len() < 3 && !words.0.first().is_some_and(|w| w.eq_ignore_ascii_case("until")) {
+    if words.could_take(Wanted::Keyword("until")).rest.is_empty() {
+        return Ok(Command::WaitForBackground);
+    }
+    if words.rest.len() < 3 && !words.rest.first().is_some_and(|w| w.eq_ignore_ascii_case("until")) {
         return Ok(Command::Wait(parse_duration(words.next(Expected::Duration)?)?));
     }
     values::choice(words.next(Expected::Duration)?, &["until"])?;
     let condition = facts::condition(words)?;
     let mut within = DEFAULT_WITHIN;
-    if let Some(word) = words.optional() {
+    if let Some(word) = words.could_take(Wanted::Keyword("within")).optional() {
         values::choice(word, &["within"])?;
         within = parse_duration(words.next(Expected::Duration)?)?;
     }
@@ -157,7 +164,9 @@ fn wait(words: &mut Words) -> Result<Command, Cause> {
 }
 
 fn colouring(words: &mut Words) -> Result<Colouring, Cause> {
-    Ok(match values::choice(words.optional().unwrap_or_default(), &["epochs", "keys"])? {
+    const CHOICES: &[&str] = &["epochs", "keys"];
+    let word = words.could_take(Wanted::Word(Expected::OneOf(CHOICES))).optional();
+    Ok(match values::choice(word.unwrap_or_default(), CHOICES)? {
         0 => Colouring::Epochs,
         _ => words.optional().map_or(Colouring::Keys, |key| Colouring::Key(key.into())),
     })
@@ -172,7 +181,7 @@ fn say(words: &mut Words) -> Result<Command, Cause> {
 fn ask(words: &mut Words) -> Result<Command, Cause> {
     let text = words.next(Expected::Text)?.into();
     let (query, mut choices) = (facts::query(words)?, Vec::new());
-    while choices.len() < 2 || !words.0.is_empty() {
+    while choices.len() < 2 || !words.rest.is_empty() {
         limits::OPTIONS.check(choices.len() as u64 + 1)?;
         let condition = facts::condition_on(query.clone(), words)?;
         choices.push(Choice { condition, text: words.next(Expected::Text)?.into() });

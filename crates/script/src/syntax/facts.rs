@@ -2,12 +2,13 @@
 
 use super::ast::{Partition, Target};
 use super::error::{Cause, Expected};
+use super::lookahead::Wanted;
 use super::near_miss::near_miss;
 use super::values::{self, Words};
 
 /// The kind of subject that a fact takes.
-#[derive(Clone, Copy)]
-enum About {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum About {
     Partition,
     Replica,
     Key,
@@ -93,17 +94,6 @@ facts! {
 impl Fact {
     pub fn name(self) -> &'static str {
         FACTS[self as usize].1
-    }
-
-    /// The kinds of name that its subject begins with.
-    pub fn subjects(self) -> &'static str {
-        match FACTS[self as usize].2 {
-            About::Partition | About::Replica | About::Key => "partition",
-            About::Name | About::GroupPartition => "topic client group",
-            About::Broker => "node",
-            About::Cluster => "cluster",
-            _ => "topic client cluster",
-        }
     }
 
     pub fn all() -> impl Iterator<Item = Fact> {
@@ -211,7 +201,7 @@ pub(super) fn query(words: &mut Words) -> Result<Query, Cause> {
         found: word.into(),
         suggestion: near_miss(word, Fact::all().map(Fact::name)),
     })?;
-    let text = words.next(Expected::Subject)?;
+    let text = words.could_take(Wanted::Subject(about)).next(Expected::Subject)?;
     if SYMBOLS.contains(&text) {
         return Err(Cause::invalid(Expected::Subject, text));
     }
@@ -262,6 +252,7 @@ pub(super) fn condition(words: &mut Words) -> Result<Condition, Cause> {
 
 pub(super) fn condition_on(query: Query, words: &mut Words) -> Result<Condition, Cause> {
     use Comparison::*;
+    words.could_take(Wanted::Word(Expected::OneOf(&SYMBOLS)));
     let symbol = words.next(Expected::Comparison)?;
     let index = SYMBOLS.iter().position(|&s| s == symbol).ok_or_else(|| Cause::Invalid {
         expected: Expected::Comparison,

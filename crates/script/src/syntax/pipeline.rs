@@ -19,7 +19,7 @@ const CONNECTION_FLAGS: [&str; 6] = [
 ];
 
 /// `kafka-topics`, given that with any folder, and `.sh`, `.bat` or neither.
-pub(super) fn tool_name(word: &str) -> Option<String> {
+pub(crate) fn tool_name(word: &str) -> Option<String> {
     let word = word.to_ascii_lowercase();
     let name = match word.strip_suffix(".bat") {
         // Its backslashes were read as escapes.

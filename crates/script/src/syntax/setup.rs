@@ -3,6 +3,7 @@
 use super::ast::*;
 use super::error::{Cause, Expected};
 use super::limits;
+use super::lookahead::Wanted;
 use super::values::{self, Words, choice, count, list, parse_duration, positive};
 
 pub(super) fn cluster(words: &mut Words) -> Result<Cluster, Cause> {
@@ -185,10 +186,9 @@ pub(super) fn processor(words: &mut Words) -> Result<(ClientKind, Configs), Caus
 }
 
 pub(super) fn set(words: &mut Words) -> Result<Set, Cause> {
+    words.could_take(Wanted::Topic).could_take(Wanted::Client);
     let name = if words.keyword("cluster") { None } else { Some(words.name()?) };
-    if words.0.is_empty() {
-        return Err(Cause::Missing(Expected::Option));
-    }
+    let sets_nothing = words.rest.is_empty();
     let ([rate, work, commit, retry_after, ack, offsets, sink, keys, unset], configs) = words
         .options([
             "rate",
@@ -201,6 +201,9 @@ pub(super) fn set(words: &mut Words) -> Result<Set, Cause> {
             "keys",
             "unset",
         ])?;
+    if sets_nothing {
+        return Err(Cause::Missing(Expected::Option));
+    }
     Ok(Set {
         name,
         rate: rate.map(values::rate).transpose()?,

@@ -3,10 +3,15 @@
 use super::ast::{Configs, Millis, Partition, Rate, Target};
 use super::error::{Cause, Expected};
 use super::limits::{self, Limit};
+use super::lookahead::Wanted;
 use super::near_miss::near_miss;
 
 const UNITS: [(&str, Millis); 5] =
     [("ms", 1), ("s", 1_000), ("m", 60_000), ("h", 3_600_000), ("d", 86_400_000)];
+
+/// What may stand before the colon of a target.
+pub(crate) const ROLES: [&str; 5] = ["leader", "follower", "coordinator", "txn-coordinator", "rack"];
+pub(crate) const ACTIVE_CONTROLLER: &str = "controller";
 
 /// A number too large to hold comes out as the largest, which every limit refuses.
 pub(super) fn digits(word: &str) -> Option<u64> {
@@ -96,11 +101,11 @@ pub(super) fn target(word: &str) -> Result<Target, Cause> {
     let Some((role, subject)) = word.split_once(':') else {
         return match word {
             "" | "->" => Err(Cause::invalid(Expected::Target, word)),
-            _ if word.eq_ignore_ascii_case("controller") => Ok(Target::ActiveController),
+            _ if word.eq_ignore_ascii_case(ACTIVE_CONTROLLER) => Ok(Target::ActiveController),
             _ => Ok(Target::Named(word.into())),
         };
     };
-    Ok(match choice(role, &["leader", "follower", "coordinator", "txn-coordinator", "rack"])? {
+    Ok(match choice(role, &ROLES)? {
         0 => Target::Leader(partition(subject)?),
         1 => Target::Follower(partition(subject)?),
         2 => Target::Coordinator(name(subject)?),
@@ -110,22 +115,38 @@ pub(super) fn target(word: &str) -> Result<Target, Cause> {
 }
 
 /// The words of a line that are still to be read.
-pub(super) struct Words<'a>(pub &'a [String]);
+pub(super) struct Words<'a> {
+    pub rest: &'a [String],
+    /// What the parser has looked for after the last word, which is what Tab may offer there.
+    pub wanted: Vec<Wanted>,
+}
 
 impl<'a> Words<'a> {
+    pub fn new(words: &'a [String]) -> Self {
+        Self { rest: words, wanted: Vec::new() }
+    }
+
+    /// Notes what could come next, if the line ends here.
+    pub fn could_take(&mut self, wanted: Wanted) -> &mut Self {
+        if self.rest.is_empty() {
+            self.wanted.push(wanted);
+        }
+        self
+    }
+
     pub fn optional(&mut self) -> Option<&'a str> {
-        let (first, rest) = self.0.split_first()?;
-        self.0 = rest;
+        let (first, rest) = self.rest.split_first()?;
+        self.rest = rest;
         Some(first)
     }
 
     pub fn next(&mut self, expected: Expected) -> Result<&'a str, Cause> {
-        self.optional().ok_or(Cause::Missing(expected))
+        self.could_take(Wanted::Word(expected)).optional().ok_or(Cause::Missing(expected))
     }
 
     /// The next word, unless it is an option.
     pub fn positional(&mut self) -> Option<&'a str> {
-        if self.0.first()?.contains('=') { None } else { self.optional() }
+        if self.rest.first()?.contains('=') { None } else { self.optional() }
     }
 
     pub fn name(&mut self) -> Result<String, Cause> {
@@ -136,8 +157,9 @@ impl<'a> Words<'a> {
     }
 
     /// Takes the next word if it is `keyword`.
-    pub fn keyword(&mut self, keyword: &str) -> bool {
-        self.0.first().is_some_and(|w| w.eq_ignore_ascii_case(keyword)) && self.optional().is_some()
+    pub fn keyword(&mut self, keyword: &'static str) -> bool {
+        self.could_take(Wanted::Keyword(keyword));
+        self.rest.first().is_some_and(|w| w.eq_ignore_ascii_case(keyword)) && self.optional().is_some()
     }
 
     pub fn targets(&mut self) -> Result<Vec<Target>, Cause> {
@@ -145,7 +167,8 @@ impl<'a> Words<'a> {
     }
 
     pub fn optional_targets(&mut self) -> Result<Vec<Target>, Cause> {
-        if self.0.is_empty() { Ok(Vec::new()) } else { self.targets() }
+        self.could_take(Wanted::Word(Expected::Target));
+        if self.rest.is_empty() { Ok(Vec::new()) } else { self.targets() }
     }
 
     /// Reads the rest of the line: a value for each of `own` that is given, and Kafka's configs.
@@ -174,7 +197,7 @@ impl<'a> Words<'a> {
         values: &mut [Option<&'a str>],
         takes_configs: bool,
     ) -> Result<Configs, Cause> {
-        limits::OPTIONS.check(self.0.len() as u64)?;
+        limits::OPTIONS.check(self.rest.len() as u64)?;
         let mut configs = Configs::new();
         while let Some(word) = self.optional() {
             let suggest = |key| near_miss(key, own.iter().copied());
@@ -204,6 +227,9 @@ impl<'a> Words<'a> {
             configs.retain(|(earlier, _)| earlier != key);
             configs.push((key.into(), value.into()));
         }
+        let left = own.iter().zip(values).filter(|(_, value)| value.is_none());
+        self.wanted.extend(left.map(|(name, _)| Wanted::Option(name)));
+        self.wanted.extend(takes_configs.then_some(Wanted::Config));
         Ok(configs)
     }
 }

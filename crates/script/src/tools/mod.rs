@@ -14,6 +14,7 @@ mod consumer_groups;
 mod datetime;
 mod exceptions;
 mod features;
+mod flag_values;
 mod flags;
 mod get_offsets;
 mod group_flags;
@@ -38,6 +39,7 @@ pub(crate) use console_consumer::format_record;
 pub(crate) use console_producer::{failure_text, read_record};
 pub use exceptions::Exception;
 pub use looking::only_looks;
+pub(crate) use flag_values::{FlagValue, value_after};
 pub use text::uuid_text;
 pub(crate) use text::{id_set, join, parse_uuid};
 

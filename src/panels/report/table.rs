@@ -1,0 +1,90 @@
+//! The failure report's cases, a row each.
+
+use crate::hooks::{use_language, use_store};
+use crate::store::Store;
+use crate::store::report::ReportAction;
+use crate::widgets::{Button, Icon, Look};
+use highwater_script::check::{COLUMNS, Cell, Grade};
+use highwater_script::language::translate;
+use yew::prelude::*;
+
+const CLOCK: Icon = Icon("M8 4.5V8l2.5 1.5M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0");
+
+pub fn grade_icon(grade: Grade) -> Html {
+    match grade {
+        Grade::Fine => Icon::DONE.draw(),
+        Grade::Interrupted => CLOCK.draw(),
+        Grade::Broken => Icon::CROSS.draw(),
+    }
+}
+
+pub fn grade_name(grade: Grade) -> &'static str {
+    match grade {
+        Grade::Fine => "fine",
+        Grade::Interrupted => "interrupted",
+        Grade::Broken => "broken",
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct TableProps {
+    /// How many cases are done.
+    pub rows: usize,
+}
+
+#[component]
+pub fn Table(&TableProps { rows }: &TableProps) -> Html {
+    use_language();
+    html! {
+        <table class="report-table">
+            <thead>
+                <tr>
+                    <th scope="col">{ t!("Lose") }</th>
+                    <th scope="col">{ t!("By") }</th>
+                    for column in COLUMNS { <th scope="col">{ translate(column) }</th> }
+                </tr>
+            </thead>
+            <tbody>for row in 0..rows { <Row key={row} {row} /> }</tbody>
+        </table>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct RowProps {
+    row: usize,
+}
+
+/// A finding never changes, so its row is drawn once.
+#[component]
+fn Row(&RowProps { row }: &RowProps) -> Html {
+    let store = use_store();
+    let words = |store: &Store| {
+        let check = store.report.failures.as_ref()?.check()?;
+        let (case, finding) = check.rows().nth(row)?;
+        Some((check.label(case), check.cells(finding), finding.reason()))
+    };
+    let Some(([what, how], cells, mut reason)) = store.read(words) else { return Html::default() };
+    let label = t!("Open the run: {what} {how}").trim().to_string();
+    // The reason is why writes fail, so it goes in the first cell.
+    let cells = COLUMNS.into_iter().zip(cells).map(|(column, cell)| draw_cell(column, cell, reason.take()));
+    html! {
+        <tr>
+            <th scope="row">
+                <Button look={Look::Link} {label} onclick={store.callback(ReportAction::OpenCase(row))}>{ what }</Button>
+            </th>
+            <td>{ how }</td>
+            { for cells }
+        </tr>
+    }
+}
+
+/// A narrow screen has no room for the columns, and shows `data-title` in each cell.
+fn draw_cell(column: &'static str, Cell { grade, value, detail }: Cell, reason: Option<String>) -> Html {
+    html! {
+        <td data-grade={grade_name(grade)} data-title={translate(column)}>
+            <span>{ grade_icon(grade) }{ value }</span>
+            if !detail.is_empty() { <small>{ detail }</small> }
+            if let Some(reason) = reason { <small>{ reason }</small> }
+        </td>
+    }
+}

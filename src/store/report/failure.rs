@@ -1,0 +1,100 @@
+//! The failure report. It outlives its dialog, so that a row's run can be looked at and the next one
+//! opened. It holds findings and no words, so it is always shown in the current language.
+
+use crate::store::{Action, Detour, Playback, Refused, Run, Store};
+use highwater_script::check::{Check, Grade};
+use highwater_script::session::Refusal;
+
+/// A row's run opens this long before its fault.
+const LEAD_MS: u64 = 300;
+const MOST_BROKERS_AT_ONCE: usize = 2;
+
+pub struct FailureReport {
+    /// No two reports of one page have the same.
+    pub id: u32,
+    /// The script of the run that it was made for.
+    script: String,
+    check: Option<Check>,
+    progress: Progress,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Progress {
+    Running,
+    Cancelled,
+    Done,
+    Refused(Refusal),
+}
+
+impl FailureReport {
+    pub(super) fn new(id: u32, run: &Run, sample: usize) -> FailureReport {
+        let head = run.player.timeline.head();
+        let (check, progress) = match Check::new(&head.script_until_now(), sample, MOST_BROKERS_AT_ONCE) {
+            Ok(check) => (Some(check), Progress::Running),
+            Err(refusal) => (None, Progress::Refused(refusal)),
+        };
+        FailureReport { id, script: head.script().into(), check, progress }
+    }
+
+    pub fn check(&self) -> Option<&Check> {
+        self.check.as_ref()
+    }
+
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    /// Returns whether there is no more to do.
+    pub fn work(&mut self, max_steps: u32) -> bool {
+        if let Some(check) = self.check.as_mut().filter(|_| self.progress == Progress::Running) {
+            match check.work(max_steps) {
+                Ok(false) => return false,
+                Ok(true) => self.progress = Progress::Done,
+                Err(refusal) => self.progress = Progress::Refused(refusal),
+            }
+        }
+        true
+    }
+
+    /// What is known for certain, in words. A promise that has held so far may yet fail.
+    pub fn verdicts(&self) -> Vec<(Grade, String)> {
+        let Some(check) = &self.check else { return Vec::new() };
+        let grade = |promise| match check.breaches(promise) {
+            (0, _) => (self.progress == Progress::Done).then_some(Grade::Fine),
+            _ => Some(Grade::Broken),
+        };
+        check.usual_promises().into_iter().filter_map(|it| Some((grade(it)?, check.verdict(it)))).collect()
+    }
+
+    pub(super) fn is_of(&self, run: &Run) -> bool {
+        self.script == run.player.timeline.script()
+    }
+
+    pub(super) fn cancel(&mut self) {
+        if self.progress == Progress::Running {
+            self.progress = Progress::Cancelled;
+        }
+    }
+}
+
+impl Store {
+    pub(super) fn open_case(&mut self, row: usize) -> Result<(), Refused> {
+        let Some(check) = self.report.failures.as_ref().and_then(FailureReport::check) else { return Ok(()) };
+        let Some(((case, finding), script)) = check.rows().nth(row).zip(check.script(row)) else { return Ok(()) };
+        // A script line, which reads the same in every language.
+        let name = match case.nodes.is_empty() {
+            true => String::new(),
+            false => format!("{} {}", case.fault.verb(), check.nodes(case)),
+        };
+        let (concerned, opens_at) = (check.partition_concerned(case, finding), finding.fault_at.saturating_sub(LEAD_MS));
+
+        self.reduce(Action::StartDetour(Detour::ReportCase(name), script))?;
+        self.run.player.apply(Playback::Seek(opens_at));
+        self.run.player.apply(Playback::Play);
+        if let Some(concerned) = concerned {
+            self.run.show(concerned.topic.to_string(), concerned.partition as usize);
+        }
+        self.ui.dialog = None;
+        Ok(())
+    }
+}

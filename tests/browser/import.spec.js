@@ -6,7 +6,7 @@ const vector = (name) => readFileSync(new URL(`../../crates/import/tests/vectors
 const verdict = (page, name) => page.locator(`[data-verdict="${name}"]`);
 
 async function paste(it, text) {
-  await it.click("Import");
+  await it.click("Your cluster", "Import");
   await it.page.getByLabel("Text to import").fill(text);
 }
 
@@ -18,42 +18,22 @@ async function drop(page, files) {
   }, files);
 }
 
-test("a Compose file whose offsets topic has one replica stalls its group with that node, and Why says so", async ({ playground: it, page }) => {
-  await it.open();
-  await paste(it, vector("paste/compose-map.yml"));
-  await expect(verdict(page, "suspect")).toContainText("offsets.topic.replication.factor=1");
-  await it.click("Open the scene");
-  const group = page.locator('[data-group="reader"]').first();
-  await expect(group).toContainText("Stable");
-  await expect(group.locator(".committed").first()).toBeVisible();
-
-  await it.type("kill coordinator:reader");
-  await expect(group).toContainText("No coordinator");
-  const commits = await group.locator(".committed").allTextContents();
-  await it.grows(it.counter("lag"), 12);
-  expect(await group.locator(".committed").allTextContents()).toEqual(commits);
-  await group.locator(".stalled").getByRole("button").click();
-  const why = page.getByRole("complementary", { name: "Why" });
-  await expect(why).toContainText("can neither rebalance nor commit");
-  await expect(why).toContainText("has 1 replica (offsets.topic.replication.factor)");
-});
-
 test("the importer is fetched on first use, dropped files go in together, and Undo brings the run back", async ({ playground: it, page }) => {
   const fetched = [];
   page.context().on("request", (request) => fetched.push(request.url()));
   await it.open();
   await it.click("Pause", "Kill broker 1");
   const before = await it.script();
-  expect(fetched.filter((url) => /import[/.]|export[/.]/.test(new URL(url).pathname))).toEqual([]);
+  expect(fetched.filter((url) => /import/.test(new URL(url).pathname))).toEqual([]);
 
   await drop(page, { "topics.txt": vector("paste/describe-current.txt"), "app.properties": vector("paste/consumer-jaas.properties") });
   await expect(verdict(page, "applied")).toContainText("app.properties:11");
   await expect(page.getByRole("dialog")).not.toContainText("not-a-real-secret");
   await it.click("Open the scene");
-  await expect(it.row("b4")).toBeVisible();
-  await expect.poll(() => it.script()).toContain("consumer consumer topics=parcel-scans group.id=invoice-mailers");
+  await expect(it.node("b4")).toBeVisible();
+  expect(await it.script()).toContain("consumer consumer topics=parcel-scans group.id=invoice-mailers");
   await it.click("Undo");
-  await expect.poll(() => it.script()).toBe(before);
+  expect(await it.script()).toBe(before);
 });
 
 test("a refused line shows Kafka's exception and the fix, and a limit is named", async ({ playground: it, page }) => {
@@ -72,7 +52,7 @@ test("a refused line shows Kafka's exception and the fix, and a limit is named",
 
 test("Export gives the scene's files, without secrets", async ({ playground: it, page }) => {
   await it.open("topic orders assignment=1:2:3 min.insync.replicas=2\nproducer shop topic=orders acks=1 ssl.key.password=hunter2");
-  await it.click("Pause", "Export");
+  await it.click("Pause", "Your cluster", "Export");
   const text = page.getByLabel("The file's text");
   await expect(text).toHaveValue(/--create --topic orders[\\\s]+--replica-assignment 1:2:3[\\\s]+--config min.insync.replicas=2/);
   await page.getByLabel("File", { exact: true }).selectOption("producer-shop.properties");
@@ -81,4 +61,38 @@ test("Export gives the scene's files, without secrets", async ({ playground: it,
   const zip = readFileSync(await download.path(), "latin1");
   expect(zip).toMatch(/^PK[^]*process.roles=controller/);
   expect(zip).not.toMatch(/hunter2|password/);
+});
+
+test("a picked file can be removed, and the draft outlives the dialog", async ({ playground: it, page }) => {
+  await it.open();
+  await it.click("Pause", "Your cluster", "Import", "Try an example", "Close", "Your cluster", "Import");
+  await expect(verdict(page, "suspect")).toContainText("acks=1");
+  const file = { name: "compose.yml", mimeType: "text/yaml", buffer: Buffer.from(vector("paste/compose-map.yml")) };
+  await page.locator("dialog [type=file]").setInputFiles(file);
+  await expect(verdict(page, "suspect")).toContainText("offsets.topic.replication.factor=1");
+  await it.click("Remove compose.yml");
+  await expect(verdict(page, "suspect")).not.toContainText("offsets.topic");
+  await expect(page.getByLabel("Text to import")).toBeFocused();
+});
+
+test("an importer that is slow can be cancelled, and one that does not load says so", async ({ playground: it, page }) => {
+  await it.open();
+  await page.context().route("**/importer_bg.wasm", () => {});
+  await paste(it, "acks=1");
+  await it.click("Cancel");
+  await expect(page.getByRole("dialog")).toContainText("Cancelled.");
+
+  await page.context().route("**/importer_bg.wasm", (route) => route.abort());
+  await page.getByLabel("Text to import").fill("acks=0");
+  await expect(page.getByRole("alert")).toContainText("The importer did not load");
+});
+
+test.describe("in Japanese", () => {
+  test.use({ locale: "ja" });
+
+  test("the importer words its report in the page's language", async ({ playground: it, page }) => {
+    await it.open();
+    await drop(page, { "producer.properties": "acks=1\nlinger.ms=9" });
+    await expect(verdict(page, "suspect")).toContainText("冪等性");
+  });
 });

@@ -24,7 +24,8 @@ pub fn answer(request: JsValue) -> Result<JsValue, JsError> {
 fn perform(task: Task) -> ZipResult<Reply> {
     Ok(match task {
         Task::Import { sources, traffic } => {
-            let files: Vec<_> = sources.iter().map(|it| File { name: &it.name, bytes: &it.bytes }).collect();
+            let files: Vec<_> =
+                sources.iter().map(|it| File { name: &it.name, bytes: &it.bytes }).collect();
             Reply::Imported(import(&files, Options { traffic }).into())
         }
         Task::Export { script } => match export(&script) {

@@ -35,7 +35,9 @@ pub fn PromptLine(&PromptLineProps { ref field, takes_lines }: &PromptLineProps)
     use_effect({
         let (field, after_cursor) = (field.clone(), after_cursor.clone());
         move || {
-            if let Some((field, after)) = field.cast::<HtmlTextAreaElement>().zip(after_cursor.take()) {
+            if let Some((field, after)) =
+                field.cast::<HtmlTextAreaElement>().zip(after_cursor.take())
+            {
                 let cursor = field.text_length().saturating_sub(after);
                 _ = field.set_selection_range(cursor, cursor);
             }
@@ -78,7 +80,12 @@ fn draw_advice(advice: Advice) -> Html {
 }
 
 /// Returns whether the key meant something to the terminal.
-fn take_key(store: &StoreHandle, event: &KeyboardEvent, takes_lines: bool, after_cursor: &RefCell<Option<u32>>) -> bool {
+fn take_key(
+    store: &StoreHandle,
+    event: &KeyboardEvent,
+    takes_lines: bool,
+    after_cursor: &RefCell<Option<u32>>,
+) -> bool {
     if event.is_composing() || event.shift_key() || event.alt_key() || event.meta_key() {
         return false;
     }
@@ -105,7 +112,11 @@ fn take_key(store: &StoreHandle, event: &KeyboardEvent, takes_lines: bool, after
 
 /// Returns whether there was anything new to offer. If not, Tab moves the focus on as it usually does.
 fn complete(store: &StoreHandle, cursor: usize) -> bool {
-    let on_show = || store.read(|store| (store.console.prompt.text().len(), store.console.prompt.advice().cloned()));
+    let on_show = || {
+        store.read(|store| {
+            (store.console.prompt.text().len(), store.console.prompt.advice().cloned())
+        })
+    };
     let before = on_show();
     store.dispatch(ConsoleAction::Complete(cursor));
     on_show() != before

@@ -47,7 +47,9 @@ pub fn ImportDialog(DialogProps { onclose }: &DialogProps) -> Html {
         }
     };
     let set_traffic = move |event: Event| {
-        store.dispatch(DraftAction::SetTraffic(event.target_unchecked_into::<HtmlInputElement>().checked()));
+        store.dispatch(DraftAction::SetTraffic(
+            event.target_unchecked_into::<HtmlInputElement>().checked(),
+        ));
     };
     let status = match import {
         Some(import) => summary(import),
@@ -57,9 +59,10 @@ pub fn ImportDialog(DialogProps { onclose }: &DialogProps) -> Html {
     };
     let is_partial = open.is_some() && import.is_some_and(|import| import.is_refused());
     let refusal = (*refused).clone().filter(|(of, _)| *of == draft).map(|(_, reason)| reason);
-    let unreadable = draft.unreadable.as_ref().map(|name| {
-        t!("{name} cannot be read. If it is a folder, drop the files in it.")
-    });
+    let unreadable = draft
+        .unreadable
+        .as_ref()
+        .map(|name| t!("{name} cannot be read. If it is a folder, drop the files in it."));
     html! {
         <Modal title={t!("Import your cluster")} wide=true {onclose}>
             <div class="import">
@@ -128,13 +131,16 @@ fn imported(answer: &Answer) -> Option<&Rc<Import>> {
 }
 
 fn summary(import: &Import) -> String {
-    let [applied, suspect, refused] = [Verdict::Applied, Verdict::Suspect, Verdict::Refused].map(|it| import.count(it));
+    let [applied, suspect, refused] =
+        [Verdict::Applied, Verdict::Suspect, Verdict::Refused].map(|it| import.count(it));
     t!("{applied} applied, {suspect} suspect, {refused} refused.")
 }
 
 fn draw_answer(answer: &Option<Answer>, field: NodeRef) -> Html {
     let Some(answer) = answer else { return introduction() };
-    let Some(import) = imported(answer) else { return html! { <Refusal reason={worker::failure()} /> } };
+    let Some(import) = imported(answer) else {
+        return html! { <Refusal reason={worker::failure()} /> };
+    };
     let onshow = move |line| field.cast().iter().for_each(|field| select_line(field, line));
     html! {
         <>

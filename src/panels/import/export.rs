@@ -51,7 +51,12 @@ fn Files(FilesProps { export }: &FilesProps) -> Html {
     };
     let save = {
         let export = export.clone();
-        move |_| download("highwater-kafka.zip", Blob::new_with_options(&export.zip[..], Some("application/zip")))
+        move |_| {
+            download(
+                "highwater-kafka.zip",
+                Blob::new_with_options(&export.zip[..], Some("application/zip")),
+            )
+        }
     };
     html! {
         <>

@@ -81,7 +81,8 @@ pub fn ChosenFiles(ChosenFilesProps { onremove }: &ChosenFilesProps) -> Html {
 
 /// Reads no more than it takes for the importer to see that one of its limits is passed.
 fn add_files(store: StoreHandle, chosen: FileList) {
-    let chosen: Vec<File> = (0..=FILES.max as u32).map_while(|at| chosen.get(at)).map(File::from).collect();
+    let chosen: Vec<File> =
+        (0..=FILES.max as u32).map_while(|at| chosen.get(at)).map(File::from).collect();
     yew::platform::spawn_local(async move {
         let (mut files, mut unreadable, mut bytes_read) = (Vec::new(), None, 0);
         for file in chosen {

@@ -7,7 +7,8 @@ use highwater_import::{Entry, Import, Place, Verdict};
 use std::rc::Rc;
 use yew::prelude::*;
 
-const GRAVEST_FIRST: [Verdict; 4] = [Verdict::Refused, Verdict::Suspect, Verdict::Applied, Verdict::NoEffect];
+const GRAVEST_FIRST: [Verdict; 4] =
+    [Verdict::Refused, Verdict::Suspect, Verdict::Applied, Verdict::NoEffect];
 const ROWS_AT_ONCE: usize = 200;
 
 /// `onshow` shows a line of the pasted text.
@@ -32,7 +33,9 @@ fn Section(SectionProps { verdict, import, onshow }: &SectionProps) -> Html {
         Verdict::Refused => ("bad", t!("Refused"), t!("Kafka 4.3.1 would not accept these.")),
         Verdict::Suspect => ("warn", t!("Suspect"), t!("Legal, but worth a look.")),
         Verdict::Applied => ("good", t!("Applied"), t!("These shape the scene.")),
-        Verdict::NoEffect => ("plain", t!("No effect"), t!("These change nothing in the simulation.")),
+        Verdict::NoEffect => {
+            ("plain", t!("No effect"), t!("These change nothing in the simulation."))
+        }
     };
     let show_more = {
         let shown = shown.clone();

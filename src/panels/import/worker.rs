@@ -25,7 +25,9 @@ pub struct Answer {
 }
 
 pub fn failure() -> String {
-    t!("The importer did not load, or has failed. Your run is as it was. Check the connection, then try again.")
+    t!(
+        "The importer did not load, or has failed. Your run is as it was. Check the connection, then try again."
+    )
 }
 
 /// The latest answer in the current language. A new `input`, or none, cancels the work on the last.
@@ -46,7 +48,9 @@ where
                 let Some(task) = job.upgrade().map(|_| task_of(&input)) else { return };
                 let request = request(task, language).await;
                 let Some(job) = job.upgrade() else { return };
-                let onoutcome = Callback::from(move |outcome| set_latest.set(Some((input.clone(), language, outcome))));
+                let onoutcome = Callback::from(move |outcome| {
+                    set_latest.set(Some((input.clone(), language, outcome)))
+                });
                 match request.and_then(|request| Job::start(&request, onoutcome.clone())) {
                     Some(started) => _ = job.set(started),
                     None => onoutcome.emit(None),
@@ -55,7 +59,8 @@ where
         }
         move || drop(job)
     });
-    let (answered, _, outcome) = latest.as_ref().filter(|(_, worded_in, _)| *worded_in == language)?;
+    let (answered, _, outcome) =
+        latest.as_ref().filter(|(_, worded_in, _)| *worded_in == language)?;
     Some(Answer { outcome: outcome.clone(), is_current: input.as_ref() == Some(answered) })
 }
 
@@ -76,13 +81,15 @@ impl Job {
     fn start(request: &Request, onoutcome: Callback<Outcome>) -> Option<Job> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
-        let worker = Worker::new_with_options(&assets::locate("import-worker.js"), &options).ok()?;
+        let worker =
+            Worker::new_with_options(&assets::locate("import-worker.js"), &options).ok()?;
         let on_error = EventListener::new(&worker, "error", {
             let onoutcome = onoutcome.clone();
             move |_| onoutcome.emit(None)
         });
         let on_message = EventListener::new(&worker, "message", move |event| {
-            let reply = serde_wasm_bindgen::from_value(event.unchecked_ref::<MessageEvent>().data());
+            let reply =
+                serde_wasm_bindgen::from_value(event.unchecked_ref::<MessageEvent>().data());
             onoutcome.emit(reply.ok());
         });
         let job = Job { worker, _listeners: [on_error, on_message] };

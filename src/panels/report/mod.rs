@@ -15,14 +15,20 @@ use yew::prelude::*;
 #[component]
 pub fn ReportDialog(DialogProps { onclose }: &DialogProps) -> Html {
     let store = use_store();
-    let job = use_selector(|store| store.report.failures.as_ref().map(|it| (it.id, it.progress().clone())));
+    let job = use_selector(|store| {
+        store.report.failures.as_ref().map(|it| (it.id, it.progress().clone()))
+    });
     use_slices(job, {
         let store = store.clone();
-        move |steps| store.write(|store| store.report.failures.as_mut().is_none_or(|it| it.work(steps)))
+        move |steps| {
+            store.write(|store| store.report.failures.as_mut().is_none_or(|it| it.work(steps)))
+        }
     });
     html! {
         <Modal title={t!("Failure report")} wide=true class="report" {onclose}>
-            <p>{ t!("Takes the cluster as it is at the end of your run, loses each part of it in turn, and brings that back. A row opens its run.") }</p>
+            <p data-autofocus="" tabindex="-1">
+                { t!("Takes the cluster as it is at the end of your run, loses each part of it in turn, and brings that back. A row opens its run.") }
+            </p>
             { store.read(|store| store.report.failures.as_ref().map(draw_report)).unwrap_or_default() }
         </Modal>
     }
@@ -68,7 +74,9 @@ fn Controls(&ControlsProps { ref progress, done, total }: &ControlsProps) -> Htm
     let is_running = *progress == Progress::Running;
     let oninput = {
         let sample = sample.setter();
-        move |event: InputEvent| sample.set(event.target_unchecked_into::<HtmlInputElement>().value())
+        move |event: InputEvent| {
+            sample.set(event.target_unchecked_into::<HtmlInputElement>().value())
+        }
     };
     let onsubmit = {
         let (store, sample) = (store.clone(), sample.clone());

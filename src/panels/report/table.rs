@@ -66,7 +66,8 @@ fn Row(&RowProps { row }: &RowProps) -> Html {
     let Some(([what, how], cells, mut reason)) = store.read(words) else { return Html::default() };
     let label = t!("Open the run: {what} {how}").trim().to_string();
     // The reason is why writes fail, so it goes in the first cell.
-    let cells = COLUMNS.into_iter().zip(cells).map(|(column, cell)| draw_cell(column, cell, reason.take()));
+    let cells =
+        COLUMNS.into_iter().zip(cells).map(|(column, cell)| draw_cell(column, cell, reason.take()));
     html! {
         <tr>
             <th scope="row">
@@ -79,7 +80,11 @@ fn Row(&RowProps { row }: &RowProps) -> Html {
 }
 
 /// A narrow screen has no room for the columns, and shows `data-title` in each cell.
-fn draw_cell(column: &'static str, Cell { grade, value, detail }: Cell, reason: Option<String>) -> Html {
+fn draw_cell(
+    column: &'static str,
+    Cell { grade, value, detail }: Cell,
+    reason: Option<String>,
+) -> Html {
     html! {
         <td data-grade={grade_name(grade)} data-title={translate(column)}>
             <span>{ grade_icon(grade) }{ value }</span>

@@ -3,10 +3,11 @@
 //! It keeps only which lines of the script are its own. Whether one of them is running is always
 //! asked of the session in view, so no seek, undo, fork or new run can leave it with a wrong belief.
 
-use super::Content;
+use super::{ConsoleState, Content, Screen};
 use crate::store::{Action, Store};
 use highwater_script::session::{Activity, OutputKind, Session};
 use highwater_script::syntax::{Command, Statement};
+use highwater_script::timeline::Timeline;
 use std::collections::VecDeque;
 
 /// Real milliseconds for which a long paste may hold the page up at a time.
@@ -75,6 +76,42 @@ impl Runner {
         })
     }
 
+    /// After a rewind or a change of script, the commands that wait were meant for something else.
+    fn forget_what_is_gone(&mut self, timeline: &Timeline, screen: &mut Screen) {
+        let now = timeline.session().now();
+        let is_gone = |started: &Started| !started.is_in(timeline.head());
+        if now < self.now || self.started.iter().any(is_gone) {
+            if let Some(last) = self.started.last() {
+                self.drop_waiting(last.statement.plain().into(), screen);
+            }
+            self.started.retain(|started| !is_gone(started));
+            self.borrows_time = false;
+        }
+        self.now = now;
+    }
+
+    fn drop_waiting(&mut self, command: String, screen: &mut Screen) {
+        let left = std::mem::take(&mut self.waiting).len();
+        if left > 0 {
+            screen.add(Content::NotRun { left, command });
+        }
+    }
+
+    fn copy_output(&mut self, session: &Session, screen: &mut Screen) {
+        let output = session.output();
+        if output.len() < self.printed {
+            // Playing on would print it again, which would look like a duplicate.
+            screen.take_back(|it, index| index >= output.len() && self.owns(it.line));
+            self.printed = output.len();
+        }
+        for (output, index) in output.iter_from(self.printed).zip(self.printed..) {
+            if self.owns(output.line) && !matches!(output.kind, OutputKind::Caption { .. }) {
+                screen.add(Content::Printed { output: output.clone(), index });
+            }
+        }
+        self.printed = output.len();
+    }
+
     fn owns(&self, line: u32) -> bool {
         self.started.binary_search_by_key(&line, |started| started.statement.line).is_ok()
     }
@@ -127,38 +164,16 @@ impl Store {
 
     /// Brings the screen up to the moment in view.
     pub(super) fn follow_commands(&mut self) {
-        let (timeline, console) = (&self.run.player.timeline, &mut self.console);
-        let (session, runner, screen) =
-            (timeline.session(), &mut console.runner, &mut console.screen);
-        let last = runner.started.last().map(|started| started.statement.plain().to_string());
-        let count = runner.started.len();
-        runner.started.retain(|started| started.is_in(timeline.head()));
-        if runner.started.len() < count || session.now() < runner.now {
-            // The commands that wait were meant for another moment, or another run.
-            let left = std::mem::take(&mut runner.waiting).len();
-            if let Some(command) = last.filter(|_| left > 0) {
-                screen.add(Content::NotRun { left, command });
-            }
-            runner.borrows_time = false;
-        }
-        // A console producer or consumer belongs here, whoever started it.
-        for line in session.open_consoles() {
+        let ConsoleState { runner, screen, .. } = &mut self.console;
+        let timeline = &self.run.player.timeline;
+        runner.forget_what_is_gone(timeline, screen);
+        runner.copy_output(timeline.session(), screen);
+        // A console producer or consumer belongs here from now on, whoever started it.
+        for line in timeline.session().open_consoles() {
             if !runner.owns(line) {
-                runner.adopt(session, line, false);
+                runner.adopt(timeline.session(), line, false);
             }
         }
-        let output = session.output();
-        if output.len() < runner.printed {
-            // Playing on would print it again, which would look like a duplicate.
-            screen.take_back(|it, index| index >= output.len() && runner.owns(it.line));
-            runner.printed = output.len();
-        }
-        for (output, index) in output.iter_from(runner.printed).zip(runner.printed..) {
-            if runner.owns(output.line) && !matches!(output.kind, OutputKind::Caption { .. }) {
-                screen.add(Content::Printed { output: output.clone(), index });
-            }
-        }
-        (runner.printed, runner.now) = (output.len(), session.now());
     }
 
     pub(super) fn run_waiting_commands(&mut self) {
@@ -211,10 +226,7 @@ impl Store {
             Some(refusal) => Content::Refusal { refusal, names_line: false },
             None => Content::Failure(message),
         });
-        let left = std::mem::take(&mut self.console.runner.waiting).len();
-        if left > 0 {
-            self.console.screen.add(Content::NotRun { left, command });
-        }
+        self.console.runner.drop_waiting(command, &mut self.console.screen);
     }
 
     fn borrow_time(&mut self) {

@@ -19,7 +19,10 @@ pub struct Draft {
 pub enum DraftAction {
     SetText(Rc<str>),
     /// A file takes the place of an earlier one with its name.
-    AddFiles { files: Vec<Rc<Source>>, unreadable: Option<String> },
+    AddFiles {
+        files: Vec<Rc<Source>>,
+        unreadable: Option<String>,
+    },
     RemoveFile(usize),
     SetTraffic(bool),
 }
@@ -59,7 +62,9 @@ impl Draft {
                 self.files.extend(files);
                 self.unreadable = unreadable;
             }
-            DraftAction::RemoveFile(index) if index < self.files.len() => _ = self.files.remove(index),
+            DraftAction::RemoveFile(index) if index < self.files.len() => {
+                _ = self.files.remove(index)
+            }
             DraftAction::RemoveFile(_) => {}
             DraftAction::SetTraffic(adds_traffic) => self.adds_traffic = adds_traffic,
         }

@@ -29,10 +29,11 @@ pub enum Progress {
 impl FailureReport {
     pub(super) fn new(id: u32, run: &Run, sample: usize) -> FailureReport {
         let head = run.player.timeline.head();
-        let (check, progress) = match Check::new(&head.script_until_now(), sample, MOST_BROKERS_AT_ONCE) {
-            Ok(check) => (Some(check), Progress::Running),
-            Err(refusal) => (None, Progress::Refused(refusal)),
-        };
+        let (check, progress) =
+            match Check::new(&head.script_until_now(), sample, MOST_BROKERS_AT_ONCE) {
+                Ok(check) => (Some(check), Progress::Running),
+                Err(refusal) => (None, Progress::Refused(refusal)),
+            };
         FailureReport { id, script: head.script().into(), check, progress }
     }
 
@@ -63,7 +64,11 @@ impl FailureReport {
             (0, _) => (self.progress == Progress::Done).then_some(Grade::Fine),
             _ => Some(Grade::Broken),
         };
-        check.usual_promises().into_iter().filter_map(|it| Some((grade(it)?, check.verdict(it)))).collect()
+        check
+            .usual_promises()
+            .into_iter()
+            .filter_map(|it| Some((grade(it)?, check.verdict(it))))
+            .collect()
     }
 
     pub(super) fn is_of(&self, run: &Run) -> bool {
@@ -79,14 +84,19 @@ impl FailureReport {
 
 impl Store {
     pub(super) fn open_case(&mut self, row: usize) -> Result<(), Refused> {
-        let Some(check) = self.report.failures.as_ref().and_then(FailureReport::check) else { return Ok(()) };
-        let Some(((case, finding), script)) = check.rows().nth(row).zip(check.script(row)) else { return Ok(()) };
+        let Some(check) = self.report.failures.as_ref().and_then(FailureReport::check) else {
+            return Ok(());
+        };
+        let Some(((case, finding), script)) = check.rows().nth(row).zip(check.script(row)) else {
+            return Ok(());
+        };
         // A script line, which reads the same in every language.
         let name = match case.nodes.is_empty() {
             true => String::new(),
             false => format!("{} {}", case.fault.verb(), check.nodes(case)),
         };
-        let (concerned, opens_at) = (check.partition_concerned(case, finding), finding.fault_at.saturating_sub(LEAD_MS));
+        let (concerned, opens_at) =
+            (check.partition_concerned(case, finding), finding.fault_at.saturating_sub(LEAD_MS));
 
         self.reduce(Action::StartDetour(Detour::ReportCase(name), script))?;
         self.run.player.apply(Playback::Seek(opens_at));

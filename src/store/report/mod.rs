@@ -112,7 +112,9 @@ fn topic_concerned(script: &str) -> Option<String> {
 
 fn topic_of(client: &ClientKind) -> Option<&String> {
     match client {
-        ClientKind::Producer { topic, .. } | ClientKind::Processor { from: topic, .. } => Some(topic),
+        ClientKind::Producer { topic, .. } | ClientKind::Processor { from: topic, .. } => {
+            Some(topic)
+        }
         ClientKind::Consumer { source: Source::Assign(partitions), .. } => {
             partitions.first().map(|partition| &partition.topic)
         }

@@ -27,7 +27,8 @@ pub fn complete(session: &Session, text: &str, own_commands: &[&str]) -> Complet
         return Completion { text: text.into(), choices: Vec::new() };
     };
     let typed = unfinished.rsplit(SEPARATORS).next().unwrap_or_default();
-    let place = Place { session, words: &words, lead: &unfinished[..unfinished.len() - typed.len()] };
+    let place =
+        Place { session, words: &words, lead: &unfinished[..unfinished.len() - typed.len()] };
     let mut choices = place.candidates(own_commands);
     choices.retain(|choice| choice.starts_with(typed));
     choices.sort();
@@ -55,14 +56,16 @@ struct Place<'a> {
 
 impl Place<'_> {
     fn candidates(&self, own_commands: &[&str]) -> Vec<String> {
-        let is_among = |commands: &[&str], word: &str| commands.iter().any(|it| it.eq_ignore_ascii_case(word));
+        let is_among =
+            |commands: &[&str], word: &str| commands.iter().any(|it| it.eq_ignore_ascii_case(word));
         let commands = || strings(VERBS).into_iter().chain(scripts()).collect();
         match self.words {
             [] => [commands(), strings(own_commands)].concat(),
             [first] if is_among(own_commands, first) => commands(),
-            [first, ..] if is_among(VERBS, first) => {
-                lookahead::wanted_after(self.words).into_iter().flat_map(|it| self.such_as(it)).collect()
-            }
+            [first, ..] if is_among(VERBS, first) => lookahead::wanted_after(self.words)
+                .into_iter()
+                .flat_map(|it| self.such_as(it))
+                .collect(),
             // A prompt, a pipe or `docker exec` may come before a tool.
             _ => self.in_tool().unwrap_or_else(|| scripts().collect()),
         }
@@ -74,7 +77,9 @@ impl Place<'_> {
             (Wanted::Option(name), None) => vec![format!("{name}=")],
             (Wanted::Option(name), Some(option)) if name == option => self.option_values(name),
             (Wanted::Config, None) => names::settings(&self.config_kinds()),
-            (Wanted::Config, Some(config)) => names::config_values(self.session, &self.config_kinds(), config),
+            (Wanted::Config, Some(config)) => {
+                names::config_values(self.session, &self.config_kinds(), config)
+            }
             (_, Some(_)) => Vec::new(),
             (Wanted::Word(expected), _) => self.words_for(expected),
             (Wanted::Subject(about), _) => self.subjects(about),
@@ -85,7 +90,8 @@ impl Place<'_> {
     }
 
     fn config_kinds(&self) -> Vec<ConfigKind> {
-        lookahead::command_of(self.words).map_or_else(Vec::new, |it| names::configured_by(self.session, &it))
+        lookahead::command_of(self.words)
+            .map_or_else(Vec::new, |it| names::configured_by(self.session, &it))
     }
 
     fn option_values(&self, option: &str) -> Vec<String> {
@@ -93,7 +99,8 @@ impl Place<'_> {
             // The parser takes any text for these.
             "topic" | "topics" | "from" | "to" => names::topics(self.session),
             "unset" => names::configs(&self.config_kinds()),
-            _ => lookahead::value_of(self.words, option).map_or_else(Vec::new, |it| self.words_for(it)),
+            _ => lookahead::value_of(self.words, option)
+                .map_or_else(Vec::new, |it| self.words_for(it)),
         }
     }
 
@@ -117,7 +124,13 @@ impl Place<'_> {
             Some(_) => Vec::new(),
             None => {
                 let roles = ROLES.map(|role| format!("{role}:")).into();
-                [names::nodes(session), names::clients(session), strings([ACTIVE_CONTROLLER]), roles].concat()
+                [
+                    names::nodes(session),
+                    names::clients(session),
+                    strings([ACTIVE_CONTROLLER]),
+                    roles,
+                ]
+                .concat()
             }
         }
     }
@@ -133,12 +146,15 @@ impl Place<'_> {
             (About::Name, None) => [topics, clients, names::groups(session)].concat(),
             (About::Broker, None) => names::nodes(session),
             (About::Cluster, None) => strings(["cluster"]),
-            (About::GroupPartition, None) => before_slash([names::groups(session), clients].concat()),
+            (About::GroupPartition, None) => {
+                before_slash([names::groups(session), clients].concat())
+            }
             (About::GroupPartition, Some(_)) => names::partitions(session),
             (About::Config, None) => before_slash([topics, clients, strings(["cluster"])].concat()),
-            (About::Config, Some(owner)) => {
-                names::configs(&names::config_kinds_of(session, Some(owner).filter(|it| *it != "cluster")))
-            }
+            (About::Config, Some(owner)) => names::configs(&names::config_kinds_of(
+                session,
+                Some(owner).filter(|it| *it != "cluster"),
+            )),
             (_, Some(_)) => Vec::new(),
         }
     }
@@ -146,7 +162,8 @@ impl Place<'_> {
     /// None if the line names no tool yet.
     fn in_tool(&self) -> Option<Vec<String>> {
         let known = |word: &str| tool_name(word).filter(|name| tools::names().any(|it| it == name));
-        let (at, tool) = self.words.iter().enumerate().find_map(|(at, word)| Some((at, known(word)?)))?;
+        let (at, tool) =
+            self.words.iter().enumerate().find_map(|(at, word)| Some((at, known(word)?)))?;
         let mut args = self.words[at + 1..].to_vec();
         let lead = match self.lead.split_once('=').filter(|_| self.lead.starts_with('-')) {
             Some((flag, lead)) => {
@@ -158,7 +175,9 @@ impl Place<'_> {
         let config = lead.rsplit(',').next().and_then(|item| item.strip_suffix('='));
         Some(match (tools::value_after(&tool, &args), config) {
             (None, _) => strings(tools::flags_of(&tool)),
-            (Some(FlagValue::Configs(kind)), Some(config)) => names::config_values(self.session, &[kind], config),
+            (Some(FlagValue::Configs(kind)), Some(config)) => {
+                names::config_values(self.session, &[kind], config)
+            }
             (Some(FlagValue::Other), _) | (Some(_), Some(_)) => Vec::new(),
             (Some(FlagValue::Configs(kind)), _) => names::settings(&[kind]),
             (Some(FlagValue::ConfigNames(kind)), _) => names::configs(&[kind]),

@@ -13,14 +13,21 @@ const MANUAL: &[(&str, &[&str])] = &[
     (phrase("Create a topic"), &["topic orders partitions=3 replicas=3 min.insync.replicas=2"]),
     (phrase("Start a producer"), &["producer shop topic=orders rate=5/s keys=a,b acks=1"]),
     (phrase("Start a consumer"), &["consumer app topics=orders work=10ms group.id=billing"]),
-    (phrase("Start a member of a share group"), &["share-consumer worker topics=orders ack=accept"]),
+    (
+        phrase("Start a member of a share group"),
+        &["share-consumer worker topics=orders ack=accept"],
+    ),
     (
         phrase("Start a client that reads one topic and writes another"),
         &["processor copier from=orders to=invoices"],
     ),
     (
         phrase("Change a topic, a client or the cluster"),
-        &["set shop acks=all", "set orders retention.ms=60000", "set cluster min.insync.replicas=2"],
+        &[
+            "set shop acks=all",
+            "set orders retention.ms=60000",
+            "set cluster min.insync.replicas=2",
+        ],
     ),
     (phrase("Send records"), &["send shop 3 key=alice value=hello", "resend shop"]),
     (phrase("Begin or end a transaction"), &["begin shop", "commit shop", "abort shop"]),
@@ -42,7 +49,10 @@ const MANUAL: &[(&str, &[&str])] = &[
     ),
     (phrase("Colour records by key or by leader epoch"), &["show keys", "show epochs"]),
     (phrase("Show a caption"), &["say \"Watch broker 2.\""]),
-    (phrase("Ask for a prediction"), &["ask \"Is anything lost?\" lost orders == 0 \"No\" > 0 \"Yes\""]),
+    (
+        phrase("Ask for a prediction"),
+        &["ask \"Is anything lost?\" lost orders == 0 \"No\" > 0 \"Yes\""],
+    ),
 ];
 
 /// On a command or a tool. For anything else, it lists them all.
@@ -68,10 +78,12 @@ fn on_tool(word: &str) -> Option<String> {
 
 fn on_command(verb: &str) -> Option<String> {
     let is_of_verb = |example: &&&str| example.split(' ').next() == Some(verb);
-    let (purpose, examples) = MANUAL.iter().find(|(_, examples)| examples.iter().any(|it| is_of_verb(&it)))?;
+    let (purpose, examples) =
+        MANUAL.iter().find(|(_, examples)| examples.iter().any(|it| is_of_verb(&it)))?;
     let mut lines = vec![translate(purpose).to_string()];
     lines.extend(examples.iter().map(|example| format!("    {example}")));
-    let wanted: Vec<_> = examples.iter().filter(is_of_verb).flat_map(|it| wanted_along(it)).collect();
+    let wanted: Vec<_> =
+        examples.iter().filter(is_of_verb).flat_map(|it| wanted_along(it)).collect();
     let mut options = Vec::new();
     for option in wanted.iter().filter_map(option_text) {
         if !options.contains(&option) {

@@ -90,7 +90,9 @@ pub(super) fn config_values(session: &Session, kinds: &[ConfigKind], name: &str)
     let refusal = kinds.iter().find_map(|kind| config::validate(*kind, &nonsense).err());
     match refusal.map(|refusal| refusal.problem) {
         // One with a colon is a pattern, such as `by_duration:PnDTnHnMn.nS`.
-        Some(ConfigProblem::NotOneOf(choices)) => strings(choices.split('|').filter(|it| !it.contains(':'))),
+        Some(ConfigProblem::NotOneOf(choices)) => {
+            strings(choices.split('|').filter(|it| !it.contains(':')))
+        }
         Some(ConfigProblem::WrongType(ValueType::Boolean)) => strings([true, false]),
         _ => Vec::new(),
     }

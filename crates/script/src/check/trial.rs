@@ -305,7 +305,8 @@ fn lost(world: &World) -> u64 {
 }
 
 fn first_topic_with_losses(world: &World, before: &World) -> Option<Text> {
-    let lost_before = |name| before.auditor().topics().find(|it| it.0 == name).map_or(0, |it| it.1.lost);
+    let lost_before =
+        |name| before.auditor().topics().find(|it| it.0 == name).map_or(0, |it| it.1.lost);
     let mut topics = world.auditor().topics();
     topics.find(|(name, topic)| topic.lost > lost_before(*name)).map(|(name, _)| name.clone())
 }

@@ -150,7 +150,8 @@ fn wait(words: &mut Words) -> Result<Command, Cause> {
     if words.could_take(Wanted::Keyword("until")).rest.is_empty() {
         return Ok(Command::WaitForBackground);
     }
-    if words.rest.len() < 3 && !words.rest.first().is_some_and(|w| w.eq_ignore_ascii_case("until")) {
+    if words.rest.len() < 3 && !words.rest.first().is_some_and(|w| w.eq_ignore_ascii_case("until"))
+    {
         return Ok(Command::Wait(parse_duration(words.next(Expected::Duration)?)?));
     }
     values::choice(words.next(Expected::Duration)?, &["until"])?;

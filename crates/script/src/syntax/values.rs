@@ -10,7 +10,8 @@ const UNITS: [(&str, Millis); 5] =
     [("ms", 1), ("s", 1_000), ("m", 60_000), ("h", 3_600_000), ("d", 86_400_000)];
 
 /// What may stand before the colon of a target.
-pub(crate) const ROLES: [&str; 5] = ["leader", "follower", "coordinator", "txn-coordinator", "rack"];
+pub(crate) const ROLES: [&str; 5] =
+    ["leader", "follower", "coordinator", "txn-coordinator", "rack"];
 pub(crate) const ACTIVE_CONTROLLER: &str = "controller";
 
 /// A number too large to hold comes out as the largest, which every limit refuses.
@@ -159,7 +160,8 @@ impl<'a> Words<'a> {
     /// Takes the next word if it is `keyword`.
     pub fn keyword(&mut self, keyword: &'static str) -> bool {
         self.could_take(Wanted::Keyword(keyword));
-        self.rest.first().is_some_and(|w| w.eq_ignore_ascii_case(keyword)) && self.optional().is_some()
+        self.rest.first().is_some_and(|w| w.eq_ignore_ascii_case(keyword))
+            && self.optional().is_some()
     }
 
     pub fn targets(&mut self) -> Result<Vec<Target>, Cause> {

@@ -29,7 +29,8 @@ const FORMATTER_PROPERTIES: &[&str] = &[
 /// The value that the last of `args` is waiting for, if it is such a flag.
 pub(crate) fn value_after(tool: &str, args: &[String]) -> Option<FlagValue> {
     let (tool, (last, earlier)) = (Tool::named(tool).ok()?, args.split_last()?);
-    let Err(Problem::FlagNeedsValue(flag)) = Flags::parse(tool.flags, std::slice::from_ref(last)) else {
+    let Err(Problem::FlagNeedsValue(flag)) = Flags::parse(tool.flags, std::slice::from_ref(last))
+    else {
         return None;
     };
     let is_producer = tool.name == console_producer::TOOL.name;
@@ -45,7 +46,9 @@ pub(crate) fn value_after(tool: &str, args: &[String]) -> Option<FlagValue> {
         ("--config" | "--add-config" | "--command-property", _) => FlagValue::Configs(kind),
         ("--producer-property" | "--consumer-property", _) => FlagValue::Configs(kind),
         ("--delete-config", _) => FlagValue::ConfigNames(kind),
-        ("--reader-property" | "--property", _) if is_producer => FlagValue::OneOf(READER_PROPERTIES),
+        ("--reader-property" | "--property", _) if is_producer => {
+            FlagValue::OneOf(READER_PROPERTIES)
+        }
         ("--formatter-property" | "--property", _) => FlagValue::OneOf(FORMATTER_PROPERTIES),
         ("--isolation-level", _) => FlagValue::OneOf(&["read_committed", "read_uncommitted"]),
         ("--entity-type", _) => FlagValue::OneOf(&["topics", "brokers", "groups"]),

@@ -38,8 +38,8 @@ pub(crate) use console_clients::{Opening, Role};
 pub(crate) use console_consumer::format_record;
 pub(crate) use console_producer::{failure_text, read_record};
 pub use exceptions::Exception;
-pub use looking::only_looks;
 pub(crate) use flag_values::{FlagValue, value_after};
+pub use looking::only_looks;
 pub use text::uuid_text;
 pub(crate) use text::{id_set, join, parse_uuid};
 

@@ -59,7 +59,6 @@ impl Store {
             ConsoleAction::Help => screen.add(Content::Help(None)),
             ConsoleAction::ToggleExpanded => *is_expanded = !*is_expanded,
         }
-        self.run_waiting_commands();
         Ok(())
     }
 

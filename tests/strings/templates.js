@@ -2,9 +2,7 @@
 import { readFileSync, readdirSync } from "node:fs";
 
 const ROOT = new URL("../../", import.meta.url);
-/** `choice` takes a menu item's name and its detail. */
-const RUST = /\b(?:t!|Text|phrase|translate)\(\s*"((?:[^"\\]|\\[^])*)"|\bchoice\(\s*"((?:[^"\\]|\\[^])*)",\s*"((?:[^"\\]|\\[^])*)"/g;
-const JAVASCRIPT = /\b(?:t|phrase)\(\s*"((?:[^"\\]|\\.)*)"/g;
+const TEMPLATE = /\b(?:t!|phrase|translate)\(\s*"((?:[^"\\]|\\[^])*)"/g;
 
 function* files(folder, extension) {
   for (const name of readdirSync(new URL(folder, ROOT), { recursive: true }).sort()) {
@@ -20,10 +18,10 @@ function unescaped(literal) {
 /** Each template, and the first file that has it. */
 export function templates() {
   const found = new Map();
-  for (const [folder, extension, pattern] of [["crates/script/src/", ".rs", RUST], ["crates/import/src/", ".rs", RUST], ["src/", ".rs", RUST], ["www/", ".js", JAVASCRIPT]]) {
-    for (const [path, text] of files(folder, extension)) {
+  for (const folder of ["crates/script/src/", "crates/import/src/", "src/"]) {
+    for (const [path, text] of files(folder, ".rs")) {
       const code = text.split(/#\[cfg\(test\)\]\s*mod \w+ \{/)[0].replace(/^\s*(\/\/|\/?\*\s).*/gm, "");
-      const literals = [...code.matchAll(pattern)].flatMap((match) => match.slice(1)).filter(Boolean);
+      const literals = [...code.matchAll(TEMPLATE)].map(([, literal]) => literal).filter(Boolean);
       for (const template of literals.map(unescaped)) if (!found.has(template)) found.set(template, path);
     }
   }

@@ -1,4 +1,6 @@
 // The stand-alone page: one playground that fills the window.
+// The Embed dialog previews a real element.
+import "./highwater.js";
 import { Mounted } from "./mount.js";
 
 const host = /** @type {HTMLElement} */ (document.getElementById("playground"));

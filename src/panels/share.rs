@@ -3,6 +3,7 @@
 use crate::hooks::use_store;
 use crate::shell::DialogProps;
 use crate::store::{Action, Store};
+use crate::talk::WhatIfNote;
 use crate::widgets::{Button, CopyField, Modal, Refusal, download};
 use crate::{assets, format};
 use gloo::file::{Blob, File};
@@ -56,6 +57,7 @@ pub fn ShareDialog(DialogProps { onclose }: &DialogProps) -> Html {
                 { t!("The link holds the whole run and opens at {time}. Nothing is uploaded.", time = format::clock(link.at)) }
                 if address.len() > LONG_LINK { { t!(" It is long, and some programs cut long links off; a file is safer.") } }
             </p>
+            <WhatIfNote />
             <CopyField label={t!("Link")} text={(*address).clone()} action={t!("Copy link")} />
             <div class="dialog-row">
                 <Button onclick={Callback::from(save)}>{ t!("Save .hw file") }</Button>

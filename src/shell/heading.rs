@@ -38,7 +38,9 @@ fn words(store: &Store) -> (String, String) {
         }
         (Some(Detour::ReportCase(name)), _) => (t!("Failure report: {name}"), set_aside()),
         (Some(Detour::SweepRun(name)), _) => (t!("Sweep: {name}"), set_aside()),
-        (Some(Detour::Rebalance(name)), _) => (t!("Rebalance: {name}"), set_aside()),
+        (Some(Detour::Rebalance(name)), _) => {
+            (t!("Rebalance: {name}", name = translate(name)), set_aside())
+        }
         (_, Some(scene)) => (translate(scene.question).into(), translate(scene.summary).into()),
         _ => (
             title_of(store.timeline().script()).unwrap_or_else(|| t!("Your cluster")),

@@ -149,6 +149,7 @@ impl Store {
             Action::Select(selection) => self.ui.side = Side::Inspector(selection),
             Action::Ask(question) => {
                 self.run.player.apply(Playback::Pause);
+                self.study.forget_answer();
                 self.ui.side = Side::Why(question);
             }
             Action::ShowStory => self.ui.side = Side::Story,

@@ -14,7 +14,8 @@ pub fn Charts() -> Html {
     let store = use_store();
     let (topic, partitions, in_view) = use_selector(|store| {
         let topic = store.stage().topic.as_ref();
-        let (name, partitions) = topic.map(|it| (it.name.clone(), it.partitions)).unwrap_or_default();
+        let (name, partitions) =
+            topic.map(|it| (it.name.clone(), it.partitions)).unwrap_or_default();
         (name, partitions, store.run.focus.partition)
     });
     let chosen = use_state(|| None);

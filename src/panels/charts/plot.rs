@@ -38,7 +38,13 @@ pub fn Plot(PlotProps { chart, samples }: &PlotProps) -> Html {
     });
     let drawn = use_memo((*chart, samples.clone()), |_| {
         let top = highest(samples, series);
-        (top, series.iter().map(|series| curve(samples, series, top).into()).collect::<Vec<AttrValue>>())
+        (
+            top,
+            series
+                .iter()
+                .map(|series| curve(samples, series, top).into())
+                .collect::<Vec<AttrValue>>(),
+        )
     });
     let (top, curves) = &*drawn;
     let seek = {

@@ -54,12 +54,14 @@ fn JoinForm(JoinFormProps { onrun }: &JoinFormProps) -> Html {
             onrun.emit(join);
         }
     };
-    let field = |name: &'static str, label: String, range: RangeInclusive<u32>, value: u32| html! {
-        <label>
-            { label }
-            <input type="number" {name} required=true value={value.to_string()}
-                min={range.start().to_string()} max={range.end().to_string()} />
-        </label>
+    let field = |name: &'static str, label: String, range: RangeInclusive<u32>, value: u32| {
+        html! {
+            <label>
+                { label }
+                <input type="number" {name} required=true value={value.to_string()}
+                    min={range.start().to_string()} max={range.end().to_string()} />
+            </label>
+        }
     };
     let Join { partitions, members, busy_seconds } = Join::default();
     html! {

@@ -25,7 +25,9 @@ pub fn SweepDialog(DialogProps { onclose }: &DialogProps) -> Html {
     let refusal = use_state(|| None);
     let onaction = Callback::from({
         let (store, refusal) = (store.clone(), refusal.setter());
-        move |action: StudyAction| refusal.set(store.try_dispatch(action).err().map(|it| it.message))
+        move |action: StudyAction| {
+            refusal.set(store.try_dispatch(action).err().map(|it| it.message))
+        }
     });
     html! {
         <Modal title={t!("Sweep")} {onclose} wide=true>

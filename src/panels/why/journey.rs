@@ -54,7 +54,9 @@ fn Journey(&JourneyProps { record, of_compared_run, .. }: &JourneyProps) -> Html
         }
     });
     match tracer.borrow().as_ref().map(|tracer| &tracer.diagram) {
-        None => html! { <p class="note">{ t!("There is nothing to explain here at this moment.") }</p> },
+        None => {
+            html! { <p class="note">{ t!("There is nothing to explain here at this moment.") }</p> }
+        }
         Some(None) => html! { <p class="note">{ t!("Replaying…") }</p> },
         Some(Some(diagram)) => draw(diagram),
     }
@@ -120,7 +122,8 @@ fn who(diagram: &Diagram, hop: &Hop) -> String {
 
 /// A piece of each lifeline, with a dot where the hop starts and an arrow to where it goes.
 fn arrow(diagram: &Diagram, hop: &Hop) -> Html {
-    let x = |lane: usize| format!("{:.2}%", 100.0 * (lane as f64 + 0.5) / diagram.lanes.len() as f64);
+    let x =
+        |lane: usize| format!("{:.2}%", 100.0 * (lane as f64 + 0.5) / diagram.lanes.len() as f64);
     let (from, to) = (diagram.lane_of(hop.from), diagram.lane_of(hop.to));
     let tip = match hop.has_arrived {
         false => "M-4-4 4 4M4-4-4 4",

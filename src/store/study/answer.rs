@@ -1,8 +1,8 @@
 //! The answer to a "Why?". It is of the moment at which it was asked, wherever the view goes next.
 
+use super::StudyState;
 use super::requests::{Request, requests_between};
 use super::subjects::{harm_to, record_of, resolve};
-use super::StudyState;
 use crate::store::{Question, Side, Store, Subject};
 use highwater_engine::log::RecordId;
 use highwater_script::language::Language;

@@ -20,7 +20,11 @@ impl Store {
         let compared = self.run.compared.as_ref()?;
         let setting = compared.comparison.setting();
         Some(ComparisonSummary {
-            setting: if is_secret(&setting.name) { setting.name.clone() } else { setting.to_string() },
+            setting: if is_secret(&setting.name) {
+                setting.name.clone()
+            } else {
+                setting.to_string()
+            },
             divergence: compared.comparison.divergence().cloned(),
             refusal: compared.comparison.refusal(),
             is_behind: compared.is_behind,

@@ -36,12 +36,18 @@ pub struct StudyState {
 #[derive(Clone, PartialEq)]
 pub enum StudyAction {
     /// Plays the run beside itself with a setting changed, from a moment before the harm.
-    ReplayWith { setting: String, from: u64 },
+    ReplayWith {
+        setting: String,
+        from: u64,
+    },
     /// Plays one of the compared rebalances, with the user's own run set aside.
     WatchRebalance(Rebalance),
     StartSweep(SweepForm),
     CancelSweep,
-    OpenSweepRun { row: usize, seed: u64 },
+    OpenSweepRun {
+        row: usize,
+        seed: u64,
+    },
 }
 
 impl Store {

@@ -72,7 +72,9 @@ impl Join {
         // The stage opens on the first partitions, which are then not the busy member's.
         let (busy, last) = (self.busy_seconds, self.partitions - 1);
         let (newcomer, settled) = (protocol.member(self.members + 1), busy + 30);
-        format!("send shop value=work:{busy}s partition={last}\nwait 500ms\n{newcomer}wait {settled}s\n")
+        format!(
+            "send shop value=work:{busy}s partition={last}\nwait 500ms\n{newcomer}wait {settled}s\n"
+        )
     }
 }
 

@@ -25,6 +25,7 @@ pub fn Why(WhyProps { question }: &WhyProps) -> Html {
     let comparison = use_selector(|store| store.comparison_summary().map(|it| it.setting));
     let Some(answer) = answer else { return Html::default() };
     let of_compared_run = question.is_of_compared_run;
+    let has_steps = answer.findings.iter().any(|finding| !finding.explanation.steps.is_empty());
     html! {
         <div class="why">
             if let Some(setting) = comparison {
@@ -42,7 +43,7 @@ pub fn Why(WhyProps { question }: &WhyProps) -> Html {
                 <ul>for request in &answer.requests { <RequestCard request={request.clone()} /> }</ul>
             } else if answer.findings.is_empty() {
                 <p>{ t!("There is nothing to explain here at this moment.") }</p>
-            } else {
+            } else if has_steps {
                 <p class="note">
                     { t!("As of {time}. Pick a step to go to its moment.", time = format::clock(answer.as_of)) }
                 </p>

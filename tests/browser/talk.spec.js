@@ -213,7 +213,7 @@ test("a talk is written by clicking, and works offline", async ({ playground, pa
 
 test("a talk saved in Japanese is in Japanese offline", async ({ playground, page }) => {
   await page.goto(`./${linkTo(TALK)}`);
-  await playground.click("More", "日本語", "共有", "トーク");
+  await playground.click("More", "日本語", "共有", "発表");
   await page.goto(pathToFileURL(await save(playground, "オフライン用に保存")).href);
   await expect(stage(page)).toContainText("ブローカー");
 });

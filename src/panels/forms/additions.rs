@@ -2,20 +2,18 @@
 
 use super::line::Line;
 use super::spec::{Answers, Field, Spec, unused_name};
-use crate::store::{Action, Detour, Store};
+use crate::store::course::Activity;
+use crate::store::{Action, Store};
 use highwater_script::syntax::{AckStyle, SinkStyle};
 
 const KEYS: &str = "a,b,c,d,e,f";
 const RACK_AWARE: &str =
     "replica.selector.class=org.apache.kafka.common.replica.RackAwareReplicaSelector";
 
-/// Plays another script. A learner stays in the course; any other detour ends.
-pub fn open(store: &Store, script: &str) -> Action {
-    opener(store)(script.into())
-}
-
-fn opener(store: &Store) -> fn(String) -> Action {
-    if store.detour() == Some(&Detour::Course) { Action::Open } else { Action::OpenAsOwn }
+/// What plays another script. A learner stays in a lesson's free play; any other detour ends.
+pub fn opener(store: &Store) -> fn(String) -> Action {
+    let activity = store.course.visit.as_ref().map(|visit| &visit.activity);
+    if activity == Some(&Activity::FreePlay) { Action::Open } else { Action::OpenAsOwn }
 }
 
 pub fn cluster(store: &Store) -> Spec {

@@ -46,7 +46,8 @@ pub fn FormDialog(FormDialogProps { form, onclose }: &FormDialogProps) -> Html {
         }
     });
     let restart = settle.reform(move |_| {
-        store.try_dispatch(store.read(|store| additions::open(store, scenes::OPENING.script)))
+        let open = store.read(additions::opener);
+        store.try_dispatch(open(scenes::OPENING.script.into()))
     });
     html! {
         <Modal title={spec.title.clone()} {onclose}>

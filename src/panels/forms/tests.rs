@@ -1,1 +1,137 @@
-//! x
+//! Forms, filled in and sent to a store.
+
+use super::spec::{Answers, Spec};
+use crate::store::{Action, Detour, Form, Playback, Refused, Store, TickingClock};
+use std::rc::Rc;
+
+const SCENE: &str = "cluster\ntopic orders assignment=1:2\nproducer shop topic=orders\nwait 1s\n";
+
+fn scene() -> Store {
+    let mut store = Store::page(Rc::new(TickingClock::default()));
+    store.apply(Action::OpenAsOwn(SCENE.into())).unwrap();
+    store.apply(Playback::Finish).unwrap();
+    store
+}
+
+/// Sends a form with these answers in place of its own, and lets ten seconds pass.
+fn send(store: &mut Store, form: Form, typed: &[(&'static str, &str)]) -> Result<(), Refused> {
+    let spec = Spec::of(&form, store);
+    let type_in = |answers: Answers, &(name, text): &(&'static str, &str)| {
+        assert!(spec.fields.iter().any(|field| field.name == name), "{form:?} has no {name}");
+        answers.with(name, text.into())
+    };
+    let actions = (spec.actions)(&typed.iter().fold(spec.initial_answers(), type_in))?;
+    actions.into_iter().try_for_each(|action| store.apply(action))?;
+    store.apply(Playback::Seek(store.timeline().now() + 10_000))?;
+    while store.timeline().is_seeking() {
+        store.frame(50_000);
+    }
+    Ok(())
+}
+
+fn fact(store: &Store, query: &str) -> String {
+    store.session().fact(query).unwrap()
+}
+
+#[test]
+fn each_addition_works_as_it_opens() {
+    let additions = [
+        (Form::NewTopic, "partitions payments", "3"),
+        (Form::NewProducer, "failed app1", "0"),
+        (Form::NewConsumer, "members audit", "1"),
+        (Form::NewShareConsumer, "members workers", "1"),
+        (Form::NewTransactionalProducer, "transaction-state writer1", "Empty"),
+        (Form::NewProcessor, "partitions results", "1"),
+        (Form::NewBroker, "brokers cluster", "4"),
+    ];
+    for (form, query, expected) in additions {
+        let mut store = scene();
+        send(&mut store, form, &[]).unwrap();
+        assert_eq!(fact(&store, query), expected, "{query}");
+    }
+}
+
+#[test]
+fn a_second_client_is_offered_another_name() {
+    let mut store = scene();
+    send(&mut store, Form::NewConsumer, &[]).unwrap();
+    send(&mut store, Form::NewConsumer, &[]).unwrap();
+    assert!(store.session().client("reader2").is_some());
+}
+
+#[test]
+fn a_new_topic_comes_into_view() {
+    let mut store = scene();
+    send(&mut store, Form::NewTopic, &[("name", " refunds ")]).unwrap();
+    assert_eq!(store.stage().topic.as_ref().unwrap().name, "refunds");
+}
+
+#[test]
+fn a_new_cluster_takes_its_switches_and_leaves_out_its_blanks() {
+    let mut store = scene();
+    let typed = [("brokers", "5"), ("racks", " "), ("combined", Answers::ON), ("quorum", "dynamic")];
+    send(&mut store, Form::NewCluster, &typed).unwrap();
+    assert_eq!(
+        store.timeline().script().lines().next(),
+        Some("cluster brokers=5 controllers=3 combined quorum=dynamic latency=100ms")
+    );
+}
+
+#[test]
+fn a_new_cluster_ends_a_detour() {
+    let mut store = scene();
+    store.apply(Action::StartDetour(Detour::SweepRun("seed=2".into()), SCENE.into())).unwrap();
+    send(&mut store, Form::NewCluster, &[]).unwrap();
+    assert_eq!(store.detour(), None);
+}
+
+#[test]
+fn what_is_typed_stays_one_word() {
+    let values = ["two words", "a # b", "a &", "a\\", "it's \"so\"", "a\nkill b1", "$HOME `id`", "“a"];
+    for value in values {
+        let mut store = scene();
+        send(&mut store, Form::Send("shop".into()), &[("key", "k"), ("value", value)]).unwrap();
+        assert_eq!(fact(&store, "value orders-0/k"), value);
+    }
+}
+
+#[test]
+fn configs_are_pairs_and_nothing_else() {
+    let mut store = scene();
+    let before = store.timeline().script().to_string();
+    for configs in ["a=1\nkill b1", "a=1 # note", "a=1 &", "a=1 \\", "a='1", "combined", "=1"] {
+        assert!(send(&mut store, Form::NewCluster, &[("configs", configs)]).is_err(), "{configs}");
+        assert_eq!(store.timeline().script(), before);
+    }
+    let configs = [("configs", " linger.ms=7  client.id=\"till 2\"")];
+    send(&mut store, Form::Configure("shop".into()), &configs).unwrap();
+    assert_eq!(fact(&store, "config shop/linger.ms"), "7");
+    assert_eq!(fact(&store, "config shop/client.id"), "till 2");
+}
+
+#[test]
+fn replicas_move_to_ids_and_nothing_else() {
+    let (mut store, form) = (scene(), Form::MoveReplicas("orders-0".into()));
+    assert_eq!(Spec::of(&form, &store).initial_answers().get("ids"), "1, 2");
+    for ids in ["1]}]}' &", "", "1, 9"] {
+        assert!(send(&mut store, form.clone(), &[("ids", ids)]).is_err(), "{ids}");
+    }
+    send(&mut store, form, &[("ids", "3 1,")]).unwrap();
+    assert_eq!(fact(&store, "replicas orders-0"), "3,1");
+}
+
+#[test]
+fn the_cleanup_form_opens_on_what_is_in_force() {
+    let (mut store, form) = (scene(), Form::Cleanup("orders".into()));
+    let typed = [("cleanup.policy", "compact,delete"), ("segment.ms", "3000")];
+    send(&mut store, form.clone(), &typed).unwrap();
+    let reopened = Spec::of(&form, &store).initial_answers();
+    assert_eq!(typed.map(|(name, _)| (name, reopened.get(name))), typed);
+}
+
+#[test]
+fn a_tombstone_has_a_key_and_no_value() {
+    let mut store = scene();
+    send(&mut store, Form::SendTombstone("shop".into()), &[("key", "ann")]).unwrap();
+    assert_eq!(fact(&store, "value orders-0/ann"), "null");
+}

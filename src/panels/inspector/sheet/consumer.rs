@@ -15,7 +15,7 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
     let mut state = Vec::from_iter((!process.life.is_down()).then(|| group::share_of(consumer)));
     state.extend(consumer.rack.as_ref().map(|rack| t!("rack {0}", rack)));
     state.extend(consumer.own_settings.iter().cloned());
-    let mut settings = Section::new(t!("Settings")).offers([process::configure(name)]);
+    let mut settings = Section::new(t!("Change it")).offers([process::configure(name)]);
     // A group's members change together, on its sheet.
     if group.id.is_none() {
         settings =

@@ -19,7 +19,7 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
         transaction::section(store, process, producer.transaction.as_ref()),
         Section::new(t!("Send")).offers(sends(process)),
         Section::new(t!("Records")).facts(records(store, producer)),
-        Section::new(t!("Settings")).settings(acks).offers([process::configure(name)]),
+        Section::new(t!("Change it")).settings(acks).offers([process::configure(name)]),
         Section::folded(t!("Keys and partitioner"))
             .offers(partitioners(&set, &client.configs))
             .offers([key_format(&set, keys, &client.configs)])

@@ -1,16 +1,121 @@
+//! The Logs view: what does each replica hold?
+//!
+//! Records flow from the producers on the left, through a stack of brokers, to the consumers on the
+//! right. Each partition in view is a column, and all that is drawn in it shares one axis of offsets.
+
+mod access;
+mod arrow_keys;
+mod broker;
+mod consumer;
+mod flights;
+mod group;
+mod heading;
+mod health;
+mod keys;
+mod legend;
+mod network;
+mod pill;
+mod ports;
+mod producer;
+mod quorum;
+mod record;
+mod replica;
+mod roster;
+mod tag;
+mod track;
+mod transaction;
+mod watermarks;
+mod wires;
+mod work;
+
+pub use legend::Legend;
+pub use network::Network;
+
+use super::ViewProps;
+use crate::hooks::{use_options, use_selector, use_store, use_style};
+use crate::store::Panel;
+use crate::store::logs::{Links, Motion, is_network_slow, racks_matter};
+use access::Access;
+use arrow_keys::{PickButton, follow_arrow_keys};
+use broker::BrokerCard;
+use consumer::Consumers;
+use flights::Flights;
+use group::GroupLane;
+use heading::Headings;
+use health::HealthSquares;
+use highwater_script::view::{Column, Group};
+use keys::KeyBar;
+use producer::ProducerPill;
+use quorum::Controllers;
+use roster::Roster;
+use std::rc::Rc;
+use watermarks::Watermarks;
+use wires::Wires;
 use yew::prelude::*;
 
 #[component]
-pub fn LogsView(_props: &super::ViewProps) -> Html {
-    Html::default()
+pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
+    let (store, options) = (use_store(), use_options());
+    let access = use_selector(move |store| Access::of(store, of_compared_run));
+    let (stage, motion, _picks) = use_selector(move |store| {
+        (store.stage_of(of_compared_run).clone(), store.motion(), store.logs.picks.clone())
+    });
+    let cast = store.read(|store| store.cast(of_compared_run));
+    let grid = use_style([
+        ("--columns", stage.columns.len().max(1).to_string()),
+        ("--brokers", cast.brokers.len().to_string()),
+    ]);
+
+    let columns: Rc<[Column]> = stage.columns.as_slice().into();
+    let has_lane = |group: &Group| store.read(|store| store.has_lane(&stage, group));
+    let groups: Vec<_> = cast.groups.iter().map(|it| (it.clone(), has_lane(it))).collect();
+    let (is_slow, shows_racks) = (is_network_slow(&stage), racks_matter(&stage));
+    html! {
+        <ContextProvider<Access> context={access.clone()}>
+            <div class="logs" data-view="logs" role="group" aria-label={t!("Partitions")}
+                data-flowing={flag(motion == Motion::Flowing)} onkeydown={follow_arrow_keys}>
+                <div ref={grid} class="logs-grid">
+                    <div class="logs-bar">
+                        if access.can_ask { <PickButton /> }
+                        <HealthSquares stage={stage.clone()} />
+                        if let Some(topic) = &stage.topic { <KeyBar topic={topic.clone()} keys={stage.keys.clone()} /> }
+                    </div>
+                    <Headings stage={stage.clone()} />
+                    if !cast.producers.is_empty() {
+                        <div class="logs-client-column" data-side="producers">
+                            for it in &cast.producers {
+                                <ProducerPill key={&*it.process.name} producer={it.clone()} {is_slow} {motion}
+                                    columns={columns.clone()} links={Links::of(&stage, &it.process)} />
+                            }
+                        </div>
+                    }
+                    <div class="logs-brokers">
+                        for it in &cast.brokers {
+                            <BrokerCard key={&*it.process.name} broker={it.clone()} shows_rack={shows_racks}
+                                columns={columns.clone()} links={Links::of(&stage, &it.process)} />
+                        }
+                    </div>
+                    <Watermarks columns={columns.clone()} />
+                    <div class="logs-lanes">
+                        for (group, _) in groups.iter().filter(|(_, has_lane)| *has_lane) {
+                            <GroupLane key={group.id.as_deref().unwrap_or_default()} group={group.clone()}
+                                columns={columns.clone()} />
+                        }
+                    </div>
+                    if !groups.is_empty() { <Consumers stage={stage.clone()} groups={groups.clone()} /> }
+                    <div class="logs-foot">
+                        if options.has_panel(Panel::Controllers) { <Controllers stage={stage.clone()} /> }
+                        for crowd in &cast.crowds { <Roster crowd={crowd.clone()} /> }
+                    </div>
+                    <Wires stage={stage.clone()} arrows={cast.arrows(&stage)} />
+                    <Flights />
+                </div>
+            </div>
+        </ContextProvider<Access>>
+    }
 }
 
-#[component]
-pub fn Legend() -> Html {
-    Html::default()
-}
-
-#[component]
-pub fn Network() -> Html {
-    Html::default()
+/// The value of an attribute that is either there or not.
+fn flag(is_set: bool) -> Option<&'static str> {
+    is_set.then_some("")
 }

@@ -1,0 +1,102 @@
+//! The arrows between clients and the brokers that they write to or read from.
+
+use super::Cast;
+use highwater_script::view::{Broker, Consumer, Group, Life, Process, Producer, Stage};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Arrow {
+    pub client: String,
+    pub broker: String,
+    /// The first column that it stands for. It keeps this as it swings to another broker.
+    pub column: usize,
+    pub direction: Direction,
+    pub state: ArrowState,
+    /// Grows as records pass. None where that cannot be told for this client alone.
+    pub passed: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Direction {
+    Write,
+    Read,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ArrowState {
+    Open,
+    /// One of its ends is down or frozen.
+    Silent,
+    /// The client takes this broker for the leader, and the controller does not.
+    Stale,
+    Slow,
+    Cut,
+}
+
+impl Cast {
+    /// At most one between a client and a broker.
+    pub fn arrows(&self, stage: &Stage) -> Vec<Arrow> {
+        let mut arrows: Vec<Arrow> = Vec::new();
+        for column in 0..stage.columns.len() {
+            let writes = self.producers.iter().filter_map(|it| self.write(stage, it, column));
+            let reads = self.groups.iter().flat_map(|group| {
+                group.consumers.iter().filter_map(move |it| self.read(stage, group, it, column))
+            });
+            for arrow in writes.chain(reads) {
+                let is_same = |it: &&mut Arrow| it.client == arrow.client && it.broker == arrow.broker;
+                match arrows.iter_mut().find(is_same) {
+                    Some(same) => same.passed = same.passed.zip(arrow.passed).map(|(a, b)| a + b),
+                    None => arrows.push(arrow),
+                }
+            }
+        }
+        arrows
+    }
+
+    fn write(&self, stage: &Stage, producer: &Producer, column: usize) -> Option<Arrow> {
+        let belief = producer.outboxes[column].as_ref()?.belief;
+        let broker = self.broker(belief.map_or(stage.columns[column].leader, |it| it.leader)?)?;
+        let writers = stage.producers.iter().filter(|it| it.outboxes[column].is_some());
+        let replica = broker.replicas[column].as_ref().filter(|_| writers.count() == 1);
+        Some(Arrow {
+            client: producer.process.name.clone(),
+            broker: broker.process.name.clone(),
+            column,
+            direction: Direction::Write,
+            state: state(stage, &producer.process, &broker.process, belief.is_some()),
+            passed: replica.map(|replica| replica.log.end),
+        })
+    }
+
+    fn read(&self, stage: &Stage, group: &Group, reader: &Consumer, column: usize) -> Option<Arrow> {
+        let position = reader.positions[column];
+        let shares = group.is_share && reader.owned.contains(&(stage.columns[column].index as i32));
+        if position.is_none() && !shares {
+            return None;
+        }
+        let follower = reader.followers[column].map(|read| read.broker);
+        let broker = self.broker(follower.or(stage.columns[column].leader)?)?;
+        Some(Arrow {
+            client: reader.process.name.clone(),
+            broker: broker.process.name.clone(),
+            column,
+            direction: Direction::Read,
+            state: state(stage, &reader.process, &broker.process, false),
+            passed: position,
+        })
+    }
+
+    fn broker(&self, id: i32) -> Option<&Broker> {
+        self.brokers.iter().find(|broker| broker.process.id == Some(id))
+    }
+}
+
+fn state(stage: &Stage, client: &Process, broker: &Process, is_stale: bool) -> ArrowState {
+    let is_silent = |process: &Process| process.life.is_down() || process.life == Life::Paused;
+    match stage.fault_between(&client.name, &broker.name) {
+        Some(fault) if fault.cut => ArrowState::Cut,
+        _ if is_stale => ArrowState::Stale,
+        _ if is_silent(client) || is_silent(broker) => ArrowState::Silent,
+        Some(_) => ArrowState::Slow,
+        None => ArrowState::Open,
+    }
+}

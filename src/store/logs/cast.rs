@@ -1,0 +1,102 @@
+//! Who is on the stage. Of a crowd, only those that bear on the partitions in view are drawn.
+
+use crate::store::{Panel, Store};
+use highwater_script::view::{Broker, Group, Life, Process, Producer, Stage};
+
+/// More processes of one kind than this are a crowd.
+const UNCROWDED: usize = 12;
+/// Of those that are not running, so that the one just killed can be started again.
+const MOST_AILING: usize = 2;
+const MOST_PRODUCERS: usize = 2;
+const MOST_CONSUMERS: usize = 4;
+/// Groups that stay on the stage while none of their members does, as in a rebalance.
+const MOST_GROUPS: usize = 2;
+
+#[derive(Default)]
+pub struct Cast {
+    pub producers: Vec<Producer>,
+    pub brokers: Vec<Broker>,
+    /// Each with only the members that are drawn.
+    pub groups: Vec<Group>,
+    pub crowds: Vec<Crowd>,
+}
+
+/// All the processes of one kind, each with whether it is drawn.
+#[derive(Clone, PartialEq)]
+pub struct Crowd(pub Vec<(Process, bool)>);
+
+impl Store {
+    pub fn cast(&self, of_compared_run: bool) -> Cast {
+        let (stage, picks) = (self.stage_of(of_compared_run), &self.logs.picks);
+        let mut cast = Cast::default();
+        cast.add_brokers(stage, picks);
+        if self.options.has_panel(Panel::Clients) {
+            cast.add_producers(stage, picks);
+            cast.add_groups(stage, picks);
+        }
+        cast.crowds.retain(|crowd| crowd.0.len() > UNCROWDED);
+        cast
+    }
+}
+
+impl Cast {
+    fn add_brokers(&mut self, stage: &Stage, picks: &[(String, bool)]) {
+        let all = stage.brokers.iter().map(|it| (&it.process, any(&it.replicas)));
+        let crowd = Crowd::new(all.collect(), usize::MAX, picks);
+        self.brokers.extend(stage.brokers.iter().filter(|it| crowd.shows(&it.process)).cloned());
+        self.crowds.push(crowd);
+    }
+
+    fn add_producers(&mut self, stage: &Stage, picks: &[(String, bool)]) {
+        let all = stage.producers.iter().map(|it| (&it.process, any(&it.outboxes)));
+        let crowd = Crowd::new(all.collect(), MOST_PRODUCERS, picks);
+        let shown = stage.producers.iter().filter(|it| crowd.shows(&it.process));
+        self.producers.extend(shown.cloned());
+        self.crowds.push(crowd);
+    }
+
+    fn add_groups(&mut self, stage: &Stage, picks: &[(String, bool)]) {
+        let all = stage.groups.iter().flat_map(|group| {
+            let shares = group.is_share && any(&group.progress);
+            group.consumers.iter().map(move |it| (&it.process, shares || any(&it.positions)))
+        });
+        let crowd = Crowd::new(all.collect(), MOST_CONSUMERS, picks);
+        let mut room = MOST_GROUPS;
+        for mut group in stage.groups.iter().cloned() {
+            group.consumers.retain(|it| crowd.shows(&it.process));
+            let is_due = any(&group.progress) || stage.groups.len() <= MOST_GROUPS;
+            if (is_due && take(&mut room)) || !group.consumers.is_empty() {
+                self.groups.push(group);
+            }
+        }
+        self.crowds.push(crowd);
+    }
+}
+
+impl Crowd {
+    /// Each member comes with whether it bears on the columns. The first `most` of those are drawn.
+    fn new(members: Vec<(&Process, bool)>, mut most: usize, picks: &[(String, bool)]) -> Crowd {
+        let (is_crowded, mut ailing) = (members.len() > UNCROWDED, MOST_AILING);
+        let decide = |(process, bears): (&Process, bool)| {
+            let is_due =
+                (bears && take(&mut most)) || (process.life != Life::Running && take(&mut ailing));
+            let pick = picks.iter().find(|(name, _)| *name == process.name);
+            (process.clone(), !is_crowded || pick.map_or(is_due, |(_, is_shown)| *is_shown))
+        };
+        Crowd(members.into_iter().map(decide).collect())
+    }
+
+    fn shows(&self, process: &Process) -> bool {
+        self.0.iter().any(|(member, is_shown)| *is_shown && member.name == process.name)
+    }
+}
+
+/// Whether there is something for any column.
+fn any<T>(by_column: &[Option<T>]) -> bool {
+    by_column.iter().any(Option::is_some)
+}
+
+/// Whether there was room for one more.
+fn take(room: &mut usize) -> bool {
+    room.checked_sub(1).map(|left| *room = left).is_some()
+}

@@ -1,0 +1,78 @@
+//! What the Logs view draws of a stage, and how much of it fits.
+
+mod arrows;
+mod cast;
+mod detail;
+
+pub use arrows::{Arrow, ArrowState, Direction};
+pub use cast::{Cast, Crowd};
+pub use detail::{Links, Motion, Peers, has_slow_work, is_network_slow, racks_matter};
+
+use super::{Refused, Store};
+use highwater_script::syntax::Colouring;
+use highwater_script::view;
+
+// Lengths are in em.
+/// The room that is assumed until the view has been measured.
+const USUAL_ROOM: f64 = 36.0;
+const NARROWEST_COLUMN: f64 = 14.5;
+const COLUMN_GAP: f64 = 1.0;
+/// Records are drawn larger where one partition has the stage to itself.
+const ROOMY_SLOT: f64 = 2.45;
+const TIGHT_SLOT: f64 = 2.1;
+const FEWEST_SLOTS: usize = 6;
+
+#[derive(Default)]
+pub struct LogsState {
+    /// The width that the partitions share.
+    room: Option<f64>,
+    /// Members of a crowd that the user has put on the stage (true) or taken off it.
+    pub picks: Vec<(String, bool)>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum LogsAction {
+    Colour(Colouring),
+    ShowRaftLog(bool),
+    /// The partitions now share this width, in em.
+    Resize(f64),
+    /// Puts a member of a crowd on the stage, or takes it off.
+    Pick { name: String, is_shown: bool },
+}
+
+impl Store {
+    pub(super) fn reduce_logs(&mut self, action: LogsAction) -> Result<(), Refused> {
+        match action {
+            LogsAction::Colour(colouring) => self.run.focus.colouring = Some(colouring),
+            LogsAction::ShowRaftLog(shows) => self.run.focus.show_raft_log = shows,
+            LogsAction::Resize(room) => self.logs.room = Some(room),
+            LogsAction::Pick { name, is_shown } => {
+                self.logs.picks.retain(|(picked, _)| *picked != name);
+                self.logs.picks.push((name, is_shown));
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets how many partitions and offsets are in focus, before the stage is rebuilt.
+    pub(super) fn fit_logs(&mut self) {
+        let room = self.logs.room.unwrap_or(USUAL_ROOM);
+        // The topic that is about to come into view may not be the one in focus yet.
+        let upcoming = view::Focus { topic: self.run.topic().into(), ..Default::default() };
+        let partitions = view::partition_count(self.session(), &upcoming);
+        let focus = &mut self.run.focus;
+        focus.columns = ((room / NARROWEST_COLUMN) as usize).min(partitions).max(1);
+        focus.slots = slots(room, focus.columns);
+        focus.raft_slots = slots(room, 1);
+    }
+
+    /// Forgets the choices that were about a run that has left the stage.
+    pub(super) fn reset_logs(&mut self) {
+        self.logs.picks.clear();
+    }
+}
+
+fn slots(room: f64, columns: usize) -> usize {
+    let slot = if columns == 1 && room > 2.0 * NARROWEST_COLUMN { ROOMY_SLOT } else { TIGHT_SLOT };
+    (((room / columns as f64 - COLUMN_GAP) / slot) as usize).max(FEWEST_SLOTS)
+}

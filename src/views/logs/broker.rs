@@ -1,0 +1,79 @@
+//! A broker's card: its name, its state, its one button, and its replica of each partition in view.
+
+use super::access::{Inspect, PowerButton, askable, inspect_label, selection_of};
+use super::access::{use_access, use_selectable};
+use super::flag;
+use super::replica::ReplicaCell;
+use super::tag::{Tone, is_still, note, tag, troubles, unusual_life};
+use crate::format::{self, process_name};
+use crate::store::Subject;
+use crate::store::logs::Links;
+use highwater_script::view::{Broker, Column, Life, ReplicaRole};
+use std::rc::Rc;
+use yew::prelude::*;
+
+#[derive(Properties, PartialEq)]
+pub struct BrokerCardProps {
+    pub broker: Broker,
+    pub columns: Rc<[Column]>,
+    pub links: Links,
+    pub shows_rack: bool,
+}
+
+#[component]
+pub fn BrokerCard(BrokerCardProps { broker, columns, links, shows_rack }: &BrokerCardProps) -> Html {
+    let process = &broker.process;
+    let (access, card) = (use_access(), use_selectable(Some(selection_of(process))));
+    let role = sole_role(broker, columns);
+    let is_role_told = role.is_some();
+    let leads = matches!(&**columns, [column] if column.leader == process.id);
+    let rack = broker.rack.as_ref().map(|rack| t!("rack {0}", rack));
+    html! {
+        <div class="logs-broker logs-row" role="group" aria-label={process_name(process)}
+            data-node={process.name.clone()} data-port={process.name.clone()} data-leads={flag(leads)}
+            data-still={flag(is_still(process))} data-selected={card.selected} onmousedown={card.onmousedown}>
+            <div class="logs-broker-head">
+                <div class="logs-broker-label">
+                    { server_icon() }
+                    <Inspect selection={selection_of(process)} label={inspect_label(process)} title={rack.clone()}>
+                        { process_name(process) }
+                    </Inspect>
+                    { unusual_life(process).or(role).unwrap_or_else(|| note(format::life(Life::Running))) }
+                    if access.can_kill { <PowerButton process={process.clone()} /> }
+                </div>
+            </div>
+            for (column, replica) in columns.iter().zip(&broker.replicas) {
+                <ReplicaCell key={&*column.name} column={column.clone()} replica={replica.clone()} {is_role_told}
+                    broker={process.name.clone()} id={process.id} is_alone={columns.len() == 1} />
+            }
+            <div class="logs-tags logs-broker-notes">
+                if broker.fenced { { askable(Subject::Process(process.name.clone()), tag(Tone::Bad, t!("fenced"))) } }
+                if let Some(rack) = rack.filter(|_| *shows_rack) { { note(rack) } }
+                { troubles(process, links) }
+            </div>
+        </div>
+    }
+}
+
+/// With one partition in view, a running broker goes by its role in that.
+fn sole_role(broker: &Broker, columns: &[Column]) -> Option<Html> {
+    let ([column], [Some(replica)]) = (columns, broker.replicas.as_slice()) else { return None };
+    let partition = column.name.clone();
+    (broker.process.life == Life::Running).then(|| match replica.role {
+        ReplicaRole::Leader => {
+            askable(Subject::Leader(partition), html! { <b class="logs-role">{ t!("Leader") }</b> })
+        }
+        _ => askable(Subject::Isr(partition), note(t!("Follower"))),
+    })
+}
+
+fn server_icon() -> Html {
+    html! {
+        <svg class="logs-broker-icon" viewBox="0 0 22 25" aria-hidden="true">
+            for top in [0.0_f32, 9.0, 18.0] {
+                <rect y={top.to_string()} width="22" height="7" rx="2" />
+                <circle cx="17.5" cy={(top + 3.5).to_string()} r="1.3" />
+            }
+        </svg>
+    }
+}

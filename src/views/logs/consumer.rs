@@ -1,0 +1,116 @@
+//! The consumers, gathered by group, and their lag.
+
+use super::access::askable;
+use super::flag;
+use super::group::{GroupFacts, group_name};
+use super::pill::Pill;
+use super::tag::{Tone, id_list, note, tag};
+use super::transaction::{sink, transaction};
+use crate::format;
+use crate::glossary::Term;
+use crate::hooks::use_language;
+use crate::store::Subject;
+use crate::store::logs::Links;
+use highwater_script::view::{Column, Consumer, FollowerRead, Group, Kind, Stage};
+use std::rc::Rc;
+use yew::prelude::*;
+
+/// More partitions than this are counted instead of listed.
+const MOST_LISTED: usize = 6;
+
+#[derive(Properties, PartialEq)]
+pub struct ConsumersProps {
+    pub stage: Rc<Stage>,
+    /// Each with whether it has a lane, which then holds its facts.
+    pub groups: Vec<(Group, bool)>,
+}
+
+#[component]
+pub fn Consumers(ConsumersProps { stage, groups }: &ConsumersProps) -> Html {
+    use_language();
+    let is_alone = matches!(groups.as_slice(), [(group, _)] if group.consumers.len() == 1);
+    let lag = stage.counters.lag.map(|lag| html! {
+        <dl class="logs-client-lag" data-counter="lag"
+            title={t!("Records between the groups' committed offsets and the high watermark.")}>
+            <dt><Term text={t!("lag")} /></dt><dd>{ lag }</dd>
+        </dl>
+    });
+    html! {
+        <div class="logs-client-column" data-side="consumers">
+            for (group, has_lane) in groups {
+                <div key={group.id.as_deref().unwrap_or_default()} class="logs-client-group"
+                    data-boxed={flag(!is_alone && group.id.is_some())}>
+                    if !is_alone && group.id.is_some() { <b class="logs-client-caption">{ group_name(group) }</b> }
+                    for consumer in &group.consumers { { pill(stage, consumer, is_alone) } }
+                    if !has_lane && group.id.is_some() {
+                        <div class="logs-tags" data-group={group.id.clone()}>
+                            <GroupFacts group={group.clone()} is_brief=true />
+                        </div>
+                    }
+                </div>
+            }
+            { lag.unwrap_or_default() }
+        </div>
+    }
+}
+
+fn pill(stage: &Stage, consumer: &Consumer, is_alone: bool) -> Html {
+    let (process, name) = (&consumer.process, &consumer.process.name);
+    let kind = if process.kind == Kind::Processor { t!("Processor") } else { t!("Consumer") };
+    let (title, mut lines) = if is_alone { (kind, vec![name.clone()]) } else { (name.clone(), Vec::new()) };
+    if stage.topic.as_ref().is_some_and(|topic| topic.partitions > 1) || consumer.owned.len() != consumer.assigned {
+        lines.extend(assignment(consumer));
+    }
+    if let [Some(offset)] = consumer.positions.as_slice() {
+        lines.push(t!("next offset {offset}"));
+    }
+    let about = |content| askable(Subject::Process(name.clone()), content);
+    let standing = match consumer.assigned {
+        _ if process.life.is_down() => None,
+        _ if consumer.is_joining => Some(tag(Tone::Warn, t!("Joining"))),
+        0 => Some(tag(Tone::Plain, t!("Idle: no partitions"))),
+        _ => None,
+    };
+    let sources = stage.columns.iter().enumerate().filter_map(|(index, it)| source(consumer, index, it));
+    html! {
+        <Pill key={&**name} process={process.clone()} links={Links::of(stage, process)} {title} {lines}>
+            { standing.map(about).unwrap_or_default() }
+            if let Some(rack) = &consumer.rack { { note(t!("rack {0}", rack)) } }
+            { for sources.map(about) }
+            if consumer.held_back.contains(&true) { { about(tag(Tone::Warn, t!("Waits for a transaction"))) } }
+            { for consumer.own_settings.iter().cloned().map(note) }
+            if let Some(output) = &consumer.output { { note(t!("to {0}", output.topic)) } }
+            if let Some(it) = &consumer.transaction { { transaction(name, it) } }
+            if let Some(it) = consumer.output.as_ref().and_then(|it| it.sink) { { sink(name, it) } }
+        </Pill>
+    }
+}
+
+fn assignment(consumer: &Consumer) -> Option<String> {
+    Some(match consumer.assigned {
+        0 => return None,
+        count if count > MOST_LISTED || count > consumer.owned.len().max(1) => t!("{0} partitions", count),
+        _ if consumer.owned.is_empty() => t!("in another topic"),
+        1 => t!("partition {0}", consumer.owned[0]),
+        _ => t!("partitions {0}", id_list(&consumer.owned)),
+    })
+}
+
+/// Which replica it reads. Only with a `client.rack` is that ever in question.
+fn source(consumer: &Consumer, index: usize, column: &Column) -> Option<Html> {
+    consumer.rack.as_ref().and(consumer.positions[index])?;
+    let (tone, words) = match consumer.followers[index] {
+        None => (Tone::Plain, t!("reads from leader {}", column.leader?)),
+        Some(FollowerRead { broker, delay_ms }) => match delay_ms {
+            None => (Tone::Bad, t!("follower {broker} does not answer")),
+            Some(0) => (Tone::Info, t!("reads from follower {broker}")),
+            Some(delay) => (Tone::Info, t!("reads from follower {broker}, {} later", brief(delay))),
+        },
+    };
+    Some(html! { <span data-partition={column.name.clone()}>{ tag(tone, words) }</span> })
+}
+
+/// A duration that is exact while it is short.
+pub fn brief(ms: u64) -> String {
+    if ms < 1000 { format::duration(ms) } else { format::seconds(ms) }
+}

@@ -1,0 +1,142 @@
+//! What each mark means. It grows with the run, so that a newcomer meets a mark when it can appear.
+
+use super::record::{Gap, Record, fate_wording, part_wording};
+use super::work::{self, Pointer};
+use crate::glossary::Term;
+use crate::hooks::{use_selector, use_store};
+use crate::store::logs::{LogsAction, has_slow_work, is_network_slow};
+use crate::widgets::{Choice, Segmented};
+use highwater_script::syntax::Colouring;
+use highwater_script::view::{Cell, Fate, Part, Segments, Stage, Work, WorkState};
+use yew::prelude::*;
+
+/// A sample of a mark, and what it means.
+type Entry = (Html, String);
+
+const OFFSET: i64 = 7;
+
+#[component]
+pub fn Legend() -> Html {
+    let store = use_store();
+    let stage = use_selector(|store| store.stage().clone());
+    let by_key = stage.keys.colouring != Colouring::Epochs;
+    let choice = |text: String, is_chosen, colouring| Choice {
+        text: text.into(),
+        is_chosen,
+        onclick: store.callback(LogsAction::Colour(colouring)),
+        ..Choice::default()
+    };
+    let choices = vec![
+        choice(t!("leader epoch"), !by_key, Colouring::Epochs),
+        choice(t!("key"), by_key, Colouring::Keys),
+    ];
+    let entries = [records, transactions, segments, flights, groups].map(|part| part(&stage));
+    html! {
+        <ul class="legend" aria-label={t!("Legend")}>
+            // A run without keys has nothing to switch to.
+            if by_key || !stage.keys.named.is_empty() {
+                <li>{ t!("Colour by") }<Segmented label={t!("Colour by")} {choices} /></li>
+            }
+            for (sample, words) in entries.into_iter().flatten() {
+                <li><span class="legend-sample" aria-hidden="true">{ sample }</span><Term text={words} /></li>
+            }
+            if stage.groups.iter().any(|group| group.is_share) { <li>{ t!("The number is the delivery count") }</li> }
+            if is_network_slow(&stage) { <li>{ t!("Network slowed to {0} ms or more a hop", stage.latency_ms) }</li> }
+        </ul>
+    }
+}
+
+fn record(cell: Cell) -> Html {
+    Record { cell: Cell { offset: OFFSET, ..cell }, ..Record::default() }.draw()
+}
+
+fn records(stage: &Stage) -> Vec<Entry> {
+    let plain = Cell::default();
+    let of_fate = |fate| (record(Cell { fate, ..plain }), fate_wording(fate));
+    let mut entries = vec![of_fate(Fate::Committed), of_fate(Fate::Uncommitted)];
+    if stage.producers.iter().any(|producer| producer.acks != "all") {
+        let early = Cell { fate: Fate::Uncommitted, marked: true, ..plain };
+        entries.push((record(early), t!("acknowledged early")));
+    }
+    if stage.counters.lost > 0 {
+        entries.push(of_fate(Fate::Lost));
+    }
+    if stage.counters.duplicated > 0 {
+        entries.push((record(Cell { is_duplicated: true, ..plain }), t!("written more than once")));
+    }
+    let has_failed_over = stage.columns.iter().any(|column| column.leader_epoch > 0);
+    if has_failed_over && stage.keys.colouring == Colouring::Epochs {
+        entries.push((record(Cell { epoch: 1, ..plain }), t!("new leader epoch")));
+    }
+    entries.push((html! { <i class="legend-watermark" /> }, t!("high watermark")));
+    entries
+}
+
+fn transactions(stage: &Stage) -> Vec<Entry> {
+    use Part::*;
+    let of_part = |part| (record(Cell { part: Some(part), ..Cell::default() }), part_wording(part).1);
+    let stable = (html! { <i class="legend-stable" /> }, t!("last stable offset"));
+    let entries = [Open, Committed, Aborted, CommitMarker, AbortMarker].map(of_part);
+    entries.into_iter().chain([stable]).filter(|_| stage.has_transactions()).collect()
+}
+
+fn segments(stage: &Stage) -> Vec<Entry> {
+    let replicas = stage.brokers.iter().flat_map(|broker| broker.replicas.iter().flatten());
+    let any = |has: fn(&Segments) -> bool| replicas.clone().any(|it| has(&it.log.segments));
+    let compacts = stage.topic.as_ref().is_some_and(|topic| topic.cleanup_policy.compacts);
+    let line = |kind: &'static str| html! { <i class="logs-track-segment" data-segment={kind} /> };
+    let mut entries = Vec::new();
+    if any(|it| it.count > 0) {
+        entries.extend([(line("closed"), t!("closed segment")), (line("active"), t!("active segment"))]);
+    }
+    if any(|it| it.log_start > 0) {
+        entries.push((Gap::Deleted.draw(OFFSET), t!("deleted by retention")));
+    }
+    if compacts || any(|it| !it.gaps.is_empty()) {
+        entries.push((Gap::Compacted.draw(OFFSET), t!("removed by compaction")));
+    }
+    if compacts || any(|it| !it.tombstones.is_empty()) {
+        let cell = Cell { offset: OFFSET, ..Cell::default() };
+        entries.push((Record { cell, key: None, is_tombstone: true }.draw(), t!("tombstone")));
+    }
+    entries
+}
+
+fn flights(_: &Stage) -> Vec<Entry> {
+    vec![
+        (html! { <b class="legend-flight">{ 3 }</b> }, t!("records in flight")),
+        (html! { <i class="legend-fetch" /> }, t!("fetch")),
+    ]
+}
+
+fn groups(stage: &Stage) -> Vec<Entry> {
+    use WorkState::*;
+    let has = |is_share| stage.groups.iter().any(|it| it.id.is_some() && it.is_share == is_share);
+    let of_state = |state| {
+        let work = Work { offset: OFFSET, state, deliveries: 1, holder: None };
+        (work::draw(&work), work::wording(state).1)
+    };
+    let mut entries = Vec::new();
+    if has(false) {
+        entries.push((Pointer::Next.label(String::new()), t!("next offset")));
+        entries.push((Pointer::Committed.label(String::new()), t!("committed offset")));
+        entries.extend([Unfinished, Finished].into_iter().chain(harms(stage)).map(of_state));
+    }
+    if has(true) {
+        entries.extend([Available, Acquired, Acknowledged, Archived].map(of_state));
+    }
+    entries
+}
+
+fn harms(stage: &Stage) -> impl Iterator<Item = WorkState> {
+    let groups = stage.groups.iter().filter(|group| !group.is_share);
+    let progress = groups.clone().flat_map(|group| group.progress.iter().flatten());
+    let is_at_risk = |work: &Work| work.state == WorkState::AtRisk;
+    let at_risk = groups.clone().any(has_slow_work) || progress.clone().any(|it| it.work.iter().any(is_at_risk));
+    let harms = [
+        at_risk.then_some(WorkState::AtRisk),
+        progress.clone().any(|it| it.skipped.records > 0).then_some(WorkState::Skipped),
+        progress.clone().any(|it| it.reprocessed.records > 0).then_some(WorkState::Reprocessed),
+    ];
+    harms.into_iter().flatten()
+}

@@ -1,0 +1,42 @@
+//! What every client is drawn as: a pill, with notes under it.
+
+use super::access::{Inspect, PowerButton, inspect_label, selection_of, use_access, use_selectable};
+use super::flag;
+use super::tag::{is_still, troubles, unusual_life};
+use crate::format::process_name;
+use crate::store::logs::Links;
+use highwater_script::view::Process;
+use yew::prelude::*;
+
+#[derive(Properties, PartialEq)]
+pub struct PillProps {
+    pub process: Process,
+    pub links: Links,
+    pub title: AttrValue,
+    /// The lines under the title.
+    pub lines: Vec<String>,
+    /// Notes that only this kind of client has.
+    pub children: Html,
+}
+
+#[component]
+pub fn Pill(PillProps { process, links, title, lines, children }: &PillProps) -> Html {
+    let (access, pill) = (use_access(), use_selectable(Some(selection_of(process))));
+    html! {
+        <div class="logs-client" role="group" aria-label={process_name(process)} data-node={process.name.clone()}>
+            <div class="logs-client-pill" data-port={process.name.clone()} data-still={flag(is_still(process))}
+                data-selected={pill.selected} onmousedown={pill.onmousedown}>
+                <Inspect selection={selection_of(process)} label={inspect_label(process)} title={process_name(process)}>
+                    { title }
+                </Inspect>
+                for line in lines { <span>{ line }</span> }
+            </div>
+            <div class="logs-tags logs-client-notes">
+                if access.kills_in_place { <PowerButton process={process.clone()} /> }
+                { unusual_life(process).unwrap_or_default() }
+                { children.clone() }
+                { troubles(process, links) }
+            </div>
+        </div>
+    }
+}

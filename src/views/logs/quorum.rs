@@ -1,0 +1,134 @@
+//! The controllers, and the metadata log that they keep.
+
+use super::access::{Inspect, PowerButton, askable, inspect_label, selection_of, use_access};
+use super::flag;
+use super::tag::{Tone, is_still, note, tag, troubles, unusual_life};
+use super::track::{log_track, share_before};
+use crate::format::{self, process_name};
+use crate::hooks::{use_store, use_style};
+use crate::store::logs::Links;
+use crate::store::{Selection, Subject};
+use highwater_script::view::{Controller, Life, RaftLog, RaftRole, Stage};
+use std::rc::Rc;
+use yew::prelude::*;
+
+#[derive(Properties, PartialEq)]
+pub struct ControllersProps {
+    pub stage: Rc<Stage>,
+}
+
+#[component]
+pub fn Controllers(ControllersProps { stage }: &ControllersProps) -> Html {
+    let (store, access) = (use_store(), use_access());
+    let quorum = &stage.quorum;
+    let is_detailed = access.kills_in_place || store.read(|store| store.controllers_matter(stage));
+    let all = quorum.controllers.len();
+    let up = quorum.controllers.iter().filter(|it| !is_still(&it.process)).count();
+    let kind = if quorum.dynamic { t!("dynamic") } else { t!("static") };
+    html! {
+        <div class="logs-quorum" role="group" aria-label={t!("Controllers")} data-detailed={flag(is_detailed)}
+            data-arrow-keys="">
+            <div class="logs-quorum-members">
+                for it in &quorum.controllers {
+                    <Member key={&*it.process.name} controller={it.clone()} {is_detailed}
+                        links={Links::of(stage, &it.process)} />
+                }
+            </div>
+            <div class="logs-tags">
+                <Inspect selection={Selection::Quorum} label={t!("Inspect the controllers")} class="logs-quorum-name">
+                    { t!("Controllers: {up} of {all} up") }
+                </Inspect>
+                if quorum.active.is_none() { { askable(Subject::Quorum, tag(Tone::Bad, t!("No active controller"))) } }
+                if is_detailed { { note(t!("{0} · offset {1}", kind, quorum.committed)) } }
+            </div>
+            if let Some(log) = &quorum.log { <RaftLogCopies log={log.clone()} /> }
+        </div>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct MemberProps {
+    controller: Controller,
+    links: Links,
+    is_detailed: bool,
+}
+
+#[component]
+fn Member(MemberProps { controller, links, is_detailed }: &MemberProps) -> Html {
+    let access = use_access();
+    let process = &controller.process;
+    let (tone, role) = role_wording(controller.role);
+    let is_up = !process.life.is_down();
+    let state = if process.life == Life::Running { role.clone() } else { format::life(process.life) };
+    html! {
+        <div class="logs-quorum-member" data-controller={process.name.clone()} data-still={flag(is_still(process))}
+            data-active={flag(is_up && controller.role == RaftRole::Leader)}>
+            <Inspect selection={selection_of(process)} label={inspect_label(process)} is_off_tab_order={!is_detailed}
+                title={format!("{} · {state}", process_name(process))}>
+                <span class="logs-quorum-hexagon" data-port={process.name.clone()}>
+                    <svg viewBox="-12 -12 24 24" aria-hidden="true"><path d="M0-10.5l9 5.2v10.6l-9 5.2-9-5.2v-10.6z" /></svg>
+                </span>
+                <span class={classes!((!is_detailed).then_some("unseen"))}>{ process_name(process) }</span>
+            </Inspect>
+            if *is_detailed {
+                <div class="logs-tags">
+                    { unusual_life(process).unwrap_or_default() }
+                    if is_up {
+                        { askable(Subject::Quorum, tag(tone, role)) }
+                        { note(t!("quorum epoch {0}", controller.epoch)) }
+                    } else if controller.role == RaftRole::Observer {
+                        { note(t!("not a voter")) }
+                    }
+                    if access.kills_in_place { <PowerButton process={process.clone()} /> }
+                    { troubles(process, links) }
+                </div>
+            } else {
+                <span class="unseen">{ role }</span>
+            }
+        </div>
+    }
+}
+
+fn role_wording(role: RaftRole) -> (Tone, String) {
+    match role {
+        RaftRole::Leader => (Tone::Leader, t!("Active")),
+        RaftRole::StaleLeader => (Tone::Stale, t!("Thinks it leads")),
+        RaftRole::Follower => (Tone::Plain, t!("Follower")),
+        RaftRole::Prospective => (Tone::Warn, t!("Prospective")),
+        RaftRole::Candidate => (Tone::Warn, t!("Candidate")),
+        RaftRole::Unattached => (Tone::Warn, t!("Unattached")),
+        RaftRole::Resigned => (Tone::Warn, t!("Resigned")),
+        RaftRole::Observer => (Tone::Info, t!("Observer")),
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct RaftLogCopiesProps {
+    log: RaftLog,
+}
+
+#[component]
+fn RaftLogCopies(RaftLogCopiesProps { log }: &RaftLogCopiesProps) -> Html {
+    use_access();
+    let committed = share_before(&log.axis, log.axis.high_watermark.unwrap_or(0));
+    let copies = use_style([("--at", committed.to_string())]);
+    html! {
+        <div class="logs-quorum-log" role="group" aria-label={t!("Raft log")} data-partition="__cluster_metadata-0">
+            <div ref={copies} class="logs-quorum-copies">
+                for (process, copy) in &log.copies {
+                    <div key={&*process.name} class="logs-quorum-copy" data-still={flag(is_still(process))}>
+                        <b>{ process_name(process) }</b>
+                        { log_track(&log.axis, copy, None) }
+                    </div>
+                }
+                <div class="logs-quorum-committed"><i class="logs-watermark-line" /></div>
+            </div>
+            <p class="note">
+                { t!("Each node's copy of the metadata log. A dot marks a decision; the rest are no-ops. The latest decisions:") }
+            </p>
+            <ol class="logs-quorum-decisions">
+                for (offset, record) in &log.decisions { <li key={*offset}><b>{ offset }</b><code>{ record }</code></li> }
+            </ol>
+        </div>
+    }
+}

@@ -1,0 +1,127 @@
+//! A record, a transaction's marker, or the gap that a removed record has left.
+
+use super::flag;
+use crate::widgets::Icon;
+use highwater_script::view::{Cell, Fate, KeyLabel, Log, Part};
+use yew::prelude::*;
+
+const EPOCH_COLOURS: u32 = 4;
+/// The last digits of an offset that fit in a record.
+const DIGITS: usize = 3;
+
+#[derive(Clone, Copy, Default)]
+pub struct Record<'a> {
+    pub cell: Cell,
+    pub key: Option<&'a KeyLabel>,
+    pub is_tombstone: bool,
+}
+
+impl<'a> Record<'a> {
+    pub fn at(log: &'a Log, offset: i64) -> Option<Record<'a>> {
+        Some(Record {
+            cell: *log.cells.iter().find(|cell| cell.offset == offset)?,
+            key: log.keys.iter().find(|key| key.offset == offset),
+            is_tombstone: log.segments.tombstones.contains(&offset),
+        })
+    }
+
+    pub fn draw(&self) -> Html {
+        let Record { cell, key, is_tombstone } = *self;
+        let offset = cell.offset.to_string();
+        let face = match cell.part {
+            Some(Part::CommitMarker) => Icon::DONE.draw(),
+            Some(Part::AbortMarker) => Icon::CROSS.draw(),
+            _ => offset[offset.len().saturating_sub(DIGITS)..].into(),
+        };
+        let is_dimmed = key.is_some_and(|key| key.is_dimmed);
+        html! {
+            <span class="logs-record logs-keys-hue" data-long={flag(offset.len() >= DIGITS)} data-offset={offset}
+                data-fate={fate_name(cell.fate)} data-part={cell.part.map(|part| part_wording(part).0)}
+                data-epoch={(cell.epoch.unsigned_abs() % EPOCH_COLOURS).to_string()}
+                data-marked={flag(cell.marked)} data-duplicated={flag(cell.is_duplicated)}
+                data-tombstone={flag(is_tombstone)} data-key={key.map(|key| key.short.clone())}
+                data-colour={key.and_then(|key| key.colour).map(|it| it.to_string())} data-dimmed={flag(is_dimmed)}>
+                { face }
+                if let Some(key) = key { <small>{ if is_dimmed { "·" } else { &key.short } }</small> }
+            </span>
+        }
+    }
+
+    /// All that its look says, in words.
+    pub fn description(&self) -> String {
+        let Cell { offset, epoch, .. } = self.cell;
+        let what = match (self.key.map(|it| (&it.key, it.is_number)), self.cell.part) {
+            _ if self.is_tombstone => t!("Offset {offset}: a tombstone"),
+            (Some((None, _)), _) => t!("Offset {offset}, no key"),
+            (Some((Some(key), true)), _) => t!("Offset {offset}, key {key}, written as a number"),
+            (Some((Some(key), false)), _) => t!("Offset {offset}, key \"{key}\""),
+            (None, Some(part)) => {
+                t!("Offset {}, leader epoch {}: {}", offset, epoch, part_wording(part).1)
+            }
+            (None, None) => t!("Offset {0}, written in leader epoch {1}", offset, epoch),
+        };
+        match self.cell.fate {
+            Fate::Committed => what,
+            fate => format!("{what} · {}", fate_wording(fate)),
+        }
+    }
+}
+
+fn fate_name(fate: Fate) -> &'static str {
+    match fate {
+        Fate::Committed => "committed",
+        Fate::Uncommitted => "uncommitted",
+        Fate::Diverged => "diverged",
+        Fate::Lost => "lost",
+    }
+}
+
+pub fn fate_wording(fate: Fate) -> String {
+    match fate {
+        Fate::Committed => t!("below the high watermark"),
+        Fate::Uncommitted => t!("above the high watermark"),
+        Fate::Diverged => t!("not in the leader's log"),
+        Fate::Lost => t!("acknowledged, then lost"),
+    }
+}
+
+/// Its `data-part`, and its name in words.
+pub fn part_wording(part: Part) -> (&'static str, String) {
+    match part {
+        Part::Open => ("open", t!("open transaction")),
+        Part::Committed => ("committed", t!("committed transaction")),
+        Part::Aborted => ("aborted", t!("aborted")),
+        Part::CommitMarker => ("commit-marker", t!("commit marker")),
+        Part::AbortMarker => ("abort-marker", t!("abort marker")),
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Gap {
+    Deleted,
+    Compacted,
+}
+
+impl Gap {
+    pub fn at(log: &Log, offset: i64) -> Option<Gap> {
+        if offset < log.segments.log_start {
+            return Some(Gap::Deleted);
+        }
+        log.segments.gaps.contains(&offset).then_some(Gap::Compacted)
+    }
+
+    pub fn draw(self, offset: i64) -> Html {
+        let kind = match self {
+            Gap::Deleted => "deleted",
+            Gap::Compacted => "compacted",
+        };
+        html! { <span class="logs-record-gap" data-gap={kind} data-offset={offset.to_string()} /> }
+    }
+
+    pub fn description(self, offset: i64) -> String {
+        match self {
+            Gap::Deleted => t!("Offset {offset}: deleted"),
+            Gap::Compacted => t!("Offset {offset}: removed by compaction"),
+        }
+    }
+}

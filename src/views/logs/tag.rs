@@ -1,0 +1,123 @@
+//! Short notes on a process or a replica: states, beliefs, faults and timeouts.
+
+use super::access::askable;
+use crate::format::{self, process_name_in_sentence};
+use crate::store::Subject;
+use crate::store::logs::{Links, Peers};
+use crate::widgets::Icon;
+use highwater_script::view::{Belief, Countdown, Life, Process};
+use yew::prelude::*;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tone {
+    Plain,
+    Info,
+    Good,
+    Warn,
+    Bad,
+    /// Something believed that is no longer so.
+    Stale,
+    Leader,
+}
+
+impl Tone {
+    /// The value of a `data-tone`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Tone::Plain => "plain",
+            Tone::Info => "info",
+            Tone::Good => "good",
+            Tone::Warn => "warn",
+            Tone::Bad => "bad",
+            Tone::Stale => "stale",
+            Tone::Leader => "leader",
+        }
+    }
+}
+
+pub fn tag(tone: Tone, words: String) -> Html {
+    html! { <span class="logs-tag" data-tone={tone.name()}>{ words }</span> }
+}
+
+/// Quieter than a tag.
+pub fn note(words: String) -> Html {
+    html! { <span class="logs-note">{ words }</span> }
+}
+
+pub fn belief(belief: Belief) -> Html {
+    let words = belief.leader.map_or_else(|| t!("Knows no leader"), |id| t!("Thinks {0} leads", id));
+    tag(Tone::Stale, words)
+}
+
+/// A draining arc, with the config that set it.
+pub fn countdown(countdown: &Countdown) -> Html {
+    let percent = countdown.left_ms * 100 / countdown.total_ms.max(1);
+    html! {
+        <span class="logs-countdown">
+            <svg viewBox="-8 -8 16 16" aria-hidden="true">
+                <circle r="6" />
+                <circle r="6" pathLength="100" transform="rotate(-90)" stroke-dasharray={format!("{percent} 100")} />
+            </svg>
+            <b>{ format::seconds(countdown.left_ms) }</b>
+            { " " }
+            <span>{ breakable(countdown.config, '.') }</span>
+        </span>
+    }
+}
+
+/// A long name that may wrap after each `separator`.
+pub fn breakable(name: &str, separator: char) -> Html {
+    html! { for part in name.split_inclusive(separator) { { part }<wbr /> } }
+}
+
+/// What is wrong with a process or its links, if anything is.
+pub fn troubles(process: &Process, links: &Links) -> Html {
+    let error = process.error.as_ref().map(|error| {
+        let words = breakable(&t!("last error: {0}", error), '_');
+        html! { <span class="logs-error">{ words }</span> }
+    });
+    let cut = links.cut.as_ref().map(|peers| match peers {
+        Peers::One(peer) => t!("cut from {0}", process_name_in_sentence(peer)),
+        Peers::Many(count) => t!("{0} links cut", count),
+    });
+    let slow = links.slow.as_ref().map(|(peers, delay_ms)| {
+        let delay = format::duration(*delay_ms);
+        match peers {
+            Peers::One(peer) => t!("{delay} delay to {}", process_name_in_sentence(peer)),
+            Peers::Many(count) => t!("{count} links slowed by {delay}"),
+        }
+    });
+    let all = [
+        cut.map(|words| link_tag(Tone::Bad, Icon("M1 8h4M11 8h4M8 3 6 13M10.5 3l-2 10"), words)),
+        slow.map(|words| link_tag(Tone::Warn, Icon("M1 8q1.8-5 3.5 0t3.5 0 3.5 0T15 8"), words)),
+        process.countdown.as_ref().map(countdown),
+        error,
+    ];
+    let subject = || Subject::Process(process.name.clone());
+    all.into_iter().flatten().map(|trouble| askable(subject(), trouble)).collect()
+}
+
+fn link_tag(tone: Tone, icon: Icon, words: String) -> Html {
+    html! { <span class="logs-tag" data-tone={tone.name()}>{ icon.draw() }{ words }</span> }
+}
+
+/// The state of a process that is not simply running.
+pub fn unusual_life(process: &Process) -> Option<Html> {
+    let tone = match process.life {
+        Life::Running => return None,
+        life if life.is_down() => Tone::Bad,
+        _ => Tone::Warn,
+    };
+    let state = html! { <span class="logs-state" data-tone={tone.name()}>{ format::life(process.life) }</span> };
+    Some(askable(Subject::Process(process.name.clone()), state))
+}
+
+/// It is down or frozen, and is drawn grey.
+pub fn is_still(process: &Process) -> bool {
+    process.life.is_down() || process.life == Life::Paused
+}
+
+pub fn id_list(ids: &[i32]) -> String {
+    let ids: Vec<String> = ids.iter().map(i32::to_string).collect();
+    if ids.is_empty() { t!("none") } else { ids.join(", ") }
+}

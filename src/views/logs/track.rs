@@ -1,0 +1,134 @@
+//! One row's stretch of an axis: a slot for each offset, and what a log has in each.
+
+use super::access::Askable;
+use super::flag;
+use super::record::{Gap, Record};
+use crate::hooks::use_style;
+use crate::store::Subject;
+use highwater_script::view::{Axis, Log, Segments};
+use yew::prelude::*;
+
+/// An axis that moves on by more slots than this has jumped, and does not slide.
+const LONGEST_SLIDE: i64 = 6;
+
+/// The break after the pinned offsets takes a slot too.
+fn slot_count(axis: &Axis) -> i64 {
+    slots_before_recent(axis) + axis.recent.end - axis.recent.start
+}
+
+fn slots_before_recent(axis: &Axis) -> i64 {
+    if axis.pinned.is_empty() { 0 } else { axis.pinned.end - axis.pinned.start + 1 }
+}
+
+/// How far along the axis `offset` begins, from 0 to 1. One that is out of view is at the break.
+pub fn share_before(axis: &Axis, offset: i64) -> f64 {
+    let slots = if offset >= axis.recent.start {
+        slots_before_recent(axis) + offset.min(axis.recent.end) - axis.recent.start
+    } else {
+        offset.clamp(axis.pinned.start, axis.pinned.end) - axis.pinned.start
+    };
+    slots as f64 / slot_count(axis) as f64
+}
+
+/// The share of the axis that lies after `offset` begins.
+pub fn share_after(axis: &Axis, offset: i64) -> f64 {
+    1.0 - share_before(axis, offset)
+}
+
+pub fn is_in_view(axis: &Axis, offset: i64) -> bool {
+    axis.recent.contains(&offset) || axis.pinned.contains(&offset)
+}
+
+/// `offset`, or the nearest one that has a slot.
+pub fn nearest_slot(axis: &Axis, offset: i64) -> i64 {
+    if !axis.pinned.is_empty() && offset < axis.pinned.end {
+        offset.max(axis.pinned.start)
+    } else {
+        offset.max(axis.recent.start).min(axis.recent.end - 1)
+    }
+}
+
+/// `fill` draws what is in each offset's slot.
+pub fn track(axis: &Axis, label: Option<String>, fill: impl Fn(i64) -> Html) -> Html {
+    let slot = |offset: i64| {
+        let slides = flag(offset >= axis.recent.start);
+        html! { <div key={offset} class="logs-track-slot" data-slides={slides}>{ fill(offset) }</div> }
+    };
+    let gap = html! { <div key="break" class="logs-track-slot" aria-hidden="true">{ "…" }</div> };
+    let pinned = axis.pinned.clone().map(slot).chain((!axis.pinned.is_empty()).then_some(gap));
+    let slots: Html = pinned.chain(axis.recent.clone().map(slot)).collect();
+    html! { <Track end={axis.recent.end} {label}>{ slots }</Track> }
+}
+
+#[derive(Properties, PartialEq)]
+struct TrackProps {
+    end: i64,
+    label: Option<AttrValue>,
+    children: Html,
+}
+
+/// When the axis moves on, its slots glide to their new places. `data-turn` alternates between
+/// two animations that are alike, since only a change of animation starts one again.
+#[component]
+fn Track(TrackProps { end, label, children }: &TrackProps) -> Html {
+    let latest = use_mut_ref(|| (*end, 0, false));
+    let (last_end, mut moved, mut turn) = *latest.borrow();
+    if *end != last_end {
+        moved = Some(end - last_end).filter(|it| (1..=LONGEST_SLIDE).contains(it)).unwrap_or(0);
+        turn = !turn;
+        latest.replace((*end, moved, turn));
+    }
+    let node = use_style([("--moved", moved.to_string())]);
+    html! {
+        <div ref={node} class="logs-track" role={label.is_some().then_some("group")} aria-label={label.clone()}
+            data-turn={flag(turn)}>
+            { children.clone() }
+        </div>
+    }
+}
+
+/// Whose replica a log is. A copy of the Raft log has none, and nothing in it is asked about.
+#[derive(Clone, Copy)]
+pub struct Holder<'a> {
+    pub broker: &'a str,
+    pub partition: &'a str,
+}
+
+pub fn log_track(axis: &Axis, log: &Log, holder: Option<Holder>) -> Html {
+    let end = nearest_slot(axis, log.end);
+    let is_out_of_sight = log.end < end && !axis.pinned.contains(&(log.end - 1));
+    track(axis, Some(t!("Log ends at offset {0}", log.end)), |offset| {
+        let port = holder.filter(|_| offset == end).map(|it| format!("{} {}", it.broker, it.partition));
+        html! {
+            <>
+                { content(log, offset, holder).unwrap_or_default() }
+                { segment_line(&log.segments, offset, log.end).unwrap_or_default() }
+                if let Some(port) = port { <i class="logs-track-port" data-port={port} /> }
+                if offset == end && is_out_of_sight {
+                    <span class="logs-track-behind">{ "‹ " }{ t!("ends at {0}", log.end) }</span>
+                }
+            </>
+        }
+    })
+}
+
+/// The record at an offset, or the gap where one has been removed.
+fn content(log: &Log, offset: i64, holder: Option<Holder>) -> Option<Html> {
+    let (label, mark) = match Record::at(log, offset) {
+        Some(record) => (record.description(), record.draw()),
+        None => Gap::at(log, offset).map(|gap| (gap.description(offset), gap.draw(offset)))?,
+    };
+    let Some(Holder { broker, partition }) = holder else {
+        return Some(html! { <span class="logs-ask" title={label}>{ mark }</span> });
+    };
+    let subject = Subject::Offset { broker: broker.into(), partition: partition.into(), offset };
+    Some(html! { <Askable {subject} {label}>{ mark }</Askable> })
+}
+
+fn segment_line(segments: &Segments, offset: i64, log_end: i64) -> Option<Html> {
+    // The next record goes into the active segment, even while that is empty.
+    let is_first = segments.first_offsets.contains(&offset) || offset == segments.active_from;
+    let kind = if offset < segments.active_from { "closed" } else { "active" };
+    (segments.count > 0 && (segments.log_start..=log_end).contains(&offset))
+        .then(|| html! { <i class="logs-track-segment" data-segment={kind} data-rolled={flag(is_first)} /> })
+}

@@ -1,0 +1,50 @@
+//! A client's transaction, and a processor's sink.
+
+use super::access::askable;
+use super::tag::{Tone, countdown, note, tag};
+use crate::store::Subject;
+use crate::widgets::Icon;
+use highwater_script::view::{SinkCounts, Transaction, TransactionPhase};
+use yew::prelude::*;
+
+const DATABASE: Icon =
+    Icon("M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4M3 8c0 2.7 10 2.7 10 0");
+
+pub fn transaction(client: &str, transaction: &Transaction) -> Html {
+    let about = |content| askable(Subject::Process(client.into()), content);
+    let coordinator = transaction.coordinator.map(|broker| t!("coordinator {0}", broker));
+    html! {
+        <div class="logs-tags" data-transaction={client.to_owned()} title={coordinator}>
+            if let Some(it) = transaction.phase { { about(phase(it)) } }
+            <span class="logs-note">{ "transactional.id=" }<wbr />{ &transaction.id }</span>
+            if let Some(epoch) = transaction.epoch { { note(t!("producer epoch {epoch}")) } }
+            if let Some(it) = &transaction.countdown { { about(countdown(it)) } }
+        </div>
+    }
+}
+
+fn phase(phase: TransactionPhase) -> Html {
+    use TransactionPhase::*;
+    match phase {
+        Initializing => tag(Tone::Warn, t!("Initializing")),
+        Ready => tag(Tone::Plain, t!("No transaction")),
+        Open => tag(Tone::Info, t!("In a transaction")),
+        Committing => tag(Tone::Info, t!("Committing")),
+        Aborting => tag(Tone::Warn, t!("Aborting")),
+        MustAbort => tag(Tone::Bad, t!("Failed: must abort")),
+        Failed => tag(Tone::Bad, t!("Failed: must restart")),
+        Zombie => tag(Tone::Stale, t!("Fenced, and unaware")),
+        Fenced => tag(Tone::Bad, t!("Fenced")),
+        TimedOut => tag(Tone::Stale, t!("Aborted, and unaware")),
+    }
+}
+
+pub fn sink(processor: &str, SinkCounts { deduplicates, writes, repeats, ignored }: SinkCounts) -> Html {
+    html! {
+        <div class="logs-tags" data-sink={processor.to_owned()}>
+            <span class="logs-note">{ DATABASE.draw() }{ t!("Outside sink: {writes} {writes|write|writes}") }</span>
+            if repeats > 0 { { askable(Subject::Sink(processor.into()), tag(Tone::Bad, t!("{repeats} repeated"))) } }
+            if deduplicates { { tag(Tone::Good, t!("{ignored} {ignored|repeat|repeats} ignored")) } }
+        </div>
+    }
+}

@@ -1,0 +1,61 @@
+//! The lines that run through all the replicas of a partition. This layer is exactly as wide as the
+//! partitions' columns, so it also tells the store how much room they have.
+
+use super::access::{askable, use_access};
+use super::flag;
+use super::track::{is_in_view, share_before};
+use crate::glossary::Term;
+use crate::hooks::{use_size, use_store, use_style};
+use crate::store::Subject;
+use crate::store::logs::LogsAction;
+use highwater_script::view::Column;
+use std::rc::Rc;
+use yew::prelude::*;
+
+#[derive(Properties, PartialEq)]
+pub struct WatermarksProps {
+    pub columns: Rc<[Column]>,
+}
+
+#[component]
+pub fn Watermarks(WatermarksProps { columns }: &WatermarksProps) -> Html {
+    let (store, access, node) = (use_store(), use_access(), use_node_ref());
+    let size = use_size(node.clone());
+    // Two compared runs share one focus, and have the same room.
+    let room = (size.width > 0.0 && !access.of_compared_run).then(|| size.width / size.em.max(1.0));
+    use_effect_with(room, move |room| {
+        room.iter().for_each(|room| store.dispatch(LogsAction::Resize(*room)));
+    });
+    html! {
+        <div ref={node} class="logs-watermark-layer">
+            for column in columns.iter() { <Watermark key={&*column.name} column={column.clone()} /> }
+        </div>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct WatermarkProps {
+    column: Column,
+}
+
+#[component]
+fn Watermark(WatermarkProps { column }: &WatermarkProps) -> Html {
+    use_access();
+    let axis = &column.axis;
+    let place = |offset: Option<i64>| share_before(axis, offset.unwrap_or(0)).to_string();
+    let node = use_style([("--at", place(axis.high_watermark)), ("--stable-at", place(axis.last_stable))]);
+    let label = |offset: i64| html! {
+        <span class="logs-watermark-label">
+            <Term text={t!("high watermark")} />{ " " }<b data-fact="high-watermark">{ offset }</b>
+        </span>
+    };
+    html! {
+        <div ref={node} class="logs-watermark" data-partition={column.name.clone()}>
+            if axis.last_stable.is_some() { <i class="logs-watermark-stable" /> }
+            if let Some(offset) = axis.high_watermark {
+                <i class="logs-watermark-line" data-far={flag(!is_in_view(axis, offset))} />
+                { askable(Subject::Partition(column.name.clone()), label(offset)) }
+            }
+        </div>
+    }
+}

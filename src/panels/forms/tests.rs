@@ -69,7 +69,8 @@ fn a_new_topic_comes_into_view() {
 #[test]
 fn a_new_cluster_takes_its_switches_and_leaves_out_its_blanks() {
     let mut store = scene();
-    let typed = [("brokers", "5"), ("racks", " "), ("combined", Answers::ON), ("quorum", "dynamic")];
+    let typed =
+        [("brokers", "5"), ("racks", " "), ("combined", Answers::ON), ("quorum", "dynamic")];
     send(&mut store, Form::NewCluster, &typed).unwrap();
     assert_eq!(
         store.timeline().script().lines().next(),
@@ -87,7 +88,8 @@ fn a_new_cluster_ends_a_detour() {
 
 #[test]
 fn what_is_typed_stays_one_word() {
-    let values = ["two words", "a # b", "a &", "a\\", "it's \"so\"", "a\nkill b1", "$HOME `id`", "“a"];
+    let values =
+        ["two words", "a # b", "a &", "a\\", "it's \"so\"", "a\nkill b1", "$HOME `id`", "“a"];
     for value in values {
         let mut store = scene();
         send(&mut store, Form::Send("shop".into()), &[("key", "k"), ("value", value)]).unwrap();

@@ -42,7 +42,8 @@ impl Cast {
                 group.consumers.iter().filter_map(move |it| self.read(stage, group, it, column))
             });
             for arrow in writes.chain(reads) {
-                let is_same = |it: &&mut Arrow| it.client == arrow.client && it.broker == arrow.broker;
+                let is_same =
+                    |it: &&mut Arrow| it.client == arrow.client && it.broker == arrow.broker;
                 match arrows.iter_mut().find(is_same) {
                     Some(same) => same.passed = same.passed.zip(arrow.passed).map(|(a, b)| a + b),
                     None => arrows.push(arrow),
@@ -67,7 +68,13 @@ impl Cast {
         })
     }
 
-    fn read(&self, stage: &Stage, group: &Group, reader: &Consumer, column: usize) -> Option<Arrow> {
+    fn read(
+        &self,
+        stage: &Stage,
+        group: &Group,
+        reader: &Consumer,
+        column: usize,
+    ) -> Option<Arrow> {
         let position = reader.positions[column];
         let shares = group.is_share && reader.owned.contains(&(stage.columns[column].index as i32));
         if position.is_none() && !shares {

@@ -37,7 +37,10 @@ pub enum LogsAction {
     /// The partitions now share this width, in em.
     Resize(f64),
     /// Puts a member of a crowd on the stage, or takes it off.
-    Pick { name: String, is_shown: bool },
+    Pick {
+        name: String,
+        is_shown: bool,
+    },
 }
 
 impl Store {

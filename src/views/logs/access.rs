@@ -143,7 +143,8 @@ pub fn Askable(AskableProps { subject, children, label }: &AskableProps) -> Html
         let ask_on = ask_on.clone();
         move |press: MouseEvent| ask_on(&press, press.button() == 0)
     });
-    let onkeydown = access.can_ask.then_some(move |key: KeyboardEvent| ask_on(&key, activates(&key)));
+    let onkeydown =
+        access.can_ask.then_some(move |key: KeyboardEvent| ask_on(&key, activates(&key)));
     html! {
         <span class="logs-ask" role={label.is_some().then_some("img")} aria-label={label.clone()}
             title={label.clone()} data-ask={flag(access.can_ask)} tabindex={access.can_ask.then_some("-1")}

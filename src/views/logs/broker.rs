@@ -21,7 +21,9 @@ pub struct BrokerCardProps {
 }
 
 #[component]
-pub fn BrokerCard(BrokerCardProps { broker, columns, links, shows_rack }: &BrokerCardProps) -> Html {
+pub fn BrokerCard(
+    BrokerCardProps { broker, columns, links, shows_rack }: &BrokerCardProps,
+) -> Html {
     let process = &broker.process;
     let (access, card) = (use_access(), use_selectable(Some(selection_of(process))));
     let role = sole_role(broker, columns);

@@ -29,11 +29,13 @@ pub struct ConsumersProps {
 pub fn Consumers(ConsumersProps { stage, groups }: &ConsumersProps) -> Html {
     use_language();
     let is_alone = matches!(groups.as_slice(), [(group, _)] if group.consumers.len() == 1);
-    let lag = stage.counters.lag.map(|lag| html! {
-        <dl class="logs-client-lag" data-counter="lag"
-            title={t!("Records between the groups' committed offsets and the high watermark.")}>
-            <dt><Term text={t!("lag")} /></dt><dd>{ lag }</dd>
-        </dl>
+    let lag = stage.counters.lag.map(|lag| {
+        html! {
+            <dl class="logs-client-lag" data-counter="lag"
+                title={t!("Records between the groups' committed offsets and the high watermark.")}>
+                <dt><Term text={t!("lag")} /></dt><dd>{ lag }</dd>
+            </dl>
+        }
     });
     html! {
         <div class="logs-client-column" data-side="consumers">
@@ -57,8 +59,11 @@ pub fn Consumers(ConsumersProps { stage, groups }: &ConsumersProps) -> Html {
 fn pill(stage: &Stage, consumer: &Consumer, is_alone: bool) -> Html {
     let (process, name) = (&consumer.process, &consumer.process.name);
     let kind = if process.kind == Kind::Processor { t!("Processor") } else { t!("Consumer") };
-    let (title, mut lines) = if is_alone { (kind, vec![name.clone()]) } else { (name.clone(), Vec::new()) };
-    if stage.topic.as_ref().is_some_and(|topic| topic.partitions > 1) || consumer.owned.len() != consumer.assigned {
+    let (title, mut lines) =
+        if is_alone { (kind, vec![name.clone()]) } else { (name.clone(), Vec::new()) };
+    if stage.topic.as_ref().is_some_and(|topic| topic.partitions > 1)
+        || consumer.owned.len() != consumer.assigned
+    {
         lines.extend(assignment(consumer));
     }
     if let [Some(offset)] = consumer.positions.as_slice() {
@@ -71,7 +76,8 @@ fn pill(stage: &Stage, consumer: &Consumer, is_alone: bool) -> Html {
         0 => Some(tag(Tone::Plain, t!("Idle: no partitions"))),
         _ => None,
     };
-    let sources = stage.columns.iter().enumerate().filter_map(|(index, it)| source(consumer, index, it));
+    let sources =
+        stage.columns.iter().enumerate().filter_map(|(index, it)| source(consumer, index, it));
     html! {
         <Pill key={&**name} process={process.clone()} links={Links::of(stage, process)} {title} {lines}>
             { standing.map(about).unwrap_or_default() }
@@ -89,7 +95,9 @@ fn pill(stage: &Stage, consumer: &Consumer, is_alone: bool) -> Html {
 fn assignment(consumer: &Consumer) -> Option<String> {
     Some(match consumer.assigned {
         0 => return None,
-        count if count > MOST_LISTED || count > consumer.owned.len().max(1) => t!("{0} partitions", count),
+        count if count > MOST_LISTED || count > consumer.owned.len().max(1) => {
+            t!("{0} partitions", count)
+        }
         _ if consumer.owned.is_empty() => t!("in another topic"),
         1 => t!("partition {0}", consumer.owned[0]),
         _ => t!("partitions {0}", id_list(&consumer.owned)),

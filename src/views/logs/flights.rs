@@ -33,19 +33,22 @@ pub fn Flights() -> Html {
     let of_compared_run = access.of_compared_run;
     use_on_frame({
         let (store, canvas, painted) = (store.clone(), canvas.clone(), painted.clone());
-        move || store.read(|store| {
-            let (now, stage) = (store.timeline().now(), store.stage_of(of_compared_run));
-            let painted = &mut *painted.borrow_mut();
-            if painted.of.as_ref().is_some_and(|of| of.0 == now && Rc::ptr_eq(&of.1, stage)) {
-                return;
-            }
-            painted.of = Some((now, stage.clone()));
-            let flights = store.visible_flights(of_compared_run);
-            // Clearing a blank canvas costs as much as painting it.
-            if !flights.is_empty() || !painted.places.is_empty() {
-                painted.places = paint(&canvas, flights, !painted.places.is_empty()).unwrap_or_default();
-            }
-        })
+        move || {
+            store.read(|store| {
+                let (now, stage) = (store.timeline().now(), store.stage_of(of_compared_run));
+                let painted = &mut *painted.borrow_mut();
+                if painted.of.as_ref().is_some_and(|of| of.0 == now && Rc::ptr_eq(&of.1, stage)) {
+                    return;
+                }
+                painted.of = Some((now, stage.clone()));
+                let flights = store.visible_flights(of_compared_run);
+                // Clearing a blank canvas costs as much as painting it.
+                if !flights.is_empty() || !painted.places.is_empty() {
+                    painted.places =
+                        paint(&canvas, flights, !painted.places.is_empty()).unwrap_or_default();
+                }
+            })
+        }
     });
     let (layer, pressed) = (canvas.clone(), canvas.clone());
     let stage = move || Some(layer.get()?.parent_element()?.into());
@@ -63,14 +66,22 @@ pub fn Flights() -> Html {
     }
 }
 
-fn request_under(press: &MouseEvent, canvas: &NodeRef, places: &[(Point, Flight)]) -> Option<Subject> {
+fn request_under(
+    press: &MouseEvent,
+    canvas: &NodeRef,
+    places: &[(Point, Flight)],
+) -> Option<Subject> {
     let at = Ports::under(&canvas.cast()?)?.point(press.client_x().into(), press.client_y().into());
     let (_, flight) = places.iter().find(|(it, _)| (it.x - at.x).hypot(it.y - at.y) < REACH)?;
     Some(Subject::Request { from: flight.from.clone(), to: flight.to.clone() })
 }
 
 /// Returns where each flight has been drawn. One with an end that is not on the stage is left out.
-fn paint(canvas: &NodeRef, mut flights: Vec<Flight>, is_inked: bool) -> Option<Vec<(Point, Flight)>> {
+fn paint(
+    canvas: &NodeRef,
+    mut flights: Vec<Flight>,
+    is_inked: bool,
+) -> Option<Vec<(Point, Flight)>> {
     let canvas: HtmlCanvasElement = canvas.cast()?;
     let ports = Ports::under(&canvas)?;
     flights.retain(|flight| ports.has(&flight.from) && ports.has(&flight.to));
@@ -99,7 +110,11 @@ impl Path {
         };
         let (from, to) = (bounds(&flight.from)?, bounds(&flight.to)?);
         let facing = |own: Bounds, other: Bounds| Point {
-            x: if other.left > own.right { own.right } else { own.left + em.min((own.right - own.left) / 2.0) },
+            x: if other.left > own.right {
+                own.right
+            } else {
+                own.left + em.min((own.right - own.left) / 2.0)
+            },
             y: own.middle,
         };
         let (start, end) = (facing(from, to), facing(to, from));
@@ -146,7 +161,10 @@ impl Painter {
             width,
             paper: computed(canvas, "color")?,
             colours: all(canvas, "i").iter().filter_map(|it| computed(it, "color")).collect(),
-            is_motion_reduced: window().match_media("(prefers-reduced-motion: reduce)").ok()??.matches(),
+            is_motion_reduced: window()
+                .match_media("(prefers-reduced-motion: reduce)")
+                .ok()??
+                .matches(),
         })
     }
 
@@ -156,8 +174,10 @@ impl Painter {
         let (tone, label) = look(flight);
         let colour = TONES.iter().zip(&self.colours).find(|(it, _)| **it == tone);
         let colour = colour.map_or("gray", |(_, colour)| colour);
-        let progress = if self.is_motion_reduced { 0.5 } else { f64::from(flight.per_mille) / 1000.0 };
-        let trail = (0..=TRAIL_STEPS).map(|step| path.at((progress - f64::from(step) * 0.04).max(0.0)));
+        let progress =
+            if self.is_motion_reduced { 0.5 } else { f64::from(flight.per_mille) / 1000.0 };
+        let trail =
+            (0..=TRAIL_STEPS).map(|step| path.at((progress - f64::from(step) * 0.04).max(0.0)));
         pen.set_global_alpha(0.3);
         self.stroke(trail, colour, em / 8.0);
         pen.set_global_alpha(1.0);

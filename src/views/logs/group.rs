@@ -77,12 +77,14 @@ struct LaneCell<'a> {
 impl LaneCell<'_> {
     fn draw(&self) -> Html {
         let (axis, progress) = (&self.column.axis, self.group.progress[self.index].as_ref());
-        let slot = |offset| html! {
-            <>
-                { progress.and_then(|it| self.work(it, offset)).unwrap_or_default() }
-                { for self.readers().map(|(_, next)| Pointer::Next.marker(axis, offset, Some(next))) }
-                { Pointer::Committed.marker(axis, offset, progress.and_then(|it| it.committed)) }
-            </>
+        let slot = |offset| {
+            html! {
+                <>
+                    { progress.and_then(|it| self.work(it, offset)).unwrap_or_default() }
+                    { for self.readers().map(|(_, next)| Pointer::Next.marker(axis, offset, Some(next))) }
+                    { Pointer::Committed.marker(axis, offset, progress.and_then(|it| it.committed)) }
+                </>
+            }
         };
         let reader = |(name, offset): (&str, i64)| {
             let words = format!("{name}: {}", t!("next offset {offset}"));
@@ -118,9 +120,13 @@ impl LaneCell<'_> {
             (None, false) => note(t!("no commit yet")),
         };
         let standstill = match progress.standstill {
-            Standstill::Now(ms) => Some(tag(Tone::Warn, t!("No owner for {0}", format::seconds(ms)))),
+            Standstill::Now(ms) => {
+                Some(tag(Tone::Warn, t!("No owner for {0}", format::seconds(ms))))
+            }
             Standstill::Past { count: 0, .. } => None,
-            Standstill::Past { count: 1, last_ms } => Some(note(t!("last pause {0}", brief(last_ms)))),
+            Standstill::Past { count: 1, last_ms } => {
+                Some(note(t!("last pause {0}", brief(last_ms))))
+            }
             Standstill::Past { count, last_ms } => {
                 Some(note(t!("{1} pauses, last {0}", brief(last_ms), count)))
             }

@@ -60,7 +60,9 @@ struct PartitionHeadingProps {
 }
 
 #[component]
-fn PartitionHeading(PartitionHeadingProps { column, has_transactions }: &PartitionHeadingProps) -> Html {
+fn PartitionHeading(
+    PartitionHeadingProps { column, has_transactions }: &PartitionHeadingProps,
+) -> Html {
     use_access();
     let name = || column.name.clone();
     // Always shown where there are transactions, so that the heading keeps its height.

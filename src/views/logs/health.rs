@@ -27,7 +27,8 @@ pub struct HealthSquaresProps {
 
 #[component]
 pub fn HealthSquares(HealthSquaresProps { stage }: &HealthSquaresProps) -> Html {
-    let is_in_view = |topic: &TopicHealth| stage.topic.as_ref().is_some_and(|it| it.name == topic.name);
+    let is_in_view =
+        |topic: &TopicHealth| stage.topic.as_ref().is_some_and(|it| it.name == topic.name);
     // An internal topic is opened from the inspector, and is listed only while it is open.
     let listed = || stage.topics.iter().filter(|topic| !topic.internal || is_in_view(topic));
     let shown = |topic| -> Vec<usize> {

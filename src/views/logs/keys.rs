@@ -30,16 +30,18 @@ pub fn KeyBar(KeyBarProps { topic, keys }: &KeyBarProps) -> Html {
                 aria-label={t!("Follow key {key}")} aria-pressed={is_followed.to_string()}>{ key }</button>
         }
     };
-    let load = |&Load { partition, records, percent }: &Load| html! {
-        <button type="button" class="logs-keys-load" data-load={partition.to_string()}
-            title={t!("{records} {records|record|records}")}
-            onclick={store.callback(Action::Show { topic: topic.name.clone(), partition })}>
-            { format!("{}-{partition} ", topic.name) }
-            <svg viewBox="0 0 100 16" aria-hidden="true">
-                <rect width="100" height="16" rx="8" /><rect width={percent.to_string()} height="16" rx="8" />
-            </svg>
-            <b>{ format!("{percent}%") }</b>
-        </button>
+    let load = |&Load { partition, records, percent }: &Load| {
+        html! {
+            <button type="button" class="logs-keys-load" data-load={partition.to_string()}
+                title={t!("{records} {records|record|records}")}
+                onclick={store.callback(Action::Show { topic: topic.name.clone(), partition })}>
+                { format!("{}-{partition} ", topic.name) }
+                <svg viewBox="0 0 100 16" aria-hidden="true">
+                    <rect width="100" height="16" rx="8" /><rect width={percent.to_string()} height="16" rx="8" />
+                </svg>
+                <b>{ format!("{percent}%") }</b>
+            </button>
+        }
     };
     let loads = keys.loads.iter().filter(|it| it.records > 0 || keys.colouring == Colouring::Keys);
     html! {

@@ -74,7 +74,8 @@ fn records(stage: &Stage) -> Vec<Entry> {
 
 fn transactions(stage: &Stage) -> Vec<Entry> {
     use Part::*;
-    let of_part = |part| (record(Cell { part: Some(part), ..Cell::default() }), part_wording(part).1);
+    let of_part =
+        |part| (record(Cell { part: Some(part), ..Cell::default() }), part_wording(part).1);
     let stable = (html! { <i class="legend-stable" /> }, t!("last stable offset"));
     let entries = [Open, Committed, Aborted, CommitMarker, AbortMarker].map(of_part);
     entries.into_iter().chain([stable]).filter(|_| stage.has_transactions()).collect()
@@ -87,7 +88,10 @@ fn segments(stage: &Stage) -> Vec<Entry> {
     let line = |kind: &'static str| html! { <i class="logs-track-segment" data-segment={kind} /> };
     let mut entries = Vec::new();
     if any(|it| it.count > 0) {
-        entries.extend([(line("closed"), t!("closed segment")), (line("active"), t!("active segment"))]);
+        entries.extend([
+            (line("closed"), t!("closed segment")),
+            (line("active"), t!("active segment")),
+        ]);
     }
     if any(|it| it.log_start > 0) {
         entries.push((Gap::Deleted.draw(OFFSET), t!("deleted by retention")));
@@ -132,7 +136,8 @@ fn harms(stage: &Stage) -> impl Iterator<Item = WorkState> {
     let groups = stage.groups.iter().filter(|group| !group.is_share);
     let progress = groups.clone().flat_map(|group| group.progress.iter().flatten());
     let is_at_risk = |work: &Work| work.state == WorkState::AtRisk;
-    let at_risk = groups.clone().any(has_slow_work) || progress.clone().any(|it| it.work.iter().any(is_at_risk));
+    let at_risk = groups.clone().any(has_slow_work)
+        || progress.clone().any(|it| it.work.iter().any(is_at_risk));
     let harms = [
         at_risk.then_some(WorkState::AtRisk),
         progress.clone().any(|it| it.skipped.records > 0).then_some(WorkState::Skipped),

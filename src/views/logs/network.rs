@@ -54,7 +54,11 @@ pub fn Network() -> Html {
     let node = |place: &Place| {
         let (chosen, name) = (chosen.clone(), place.process.name.clone());
         let is_chosen = chosen.as_ref() == Some(&name);
-        node(place, is_chosen, Callback::from(move |()| chosen.set((!is_chosen).then(|| name.clone()))))
+        node(
+            place,
+            is_chosen,
+            Callback::from(move |()| chosen.set((!is_chosen).then(|| name.clone()))),
+        )
     };
     html! {
         <div class="network" role="group" aria-label={t!("Network")}>
@@ -80,14 +84,19 @@ impl Map {
             Kind::Producer | Kind::Consumer | Kind::Processor => Some(Tier::Clients),
             Kind::Broker => Some(Tier::Brokers),
             // A combined node is on the map once, as a broker.
-            Kind::Controller if stage.brokers.iter().any(|it| it.process.name == process.name) => None,
+            Kind::Controller if stage.brokers.iter().any(|it| it.process.name == process.name) => {
+                None
+            }
             Kind::Controller => Some(Tier::Controllers),
         };
-        let tiers = [(Tier::Clients, 54), (Tier::Brokers, 250), (Tier::Controllers, 510)].map(|(tier, x)| {
-            let members = stage.processes().into_iter().filter(|it| tier_of(it) == Some(tier));
-            (tier, x, members.collect::<Vec<_>>())
-        });
-        let height = tiers.iter().map(|(.., members)| members.len() as i32 * ROW).fold(MIN_HEIGHT, i32::max);
+        let tiers = [(Tier::Clients, 54), (Tier::Brokers, 250), (Tier::Controllers, 510)].map(
+            |(tier, x)| {
+                let members = stage.processes().into_iter().filter(|it| tier_of(it) == Some(tier));
+                (tier, x, members.collect::<Vec<_>>())
+            },
+        );
+        let height =
+            tiers.iter().map(|(.., members)| members.len() as i32 * ROW).fold(MIN_HEIGHT, i32::max);
         let mut places = Vec::new();
         for (tier, left, members) in tiers {
             for (index, process) in (0..).zip(&members) {
@@ -126,7 +135,13 @@ fn wording(fault: &LinkFault) -> (&'static str, String) {
     if fault.cut { ("cut", t!("cut")) } else { ("slow", format::duration(fault.delay_ms)) }
 }
 
-fn link(a: &Place, b: &Place, fault: Option<&LinkFault>, is_selected: bool, press: Callback<()>) -> Html {
+fn link(
+    a: &Place,
+    b: &Place,
+    fault: Option<&LinkFault>,
+    is_selected: bool,
+    press: Callback<()>,
+) -> Html {
     let (state, words) = fault.map(wording).unzip();
     let line = format!("M{} {}L{} {}", a.x, a.y, b.x, b.y);
     let [from, to] = [a, b].map(|end| process_name_in_sentence(&end.process));

@@ -1,6 +1,8 @@
 //! What every client is drawn as: a pill, with notes under it.
 
-use super::access::{Inspect, PowerButton, inspect_label, selection_of, use_access, use_selectable};
+use super::access::{
+    Inspect, PowerButton, inspect_label, selection_of, use_access, use_selectable,
+};
 use super::flag;
 use super::tag::{is_still, troubles, unusual_life};
 use crate::format::process_name;

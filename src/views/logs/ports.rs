@@ -31,7 +31,8 @@ impl Ports {
     /// None while `layer`, which lies over its siblings, is not laid out.
     pub fn under(layer: &Element) -> Option<Ports> {
         let origin = layer.get_bounding_client_rect();
-        let zoom = Some(origin.width() / f64::from(layer.client_width())).filter(|it| it.is_normal())?;
+        let zoom =
+            Some(origin.width() / f64::from(layer.client_width())).filter(|it| it.is_normal())?;
         // A combined node is first on the stage as a broker, and that is the one that stays.
         let ports = all(&layer.parent_element()?, "[data-port]").into_iter().rev();
         let elements = ports.filter_map(|it| Some((it.get_attribute("data-port")?, it))).collect();

@@ -52,12 +52,14 @@ fn outbox(props: &ProducerPillProps, column: &Column, outbox: &Outbox) -> Option
             <span>{ t!("{0} in flight", outbox.in_flight) }</span>
         </span>
     };
-    (shows_counts || outbox.belief.is_some() || outbox.countdown.is_some()).then(|| html! {
-        <div class="logs-tags logs-client-outbox" data-partition={column.name.clone()}>
-            if props.columns.len() > 1 { <b class="logs-note">{ &column.name }</b> }
-            if shows_counts { { about(counts) } }
-            if let Some(it) = outbox.belief { { about(belief(it)) } }
-            if let Some(it) = &outbox.countdown { { about(countdown(it)) } }
-        </div>
+    (shows_counts || outbox.belief.is_some() || outbox.countdown.is_some()).then(|| {
+        html! {
+            <div class="logs-tags logs-client-outbox" data-partition={column.name.clone()}>
+                if props.columns.len() > 1 { <b class="logs-note">{ &column.name }</b> }
+                if shows_counts { { about(counts) } }
+                if let Some(it) = outbox.belief { { about(belief(it)) } }
+                if let Some(it) = &outbox.countdown { { about(countdown(it)) } }
+            </div>
+        }
     })
 }

@@ -59,7 +59,8 @@ fn Member(MemberProps { controller, links, is_detailed }: &MemberProps) -> Html 
     let process = &controller.process;
     let (tone, role) = role_wording(controller.role);
     let is_up = !process.life.is_down();
-    let state = if process.life == Life::Running { role.clone() } else { format::life(process.life) };
+    let state =
+        if process.life == Life::Running { role.clone() } else { format::life(process.life) };
     html! {
         <div class="logs-quorum-member" data-controller={process.name.clone()} data-still={flag(is_still(process))}
             data-active={flag(is_up && controller.role == RaftRole::Leader)}>

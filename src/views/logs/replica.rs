@@ -67,11 +67,11 @@ fn standing(props: &ReplicaCellProps, replica: &Replica) -> Html {
         Move::Leaving => t!("Leaving"),
     });
     let start = Some(replica.log.segments.log_start).filter(|start| *start > 0);
-    let start = start.map(|start| {
-        askable(offset(props, start - 1), tag(Tone::Plain, t!("starts at {start}")))
-    });
+    let start = start
+        .map(|start| askable(offset(props, start - 1), tag(Tone::Plain, t!("starts at {start}"))));
     let countdown = replica.countdown.as_ref();
-    let countdown = countdown.map(|it| askable(Subject::Partition(partition()), tag::countdown(it)));
+    let countdown =
+        countdown.map(|it| askable(Subject::Partition(partition()), tag::countdown(it)));
     let moving = moving.map(|words| of_isr(tag(Tone::Info, words)));
     [role, belief, moving, start, countdown].into_iter().flatten().collect()
 }
@@ -80,7 +80,9 @@ fn standing(props: &ReplicaCellProps, replica: &Replica) -> Html {
 fn stake(props: &ReplicaCellProps, replica: &Replica) -> Html {
     let (tone, words) = match (replica.lost, replica.only_here) {
         (0, 0) => return Html::default(),
-        (0, count) if props.is_alone => (Tone::Warn, t!("{0} acknowledged, only here", counted(count))),
+        (0, count) if props.is_alone => {
+            (Tone::Warn, t!("{0} acknowledged, only here", counted(count)))
+        }
         (0, count) => (Tone::Warn, t!("{0} only here", counted(count))),
         (count, _) => (Tone::Bad, t!("{0} acknowledged, then lost", counted(count))),
     };

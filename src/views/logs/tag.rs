@@ -45,7 +45,8 @@ pub fn note(words: String) -> Html {
 }
 
 pub fn belief(belief: Belief) -> Html {
-    let words = belief.leader.map_or_else(|| t!("Knows no leader"), |id| t!("Thinks {0} leads", id));
+    let words =
+        belief.leader.map_or_else(|| t!("Knows no leader"), |id| t!("Thinks {0} leads", id));
     tag(Tone::Stale, words)
 }
 

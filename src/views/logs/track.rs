@@ -98,7 +98,8 @@ pub fn log_track(axis: &Axis, log: &Log, holder: Option<Holder>) -> Html {
     let end = nearest_slot(axis, log.end);
     let is_out_of_sight = log.end < end && !axis.pinned.contains(&(log.end - 1));
     track(axis, Some(t!("Log ends at offset {0}", log.end)), |offset| {
-        let port = holder.filter(|_| offset == end).map(|it| format!("{} {}", it.broker, it.partition));
+        let port =
+            holder.filter(|_| offset == end).map(|it| format!("{} {}", it.broker, it.partition));
         html! {
             <>
                 { content(log, offset, holder).unwrap_or_default() }

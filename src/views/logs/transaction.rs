@@ -39,7 +39,10 @@ fn phase(phase: TransactionPhase) -> Html {
     }
 }
 
-pub fn sink(processor: &str, SinkCounts { deduplicates, writes, repeats, ignored }: SinkCounts) -> Html {
+pub fn sink(
+    processor: &str,
+    SinkCounts { deduplicates, writes, repeats, ignored }: SinkCounts,
+) -> Html {
     html! {
         <div class="logs-tags" data-sink={processor.to_owned()}>
             <span class="logs-note">{ DATABASE.draw() }{ t!("Outside sink: {writes} {writes|write|writes}") }</span>

@@ -43,11 +43,14 @@ fn Watermark(WatermarkProps { column }: &WatermarkProps) -> Html {
     use_access();
     let axis = &column.axis;
     let place = |offset: Option<i64>| share_before(axis, offset.unwrap_or(0)).to_string();
-    let node = use_style([("--at", place(axis.high_watermark)), ("--stable-at", place(axis.last_stable))]);
-    let label = |offset: i64| html! {
-        <span class="logs-watermark-label">
-            <Term text={t!("high watermark")} />{ " " }<b data-fact="high-watermark">{ offset }</b>
-        </span>
+    let node =
+        use_style([("--at", place(axis.high_watermark)), ("--stable-at", place(axis.last_stable))]);
+    let label = |offset: i64| {
+        html! {
+            <span class="logs-watermark-label">
+                <Term text={t!("high watermark")} />{ " " }<b data-fact="high-watermark">{ offset }</b>
+            </span>
+        }
     };
     html! {
         <div ref={node} class="logs-watermark" data-partition={column.name.clone()}>

@@ -95,10 +95,13 @@ impl Route {
 
     /// Always the same commands, so that the browser can swing one line into another.
     fn line(&self) -> String {
-        let Route { start: Point { x: x1, y: y1 }, turn_x: x, end: Point { x: x2, y: y2 }, corner } = *self;
+        let Route { start: Point { x: x1, y: y1 }, turn_x: x, end: Point { x: x2, y: y2 }, corner } =
+            *self;
         let (before, after) = (x - corner.copysign(x - x1), x + corner.copysign(x2 - x));
         let (top, bottom) = (y1 + corner.copysign(y2 - y1), y2 - corner.copysign(y2 - y1));
-        format!("M{x1} {y1}L{before} {y1}Q{x} {y1} {x} {top}L{x} {bottom}Q{x} {y2} {after} {y2}L{x2} {y2}")
+        format!(
+            "M{x1} {y1}L{before} {y1}Q{x} {y1} {x} {top}L{x} {bottom}Q{x} {y2} {after} {y2}L{x2} {y2}"
+        )
     }
 
     fn head(&self, em: f64) -> String {

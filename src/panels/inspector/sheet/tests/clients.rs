@@ -27,7 +27,8 @@ fn choose(it: &mut Visit, name: &str, value: &str) -> Result<(), Refused> {
 
 #[test]
 fn a_member_more_than_there_are_partitions_is_idle() {
-    let mut it = Visit::at_end_of(&format!("{SCENE}consumer bill1 {BILL}\nconsumer bill2 {BILL}\n"));
+    let mut it =
+        Visit::at_end_of(&format!("{SCENE}consumer bill1 {BILL}\nconsumer bill2 {BILL}\n"));
     it.press(&billing(), "Add a consumer to group billing");
     it.wait(20);
     let mut shares = [1, 2, 3].map(|number| it.read(&billing(), &format!("Consumer bill{number}")));

@@ -120,8 +120,9 @@ fn every_line_on_offer_is_one_that_the_script_understands() {
     let visit = Visit::at_end_of(EVERYTHING);
     let offers = everything_in(&visit.0).into_iter().flat_map(|it| visit.offers(&it));
     let actions = offers.flat_map(|offer| offer.deed.actions(&visit.0));
-    let lines: Vec<_> =
-        actions.filter_map(|it| if let Action::Act(line) = it { Some(line) } else { None }).collect();
+    let lines: Vec<_> = actions
+        .filter_map(|it| if let Action::Act(line) = it { Some(line) } else { None })
+        .collect();
     assert!(lines.len() > 100);
     for line in lines {
         let refusal = visit.0.session().clone().act(&line).err().map(|it| it.to_string());
@@ -135,7 +136,8 @@ fn every_line_on_offer_is_one_that_the_script_understands() {
 fn every_mention_leads_to_a_sheet() {
     let visit = Visit::at_end_of(EVERYTHING);
     let facts = everything_in(&visit.0).into_iter().flat_map(|it| visit.facts(&it));
-    let targets: Vec<_> = facts.flat_map(|it| [it.name.leads_to, it.value.leads_to]).flatten().collect();
+    let targets: Vec<_> =
+        facts.flat_map(|it| [it.name.leads_to, it.value.leads_to]).flatten().collect();
     assert!(targets.contains(&orders()) && targets.contains(&Selection::Group("billing".into())));
     for target in targets {
         assert!(Sheet::of(&visit.0, &target).is_some(), "{target:?}");

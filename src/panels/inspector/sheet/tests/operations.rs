@@ -133,7 +133,8 @@ fn a_dynamic_quorum_gains_and_loses_a_controller() {
     it.choose_from_menu("Controller");
     it.wait(5);
     assert_eq!(it.read(&controller("c4"), "Role"), "Observer");
-    for (offer, role) in [("Add to the quorum", "Follower"), ("Remove from the quorum", "Observer")] {
+    for (offer, role) in [("Add to the quorum", "Follower"), ("Remove from the quorum", "Observer")]
+    {
         it.press(&controller("c4"), offer);
         it.wait(5);
         assert_eq!(it.read(&Selection::Quorum, "Controller 104"), role);

@@ -45,6 +45,7 @@ pub fn TalkDialog(DialogProps { onclose }: &DialogProps) -> Html {
     html! {
         <Modal title={t!("Talk")} {onclose}>
             <p>{ t!("Act in the page, and add a caption at each moment worth a remark. The captions are your steps.") }</p>
+            <NewCaption {caption} onedit={onedit.clone()} />
             if !steps.is_empty() {
                 <ol class="talk-steps">
                     for (index, words) in steps.into_iter().enumerate() {
@@ -52,7 +53,6 @@ pub fn TalkDialog(DialogProps { onclose }: &DialogProps) -> Html {
                     }
                 </ol>
             }
-            <NewCaption {caption} {onedit} />
             <Refusal reason={(*refusal).clone()} />
             <div class="dialog-row">
                 <Button onclick={store.callback(TalkAction::Present)}>{ t!("Present") }</Button>
@@ -141,11 +141,6 @@ struct NewCaptionProps {
 fn NewCaption(NewCaptionProps { caption, onedit }: &NewCaptionProps) -> Html {
     let (draft, time) =
         use_selector(|store| (store.talk.draft.clone(), format::clock(store.timeline().now())));
-    // After the dialog has opened, which would choose the first step's field.
-    use_effect_with(caption.clone(), |caption| {
-        let caption = caption.clone();
-        yew::platform::spawn_local(async move { caption.cast().iter().for_each(focus) });
-    });
     let oninput = |field| typing(onedit, &draft, field, Edit::TypeDraft);
     let onsubmit = onedit.reform(|event: SubmitEvent| {
         event.prevent_default();

@@ -27,7 +27,8 @@ test("compared runs take the same clicks, and mark where they part", async ({ pl
 
 test("the compared run says why of its own, until the comparison stops", async ({ playground: it, page }) => {
   await it.openAtEnd(LOSS);
-  await it.click("More", "Compare", "acks=0");
+  await it.click("More", "Compare");
+  await page.getByRole("dialog").getByRole("button", { name: "acks=0" }).click();
   await page.getByRole("region", { name: "With acks=0" }).getByRole("button", { name: "lost: why?" }).click();
   await expect(it.side.getByRole("list", { name: "Causes" }).first()).toContainText("acks=0");
   await it.click("Stop comparing");

@@ -66,6 +66,9 @@ pub fn Plot(PlotProps { chart, samples }: &PlotProps) -> Html {
             <figcaption>
                 for each in series { <span>{ translate(each.0) }{ " " }<b>{ value(each) }</b></span> }
             </figcaption>
+            <div class="charts-scale" role="img" aria-label={t!("0 to {top}")}>
+                <span>{ top }</span><span>{ 0 }</span>
+            </div>
             <svg ref={picture} viewBox={format!("0 0 {} 100", samples.list.len().max(1))}
                 preserveAspectRatio="none" aria-hidden="true" onclick={seek}>
                 for (index, kind) in &samples.faults { <path data-kind={kind.name()} d={upright(*index)} /> }
@@ -74,7 +77,6 @@ pub fn Plot(PlotProps { chart, samples }: &PlotProps) -> Html {
             </svg>
             <div class="charts-axis">
                 <span>{ clock_in_seconds(0) }</span>
-                <span>{ t!("0 to {top}") }</span>
                 <span>{ clock_in_seconds(samples.span().saturating_sub(samples.spacing)) }</span>
             </div>
         </figure>

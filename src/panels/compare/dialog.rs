@@ -39,7 +39,7 @@ pub fn CompareDialog(DialogProps { onclose }: &DialogProps) -> Html {
         }
     });
     html! {
-        <Modal title={t!("Compare")} {onclose}>
+        <Modal title={t!("Compare")} {onclose} class="compare-dialog">
             <p>{ t!("Play the same script, seed and faults with one setting changed from the start.") }</p>
             <div class="dialog-row">
                 for setting in USUAL_SETTINGS {

@@ -25,8 +25,17 @@ test("a loss says why, goes to its causes, and replays with what prevents it", a
   await expect(counter("With acks=all", "lost")).toHaveText("0");
 });
 
-test("an event and a stalled partition say why, until the run changes", async ({ playground: it }) => {
+test("a leader, an event, a group and a stalled partition each say why", async ({ playground: it }) => {
+  const inspectAndAsk = async (name) => {
+    await it.click(name);
+    await it.side.getByRole("button", { name: "Why?" }).first().click();
+  };
   await it.openAtEnd(LOSS);
+  await it.fact("orders-0", "leader").click();
+  await expect(list(it, "Causes")).toContainText(/You kill broker 1.*Broker 2 becomes leader/);
+  await inspectAndAsk("Inspect group billing");
+  await expect(it.side.getByRole("heading", { level: 2 })).toContainText(/Why.*billing/);
+  await it.click("Close");
   await it.click("All events");
   const fencing = it.events.getByRole("listitem").filter({ hasText: "fences broker 1:" }).first();
   await fencing.getByRole("button", { name: "Why?" }).click();
@@ -34,8 +43,7 @@ test("an event and a stalled partition say why, until the run changes", async ({
 
   await it.click("Kill broker 2");
   await expect(it.side).toBeHidden();
-  await it.click("orders-0");
-  await it.side.getByRole("button", { name: "Why?" }).first().click();
+  await inspectAndAsk("Inspect partition orders-0");
   await expect(list(it, "Waiting for")).toContainText("broker.session.timeout.ms");
 });
 

@@ -46,7 +46,7 @@ test("the same join pauses differently in each protocol, and can be watched", as
   await it.fill({ Partitions: "3" });
   await it.click("Run all three");
   await expect(protocol("Eager")).toContainText("3 of 3 pause");
-  await expect(page.getByLabel("Partitions", { exact: true })).toHaveValue("3");
+  await expect(page.getByRole("spinbutton", { name: "Partitions" })).toHaveValue("3");
 
   await it.click("Watch Eager");
   await expect(page.getByText(/No owner for/).first()).toBeVisible();

@@ -37,7 +37,7 @@ test("a leader, an event, a group and a stalled partition each say why", async (
   await expect(it.side.getByRole("heading", { level: 2 })).toContainText(/Why.*billing/);
   await it.click("Close");
   await it.click("All events");
-  const fencing = it.events.getByRole("listitem").filter({ hasText: "fences broker 1:" }).first();
+  const fencing = it.events.getByRole("listitem").filter({ hasText: "controller fences broker 1:" }).first();
   await fencing.getByRole("button", { name: "Why?" }).click();
   await expect(list(it, "Causes").getByRole("listitem").last()).toContainText("broker.session.timeout.ms");
 

@@ -33,7 +33,7 @@ test("a run's text stays text in the preview and in both snippets", async ({ hos
 });
 
 test("the choices reach the preview, and an iframe is as tall as they need", async ({ host, playground: it, page }) => {
-  await it.open();
+  await it.openAtEnd("topic orders assignment=1:2:3\n");
   await it.click("Share", "Embed");
   const preview = page.locator("kafka-playground");
   await expect(preview.getByRole("button", { name: "Kill broker 1" })).toBeVisible();

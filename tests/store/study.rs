@@ -356,7 +356,7 @@ fn snippets_hold_the_run_as_text_without_its_secrets() {
 #[test]
 fn snippets_name_only_the_attributes_that_were_changed() {
     let mut embedding = Embedding::of(&visit());
-    assert!(embedding.as_element("/").contains("<kafka-playground rows=\"3\">"));
+    assert!(embedding.as_element("/").contains("<kafka-playground rows=\"4\">"));
     (embedding.controls, embedding.panels) = (vec!["why", "acks"], Vec::new());
     embedding.theme = Some(Theme::Dark);
     let attributes = "controls=\"acks,why\" panels=\"none\" rows=\"3\" theme=\"dark\">";

@@ -10,6 +10,7 @@ use crate::store::study::Embedding;
 use crate::widgets::{CopyField, Modal};
 use choices::Choices;
 use picture::SavePicture;
+use std::cell::Cell;
 use yew::prelude::*;
 use yew::virtual_dom::VTag;
 
@@ -17,8 +18,7 @@ use yew::virtual_dom::VTag;
 pub fn EmbedDialog(DialogProps { onclose }: &DialogProps) -> Html {
     let (store, preview) = (use_store(), use_node_ref());
     let embedding = use_state(|| store.read(Embedding::of));
-    // An iframe cannot grow with what it holds, so it gets the height that the preview has.
-    let height = use_size(preview.clone()).height as u32;
+    let height = use_greatest_height(preview.clone(), embedding.attributes());
     let site = assets::locate("./");
     let onchange = use_callback(embedding.setter(), |chosen, embedding| embedding.set(chosen));
     html! {
@@ -48,6 +48,17 @@ pub fn EmbedDialog(DialogProps { onclose }: &DialogProps) -> Html {
             <div ref={preview} class="embedding-preview">{ element(&embedding) }</div>
         </Modal>
     }
+}
+
+/// An element grows when its run needs more room, and an iframe cannot. So the iframe gets the
+/// greatest height that the preview has had with these attributes and at this width.
+#[hook]
+fn use_greatest_height(preview: NodeRef, attributes: Vec<(&'static str, String)>) -> u32 {
+    let size = use_size(preview);
+    let earlier = use_memo((attributes, size.width), |_| Cell::new(0));
+    let greatest = earlier.get().max(size.height as u32);
+    use_effect_with(size, move |_| earlier.set(greatest));
+    greatest
 }
 
 /// The real element, with the very attributes that the snippets have.

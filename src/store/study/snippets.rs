@@ -17,29 +17,33 @@ pub struct Embedding {
     /// Names from [`Options::PANELS`].
     pub panels: Vec<&'static str>,
     pub theme: Option<Theme>,
-    rows: usize,
+    /// Each broker takes a row of the stage, and so may each group.
+    brokers: usize,
+    groups: usize,
     language: Language,
 }
 
 impl Embedding {
     pub fn of(store: &Store) -> Embedding {
+        let cast = store.cast(false);
         Embedding {
             script: store.shareable_script(),
             controls: Options::DEFAULT_CONTROLS.split(',').collect(),
             panels: Options::DEFAULT_PANELS.split(',').collect(),
             theme: None,
-            rows: store.stage().brokers.len().clamp(1, MOST_ROWS),
+            brokers: cast.brokers.len(),
+            groups: cast.groups.len(),
             language: store.language,
         }
     }
 
-    /// Those that would only repeat a default are left out.
+    /// A list, theme or language that would only repeat the default is left out.
     pub fn attributes(&self) -> Vec<(&'static str, String)> {
         let is_english = self.language == Language::English;
         let all = [
             ("controls", list(&self.controls, &Options::CONTROLS, Options::DEFAULT_CONTROLS)),
             ("panels", list(&self.panels, &Options::PANELS, Options::DEFAULT_PANELS)),
-            ("rows", Some(self.rows.to_string())),
+            ("rows", Some(self.rows().to_string())),
             ("theme", self.theme.map(|theme| theme.name().into())),
             ("language", (!is_english).then(|| self.language.tag().into())),
         ];
@@ -78,6 +82,11 @@ impl Embedding {
             ("frameborder", "0".into()),
         ];
         format!("<iframe{}></iframe>", written(&attributes))
+    }
+
+    fn rows(&self) -> usize {
+        let groups = if self.panels.contains(&"clients") { self.groups } else { 0 };
+        (self.brokers + groups).clamp(1, MOST_ROWS)
     }
 }
 

@@ -1,13 +1,19 @@
 // The failure report in the page. tests/store/report.rs has its logic.
 import { expect, test } from "./playground.js";
 
-test("the failure report tells what survives, a row opens its run, and my cluster stays mine", async ({ playground: it, page }) => {
+test("the failure report tells what survives, a row opens its run, and my cluster stays mine", async ({
+  playground: it,
+  page,
+}) => {
   await it.openAtEnd("cluster brokers=2 controllers=1\ntopic orders assignment=1:2\nproducer shop topic=orders acks=1");
   await it.click("Your cluster", "Failure report");
   const report = page.getByRole("dialog", { name: "Failure report" });
   await expect(report).toContainText("13 cases tried", { timeout: 120_000 });
   await expect(report).toContainText("Does not survive the loss of 1 node: 3 of 10 cases fail.");
-  const cell = report.getByRole("row", { name: /: b1 kill/ }).getByRole("cell").last();
+  const cell = report
+    .getByRole("row", { name: /: b1 kill/ })
+    .getByRole("cell")
+    .last();
   const [lost] = (await cell.textContent()).split(" ");
   expect(Number(lost)).toBeGreaterThan(0);
 

@@ -6,7 +6,10 @@ const screen = (page) => page.getByRole("log", { name: "Console output" });
 const prompt = (page) => page.getByLabel("Script line or Kafka command");
 const selection = (field) => field.evaluate((it) => it.value.slice(it.selectionStart, it.selectionEnd));
 
-test("typed lines reach a streaming consumer, which Ctrl+C stops after a step back", async ({ playground: it, page }) => {
+test("typed lines reach a streaming consumer, which Ctrl+C stops after a step back", async ({
+  playground: it,
+  page,
+}) => {
   await it.open(SCENE);
   await it.type("kafka-console-consumer.sh --topic events --from-beginning --formatter-property print.offset=true");
   await it.type("kafka-console-producer.sh --topic events");
@@ -48,7 +51,10 @@ test("Tab completes and then moves on, Up recalls, and Shift+Enter adds a line",
   await expect(prompt(page)).toHaveValue("kil b1\n");
 });
 
-test("the prompt stays in view under long output, and closing the drawer loses nothing", async ({ playground: it, page }) => {
+test("the prompt stays in view under long output, and closing the drawer loses nothing", async ({
+  playground: it,
+  page,
+}) => {
   await it.openAtEnd(SCENE);
   await it.type("kafka-configs.sh --topic events --describe --all\nprint brokers cluster");
   const last = screen(page).getByText("brokers cluster = 3");
@@ -61,7 +67,10 @@ test("the prompt stays in view under long output, and closing the drawer loses n
   await expect(last).toBeInViewport();
 });
 
-test("the script follows the run until it is edited, and a refused line is selected", async ({ playground: it, page }) => {
+test("the script follows the run until it is edited, and a refused line is selected", async ({
+  playground: it,
+  page,
+}) => {
   await it.openAtEnd(SCENE);
   await it.click("Console", "Script");
   const script = page.getByRole("textbox", { name: "Script", exact: true });

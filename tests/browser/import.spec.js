@@ -18,7 +18,10 @@ async function drop(page, files) {
   }, files);
 }
 
-test("the importer is fetched on first use, dropped files go in together, and Undo brings the run back", async ({ playground: it, page }) => {
+test("the importer is fetched on first use, dropped files go in together, and Undo brings the run back", async ({
+  playground: it,
+  page,
+}) => {
   const fetched = [];
   page.context().on("request", (request) => fetched.push(request.url()));
   await it.open();
@@ -26,7 +29,10 @@ test("the importer is fetched on first use, dropped files go in together, and Un
   const before = await it.script();
   expect(fetched.filter((url) => /import/.test(new URL(url).pathname))).toEqual([]);
 
-  await drop(page, { "topics.txt": vector("paste/describe-current.txt"), "app.properties": vector("paste/consumer-jaas.properties") });
+  await drop(page, {
+    "topics.txt": vector("paste/describe-current.txt"),
+    "app.properties": vector("paste/consumer-jaas.properties"),
+  });
   await expect(verdict(page, "applied")).toContainText("app.properties:11");
   await expect(page.getByRole("dialog")).not.toContainText("not-a-real-secret");
   await it.click("Open the scene");
@@ -43,7 +49,9 @@ test("a refused line shows Kafka's exception and the fix, and a limit is named",
   await expect(verdict(page, "refused")).toContainText(/acks=1.*ConfigException.*Fix: Remove acks/);
   await expect(it.button("Open without what is refused")).toBeEnabled();
   await verdict(page, "refused").getByRole("button", { name: "Line 2" }).click();
-  expect(await page.getByLabel("Text to import").evaluate((it) => it.value.slice(it.selectionStart, it.selectionEnd))).toBe("acks=1");
+  expect(
+    await page.getByLabel("Text to import").evaluate((it) => it.value.slice(it.selectionStart, it.selectionEnd)),
+  ).toBe("acks=1");
 
   await drop(page, { "huge.txt": "x".repeat(3 * 1024 * 1024) });
   await expect(verdict(page, "refused")).toContainText("over the limit of 2097152 bytes of text");
@@ -51,10 +59,14 @@ test("a refused line shows Kafka's exception and the fix, and a limit is named",
 });
 
 test("Export gives the scene's files, without secrets", async ({ playground: it, page }) => {
-  await it.open("topic orders assignment=1:2:3 min.insync.replicas=2\nproducer shop topic=orders acks=1 ssl.key.password=hunter2");
+  await it.open(
+    "topic orders assignment=1:2:3 min.insync.replicas=2\nproducer shop topic=orders acks=1 ssl.key.password=hunter2",
+  );
   await it.click("Pause", "Your cluster", "Export");
   const text = page.getByLabel("The file's text");
-  await expect(text).toHaveValue(/--create --topic orders[\\\s]+--replica-assignment 1:2:3[\\\s]+--config min.insync.replicas=2/);
+  await expect(text).toHaveValue(
+    /--create --topic orders[\\\s]+--replica-assignment 1:2:3[\\\s]+--config min.insync.replicas=2/,
+  );
   await page.getByLabel("File", { exact: true }).selectOption("producer-shop.properties");
   await expect(text).toHaveValue(/^acks=1$/m);
   const [download] = await Promise.all([page.waitForEvent("download"), it.click("Download all 9 files")]);
@@ -75,7 +87,10 @@ test("a picked file can be removed, and the draft outlives the dialog", async ({
   await expect(page.getByLabel("Text to import")).toBeFocused();
 });
 
-test("an importer that is slow can be cancelled, and one that does not load says so", async ({ playground: it, page }) => {
+test("an importer that is slow can be cancelled, and one that does not load says so", async ({
+  playground: it,
+  page,
+}) => {
   await it.open();
   await page.context().route("**/importer_bg.wasm", () => {});
   await paste(it, "acks=1");

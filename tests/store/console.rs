@@ -119,6 +119,28 @@ fn a_paused_run_plays_only_for_as_long_as_a_tool_needs() {
 }
 
 #[test]
+fn a_line_entered_behind_a_paused_tool_still_runs() {
+    let mut store = visit_at_end_of(SCENE);
+    store.type_in("kafka-topics.sh --list");
+    store.apply(Playback::Pause).unwrap();
+    store.type_in("print brokers cluster");
+    store.watch_for("events\nbrokers cluster = 3");
+}
+
+#[test]
+fn a_second_ctrl_c_frees_the_prompt_from_a_producer_that_cannot_close() {
+    let mut store = visit_at_end_of(SCENE);
+    store.type_in("kafka-console-producer.sh --topic events");
+    store.watch_until(|store| store.console_foreground() == Foreground::TakingLines);
+    store.act("kill b1,b2,b3");
+    store.type_in("stuck");
+    store.press(ConsoleAction::Interrupt);
+    store.press(ConsoleAction::Interrupt);
+    store.type_in("start b1");
+    assert!(store.timeline().script().ends_with(">stuck\n^C &\nstart b1\n"));
+}
+
+#[test]
 fn ctrl_c_ends_a_tool_that_hangs_and_drops_what_waits() {
     let mut store = visit_at_end_of(SCENE);
     store.type_in("kill b1,b2,b3\nkafka-topics.sh --list\nheal");

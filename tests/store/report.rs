@@ -5,6 +5,7 @@ use highwater_import::messages::{Source, Task};
 use highwater_import::{File, Options, import};
 use highwater_script::check::Grade;
 use highwater_script::language::{Language, load_catalogue};
+use highwater_web::store::course::{Contents, CourseAction, Delivery};
 use highwater_web::store::report::{DraftAction, FailureReport, Progress, ReportAction};
 use highwater_web::store::{Action, Detour, Dialog, Playback, Store};
 use std::rc::Rc;
@@ -78,8 +79,13 @@ fn only_a_lesson_takes_the_place_of_my_cluster() {
         store.apply(Action::StartDetour(detour, "topic other".into())).unwrap();
         assert_eq!(store.script_to_export(), "topic mine");
     }
-    store.apply(Action::StartDetour(Detour::Course, "topic lesson".into())).unwrap();
-    assert_eq!(store.script_to_export(), "topic lesson");
+    store.apply(Action::FollowAddress("#lesson=acks-0".into())).unwrap();
+    let contents: Contents =
+        serde_json::from_str(include_str!("../../lessons/course.json")).unwrap();
+    let (unit, script) = (contents.unit("acks-0").unwrap().into(), "topic lesson".into());
+    let delivery = Delivery::Unit { unit, script, translation: Rc::default() };
+    store.apply(CourseAction::Load(store.course_needs().unwrap(), delivery)).unwrap();
+    assert!(store.script_to_export().starts_with("topic lesson"));
 }
 
 #[test]

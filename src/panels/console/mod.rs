@@ -16,13 +16,8 @@ use yew::prelude::*;
 pub fn Console() -> Html {
     let (store, field) = (use_store(), use_node_ref());
     let foreground = use_selector(Store::console_foreground);
-    let (is_expanded, can_expand) =
+    let (is_expanded, is_page) =
         use_selector(|store| (store.console.is_expanded, store.options.is_page()));
-    let hint = match &foreground {
-        Foreground::Shell => t!("Tab completes. Up recalls."),
-        Foreground::TakingLines => t!("Each line is a record. Ctrl+C ends the producer."),
-        Foreground::Running(name) => t!("{name} is running. Ctrl+C stops it."),
-    };
     // The button goes with the tool, so the focus moves to the prompt.
     let stop = {
         let (store, field) = (store.clone(), field.clone());
@@ -32,16 +27,18 @@ pub fn Console() -> Html {
         }
     };
     html! {
-        <div class="console" data-expanded={is_expanded.then_some("")}>
+        <div class="console" data-expanded={is_expanded.then_some("")}
+            data-embedded={(!is_page).then_some("")}>
             <Scrollback />
             <PromptLine {field} takes_lines={foreground == Foreground::TakingLines} />
             <div class="console-bar">
-                <span class="console-hint" aria-live="polite">{ hint }</span>
                 if foreground != Foreground::Shell {
                     <Button look={Look::Danger} onclick={Callback::from(stop)}>{ t!("Stop tool") }</Button>
                 }
-                <Button look={Look::Quiet} onclick={store.callback(ConsoleAction::Help)}>{ t!("Help") }</Button>
-                if can_expand {
+                <Button look={Look::Quiet} onclick={store.callback(ConsoleAction::Help)}>
+                    { t!("Help") }
+                </Button>
+                if is_page {
                     <Button look={Look::Quiet} onclick={store.callback(ConsoleAction::ToggleExpanded)}>
                         { if is_expanded { t!("Shrink") } else { t!("Expand") } }
                     </Button>

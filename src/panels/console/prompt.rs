@@ -2,14 +2,13 @@
 
 use crate::hooks::{use_selector, use_store};
 use crate::store::StoreHandle;
-use crate::store::console::{Advice, ConsoleAction};
+use crate::store::console::ConsoleAction;
 use crate::widgets::Button;
 use std::cell::RefCell;
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 const MOST_ROWS: usize = 5;
-const CHOICES_SHOWN: usize = 40;
 
 #[derive(Properties, PartialEq)]
 pub struct PromptLineProps {
@@ -22,7 +21,6 @@ pub struct PromptLineProps {
 pub fn PromptLine(&PromptLineProps { ref field, takes_lines }: &PromptLineProps) -> Html {
     let store = use_store();
     let text = use_selector(|store| store.console.prompt.text().to_string());
-    let advice = use_selector(|store| store.console.prompt.advice().cloned());
     let oninput = {
         let store = store.clone();
         move |event: InputEvent| {
@@ -53,29 +51,14 @@ pub fn PromptLine(&PromptLineProps { ref field, takes_lines }: &PromptLineProps)
     };
     let rows = text.split('\n').count().min(MOST_ROWS);
     html! {
-        <>
-            <p class="console-advice" aria-live="polite">{ advice.map(draw_advice).unwrap_or_default() }</p>
-            <div class="console-prompt">
-                <span aria-hidden="true">{ if takes_lines { ">" } else { "$" } }</span>
-                <textarea ref={field} value={text} rows={rows.to_string()} {oninput} {onkeydown}
-                    aria-label={t!("Script line or Kafka command")}
-                    placeholder={(!takes_lines).then_some("kafka-topics.sh --describe")}
-                    spellcheck="false" autocapitalize="off" autocomplete="off" enterkeyhint="go" />
-                <Button onclick={store.callback(ConsoleAction::Enter)}>{ t!("Run") }</Button>
-            </div>
-        </>
-    }
-}
-
-fn draw_advice(advice: Advice) -> Html {
-    match advice {
-        Advice::GoesOn => t!("The command goes on. Finish it, or press Ctrl+C to drop it.").into(),
-        Advice::Choices(choices) => html! {
-            <>
-                for choice in choices.iter().take(CHOICES_SHOWN) { <><code>{ choice }</code>{ " " }</> }
-                if choices.len() > CHOICES_SHOWN { { "…" } }
-            </>
-        },
+        <div class="console-prompt">
+            <span aria-hidden="true">{ if takes_lines { ">" } else { "$" } }</span>
+            <textarea ref={field} value={text} rows={rows.to_string()} {oninput} {onkeydown}
+                aria-label={t!("Script line or Kafka command")}
+                placeholder={(!takes_lines).then_some("kafka-topics.sh --describe")}
+                spellcheck="false" autocapitalize="off" autocomplete="off" enterkeyhint="go" />
+            <Button onclick={store.callback(ConsoleAction::Enter)}>{ t!("Run") }</Button>
+        </div>
     }
 }
 

@@ -17,6 +17,16 @@ pub fn ScriptEditor() -> Html {
     let is_edited = edits.is_some();
     let text = edits.unwrap_or_else(|| (*script).clone());
 
+    // The run's latest line is its last.
+    use_effect_with(revision, {
+        let field = field.clone();
+        move |_| {
+            if let Some(field) = field.cast::<HtmlTextAreaElement>().filter(|_| !is_edited) {
+                field.set_scroll_top(field.scroll_height());
+            }
+        }
+    });
+
     let oninput = {
         let store = store.clone();
         move |event: InputEvent| {

@@ -1,11 +1,12 @@
 //! The console: a terminal whose commands join the run's script.
 
+mod execution;
 mod prompt;
 mod runner;
 mod screen;
 
+pub use execution::Foreground;
 pub use prompt::{Advice, Prompt};
-pub use runner::Foreground;
 pub use screen::{Content, Entry, Screen};
 
 use super::{Refused, Store};
@@ -74,6 +75,7 @@ impl Store {
         } else if !text.trim().is_empty() {
             self.console.enter_commands(&text);
         }
+        self.let_waiting_commands_through();
     }
 }
 

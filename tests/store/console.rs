@@ -150,6 +150,9 @@ fn ctrl_c_ends_a_tool_that_hangs_and_drops_what_waits() {
     store.press(ConsoleAction::Interrupt);
     assert_eq!(store.console_foreground(), Foreground::Shell);
     assert!(store.timeline().script().ends_with("^C &\n"));
+    store.apply(Playback::Undo).unwrap();
+    store.watch_until(|store| !store.timeline().is_seeking());
+    assert_eq!(store.console_foreground(), Foreground::Running("kafka-topics.sh".into()));
 }
 
 #[test]

@@ -37,10 +37,11 @@ impl Store {
         // Only a tool can be stopped, and only once. Anything else goes on, and is no longer waited for.
         let can_stop =
             session.interruptible_line() == Some(statement.line) && !runner.is_stopping(session);
-        runner.stop_awaiting();
         self.console.screen.add(Content::Interrupt);
         if can_stop {
             self.start_command(Waiting { text: INTERRUPT.into(), is_awaited: true });
+        } else {
+            runner.stop_awaiting(session);
         }
     }
 

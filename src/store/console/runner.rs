@@ -78,8 +78,10 @@ impl Runner {
         self.running(session).any(|(started, _)| started.statement.command == Command::Interrupt)
     }
 
-    pub fn stop_awaiting(&mut self) {
-        self.started.iter_mut().for_each(|started| started.is_awaited = false);
+    pub fn stop_awaiting(&mut self, session: &Session) {
+        for started in &mut self.started {
+            started.is_awaited &= session.activity(started.statement.line) == Activity::Done;
+        }
     }
 
     /// Takes the line that has just joined the script for its own. Any later ones are gone.

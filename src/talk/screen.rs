@@ -62,6 +62,9 @@ pub fn use_fitting_scale(presenter: NodeRef, stage: NodeRef) -> f64 {
     *scale
 }
 
+/// A view scrolls within the stage, and compared runs may outgrow the stage itself.
 fn overflows(stage: &Element) -> bool {
-    stage.scroll_height() > stage.client_height() + 1
+    let scrolls = |element: &Element| element.scroll_height() > element.client_height() + 1;
+    scrolls(stage)
+        || stage.query_selector("[data-view]").ok().flatten().is_some_and(|it| scrolls(&it))
 }

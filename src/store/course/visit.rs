@@ -18,6 +18,8 @@ pub struct Visit {
     pub brief: String,
     /// That caption's notes: a lesson's suggestion for free play, or a challenge's hint.
     pub advice: String,
+    /// The moment at which a challenge's own script has ended. Earlier acts are not the learner's.
+    pub set_at: u64,
     script: String,
     /// It has been counted as finished, so a reset of the progress does not count it again.
     is_finished: bool,
@@ -46,7 +48,7 @@ impl Store {
         (self.ui.notice, self.ui.dialog) = (None, None);
         let (unit, script, activity) = (Rc::new(unit), script.into(), Activity::Steps);
         self.course.visit =
-            Some(Visit { unit, activity, brief, advice, script, is_finished: false });
+            Some(Visit { unit, activity, brief, advice, set_at: 0, script, is_finished: false });
         self.start_part(part);
         Ok(())
     }
@@ -78,6 +80,9 @@ impl Store {
         } else {
             self.run.player.apply(Playback::Finish);
             self.run.player.apply(Playback::Play);
+            if visit.unit.challenge().is_some() {
+                visit.set_at = self.run.player.timeline.now();
+            }
         }
     }
 

@@ -12,7 +12,7 @@ use yew::prelude::*;
 
 #[component]
 pub fn Header() -> Html {
-    let store = use_store();
+    let (store, language) = (use_store(), use_language());
     let open = |dialog| store.callback(Action::SetDialog(Some(dialog)));
     html! {
         <header class="header">
@@ -31,6 +31,9 @@ pub fn Header() -> Html {
                 </div>
                 <ClusterActions />
             </Menu>
+            if language == Language::Japanese {
+                <span class="note header-credit">{ t!("Model-written translation") }</span>
+            }
             <Menu label={t!("Share")} class="header-share">
                 <MenuItem name={t!("Link or file")} onclick={open(Dialog::Share)}
                     detail={t!("The whole run, at the moment in view")} />

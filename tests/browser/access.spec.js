@@ -2,12 +2,13 @@
 import AxeBuilder from "@axe-core/playwright";
 import { element, expect, test } from "./host.js";
 import { layoutFaults } from "./layout.js";
-import { EVENTFUL, FEATUREFUL, eachCoursePage, eachPanel, openEventful, play } from "./tour.js";
+import { EVENTFUL, FEATUREFUL, compare, eachCoursePage, eachPanel, openEventful } from "./tour.js";
 
 const WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
-const WIDTHS = [360, 700, 1440, 1920];
+const WIDTHS = [360, 720, 1366, 1920];
 const NARRATED = `${EVENTFUL}say "Two brokers are down."\nwait 1s\nsay "The end."\n`;
-const EVERYTHING = 'controls="acks,min-isr,elr,kill,menus,why,speed" panels="clients,controllers,legend,events,network"';
+const EVERYTHING =
+  'controls="acks,min-isr,elr,kill,menus,why,speed" panels="clients,controllers,legend,events,network"';
 
 // Colours are judged when they have stopped fading.
 test.use({ contextOptions: { reducedMotion: "reduce" } });
@@ -18,8 +19,12 @@ async function expectAccessible(page, name, within) {
     await page.emulateMedia({ colorScheme });
     const axe = new AxeBuilder({ page }).setLegacyMode();
     if (within) axe.include({ fromShadowDom: ["#playground", within] });
-    const { violations } = await (colorScheme === "light" ? axe.withTags(WCAG) : axe.withRules(["color-contrast", "link-in-text-block"])).analyze();
-    const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 160)} ${failureSummary}`));
+    const { violations } = await (
+      colorScheme === "light" ? axe.withTags(WCAG) : axe.withRules(["color-contrast", "link-in-text-block"])
+    ).analyze();
+    const found = violations.flatMap(({ id, nodes }) =>
+      nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 160)} ${failureSummary}`),
+    );
     expect.soft(found, `${name}, ${colorScheme}`).toEqual([]);
   }
 }
@@ -32,25 +37,23 @@ async function resize(page, width, height) {
 
 async function expectRoom(page, name, part = ".app") {
   for (const width of WIDTHS) {
-    // Tall, so that the playback controls do not float over the stage.
-    await resize(page, width, 3000);
-    expect.soft(await page.locator(part).evaluate(layoutFaults), `${name} at ${width} px`).toEqual([]);
+    await resize(page, width, Math.max(680, (width * 9) / 16));
+    expect.soft(await page.locator(part).first().evaluate(layoutFaults), `${name} at ${width} px`).toEqual([]);
   }
 }
 
-test("axe finds nothing in the page or its panels", async ({ playground: it, page }) => {
+test("axe finds nothing on the first screen, in the page or in its panels", async ({ playground: it, page }) => {
   test.slow();
-  await openEventful(it, "en");
-  await it.click("Raft log", "Charts");
+  await it.open();
+  await it.click("Pause");
+  await expectAccessible(page, "the first screen");
+  await it.openAtEnd(EVENTFUL);
   await expectAccessible(page, "the page");
-  await it.click("Raft log", "Charts");
-  await eachPanel(it, "en", (name) => expectAccessible(page, name, "dialog[open], .drawer, .popup"));
-  await page.evaluate(() => window.mounted.playground.compare("acks=all"));
-  await it.click("Script");
-  await expect(page.locator('[data-side="changed"]')).toHaveAttribute("aria-busy", "false");
+  await eachPanel(it, "en", (name, panel) => expectAccessible(page, name, panel));
+  await compare(it);
   await resize(page, 360, 800);
   await expectAccessible(page, "two runs on a phone");
-  await play(it, FEATUREFUL);
+  await it.openAtEnd(FEATUREFUL);
   await expectAccessible(page, "transactions and keys on a phone");
 });
 
@@ -79,15 +82,12 @@ for (const language of ["en", "ja"]) {
     await openEventful(it, language);
     await expectRoom(page, "the page");
     await eachPanel(it, language, async (name, panel) => {
-      for (const width of WIDTHS) {
-        await resize(page, width, 900);
-        expect.soft(await panel.evaluate(layoutFaults), `${name} at ${width} px`).toEqual([]);
-      }
+      // A menu is placed as it opens.
+      if (!panel.startsWith(".menu")) await expectRoom(page, name, panel);
     });
-    await page.evaluate(() => window.mounted.playground.compare("acks=all"));
-    await expect(page.locator('[data-side="changed"]')).toHaveAttribute("aria-busy", "false");
+    await compare(it);
     await expectRoom(page, "two runs");
-    await play(it, FEATUREFUL);
+    await it.openAtEnd(FEATUREFUL);
     await expectRoom(page, "transactions and keys");
   });
 
@@ -106,55 +106,60 @@ for (const language of ["en", "ja"]) {
       }
       // Not in full screen, where the window cannot be resized.
       await host.with((el) => ((document.documentElement.requestFullscreen = undefined), el.present()));
-      await page.locator(".toast").evaluate((toast) => toast.replaceChildren());
+      await expect(page.locator(".presenter")).toBeVisible();
+      await expect(page.getByText(language === "en" ? "Press ? for the keys" : /\?/)).toBeHidden();
     }
   });
 }
 
-test("the keyboard reaches every control, and the focus shows", async ({ playground: it, page }) => {
+test("the keyboard reaches every control, and the focus is never covered", async ({ playground: it, page }) => {
+  await page.setViewportSize({ width: 1366, height: 680 });
   await openEventful(it, "en");
+  await it.click("More", "Charts", "Inspect broker 2");
   await page.locator(".app").evaluate((app) => {
-    const controls = app.querySelectorAll("a, button:enabled:not(.marks *), input, [role=button]");
+    const controls = app.querySelectorAll(":is(a, button, input, summary):not([tabindex='-1'])");
     window.unseen = new Set([...controls].filter((control) => control.checkVisibility()));
-    app.addEventListener("focusin", ({ target }) => {
-      const [own, wire] = [target, target.querySelector(".wire, rect")].map((part) => part && getComputedStyle(part));
-      if (own.outlineStyle !== "none" || parseFloat(wire?.strokeWidth) >= 2) window.unseen.delete(target);
+    app.addEventListener("keyup", ({ target }) => {
+      const { left, top, width, height } = target.getBoundingClientRect();
+      const isOnTop = target.contains(app.getRootNode().elementFromPoint(left + width / 2, top + height / 2));
+      if (isOnTop && getComputedStyle(target).outlineStyle !== "none") window.unseen.delete(target);
     });
   });
-  // Terms and lists that scroll are stops too.
   const left = () => page.evaluate(() => window.unseen.size);
   for (let presses = 2 * (await left()); presses > 0 && (await left()) > 0; presses--) await page.keyboard.press("Tab");
   expect(await page.evaluate(() => [...window.unseen].map((control) => control.outerHTML))).toEqual([]);
 });
 
-test("the keyboard asks why about a record, and gets its place back", async ({ playground: it, page }) => {
+test("Esc closes each panel in turn, and the focus returns to what opened it", async ({ playground: it, page }) => {
   await openEventful(it, "en");
-  const start = page.getByRole("button", { name: /^Ask why about any part/ });
-  await start.press("Enter");
-  const picked = page.locator("[data-picked]:focus");
-  await expect(picked).toHaveText("leader 2");
-  await page.keyboard.press("ArrowRight");
-  await expect(picked).toContainText("in sync (ISR)");
-  const lost = page.locator('[data-picked][data-fate="lost"]:focus');
-  const isOn = async (selector) => picked.evaluate((part, selector) => part.matches(selector), selector);
-  for (let presses = 0; presses < 8 && !(await isOn(".record")); presses++) await page.keyboard.press("ArrowDown");
-  for (let presses = 0; presses < 8 && !(await isOn('[data-fate="lost"]')); presses++) await page.keyboard.press("ArrowLeft");
-  await page.keyboard.press("Enter");
-  await expect(page.getByRole("complementary")).toContainText(/Why was shop's record #\d+ lost\?/);
-  await page.keyboard.press("Escape");
-  await expect(start).toBeFocused();
-  await page.keyboard.press("Enter");
-  await expect(lost).toBeFocused();
+  await it.button("Console").press("Enter");
+  await expect(page.getByLabel("Script line or Kafka command")).toBeFocused();
+  await it.button("Inspect broker 2").press("Enter");
+  await expect(it.side).toBeFocused();
+  await it.button("Share").press("Enter");
+  for (const key of ["ArrowDown", "Enter"]) await page.keyboard.press(key);
+  await expect(page.getByRole("textbox", { name: "Link" })).toBeFocused();
+
+  for (const panel of ["dialog", ".side", ".drawer"]) {
+    await expect(page.locator(panel)).toBeVisible();
+    await page.keyboard.press("Escape");
+    await expect(page.locator(panel)).toBeHidden();
+    await expect(it.button("Share")).toBeFocused();
+  }
+  for (const opener of ["Inspect broker 2", "Console"]) {
+    await it.button(opener).press("Enter");
+    await expect(it.button(opener)).not.toBeFocused();
+    await page.keyboard.press("Escape");
+    await expect(it.button(opener)).toBeFocused();
+  }
 });
 
-test("a screen reader gets the stage as a table, and hears of a failover", async ({ playground: it, page }) => {
+test("a screen reader hears of a failover", async ({ playground: it, page }) => {
   await it.open();
-  const row = page.getByRole("table", { name: "Partitions" }).getByRole("row").filter({ has: page.getByRole("rowheader", { name: /^Broker 1/ }) });
-  await expect(row.getByRole("cell").first()).toHaveAccessibleName(/^Leader · epoch 0 .*Log ends at offset \d+$/);
   const announcer = page.locator('.announcer[aria-live="polite"]');
   await expect(announcer).toBeEmpty();
-  await it.click("16×", "Kill broker 1");
-  await expect(announcer).toContainText("The controller fences broker 1");
+  await it.click("Kill broker 1");
+  await expect(announcer).toContainText(/broker 2/i);
   expect(await announcer.locator("p").count()).toBeLessThanOrEqual(3);
 });
 
@@ -162,7 +167,10 @@ test("with reduced motion, nothing is animated", async ({ playground: it, page }
   await it.open();
   await page.locator(".app").evaluate((app) => {
     window.animated = 0;
-    new MutationObserver(() => (window.animated += app.getAnimations({ subtree: true }).length)).observe(app, { subtree: true, childList: true });
+    new MutationObserver(() => (window.animated += app.getAnimations({ subtree: true }).length)).observe(app, {
+      subtree: true,
+      childList: true,
+    });
   });
   await it.grows(it.counter("acked"), 8);
   expect(await page.evaluate(() => window.animated)).toBe(0);

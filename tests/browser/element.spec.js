@@ -1,3 +1,4 @@
+import { readFileSync, readdirSync } from "node:fs";
 import { createEngine } from "../../dist/engine-node.js";
 import { ASSETS, SCENE, element, expect, test } from "./host.js";
 import { runNatively } from "./playground.js";
@@ -22,7 +23,7 @@ test("the API runs lines, reads facts, seeks and resets", async ({ host, playgro
   await host.with((el) => el.reset());
   expect(await host.with((el) => el.script)).not.toContain("kill");
   await host.with((el) => el.play());
-  await playground.grows(playground.fact("orders-0", "high-watermark"), 2);
+  await playground.grows(playground.counter("acked"), 2);
   await host.with((el) => el.pause());
   await expect(playground.button("Play")).toBeVisible();
 });
@@ -51,29 +52,32 @@ test("clicks and what follows from them are DOM events", async ({ host, playgrou
 
 test("attributes choose the script, controls, panels, theme and language", async ({ host, playground, page }) => {
   const files = { "scene.hw": "\uFEFFcluster brokers=2\r\ntopic pay\r\n" };
-  await host.open(element('src="scene.hw" controls="min-isr" panels="Controllers, events" theme="dark" language="ja"', ""), { files });
+  await host.open(
+    element('src="scene.hw" controls="min-isr" panels="Controllers, events" theme="dark" language="ja"', ""),
+    { files },
+  );
   await expect(playground.button("min.insync.replicas=2")).toBeVisible();
   await expect(playground.button("ブローカー1を強制終了")).toBeHidden();
   await expect(playground.controller("c1")).toBeVisible();
   await expect(page.getByRole("list", { name: "イベント" })).toBeVisible();
-  await expect(page.locator(".root")).toHaveCSS("color-scheme", "dark");
+  await expect(page.locator(".app")).toHaveCSS("color-scheme", "dark");
   expect(await host.with((el) => [el.lang, el.fact("brokers cluster")])).toEqual(["ja", "2"]);
 
   await host.with((el) => el.setAttribute("controls", "kill"));
   await expect(playground.button("ブローカー1を強制終了")).toBeVisible();
   await host.with((el) => (el.setAttribute("lesson", "min-isr"), el.removeAttribute("src")));
-  await expect(page.locator(".narration")).toContainText("3つのレプリカが同期しています");
+  await expect(page.locator(".narration-text")).toContainText("3つのレプリカが同期しています");
 });
 
 test("a reader steps through a lesson, leaves it, and returns", async ({ host, playground, page }) => {
   await host.open(element('lesson="acks-1-loses"', ""));
-  await expect(page.locator(".count")).toHaveText("1 / 5");
+  await expect(page.locator(".narration-count")).toHaveText("1 / 5");
   await playground.click("Next");
-  await expect(page.locator(".count")).toHaveText("2 / 5");
+  await expect(page.locator(".narration-count")).toHaveText("2 / 5");
   // The kill is in this same millisecond, and must not show yet.
   await expect(playground.button("Kill broker 1")).toBeVisible();
   await playground.click("Kill broker 3");
-  await expect(page.locator(".narration")).toContainText("What if");
+  await expect(page.locator(".narration-text")).toContainText("What if");
   await playground.click("Return to step");
   await expect(playground.button("Kill broker 3")).toBeVisible();
   await host.with((el) => el.goToStep(3));
@@ -84,7 +88,7 @@ test("a reader steps through a lesson, leaves it, and returns", async ({ host, p
 
 test("with autoplay, a lesson goes from caption to caption by itself", async ({ host, page }) => {
   await host.open(element("autoplay", `${SCENE}say one\nsay two\nwait 1s\nsay three`));
-  for (const caption of ["one", "two", "three"]) await expect(page.locator(".narration")).toHaveText(caption);
+  for (const caption of ["one", "two", "three"]) await expect(page.locator(".narration-text")).toHaveText(caption);
 });
 
 test("a mistake shows in its own element alone", async ({ host, page }) => {
@@ -101,38 +105,52 @@ test("a mistake shows in its own element alone", async ({ host, page }) => {
     await broken.scrollIntoViewIfNeeded();
     await expect(broken.getByRole("alert")).toContainText(message);
   }
-  expect(await page.locator("kafka-playground").first().evaluate((el) => el.ready.catch(({ line }) => line))).toBe(2);
+  expect(
+    await page
+      .locator("kafka-playground")
+      .first()
+      .evaluate((el) => el.ready.catch(({ line }) => line)),
+  ).toBe(2);
   expect(await host.with(failOver, null, mistakes.length)).toBe("2,3");
 });
 
 test("a script may be a generator's code block", async ({ host }) => {
-  const block = "<pre><button>Copy</button><code><span># hi<br></span><span><br></span><span>topic pay<br></span></code></pre>";
+  const block =
+    "<pre><button>Copy</button><code><span># hi<br></span><span><br></span><span>topic pay<br></span></code></pre>";
   await host.open(element('autoplay="false"', block));
   expect(await host.with((el) => el.script)).toBe("# hi\n\ntopic pay\n");
 });
 
 test("it works under a strict policy", async ({ host, playground, page }) => {
   const headers = { "Content-Security-Policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'" };
-  const files = { "watch.js": `window.violations = []; addEventListener("securitypolicyviolation", (it) => violations.push(it.violatedDirective));` };
-  await host.open(`<script src="watch.js"></script>${element('lesson="min-isr" panels="clients,events,network"', "")}`, { headers, files });
-  await playground.click("Next", "More for broker 1");
-  await expect(page.getByRole("dialog")).toBeVisible();
+  const files = {
+    "watch.js": `window.violations = []; addEventListener("securitypolicyviolation", (it) => violations.push(it.violatedDirective));`,
+  };
+  await host.open(
+    `<script src="watch.js"></script>${element('lesson="min-isr" panels="clients,events,network"', "")}`,
+    { headers, files },
+  );
+  await playground.click("Next", "Inspect broker 1");
+  await expect(playground.side).toBeVisible();
   await page.keyboard.press("Escape");
   expect(await host.with(failOver)).not.toContain("1");
   expect(await host.with((el) => el.toSVG())).toContain("Broker 1");
   await host.with((el) => el.present());
-  await expect(page.locator(".presenting")).toHaveCSS("position", "fixed");
+  await expect(page.locator(".presenter")).toHaveCSS("position", "fixed");
   expect(await page.evaluate(() => window.violations)).toEqual([]);
 });
 
 test("it works from another origin, whose wasm has the wrong type", async ({ host }) => {
-  await host.open(element('lesson="leader-failover"', ""), { cdn: true, types: { ".wasm": "application/octet-stream" } });
+  await host.open(element('lesson="leader-failover"', ""), {
+    cdn: true,
+    types: { ".wasm": "application/octet-stream" },
+  });
   expect(await host.with(failOver)).toBe("2,3");
 });
 
 test("the frame page takes a lesson, and explains an empty address", async ({ playground, page }) => {
   await page.goto("embed.html#lesson=min-isr&controls=none");
-  await expect(page.locator(".count")).toHaveText("1 / 4");
+  await expect(page.locator(".narration-count")).toHaveText("1 / 4");
   await expect(playground.button("Kill broker 1")).toBeHidden();
   await page.goto("embed.html#");
   await expect(page.getByRole("alert")).toContainText("holds no run");
@@ -144,7 +162,7 @@ test("the examples run", async ({ playground, page }) => {
   await expect(page.locator("output")).toHaveText("Broker 2 leads, and the ISR is 2,3.");
   await page.evaluate(() => Promise.all([...document.querySelectorAll("kafka-playground")].map((el) => el.ready)));
   await page.goto("examples/talk.html");
-  await expect(page.locator(".presenting .count")).toHaveText("1 / 5");
+  await expect(page.locator(".presenter .narration-count")).toHaveText("1 / 5");
 });
 
 test("the engine alone gives the command line's run, in Node and in a browser", async ({ host, page }) => {
@@ -160,4 +178,19 @@ test("the engine alone gives the command line's run, in Node and in a browser", 
   expect(await page.evaluate(inBrowser, [`${ASSETS}engine.js`, kafka.script])).toBe(trace_hash);
   kafka.free();
   expect(() => kafka.time).toThrow("freed");
+});
+
+test("every scenario's expectations hold in the wasm", async () => {
+  const folder = new URL("../scenarios/", import.meta.url);
+  const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".hw"));
+  const failures = [];
+  for (const name of names) {
+    const script = readFileSync(new URL(name, folder), "utf8");
+    await createEngine(script).then(
+      (engine) => engine.free(),
+      (error) => failures.push(`${name}: ${error.message}`),
+    );
+  }
+  expect(names.length).toBeGreaterThan(100);
+  expect(failures).toEqual([]);
 });

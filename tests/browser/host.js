@@ -11,9 +11,15 @@ export const SCENE = `
   producer shop topic=orders rate=2/s
 `;
 export const ASSETS = "/docs/v2/assets/";
-export const TYPES = { ".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".wasm": "application/wasm" };
+export const TYPES = {
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".html": "text/html",
+  ".wasm": "application/wasm",
+};
 
-export const element = (attributes = "", script = SCENE) => `<kafka-playground ${attributes}>${script}</kafka-playground>`;
+export const element = (attributes = "", script = SCENE) =>
+  `<kafka-playground ${attributes}>${script}</kafka-playground>`;
 
 export const test = base.extend({
   host: async ({ playground, page }, use) => {

@@ -5,21 +5,29 @@ export function layoutFaults(root) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const [node, parent] = [walker.currentNode, walker.currentNode.parentElement];
-    const isForEyes = !parent.closest(".unseen, [data-panel=pick], textarea, select, svg");
+    const isForEyes = !parent.closest(".unseen, .logs-pick, textarea, select, svg");
     if (!node.data.trim() || !isForEyes || !parent.checkVisibility({ visibilityProperty: true })) continue;
     const range = new Range();
     range.selectNodeContents(node);
     for (const box of range.getClientRects()) {
       // A line's box is taller than its letters.
       const spare = box.height / 4;
-      if (box.width > 0) place(node.data, parent, { left: box.left + 1, right: box.right - 1, top: box.top + spare, bottom: box.bottom - spare });
+      if (box.width > 0)
+        place(node.data, parent, {
+          left: box.left + 1,
+          right: box.right - 1,
+          top: box.top + spare,
+          bottom: box.bottom - spare,
+        });
     }
   }
-  for (const button of root.querySelectorAll("button:not(.marks *, [data-panel=pick])")) {
+  for (const button of root.querySelectorAll("button:not(.logs-pick)")) {
     const { left, right, top, bottom } = button.getBoundingClientRect();
     const name = button.ariaLabel ?? button.textContent;
-    if (button.checkVisibility()) place(name, button, { left: left + 1, right: right - 1, top: top + 1, bottom: bottom - 1 });
-    if (button.checkVisibility() && button.scrollWidth > button.clientWidth + 1) faults.add(`"${name}" spills out of its button`);
+    if (button.checkVisibility())
+      place(name, button, { left: left + 1, right: right - 1, top: top + 1, bottom: bottom - 1 });
+    if (button.checkVisibility() && button.scrollWidth > button.clientWidth + 1)
+      faults.add(`"${name}" spills out of its button`);
   }
   pieces.forEach((a, index) => {
     for (const b of pieces.slice(index + 1)) {
@@ -37,7 +45,10 @@ export function layoutFaults(root) {
       if (overflowX === "visible" && overflowY === "visible") continue;
       const edge = frame.getBoundingClientRect();
       const cutsAcross = /hidden|clip/.test(overflowX) && (piece.left < edge.left || piece.right > edge.right);
-      const cutsDown = /hidden|clip/.test(overflowY) && frame.scrollHeight < 1.5 * frame.clientHeight && (piece.top < edge.top || piece.bottom > edge.bottom);
+      const cutsDown =
+        /hidden|clip/.test(overflowY) &&
+        frame.scrollHeight < 1.5 * frame.clientHeight &&
+        (piece.top < edge.top || piece.bottom > edge.bottom);
       if (cutsAcross || cutsDown) faults.add(`"${text}" is cut off by ${frame.className || frame.localName}`);
       // What is scrolled out of view is in nobody's way.
       for (const side of ["left", "top"]) piece[side] = Math.max(piece[side], edge[side]);

@@ -1,6 +1,6 @@
 // One eventful run, and every panel over it, for checks that apply to all of them.
 import { translations } from "../strings/templates.js";
-import { expect } from "./playground.js";
+import { endOf, expect, linkTo } from "./playground.js";
 
 export const EVENTFUL = `cluster latency=20ms racks=a,b,c
 topic orders assignment=1:2:3,2:3:1 min.insync.replicas=2
@@ -39,79 +39,92 @@ wait 2s
 const japanese = new Map(translations().map((it) => [it.english, it.japanese]));
 const say = (language, english) => (language === "ja" ? japanese.get(english) : english);
 
-/** The buttons that open each panel, and what shows that it has been filled. */
+/** The buttons that open each panel, the panel, and what in it shows that it has been filled. */
 const PANELS = [
-  [["Add"], ".popup"],
-  [["Operate"], ".popup"],
-  [["New cluster"], ".popup form"],
-  [["Add", "Consumer…"], ".popup form"],
-  [["Share"], "dialog"],
-  [["Embed"], "dialog kafka-playground .app"],
-  [["Import", "Try an example"], "dialog .report .badge"],
-  [["Export"], "dialog select"],
-  [["Failure report"], "dialog .results tbody tr"],
-  [["Talk"], "dialog"],
-  [["Compare"], "dialog"],
-  [["Compare", "Compare rebalance pauses"], ".protocols section"],
-  [["Sweep"], "dialog"],
-  [["Requests"], ".drawer .message"],
+  [["Scenarios"], "dialog", ".scenarios"],
+  [["Your cluster"], ".menu-list:popover-open", ".menu-item"],
+  [["More"], ".menu-list:popover-open", ".menu-item"],
+  [["Your cluster", "New cluster…"], "dialog", "form"],
+  [["Your cluster", "Consumer…"], "dialog", "form"],
+  [["Share", "Link or file"], "dialog", ".copy"],
+  [["Share", "Embed"], "dialog", "kafka-playground [data-view]"],
+  [["Share", "Talk"], "dialog", "form"],
+  [["Your cluster", "Import", "Try an example"], "dialog", "[data-verdict]"],
+  [["Your cluster", "Export"], "dialog", "select"],
+  [["Your cluster", "Failure report"], "dialog", "tbody tr"],
+  [["More", "Compare"], "dialog", "form"],
+  [["More", "Compare", "Compare rebalance pauses"], "dialog", ".pauses-protocol"],
+  [["More", "Sweep"], "dialog", "form"],
+  [["More", "Legend"], "dialog", ".legend"],
+  [["More", "Charts"], ".drawer", ".charts-plot"],
+  [["More", "Requests"], ".drawer", ".requests-card"],
+  [["More", "Network"], ".drawer", ".network"],
+  [["More", "Script"], ".drawer", "textarea"],
+  [["Console"], ".drawer", "textarea"],
 ];
 
-/** Replaces the run, and goes to its end. */
-export function play(it, script) {
-  return it.page.evaluate((script) => {
-    window.mounted.playground.open(script);
-    window.mounted.playground.finish();
-  }, script);
+/** What to click on the stage for each kind of side panel, and what shows that it has been filled. */
+const SIDE_PANELS = [
+  ['[data-node="b2"] button >> nth=0', ".inspector-offers"],
+  ['[data-node="shop"] button >> nth=0', ".inspector-settings"],
+  ['[data-group="billing"] button >> nth=0', ".inspector-settings"],
+  ['[data-controller="c1"] button, button[data-controller="c1"]', ".inspector-offers"],
+  ['[data-counter="lost"] button', ".why-cause"],
+];
+
+export function speak(it, language) {
+  return it.page.addInitScript((language) => localStorage.setItem("highwater language", language), language);
 }
 
 export async function openEventful(it, language) {
-  await it.open(EVENTFUL);
-  await it.page.evaluate(async (language) => {
-    window.mounted.playground.finish();
-    await window.mounted.speak(language);
-  }, language);
+  await speak(it, language);
+  await it.openAtEnd(EVENTFUL);
 }
 
-/** Calls `check` with each panel's name and its element, while it is open. */
+/** Puts the eventful run beside itself with acks=all. */
+export async function compare(it) {
+  await it.page.goto(`./${linkTo(EVENTFUL, endOf(EVENTFUL))}&compare=acks%3Dall`);
+  await expect(it.page.locator(".compare [aria-busy=false]")).toBeVisible();
+}
+
+/** Calls `check` with each panel's name and its selector, while it is open. Esc must close it. */
 export async function eachPanel(it, language, check) {
   const { page } = it;
-  const visit = async (name, ready) => {
-    await expect(page.locator(ready).first()).toBeVisible();
-    const panel = page.locator("dialog[open], .drawer, .popup").first();
-    await check(name, panel);
+  const visit = async (name, selector, ready) => {
+    const panel = page.locator(selector).first();
+    await expect(panel.locator(ready).first(), name).toBeVisible();
+    await check(name, selector);
     await page.keyboard.press("Escape");
-    await expect(panel).toBeHidden();
+    await expect(panel, name).toBeHidden();
   };
-  for (const [clicks, ready] of PANELS) {
+  for (const [clicks, selector, ready] of PANELS) {
     for (const name of clicks) await it.button(say(language, name)).first().click();
-    await visit(clicks.at(-1), ready);
+    await visit(clicks.at(-1), selector, ready);
   }
-  await page.locator('[data-node="b2"] .icon-only').click();
-  await visit("a broker's menu", ".popup");
-  await page.locator('[data-why="lost"]').click();
-  await page.locator(".drawer summary").first().click();
-  await visit("Why?", ".journey ol");
+  for (const [thing, ready] of SIDE_PANELS) {
+    await page.locator(thing).click();
+    await visit(thing, ".side", ready);
+  }
 }
 
 const COURSE = [
-  ["#lesson=acks-1-loses&step=2", ".course .choices"],
-  ["#lesson=poll-interval&step=free", ".course .suggestion"],
-  ["#challenge=restart-every-broker", ".course .goals"],
-  ["#course", "dialog .chapters"],
+  ["#lesson=acks-1-loses&step=2", ".page-main", ".narration-choices"],
+  ["#lesson=poll-interval&step=free", ".page-main", ".course-suggestion"],
+  ["#challenge=restart-every-broker", ".page-main", ".course-goals"],
+  ["#course", "dialog", ".contents-chapters"],
 ];
 
-/** Calls `check` with each kind of the course's pages, and the selector of what it adds. */
+/** Calls `check` with each kind of the course's pages, and its selector. */
 export async function eachCoursePage(it, language, check) {
   const { page } = it;
-  await page.addInitScript((language) => localStorage.setItem("highwater language", language), language);
+  await speak(it, language);
   await it.open();
-  for (const [fragment, ready] of COURSE) {
+  for (const [fragment, selector, ready] of COURSE) {
     await page.evaluate((fragment) => (location.hash = fragment), fragment);
-    if (ready.endsWith(".choices")) await it.button(say(language, "Next")).click();
+    if (ready === ".narration-choices") await it.button(say(language, "Next")).click();
     await expect(page.locator(ready).first()).toBeVisible();
     const pause = it.button(say(language, "Pause"));
     if (await pause.isVisible()) await pause.dispatchEvent("click");
-    await check(fragment, ready.split(" ")[0]);
+    await check(fragment, selector);
   }
 }

@@ -1,31 +1,35 @@
-// Films an embedded playground for the README. `cargo xtask picture` runs this; it needs ffmpeg.
+// Films the first screen for the README. `cargo xtask picture` runs this; it needs ffmpeg.
 import { execFileSync } from "node:child_process";
-import { element, expect, test } from "../browser/host.js";
+import { expect, test } from "../browser/playground.js";
 
-const SCENE = `
-  cluster latency=100ms
-  topic orders assignment=1:2:3 min.insync.replicas=2
-  producer shop topic=orders acks=1 rate=2/s`;
+const FRAMES_A_SECOND = 5;
 
-test("a leader dies under acks=1", async ({ host, page }, info) => {
-  await page.setViewportSize({ width: 900, height: 700 });
-  await host.open(element('autoplay="false" theme="light" controls="acks,min-isr,kill"', SCENE));
+test.use({ viewport: { width: 1200, height: 640 }, colorScheme: "light" });
+
+test("a leader dies under acks=1", async ({ playground: it, page }, info) => {
+  // The page's clock moves only between frames, so that a slow screenshot skips nothing.
+  await page.clock.install();
+  await it.open();
+  await page.clock.pauseAt(await page.evaluate(() => Date.now() + 1000));
   const frames = [];
-  const film = async (count, line) => {
-    for (let frame = 0; frame < count; frame++) {
-      await host.with((el, lines) => el.run(lines), line);
-      frames.push(await page.locator("kafka-playground").screenshot({ animations: "disabled" }));
+  const filmUntil = async (isDone) => {
+    for (let count = 1; !(await isDone(count)); count++) {
+      await page.clock.runFor(1000 / FRAMES_A_SECOND);
+      frames.push(await page.screenshot({ animations: "disabled" }));
     }
   };
-  await film(1, "wait until acked shop == 3\nslow b1,b2,b3 b1,b2,b3 700ms\nwait 3s");
-  await film(28, "wait 125ms");
-  await film(1, "kill b1");
-  await film(26, "wait 400ms");
-  await film(20, "wait 125ms");
-  frames.push(...Array(20).fill(frames.at(-1)));
-  expect(Number(await host.with((el) => el.fact("lost orders")))).toBeGreaterThan(0);
+  const unreplicated = () => it.node("b1").locator('[data-fate="uncommitted"]').count();
+  await filmUntil(async (count) => count > 12 && (await unreplicated()) === 3);
+  await it.button("Kill broker 1").dispatchEvent("click");
+  await filmUntil(() => it.button("Try again with acks=all").isVisible());
+  await filmUntil((count) => count > 14);
+  frames.push(...Array(3 * FRAMES_A_SECOND).fill(frames.at(-1)));
+  await expect(it.counter("lost")).not.toHaveText("0");
 
   const palette = "split[a][b];[a]palettegen=max_colors=96[p];[b][p]paletteuse=dither=none";
-  const flags = ["-loglevel", "error", "-y", "-framerate", "8", "-f", "image2pipe", "-i", "-", "-vf", palette];
-  execFileSync("ffmpeg", [...flags, `${info.config.rootDir}/../../docs/playground.gif`], { input: Buffer.concat(frames) });
+  const input = ["-framerate", String(FRAMES_A_SECOND), "-f", "image2pipe", "-i", "-"];
+  const flags = ["-loglevel", "error", "-y", ...input, "-vf", palette];
+  execFileSync("ffmpeg", [...flags, `${info.config.rootDir}/../../docs/playground.gif`], {
+    input: Buffer.concat(frames),
+  });
 });

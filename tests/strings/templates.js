@@ -11,7 +11,9 @@ function* files(folder, extension) {
 }
 
 function unescaped(literal) {
-  const joined = literal.replace(/\\\n\s*/g, "").replace(/\\u\{(\w+)\}/g, (_, code) => String.fromCodePoint(parseInt(code, 16)));
+  const joined = literal
+    .replace(/\\\n\s*/g, "")
+    .replace(/\\u\{(\w+)\}/g, (_, code) => String.fromCodePoint(parseInt(code, 16)));
   return JSON.parse(`"${joined.replaceAll("\\'", "'").replaceAll("\n", "\\n")}"`);
 }
 
@@ -29,7 +31,9 @@ export function templates() {
 }
 
 export function translations() {
-  return [...files("locales/ja/", ".json")].flatMap(([path, text]) => Object.entries(JSON.parse(text)).map(([english, japanese]) => ({ english, japanese, path })));
+  return [...files("locales/ja/", ".json")].flatMap(([path, text]) =>
+    Object.entries(JSON.parse(text)).map(([english, japanese]) => ({ english, japanese, path })),
+  );
 }
 
 /** The places that show a value, with `{}` numbered, and those that only choose a plural. */

@@ -88,3 +88,13 @@ test("the cluster's menu fits a laptop's window", async ({ playground: it, page 
   await it.click("Your cluster");
   await expect(it.button("Kill rack c")).toBeInViewport({ ratio: 1 });
 });
+
+test("a new cluster in a lesson's free play stays in the lesson", async ({ playground: it, page }) => {
+  await page.goto("./#lesson=acks-1-loses&step=free");
+  await expect(page.locator(".course-suggestion")).toBeVisible();
+  await it.click("Your cluster", "New cluster…");
+  await it.fill({ Brokers: "4" });
+  await it.click("Start cluster");
+  await expect(it.node("b4")).toBeVisible();
+  await expect(page).toHaveURL(/lesson=acks-1-loses&step=free/);
+});

@@ -12,6 +12,7 @@ const MOST_NAMED: usize = 6;
 pub fn sheet(store: &Store, id: &str) -> Option<Sheet> {
     let group = store.stage().groups.iter().find(|group| group.id.as_deref() == Some(id))?;
     let mut state = vec![group.state.map_or(t!("No coordinator"), String::from)];
+    state.extend(lag(store, id).map(|lag| t!("lag {lag}")));
     let standing_still = group.standing_still;
     state.extend((standing_still > 0).then(|| t!("partitions with no owner: {0}", standing_still)));
     let members: Vec<_> = group.consumers.iter().map(|it| it.process.name.clone()).collect();
@@ -68,14 +69,14 @@ fn another_member(store: &Store, group: &Group, id: &str) -> Option<Offer> {
     Some(Offer::line(t!("Add a consumer"), line).labelled(t!("Add a consumer to group {0}", id)))
 }
 
-fn progress(store: &Store, group: &Group, id: &str) -> Vec<Fact> {
+/// None until the group has committed, as in Kafka's own tool.
+fn lag(store: &Store, id: &str) -> Option<i64> {
     let auditor = store.session().world().auditor();
-    let has_committed = auditor.group(id).is_some_and(|ledger| !ledger.committed.is_empty());
-    let lag = if has_committed { auditor.lag(id).max(0).to_string() } else { t!("no commit yet") };
-    let mut facts = vec![
-        Fact::new(t!("Lag"), lag),
-        Fact::new(t!("Coordinator"), Mention::broker(store, group.coordinator)),
-    ];
+    (!auditor.group(id)?.committed.is_empty()).then(|| auditor.lag(id).max(0))
+}
+
+fn progress(store: &Store, group: &Group, id: &str) -> Vec<Fact> {
+    let mut facts = vec![Fact::new(t!("Coordinator"), Mention::broker(store, group.coordinator))];
     facts.extend(group.countdown.as_ref().map(Fact::countdown));
     for (column, progress) in store.stage().columns.iter().zip(&group.progress) {
         let Some(progress) = progress else { continue };

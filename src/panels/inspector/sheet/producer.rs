@@ -18,8 +18,8 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
     let sections = vec![
         transaction::section(store, process, producer.transaction.as_ref()),
         Section::new(t!("Send")).offers(sends(process)),
-        Section::new(t!("Records")).facts(records(store, producer)),
         Section::new(t!("Change it")).settings(acks).offers([process::configure(name)]),
+        Section::new(t!("Records")).facts(records(store, producer)),
         Section::folded(t!("Keys and partitioner"))
             .offers(partitioners(&set, &client.configs))
             .offers([key_format(&set, keys, &client.configs)])
@@ -34,14 +34,18 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
 fn sends(process: &Process) -> [Offer; 4] {
     let name = || process.name.clone();
     let offers = [
-        Offer::line(t!("Send a record"), process::line("send", process))
+        Offer::line(t!("A record"), process::line("send", process))
+            .labelled(t!("Send a record"))
             .detail(t!("One more, now"))
             .repeating(),
-        Offer::form(t!("Send a keyed record…"), Form::Send(name()))
+        Offer::form(t!("A keyed record…"), Form::Send(name()))
+            .labelled(t!("Send a keyed record…"))
             .detail(t!("With a key and value of your own")),
-        Offer::form(t!("Send a tombstone…"), Form::SendTombstone(name()))
+        Offer::form(t!("A tombstone…"), Form::SendTombstone(name()))
+            .labelled(t!("Send a tombstone…"))
             .detail(t!("A key without a value, which deletes it from a compacted topic")),
-        Offer::line(t!("Send the last event again"), process::line("resend", process))
+        Offer::line(t!("The last event again"), process::line("resend", process))
+            .labelled(t!("Send the last event again"))
             .detail(t!("As an application that retries by itself would")),
     ];
     offers.map(|offer| offer.available_if(process.life == Life::Running))

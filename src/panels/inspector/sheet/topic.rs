@@ -26,7 +26,7 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
         pending: pending(store, |it| it.subject == name),
         sections: vec![
             Section::new(t!("Operate")).offers(operations(topic)),
-            Section::new(t!("Replication factor")).offers(replication(&stage, topic)),
+            Section::new(t!("Change the replication factor")).offers(replication(&stage, topic)),
             colouring(&stage),
             Section::new(t!("Partitions")).listing(healths.iter().enumerate(), partition),
             Section::new(t!("Other topics")).offers(others(&stage, name)),
@@ -83,9 +83,9 @@ fn replication(stage: &Stage, topic: &Topic) -> Vec<Offer> {
         Offer::new(factor.to_string(), Deed::Reassign(topic.name.clone(), Some(factor)))
             .labelled(t!("Set replication factor to {0}", factor))
             .detail(t!("By reassigning every partition"))
-            .available_if(factor != topic.replication_factor)
     };
-    (1..=stage.brokers.len().min(topic.replication_factor + 2)).map(offer).collect()
+    let factors = 1..=stage.brokers.len().min(topic.replication_factor + 2);
+    factors.filter(|factor| *factor != topic.replication_factor).map(offer).collect()
 }
 
 /// A run without keys has nothing to switch to.

@@ -51,6 +51,7 @@ fn a_crash_skips_or_reprocesses_as_the_commit_style_has_it() {
         it.press(&bill, "Start consumer bill1");
         it.wait(25);
         assert_eq!(it.read(&billing(), harm), "3");
+        assert_eq!(it.sheet(&billing()).state, ["Stable", "lag 0"]);
     }
 }
 

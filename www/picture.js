@@ -2,9 +2,12 @@
 // so it looks the same and opens in slide tools and READMEs, which draw no HTML.
 
 const SVG = "http://www.w3.org/2000/svg";
-const PARTS = [".toolbar", ".app > :is(.stage, .compared)", ".narrated .narration", ".caption[data-tone=plain]"];
-const LEFT_OUT = "canvas, .buttons, .icon-only, .why, .head > button, .refusal";
-const ICON_STYLES = ["fill", "stroke", "stroke-width", "stroke-linecap", "stroke-linejoin"];
+const PARTS = [".toolbar", ".compare, [data-view]", ".narration, .caption[data-tone=plain]"];
+const LEFT_OUT = "canvas, .button, .unseen, .refusal, .narration-steps, .narration-room";
+/** What scrolls on the page is drawn in full. */
+const SCROLLERS = "[data-view], .compare-runs";
+const SHAPE_STYLES = ["opacity", "stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin"];
+const SIDES = ["top", "right", "bottom", "left"];
 const MARGIN = 12;
 const PNG_SCALE = 2;
 
@@ -12,22 +15,26 @@ const PNG_SCALE = 2;
 
 /** @param {HTMLElement} root */
 export function stageAsSVG(root) {
-  for (const animation of root.getAnimations({ subtree: true })) animation.finish();
-  const style = getComputedStyle(root);
+  for (const animation of root.getAnimations({ subtree: true })) {
+    if (animation.effect?.getComputedTiming().endTime !== Infinity) animation.finish();
+  }
+  const app = /** @type {HTMLElement} */ (root.querySelector(".app"));
+  const style = getComputedStyle(app);
   const svg = shape("svg", { role: "img", "font-family": style.fontFamily });
   const tracer = new Tracer(root);
   let [width, height] = [0, MARGIN];
   for (const part of PARTS.map((selector) => root.querySelector(selector))) {
     if (!part?.checkVisibility()) continue;
-    const box = tracer.box(part.getBoundingClientRect());
+    const box = tracer.box(wholeOf(part));
     const group = shape("g", { transform: `translate(${round(MARGIN - box.x)} ${round(height - box.y)})` });
     tracer.trace(part, group);
-    group.append(...tracer.raised.splice(0));
+    group.append(...tracer.takeRaised());
     svg.append(group);
     width = Math.max(width, Math.ceil(box.width) + 2 * MARGIN);
     height += Math.ceil(box.height) + MARGIN;
   }
-  svg.prepend(shape("rect", { width, height, fill: tracer.colour(style.backgroundColor) }));
+  const ground = getComputedStyle(app.querySelector(".page, .embed, .presenter") ?? app).backgroundColor;
+  svg.prepend(shape("rect", { width, height, fill: tracer.colour(ground) }));
   Object.entries({ width, height, viewBox: `0 0 ${width} ${height}` }).forEach(([name, value]) =>
     svg.setAttribute(name, `${value}`),
   );
@@ -47,8 +54,8 @@ export async function asPNG(svg) {
 }
 
 class Tracer {
-  /** @type {Element[]} What has a z-index, to be drawn last. */
-  raised = [];
+  /** @type {{group: Element, zIndex: number}[]} */
+  #raised = [];
   #clips = 0;
   #pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
     new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })
@@ -59,14 +66,16 @@ class Tracer {
     this.origin = root.getBoundingClientRect();
     /** A slide deck scales its slides. */
     this.zoom = this.origin.width / root.offsetWidth;
-    const swatch = root.appendChild(document.createElement("i"));
-    swatch.style.color = "var(--well)";
-    this.stillColour = this.colour(getComputedStyle(swatch).color);
-    swatch.remove();
+  }
+
+  /** What has a z-index, in the order in which it is drawn over the rest. */
+  takeRaised() {
+    const raised = this.#raised.splice(0).sort((a, b) => a.zIndex - b.zIndex);
+    return raised.map(({ group }) => group);
   }
 
   /**
-   * @param {DOMRect} rect
+   * @param {Box} rect
    * @returns {Box}
    */
   box({ x, y, width, height }) {
@@ -94,13 +103,13 @@ class Tracer {
     const style = getComputedStyle(element);
     if (style.display === "none" || style.visibility === "hidden" || element.matches(LEFT_OUT)) return;
     const box = this.box(element.getBoundingClientRect());
-    if (element instanceof SVGSVGElement) return parent.append(this.#icon(element, box));
+    if (element instanceof SVGSVGElement) return parent.append(this.#drawing(element, box));
     const isRaised = style.zIndex !== "auto";
     const outer =
       style.opacity === "1" && !isRaised ? parent : parent.appendChild(shape("g", { opacity: style.opacity }));
-    if (isRaised) this.raised.push(outer);
+    if (isRaised) this.#raised.push({ group: outer, zIndex: Number(style.zIndex) });
     this.#paint(style, box, outer);
-    const inner = style.overflowX === "visible" ? outer : this.#clipped(style, box, outer);
+    const inner = style.overflowX === "visible" || element.matches(SCROLLERS) ? outer : this.#clipped(style, box, outer);
     this.#pseudo(element, "::before", box, inner);
     for (const child of element.childNodes) {
       if (child instanceof Element) this.trace(child, inner);
@@ -115,20 +124,36 @@ class Tracer {
    * @param {Element} parent
    */
   #paint(style, box, parent) {
-    const fill = style.backgroundImage === "none" ? this.colour(style.backgroundColor) : this.stillColour;
-    const edge = parseFloat(style.borderLeftWidth);
-    const stroke = edge ? this.colour(style.borderLeftColor) : "none";
-    if (fill !== "none" || stroke !== "none") {
-      const inset = { x: box.x + edge / 2, y: box.y + edge / 2, width: box.width - edge, height: box.height - edge };
-      const dashes = style.borderLeftStyle === "solid" ? "none" : `${edge * 3} ${edge * 2}`;
-      const outline = stroke === "none" ? {} : { stroke, "stroke-width": edge, "stroke-dasharray": dashes };
-      parent.append(shape("rect", { ...inset, rx: radius(style, box), fill, ...outline }));
+    const { x, y, width, height } = box;
+    const [fill, rx] = [this.colour(style.backgroundColor), radius(style, box)];
+    if (fill !== "none") parent.append(shape("rect", { ...box, rx, fill }));
+    const borders = SIDES.map((side) => this.#border(style, side));
+    if (borders.every((border) => JSON.stringify(border) === JSON.stringify(borders[0]))) {
+      const edge = borders[0]?.["stroke-width"] ?? 0;
+      const inset = { x: x + edge / 2, y: y + edge / 2, width: width - edge, height: height - edge };
+      if (edge) parent.append(shape("rect", { ...inset, rx, fill: "none", ...borders[0] }));
+      return;
     }
-    // The grid's lines are inset shadows.
-    for (const [, colour, dx, dy] of style.boxShadow.matchAll(/(\w+\([^)]*\)) (-?\d+)px (-?\d+)px 0px 0px inset/g)) {
-      const line = dx !== "0" ? { width: 1 } : { y: dy === "-1" ? box.y + box.height - 1 : box.y, height: 1 };
-      parent.append(shape("rect", { ...box, ...line, fill: this.colour(colour) }));
+    for (const [side, border] of borders.entries()) {
+      if (!border) continue;
+      const half = border["stroke-width"] / 2;
+      const at = [y + half, x + width - half, y + height - half, x + half][side];
+      const ends = side % 2 ? { x1: at, x2: at, y1: y, y2: y + height } : { x1: x, x2: x + width, y1: at, y2: at };
+      parent.append(shape("line", { ...ends, ...border }));
     }
+  }
+
+  /**
+   * One side's border as the attributes of a stroke, if it can be seen.
+   * @param {CSSStyleDeclaration} style
+   * @param {string} side
+   */
+  #border(style, side) {
+    const [width, kind, colour] = ["width", "style", "color"].map((it) => style.getPropertyValue(`border-${side}-${it}`));
+    const edge = parseFloat(width);
+    const stroke = edge ? this.colour(colour) : "none";
+    const dashes = { dashed: `${edge * 3} ${edge * 2}`, dotted: `${edge} ${edge}` }[kind] ?? "none";
+    return stroke === "none" ? undefined : { stroke, "stroke-width": edge, "stroke-dasharray": dashes };
   }
 
   /**
@@ -143,7 +168,7 @@ class Tracer {
   }
 
   /**
-   * The high watermark's line, a record's dot, and the break in an axis.
+   * A card's edge, a record's dot, and the mark of a gap.
    * @param {Element} element
    * @param {string} name
    * @param {Box} owner
@@ -152,15 +177,9 @@ class Tracer {
   #pseudo(element, name, owner, parent) {
     const style = getComputedStyle(element, name);
     const [left, top, width, height] = [style.left, style.top, style.width, style.height].map(parseFloat);
-    if (!style.content.startsWith('"') || !width) return;
-    if (style.position === "absolute") {
-      const [x, y] = [owner.x + element.clientLeft + left, owner.y + element.clientTop + top];
-      this.#paint(style, { x, y, width, height }, parent);
-    } else if (style.content !== '""') {
-      const text = this.#line(style.content.slice(1, -1), style, { ...owner, x: owner.x + owner.width - width / 2 });
-      text.setAttribute("text-anchor", "middle");
-      parent.append(text);
-    }
+    if (style.content !== '""' || style.position !== "absolute") return;
+    const [x, y] = [owner.x + element.clientLeft + left, owner.y + element.clientTop + top];
+    this.#paint(style, { x, y, width, height }, parent);
   }
 
   /**
@@ -215,18 +234,38 @@ class Tracer {
   }
 
   /**
-   * @param {SVGSVGElement} icon
+   * An icon, or the arrows.
+   * @param {SVGSVGElement} svg
    * @param {Box} box
    */
-  #icon(icon, box) {
-    const copy = shape("svg", { ...box, viewBox: icon.getAttribute("viewBox") ?? "" });
-    for (const part of icon.children) {
+  #drawing(svg, box) {
+    const viewBox = svg.getAttribute("viewBox") ?? `0 0 ${round(box.width)} ${round(box.height)}`;
+    const copy = shape("svg", { ...box, viewBox, overflow: "visible" });
+    for (const part of svg.querySelectorAll(":not(g)")) {
       const style = getComputedStyle(part);
       const clone = copy.appendChild(/** @type {Element} */ (part.cloneNode()));
-      for (const name of ICON_STYLES) clone.setAttribute(name, style.getPropertyValue(name));
+      for (const name of ["fill", "stroke"]) {
+        const paint = style.getPropertyValue(name);
+        clone.setAttribute(name, paint === "none" ? paint : this.colour(paint));
+      }
+      for (const name of SHAPE_STYLES) clone.setAttribute(name, style.getPropertyValue(name));
     }
     return copy;
   }
+}
+
+/**
+ * The box that `part` would take if nothing in it had to scroll.
+ * @param {Element} part
+ * @returns {Box}
+ */
+function wholeOf(part) {
+  const { x, y, width, height } = part.getBoundingClientRect();
+  const scroller = part.matches(SCROLLERS) ? part : part.querySelector(SCROLLERS);
+  if (!scroller) return { x, y, width, height };
+  scroller.scrollTo(0, 0);
+  const zoom = width / part.clientWidth;
+  return { x, y, width, height: height + (scroller.scrollHeight - scroller.clientHeight) * zoom };
 }
 
 /**

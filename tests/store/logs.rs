@@ -1,1 +1,183 @@
+//! What the Logs view draws: how much fits, who is on the stage, and where the arrows point.
 
+use crate::visitor::{Visitor, visit, visit_at_end_of};
+use highwater_script::syntax::Colouring;
+use highwater_script::view::{Fate, Process, Replica};
+use highwater_web::store::logs::{ArrowState, Links, LogsAction, Peers, racks_matter};
+use highwater_web::store::{Action, Playback, Selection, Store};
+
+const ONE_PARTITION: &str = "topic orders assignment=1:2:3 min.insync.replicas=2
+producer shop topic=orders rate=5/s
+consumer bill topics=orders group.id=billing
+wait 15s
+";
+
+fn fitted(room: f64, partitions: usize) -> (usize, i64) {
+    let mut store = visit_at_end_of(&format!("topic orders partitions={partitions}"));
+    store.apply(LogsAction::Resize(room)).unwrap();
+    let columns = &store.stage().columns;
+    (columns.len(), columns[0].axis.recent.end - columns[0].axis.recent.start)
+}
+
+fn arrow_of(store: &Store, client: &str) -> Option<(String, ArrowState)> {
+    let arrows = store.cast(false).arrows(store.stage());
+    arrows.into_iter().find(|arrow| arrow.client == client).map(|it| (it.broker, it.state))
+}
+
+fn replica(store: &Store, broker: usize) -> &Replica {
+    store.stage().brokers[broker - 1].replicas[0].as_ref().unwrap()
+}
+
+fn names<'a>(processes: impl Iterator<Item = &'a Process>) -> Vec<String> {
+    processes.map(|process| process.name.clone()).collect()
+}
+
+fn brokers_shown(store: &Store) -> Vec<String> {
+    names(store.cast(false).brokers.iter().map(|it| &it.process))
+}
+
+#[test]
+fn fewer_partitions_are_drawn_instead_of_smaller_ones() {
+    assert_eq!(fitted(32.0, 1), (1, 12));
+    assert_eq!(fitted(32.0, 50), (2, 7));
+    assert_eq!(fitted(45.0, 50), (3, 6));
+    assert_eq!(fitted(21.0, 3), (1, 9));
+    assert_eq!(fitted(0.0, 3), (1, 6));
+}
+
+#[test]
+fn a_topic_that_is_brought_into_view_is_fitted_at_once() {
+    let mut store = visit_at_end_of("topic one\ntopic two partitions=2");
+    store.apply(Action::Show { topic: "two".into(), partition: 0 }).unwrap();
+    assert_eq!(store.stage().columns.len(), 2);
+}
+
+#[test]
+fn the_opening_scene_has_no_detail() {
+    let mut store = visit();
+    store.play_for(20_000);
+    let stage = store.stage();
+    assert!(!store.has_lane(stage, &stage.groups[0]));
+    assert!(!store.controllers_matter(stage) && !racks_matter(stage));
+}
+
+#[test]
+fn detail_appears_when_it_is_asked_for_or_something_breaks() {
+    let mut store = visit();
+    store.apply(Action::Select(Selection::Group("billing".into()))).unwrap();
+    assert!(store.has_lane(store.stage(), &store.stage().groups[0]));
+    store.apply(Action::ShowStory).unwrap();
+    store.act("kill bill\nkill c2");
+    assert!(store.has_lane(store.stage(), &store.stage().groups[0]));
+    assert!(store.controllers_matter(store.stage()));
+}
+
+#[test]
+fn arrows_end_at_the_leader_and_swing_over_when_it_changes() {
+    let mut store = visit_at_end_of(ONE_PARTITION);
+    assert_eq!(arrow_of(&store, "shop"), Some(("b1".into(), ArrowState::Open)));
+    store.act("kill b1");
+    assert_eq!(arrow_of(&store, "bill"), Some(("b1".into(), ArrowState::Silent)));
+    store.play_for(20_000);
+    for client in ["shop", "bill"] {
+        assert_eq!(arrow_of(&store, client), Some(("b2".into(), ArrowState::Open)));
+    }
+}
+
+#[test]
+fn an_arrow_follows_what_its_producer_believes() {
+    let store = visit_at_end_of(&format!("{ONE_PARTITION}pause b1\nwait 12s"));
+    assert_eq!(store.fact("leader orders-0"), "2");
+    assert_eq!(arrow_of(&store, "shop"), Some(("b1".into(), ArrowState::Stale)));
+}
+
+#[test]
+fn a_cut_shows_on_its_arrow_and_at_both_ends() {
+    let store = visit_at_end_of(&format!("{ONE_PARTITION}cut shop b1\ncut b1 b2"));
+    assert_eq!(arrow_of(&store, "shop"), Some(("b1".into(), ArrowState::Cut)));
+    let stage = store.stage();
+    let cut = |broker: usize| Links::of(stage, &stage.brokers[broker - 1].process).cut;
+    assert!(cut(1) == Some(Peers::Many(2)) && cut(3).is_none());
+    assert!(matches!(cut(2), Some(Peers::One(peer)) if peer.name == "b1"));
+}
+
+#[test]
+fn requests_too_quick_to_see_are_painted_only_while_paused() {
+    let mut store =
+        visit_at_end_of(&format!("cluster latency=9ms\n{ONE_PARTITION}send shop 1\nwait 8ms"));
+    assert!(!store.visible_flights(false).is_empty());
+    store.apply(Playback::Play).unwrap();
+    assert!(store.visible_flights(false).is_empty());
+}
+
+#[test]
+fn lost_records_stay_in_view_until_their_broker_truncates_them() {
+    let mut store = visit();
+    store.watch_until(|store| replica(store, 1).only_here > 1);
+    store.act("kill b1");
+    store.play_for(60_000);
+    let struck_out = |store: &Store| {
+        replica(store, 1).log.cells.iter().filter(|cell| cell.fate == Fate::Lost).count() as u64
+    };
+    let lost = store.stage().counters.lost;
+    assert!(lost > 0 && replica(&store, 1).lost == lost && struck_out(&store) == lost);
+
+    store.act("start b1");
+    store.watch_until(|store| store.stage().columns[0].isr == [1, 2, 3]);
+    assert_eq!((struck_out(&store), store.stage().counters.lost), (0, lost));
+}
+
+#[test]
+fn below_min_insync_replicas_the_high_watermark_stands_still() {
+    let set_min_isr = |count: u8| {
+        format!(
+            "kafka-configs.sh --alter --topic orders --add-config min.insync.replicas={count}\n"
+        )
+    };
+    let mut store = visit_at_end_of(&format!("{ONE_PARTITION}{}kill b3\nwait 15s", set_min_isr(3)));
+    let column = store.stage().columns[0].clone();
+    assert_eq!((column.isr, column.elr), (vec![1, 2], vec![3]));
+    store.apply(Playback::Speed(Some(6400))).unwrap();
+    store.apply(Playback::Play).unwrap();
+    store.watch_until(|store| store.stage().counters.failed > 0);
+    assert_eq!(store.stage().columns[0].axis.high_watermark, column.axis.high_watermark);
+
+    let acked = store.stage().counters.acked;
+    store.act(&set_min_isr(2));
+    store.play_for(10_000);
+    assert!(store.stage().columns[0].axis.high_watermark > column.axis.high_watermark);
+    assert!(store.stage().counters.acked >= acked + 10);
+}
+
+#[test]
+fn a_crowd_shows_those_that_bear_on_the_partitions_in_view_and_any_that_is_picked() {
+    let clients = (1..=14).map(|n| {
+        format!("producer p{n} topic=orders\nconsumer r{n} topics=orders group.id=billing\n")
+    });
+    let mut store = visit_at_end_of(&format!(
+        "cluster brokers=14\ntopic orders assignment=1:2:3,2:3:4,3:4:5,12:13:14\n{}wait 15s",
+        clients.collect::<String>()
+    ));
+    let cast = store.cast(false);
+    assert_eq!(brokers_shown(&store), ["b1", "b2", "b3", "b4"]);
+    assert_eq!(names(cast.producers.iter().map(|it| &it.process)), ["p1", "p2"]);
+    assert_eq!((cast.groups[0].consumers.len(), cast.crowds.len()), (2, 3));
+
+    store.act("kill b9");
+    store.apply(LogsAction::Pick { name: "b13".into(), is_shown: true }).unwrap();
+    store.apply(LogsAction::Pick { name: "b1".into(), is_shown: false }).unwrap();
+    assert_eq!(brokers_shown(&store), ["b2", "b3", "b4", "b9", "b13"]);
+
+    store.apply(Action::Open("cluster brokers=14\ntopic orders assignment=1".into())).unwrap();
+    store.apply(Playback::Finish).unwrap();
+    assert_eq!(brokers_shown(&store), ["b1"]);
+}
+
+#[test]
+fn the_colouring_and_the_raft_log_are_the_users_choice() {
+    let mut store = visit();
+    store.apply(LogsAction::Colour(Colouring::Keys)).unwrap();
+    store.apply(LogsAction::ShowRaftLog(true)).unwrap();
+    assert!(!replica(&store, 1).log.keys.is_empty());
+    assert_eq!(store.stage().quorum.log.as_ref().map(|log| log.copies.len()), Some(6));
+}

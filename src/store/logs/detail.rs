@@ -2,7 +2,7 @@
 
 use crate::store::{Selection, Side, Store};
 use highwater_script::view::{self, Flight, Group, Life, LinkFault, Process, Progress, RaftRole};
-use highwater_script::view::{Stage, Standstill};
+use highwater_script::view::{Kind, Stage, Standstill};
 
 /// A hop must take this long for a request to be seen on its way.
 const VISIBLE_HOP_MS: u64 = 20;
@@ -112,9 +112,13 @@ impl Store {
             };
             controllers.iter().any(is_peer)
         };
+        let is_selected = matches!(
+            self.ui.side,
+            Side::Inspector(Selection::Quorum | Selection::Process(Kind::Controller, _))
+        );
         stage.quorum.log.is_some()
             || stage.topic.is_none()
-            || self.ui.side == Side::Inspector(Selection::Quorum)
+            || is_selected
             || controllers.iter().any(|it| !is_quiet(it) || is_cut_off(it))
     }
 }

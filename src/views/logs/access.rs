@@ -89,9 +89,6 @@ pub struct InspectProps {
     pub class: Classes,
     #[prop_or_default]
     pub title: Option<AttrValue>,
-    /// Arrow keys reach it from a neighbour, and Tab passes it by.
-    #[prop_or_default]
-    pub is_off_tab_order: bool,
 }
 
 /// A thing's name, which opens the inspector on it.
@@ -105,7 +102,6 @@ pub fn Inspect(props: &InspectProps) -> Html {
     html! {
         <button type="button" {class} {title} aria-label={props.label.clone()}
             aria-current={(access.selected.as_ref() == Some(&props.selection)).then_some("true")}
-            tabindex={props.is_off_tab_order.then_some("-1")}
             onclick={store.callback(Action::Select(props.selection.clone()))}>
             { props.children.clone() }
         </button>

@@ -3,12 +3,12 @@
 use super::access::{Inspect, PowerButton, askable, inspect_label, selection_of};
 use super::access::{use_access, use_selectable};
 use super::flag;
-use super::replica::ReplicaCell;
-use super::tag::{Tone, is_still, note, tag, troubles, unusual_life};
+use super::replica::{Held, ReplicaCell};
+use super::tag::{is_still, note, setback, troubles, unusual_life};
 use crate::format::{self, process_name};
 use crate::store::Subject;
 use crate::store::logs::Links;
-use highwater_script::view::{Broker, Column, Life, ReplicaRole};
+use highwater_script::view::{Broker, Column, Life};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -26,8 +26,11 @@ pub fn BrokerCard(
 ) -> Html {
     let process = &broker.process;
     let (access, card) = (use_access(), use_selectable(Some(selection_of(process))));
-    let role = sole_role(broker, columns);
-    let is_role_told = role.is_some();
+    let sole = match (&**columns, broker.replicas.as_slice()) {
+        ([column], [Some(replica)]) => Some(Held { broker: process, column, replica }),
+        _ => None,
+    };
+    let state = unusual_life(process).or_else(|| sole.as_ref().map(Held::role));
     let leads = matches!(&**columns, [column] if column.leader == process.id);
     let rack = broker.rack.as_ref().map(|rack| t!("rack {0}", rack));
     html! {
@@ -40,33 +43,24 @@ pub fn BrokerCard(
                     <Inspect selection={selection_of(process)} label={inspect_label(process)} title={rack.clone()}>
                         { process_name(process) }
                     </Inspect>
-                    { unusual_life(process).or(role).unwrap_or_else(|| note(format::life(Life::Running))) }
+                    { state.unwrap_or_else(|| note(format::life(Life::Running))) }
                     if access.can_kill { <PowerButton process={process.clone()} /> }
                 </div>
             </div>
             for (column, replica) in columns.iter().zip(&broker.replicas) {
-                <ReplicaCell key={&*column.name} column={column.clone()} replica={replica.clone()} {is_role_told}
-                    broker={process.name.clone()} id={process.id} is_alone={columns.len() == 1} />
+                <ReplicaCell key={&*column.name} broker={process.clone()} column={column.clone()}
+                    replica={replica.clone()} is_alone={columns.len() == 1} />
             }
             <div class="logs-tags logs-broker-notes">
-                if broker.fenced { { askable(Subject::Process(process.name.clone()), tag(Tone::Bad, t!("fenced"))) } }
+                if let Some(held) = &sole { { held.standing(true) } }
+                if broker.fenced {
+                    { askable(Subject::Process(process.name.clone()), setback(process, t!("fenced"))) }
+                }
                 if let Some(rack) = rack.filter(|_| *shows_rack) { { note(rack) } }
                 { troubles(process, links) }
             </div>
         </div>
     }
-}
-
-/// With one partition in view, a running broker goes by its role in that.
-fn sole_role(broker: &Broker, columns: &[Column]) -> Option<Html> {
-    let ([column], [Some(replica)]) = (columns, broker.replicas.as_slice()) else { return None };
-    let partition = column.name.clone();
-    (broker.process.life == Life::Running).then(|| match replica.role {
-        ReplicaRole::Leader => {
-            askable(Subject::Leader(partition), html! { <b class="logs-role">{ t!("Leader") }</b> })
-        }
-        _ => askable(Subject::Isr(partition), note(t!("Follower"))),
-    })
 }
 
 fn server_icon() -> Html {

@@ -11,7 +11,7 @@ use crate::glossary::Term;
 use crate::hooks::use_language;
 use crate::store::Subject;
 use crate::store::logs::Links;
-use highwater_script::view::{Column, Consumer, FollowerRead, Group, Kind, Stage};
+use highwater_script::view::{Column, Consumer, FollowerRead, Group, Kind, Process, Stage};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -28,47 +28,74 @@ pub struct ConsumersProps {
 #[component]
 pub fn Consumers(ConsumersProps { stage, groups }: &ConsumersProps) -> Html {
     use_language();
-    let is_alone = matches!(groups.as_slice(), [(group, _)] if group.consumers.len() == 1);
-    let lag = stage.counters.lag.map(|lag| {
+    let lag = stage.counters.lag.map(lag).unwrap_or_default();
+    let facts = |group: &Group, has_lane: bool| {
         html! {
-            <dl class="logs-client-lag" data-counter="lag"
-                title={t!("Records between the groups' committed offsets and the high watermark.")}>
-                <dt><Term text={t!("lag")} /></dt><dd>{ lag }</dd>
-            </dl>
-        }
-    });
-    html! {
-        <div class="logs-client-column" data-side="consumers">
-            for (group, has_lane) in groups {
-                <div key={group.id.as_deref().unwrap_or_default()} class="logs-client-group"
-                    data-boxed={flag(!is_alone && group.id.is_some())}>
-                    if !is_alone && group.id.is_some() { <b class="logs-client-caption">{ group_name(group) }</b> }
-                    for consumer in &group.consumers { { pill(stage, consumer, is_alone) } }
-                    if !has_lane && group.id.is_some() {
-                        <div class="logs-tags" data-group={group.id.clone()}>
-                            <GroupFacts group={group.clone()} is_brief=true />
-                        </div>
-                    }
+            if !has_lane && group.id.is_some() {
+                <div class="logs-tags logs-client-facts" data-group={group.id.clone()}>
+                    <GroupFacts group={group.clone()} is_brief=true />
                 </div>
             }
-            { lag.unwrap_or_default() }
-        </div>
+        }
+    };
+    if let [(group, has_lane)] = groups.as_slice()
+        && let [consumer] = group.consumers.as_slice()
+    {
+        let Process { kind, name, .. } = &consumer.process;
+        let title = if *kind == Kind::Processor { t!("Processor") } else { t!("Consumer") };
+        let lines = [vec![name.clone()], lines(stage, consumer)].concat();
+        let footer = html! { <>{ facts(group, *has_lane) }{ lag }</> };
+        return column(pill(stage, consumer, title, lines, footer));
+    }
+    let member =
+        |it: &Consumer| pill(stage, it, it.process.name.clone(), lines(stage, it), html! {});
+    column(html! {
+        <>
+            for (group, has_lane) in groups {
+                <div key={group.id.as_deref().unwrap_or_default()} class="logs-client-group"
+                    data-boxed={flag(group.id.is_some())}>
+                    if group.id.is_some() { <b class="logs-client-caption">{ group_name(group) }</b> }
+                    { for group.consumers.iter().map(member) }
+                    { facts(group, *has_lane) }
+                </div>
+            }
+            { lag }
+        </>
+    })
+}
+
+fn column(content: Html) -> Html {
+    html! { <div class="logs-client-column" data-side="consumers">{ content }</div> }
+}
+
+fn lag(records: u64) -> Html {
+    html! {
+        <dl class="logs-client-lag" data-counter="lag"
+            title={t!("Records between the groups' committed offsets and the high watermark.")}>
+            <dt><Term text={t!("lag")} /></dt><dd>{ records }</dd>
+        </dl>
     }
 }
 
-fn pill(stage: &Stage, consumer: &Consumer, is_alone: bool) -> Html {
-    let (process, name) = (&consumer.process, &consumer.process.name);
-    let kind = if process.kind == Kind::Processor { t!("Processor") } else { t!("Consumer") };
-    let (title, mut lines) =
-        if is_alone { (kind, vec![name.clone()]) } else { (name.clone(), Vec::new()) };
-    if stage.topic.as_ref().is_some_and(|topic| topic.partitions > 1)
-        || consumer.owned.len() != consumer.assigned
-    {
-        lines.extend(assignment(consumer));
-    }
+/// What it owns, where that is in question, and where it is in the one partition in view.
+fn lines(stage: &Stage, consumer: &Consumer) -> Vec<String> {
+    let has_choice = stage.topic.as_ref().is_some_and(|topic| topic.partitions > 1);
+    let is_in_question = has_choice || consumer.owned.len() != consumer.assigned;
+    let mut lines = Vec::from_iter(assignment(consumer).filter(|_| is_in_question));
     if let [Some(offset)] = consumer.positions.as_slice() {
         lines.push(t!("next offset {offset}"));
     }
+    lines
+}
+
+fn pill(
+    stage: &Stage,
+    consumer: &Consumer,
+    title: String,
+    lines: Vec<String>,
+    footer: Html,
+) -> Html {
+    let (process, name) = (&consumer.process, &consumer.process.name);
     let about = |content| askable(Subject::Process(name.clone()), content);
     let standing = match consumer.assigned {
         _ if process.life.is_down() => None,
@@ -78,12 +105,13 @@ fn pill(stage: &Stage, consumer: &Consumer, is_alone: bool) -> Html {
     };
     let sources =
         stage.columns.iter().enumerate().filter_map(|(index, it)| source(consumer, index, it));
+    let is_held_back = consumer.held_back.contains(&true);
     html! {
-        <Pill key={&**name} process={process.clone()} links={Links::of(stage, process)} {title} {lines}>
+        <Pill key={&**name} process={process.clone()} links={Links::of(stage, process)} {title} {lines} {footer}>
             { standing.map(about).unwrap_or_default() }
             if let Some(rack) = &consumer.rack { { note(t!("rack {0}", rack)) } }
             { for sources.map(about) }
-            if consumer.held_back.contains(&true) { { about(tag(Tone::Warn, t!("Waits for a transaction"))) } }
+            if is_held_back { { about(tag(Tone::Warn, t!("Waits for a transaction"))) } }
             { for consumer.own_settings.iter().cloned().map(note) }
             if let Some(output) = &consumer.output { { note(t!("to {0}", output.topic)) } }
             if let Some(it) = &consumer.transaction { { transaction(name, it) } }

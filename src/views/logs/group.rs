@@ -1,11 +1,12 @@
 //! A group's lane under the brokers: how far it has read, worked and committed in each partition.
 
-use super::access::{Askable, Inspect, askable, use_access, use_selectable};
+use super::access::{Askable, Inspect, askable, use_selectable};
 use super::consumer::brief;
 use super::tag::{Tone, countdown, note, tag};
 use super::track::track;
 use super::work::{self, Pointer};
 use crate::format;
+use crate::hooks::use_language;
 use crate::store::{Selection, Subject};
 use highwater_script::view::{Column, Group, Progress, Standstill, Tally};
 use std::collections::BTreeMap;
@@ -47,7 +48,7 @@ pub struct GroupFactsProps {
 
 #[component]
 pub fn GroupFacts(GroupFactsProps { group, is_brief }: &GroupFactsProps) -> Html {
-    use_access();
+    use_language();
     let Some(id) = &group.id else { return note(group_name(group)) };
     let about = |content| askable(Subject::Group(id.clone()), content);
     // The partitions in view say so themselves.

@@ -4,7 +4,7 @@ use super::access::{Inspect, askable, use_access};
 use super::health;
 use super::tag::{Tone, id_list, note, tag};
 use crate::glossary::Term;
-use crate::hooks::use_store;
+use crate::hooks::{use_language, use_store};
 use crate::store::{Action, Dialog, Form, Selection, Subject};
 use crate::widgets::{Button, Look};
 use highwater_script::view::{Column, Health, Stage, Topic};
@@ -29,7 +29,7 @@ pub fn Headings(HeadingsProps { stage }: &HeadingsProps) -> Html {
             }
             for column in &stage.columns {
                 <PartitionHeading key={&*column.name} column={column.clone()}
-                    has_transactions={stage.has_transactions()} />
+                    has_transactions={stage.has_transactions()} is_alone={stage.columns.len() == 1} />
             }
         </div>
     }
@@ -57,13 +57,15 @@ fn topic_heading(topic: &Topic, brokers: usize) -> Html {
 struct PartitionHeadingProps {
     column: Column,
     has_transactions: bool,
+    /// It is the only partition in view, so its leader's card has room for the epoch.
+    is_alone: bool,
 }
 
 #[component]
 fn PartitionHeading(
-    PartitionHeadingProps { column, has_transactions }: &PartitionHeadingProps,
+    PartitionHeadingProps { column, has_transactions, is_alone }: &PartitionHeadingProps,
 ) -> Html {
-    use_access();
+    use_language();
     let name = || column.name.clone();
     // Always shown where there are transactions, so that the heading keeps its height.
     let unheld = column.axis.high_watermark.filter(|_| *has_transactions);
@@ -76,7 +78,7 @@ fn PartitionHeading(
             { fact(Subject::Leader(name()), "leader", t!("leader"), id_list(column.leader.as_slice())) }
             { fact(Subject::Isr(name()), "isr", t!("in sync (ISR)"), id_list(&column.isr)) }
             if !column.elr.is_empty() { { fact(Subject::Isr(name()), "elr", t!("ELR"), id_list(&column.elr)) } }
-            if column.leader_epoch > 0 {
+            if column.leader_epoch > 0 && !is_alone {
                 { fact(Subject::Leader(name()), "leader-epoch", t!("leader epoch"), column.leader_epoch.to_string()) }
             }
             if let Some(offset) = column.axis.last_stable.or(unheld) {

@@ -19,10 +19,13 @@ pub struct PillProps {
     pub lines: Vec<String>,
     /// Notes that only this kind of client has.
     pub children: Html,
+    /// It follows all the notes.
+    #[prop_or_default]
+    pub footer: Html,
 }
 
 #[component]
-pub fn Pill(PillProps { process, links, title, lines, children }: &PillProps) -> Html {
+pub fn Pill(PillProps { process, links, title, lines, children, footer }: &PillProps) -> Html {
     let (access, pill) = (use_access(), use_selectable(Some(selection_of(process))));
     html! {
         <div class="logs-client" role="group" aria-label={process_name(process)} data-node={process.name.clone()}>
@@ -38,6 +41,7 @@ pub fn Pill(PillProps { process, links, title, lines, children }: &PillProps) ->
                 { unusual_life(process).unwrap_or_default() }
                 { children.clone() }
                 { troubles(process, links) }
+                { footer.clone() }
             </div>
         </div>
     }

@@ -28,38 +28,45 @@ pub fn ProducerPill(props: &ProducerPillProps) -> Html {
     let name = &producer.process.name;
     let who = producer.rate.as_ref().map_or(name.clone(), |rate| format!("{name} · {rate}"));
     let outboxes = columns.iter().zip(&producer.outboxes);
-    let outboxes = outboxes.filter_map(|(column, it)| outbox(props, column, it.as_ref()?));
+    let outboxes: Vec<_> =
+        outboxes.filter_map(|(column, it)| Some((column, it.as_ref()?))).collect();
+    let queued: usize = outboxes.iter().map(|(_, it)| it.queued).sum();
+    let in_flight: usize = outboxes.iter().map(|(_, it)| it.in_flight).sum();
+    // On a quick network one record is in it for a moment, which would only flicker.
+    let passing = usize::from(props.motion != Motion::Paused);
+    let shows_counts = !outboxes.is_empty() && (props.is_slow || queued + in_flight > passing);
+    let about = |content| askable(Subject::Process(name.clone()), content);
+    let trouble = |&(column, outbox): &(&Column, &Outbox)| {
+        (outbox.belief.is_some() || outbox.countdown.is_some()).then(|| {
+            html! {
+                <div class="logs-tags" data-partition={column.name.clone()}>
+                    if columns.len() > 1 {
+                        <b class="logs-note">{ &column.name }</b>
+                        { counts(outbox.queued, outbox.in_flight) }
+                    }
+                    if let Some(it) = outbox.belief { { about(belief(it)) } }
+                    if let Some(it) = &outbox.countdown { { about(countdown(it)) } }
+                </div>
+            }
+        })
+    };
     html! {
         <Pill process={producer.process.clone()} links={links.clone()} title={t!("Producer")}
             lines={vec![who, format!("acks={}", producer.acks)]}>
             // Any other acks rules idempotence out.
             if producer.acks == "all" && !producer.is_idempotent { { note(t!("not idempotent")) } }
-            if producer.outboxes.iter().all(Option::is_none) { { note(t!("to {0}", producer.topic)) } }
+            if outboxes.is_empty() { { note(t!("to {0}", producer.topic)) } }
             if let Some(it) = &producer.transaction { { transaction(name, it) } }
-            { for outboxes }
+            if shows_counts { { about(counts(queued, in_flight)) } }
+            { for outboxes.iter().filter_map(trouble) }
         </Pill>
     }
 }
 
-fn outbox(props: &ProducerPillProps, column: &Column, outbox: &Outbox) -> Option<Html> {
-    // On a quick network one record is in it for a moment, which would only flicker.
-    let passing = usize::from(props.motion != Motion::Paused);
-    let shows_counts = props.is_slow || outbox.queued + outbox.in_flight > passing;
-    let about = |content| askable(Subject::Process(props.producer.process.name.clone()), content);
-    let counts = html! {
-        <span class="logs-note">
-            <span>{ t!("{0} queued", outbox.queued) }</span>{ " " }
-            <span>{ t!("{0} in flight", outbox.in_flight) }</span>
+fn counts(queued: usize, in_flight: usize) -> Html {
+    html! {
+        <span class="logs-note logs-client-outbox">
+            <span>{ t!("{0} queued", queued) }</span>{ " " }<span>{ t!("{0} in flight", in_flight) }</span>
         </span>
-    };
-    (shows_counts || outbox.belief.is_some() || outbox.countdown.is_some()).then(|| {
-        html! {
-            <div class="logs-tags logs-client-outbox" data-partition={column.name.clone()}>
-                if props.columns.len() > 1 { <b class="logs-note">{ &column.name }</b> }
-                if shows_counts { { about(counts) } }
-                if let Some(it) = outbox.belief { { about(belief(it)) } }
-                if let Some(it) = &outbox.countdown { { about(countdown(it)) } }
-            </div>
-        }
-    })
+    }
 }

@@ -1,14 +1,15 @@
 //! The controllers, and the metadata log that they keep.
 
 use super::access::{Inspect, PowerButton, askable, inspect_label, selection_of, use_access};
+use super::access::use_selectable;
 use super::flag;
 use super::tag::{Tone, is_still, note, tag, troubles, unusual_life};
 use super::track::{log_track, share_before};
-use crate::format::{self, process_name};
-use crate::hooks::{use_store, use_style};
+use crate::format::process_name;
+use crate::hooks::{use_language, use_store, use_style};
 use crate::store::logs::Links;
 use crate::store::{Selection, Subject};
-use highwater_script::view::{Controller, Life, RaftLog, RaftRole, Stage};
+use highwater_script::view::{Controller, RaftLog, RaftRole, Stage};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -26,8 +27,7 @@ pub fn Controllers(ControllersProps { stage }: &ControllersProps) -> Html {
     let up = quorum.controllers.iter().filter(|it| !is_still(&it.process)).count();
     let kind = if quorum.dynamic { t!("dynamic") } else { t!("static") };
     html! {
-        <div class="logs-quorum" role="group" aria-label={t!("Controllers")} data-detailed={flag(is_detailed)}
-            data-arrow-keys="">
+        <div class="logs-quorum" role="group" aria-label={t!("Controllers")} data-detailed={flag(is_detailed)}>
             <div class="logs-quorum-members">
                 for it in &quorum.controllers {
                     <Member key={&*it.process.name} controller={it.clone()} {is_detailed}
@@ -55,23 +55,24 @@ struct MemberProps {
 
 #[component]
 fn Member(MemberProps { controller, links, is_detailed }: &MemberProps) -> Html {
-    let access = use_access();
     let process = &controller.process;
+    let (access, card) = (use_access(), use_selectable(Some(selection_of(process))));
     let (tone, role) = role_wording(controller.role);
     let is_up = !process.life.is_down();
-    let state =
-        if process.life == Life::Running { role.clone() } else { format::life(process.life) };
+    let title = format!("{} · {role}", process_name(process));
+    let hexagon = html! {
+        <svg class="logs-quorum-hexagon" viewBox="-12 -12 24 24" aria-hidden="true">
+            <path d="M0-10.5l9 5.2v10.6l-9 5.2-9-5.2v-10.6z" />
+        </svg>
+    };
     html! {
-        <div class="logs-quorum-member" data-controller={process.name.clone()} data-still={flag(is_still(process))}
-            data-active={flag(is_up && controller.role == RaftRole::Leader)}>
-            <Inspect selection={selection_of(process)} label={inspect_label(process)} is_off_tab_order={!is_detailed}
-                title={format!("{} · {state}", process_name(process))}>
-                <span class="logs-quorum-hexagon" data-port={process.name.clone()}>
-                    <svg viewBox="-12 -12 24 24" aria-hidden="true"><path d="M0-10.5l9 5.2v10.6l-9 5.2-9-5.2v-10.6z" /></svg>
-                </span>
-                <span class={classes!((!is_detailed).then_some("unseen"))}>{ process_name(process) }</span>
-            </Inspect>
+        <div class="logs-quorum-member" data-controller={process.name.clone()} data-port={process.name.clone()}
+            data-still={flag(is_still(process))} data-active={flag(is_up && controller.role == RaftRole::Leader)}
+            data-selected={card.selected} onmousedown={card.onmousedown} title={(!is_detailed).then(|| title.clone())}>
             if *is_detailed {
+                <Inspect selection={selection_of(process)} label={inspect_label(process)}>
+                    { hexagon }{ process_name(process) }
+                </Inspect>
                 <div class="logs-tags">
                     { unusual_life(process).unwrap_or_default() }
                     if is_up {
@@ -84,7 +85,8 @@ fn Member(MemberProps { controller, links, is_detailed }: &MemberProps) -> Html 
                     { troubles(process, links) }
                 </div>
             } else {
-                <span class="unseen">{ role }</span>
+                { hexagon }
+                <span class="unseen">{ title }</span>
             }
         </div>
     }
@@ -110,7 +112,7 @@ struct RaftLogCopiesProps {
 
 #[component]
 fn RaftLogCopies(RaftLogCopiesProps { log }: &RaftLogCopiesProps) -> Html {
-    use_access();
+    use_language();
     let committed = share_before(&log.axis, log.axis.high_watermark.unwrap_or(0));
     let copies = use_style([("--at", committed.to_string())]);
     html! {

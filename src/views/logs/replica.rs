@@ -1,43 +1,48 @@
 //! One broker's replica of one partition: its standing, what is at stake in it, and its records.
 
-use super::access::{askable, use_access};
+use super::access::askable;
 use super::tag::{self, Tone, note, tag};
-use super::track::{Holder, log_track, share_after};
-use crate::hooks::use_style;
+use super::track::{Holder, log_track, share_after, slot_count};
+use crate::hooks::{use_language, use_style};
 use crate::store::Subject;
-use highwater_script::view::{Column, MOST_COUNTED, Move, Replica, ReplicaRole};
+use highwater_script::view::{Column, Life, MOST_COUNTED, Move, Process, Replica, ReplicaRole};
 use yew::prelude::*;
+
+/// An axis with this many slots has room above it for the longer wording.
+const ROOMY_SLOTS: i64 = 11;
 
 #[derive(Properties, PartialEq)]
 pub struct ReplicaCellProps {
+    pub broker: Process,
     pub column: Column,
     pub replica: Option<Replica>,
-    pub broker: String,
-    pub id: Option<i32>,
-    /// It is the only partition in view, so it has room for more words.
+    /// It is the only partition in view, so the card tells its standing.
     pub is_alone: bool,
-    /// The card already says whether it leads or follows.
-    pub is_role_told: bool,
 }
 
 #[component]
-pub fn ReplicaCell(props: &ReplicaCellProps) -> Html {
-    use_access();
-    let ReplicaCellProps { column, broker, .. } = props;
-    let after = props.replica.as_ref().map_or(0.0, |it| share_after(&column.axis, it.log.end));
+pub fn ReplicaCell(
+    ReplicaCellProps { broker, column, replica, is_alone }: &ReplicaCellProps,
+) -> Html {
+    use_language();
+    let after = replica.as_ref().map_or(0.0, |it| share_after(&column.axis, it.log.end));
     let node = use_style([("--after", after.to_string())]);
     // Where its new records come from: the producer's side, or the leader's card.
     let source = match column.leader {
-        leader if leader == props.id => "side",
-        leader if leader < props.id => "above",
+        leader if leader == broker.id => "side",
+        leader if leader < broker.id => "above",
         _ => "below",
     };
+    let holder = Holder { broker: &broker.name, partition: &column.name };
     html! {
         <div ref={node} class="logs-cell" data-partition={column.name.clone()} data-source={source}
             role="group" aria-label={column.name.clone()}>
-            if let Some(replica) = &props.replica {
-                <div class="logs-tags">{ standing(props, replica) }{ stake(props, replica) }</div>
-                { log_track(&column.axis, &replica.log, Some(Holder { broker, partition: &column.name })) }
+            if let Some(held) = replica.as_ref().map(|replica| Held { broker, column, replica }) {
+                <div class="logs-tags">
+                    { if *is_alone { held.epoch() } else { held.standing(false) } }
+                    { held.stake(*is_alone && slot_count(&column.axis) >= ROOMY_SLOTS) }
+                </div>
+                { log_track(&column.axis, &held.replica.log, Some(holder)) }
             } else {
                 <div class="logs-tags">{ note(t!("no replica")) }</div>
             }
@@ -45,53 +50,93 @@ pub fn ReplicaCell(props: &ReplicaCellProps) -> Html {
     }
 }
 
-fn standing(props: &ReplicaCellProps, replica: &Replica) -> Html {
-    let partition = || props.column.name.clone();
-    let of_isr = |tag| askable(Subject::Isr(partition()), tag);
-    let role = match replica.role {
-        ReplicaRole::Leader | ReplicaRole::InSync if props.is_role_told => None,
-        ReplicaRole::Leader => {
-            Some(askable(Subject::Leader(partition()), tag(Tone::Leader, t!("Leader"))))
-        }
-        ReplicaRole::InSync => Some(of_isr(note(t!("In sync")))),
-        ReplicaRole::Eligible => Some(of_isr(tag(Tone::Warn, t!("Eligible leader (ELR)")))),
-        ReplicaRole::LastKnownLeader => Some(of_isr(tag(Tone::Warn, t!("Last known leader")))),
-        ReplicaRole::OutOfSync => Some(of_isr(tag(Tone::Bad, t!("Out of ISR")))),
-    };
-    let belief = replica.belief.map(|belief| match belief.leader == props.id {
-        true => of_isr(tag(Tone::Stale, t!("Thinks it leads"))),
-        false => of_isr(tag::belief(belief)),
-    });
-    let moving = replica.moving.map(|moving| match moving {
-        Move::Joining { percent_copied } => t!("Joining · {0}% copied", percent_copied),
-        Move::Leaving => t!("Leaving"),
-    });
-    let start = Some(replica.log.segments.log_start).filter(|start| *start > 0);
-    let start = start
-        .map(|start| askable(offset(props, start - 1), tag(Tone::Plain, t!("starts at {start}"))));
-    let countdown = replica.countdown.as_ref();
-    let countdown =
-        countdown.map(|it| askable(Subject::Partition(partition()), tag::countdown(it)));
-    let moving = moving.map(|words| of_isr(tag(Tone::Info, words)));
-    [role, belief, moving, start, countdown].into_iter().flatten().collect()
+/// A replica, with whose it is and of what.
+pub struct Held<'a> {
+    pub broker: &'a Process,
+    pub column: &'a Column,
+    pub replica: &'a Replica,
 }
 
-/// A label over the end of the log, for acknowledged records that are in danger or lost.
-fn stake(props: &ReplicaCellProps, replica: &Replica) -> Html {
-    let (tone, words) = match (replica.lost, replica.only_here) {
-        (0, 0) => return Html::default(),
-        (0, count) if props.is_alone => {
-            (Tone::Warn, t!("{0} acknowledged, only here", counted(count)))
+impl Held<'_> {
+    /// The one word that a running broker goes by, where this is its only replica in view.
+    pub fn role(&self) -> Html {
+        match self.replica.role {
+            ReplicaRole::Leader => {
+                self.of_leader(html! { <b class="logs-role">{ t!("Leader") }</b> })
+            }
+            _ => self.of_isr(note(t!("Follower"))),
         }
-        (0, count) => (Tone::Warn, t!("{0} only here", counted(count))),
-        (count, _) => (Tone::Bad, t!("{0} acknowledged, then lost", counted(count))),
-    };
-    let label = html! { <b data-tone={tone.name()}>{ words }</b> };
-    html! { <span class="logs-stake">{ askable(offset(props, replica.log.end - 1), label) }</span> }
-}
+    }
 
-fn offset(props: &ReplicaCellProps, offset: i64) -> Subject {
-    Subject::Offset { broker: props.broker.clone(), partition: props.column.name.clone(), offset }
+    /// Where the card tells the `role`, this leaves out what that implies.
+    pub fn standing(&self, is_alone: bool) -> Html {
+        let Held { broker, column, replica } = *self;
+        let is_implied = is_alone && broker.life == Life::Running;
+        let role = match replica.role {
+            ReplicaRole::Leader | ReplicaRole::InSync if is_implied => None,
+            ReplicaRole::Leader => Some(self.of_leader(tag(Tone::Leader, t!("Leader")))),
+            ReplicaRole::InSync => Some(self.of_isr(note(t!("In sync")))),
+            ReplicaRole::Eligible => {
+                Some(self.of_isr(tag(Tone::Warn, t!("Eligible leader (ELR)"))))
+            }
+            ReplicaRole::LastKnownLeader => {
+                Some(self.of_isr(tag(Tone::Warn, t!("Last known leader"))))
+            }
+            ReplicaRole::OutOfSync => Some(self.of_isr(tag::setback(broker, t!("Out of ISR")))),
+        };
+        let belief = replica.belief.map(|belief| match belief.leader == broker.id {
+            true => self.of_isr(tag(Tone::Stale, t!("Thinks it leads"))),
+            false => self.of_isr(tag::belief(belief)),
+        });
+        let moving = replica.moving.map(|moving| match moving {
+            Move::Joining { percent_copied } => t!("Joining · {0}% copied", percent_copied),
+            Move::Leaving => t!("Leaving"),
+        });
+        let moving = moving.map(|words| self.of_isr(tag(Tone::Info, words)));
+        let start = Some(replica.log.segments.log_start).filter(|start| *start > 0);
+        let start =
+            start.map(|start| self.of_offset(start - 1, tag(Tone::Plain, t!("starts at {start}"))));
+        let countdown = replica.countdown.as_ref().map(tag::countdown);
+        let countdown = countdown.map(|it| askable(Subject::Partition(column.name.clone()), it));
+        [role, belief, moving, start, countdown].into_iter().flatten().collect()
+    }
+
+    /// It matters once leadership has moved.
+    fn epoch(&self) -> Html {
+        let epoch = self.column.leader_epoch;
+        html! {
+            if epoch > 0 && self.replica.role == ReplicaRole::Leader {
+                { self.of_leader(note(t!("leader epoch {epoch}"))) }
+            }
+        }
+    }
+
+    /// A label over the end of the log, for acknowledged records that are in danger or lost.
+    fn stake(&self, is_roomy: bool) -> Html {
+        let (tone, words) = match (self.replica.lost, self.replica.only_here) {
+            (0, 0) => return Html::default(),
+            (0, count) if is_roomy => {
+                (Tone::Warn, t!("{0} acknowledged, only here", counted(count)))
+            }
+            (0, count) => (Tone::Warn, t!("{0} only here", counted(count))),
+            (count, _) => (Tone::Bad, t!("{0} acknowledged, then lost", counted(count))),
+        };
+        let label = html! { <b data-tone={tone.name()}>{ words }</b> };
+        html! { <span class="logs-stake">{ self.of_offset(self.replica.log.end - 1, label) }</span> }
+    }
+
+    fn of_leader(&self, content: Html) -> Html {
+        askable(Subject::Leader(self.column.name.clone()), content)
+    }
+
+    fn of_isr(&self, content: Html) -> Html {
+        askable(Subject::Isr(self.column.name.clone()), content)
+    }
+
+    fn of_offset(&self, offset: i64, content: Html) -> Html {
+        let (broker, partition) = (self.broker.name.clone(), self.column.name.clone());
+        askable(Subject::Offset { broker, partition, offset }, content)
+    }
 }
 
 fn counted(records: u64) -> String {

@@ -39,6 +39,11 @@ pub fn tag(tone: Tone, words: String) -> Html {
     html! { <span class="logs-tag" data-tone={tone.name()}>{ words }</span> }
 }
 
+/// Alarming in a process that runs, and only to be expected of one that is down.
+pub fn setback(process: &Process, words: String) -> Html {
+    tag(if process.life.is_down() { Tone::Plain } else { Tone::Bad }, words)
+}
+
 /// Quieter than a tag.
 pub fn note(words: String) -> Html {
     html! { <span class="logs-note">{ words }</span> }

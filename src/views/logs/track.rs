@@ -12,7 +12,7 @@ use yew::prelude::*;
 const LONGEST_SLIDE: i64 = 6;
 
 /// The break after the pinned offsets takes a slot too.
-fn slot_count(axis: &Axis) -> i64 {
+pub fn slot_count(axis: &Axis) -> i64 {
     slots_before_recent(axis) + axis.recent.end - axis.recent.start
 }
 

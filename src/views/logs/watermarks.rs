@@ -5,7 +5,7 @@ use super::access::{askable, use_access};
 use super::flag;
 use super::track::{is_in_view, share_before};
 use crate::glossary::Term;
-use crate::hooks::{use_size, use_store, use_style};
+use crate::hooks::{use_language, use_size, use_store, use_style};
 use crate::store::Subject;
 use crate::store::logs::LogsAction;
 use highwater_script::view::Column;
@@ -40,7 +40,7 @@ struct WatermarkProps {
 
 #[component]
 fn Watermark(WatermarkProps { column }: &WatermarkProps) -> Html {
-    use_access();
+    use_language();
     let axis = &column.axis;
     let place = |offset: Option<i64>| share_before(axis, offset.unwrap_or(0)).to_string();
     let node =

@@ -11,6 +11,8 @@ use yew::prelude::*;
 
 // In em.
 const CLEARANCE: f64 = 0.2;
+/// A client this near to the middle of a card has a straight arrow.
+const LEVEL: f64 = 1.5;
 const HEAD: f64 = 0.55;
 /// How far beside the cards an arrow runs, where its client is above or below them.
 const DETOUR: f64 = 0.95;
@@ -80,6 +82,8 @@ struct Route {
 impl Route {
     fn of(arrow: &Arrow, ports: &Ports, em: f64) -> Option<Route> {
         let (client, broker) = (ports.bounds(&arrow.client)?, ports.bounds(&arrow.broker)?);
+        let is_level = (client.middle - broker.middle).abs() < LEVEL * em;
+        let broker = if is_level { Bounds { middle: client.middle, ..broker } } else { broker };
         let left = |it: Bounds| Point { x: it.left - CLEARANCE * em, y: it.middle };
         let right = |it: Bounds| Point { x: it.right + CLEARANCE * em, y: it.middle };
         let between = |start: Point, end: Point| (start, (start.x + end.x - HEAD * em) / 2.0, end);

@@ -109,7 +109,8 @@ class Tracer {
       style.opacity === "1" && !isRaised ? parent : parent.appendChild(shape("g", { opacity: style.opacity }));
     if (isRaised) this.#raised.push({ group: outer, zIndex: Number(style.zIndex) });
     this.#paint(style, box, outer);
-    const inner = style.overflowX === "visible" || element.matches(SCROLLERS) ? outer : this.#clipped(style, box, outer);
+    const inner =
+      style.overflowX === "visible" || element.matches(SCROLLERS) ? outer : this.#clipped(style, box, outer);
     this.#pseudo(element, "::before", box, inner);
     for (const child of element.childNodes) {
       if (child instanceof Element) this.trace(child, inner);
@@ -149,7 +150,9 @@ class Tracer {
    * @param {string} side
    */
   #border(style, side) {
-    const [width, kind, colour] = ["width", "style", "color"].map((it) => style.getPropertyValue(`border-${side}-${it}`));
+    const [width, kind, colour] = ["width", "style", "color"].map((it) =>
+      style.getPropertyValue(`border-${side}-${it}`),
+    );
     const edge = parseFloat(width);
     const stroke = edge ? this.colour(colour) : "none";
     const dashes = { dashed: `${edge * 3} ${edge * 2}`, dotted: `${edge} ${edge}` }[kind] ?? "none";

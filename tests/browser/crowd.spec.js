@@ -4,7 +4,10 @@ import { expect, test } from "./playground.js";
 const SCRIPT = "cluster brokers=14\ntopic orders assignment=1:2:3,1:2:3,2:3:4,2:3:4,12:13:14\n";
 const shown = (page) => page.locator("[data-node]").evaluateAll((all) => all.map((card) => card.dataset.node));
 
-test("a chip puts a broker on the stage, and a square brings a partition into view", async ({ playground: it, page }) => {
+test("a chip puts a broker on the stage, and a square brings a partition into view", async ({
+  playground: it,
+  page,
+}) => {
   await it.openAtEnd(SCRIPT);
   await expect.poll(() => shown(page)).toEqual(["b1", "b2", "b3", "b4"]);
 

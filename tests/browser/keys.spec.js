@@ -35,7 +35,10 @@ test("clicks skew the keys, and write them as numbers without a failure", async 
   await expect(it.counter("failed")).toBeHidden();
 });
 
-test("a consumer reads from the follower in its rack, and from the leader once that is gone", async ({ playground: it, page }) => {
+test("a consumer reads from the follower in its rack, and from the leader once that is gone", async ({
+  playground: it,
+  page,
+}) => {
   await it.open(`cluster racks=a,b,c replica.selector.class=org.apache.kafka.common.replica.RackAwareReplicaSelector
     topic orders assignment=1:2:3
     producer shop topic=orders rate=1/s

@@ -73,7 +73,9 @@ test("one tab stop and the arrow keys reach a record", async ({ playground: it, 
 });
 
 test("a request in flight is painted, and a press on it asks about it", async ({ playground: it, page }) => {
-  await it.openAtEnd("topic orders assignment=1\nproducer shop topic=orders\nsend shop\nwait 5s\nslow shop b1 2s\nsend shop\nwait 1s\n");
+  await it.openAtEnd(
+    "topic orders assignment=1\nproducer shop topic=orders\nsend shop\nwait 5s\nslow shop b1 2s\nsend shop\nwait 1s\n",
+  );
   await expect(it.node("shop")).toContainText("2 s delay to broker 1");
   const solidPoint = (canvas) => {
     const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
@@ -87,7 +89,11 @@ test("a request in flight is painted, and a press on it asks about it", async ({
   await expect(it.side).toContainText("Produce");
 });
 
-test("an element without an inspector kills clients and controllers in place", async ({ host, playground: it, page }) => {
+test("an element without an inspector kills clients and controllers in place", async ({
+  host,
+  playground: it,
+  page,
+}) => {
   await host.open(element('controls="kill" panels="clients,controllers"'));
   await it.click("Kill producer shop", "Kill controller 101");
   await expect(it.button("Start producer shop")).toBeVisible();

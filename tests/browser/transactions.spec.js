@@ -11,7 +11,12 @@ async function writeTwoRecords(it) {
   await it.open(SCENE);
   await it.click("Your cluster", "Transactional producer…");
   await it.page.getByRole("dialog").getByRole("button", { name: "Add", exact: true }).click();
-  await it.click("Inspect producer writer1", "Begin producer writer1", "Send producer writer1", "Send producer writer1");
+  await it.click(
+    "Inspect producer writer1",
+    "Begin producer writer1",
+    "Send producer writer1",
+    "Send producer writer1",
+  );
   await expect(parts(it, "open")).toHaveCount(2);
 }
 

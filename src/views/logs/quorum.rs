@@ -1,7 +1,7 @@
 //! The controllers, and the metadata log that they keep.
 
-use super::access::{Inspect, PowerButton, askable, inspect_label, selection_of, use_access};
 use super::access::use_selectable;
+use super::access::{Inspect, PowerButton, askable, inspect_label, selection_of, use_access};
 use super::flag;
 use super::tag::{Tone, is_still, note, tag, troubles, unusual_life};
 use super::track::{log_track, share_before};

@@ -2,7 +2,9 @@
 
 use crate::hooks::{Size, use_on_frame, use_selector, use_size};
 use gloo::utils::{document, document_element};
-use wasm_bindgen::JsCast;
+use std::iter::successors;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{Element, ShadowRoot};
 use yew::prelude::*;
 
@@ -24,11 +26,11 @@ pub fn enter_full_screen(presenter: &NodeRef, is_in_place: bool) {
 
 fn request_fullscreen(screen: &Screen) {
     // A refusal is a rejected promise, which web-sys would leave unhandled.
-    let refusal = wasm_bindgen_futures::JsFuture::from(screen.request_fullscreen());
+    let refusal = JsFuture::from(screen.request_fullscreen());
     yew::platform::spawn_local(async { _ = refusal.await });
 }
 
-#[wasm_bindgen::prelude::wasm_bindgen]
+#[wasm_bindgen]
 extern "C" {
     type Screen;
 
@@ -62,9 +64,9 @@ pub fn use_fitting_scale(presenter: NodeRef, stage: NodeRef) -> f64 {
     *scale
 }
 
-/// A view scrolls within the stage, and compared runs may outgrow the stage itself.
+/// What scrolls may be the view, or something between it and the stage, as for compared runs.
 fn overflows(stage: &Element) -> bool {
-    let scrolls = |element: &Element| element.scroll_height() > element.client_height() + 1;
-    scrolls(stage)
-        || stage.query_selector("[data-view]").ok().flatten().is_some_and(|it| scrolls(&it))
+    let view = stage.query_selector("[data-view]").ok().flatten();
+    successors(view, |inner| inner.parent_element().filter(|_| inner != stage))
+        .any(|element| element.scroll_height() > element.client_height() + 1)
 }

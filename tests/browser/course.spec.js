@@ -214,10 +214,10 @@ test.describe("in Japanese", () => {
     await expect(brief).toContainText("ブローカー");
     await playground.click("その他", "English");
     await expect(brief).toContainText("Every broker is down");
-    await expect(page.locator(".app")).not.toContainText("ブローカー");
+    await expect(page.locator(".page")).not.toContainText("ブローカー");
     await playground.click("More", "日本語");
     await expect(brief).toContainText("ブローカー");
-    await expect(page.locator(".app")).not.toContainText("Every broker is down");
+    await expect(page.locator(".page")).not.toContainText("Every broker is down");
   });
 
   test("an embed", async ({ host, page }) => {

@@ -119,13 +119,13 @@ test("records that are coloured by key leave the stage readable", async ({ playg
   const shadows = () =>
     page.locator(".app *").evaluateAll((all) => all.map((it) => getComputedStyle(it).boxShadow).join());
   // A shadow that spreads for hundreds of pixels darkens the screen.
-  expect(await shadows()).not.toMatch(/\d{3}px/);
+  expect(await shadows()).not.toMatch(/ \d{3,}(\.\d+)?px/);
   await playground.click("Kill broker 1");
   await press(page, "?");
-  expect(await shadows()).toMatch(/\d{3}px/);
+  expect(await shadows()).toMatch(/ \d{3,}(\.\d+)?px/);
   await press(page, "Escape", "Escape");
   await expect(playground.button("Scenarios")).toBeVisible();
-  expect(await shadows()).not.toMatch(/\d{3}px/);
+  expect(await shadows()).not.toMatch(/ \d{3,}(\.\d+)?px/);
 });
 
 test("a scene with more rows than fit is drawn smaller", async ({ playground }) => {

@@ -6,19 +6,27 @@ import { test } from "node:test";
 const at = (path) => new URL(`../../${path}`, import.meta.url);
 const read = (path) => readFileSync(at(path), "utf8");
 const contents = JSON.parse(read("lessons/course.json"));
-const scripts = [...contents.chapters.flatMap(({ lessons }) => lessons), ...contents.challenges.map(({ name }) => `challenges/${name}`)];
+const scripts = [
+  ...contents.chapters.flatMap(({ lessons }) => lessons),
+  ...contents.challenges.map(({ name }) => `challenges/${name}`),
+];
 const JAPANESE = /[ぁ-ヿ一-鿿]/;
 
 /** What a learner reads: the title, and everything in double quotes on a `say` or an `ask`. */
 function textsOf(name) {
   const script = read(`lessons/${name}.hw`).replace(/\\\r?\n/g, "");
-  const told = script.match(/^(say|ask) .*/gm).flatMap((line) => [...line.matchAll(/"([^"]*)"/g)].map(([, text]) => text));
+  const told = script
+    .match(/^(say|ask) .*/gm)
+    .flatMap((line) => [...line.matchAll(/"([^"]*)"/g)].map(([, text]) => text));
   return [/^# (.*)/.exec(script)[1], ...told];
 }
 
 const courseTexts = [
   ...contents.chapters.map(({ title }) => title),
-  ...contents.challenges.flatMap(({ rules, goals, forfeits = [] }) => [rules, ...[...goals, ...forfeits].map(({ text }) => text)]),
+  ...contents.challenges.flatMap(({ rules, goals, forfeits = [] }) => [
+    rules,
+    ...[...goals, ...forfeits].map(({ text }) => text),
+  ]),
 ];
 const configsIn = (text) => (text.match(/\b[a-z]{2,}(\.[a-z]{2,})+\b/g) ?? []).filter((name) => !name.endsWith(".sh"));
 const linesIn = (text) => text.match(/\[.+?\]/g) ?? [];
@@ -29,7 +37,11 @@ for (const [name, texts] of [["course", courseTexts], ...scripts.map((name) => [
     assert.deepEqual(Object.keys(translation).sort(), [...new Set(texts)].sort());
     for (const [english, japanese] of Object.entries(translation)) {
       if (english.includes(" ")) assert.match(japanese, JAPANESE);
-      assert.deepEqual(configsIn(english).filter((config) => !japanese.includes(config)), [], japanese);
+      assert.deepEqual(
+        configsIn(english).filter((config) => !japanese.includes(config)),
+        [],
+        japanese,
+      );
       assert.deepEqual(linesIn(japanese), linesIn(english));
     }
   });

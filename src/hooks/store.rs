@@ -45,14 +45,21 @@ where
     F: Fn(&Store) -> T + 'static,
 {
     let value = store.read(&select);
+    let rendered = value.clone();
+    use_render_when(store, Box::new(move |store| select(store) != rendered));
+    value
+}
+
+/// Renders the component again after any change to the store that makes `is_stale` true.
+#[hook]
+fn use_render_when(store: StoreHandle, is_stale: Box<dyn Fn(&Store) -> bool + 'static>) {
     let render_again = use_force_update();
     let latest = use_mut_ref(|| None);
-    latest.replace(Some((select, value.clone())));
+    latest.replace(Some(is_stale));
     use_effect_with(store, move |store| {
         let handle = store.clone();
         let check = move || {
-            let is_stale = |(select, rendered): &(F, T)| handle.read(select) != *rendered;
-            if latest.borrow().as_ref().is_some_and(is_stale) {
+            if latest.borrow().as_ref().is_some_and(|is_stale| handle.read(is_stale)) {
                 render_again.force_update();
             }
         };
@@ -61,7 +68,6 @@ where
         let subscription = store.on_change(check);
         move || drop(subscription)
     });
-    value
 }
 
 impl StoreHandle {

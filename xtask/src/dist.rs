@@ -21,6 +21,9 @@ const WASM_FEATURES: [&str; 6] = [
     "sign-ext",
 ];
 
+/// Alike functions have alike names, and gzip finds their repetition when they are side by side.
+const WASM_OPT: [&str; 3] = ["-Oz", "--reorder-functions-by-name", "--strip-debug"];
+
 /// Each folder whose files are copied, and its place in the site.
 const COPIED: [(&str, &str); 8] = [
     ("www/static", ""),
@@ -94,7 +97,7 @@ fn bind(compiled: &Path, name: &str, build: Build) -> Result<()> {
     fs::rename(format!("{GENERATED}/{name}_bg.wasm"), &wasm)?;
     if build == Build::Optimised {
         let features = WASM_FEATURES.map(|feature| format!("--enable-{feature}"));
-        tools::run(tools::wasm_opt()?.args(features).args(["-Oz", &wasm, "-o", &wasm]))?;
+        tools::run(tools::wasm_opt()?.args(features).args(WASM_OPT).args([&wasm, "-o", &wasm]))?;
     }
     Ok(())
 }

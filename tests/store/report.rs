@@ -7,7 +7,7 @@ use highwater_script::check::Grade;
 use highwater_script::language::{Language, load_catalogue};
 use highwater_web::store::course::{Contents, CourseAction, Delivery};
 use highwater_web::store::report::{DraftAction, FailureReport, Progress, ReportAction};
-use highwater_web::store::{Action, Detour, Dialog, Playback, Store};
+use highwater_web::store::{Action, Detour, Dialog, Playback, Store, Subject};
 use std::rc::Rc;
 
 /// Only `orders` can lose records, and it is not the topic that the stage would choose.
@@ -154,4 +154,28 @@ fn a_draft_has_each_file_once_then_the_text_and_is_never_saved() {
         sources.iter().map(|source| String::from_utf8_lossy(&source.bytes)).collect();
     assert_eq!(texts, ["other", "new", "ssl.key.password=hunter2"]);
     assert!(!serde_json::to_string(&store.save()).unwrap().contains("hunter2"));
+}
+
+#[test]
+fn an_imported_offsets_topic_with_one_replica_stalls_its_group_and_why_says_so() {
+    let bytes = include_bytes!("../../crates/import/tests/vectors/paste/compose-map.yml");
+    let imported = import(&[File { name: "", bytes }], Options { traffic: true });
+    let mut store = visit();
+    store.apply(ReportAction::OpenImport(imported.script.unwrap())).unwrap();
+    store.play_for(20_000);
+    let committed = format!("committed reader/{}-0", store.run.topic());
+    assert_eq!(store.fact("group-state reader"), "Stable");
+
+    store.act("kill coordinator:reader");
+    store.play_for(1_000);
+    let (commit, lag) = (store.fact(&committed), store.fact("lag reader").parse::<u32>().unwrap());
+    assert_ne!(commit, "none");
+    store.play_for(30_000);
+    assert_eq!(store.fact(&committed), commit);
+    assert!(store.fact("lag reader").parse::<u32>().unwrap() >= lag + 12);
+
+    store.apply(Action::Ask(Subject::Group("reader".into()).into())).unwrap();
+    let told = format!("{:?}", store.answer().unwrap().findings[0].explanation);
+    assert!(told.contains("can neither rebalance nor commit"), "{told}");
+    assert!(told.contains("has 1 replica (offsets.topic.replication.factor)"), "{told}");
 }

@@ -81,7 +81,9 @@ pub fn ImportDialog(DialogProps { onclose }: &DialogProps) -> Html {
                     { if is_partial { t!("Open without what is refused") } else { t!("Open the scene") } }
                 </Button>
             </div>
-            <p class="note">{ t!("Nothing is uploaded, and passwords are left out. Undo brings your current run back.") }</p>
+            <p class="note">
+                { t!("Nothing is uploaded, and passwords are left out. Undo brings your current run back.") }
+            </p>
         </Modal>
     }
 }
@@ -116,7 +118,9 @@ fn Input(InputProps { field }: &InputProps) -> Html {
             <div class="dialog-row">
                 <FilePicker />
                 if draft.is_empty() {
-                    <Button onclick={edit.reform(|_| DraftAction::SetText(EXAMPLE.into()))}>{ t!("Try an example") }</Button>
+                    <Button onclick={edit.reform(|_| DraftAction::SetText(EXAMPLE.into()))}>
+                        { t!("Try an example") }
+                    </Button>
                 }
             </div>
         </div>
@@ -168,7 +172,9 @@ fn introduction() -> Html {
         <>
             <h3>{ t!("Bring any of these, alone or together:") }</h3>
             <ul class="import-kinds">for kind in kinds { <li>{ kind }</li> }</ul>
-            <a href={assets::locate("docs/importing.html")} hreflang="en" target="_blank">{ t!("How importing works") }</a>
+            <a href={assets::locate("docs/importing.html")} hreflang="en" target="_blank">
+                { t!("How importing works") }
+            </a>
         </>
     }
 }

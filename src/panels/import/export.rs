@@ -70,7 +70,8 @@ fn Files(FilesProps { export }: &FilesProps) -> Html {
                     { t!("Download all {count} files", count = export.files.len()) }
                 </Button>
             </div>
-            <CopyField label={t!("The file's text")} text={text.unwrap_or_default()} action={t!("Copy")} rows={16} />
+            <CopyField label={t!("The file's text")} text={text.unwrap_or_default()}
+                action={t!("Copy")} rows={16} />
         </>
     }
 }

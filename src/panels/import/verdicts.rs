@@ -14,7 +14,9 @@ const ROWS_AT_ONCE: usize = 200;
 /// `onshow` shows a line of the pasted text.
 pub fn draw_verdicts(import: &Rc<Import>, onshow: Callback<u32>) -> Html {
     let verdicts = GRAVEST_FIRST.into_iter().filter(|verdict| import.count(*verdict) > 0);
-    verdicts.map(|verdict| html! { <Section key={verdict.name()} {verdict} {import} onshow={&onshow} /> }).collect()
+    html! {
+        for verdict in verdicts { <Section key={verdict.name()} {verdict} {import} onshow={&onshow} /> }
+    }
 }
 
 #[derive(Properties, PartialEq)]
@@ -61,7 +63,9 @@ fn draw_entry(entry: &Entry, draft: &Draft, onshow: &Callback<u32>) -> Html {
     let Entry { at, subject, exception, message, fix, .. } = entry;
     let place = at.map(|Place { file, line }| match draft.files.get(file) {
         Some(file) => html! { <span class="note">{ format!("{}:{line}", file.name) }</span> },
-        None => html! { <Button look={Look::Link} onclick={onshow.reform(move |_| line)}>{ t!("Line {line}") }</Button> },
+        None => html! {
+            <Button look={Look::Link} onclick={onshow.reform(move |_| line)}>{ t!("Line {line}") }</Button>
+        },
     });
     html! {
         <li>

@@ -71,7 +71,9 @@ fn Row(&RowProps { row }: &RowProps) -> Html {
     html! {
         <tr>
             <th scope="row">
-                <Button look={Look::Link} {label} onclick={store.callback(ReportAction::OpenCase(row))}>{ what }</Button>
+                <Button look={Look::Link} {label} onclick={store.callback(ReportAction::OpenCase(row))}>
+                    { what }
+                </Button>
             </th>
             <td>{ how }</td>
             { for cells }

@@ -33,10 +33,10 @@ impl Store {
     pub(super) fn interrupt(&mut self) {
         let (runner, session) = (&mut self.console.runner, self.run.player.session());
         runner.waiting.clear();
-        let Some((statement, _)) = runner.foreground(session) else { return };
+        let Some((statement, activity)) = runner.foreground(session) else { return };
         // Only a tool can be stopped, and only once. Anything else goes on, and is no longer waited for.
-        let can_stop =
-            session.interruptible_line() == Some(statement.line) && !runner.is_stopping(session);
+        let is_closing = activity == Activity::Working && runner.is_stopping(session);
+        let can_stop = session.interruptible_line() == Some(statement.line) && !is_closing;
         self.console.screen.add(Content::Interrupt);
         if can_stop {
             self.start_command(Waiting { text: INTERRUPT.into(), is_awaited: true });

@@ -33,6 +33,7 @@ test("the compared run says why of its own, until the comparison stops", async (
   await expect(it.side.getByRole("list", { name: "Causes" }).first()).toContainText("acks=0");
   await it.click("Stop comparing");
   await expect(it.side).toBeHidden();
+  await expect(page.locator(".app")).toBeFocused();
   await expect(it.counter("lost")).toHaveText("5");
 });
 

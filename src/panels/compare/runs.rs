@@ -1,8 +1,9 @@
 //! Two runs side by side, under a line that says where they first differ.
 
 use crate::format;
-use crate::hooks::{use_selector, use_store};
+use crate::hooks::{use_focus_while_open, use_selector, use_store};
 use crate::shell::Counters;
+use crate::store::study::ComparisonSummary;
 use crate::store::{Action, Playback, Store};
 use crate::views::logs::LogsView;
 use crate::widgets::{Button, Look, Refusal};
@@ -11,31 +12,48 @@ use yew::prelude::*;
 
 #[component]
 pub fn ComparedRuns() -> Html {
-    let (store, summary) = (use_store(), use_selector(Store::comparison_summary));
-    let Some(summary) = summary else { return Html::default() };
+    let (node, summary) = (use_node_ref(), use_selector(Store::comparison_summary));
+    // Keep and Stop comparing take themselves away, and would drop the focus.
+    use_focus_while_open(node.clone(), |_| ());
+    html! {
+        <div ref={node} class="compare">
+            if let Some(summary) = summary {
+                <DivergenceLine summary={summary.clone()} />
+                <Refusal reason={summary.refusal} />
+                <div class="compare-runs">
+                    <ComparedRun name={t!("Your run")} is_changed=false is_behind=false />
+                    <ComparedRun name={t!("With {0}", summary.setting)} is_changed=true
+                        is_behind={summary.is_behind} />
+                </div>
+            }
+        </div>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct DivergenceLineProps {
+    summary: ComparisonSummary,
+}
+
+#[component]
+fn DivergenceLine(DivergenceLineProps { summary }: &DivergenceLineProps) -> Html {
+    let store = use_store();
     let setting = &summary.setting;
     html! {
-        <div class="compare">
-            <div class="compare-divergence">
-                <p>
-                    if let Some(divergence) = &summary.divergence {
-                        <Button look={Look::Link} onclick={store.callback(Playback::Seek(divergence.at))}>
-                            { t!("First divergence, at {0}", format::clock(divergence.at)) }
-                        </Button>
-                        { " " }{ tell(divergence, setting) }
-                    } else {
-                        { t!("Same script, seed and faults; clicks apply to both. No event differs so far.") }
-                    }
-                </p>
-                <div class="compare-buttons">
-                    <Button onclick={store.callback(Action::KeepCompared)}>{ t!("Keep {0}", setting) }</Button>
-                    <Button onclick={store.callback(Action::StopComparing)}>{ t!("Stop comparing") }</Button>
-                </div>
-            </div>
-            <Refusal reason={summary.refusal.clone()} />
-            <div class="compare-runs">
-                <ComparedRun name={t!("Your run")} is_changed=false is_behind=false />
-                <ComparedRun name={t!("With {0}", setting)} is_changed=true is_behind={summary.is_behind} />
+        <div class="compare-divergence">
+            <p>
+                if let Some(divergence) = &summary.divergence {
+                    <Button look={Look::Link} onclick={store.callback(Playback::Seek(divergence.at))}>
+                        { t!("First divergence, at {0}", format::clock(divergence.at)) }
+                    </Button>
+                    { " " }{ tell(divergence, setting) }
+                } else {
+                    { t!("Same script, seed and faults; clicks apply to both. No event differs so far.") }
+                }
+            </p>
+            <div class="compare-buttons">
+                <Button onclick={store.callback(Action::KeepCompared)}>{ t!("Keep {0}", setting) }</Button>
+                <Button onclick={store.callback(Action::StopComparing)}>{ t!("Stop comparing") }</Button>
             </div>
         </div>
     }

@@ -52,7 +52,7 @@ test("a refusal shows where it was asked for, and not on the next thing", async 
 test("a change made while paused shows what it waits for", async ({ playground: it }) => {
   await it.openAtEnd(SCENE);
   await it.click("Inspect topic orders", "Allow unclean election");
-  const pending = it.side.getByText(/unclean\.leader\.election\.enable=true: Waits for/);
+  const pending = it.side.getByText(/unclean\.leader\.election\.enable → true: Waits for/);
   await expect(pending).toBeInViewport();
   await it.click("Play");
   await expect(it.button("Forbid unclean election")).toBeVisible();

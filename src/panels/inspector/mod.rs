@@ -31,6 +31,12 @@ pub fn Inspector(InspectorProps { selection }: &InspectorProps) -> Html {
     let selected = selection.clone();
     let sheet = use_selector(move |store| Sheet::of(store, &selected).map(Rc::new));
     use_focus_kept_within(node.clone());
+    // Each thing is read from its top, however far down the link to it was.
+    use_effect_with((node.clone(), selection.clone()), |(node, _)| {
+        if let Some(panel) = node.get().and_then(|node| node.parent_element()) {
+            panel.set_scroll_top(0);
+        }
+    });
     html! {
         <div ref={node} class="inspector" tabindex="-1">
             if let Some(sheet) = sheet {

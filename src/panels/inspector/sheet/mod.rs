@@ -61,7 +61,7 @@ fn pending(store: &Store, wanted: impl Fn(&Pending) -> bool) -> Vec<String> {
         |Pending { setting, value, waits_for, .. }: &Pending| match (&**setting, &**value) {
             ("", _) => waits_for.clone(),
             (_, "") => format!("{setting}: {waits_for}"),
-            _ => format!("{setting}={value}: {waits_for}"),
+            _ => format!("{setting} → {value}: {waits_for}"),
         };
     let mut all: Vec<_> =
         store.stage().pending.iter().filter(|it| wanted(it)).map(in_words).collect();

@@ -56,7 +56,7 @@ fn the_replication_factor_is_pending_until_it_changes_and_can_be_cancelled() {
     it.press(&orders(), "Set replication factor to 3");
     it.wait(3);
     assert!(it.read(&orders_0(), "Broker 3").starts_with("joining, "));
-    assert!(it.sheet(&orders()).pending[0].starts_with("replicas=3: Waits for the replicas"));
+    assert!(it.sheet(&orders()).pending[0].starts_with("replicas → 3: Waits for the replicas"));
     it.press(&orders(), "Cancel the reassignment");
     it.wait(3);
     assert_eq!(it.fact("replicas orders-0"), "1,2");
@@ -79,7 +79,7 @@ fn a_change_made_without_a_controller_says_what_it_waits_for() {
     it.press(&orders(), "Allow unclean election");
     assert_eq!(
         it.sheet(&orders()).pending,
-        ["unclean.leader.election.enable=true: Waits for an active controller."]
+        ["unclean.leader.election.enable → true: Waits for an active controller."]
     );
 }
 

@@ -40,7 +40,8 @@ pub fn BrokerCard(
             <div class="logs-broker-head">
                 <div class="logs-broker-label">
                     { server_icon() }
-                    <Inspect selection={selection_of(process)} label={inspect_label(process)} title={rack.clone()}>
+                    <Inspect selection={selection_of(process)} label={inspect_label(process)}
+                        title={rack.clone()}>
                         { process_name(process) }
                     </Inspect>
                     { state.unwrap_or_else(|| note(format::life(Life::Running))) }

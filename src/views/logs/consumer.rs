@@ -28,7 +28,9 @@ pub struct ConsumersProps {
 #[component]
 pub fn Consumers(ConsumersProps { stage, groups }: &ConsumersProps) -> Html {
     use_language();
-    let lag = stage.counters.lag.map(lag).unwrap_or_default();
+    // It counts from the committed offset, which only a lane shows.
+    let has_lanes = groups.iter().any(|(_, has_lane)| *has_lane);
+    let lag = stage.counters.lag.filter(|_| has_lanes).map(lag).unwrap_or_default();
     let facts = |group: &Group, has_lane: bool| {
         html! {
             if !has_lane && group.id.is_some() {
@@ -107,7 +109,8 @@ fn pill(
         stage.columns.iter().enumerate().filter_map(|(index, it)| source(consumer, index, it));
     let is_held_back = consumer.held_back.contains(&true);
     html! {
-        <Pill key={&**name} process={process.clone()} links={Links::of(stage, process)} {title} {lines} {footer}>
+        <Pill key={&**name} process={process.clone()} links={Links::of(stage, process)} {title} {lines}
+            {footer}>
             { standing.map(about).unwrap_or_default() }
             if let Some(rack) = &consumer.rack { { note(t!("rack {0}", rack)) } }
             { for sources.map(about) }

@@ -23,7 +23,8 @@ pub struct GroupLaneProps {
 pub fn GroupLane(GroupLaneProps { group, columns }: &GroupLaneProps) -> Html {
     let lane = use_selectable(group.id.clone().map(Selection::Group));
     html! {
-        <div class="logs-lane logs-row" role="group" aria-label={group_name(group)} data-group={group.id.clone()}
+        <div class="logs-lane logs-row" role="group" aria-label={group_name(group)}
+            data-group={group.id.clone()}
             data-selected={lane.selected} onmousedown={lane.onmousedown}>
             <div class="logs-tags logs-lane-head"><GroupFacts group={group.clone()} is_brief=false /></div>
             for (index, column) in columns.iter().enumerate() { { LaneCell { group, column, index }.draw() } }
@@ -61,9 +62,13 @@ pub fn GroupFacts(GroupFactsProps { group, is_brief }: &GroupFactsProps) -> Html
             </Inspect>
             if let Some(state) = group.state.filter(|_| !is_brief) { { about(note(state.into())) } }
             if group.coordinator.is_none() { { about(tag(Tone::Bad, t!("No coordinator"))) } }
-            if let Some(broker) = group.coordinator.filter(|_| !is_brief) { { about(note(t!("coordinator {0}", broker))) } }
+            if let Some(broker) = group.coordinator.filter(|_| !is_brief) {
+                { about(note(t!("coordinator {0}", broker))) }
+            }
             if let Some(it) = &group.countdown { { about(countdown(it)) } }
-            if has_unseen { { about(tag(Tone::Warn, t!("partitions with no owner: {0}", group.standing_still))) } }
+            if has_unseen {
+                { about(tag(Tone::Warn, t!("partitions with no owner: {0}", group.standing_still))) }
+            }
         </>
     }
 }
@@ -109,7 +114,9 @@ impl LaneCell<'_> {
     fn work(&self, progress: &Progress, offset: i64) -> Option<Html> {
         let work = progress.work.iter().find(|work| work.offset == offset)?;
         Some(html! {
-            <Askable subject={self.subject(offset)} label={work::description(work)}>{ work::draw(work) }</Askable>
+            <Askable subject={self.subject(offset)} label={work::description(work)}>
+                { work::draw(work) }
+            </Askable>
         })
     }
 

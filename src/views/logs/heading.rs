@@ -25,7 +25,8 @@ pub fn Headings(HeadingsProps { stage }: &HeadingsProps) -> Html {
             if let Some(topic) = &stage.topic {
                 { topic_heading(topic, stage.brokers.len()) }
             } else if access.can_select {
-                <div><Button look={Look::Primary} onclick={create_topic}>{ t!("Create a topic") }</Button></div>
+                <div><Button look={Look::Primary}
+                    onclick={create_topic}>{ t!("Create a topic") }</Button></div>
             }
             for column in &stage.columns {
                 <PartitionHeading key={&*column.name} column={column.clone()}
@@ -70,6 +71,12 @@ fn PartitionHeading(
     // Always shown where there are transactions, so that the heading keeps its height.
     let unheld = column.axis.high_watermark.filter(|_| *has_transactions);
     let (tone, health) = health::wording(column.health);
+    // With one partition in view, the cards say plainly enough who is out of the ISR.
+    let is_news = match column.health {
+        Health::Healthy => false,
+        Health::UnderReplicated => !is_alone,
+        Health::UnderMinIsr | Health::Offline => true,
+    };
     html! {
         <div class="logs-heading" data-partition={name()}>
             <Inspect selection={Selection::Partition(name())} label={t!("Inspect partition {0}", name())}>
@@ -77,19 +84,22 @@ fn PartitionHeading(
             </Inspect>
             { fact(Subject::Leader(name()), "leader", t!("leader"), id_list(column.leader.as_slice())) }
             { fact(Subject::Isr(name()), "isr", t!("in sync (ISR)"), id_list(&column.isr)) }
-            if !column.elr.is_empty() { { fact(Subject::Isr(name()), "elr", t!("ELR"), id_list(&column.elr)) } }
+            if !column.elr.is_empty() {
+                { fact(Subject::Isr(name()), "elr", t!("ELR"), id_list(&column.elr)) }
+            }
             if column.leader_epoch > 0 && !is_alone {
-                { fact(Subject::Leader(name()), "leader-epoch", t!("leader epoch"), column.leader_epoch.to_string()) }
+                { fact(Subject::Leader(name()), "leader-epoch", t!("leader epoch"), column.leader_epoch) }
             }
             if let Some(offset) = column.axis.last_stable.or(unheld) {
-                { fact(Subject::Partition(name()), "last-stable", t!("last stable offset"), offset.to_string()) }
+                { fact(Subject::Partition(name()), "last-stable", t!("last stable offset"), offset) }
             }
-            if column.health != Health::Healthy { { askable(Subject::Partition(name()), tag(tone, health)) } }
+            if is_news { { askable(Subject::Partition(name()), tag(tone, health)) } }
         </div>
     }
 }
 
-fn fact(subject: Subject, id: &'static str, term: String, value: String) -> Html {
+fn fact(subject: Subject, id: &'static str, term: String, value: impl ToString) -> Html {
+    let value = value.to_string();
     let fact = html! {
         <span class="logs-fact"><Term text={term} />{ " " }<b data-fact={id}>{ value }</b></span>
     };

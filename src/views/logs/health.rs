@@ -37,7 +37,9 @@ pub fn HealthSquares(HealthSquaresProps { stage }: &HealthSquaresProps) -> Html 
     html! {
         if listed().map(|topic| topic.partitions.len()).sum::<usize>() > stage.columns.len() {
             <div class="logs-health">
-                for topic in listed() { <TopicSquares key={&*topic.name} topic={topic.clone()} shown={shown(topic)} /> }
+                for topic in listed() {
+                    <TopicSquares key={&*topic.name} topic={topic.clone()} shown={shown(topic)} />
+                }
             </div>
         }
     }
@@ -55,7 +57,8 @@ fn TopicSquares(TopicSquaresProps { topic, shown }: &TopicSquaresProps) -> Html 
     let is_numbered = topic.partitions.len() <= MOST_NUMBERED;
     let tab_stop = shown.first().copied().unwrap_or(0);
     html! {
-        <div class="logs-health-topic" role="group" aria-label={&name} data-dense={flag(!is_numbered)} data-arrow-keys="">
+        <div class="logs-health-topic" role="group" aria-label={&name} data-dense={flag(!is_numbered)}
+            data-arrow-keys="">
             <b>{ &name }</b>
             for (index, &health) in topic.partitions.iter().enumerate() {
                 <Square topic={&name} {index} {health} {is_numbered} is_shown={shown.contains(&index)}
@@ -82,7 +85,8 @@ fn Square(props: &SquareProps) -> Html {
     let (tone, words) = wording(*health);
     let label = t!("Show {0}-{1}: {2}", topic, index, words);
     html! {
-        <button type="button" class="logs-health-square" data-tone={tone.name()} title={label.clone()} aria-label={label}
+        <button type="button" class="logs-health-square" data-tone={tone.name()} title={label.clone()}
+            aria-label={label}
             data-offline={flag(*health == Health::Offline)} aria-pressed={props.is_shown.to_string()}
             tabindex={(!props.is_tab_stop).then_some("-1")}
             onclick={store.callback(Action::Show { topic: topic.to_string(), partition: *index })}>

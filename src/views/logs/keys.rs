@@ -26,7 +26,8 @@ pub fn KeyBar(KeyBarProps { topic, keys }: &KeyBarProps) -> Html {
         let is_followed = keys.colouring == this;
         let action = LogsAction::Colour(if is_followed { Colouring::Keys } else { this });
         html! {
-            <button type="button" class="logs-keys-chip logs-keys-hue" data-colour={colour.to_string()} onclick={store.callback(action)}
+            <button type="button" class="logs-keys-chip logs-keys-hue" data-colour={colour.to_string()}
+                onclick={store.callback(action)}
                 aria-label={t!("Follow key {key}")} aria-pressed={is_followed.to_string()}>{ key }</button>
         }
     };
@@ -37,7 +38,8 @@ pub fn KeyBar(KeyBarProps { topic, keys }: &KeyBarProps) -> Html {
                 onclick={store.callback(Action::Show { topic: topic.name.clone(), partition })}>
                 { format!("{}-{partition} ", topic.name) }
                 <svg viewBox="0 0 100 16" aria-hidden="true">
-                    <rect width="100" height="16" rx="8" /><rect width={percent.to_string()} height="16" rx="8" />
+                    <rect width="100" height="16" rx="8" />
+                    <rect width={percent.to_string()} height="16" rx="8" />
                 </svg>
                 <b>{ format!("{percent}%") }</b>
             </button>

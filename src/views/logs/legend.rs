@@ -40,8 +40,12 @@ pub fn Legend() -> Html {
             for (sample, words) in entries.into_iter().flatten() {
                 <li><span class="legend-sample" aria-hidden="true">{ sample }</span><Term text={words} /></li>
             }
-            if stage.groups.iter().any(|group| group.is_share) { <li>{ t!("The number is the delivery count") }</li> }
-            if is_network_slow(&stage) { <li>{ t!("Network slowed to {0} ms or more a hop", stage.latency_ms) }</li> }
+            if stage.groups.iter().any(|group| group.is_share) {
+                <li>{ t!("The number is the delivery count") }</li>
+            }
+            if is_network_slow(&stage) {
+                <li>{ t!("Network slowed to {0} ms or more a hop", stage.latency_ms) }</li>
+            }
         </ul>
     }
 }

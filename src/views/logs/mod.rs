@@ -78,7 +78,9 @@ pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
                     <div class="logs-bar">
                         if access.can_ask { <PickButton /> }
                         <HealthSquares stage={stage.clone()} />
-                        if let Some(topic) = &stage.topic { <KeyBar topic={topic.clone()} keys={stage.keys.clone()} /> }
+                        if let Some(topic) = &stage.topic {
+                            <KeyBar topic={topic.clone()} keys={stage.keys.clone()} />
+                        }
                     </div>
                     <Headings stage={stage.clone()} />
                     if !cast.producers.is_empty() {

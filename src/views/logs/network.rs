@@ -71,7 +71,9 @@ pub fn Network() -> Html {
             <svg class="network-map" viewBox={format!("0 0 {WIDTH} {}", map.height)}>
                 <g>{ for links.iter().map(link) }</g>
                 // After the links, so that no link crosses a label.
-                <g aria-hidden="true">{ for links.iter().filter_map(|&(a, b, fault)| Some(label(a, b, fault?))) }</g>
+                <g aria-hidden="true">
+                    { for links.iter().filter_map(|&(a, b, fault)| Some(label(a, b, fault?))) }
+                </g>
                 <g>{ for map.places.iter().map(node) }</g>
             </svg>
         </div>
@@ -146,7 +148,8 @@ fn link(
     let line = format!("M{} {}L{} {}", a.x, a.y, b.x, b.y);
     let [from, to] = [a, b].map(|end| process_name_in_sentence(&end.process));
     html! {
-        <g key={format!("{} {}", a.process.name, b.process.name)} class="network-link" role="button" tabindex="0"
+        <g key={format!("{} {}", a.process.name, b.process.name)} class="network-link" role="button"
+            tabindex="0"
             aria-label={t!("Link between {0} and {1}", from, to)} aria-description={words}
             data-state={state.unwrap_or("healthy")} data-selected={flag(is_selected)}
             onclick={press.reform(|_| ())} onkeydown={on_activation(press)}>
@@ -159,7 +162,9 @@ fn link(
 fn label(a: &Place, b: &Place, fault: &LinkFault) -> Html {
     let (state, words) = wording(fault);
     let (x, y) = ((a.x + b.x) / 2, (a.y + b.y) / 2);
-    html! { <text class="network-label" data-state={state} x={x.to_string()} y={y.to_string()}>{ words }</text> }
+    html! {
+        <text class="network-label" data-state={state} x={x.to_string()} y={y.to_string()}>{ words }</text>
+    }
 }
 
 fn node(place: &Place, is_chosen: bool, press: Callback<()>) -> Html {
@@ -173,7 +178,8 @@ fn node(place: &Place, is_chosen: bool, press: Callback<()>) -> Html {
         <g key={&*process.name} class="network-node" role="button" tabindex="0"
             transform={format!("translate({} {})", place.x, place.y)} data-still={flag(is_still(process))}
             aria-label={t!("Show only the links of {0}", process_name_in_sentence(process))}
-            aria-pressed={is_chosen.to_string()} onclick={press.reform(|_| ())} onkeydown={on_activation(press)}>
+            aria-pressed={is_chosen.to_string()} onclick={press.reform(|_| ())}
+            onkeydown={on_activation(press)}>
             <path d={outline} />
             <text>{ process.name.chars().take(LONGEST_NAME).collect::<String>() }</text>
         </g>

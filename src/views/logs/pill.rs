@@ -28,10 +28,13 @@ pub struct PillProps {
 pub fn Pill(PillProps { process, links, title, lines, children, footer }: &PillProps) -> Html {
     let (access, pill) = (use_access(), use_selectable(Some(selection_of(process))));
     html! {
-        <div class="logs-client" role="group" aria-label={process_name(process)} data-node={process.name.clone()}>
-            <div class="logs-client-pill" data-port={process.name.clone()} data-still={flag(is_still(process))}
+        <div class="logs-client" role="group" aria-label={process_name(process)}
+            data-node={process.name.clone()}>
+            <div class="logs-client-pill" data-port={process.name.clone()}
+                data-still={flag(is_still(process))}
                 data-selected={pill.selected} onmousedown={pill.onmousedown}>
-                <Inspect selection={selection_of(process)} label={inspect_label(process)} title={process_name(process)}>
+                <Inspect selection={selection_of(process)} label={inspect_label(process)}
+                    title={process_name(process)}>
                     { title }
                 </Inspect>
                 for line in lines { <span>{ line }</span> }

@@ -11,6 +11,7 @@ use crate::store::logs::Links;
 use crate::store::{Selection, Subject};
 use highwater_script::view::{Controller, RaftLog, RaftRole, Stage};
 use std::rc::Rc;
+use web_sys::{Element, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -27,7 +28,8 @@ pub fn Controllers(ControllersProps { stage }: &ControllersProps) -> Html {
     let up = quorum.controllers.iter().filter(|it| !is_still(&it.process)).count();
     let kind = if quorum.dynamic { t!("dynamic") } else { t!("static") };
     html! {
-        <div class="logs-quorum" role="group" aria-label={t!("Controllers")} data-detailed={flag(is_detailed)}>
+        <div class="logs-quorum" role="group" aria-label={t!("Controllers")}
+            data-detailed={flag(is_detailed)}>
             <div class="logs-quorum-members">
                 for it in &quorum.controllers {
                     <Member key={&*it.process.name} controller={it.clone()} {is_detailed}
@@ -35,10 +37,13 @@ pub fn Controllers(ControllersProps { stage }: &ControllersProps) -> Html {
                 }
             </div>
             <div class="logs-tags">
-                <Inspect selection={Selection::Quorum} label={t!("Inspect the controllers")} class="logs-quorum-name">
+                <Inspect selection={Selection::Quorum} label={t!("Inspect the controllers")}
+                    class="logs-quorum-name">
                     { t!("Controllers: {up} of {all} up") }
                 </Inspect>
-                if quorum.active.is_none() { { askable(Subject::Quorum, tag(Tone::Bad, t!("No active controller"))) } }
+                if quorum.active.is_none() {
+                    { askable(Subject::Quorum, tag(Tone::Bad, t!("No active controller"))) }
+                }
                 if is_detailed { { note(t!("{0} · offset {1}", kind, quorum.committed)) } }
             </div>
             if let Some(log) = &quorum.log { <RaftLogCopies log={log.clone()} /> }
@@ -66,9 +71,12 @@ fn Member(MemberProps { controller, links, is_detailed }: &MemberProps) -> Html 
         </svg>
     };
     html! {
-        <div class="logs-quorum-member" data-controller={process.name.clone()} data-port={process.name.clone()}
-            data-still={flag(is_still(process))} data-active={flag(is_up && controller.role == RaftRole::Leader)}
-            data-selected={card.selected} onmousedown={card.onmousedown} title={(!is_detailed).then(|| title.clone())}>
+        <div class="logs-quorum-member" data-controller={process.name.clone()}
+            data-port={process.name.clone()}
+            data-still={flag(is_still(process))}
+            data-active={flag(is_up && controller.role == RaftRole::Leader)}
+            data-selected={card.selected} onmousedown={card.onmousedown}
+            title={(!is_detailed).then(|| title.clone())}>
             if *is_detailed {
                 <Inspect selection={selection_of(process)} label={inspect_label(process)}>
                     { hexagon }{ process_name(process) }
@@ -115,8 +123,17 @@ fn RaftLogCopies(RaftLogCopiesProps { log }: &RaftLogCopiesProps) -> Html {
     use_language();
     let committed = share_before(&log.axis, log.axis.high_watermark.unwrap_or(0));
     let copies = use_style([("--at", committed.to_string())]);
+    // It opens under the brokers, where it may be out of sight.
+    use_effect_with(copies.clone(), |copies| {
+        let options = ScrollIntoViewOptions::new();
+        options.set_block(ScrollLogicalPosition::Nearest);
+        if let Some(copies) = copies.cast::<Element>() {
+            copies.scroll_into_view_with_scroll_into_view_options(&options);
+        }
+    });
     html! {
-        <div class="logs-quorum-log" role="group" aria-label={t!("Raft log")} data-partition="__cluster_metadata-0">
+        <div class="logs-quorum-log" role="group" aria-label={t!("Raft log")}
+            data-partition="__cluster_metadata-0">
             <div ref={copies} class="logs-quorum-copies">
                 for (process, copy) in &log.copies {
                     <div key={&*process.name} class="logs-quorum-copy" data-still={flag(is_still(process))}>
@@ -130,7 +147,9 @@ fn RaftLogCopies(RaftLogCopiesProps { log }: &RaftLogCopiesProps) -> Html {
                 { t!("Each node's copy of the metadata log. A dot marks a decision; the rest are no-ops. The latest decisions:") }
             </p>
             <ol class="logs-quorum-decisions">
-                for (offset, record) in &log.decisions { <li key={*offset}><b>{ offset }</b><code>{ record }</code></li> }
+                for (offset, record) in &log.decisions {
+                    <li key={*offset}><b>{ offset }</b><code>{ record }</code></li>
+                }
             </ol>
         </div>
     }

@@ -35,12 +35,14 @@ impl<'a> Record<'a> {
         };
         let is_dimmed = key.is_some_and(|key| key.is_dimmed);
         html! {
-            <span class="logs-record logs-keys-hue" data-long={flag(offset.len() >= DIGITS)} data-offset={offset}
+            <span class="logs-record logs-keys-hue" data-long={flag(offset.len() >= DIGITS)}
+                data-offset={offset}
                 data-fate={fate_name(cell.fate)} data-part={cell.part.map(|part| part_wording(part).0)}
                 data-epoch={(cell.epoch.unsigned_abs() % EPOCH_COLOURS).to_string()}
                 data-marked={flag(cell.marked)} data-duplicated={flag(cell.is_duplicated)}
                 data-tombstone={flag(is_tombstone)} data-key={key.map(|key| key.short.clone())}
-                data-colour={key.and_then(|key| key.colour).map(|it| it.to_string())} data-dimmed={flag(is_dimmed)}>
+                data-colour={key.and_then(|key| key.colour).map(|it| it.to_string())}
+                data-dimmed={flag(is_dimmed)}>
                 { face }
                 if let Some(key) = key { <small>{ if is_dimmed { "·" } else { &key.short } }</small> }
             </span>

@@ -26,7 +26,8 @@ pub fn Roster(RosterProps { crowd: Crowd(members) }: &RosterProps) -> Html {
         let label = t!("Show {0}: {1}", process_name_in_sentence(process), format::life(process.life));
         let pick = LogsAction::Pick { name: process.name.clone(), is_shown: !is_shown };
         html! {
-            <button key={&*process.name} type="button" class="logs-roster-chip" title={label.clone()} aria-label={label}
+            <button key={&*process.name} type="button" class="logs-roster-chip" title={label.clone()}
+                aria-label={label}
                 aria-pressed={is_shown.to_string()} data-still={flag(is_still(process))}
                 tabindex={(index > 0).then_some("-1")} onclick={store.callback(pick)}>
                 { process.id.map_or(process.name.clone(), |id| id.to_string()) }

@@ -62,7 +62,8 @@ pub fn countdown(countdown: &Countdown) -> Html {
         <span class="logs-countdown">
             <svg viewBox="-8 -8 16 16" aria-hidden="true">
                 <circle r="6" />
-                <circle r="6" pathLength="100" transform="rotate(-90)" stroke-dasharray={format!("{percent} 100")} />
+                <circle r="6" pathLength="100" transform="rotate(-90)"
+                    stroke-dasharray={format!("{percent} 100")} />
             </svg>
             <b>{ format::seconds(countdown.left_ms) }</b>
             { " " }
@@ -114,7 +115,9 @@ pub fn unusual_life(process: &Process) -> Option<Html> {
         life if life.is_down() => Tone::Bad,
         _ => Tone::Warn,
     };
-    let state = html! { <span class="logs-state" data-tone={tone.name()}>{ format::life(process.life) }</span> };
+    let state = html! {
+        <span class="logs-state" data-tone={tone.name()}>{ format::life(process.life) }</span>
+    };
     Some(askable(Subject::Process(process.name.clone()), state))
 }
 

@@ -60,6 +60,28 @@ pub fn track(axis: &Axis, label: Option<String>, fill: impl Fn(i64) -> Html) -> 
     html! { <Track end={axis.recent.end} {label}>{ slots }</Track> }
 }
 
+/// How an axis last moved on. What is drawn along it glides to its new place.
+#[derive(Clone, Copy, Default)]
+pub struct Slide {
+    pub slots: i64,
+    /// The value of a `data-turn`. It alternates between two animations that are alike, since only
+    /// a change of animation starts one again.
+    pub turn: Option<&'static str>,
+}
+
+#[hook]
+pub fn use_slide(end: i64) -> Slide {
+    let latest = use_mut_ref(|| (end, Slide::default()));
+    let (last_end, last) = *latest.borrow();
+    if end == last_end {
+        return last;
+    }
+    let slots = Some(end - last_end).filter(|it| (1..=LONGEST_SLIDE).contains(it)).unwrap_or(0);
+    let slide = Slide { slots, turn: flag(last.turn.is_none()) };
+    latest.replace((end, slide));
+    slide
+}
+
 #[derive(Properties, PartialEq)]
 struct TrackProps {
     end: i64,
@@ -67,21 +89,14 @@ struct TrackProps {
     children: Html,
 }
 
-/// When the axis moves on, its slots glide to their new places. `data-turn` alternates between
-/// two animations that are alike, since only a change of animation starts one again.
 #[component]
 fn Track(TrackProps { end, label, children }: &TrackProps) -> Html {
-    let latest = use_mut_ref(|| (*end, 0, false));
-    let (last_end, mut moved, mut turn) = *latest.borrow();
-    if *end != last_end {
-        moved = Some(end - last_end).filter(|it| (1..=LONGEST_SLIDE).contains(it)).unwrap_or(0);
-        turn = !turn;
-        latest.replace((*end, moved, turn));
-    }
-    let node = use_style([("--moved", moved.to_string())]);
+    let slide = use_slide(*end);
+    let node = use_style([("--moved", slide.slots.to_string())]);
     html! {
-        <div ref={node} class="logs-track" role={label.is_some().then_some("group")} aria-label={label.clone()}
-            data-turn={flag(turn)}>
+        <div ref={node} class="logs-track" role={label.is_some().then_some("group")}
+            aria-label={label.clone()}
+            data-turn={slide.turn}>
             { children.clone() }
         </div>
     }

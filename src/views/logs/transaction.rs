@@ -45,8 +45,12 @@ pub fn sink(
 ) -> Html {
     html! {
         <div class="logs-tags" data-sink={processor.to_owned()}>
-            <span class="logs-note">{ DATABASE.draw() }{ t!("Outside sink: {writes} {writes|write|writes}") }</span>
-            if repeats > 0 { { askable(Subject::Sink(processor.into()), tag(Tone::Bad, t!("{repeats} repeated"))) } }
+            <span class="logs-note">
+                { DATABASE.draw() }{ t!("Outside sink: {writes} {writes|write|writes}") }
+            </span>
+            if repeats > 0 {
+                { askable(Subject::Sink(processor.into()), tag(Tone::Bad, t!("{repeats} repeated"))) }
+            }
             if deduplicates { { tag(Tone::Good, t!("{ignored} {ignored|repeat|repeats} ignored")) } }
         </div>
     }

@@ -3,7 +3,7 @@
 
 use super::access::{askable, use_access};
 use super::flag;
-use super::track::{is_in_view, share_before};
+use super::track::{is_in_view, share_before, slot_count, use_slide};
 use crate::glossary::Term;
 use crate::hooks::{use_language, use_size, use_store, use_style};
 use crate::store::Subject;
@@ -43,8 +43,14 @@ fn Watermark(WatermarkProps { column }: &WatermarkProps) -> Html {
     use_language();
     let axis = &column.axis;
     let place = |offset: Option<i64>| share_before(axis, offset.unwrap_or(0)).to_string();
-    let node =
-        use_style([("--at", place(axis.high_watermark)), ("--stable-at", place(axis.last_stable))]);
+    let slide = use_slide(axis.recent.end);
+    let is_pinned = axis.high_watermark < Some(axis.recent.start);
+    let moved = if is_pinned { 0.0 } else { slide.slots as f64 / slot_count(axis) as f64 };
+    let node = use_style([
+        ("--at", place(axis.high_watermark)),
+        ("--stable-at", place(axis.last_stable)),
+        ("--moved", moved.to_string()),
+    ]);
     let label = |offset: i64| {
         html! {
             <span class="logs-watermark-label">
@@ -53,7 +59,7 @@ fn Watermark(WatermarkProps { column }: &WatermarkProps) -> Html {
         }
     };
     html! {
-        <div ref={node} class="logs-watermark" data-partition={column.name.clone()}>
+        <div ref={node} class="logs-watermark" data-partition={column.name.clone()} data-turn={slide.turn}>
             if axis.last_stable.is_some() { <i class="logs-watermark-stable" /> }
             if let Some(offset) = axis.high_watermark {
                 <i class="logs-watermark-line" data-far={flag(!is_in_view(axis, offset))} />

@@ -65,7 +65,9 @@ fn wire(arrow: &Arrow, route: &Route, pulses: bool, em: f64) -> Html {
             <path class="logs-wires-head" d={route.head(em)} />
             if arrow.state == ArrowState::Cut { <path d={route.cross(em)} /> }
             // A new key is a new element, which sets off along the line.
-            for passed in pulse { <path key={passed} class="logs-wires-pulse" d={route.line()} pathLength="1" /> }
+            for passed in pulse {
+                <path key={passed} class="logs-wires-pulse" d={route.line()} pathLength="1" />
+            }
         </g>
     }
 }

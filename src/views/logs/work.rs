@@ -67,7 +67,9 @@ impl Pointer {
         let (name, icon) = self.look();
         html! {
             if let Some(offset) = offset.filter(|offset| nearest_slot(axis, *offset) == here) {
-                <i class="logs-lane-marker" data-marker={name} data-far={flag(offset != here)}>{ icon.draw() }</i>
+                <i class="logs-lane-marker" data-marker={name} data-far={flag(offset != here)}>
+                    { icon.draw() }
+                </i>
             }
         }
     }

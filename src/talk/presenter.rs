@@ -44,6 +44,7 @@ pub fn Presenter() -> Html {
         <div ref={node} class="presenter" tabindex="-1" data-theme={theme.name()}
             data-in-place={is_in_place.then_some("")} popover={(!is_in_place && !is_page).then_some("manual")}
             onclick={lectern.callback(|lectern, event: MouseEvent| lectern.click(&event))}>
+            if is_page { <h1 class="unseen">{ "Highwater" }</h1> }
             <div ref={slide} class="presenter-slide">
                 <Toolbar />
                 <div class="presenter-tools">

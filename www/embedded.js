@@ -11,7 +11,7 @@ import { stageAsSVG } from "./picture.js";
  */
 export async function embed(host, removal) {
   removal.throwIfAborted();
-  const mounted = new Mounted(host);
+  const mounted = new Mounted(host, host.textContent?.trim());
   removal.addEventListener("abort", () => mounted.stop());
   await mounted.open(async (playgrounds) => {
     // An element that is on screen before its end tag is parsed does not have all of its text.

@@ -20,13 +20,17 @@ export class Mounted extends EventTarget {
   #host;
   #shadow;
   /** Kept outside the wasm, so that it outlives a crash. */
-  #script = "";
+  #script;
   #revision = -1;
   #isStopped = false;
 
-  /** @param {HTMLElement} host */
-  constructor(host) {
+  /**
+   * @param {HTMLElement} host
+   * @param {string} [script] What to show if the wasm never reads it.
+   */
+  constructor(host, script = "") {
     super();
+    this.#script = script;
     this.#host = host;
     this.#shadow = host.shadowRoot ?? host.attachShadow({ mode: "open" });
     if (!this.#shadow.adoptedStyleSheets.includes(sheet)) this.#shadow.adoptedStyleSheets.push(sheet);

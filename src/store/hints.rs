@@ -7,7 +7,7 @@ use highwater_script::view::{Broker, Group, Health, Life, MOST_COUNTED, Stage};
 pub(super) fn hint(stage: &Stage, options: &Options) -> Caption {
     // An element may lack the controls that a suggestion asks for.
     let can_act = options.has_control(Control::Acks) && options.has_control(Control::Kill);
-    let advice = || can_act.then(|| aftermath(stage).unwrap_or_else(|| suggestion(stage)));
+    let advice = || aftermath(stage).or_else(|| suggestion(stage, options)).filter(|_| can_act);
     let said = (loss(stage).map(|text| (Tone::Bad, text)))
         .or_else(|| trouble(stage).map(|text| (Tone::Warn, text)))
         .or_else(|| advice().map(|text| (Tone::Info, text)));
@@ -118,12 +118,13 @@ fn aftermath(stage: &Stage) -> Option<String> {
     })
 }
 
-fn suggestion(stage: &Stage) -> String {
+fn suggestion(stage: &Stage, options: &Options) -> Option<String> {
     let led = stage.columns.iter().find_map(|column| Some((column.leader?, &column.name)));
     let (Some(producer), Some((leader, partition))) = (stage.producers.first(), led) else {
-        return t!("Add a topic and a producer under Your cluster, then kill a broker.");
+        let add = || t!("Add a topic and a producer under Your cluster, then kill a broker.");
+        return options.is_page().then(add);
     };
-    match (producer.acks == "all", stage.counters.lost > 0) {
+    Some(match (producer.acks == "all", stage.counters.lost > 0) {
         (true, true) => t!(
             "With acks=all, a record is acknowledged only once it is replicated. Kill broker {0}, the leader of {1}, and watch the lost counter.",
             leader,
@@ -144,5 +145,5 @@ fn suggestion(stage: &Stage) -> String {
             leader,
             partition
         ),
-    }
+    })
 }

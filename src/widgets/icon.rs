@@ -9,7 +9,6 @@ impl Icon {
     pub const LOGO: Icon = Icon("M2.5 4.5h11M2.5 8h7M2.5 11.5h7M9.5 2v12");
     pub const MORE: Icon = Icon("M2.6 8h.8M7.6 8h.8M12.6 8h.8");
     pub const DOWN: Icon = Icon("m4 6 4 4 4-4");
-    pub const PLUS: Icon = Icon("M8 3v10M3 8h10");
     pub const PLAY: Icon = Icon("M5 3v10l8-5z");
     pub const PAUSE: Icon = Icon("M5.5 3.5v9M10.5 3.5v9");
     pub const STEP: Icon = Icon("m4 3.5 5 4.5-5 4.5M12 3v10");

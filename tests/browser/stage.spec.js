@@ -77,6 +77,7 @@ test("a request in flight is painted, and a press on it asks about it", async ({
     "topic orders assignment=1\nproducer shop topic=orders\nsend shop\nwait 5s\nslow shop b1 2s\nsend shop\nwait 1s\n",
   );
   await expect(it.node("shop")).toContainText("2 s delay to broker 1");
+  // The topmost pixel that is fully inked belongs to a request, since trails are faint.
   const solidPoint = (canvas) => {
     const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     const pixel = Math.floor(data.findIndex((byte, index) => index % 4 === 3 && byte === 255) / 4);

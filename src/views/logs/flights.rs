@@ -104,21 +104,20 @@ struct Path {
 }
 
 impl Path {
+    /// From the end of one log to the end of another, or else between the edges of two processes,
+    /// where a press that is meant for it does not land on a button.
     fn of(flight: &Flight, ports: &Ports, em: f64) -> Option<Path> {
-        let bounds = |name: &str| {
-            ports.bounds(&format!("{name} {}", flight.partition)).or_else(|| ports.bounds(name))
+        let log_end = |name: &str| ports.bounds(&format!("{name} {}", flight.partition));
+        let (from, to, widest) = match log_end(&flight.from).zip(log_end(&flight.to)) {
+            Some((from, to)) => (from, to, 3.0 * em),
+            None => (ports.bounds(&flight.from)?, ports.bounds(&flight.to)?, 0.5 * em),
         };
-        let (from, to) = (bounds(&flight.from)?, bounds(&flight.to)?);
         let facing = |own: Bounds, other: Bounds| Point {
-            x: if other.left > own.right {
-                own.right
-            } else {
-                own.left + em.min((own.right - own.left) / 2.0)
-            },
+            x: if other.left > own.right { own.right } else { own.left },
             y: own.middle,
         };
         let (start, end) = (facing(from, to), facing(to, from));
-        let bow = ((end.y - start.y).abs() / 4.0).min(3.0 * em);
+        let bow = ((end.y - start.y).abs() / 4.0).min(widest);
         Some(Path { start, end, bow: bow * if end.y > start.y { 0.6 } else { 1.2 } })
     }
 

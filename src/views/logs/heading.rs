@@ -23,7 +23,7 @@ pub fn Headings(HeadingsProps { stage }: &HeadingsProps) -> Html {
     html! {
         <div class="logs-headings logs-row">
             if let Some(topic) = &stage.topic {
-                { topic_heading(topic, stage.brokers.len()) }
+                { topic_heading(topic, stage) }
             } else if access.can_select {
                 <div><Button look={Look::Primary}
                     onclick={create_topic}>{ t!("Create a topic") }</Button></div>
@@ -36,7 +36,7 @@ pub fn Headings(HeadingsProps { stage }: &HeadingsProps) -> Html {
     }
 }
 
-fn topic_heading(topic: &Topic, brokers: usize) -> Html {
+fn topic_heading(topic: &Topic, stage: &Stage) -> Html {
     let replication = t!("replication factor {0}", topic.replication_factor);
     html! {
         <div class="logs-heading" data-topic={topic.name.clone()}>
@@ -46,7 +46,7 @@ fn topic_heading(topic: &Topic, brokers: usize) -> Html {
             </Inspect>
             if topic.reassigning > 0 {
                 { tag(Tone::Info, t!("reassigning {0} of {1}", topic.reassigning, topic.partitions)) }
-            } else if topic.replication_factor != brokers {
+            } else if topic.replication_factor != stage.brokers.len() && stage.columns.len() == 1 {
                 { note(replication) }
             }
             if topic.cleanup_policy.compacts { { tag(Tone::Plain, t!("compacted")) } }

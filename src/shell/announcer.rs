@@ -1,6 +1,6 @@
 //! Tells a screen reader of important events, at a pace that can be listened to.
 
-use crate::hooks::{use_on_frame, use_store};
+use crate::hooks::{use_language, use_on_frame, use_store};
 use crate::store::Entry;
 use highwater_script::view::Tone;
 use std::cmp::Reverse;
@@ -13,8 +13,12 @@ const MOST_AT_ONCE: usize = 3;
 
 #[component]
 pub fn Announcer() -> Html {
-    let (store, node) = (use_store(), use_node_ref());
+    let (store, language, node) = (use_store(), use_language(), use_node_ref());
     let announced = use_state(Vec::new);
+    use_effect_with(language, {
+        let announce = announced.setter();
+        move |_| announce.set(Vec::new())
+    });
     let last_look = use_mut_ref(|| store.read(|store| (store.clock.now_ms(), store.story(true))));
     let (region, announce) = (node.clone(), announced.setter());
     // Not a timer, since an element that is off screen has no frames and must do nothing.

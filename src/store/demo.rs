@@ -117,7 +117,7 @@ impl Store {
 
     /// From the moment that the scene was set to the visitor's first move.
     fn wait_before_kill(&self) -> Option<u64> {
-        let set_at = self.run.story_start();
+        let set_at = self.run.set_at();
         let mut marks = self.timeline().marks().iter();
         Some(marks.find(|mark| mark.kind == MarkKind::Action && mark.at >= set_at)?.at - set_at)
     }

@@ -32,7 +32,7 @@ impl MarkShape {
 impl Store {
     /// The marks since the scene was set, worded in the current language.
     pub fn marks(&self) -> Vec<Mark> {
-        let (timeline, start) = (self.timeline(), self.run.story_start());
+        let (timeline, start) = (self.timeline(), self.story_start());
         let width = timeline.end() / PLACES + 1;
         let all = timeline.marks();
         let since_set_up = &all[all.partition_point(|mark| mark.at < start)..];

@@ -53,8 +53,8 @@ impl Run {
         self.scene.map(|(scene, _)| scene)
     }
 
-    /// The moment before which all is set-up, and no part of the story.
-    pub fn story_start(&self) -> u64 {
+    /// The moment at which its scene is set.
+    pub fn set_at(&self) -> u64 {
         self.scene.map_or(self.player.timeline.start(), |(_, set_at)| set_at)
     }
 

@@ -64,9 +64,15 @@ impl Story {
 }
 
 impl Store {
+    /// The moment before which all is set-up, and no part of the story.
+    pub(super) fn story_start(&self) -> u64 {
+        let challenge_set_at = self.course.visit.as_ref().map_or(0, |visit| visit.set_at);
+        self.run.set_at().max(challenge_set_at)
+    }
+
     /// The headlines since the scene was set, or every event.
     pub fn story(&self, in_full: bool) -> Vec<Rc<Entry>> {
-        let start = self.run.story_start();
+        let start = self.story_start();
         // A click may come in the very millisecond in which the scene is set.
         let is_after_set_up = |entry: &Entry| {
             entry.at > start

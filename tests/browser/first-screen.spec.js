@@ -82,6 +82,7 @@ test("a change shows as pending where it was made, while paused and with no cont
   await it.click("Start broker 1");
   await it.type("start c1,c2,c3");
   await it.setSpeed("16×");
+  await it.click("Play");
   await expect(it.button("acks=1")).toHaveAttribute("aria-pressed", "true");
   await expect(it.button("min.insync.replicas=2")).toHaveAttribute("aria-pressed", "true");
   await expect(page.locator("[data-pending]")).toHaveCount(0);

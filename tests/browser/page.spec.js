@@ -11,7 +11,7 @@ test("pause stops the clock, and step moves it", async ({ playground: it }) => {
   await expect.poll(tenths).toBe(before + 2);
   await it.click("Kill broker 1", "Next event");
   await expect.poll(tenths).toBeGreaterThan(before + 60);
-  await expect(it.events).toContainText("Broker 2");
+  await expect(it.events).toContainText("fences broker 1");
 });
 
 test("the theme follows the system until it is switched, and a reload keeps it", async ({ playground: it, page }) => {

@@ -1,6 +1,6 @@
 //! Times and names, as the page writes them everywhere.
 
-use highwater_script::view::{Kind, Life, Process};
+use highwater_script::view::{Group, Kind, Life, Process};
 
 /// `1:05.4`
 pub fn clock(ms: u64) -> String {
@@ -10,6 +10,12 @@ pub fn clock(ms: u64) -> String {
 /// `1:05`
 pub fn clock_in_seconds(ms: u64) -> String {
     format!("{}:{:02}", ms / 60_000, ms / 1000 % 60)
+}
+
+/// `1:05.432`, since a request is under way for only milliseconds.
+/// `1:05.432`
+pub fn clock_in_millis(ms: u64) -> String {
+    format!("{}.{:03}", clock_in_seconds(ms), ms % 1000)
 }
 
 /// `8.9 s`
@@ -41,6 +47,19 @@ pub fn process_name_in_sentence(process: &Process) -> String {
         initial.make_ascii_lowercase();
     }
     name
+}
+
+pub fn group_name(group: &Group) -> String {
+    match &group.id {
+        None => t!("No group"),
+        Some(id) if group.is_share => t!("Share group {0}", id),
+        Some(id) => t!("Group {0}", id),
+    }
+}
+
+pub fn id_list(ids: &[i32]) -> String {
+    let ids: Vec<String> = ids.iter().map(i32::to_string).collect();
+    if ids.is_empty() { t!("none") } else { ids.join(", ") }
 }
 
 pub fn life(life: Life) -> String {

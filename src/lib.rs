@@ -14,6 +14,7 @@ mod glossary;
 mod hooks;
 mod panels;
 mod shell;
+mod states;
 pub mod store;
 mod talk;
 mod views;

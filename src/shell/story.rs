@@ -42,7 +42,7 @@ pub fn Story() -> Html {
                     { if shows_all { t!("Main events") } else { t!("All events") } }
                 </Button>
             </header>
-            if entries.is_empty() { <p class="story-empty">{ t!("Nothing yet. All is as it was set up.") }</p> }
+            if entries.is_empty() { <p class="story-empty">{ t!("Nothing to tell yet.") }</p> }
             <ol ref={list} class="story-list" aria-label={t!("Events")} {onscroll}
                 tabindex={(!entries.is_empty()).then_some("0")}>
                 for entry in entries { <StoryEntry key={entry.id} entry={entry.clone()} in_full={shows_all} /> }
@@ -72,7 +72,7 @@ fn StoryEntry(StoryEntryProps { entry, in_full }: &StoryEntryProps) -> Html {
     let text = entry.detail.as_ref().filter(|_| *in_full).unwrap_or(&entry.text);
     let has_why = entry.tone != Tone::Action && options.has_control(Control::Why);
     html! {
-        <li class="story-entry" data-tone={tone}>
+        <li class="thread story-entry" data-tone={tone}>
             <time>{ format::clock_in_seconds(entry.at) }</time>
             if entry.tone == Tone::Output {
                 <pre tabindex="0">{ &entry.text }</pre>

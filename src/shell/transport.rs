@@ -48,7 +48,7 @@ fn PaceNote() -> Html {
     let note = use_selector(|store: &Store| match store.run.player.pace {
         _ if store.timeline().is_seeking() => t!("Catching up…"),
         Pace::SlowMotion => t!("Slow motion"),
-        Pace::Hurrying => t!("Hurrying through the wait"),
+        Pace::Hurrying => t!("Fast forward"),
         Pace::Normal => String::new(),
     });
     html! { <span class="transport-pace">{ note }</span> }

@@ -1,6 +1,6 @@
 //! The line under the stage: what is going on, and the one next move.
 
-use super::{Action, Dialog, Store, hints};
+use super::{Action, Dialog, Store, Tone, hints};
 
 #[derive(Clone, PartialEq)]
 pub struct Caption {
@@ -13,28 +13,6 @@ pub struct Caption {
 pub struct NextMove {
     pub label: String,
     pub action: Action,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tone {
-    Plain,
-    Info,
-    Good,
-    Warn,
-    Bad,
-}
-
-impl Tone {
-    /// The value of a `data-tone` attribute.
-    pub fn name(self) -> &'static str {
-        match self {
-            Tone::Plain => "plain",
-            Tone::Info => "info",
-            Tone::Good => "good",
-            Tone::Warn => "warn",
-            Tone::Bad => "bad",
-        }
-    }
 }
 
 impl Caption {

@@ -28,9 +28,10 @@ pub mod study;
 pub mod talk;
 mod ui;
 
+pub use crate::states::Tone;
 pub use action::{Action, Playback, Refused};
 pub use authored::Authored;
-pub use caption::{Caption, NextMove, Tone};
+pub use caption::{Caption, NextMove};
 pub use clock::{Clock, TickingClock};
 pub use compared::Compared;
 pub use handle::{StoreHandle, Subscription};

@@ -37,7 +37,8 @@ async function resize(page, width, height) {
 
 async function expectRoom(page, name, part = ".app") {
   for (const width of WIDTHS) {
-    await resize(page, width, Math.max(680, (width * 9) / 16));
+    // A narrow page is tall, since its caption floats over whatever has to be scrolled to.
+    await resize(page, width, { 1366: 680, 1920: 1080 }[width] ?? 3000);
     expect.soft(await page.locator(part).first().evaluate(layoutFaults), `${name} at ${width} px`).toEqual([]);
   }
 }
@@ -101,7 +102,7 @@ for (const language of ["en", "ja"]) {
     await expect(page.locator('[data-counter="lost"] dd')).not.toHaveText("0");
     for (const mode of ["embedded", "presented"]) {
       for (const width of WIDTHS) {
-        await resize(page, width, Math.max(640, (width * 9) / 16));
+        await resize(page, width, Math.max(640, Math.round((width * 9) / 16)));
         expect.soft(await page.locator(".root").evaluate(layoutFaults), `${mode} at ${width} px`).toEqual([]);
       }
       // Not in full screen, where the window cannot be resized.

@@ -14,7 +14,7 @@ for (const text of [(EVENTFUL + FEATUREFUL).replace(/^\S+/gm, ""), ...translatio
   for (const word of words(text)) ENGLISH.delete(word);
 /** Script words, and Kafka's own names and output. */
 const AS_IT_IS =
-  "[lang=en], kafka-playground, .course-line, code, pre, textarea, option, .setting .segmented, .embedding-names, .requests-card dl";
+  "[lang=en]:not(.app), [translate=no], kafka-playground, .course-line, code, pre, textarea, option, .setting .segmented, .embedding-names, .requests-card dl";
 
 async function englishIn(locator) {
   const texts = await locator.evaluate((root, asItIs) => {

@@ -66,9 +66,9 @@ const PANELS = [
 /** What to click on the stage for each kind of side panel, and what shows that it has been filled. */
 const SIDE_PANELS = [
   ['[data-node="b2"] button >> nth=0', ".inspector-offers"],
-  ['[data-node="shop"] button >> nth=0', ".inspector-settings"],
-  ['[data-group="billing"] button >> nth=0', ".inspector-settings"],
-  ['[data-controller="c1"] button, button[data-controller="c1"]', ".inspector-offers"],
+  ['[data-node="shop"] button >> nth=0', ".setting"],
+  ['[data-group="billing"] button >> nth=0', ".setting"],
+  ['[data-controller="c1"]', ".inspector-offers"],
   ['[data-counter="lost"] button', ".why-cause"],
 ];
 

@@ -41,7 +41,7 @@ pub fn Choices(ChoicesProps { embedding, onchange }: &ChoicesProps) -> Html {
             <code>{ "panels" }</code>
             <div class="embedding-names" role="group" aria-label="panels">{ for panels }</div>
             <code>{ "theme" }</code>
-            <Segmented label={t!("Theme")} choices={themes.to_vec()} />
+            <div translate="no"><Segmented label={t!("Theme")} choices={themes.to_vec()} /></div>
         </div>
     }
 }

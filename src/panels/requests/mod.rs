@@ -1,6 +1,6 @@
 //! The fields of every request and response in flight at the moment in view.
 
-use crate::format::clock_in_seconds;
+use crate::format::clock_in_millis;
 use crate::hooks::{use_language, use_selector, use_store};
 use crate::store::study::{Delivery, Request};
 use crate::store::{Playback, Store};
@@ -49,9 +49,4 @@ pub fn RequestCard(RequestCardProps { request }: &RequestCardProps) -> Html {
             </dl>
         </li>
     }
-}
-
-/// `1:05.432`, since a request is under way for only milliseconds.
-pub fn clock_in_millis(ms: u64) -> String {
-    format!("{}.{:03}", clock_in_seconds(ms), ms % 1000)
 }

@@ -43,7 +43,7 @@ fn Cause(CauseProps { step, tone }: &CauseProps) -> Html {
     let is_in_view = use_selector(move |store| store.timeline().now() == at);
     let time = format::clock(at);
     html! {
-        <li class="why-cause" data-tone={tone.name()}>
+        <li class="thread why-cause" data-tone={tone.name()}>
             <button type="button" aria-label={t!("Go to {time}")} aria-current={is_in_view.then_some("time")}
                 onclick={store.callback(Playback::Seek(at))}>{ &time }</button>
             <p><Explained text={step.text.clone()} /></p>

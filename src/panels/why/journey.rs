@@ -1,7 +1,7 @@
 //! One record's way through the cluster, as a sequence diagram. It is a list, so its text wraps.
 
+use crate::format::clock_in_millis;
 use crate::hooks::{use_language, use_selector, use_slices, use_store};
-use crate::panels::requests::clock_in_millis;
 use crate::store::study::{Diagram, Tracer};
 use crate::store::{Playback, Tone};
 use highwater_engine::log::RecordId;

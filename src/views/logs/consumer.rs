@@ -2,13 +2,15 @@
 
 use super::access::askable;
 use super::flag;
-use super::group::{GroupFacts, group_name};
+use super::group::GroupFacts;
 use super::pill::Pill;
-use super::tag::{Tone, id_list, note, tag};
+use super::tag::{note, tag};
 use super::transaction::{sink, transaction};
 use crate::format;
+use crate::format::{group_name, id_list};
 use crate::glossary::Term;
 use crate::hooks::use_language;
+use crate::states::Tone;
 use crate::store::Subject;
 use crate::store::logs::Links;
 use highwater_script::view::{Column, Consumer, FollowerRead, Group, Kind, Process, Stage};

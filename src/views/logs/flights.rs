@@ -3,8 +3,8 @@
 use super::access::{is_within, use_access};
 use super::arrow_keys::all;
 use super::ports::{Bounds, Point, Ports};
-use super::tag::Tone;
 use crate::hooks::{Phase, use_listener, use_on_frame, use_store};
+use crate::states::Tone;
 use crate::store::Subject;
 use gloo::utils::window;
 use highwater_script::view::{Cargo, Flight, Stage};

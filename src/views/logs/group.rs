@@ -2,11 +2,13 @@
 
 use super::access::{Askable, Inspect, askable, use_selectable};
 use super::consumer::brief;
-use super::tag::{Tone, countdown, note, tag};
+use super::tag::{countdown, note, tag};
 use super::track::track;
 use super::work::{self, Pointer};
 use crate::format;
+use crate::format::group_name;
 use crate::hooks::use_language;
+use crate::states::Tone;
 use crate::store::{Selection, Subject};
 use highwater_script::view::{Column, Group, Progress, Standstill, Tally};
 use std::collections::BTreeMap;
@@ -32,14 +34,6 @@ pub fn GroupLane(GroupLaneProps { group, columns }: &GroupLaneProps) -> Html {
     }
 }
 
-pub fn group_name(group: &Group) -> String {
-    match &group.id {
-        None => t!("No group"),
-        Some(id) if group.is_share => t!("Share group {0}", id),
-        Some(id) => t!("Group {0}", id),
-    }
-}
-
 #[derive(Properties, PartialEq)]
 pub struct GroupFactsProps {
     pub group: Group,
@@ -60,7 +54,7 @@ pub fn GroupFacts(GroupFactsProps { group, is_brief }: &GroupFactsProps) -> Html
             <Inspect selection={Selection::Group(id.clone())} label={t!("Inspect group {0}", id)}>
                 { group_name(group) }
             </Inspect>
-            if let Some(state) = group.state.filter(|_| !is_brief) { { about(note(state.into())) } }
+            if let Some(state) = group.state.filter(|_| !is_brief) { { about(state_note(state)) } }
             if group.coordinator.is_none() { { about(tag(Tone::Bad, t!("No coordinator"))) } }
             if let Some(broker) = group.coordinator.filter(|_| !is_brief) {
                 { about(note(t!("coordinator {0}", broker))) }
@@ -174,4 +168,11 @@ fn locks(progress: &Progress) -> Vec<Html> {
         tag(Tone::Info, t!("{member} holds {}", offsets.join(", ")))
     };
     held.into_iter().map(lock).collect()
+}
+
+/// Kafka's own name, such as `PreparingRebalance`, which may wrap between its words.
+fn state_note(state: &str) -> Html {
+    let last_word = state.rfind(char::is_uppercase).unwrap_or_default();
+    let (start, end) = state.split_at(last_word);
+    html! { <span class="logs-note" translate="no">{ start }<wbr />{ end }</span> }
 }

@@ -1,10 +1,11 @@
 //! The topic in view, and what the controller says of each of its partitions.
 
 use super::access::{Inspect, askable, use_access};
-use super::health;
-use super::tag::{Tone, id_list, note, tag};
+use super::tag::{note, tag};
+use crate::format::id_list;
 use crate::glossary::Term;
 use crate::hooks::{use_language, use_store};
+use crate::states::{self, Tone};
 use crate::store::{Action, Dialog, Form, Selection, Subject};
 use crate::widgets::{Button, Look};
 use highwater_script::view::{Column, Health, Stage, Topic};
@@ -70,7 +71,7 @@ fn PartitionHeading(
     let name = || column.name.clone();
     // Always shown where there are transactions, so that the heading keeps its height.
     let unheld = column.axis.high_watermark.filter(|_| *has_transactions);
-    let (tone, health) = health::wording(column.health);
+    let (tone, health) = states::health(column.health);
     // With one partition in view, the cards say plainly enough who is out of the ISR.
     let is_news = match column.health {
         Health::Healthy => false,

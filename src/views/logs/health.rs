@@ -1,8 +1,8 @@
 //! Every partition as one square, for when there are more than the columns can show.
 
 use super::flag;
-use super::tag::Tone;
 use crate::hooks::use_store;
+use crate::states;
 use crate::store::Action;
 use highwater_script::view::{Health, Stage, TopicHealth};
 use std::rc::Rc;
@@ -10,15 +10,6 @@ use yew::prelude::*;
 
 /// A topic with more partitions than this has small squares without numbers.
 const MOST_NUMBERED: usize = 24;
-
-pub fn wording(health: Health) -> (Tone, String) {
-    match health {
-        Health::Healthy => (Tone::Good, t!("Healthy")),
-        Health::UnderReplicated => (Tone::Warn, t!("Under-replicated")),
-        Health::UnderMinIsr => (Tone::Bad, t!("Below min ISR")),
-        Health::Offline => (Tone::Bad, t!("Offline")),
-    }
-}
 
 #[derive(Properties, PartialEq)]
 pub struct HealthSquaresProps {
@@ -82,7 +73,7 @@ struct SquareProps {
 fn Square(props: &SquareProps) -> Html {
     let store = use_store();
     let SquareProps { topic, index, health, .. } = props;
-    let (tone, words) = wording(*health);
+    let (tone, words) = states::health(*health);
     let label = t!("Show {0}-{1}: {2}", topic, index, words);
     html! {
         <button type="button" class="logs-health-square" data-tone={tone.name()} title={label.clone()}

@@ -3,10 +3,11 @@
 use super::access::use_selectable;
 use super::access::{Inspect, PowerButton, askable, inspect_label, selection_of, use_access};
 use super::flag;
-use super::tag::{Tone, is_still, note, tag, troubles, unusual_life};
+use super::tag::{is_still, note, tag, troubles, unusual_life};
 use super::track::{log_track, share_before};
 use crate::format::process_name;
 use crate::hooks::{use_language, use_store, use_style};
+use crate::states::{Tone, raft_role};
 use crate::store::logs::Links;
 use crate::store::{Selection, Subject};
 use highwater_script::view::{Controller, RaftLog, RaftRole, Stage};
@@ -62,7 +63,7 @@ struct MemberProps {
 fn Member(MemberProps { controller, links, is_detailed }: &MemberProps) -> Html {
     let process = &controller.process;
     let (access, card) = (use_access(), use_selectable(Some(selection_of(process))));
-    let (tone, role) = role_wording(controller.role);
+    let (tone, role) = raft_role(controller.role);
     let is_up = !process.life.is_down();
     let title = format!("{} · {role}", process_name(process));
     let hexagon = html! {
@@ -97,19 +98,6 @@ fn Member(MemberProps { controller, links, is_detailed }: &MemberProps) -> Html 
                 <span class="unseen">{ title }</span>
             }
         </div>
-    }
-}
-
-fn role_wording(role: RaftRole) -> (Tone, String) {
-    match role {
-        RaftRole::Leader => (Tone::Leader, t!("Active")),
-        RaftRole::StaleLeader => (Tone::Stale, t!("Thinks it leads")),
-        RaftRole::Follower => (Tone::Plain, t!("Follower")),
-        RaftRole::Prospective => (Tone::Warn, t!("Prospective")),
-        RaftRole::Candidate => (Tone::Warn, t!("Candidate")),
-        RaftRole::Unattached => (Tone::Warn, t!("Unattached")),
-        RaftRole::Resigned => (Tone::Warn, t!("Resigned")),
-        RaftRole::Observer => (Tone::Info, t!("Observer")),
     }
 }
 

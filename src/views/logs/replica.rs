@@ -1,9 +1,10 @@
 //! One broker's replica of one partition: its standing, what is at stake in it, and its records.
 
 use super::access::askable;
-use super::tag::{self, Tone, note, tag};
+use super::tag::{self, note, tag};
 use super::track::{Holder, log_track, share_after, slot_count};
 use crate::hooks::{use_language, use_style};
+use crate::states::Tone;
 use crate::store::Subject;
 use highwater_script::view::{Column, Life, MOST_COUNTED, Move, Process, Replica, ReplicaRole};
 use yew::prelude::*;

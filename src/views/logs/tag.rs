@@ -2,38 +2,12 @@
 
 use super::access::askable;
 use crate::format::{self, process_name_in_sentence};
+use crate::states::Tone;
 use crate::store::Subject;
 use crate::store::logs::{Links, Peers};
 use crate::widgets::Icon;
 use highwater_script::view::{Belief, Countdown, Life, Process};
 use yew::prelude::*;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tone {
-    Plain,
-    Info,
-    Good,
-    Warn,
-    Bad,
-    /// Something believed that is no longer so.
-    Stale,
-    Leader,
-}
-
-impl Tone {
-    /// The value of a `data-tone`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Tone::Plain => "plain",
-            Tone::Info => "info",
-            Tone::Good => "good",
-            Tone::Warn => "warn",
-            Tone::Bad => "bad",
-            Tone::Stale => "stale",
-            Tone::Leader => "leader",
-        }
-    }
-}
 
 pub fn tag(tone: Tone, words: String) -> Html {
     html! { <span class="logs-tag" data-tone={tone.name()}>{ words }</span> }
@@ -67,7 +41,7 @@ pub fn countdown(countdown: &Countdown) -> Html {
             </svg>
             <b>{ format::seconds(countdown.left_ms) }</b>
             { " " }
-            <span>{ breakable(countdown.config, '.') }</span>
+            <span translate="no">{ breakable(countdown.config, '.') }</span>
         </span>
     }
 }
@@ -124,9 +98,4 @@ pub fn unusual_life(process: &Process) -> Option<Html> {
 /// It is down or frozen, and is drawn grey.
 pub fn is_still(process: &Process) -> bool {
     process.life.is_down() || process.life == Life::Paused
-}
-
-pub fn id_list(ids: &[i32]) -> String {
-    let ids: Vec<String> = ids.iter().map(i32::to_string).collect();
-    if ids.is_empty() { t!("none") } else { ids.join(", ") }
 }

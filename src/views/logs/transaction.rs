@@ -1,10 +1,11 @@
 //! A client's transaction, and a processor's sink.
 
 use super::access::askable;
-use super::tag::{Tone, countdown, note, tag};
+use super::tag::{countdown, note, tag};
+use crate::states::{Tone, transaction_phase};
 use crate::store::Subject;
 use crate::widgets::Icon;
-use highwater_script::view::{SinkCounts, Transaction, TransactionPhase};
+use highwater_script::view::{SinkCounts, Transaction};
 use yew::prelude::*;
 
 const DATABASE: Icon =
@@ -15,27 +16,11 @@ pub fn transaction(client: &str, transaction: &Transaction) -> Html {
     let coordinator = transaction.coordinator.map(|broker| t!("coordinator {0}", broker));
     html! {
         <div class="logs-tags" data-transaction={client.to_owned()} title={coordinator}>
-            if let Some(it) = transaction.phase { { about(phase(it)) } }
+            if let Some((tone, phase)) = transaction.phase.map(transaction_phase) { { about(tag(tone, phase)) } }
             <span class="logs-note">{ "transactional.id=" }<wbr />{ &transaction.id }</span>
             if let Some(epoch) = transaction.epoch { { note(t!("producer epoch {epoch}")) } }
             if let Some(it) = &transaction.countdown { { about(countdown(it)) } }
         </div>
-    }
-}
-
-fn phase(phase: TransactionPhase) -> Html {
-    use TransactionPhase::*;
-    match phase {
-        Initializing => tag(Tone::Warn, t!("Initializing")),
-        Ready => tag(Tone::Plain, t!("No transaction")),
-        Open => tag(Tone::Info, t!("In a transaction")),
-        Committing => tag(Tone::Info, t!("Committing")),
-        Aborting => tag(Tone::Warn, t!("Aborting")),
-        MustAbort => tag(Tone::Bad, t!("Failed: must abort")),
-        Failed => tag(Tone::Bad, t!("Failed: must restart")),
-        Zombie => tag(Tone::Stale, t!("Fenced, and unaware")),
-        Fenced => tag(Tone::Bad, t!("Fenced")),
-        TimedOut => tag(Tone::Stale, t!("Aborted, and unaware")),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Fact, Mention, Offer, Section, Settings, Sheet, group, pending, process, transaction};
 use crate::format;
+use crate::format::group_name;
 use crate::store::{Selection, Store, Subject, Tone};
 use highwater_engine::config::ConfigKind;
 use highwater_script::syntax::quote;
@@ -37,7 +38,7 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
 
 fn membership(group: &Group) -> Option<Fact> {
     let id = group.id.clone()?;
-    Some(Fact::new(t!("Member of"), Mention::new(group::name(group, &id), Selection::Group(id))))
+    Some(Fact::new(t!("Member of"), Mention::new(group_name(group), Selection::Group(id))))
 }
 
 /// In each of its partitions that is in view.

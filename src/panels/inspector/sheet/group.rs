@@ -1,7 +1,9 @@
 //! A consumer group or a share group, and the settings that all its members share.
 
-use super::{Fact, Mention, Offer, Section, Settings, Sheet, id_list, process};
+use super::{Fact, Mention, Offer, Section, Settings, Sheet, process};
 use crate::format;
+use crate::format::group_name;
+use crate::format::id_list;
 use crate::panels::forms::unused_name;
 use crate::store::{Store, Subject, Tone};
 use highwater_script::view::{self, Consumer, Control, Group, Progress, Standstill, Tally};
@@ -18,7 +20,7 @@ pub fn sheet(store: &Store, id: &str) -> Option<Sheet> {
     let members: Vec<_> = group.consumers.iter().map(|it| it.process.name.clone()).collect();
     let is_well = group.state == Some("Stable") && standing_still == 0;
     Some(Sheet {
-        name: name(group, id),
+        name: group_name(group),
         state,
         tone: if is_well { Tone::Good } else { Tone::Warn },
         why: Some(Subject::Group(id.into())),
@@ -32,10 +34,6 @@ pub fn sheet(store: &Store, id: &str) -> Option<Sheet> {
             Section::new(t!("Progress")).facts(progress(store, group, id)),
         ],
     })
-}
-
-pub fn name(group: &Group, id: &str) -> String {
-    if group.is_share { t!("Share group {0}", id) } else { t!("Group {0}", id) }
 }
 
 /// What a running member has of the group's partitions.

@@ -68,8 +68,3 @@ fn pending(store: &Store, wanted: impl Fn(&Pending) -> bool) -> Vec<String> {
     all.dedup();
     all
 }
-
-fn id_list(ids: &[i32]) -> String {
-    let ids: Vec<_> = ids.iter().map(i32::to_string).collect();
-    if ids.is_empty() { t!("none") } else { ids.join(", ") }
-}

@@ -1,9 +1,11 @@
 //! A partition: who leads it, who is in sync, and how far behind the rest are.
 
-use super::{Deed, Fact, Mention, Offer, Section, Sheet, id_list, pending, process, topic};
+use super::{Deed, Fact, Mention, Offer, Section, Sheet, pending, process, topic};
+use crate::format::id_list;
+use crate::states::health;
 use crate::store::{Form, Store, Subject, Tone};
 use highwater_engine::metadata::PartitionRegistration;
-use highwater_script::view::{self, Column, Focus, Health, Stage};
+use highwater_script::view::{self, Column, Focus, Stage};
 use std::rc::Rc;
 
 pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
@@ -48,15 +50,6 @@ pub fn stage_showing(store: &Store, topic: &str, partition: Option<usize>) -> Op
         let focus = Focus { topic, partition, columns: 1, ..store.run.focus.clone() };
         Some(Rc::new(view::stage(store.session(), &focus))).filter(shows)
     })
-}
-
-pub fn health(health: Health) -> (Tone, String) {
-    match health {
-        Health::Healthy => (Tone::Good, t!("Healthy")),
-        Health::UnderReplicated => (Tone::Warn, t!("Under-replicated")),
-        Health::UnderMinIsr => (Tone::Bad, t!("Below min ISR")),
-        Health::Offline => (Tone::Bad, t!("Offline")),
-    }
 }
 
 pub fn cancel_reassignment(topic: &str) -> Offer {

@@ -2,6 +2,7 @@
 
 use super::{Deed, Fact, Mention, Offer, Section, Settings, Sheet, pending, process};
 use crate::format;
+use crate::states::raft_role;
 use crate::store::logs::LogsAction;
 use crate::store::{Selection, Store, Subject, Tone};
 use crate::widgets::Look;
@@ -33,7 +34,7 @@ pub fn sheet(store: &Store) -> Sheet {
 fn member(store: &Store, controller: &Controller) -> Fact {
     let process = &controller.process;
     let (tone, words) = match process::tone(process.life) {
-        Tone::Good => role(controller.role),
+        Tone::Good => raft_role(controller.role),
         tone => (tone, format::life(process.life)),
     };
     let offer = process::kill_or_start(store, process).map(|offer| match offer.look {
@@ -55,7 +56,7 @@ pub fn controller_sheet(store: &Store, name: &str) -> Option<Sheet> {
     let process = &controller.process;
     let mut facts = Vec::new();
     if !process.life.is_down() {
-        let (tone, words) = role(controller.role);
+        let (tone, words) = raft_role(controller.role);
         facts.push(Fact::new(t!("Role"), words).tone(tone));
         facts.push(Fact::new(t!("Quorum epoch"), controller.epoch.to_string()));
     }
@@ -77,18 +78,5 @@ fn membership(id: i32, is_observer: bool) -> Offer {
             .detail(t!("Make this observer a voter")),
         false => Offer::line(t!("Remove from the quorum"), line("remove-controller"))
             .detail(t!("Needs a dynamic quorum")),
-    }
-}
-
-fn role(role: RaftRole) -> (Tone, String) {
-    match role {
-        RaftRole::Leader => (Tone::Good, t!("Active")),
-        RaftRole::StaleLeader => (Tone::Warn, t!("Thinks it leads")),
-        RaftRole::Follower => (Tone::Plain, t!("Follower")),
-        RaftRole::Prospective => (Tone::Warn, t!("Prospective")),
-        RaftRole::Candidate => (Tone::Warn, t!("Candidate")),
-        RaftRole::Unattached => (Tone::Warn, t!("Unattached")),
-        RaftRole::Resigned => (Tone::Warn, t!("Resigned")),
-        RaftRole::Observer => (Tone::Info, t!("Observer")),
     }
 }

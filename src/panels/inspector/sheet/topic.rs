@@ -1,7 +1,8 @@
 //! A topic: its partitions, and what an operator can change about it.
 
-use super::partition::{cancel_reassignment, health, stage_showing};
+use super::partition::{cancel_reassignment, stage_showing};
 use super::{Deed, Fact, Mention, Offer, Section, Settings, Sheet, pending, process};
+use crate::states::health;
 use crate::store::{Form, Selection, Store, Tone};
 use highwater_engine::metadata::ConfigResource;
 use highwater_script::syntax::Colouring;

@@ -2,9 +2,10 @@
 
 use super::{Deed, Fact, Mention, Offer, Section, process};
 use crate::panels::forms::unused_name;
+use crate::states::transaction_phase;
 use crate::store::{Store, Tone};
 use highwater_script::syntax::quote;
-use highwater_script::view::{Kind, Process, Transaction, TransactionPhase, copy_line};
+use highwater_script::view::{Kind, Process, Transaction, copy_line};
 
 /// Empty for a client without a `transactional.id`.
 pub fn section(store: &Store, process: &Process, transaction: Option<&Transaction>) -> Section {
@@ -14,7 +15,7 @@ pub fn section(store: &Store, process: &Process, transaction: Option<&Transactio
     let describe = Offer::new(t!("Describe"), Deed::Describe(line))
         .labelled(t!("Describe its transaction"))
         .detail(t!("kafka-transactions.sh describe"));
-    let (tone, state) = transaction.phase.map_or((Tone::Plain, t!("none")), phase);
+    let (tone, state) = transaction.phase.map_or((Tone::Plain, t!("none")), transaction_phase);
     let epoch = transaction.epoch.map_or(t!("none"), |epoch| epoch.to_string());
     Section::new(t!("Transaction"))
         .facts([
@@ -50,19 +51,4 @@ fn twin(store: &Store, process: &Process) -> Option<Offer> {
     let line = copy_line(store.session().client(&process.name)?, &name, true);
     let detail = t!("With the same transactional.id, which fences this one");
     Some(Offer::line(t!("Start a twin"), line).detail(detail))
-}
-
-fn phase(phase: TransactionPhase) -> (Tone, String) {
-    match phase {
-        TransactionPhase::Initializing => (Tone::Warn, t!("Initializing")),
-        TransactionPhase::Ready => (Tone::Plain, t!("No transaction")),
-        TransactionPhase::Open => (Tone::Info, t!("In a transaction")),
-        TransactionPhase::Committing => (Tone::Info, t!("Committing")),
-        TransactionPhase::Aborting => (Tone::Warn, t!("Aborting")),
-        TransactionPhase::MustAbort => (Tone::Bad, t!("Failed: must abort")),
-        TransactionPhase::Failed => (Tone::Bad, t!("Failed: must restart")),
-        TransactionPhase::Zombie => (Tone::Warn, t!("Fenced, and unaware")),
-        TransactionPhase::Fenced => (Tone::Bad, t!("Fenced")),
-        TransactionPhase::TimedOut => (Tone::Warn, t!("Aborted, and unaware")),
-    }
 }

@@ -8,11 +8,14 @@ pub(super) fn hint(stage: &Stage, options: &Options) -> Caption {
     // An element may lack the controls that a suggestion asks for.
     let can_act = options.has_control(Control::Acks) && options.has_control(Control::Kill);
     let advice = || aftermath(stage).or_else(|| suggestion(stage, options)).filter(|_| can_act);
-    let said = (loss(stage).map(|text| (Tone::Bad, text)))
-        .or_else(|| trouble(stage).map(|text| (Tone::Warn, text)))
-        .or_else(|| advice().map(|text| (Tone::Info, text)));
-    let (tone, text) = said.unwrap_or((Tone::Plain, String::new()));
-    Caption::new(tone, &text)
+    let advised = || advice().map(|text| Caption::new(Tone::Info, &text));
+    harm(stage).or_else(advised).unwrap_or_else(|| Caption::new(Tone::Plain, ""))
+}
+
+/// The gravest thing that is wrong, if anything is.
+pub(super) fn harm(stage: &Stage) -> Option<Caption> {
+    let troubled = || trouble(stage).map(|text| Caption::new(Tone::Warn, &text));
+    loss(stage).map(|text| Caption::new(Tone::Bad, &text)).or_else(troubled)
 }
 
 fn acks_early(stage: &Stage) -> bool {
@@ -53,7 +56,7 @@ fn trouble(stage: &Stage) -> Option<String> {
     let mut consumers = stage.groups.iter().flat_map(|group| &group.consumers);
     if stage.quorum.active.is_none() {
         Some(t!(
-            "No controller is active. Leaders keep serving, but nothing can fail over until a majority elects one."
+            "No controller is active. A leader that is running keeps serving, but nothing can fail over until a majority elects one."
         ))
     } else if let Some(name) = broker_named(stage, |it| it.process.countdown.is_some()) {
         Some(t!(
@@ -62,7 +65,7 @@ fn trouble(stage: &Stage) -> Option<String> {
         ))
     } else if let Some(column) = ailing(Health::Offline) {
         Some(t!(
-            "{0} has no leader. Start a broker that held it, or select it to force an unclean election.",
+            "{0} has no leader. It waits for a broker that was in sync. Start that one, or select the partition to force an unclean election.",
             column.name
         ))
     } else if let Some(column) = ailing(Health::UnderMinIsr) {
@@ -102,7 +105,7 @@ fn aftermath(stage: &Stage) -> Option<String> {
         ));
     };
     Some(match stage.counters.lost {
-        0 if acks_early(stage) => t!(
+        0 if acks_early(stage) && stage.columns.iter().any(|column| column.leader_epoch > 0) => t!(
             "{0} is down, and nothing is lost this time. Without acks=all, a leader that dies loses what no follower has fetched.",
             name
         ),

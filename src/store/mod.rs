@@ -13,6 +13,7 @@ pub mod course;
 pub mod demo;
 mod handle;
 mod hints;
+mod judging;
 pub mod link;
 pub mod logs;
 mod marks;

@@ -1,7 +1,8 @@
 //! The latest events up to the moment in view, in words.
 
 use super::Store;
-use highwater_engine::sim::NoteId;
+use crate::format::clock_in_seconds;
+use highwater_engine::sim::{NoteId, NoteKind};
 use highwater_script::session::Session;
 use highwater_script::view::{EventReader, Tone};
 use std::collections::VecDeque;
@@ -79,6 +80,30 @@ impl Store {
                 || entry.at == start && matches!(entry.tone, Tone::Action | Tone::Output)
         };
         let is_told = |entry: &&Rc<Entry>| in_full || entry.is_headline && is_after_set_up(entry);
-        self.run.player.story.entries.iter().filter(is_told).cloned().collect()
+        let told: Vec<_> = self.run.player.story.entries.iter().filter(is_told).cloned().collect();
+        if in_full {
+            told
+        } else {
+            told.chunk_by(|a, b| self.repeats(a, b)).flat_map(folded).collect()
+        }
     }
+
+    /// A zombie leader loses, and a stuck producer fails, one record after another.
+    fn repeats(&self, earlier: &Entry, later: &Entry) -> bool {
+        let kind = |entry: &Entry| Some(&self.session().world().notes().get(entry.note?)?.kind);
+        earlier.tone == later.tone
+            && matches!(
+                (kind(earlier), kind(later)),
+                (Some(NoteKind::Audit(_)), Some(NoteKind::Audit(_)))
+                    | (Some(NoteKind::Producer(_)), Some(NoteKind::Producer(_)))
+            )
+    }
+}
+
+/// The first of a series of like events, and a count of the others.
+fn folded(series: &[Rc<Entry>]) -> Vec<Rc<Entry>> {
+    let [first, second, .., last] = series else { return series.to_vec() };
+    let count = series.len() - 1;
+    let text = t!("{count} more like it, the latest at {time}.", time = clock_in_seconds(last.at));
+    vec![first.clone(), Rc::new(Entry { text, detail: None, note: None, ..**second })]
 }

@@ -1,7 +1,8 @@
 use crate::visitor::{Visitor, visit};
 use highwater_script::session::Verdict;
+use highwater_script::view::Tone;
 use highwater_web::store::scenes::{GALLERY, Scene};
-use highwater_web::store::{Action, Playback};
+use highwater_web::store::{Action, Playback, Store};
 
 fn scenes() -> impl Iterator<Item = &'static Scene> {
     GALLERY.iter().flat_map(|(_, scenes)| scenes.iter().copied())
@@ -40,4 +41,54 @@ fn undo_brings_back_the_run_that_a_scene_replaced() {
     store.apply(Action::OpenAsOwn(scenes().last().unwrap().script.into())).unwrap();
     store.apply(Playback::Undo).unwrap();
     assert!(store.timeline().script().ends_with("kill b3\n"));
+}
+
+fn opened(question: &str) -> Store {
+    let mut store = visit();
+    let scene = scenes().find(|scene| scene.question.contains(question)).unwrap();
+    store.apply(Action::OpenAsOwn(scene.script.into())).unwrap();
+    store
+}
+
+fn make_next_move(store: &mut Store) {
+    store.watch_until(|store| store.caption().next_move.is_some());
+    store.apply(store.caption().next_move.unwrap().action).unwrap();
+}
+
+fn story(store: &Store) -> Vec<String> {
+    store.story(false).iter().map(|entry| entry.text.clone()).collect()
+}
+
+#[test]
+fn the_story_tells_each_scenes_move_as_the_visitors() {
+    for scene in scenes() {
+        let mut store = opened(scene.question);
+        assert_eq!(story(&store), [""; 0], "{}", scene.question);
+        make_next_move(&mut store);
+        store.play_for(1_000);
+        let first = store.story(false).first().map(|entry| entry.tone);
+        assert_eq!(first, Some(Tone::Action), "{}", scene.question);
+    }
+}
+
+#[test]
+fn a_zombies_many_losses_are_two_lines_and_its_truncation_is_told() {
+    let mut store = opened("two leaders");
+    make_next_move(&mut store);
+    store.play_for(25_000);
+    let told = story(&store);
+    assert!(told.len() < 8 && told.iter().any(|it| it.contains("more like it")), "{told:#?}");
+    make_next_move(&mut store);
+    store.watch_until(|store| story(store).iter().any(|it| it.contains("truncates orders-0")));
+}
+
+#[test]
+fn a_scene_suggests_nothing_else_on_the_way_to_its_answer_and_looking_is_no_move() {
+    let mut store = opened("one busy key");
+    store.act("kafka-topics.sh --describe");
+    make_next_move(&mut store);
+    store.watch_until(|store| {
+        assert!(!store.caption().text.contains("kill"), "{}", store.caption().text);
+        store.caption().text.contains("app2 falls ever further behind")
+    });
 }

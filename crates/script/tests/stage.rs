@@ -144,11 +144,12 @@ fn the_set_up_is_nothing_that_you_did_and_no_part_of_the_story() {
 }
 
 #[test]
-fn the_story_of_a_loss_is_four_short_lines() {
+fn the_story_of_a_loss_is_five_short_lines() {
     let script = [SET_UP, "wait 5s\nsend shop 3\nwait 300ms\nkill b1\nwait 15s"].concat();
     assert_eq!(
         story(&finished(&script)),
         [
+            "You have producer shop send 3 records.",
             "You kill broker 1.",
             "The controller hears nothing for 9 s, and fences broker 1: it counts as down.",
             "Broker 2 becomes leader of orders-0.",

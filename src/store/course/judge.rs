@@ -1,9 +1,9 @@
 //! Judges a challenge by the facts of the run, and by the lines that were added to its script.
 
+use crate::store::judging::{holds, is_looking};
 use highwater_script::session::Session;
-use highwater_script::syntax::{self, Command, NodeName, Set, Target};
+use highwater_script::syntax::{Command, NodeName, Set, Target};
 use highwater_script::timeline::Timeline;
-use highwater_script::tools::only_looks;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -87,23 +87,7 @@ impl Challenge {
 
 impl Goal {
     fn holds(&self, session: &Session) -> bool {
-        self.conditions.iter().all(|condition| {
-            let statements = syntax::parse(&format!("expect {condition}")).unwrap_or_default();
-            let Some(Command::Expect(condition)) = statements.first().map(|it| &it.command) else {
-                return false;
-            };
-            session.read(&condition.query).is_ok_and(|actual| condition.holds(&actual))
-        })
-    }
-}
-
-fn is_looking(command: &Command) -> bool {
-    match command {
-        Command::Wait(_) | Command::WaitForBackground | Command::WaitUntil { .. } => true,
-        Command::Expect(_) | Command::Print(_) | Command::Show(_) | Command::Interrupt => true,
-        Command::Say { .. } | Command::Ask { .. } => true,
-        Command::Tool { name, args, .. } => only_looks(name, args),
-        _ => false,
+        self.conditions.iter().all(|condition| holds(session, condition))
     }
 }
 

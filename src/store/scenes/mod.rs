@@ -7,10 +7,11 @@ mod replicas;
 
 pub use replicas::OPENING;
 
-use super::{Action, Caption, NextMove, Store, Tone};
+use super::judging::{holds, is_looking};
+use super::{Action, Caption, NextMove, Store, Tone, hints};
 use highwater_script::language::{phrase, translate};
 use highwater_script::session::Session;
-use highwater_script::syntax::{self, Command, Statement};
+use highwater_script::syntax::{self, Statement};
 
 /// Each heading, and its scenes.
 pub static GALLERY: [(&str, &[&Scene]); 3] = [
@@ -78,12 +79,12 @@ impl Scene {
         session.now()
     }
 
-    /// What has been done in `session` since the scene was set. Waiting is no move.
+    /// What has been done in `session` since the scene was set. Waiting and looking are no moves.
     pub(super) fn moves_in<'a>(&self, session: &'a Session) -> Vec<&'a Statement> {
         let own_lines = self.script.lines().count() as u32;
         let reached = session.current_line().unwrap_or(u32::MAX);
         let is_move = |it: &&Statement| {
-            (own_lines + 1..=reached).contains(&it.line) && !matches!(it.command, Command::Wait(_))
+            (own_lines + 1..=reached).contains(&it.line) && !is_looking(&it.command)
         };
         session.statements().iter().filter(is_move).collect()
     }
@@ -104,7 +105,8 @@ impl Scene {
 }
 
 impl Store {
-    /// The scene's own words, while the visitor follows its moves and once they are true.
+    /// The scene's own words, while the visitor follows its moves. Until they are true, it tells
+    /// only of trouble, since any suggestion would lead away from the answer.
     pub(super) fn scene_caption(&self) -> Option<Caption> {
         let session = self.session();
         let step = self.run.scene()?.step_of(session)?;
@@ -112,16 +114,10 @@ impl Store {
             Some((label, lines)) => NextMove::new(translate(label), Action::Act(lines.into())),
             None => NextMove::more_scenarios(),
         };
-        let is_true = step.when.iter().all(|condition| holds(session, condition));
-        is_true.then(|| Caption::new(step.tone, translate(step.text)).offering(next_move))
-    }
-}
-
-fn holds(session: &Session, condition: &str) -> bool {
-    match syntax::parse(&format!("expect {condition}")).as_deref() {
-        Ok([Statement { command: Command::Expect(condition), .. }]) => {
-            session.read(&condition.query).is_ok_and(|actual| condition.holds(&actual))
+        if step.when.iter().all(|condition| holds(session, condition)) {
+            return Some(Caption::new(step.tone, translate(step.text)).offering(next_move));
         }
-        _ => false,
+        let meanwhile = || Caption::new(Tone::Plain, &t!("Watch what follows from that…"));
+        Some(hints::harm(self.stage()).unwrap_or_else(meanwhile))
     }
 }

@@ -38,6 +38,8 @@ pub struct EventReader {
     /// The client that was last given new configs, and when.
     reconfigured: Option<(HostId, u64)>,
     outputs: usize,
+    /// The last host to have been added, of those seen to start.
+    newest_host: Option<HostId>,
 }
 
 /// How far back a reader looks after a jump.
@@ -94,7 +96,12 @@ impl EventReader {
             }
             _ => {}
         }
-        worded(session, id, note)
+        let is_newcomer = matches!(note.kind, NoteKind::Started) && note.host > self.newest_host;
+        if is_newcomer {
+            self.newest_host = note.host;
+        }
+        let is_users = is_newcomer || matches!(note.kind, NoteKind::Action(_));
+        worded(session, id, note, is_users && !session.is_set_up(id))
     }
 }
 
@@ -123,19 +130,21 @@ fn printed(output: &Output) -> Option<Event> {
     })
 }
 
-fn worded(session: &Session, id: NoteId, note: &Note) -> Option<Event> {
+/// What the user did is always told, however routine it is to the cluster.
+fn worded(session: &Session, id: NoteId, note: &Note, is_users: bool) -> Option<Event> {
     let (world, is_set_up) = (session.world(), session.is_set_up(id));
     let sentence = wording::is_event(note).then(|| wording::describe_in(session, id, note))?;
     let tone = match sentence.importance {
+        _ if is_users => Tone::Action,
         Importance::Routine => return None,
-        _ if matches!(note.kind, NoteKind::Action(_)) && !is_set_up => Tone::Action,
         Importance::Notable => Tone::Notable,
         Importance::Fault => Tone::Fault,
         Importance::Loss => Tone::Loss,
     };
     let decisive = tone == Tone::Loss || is_turning_point(world, &note.kind);
-    let is_headline = is_headline(world, &note.kind, sentence.importance)
-        && (!is_set_up || sentence.importance >= Importance::Fault);
+    let is_headline = is_users
+        || is_headline(world, &note.kind, sentence.importance)
+            && (!is_set_up || sentence.importance >= Importance::Fault);
     let (text, detail) = match is_headline.then(|| wording::brief(world, note)).flatten() {
         Some(brief) => (brief, Some(sentence.text)),
         None => (sentence.text, None),

@@ -32,9 +32,11 @@ pub fn is_headline(world: &World, kind: &NoteKind, importance: Importance) -> bo
             decision,
             Decision::BrokerRegistered { .. } | Decision::ControlledShutdownBegan(_)
         ),
-        NoteKind::Raft(RaftNote::BecameLeader { .. }) => true,
+        NoteKind::Raft(RaftNote::BecameLeader { .. } | RaftNote::LostLeader { .. }) => true,
         NoteKind::Broker(
-            BrokerNote::BelowMinIsr { partition, .. } | BrokerNote::MinIsrRestored { partition },
+            BrokerNote::Truncated { partition, .. }
+            | BrokerNote::BelowMinIsr { partition, .. }
+            | BrokerNote::MinIsrRestored { partition },
         ) => is_users(partition),
         NoteKind::Producer(note) => matches!(note, ProducerNote::SendFailed { .. }),
         NoteKind::Group(note) => match note.event {

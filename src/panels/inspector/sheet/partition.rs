@@ -3,6 +3,7 @@
 use super::{Deed, Fact, Mention, Offer, Section, Sheet, pending, process, topic};
 use crate::format::id_list;
 use crate::states::health;
+use crate::store::Tone;
 use crate::store::{Form, Store, Subject, Tone};
 use highwater_engine::metadata::PartitionRegistration;
 use highwater_script::view::{self, Column, Focus, Stage};
@@ -16,7 +17,12 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
     let state = store.session().world().metadata().topics.get(topic)?.partitions.get(index)?;
     let replica =
         |id: &i32| replica_fact(store, Mention::broker(store, Some(*id)), name, state, *id);
-    let (tone, words) = health(column.health);
+    // The controller's account stays healthy until it has given up on a dead leader.
+    let leader = stage.brokers.iter().find(|broker| broker.process.id == column.leader);
+    let (tone, words) = match leader.is_some_and(|leader| leader.process.life.is_down()) {
+        true => (Tone::Bad, t!("Its leader is down")),
+        false => health(column.health),
+    };
     Some(Sheet {
         name: name.into(),
         state: vec![words],

@@ -1,0 +1,26 @@
+//! What scenarios and challenges both ask of a run.
+
+use highwater_script::session::Session;
+use highwater_script::syntax::{self, Command, Statement};
+use highwater_script::tools::only_looks;
+
+/// Whether a line leaves the cluster as it is, and so is no move.
+pub fn is_looking(command: &Command) -> bool {
+    match command {
+        Command::Wait(_) | Command::WaitForBackground | Command::WaitUntil { .. } => true,
+        Command::Expect(_) | Command::Print(_) | Command::Show(_) | Command::Interrupt => true,
+        Command::Say { .. } | Command::Ask { .. } => true,
+        Command::Tool { name, args, .. } => only_looks(name, args),
+        _ => false,
+    }
+}
+
+/// Whether `expect CONDITION` would hold now.
+pub fn holds(session: &Session, condition: &str) -> bool {
+    match syntax::parse(&format!("expect {condition}")).as_deref() {
+        Ok([Statement { command: Command::Expect(condition), .. }]) => {
+            session.read(&condition.query).is_ok_and(|actual| condition.holds(&actual))
+        }
+        _ => false,
+    }
+}

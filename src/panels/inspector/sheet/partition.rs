@@ -3,7 +3,6 @@
 use super::{Deed, Fact, Mention, Offer, Section, Sheet, pending, process, topic};
 use crate::format::id_list;
 use crate::states::health;
-use crate::store::Tone;
 use crate::store::{Form, Store, Subject, Tone};
 use highwater_engine::metadata::PartitionRegistration;
 use highwater_script::view::{self, Column, Focus, Stage};

@@ -42,3 +42,14 @@ fn return_focus(root: &ShadowRoot, opener: Option<Element>) {
         }
     }
 }
+
+/// A button often goes once it has been pressed. The focus then stays in `node`, which needs a `tabindex`.
+#[hook]
+pub fn use_focus_kept_within(node: NodeRef) {
+    let has_focus = |it: &HtmlElement| it.matches(":focus-within").unwrap_or(false);
+    let focused = node.cast::<HtmlElement>().filter(has_focus);
+    use_effect(move || {
+        let is_dropped = || document().active_element() == Some(body().into());
+        focused.iter().filter(|_| is_dropped()).for_each(focus);
+    });
+}

@@ -10,7 +10,7 @@ mod store;
 mod style;
 
 pub use asset::{Asset, use_json};
-pub use focus::{focus, use_focus_while_open};
+pub use focus::{focus, use_focus_kept_within, use_focus_while_open};
 pub use frames::{use_frame_loop, use_on_frame};
 pub use job::use_slices;
 pub use listener::{Phase, use_listener};

@@ -5,7 +5,7 @@ use crate::glossary::Explained;
 use crate::hooks::{use_options, use_selector, use_store};
 use crate::store::{Action, Control, Entry, Subject};
 use crate::widgets::{Button, Look};
-use highwater_script::view::Tone;
+use highwater_script::view::{Pending, Tone};
 use std::rc::Rc;
 use web_sys::Element;
 use yew::prelude::*;
@@ -19,6 +19,11 @@ pub fn Story() -> Html {
     let in_full = use_state(|| false);
     let shows_all = *in_full;
     let entries = use_selector(move |store| store.story(shows_all));
+    // A setting that is on its way shows at its own control.
+    let under_way = use_selector(|store| {
+        let work = store.stage().pending.iter().filter(|pending| pending.setting.is_empty());
+        work.cloned().collect::<Vec<_>>()
+    });
     let follows = use_mut_ref(|| true);
     use_effect_with((list.clone(), entries.last().cloned(), shows_all), {
         let follows = follows.clone();
@@ -47,6 +52,11 @@ pub fn Story() -> Html {
                 tabindex={(!entries.is_empty()).then_some("0")}>
                 for entry in entries { <StoryEntry key={entry.id} entry={entry.clone()} in_full={shows_all} /> }
             </ol>
+            <div class="story-pending" role="status">
+                for Pending { subject, waits_for, .. } in under_way {
+                    <p>if !subject.is_empty() { <b>{ subject }{ " " }</b> }{ waits_for }</p>
+                }
+            </div>
             if options.is_page() {
                 <p class="story-tip">{ t!("Click anything on the stage to inspect or break it.") }</p>
             }

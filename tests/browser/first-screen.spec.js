@@ -87,3 +87,29 @@ test("a change shows as pending where it was made, while paused and with no cont
   await expect(it.button("min.insync.replicas=2")).toHaveAttribute("aria-pressed", "true");
   await expect(page.locator("[data-pending]")).toHaveCount(0);
 });
+
+test("a topic that is asked for while paused shows as pending", async ({ playground: it, page }) => {
+  await it.openAtEnd("topic orders\n");
+  await it.click("Your cluster", "Topic…");
+  await it.fill({ Name: "clicks" });
+  await it.click("Create");
+  await expect(page.locator(".story-pending")).toContainText("clicks");
+});
+
+test("Why on a producer that waits for nothing says so", async ({ playground: it }) => {
+  await it.openAtEnd(
+    "topic orders assignment=1:2:3\nproducer shop topic=orders acks=1 rate=2/s\nkill b2,b3\nwait 3s\n",
+  );
+  await it.click("Inspect producer shop");
+  await it.side.getByRole("button", { name: "Why?" }).first().click();
+  await expect(it.side).toContainText("it waits for nothing");
+});
+
+test("the keyboard keeps its place from one move to the next", async ({ playground: it, page }) => {
+  await it.open();
+  await it.button("Kill the leader").press("Enter");
+  await expect(it.caption).toContainText(/that nobody else had|by luck/);
+  await expect(it.caption).toBeFocused();
+  await page.keyboard.press("Tab");
+  await expect(it.caption.getByRole("button")).toBeFocused();
+});

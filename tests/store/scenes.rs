@@ -92,3 +92,13 @@ fn a_scene_suggests_nothing_else_on_the_way_to_its_answer_and_looking_is_no_move
         store.caption().text.contains("app2 falls ever further behind")
     });
 }
+
+#[test]
+fn a_move_may_be_made_with_the_stages_own_buttons() {
+    let mut store = opened("two of three brokers");
+    for line in ["kill b3", "kill b2"] {
+        store.act(line);
+        store.play_for(700);
+    }
+    store.watch_until(|store| store.caption().text.starts_with("Broker 1 still leads"));
+}

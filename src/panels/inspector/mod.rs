@@ -10,14 +10,13 @@ mod sheet;
 pub use cluster::ClusterActions;
 
 use crate::glossary::Explained;
-use crate::hooks::{focus, use_options, use_selector, use_store};
+use crate::hooks::{use_focus_kept_within, use_options, use_selector, use_store};
 use crate::store::{Action, Control, Selection};
 use crate::widgets::{Button, Icon, Look};
 use highwater_script::view::Kind;
 use section::SectionView;
 use sheet::Sheet;
 use std::rc::Rc;
-use web_sys::HtmlElement;
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -47,18 +46,6 @@ pub fn Inspector(InspectorProps { selection }: &InspectorProps) -> Html {
             }
         </div>
     }
-}
-
-/// A button often goes once it has been pressed. The focus then stays in the inspector.
-#[hook]
-fn use_focus_kept_within(node: NodeRef) {
-    let has_focus = |it: &HtmlElement| it.matches(":focus-within").unwrap_or(false);
-    let focused = node.cast::<HtmlElement>().filter(has_focus);
-    use_effect(move || {
-        let is_dropped =
-            || gloo::utils::document().active_element() == Some(gloo::utils::body().into());
-        focused.iter().filter(|_| is_dropped()).for_each(focus);
-    });
 }
 
 #[derive(Properties, PartialEq)]

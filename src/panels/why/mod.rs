@@ -67,6 +67,9 @@ fn Explanation(props: &ExplanationProps) -> Html {
         <section class="why-finding">
             <h2>{ &explanation.title }</h2>
             if !explanation.waits.is_empty() { <Waits waits={explanation.waits.clone()} /> }
+            if explanation.waits.is_empty() && explanation.steps.is_empty() {
+                <p>{ t!("Nothing has gone wrong with it, and it waits for nothing.") }</p>
+            }
             <Causes steps={explanation.steps.clone()} ends_in_harm={finding.harm.is_some()} />
             if let Some(harm) = finding.preventable_harm().filter(|_| *offers_remedies) {
                 <Remedies {harm} replay_from={finding.replay_from()} />

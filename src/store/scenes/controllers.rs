@@ -37,7 +37,7 @@ pub static QUORUM_LOST: Scene = Scene {
             when: &[],
             tone: Tone::Info,
             text: phrase("The controllers decide nothing without a majority. Take it away."),
-            next_move: Some((phrase("Kill two controllers"), "kill c1,c2")),
+            next_move: Some((phrase("Kill two controllers"), "kill c1\nkill c2")),
         },
         Step {
             when: &["active-controller cluster == none"],

@@ -91,16 +91,21 @@ impl Scene {
 
     /// The step that `session` is at, unless it has left the scene's moves for its own.
     fn step_of(&self, session: &Session) -> Option<&'static Step> {
-        let mut made = self.moves_in(session).into_iter().map(|it| &it.command).peekable();
-        self.steps.iter().find_map(|step| {
-            if made.peek().is_none() {
-                return Some(Some(step));
+        let moves = self.moves_in(session);
+        let mut made = moves.as_slice();
+        for step in self.steps {
+            if made.is_empty() {
+                return Some(step);
             }
-            let expected = step.next_move.and_then(|(_, lines)| syntax::parse(lines).ok());
-            let is_followed =
-                expected.is_some_and(|all| all.iter().all(|it| made.next() == Some(&it.command)));
-            (!is_followed).then_some(None)
-        })?
+            // The same lines may come from the stage's own buttons, in any order.
+            let expected = syntax::parse(step.next_move?.1).ok()?;
+            let (these, later) = made.split_at_checked(expected.len())?;
+            if !expected.iter().all(|line| these.iter().any(|it| it.command == line.command)) {
+                return None;
+            }
+            made = later;
+        }
+        None
     }
 }
 

@@ -25,7 +25,7 @@ pub static TWO_BROKERS_DOWN: Scene = Scene {
             text: phrase(
                 "Each record is on all three brokers before it is acknowledged. Take two of them away.",
             ),
-            next_move: Some((phrase("Kill both followers"), "kill b2,b3")),
+            next_move: Some((phrase("Kill both followers"), "kill b2\nkill b3")),
         },
         Step {
             when: &["isr-size orders-0 == 1"],

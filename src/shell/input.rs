@@ -18,13 +18,13 @@ pub fn comes_from(event: &Event, selector: &str) -> bool {
 }
 
 /// A click often changes what is under the pointer, as Kill turns into Start. So the second half of
-/// a double-click is dropped, except on a control that says that it repeats.
+/// a double-click is dropped, and so is a held Enter, except on a control that says that it repeats.
 #[hook]
 pub fn use_double_click_guard(app: NodeRef) {
     let counted_at = use_mut_ref(|| f64::NEG_INFINITY);
     // The shadow root, because Yew listens on the element just inside it.
     let root = move || Some(app.get()?.get_root_node().into());
-    use_listener(root, "click", Phase::Capture, move |click: &MouseEvent| {
+    use_listener(root.clone(), "click", Phase::Capture, move |click: &MouseEvent| {
         let is_echo =
             click.detail() > 1 && click.time_stamp() - *counted_at.borrow() < DOUBLE_CLICK_MS;
         if is_echo && !comes_from(click, "[data-repeats], input, label") {
@@ -32,6 +32,11 @@ pub fn use_double_click_guard(app: NodeRef) {
             click.prevent_default();
         } else {
             counted_at.replace(click.time_stamp());
+        }
+    });
+    use_listener(root, "keydown", Phase::Capture, |key: &KeyboardEvent| {
+        if key.repeat() && key.key() == "Enter" && comes_from(key, "button:not([data-repeats])") {
+            key.prevent_default();
         }
     });
 }

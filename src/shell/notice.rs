@@ -1,4 +1,4 @@
-//! Tells of something that went wrong and left the run as it was.
+//! Tells of something that the stage does not show, such as a link that could not be opened.
 
 use crate::hooks::{use_selector, use_store};
 use crate::store::Action;

@@ -135,7 +135,7 @@ impl Store {
             Action::Open(script) => self.open(&script)?,
             Action::OpenAsOwn(script) => self.open_as_own(&script)?,
             Action::StartDetour(detour, script) => self.start_detour(detour, &script)?,
-            Action::EndDetour => self.end_detour(),
+            Action::EndDetour => self.leave_detour(),
             Action::KeepDetour => self.keep_detour()?,
             Action::Reset => self.reset()?,
             Action::FollowAddress(fragment) => self.follow_address(&fragment)?,
@@ -195,6 +195,23 @@ impl Store {
         let own = self.set_aside.take().map_or(left, |(_, own)| own);
         self.set_aside = Some((detour, own));
         Ok(())
+    }
+
+    /// What a learner has built is not thrown away by leaving: it becomes the run's Redo.
+    pub(super) fn leave_detour(&mut self) {
+        let timeline = self.timeline();
+        let work =
+            self.has_changed_unit().then(|| (timeline.head().script_until_now(), timeline.now()));
+        self.end_detour();
+        let (player, Some((script, at))) = (&mut self.run.player, work) else { return };
+        if player.timeline.rerun(&script).is_ok() {
+            player.timeline.count_as_played();
+            player.timeline.seek(at);
+            player.timeline.undo();
+            player.catch_up();
+            self.ui.notice =
+                Some(t!("Your own run is back. Redo brings back what you did in the course."));
+        }
     }
 
     pub(super) fn end_detour(&mut self) {

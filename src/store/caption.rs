@@ -41,6 +41,9 @@ impl Store {
         if let Some(caption) = self.session().caption() {
             return Caption::new(Tone::Plain, caption);
         }
+        if self.run.scene().is_some() && self.session().now() < self.run.set_at() {
+            return Caption::new(Tone::Plain, &t!("The scene is still being set up."));
+        }
         let guided = || self.demo_caption().or_else(|| self.scene_caption());
         let is_guided = self.options.is_page() && self.run.compared.is_none();
         is_guided.then(guided).flatten().unwrap_or_else(|| hints::hint(self.stage(), &self.options))

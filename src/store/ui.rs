@@ -9,7 +9,7 @@ pub struct Ui {
     pub side: Side,
     pub drawer: Option<Drawer>,
     pub dialog: Option<Dialog>,
-    /// Something that went wrong and left the run as it was.
+    /// Something to tell that the stage does not show, such as a refusal.
     pub notice: Option<String>,
     /// The user's choice. Without one, the system decides.
     pub theme: Option<Theme>,

@@ -56,12 +56,15 @@ test("a scenario asks its question, and its one move answers it", async ({ playg
   await expect(it.fact("orders-0", "isr")).toHaveText("1");
 });
 
-test("a double-click is one action", async ({ playground: it }) => {
+test("a double-click, or a held Enter, is one action", async ({ playground: it }) => {
   await it.open();
   await it.button("Kill broker 1").dblclick({ delay: 60 });
+  await it.button("Kill broker 2").focus();
+  for (let repeats = 0; repeats < 4; repeats++) await it.page.keyboard.down("Enter");
+  await it.page.keyboard.up("Enter");
   await it.button("Scenarios").dblclick({ delay: 60 });
   await it.click("Close");
-  expect((await it.script()).match(/^(kill|start) .*/gm)).toEqual(["kill b1"]);
+  expect((await it.script()).match(/^(kill|start) .*/gm)).toEqual(["kill b1", "kill b2"]);
 });
 
 test("a change shows as pending where it was made, while paused and with no controller", async ({

@@ -350,3 +350,14 @@ fn no_spelling_of_a_forbidden_line_gets_through() {
         assert!(!is_fair(line), "{line}");
     }
 }
+
+#[test]
+fn what_i_did_in_free_play_is_one_redo_away_after_leaving() {
+    let mut store = at("#lesson=acks-1-loses&step=free");
+    store.act("kill b3");
+    store.apply(Action::EndDetour).unwrap();
+    assert_eq!(store.timeline().script(), MY_RUN);
+    assert!(store.ui.notice.as_ref().is_some_and(|notice| notice.contains("Redo")));
+    store.apply(Playback::Redo).unwrap();
+    assert!(store.timeline().script().contains("kill b3"));
+}

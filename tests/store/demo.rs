@@ -146,3 +146,12 @@ fn any_other_move_ends_the_demonstration() {
     store.apply(Playback::Undo).unwrap();
     assert_eq!(offer(&store), "Kill the leader");
 }
+
+#[test]
+fn no_move_is_offered_before_the_scene_is_set() {
+    let mut store = visit();
+    store.apply(Playback::Seek(0)).unwrap();
+    assert_eq!(offer(&store), "");
+    store.play_for(OPENING.set_at());
+    assert_eq!(offer(&store), "Kill the leader");
+}

@@ -108,6 +108,12 @@ impl Store {
         Ok(())
     }
 
+    /// Whether the learner has made the unit's run their own, in free play or in a challenge.
+    pub(super) fn has_changed_unit(&self) -> bool {
+        let is_changed = |visit: &Visit| visit.script != self.timeline().script();
+        self.course.visit.as_ref().is_some_and(is_changed) && !self.talk.is_in_what_if()
+    }
+
     pub(super) fn course_catch_up(&mut self) {
         if self.detour() != Some(&Detour::Course) {
             self.course.visit = None;
@@ -145,7 +151,7 @@ impl Store {
                 self.go_to_part(address.part)?;
             }
             Some(address) => self.course.wanted = Some(address),
-            None if self.course.visit.is_some() => self.end_detour(),
+            None if self.course.visit.is_some() => self.leave_detour(),
             None => {}
         }
         Ok(())

@@ -20,7 +20,7 @@ pub struct Visit {
     pub advice: String,
     /// The moment at which a challenge's own script has ended. Earlier acts are not the learner's.
     pub set_at: u64,
-    script: String,
+    pub(super) script: String,
     /// It has been counted as finished, so a reset of the progress does not count it again.
     is_finished: bool,
 }

@@ -1,7 +1,7 @@
 //! What to say of any cluster: its gravest trouble, or else something to try.
 
 use super::{Caption, Control, Options, Tone};
-use crate::format::process_name;
+use crate::format::{process_name, process_name_in_sentence};
 use highwater_script::view::{Broker, Group, Health, Life, MOST_COUNTED, Stage};
 
 pub(super) fn hint(stage: &Stage, options: &Options) -> Caption {
@@ -87,10 +87,14 @@ fn trouble(stage: &Stage) -> Option<String> {
         ))
     } else {
         let link = stage.faults.iter().find(|link| link.cut)?;
+        let processes = stage.processes();
+        let named = |name: &str| {
+            processes.iter().find(|it| it.name == name).map(|it| process_name_in_sentence(it))
+        };
         Some(t!(
             "The link between {0} and {1} is cut. Neither is told: only a timeout reveals it.",
-            link.a,
-            link.b
+            named(&link.a)?,
+            named(&link.b)?
         ))
     }
 }

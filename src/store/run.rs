@@ -109,9 +109,9 @@ impl Run {
     /// A ready scene opens with its set-up behind it, waits included.
     fn set_scene(&mut self) {
         let script = self.player.timeline.script();
-        if scenes::starting(script).is_some_and(|scene| scene.script == script) {
-            self.player.apply(Playback::Finish);
-            self.player.apply(Playback::Play);
-        }
+        let Some(scene) = scenes::starting(script).filter(|it| it.script == script) else { return };
+        self.player.apply(Playback::Finish);
+        self.player.apply(Playback::Play);
+        self.scene = Some((scene, self.player.timeline.end()));
     }
 }

@@ -80,6 +80,18 @@ fn a_sweep_counts_what_a_failover_after_the_script_loses() {
 }
 
 #[test]
+fn a_sweep_counts_all_of_an_outage_that_outlasts_the_script() {
+    let unwritable_seconds = |script: &str| {
+        let mut sweep = Sweep::new(script, &["acks=1"], 1).unwrap();
+        while !sweep.work(500) {}
+        sweep.rows()[0].tally(Measure::Unwritable).worst / 1_000
+    };
+    let seen_through = unwritable_seconds(&[JUST_KILLED, "\nwait 30s\n"].concat());
+    assert!(seen_through >= 7, "{seen_through}");
+    assert_eq!(unwritable_seconds(JUST_KILLED), seen_through);
+}
+
+#[test]
 fn a_sweep_follows_each_send_to_its_end_and_judges_every_row_on_the_same_load() {
     let varied = ["acks=1,all", "min.insync.replicas=2,3"];
     let mut sweep = Sweep::new(JUST_KILLED, &varied, 1).unwrap();

@@ -110,7 +110,7 @@ pub static UNCLEAN_ELECTION: Scene = Scene {
             when: &["leader orders-0 == none", "fenced b2 == false"],
             tone: Tone::Warn,
             text: phrase(
-                "Broker 2 is up, but it lacks acknowledged records, so Kafka will not elect it. You can wait for broker 1, or insist.",
+                "Broker 2 is up, but it had left the ISR and may lack records, so Kafka will not elect it. You can wait for broker 1, or insist.",
             ),
             next_move: Some((
                 phrase("Force an unclean election"),

@@ -20,8 +20,9 @@ pub enum Measure {
     Duplicated,
     Reordered,
     Failed,
-    /// Milliseconds of the script in which some producer could not have had a write to some
-    /// partition of its topic acknowledged. Settling is left out, as it differs in length.
+    /// Milliseconds in which some producer could not have had a write to some partition of its
+    /// topic acknowledged. An outage that never ends counts only until the script does, since
+    /// settling differs in length.
     Unwritable,
     SlowestAcknowledgement,
 }
@@ -32,13 +33,15 @@ pub(super) struct Trial {
     session: Session,
     probed_at: Millis,
     unwritable: Millis,
+    /// How long the present outage has gone on since the script ended.
+    overrun: Millis,
     settling: Option<Settling>,
 }
 
 impl Trial {
     pub fn new(script: &str, seed: u64) -> Result<Self, Refusal> {
         let session = Session::new(script, Some(seed))?;
-        Ok(Self { session, probed_at: 0, unwritable: 0, settling: None })
+        Ok(Self { session, probed_at: 0, unwritable: 0, overrun: 0, settling: None })
     }
 
     /// Returns whether the script has ended, and the run has settled.
@@ -48,20 +51,33 @@ impl Trial {
 
     fn step(&mut self) -> bool {
         if let Some(settling) = &mut self.settling {
-            return settling.step(&mut self.session);
+            let has_settled = settling.step(&mut self.session);
+            self.probe();
+            return has_settled;
         }
         let has_ended = self.session.run_script(1);
-        let elapsed = self.session.now() - self.probed_at;
-        if elapsed >= PROBE_MS {
-            self.probed_at += elapsed;
-            self.unwritable += if is_writable(self.session.world()) { 0 } else { elapsed };
-        }
+        self.probe();
         // No line runs after one that stopped the script, so none could repeat the settling.
         if has_ended && !self.session.was_refused() {
             self.settling = Some(Settling::begin(&mut self.session));
             return false;
         }
         has_ended
+    }
+
+    fn probe(&mut self) {
+        let elapsed = self.session.now() - self.probed_at;
+        if elapsed < PROBE_MS {
+            return;
+        }
+        self.probed_at += elapsed;
+        if is_writable(self.session.world()) {
+            self.unwritable += std::mem::take(&mut self.overrun);
+        } else if self.settling.is_some() {
+            self.overrun += elapsed;
+        } else {
+            self.unwritable += elapsed;
+        }
     }
 
     /// The lines that, after the script, repeat its settling.

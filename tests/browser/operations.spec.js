@@ -93,6 +93,7 @@ test("links are cut, healed and slowed by pointer and keyboard", async ({ playgr
   await it.click("Cut");
   await expect(it.node("b2")).toContainText("Leader");
   await expect(it.node("b1")).toContainText("Thinks it leads");
+  await expect(it.node("b1")).toContainText("Stale leader");
   await page.keyboard.press("Escape");
   await expect(link).toBeFocused();
 

@@ -33,13 +33,43 @@ for (const width of [360, 720, 1366]) {
   });
 }
 
-test("two partitions fit side by side on a laptop, and one on a phone", async ({ playground: it, page }) => {
-  await it.openAtEnd("topic orders partitions=2\nproducer shop topic=orders\nconsumer bill topics=orders\n");
-  await expect(page.locator("[data-fact=leader]")).toHaveCount(2);
+test("three partitions fit side by side on a laptop, and one on a phone", async ({ playground: it, page }) => {
+  await it.openAtEnd("topic orders partitions=3\nproducer shop topic=orders\nconsumer bill topics=orders\n");
+  await expect(page.locator("[data-fact=leader]")).toHaveCount(3);
   await page.setViewportSize({ width: 360, height: 740 });
   await expect(page.locator("[data-fact=leader]")).toHaveCount(1);
   await it.click("Show orders-1: Healthy");
   await expect(it.fact("orders-1", "leader")).toBeVisible();
+});
+
+test("a square tells whether its partition holds records", async ({ playground: it, page }) => {
+  await it.openAtEnd("topic orders partitions=6\nproducer shop topic=orders\nsend shop key=ann\nwait 5s\n");
+  await expect(page.locator(".logs-health-square")).toHaveCount(6);
+  const filled = page.locator(".logs-health-square[data-filled]");
+  await expect(filled).toHaveAccessibleDescription(/holds records/);
+  await filled.click();
+  await expect(record(it, "b1", 0)).toBeVisible();
+});
+
+test("an offset that is too long for its record is seen to be cut short", async ({ playground: it }) => {
+  await it.openAtEnd("topic orders assignment=1\nproducer shop topic=orders\nsend shop 1002\nwait 5s\n");
+  await expect(record(it, "b1", 999)).toHaveText("999");
+  await expect(record(it, "b1", 1001)).toHaveText("…01");
+});
+
+test("a track slides as one, and holds the tallest record", async ({ playground: it }) => {
+  await it.openAtEnd("topic orders assignment=1\nproducer shop topic=orders\nsend shop key=ann\nwait 5s\n");
+  const track = it.node("b1").locator(".logs-track");
+  const countSliding = (all) => all.filter((part) => getComputedStyle(part).animationName.includes("slide")).length;
+  expect(await track.locator("*").evaluateAll(countSliding)).toBe(1);
+  await expect(record(it, "b1", 0)).toHaveAttribute("data-key", "ann");
+  expect((await record(it, "b1", 0).boundingBox()).height).toBeLessThanOrEqual((await track.boundingBox()).height);
+});
+
+test("the Raft log and its decisions are in view while they are on show", async ({ playground: it, page }) => {
+  await page.goto("/#lesson=kraft&step=3");
+  for (const part of [it.controller("c1"), stage(page).getByRole("group", { name: "Raft log" })])
+    await expect(part).toBeInViewport({ ratio: 1 });
 });
 
 test("a press on a card selects it, on a record asks why, and on Kill does neither", async ({ playground: it }) => {

@@ -3,6 +3,7 @@
 use crate::visitor::{Visitor, visit, visit_at_end_of};
 use highwater_script::syntax::Colouring;
 use highwater_script::view::{Fate, Process, Replica};
+use highwater_web::store::logs::is_watermark_behind;
 use highwater_web::store::logs::{ArrowState, Links, LogsAction, Peers, racks_matter};
 use highwater_web::store::{Action, Playback, Selection, Store};
 
@@ -42,7 +43,38 @@ fn fewer_partitions_are_drawn_instead_of_smaller_ones() {
     assert_eq!(fitted(32.0, 50), (2, 7));
     assert_eq!(fitted(45.0, 50), (3, 6));
     assert_eq!(fitted(21.0, 3), (1, 9));
-    assert_eq!(fitted(0.0, 3), (1, 6));
+    assert_eq!(fitted(0.0, 3), (1, 5));
+}
+
+#[test]
+fn columns_are_narrower_if_the_whole_topic_then_fits() {
+    assert_eq!(fitted(35.0, 3), (3, 5));
+    assert_eq!(fitted(35.0, 4), (2, 7));
+}
+
+#[test]
+fn brokers_without_a_replica_in_view_give_way() {
+    let shown = |brokers: u8| {
+        let script = format!("cluster brokers={brokers}\ntopic orders assignment=3:4");
+        brokers_shown(&visit_at_end_of(&script))
+    };
+    assert_eq!(shown(4), ["b1", "b2", "b3", "b4"]);
+    assert_eq!(shown(5), ["b3", "b4", "b1", "b2", "b5"]);
+    assert_eq!(shown(8), ["b3", "b4"]);
+    assert_eq!(brokers_shown(&visit_at_end_of("cluster brokers=8\nwait 1s")).len(), 8);
+}
+
+#[test]
+fn a_new_leaders_high_watermark_is_behind_only_until_it_is_fetched_from() {
+    let is_behind =
+        |store: &Store| is_watermark_behind(&store.stage().columns[0], replica(store, 2));
+    let mut store = visit();
+    store.watch_until(|store| store.stage().columns[0].axis.high_watermark > Some(2));
+    assert!(!is_behind(&store));
+    store.act("kill b1");
+    store.watch_until(is_behind);
+    assert_eq!(store.stage().columns[0].leader, Some(2));
+    store.watch_until(|store| !is_behind(store));
 }
 
 #[test]

@@ -5,6 +5,10 @@ use highwater_script::view::{Broker, Group, Life, Process, Producer, Stage};
 
 /// More processes of one kind than this are a crowd.
 const UNCROWDED: usize = 12;
+/// A broker's card is as wide as the stage, so brokers crowd a topic's replicas out sooner.
+const UNCROWDED_BROKERS: usize = 6;
+/// Of more brokers than this, those with a replica in view come first.
+const BROKERS_IN_SIGHT: usize = 4;
 /// Of those that are not running, so that the one just killed can be started again.
 const MOST_AILING: usize = 2;
 const MOST_PRODUCERS: usize = 2;
@@ -34,7 +38,6 @@ impl Store {
             cast.add_producers(stage, picks);
             cast.add_groups(stage, picks);
         }
-        cast.crowds.retain(|crowd| crowd.0.len() > UNCROWDED);
         cast
     }
 }
@@ -42,17 +45,19 @@ impl Store {
 impl Cast {
     fn add_brokers(&mut self, stage: &Stage, picks: &[(String, bool)]) {
         let all = stage.brokers.iter().map(|it| (&it.process, any(&it.replicas)));
-        let crowd = Crowd::new(all.collect(), usize::MAX, picks);
+        let uncrowded = if stage.columns.is_empty() { UNCROWDED } else { UNCROWDED_BROKERS };
+        let crowd = self.add_crowd(all.collect(), uncrowded, usize::MAX, picks);
         self.brokers.extend(stage.brokers.iter().filter(|it| crowd.shows(&it.process)).cloned());
-        self.crowds.push(crowd);
+        if self.brokers.len() > BROKERS_IN_SIGHT {
+            self.brokers.sort_by_key(|broker| !any(&broker.replicas));
+        }
     }
 
     fn add_producers(&mut self, stage: &Stage, picks: &[(String, bool)]) {
         let all = stage.producers.iter().map(|it| (&it.process, any(&it.outboxes)));
-        let crowd = Crowd::new(all.collect(), MOST_PRODUCERS, picks);
+        let crowd = self.add_crowd(all.collect(), UNCROWDED, MOST_PRODUCERS, picks);
         let shown = stage.producers.iter().filter(|it| crowd.shows(&it.process));
         self.producers.extend(shown.cloned());
-        self.crowds.push(crowd);
     }
 
     fn add_groups(&mut self, stage: &Stage, picks: &[(String, bool)]) {
@@ -60,7 +65,7 @@ impl Cast {
             let shares = group.is_share && any(&group.progress);
             group.consumers.iter().map(move |it| (&it.process, shares || any(&it.positions)))
         });
-        let crowd = Crowd::new(all.collect(), MOST_CONSUMERS, picks);
+        let crowd = self.add_crowd(all.collect(), UNCROWDED, MOST_CONSUMERS, picks);
         let mut room = MOST_GROUPS;
         for mut group in stage.groups.iter().cloned() {
             group.consumers.retain(|it| crowd.shows(&it.process));
@@ -69,23 +74,30 @@ impl Cast {
                 self.groups.push(group);
             }
         }
-        self.crowds.push(crowd);
     }
-}
 
-impl Crowd {
     /// Each member comes with whether it bears on the columns. The first `most` of those are drawn.
-    fn new(members: Vec<(&Process, bool)>, mut most: usize, picks: &[(String, bool)]) -> Crowd {
-        let (is_crowded, mut ailing) = (members.len() > UNCROWDED, MOST_AILING);
+    fn add_crowd(
+        &mut self,
+        members: Vec<(&Process, bool)>,
+        uncrowded: usize,
+        mut most: usize,
+        picks: &[(String, bool)],
+    ) -> Crowd {
+        let (is_crowded, mut ailing) = (members.len() > uncrowded, MOST_AILING);
         let decide = |(process, bears): (&Process, bool)| {
             let is_due =
                 (bears && take(&mut most)) || (process.life != Life::Running && take(&mut ailing));
             let pick = picks.iter().find(|(name, _)| *name == process.name);
             (process.clone(), !is_crowded || pick.map_or(is_due, |(_, is_shown)| *is_shown))
         };
-        Crowd(members.into_iter().map(decide).collect())
+        let crowd = Crowd(members.into_iter().map(decide).collect());
+        self.crowds.extend(is_crowded.then(|| crowd.clone()));
+        crowd
     }
+}
 
+impl Crowd {
     fn shows(&self, process: &Process) -> bool {
         self.0.iter().any(|(member, is_shown)| *is_shown && member.name == process.name)
     }

@@ -2,7 +2,7 @@
 
 use crate::store::{Selection, Side, Store};
 use highwater_script::view::{self, Flight, Group, Life, LinkFault, Process, Progress, RaftRole};
-use highwater_script::view::{Kind, Stage, Standstill};
+use highwater_script::view::{Column, Fate, Kind, Replica, Stage, Standstill};
 
 /// A hop must take this long for a request to be seen on its way.
 const VISIBLE_HOP_MS: u64 = 20;
@@ -121,6 +121,13 @@ impl Store {
             || is_selected
             || controllers.iter().any(|it| !is_quiet(it) || is_cut_off(it))
     }
+}
+
+/// A new leader starts from the high watermark that it had last heard of, which can be behind what
+/// is committed.
+pub fn is_watermark_behind(column: &Column, leader: &Replica) -> bool {
+    let mut committed = leader.log.cells.iter().filter(|cell| cell.fate == Fate::Committed);
+    committed.any(|cell| column.axis.high_watermark.is_some_and(|it| it <= cell.offset))
 }
 
 pub fn has_slow_work(group: &Group) -> bool {

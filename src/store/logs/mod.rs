@@ -6,7 +6,9 @@ mod detail;
 
 pub use arrows::{Arrow, ArrowState, Direction};
 pub use cast::{Cast, Crowd};
-pub use detail::{Links, Motion, Peers, has_slow_work, is_network_slow, racks_matter};
+pub use detail::{
+    Links, Motion, Peers, has_slow_work, is_network_slow, is_watermark_behind, racks_matter,
+};
 
 use super::{Refused, Store};
 use highwater_script::syntax::Colouring;
@@ -15,12 +17,16 @@ use highwater_script::view;
 // Lengths are in em.
 /// The room that is assumed until the view has been measured.
 const USUAL_ROOM: f64 = 36.0;
-const NARROWEST_COLUMN: f64 = 14.5;
+const USUAL_COLUMN: f64 = 14.5;
+/// Columns are made this narrow only if the whole topic then fits.
+const NARROWEST_COLUMN: f64 = 11.2;
 const COLUMN_GAP: f64 = 1.0;
 /// Records are drawn larger where one partition has the stage to itself.
 const ROOMY_SLOT: f64 = 2.45;
 const TIGHT_SLOT: f64 = 2.1;
-const FEWEST_SLOTS: usize = 6;
+const FEWEST_SLOTS: usize = 5;
+/// The Raft log shares its width with the list of decisions.
+const MOST_RAFT_SLOTS: usize = 12;
 
 #[derive(Default)]
 pub struct LogsState {
@@ -64,9 +70,10 @@ impl Store {
         let upcoming = view::Focus { topic: self.run.topic().into(), ..Default::default() };
         let partitions = view::partition_count(self.session(), &upcoming);
         let focus = &mut self.run.focus;
-        focus.columns = ((room / NARROWEST_COLUMN) as usize).min(partitions).max(1);
+        let fits_whole = partitions as f64 * NARROWEST_COLUMN <= room;
+        focus.columns = if fits_whole { partitions } else { (room / USUAL_COLUMN) as usize }.max(1);
         focus.slots = slots(room, focus.columns);
-        focus.raft_slots = slots(room, 1);
+        focus.raft_slots = slots(room, 1).min(MOST_RAFT_SLOTS);
     }
 
     /// Forgets the choices that were about a run that has left the stage.
@@ -76,6 +83,6 @@ impl Store {
 }
 
 fn slots(room: f64, columns: usize) -> usize {
-    let slot = if columns == 1 && room > 2.0 * NARROWEST_COLUMN { ROOMY_SLOT } else { TIGHT_SLOT };
+    let slot = if columns == 1 && room > 2.0 * USUAL_COLUMN { ROOMY_SLOT } else { TIGHT_SLOT };
     (((room / columns as f64 - COLUMN_GAP) / slot) as usize).max(FEWEST_SLOTS)
 }

@@ -1,10 +1,11 @@
 //! Every partition as one square, for when there are more than the columns can show.
 
+use super::access::use_access;
 use super::flag;
 use crate::hooks::use_store;
 use crate::states;
 use crate::store::Action;
-use highwater_script::view::{Health, Stage, TopicHealth};
+use highwater_script::view::{self, Health, Stage, TopicHealth};
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -18,6 +19,15 @@ pub struct HealthSquaresProps {
 
 #[component]
 pub fn HealthSquares(HealthSquaresProps { stage }: &HealthSquaresProps) -> Html {
+    let (store, access) = (use_store(), use_access());
+    let filled = |topic: &TopicHealth| {
+        store.read(|store| {
+            view::filled_partitions(
+                store.timeline_of(access.of_compared_run).session(),
+                &topic.name,
+            )
+        })
+    };
     let is_in_view =
         |topic: &TopicHealth| stage.topic.as_ref().is_some_and(|it| it.name == topic.name);
     // An internal topic is opened from the inspector, and is listed only while it is open.
@@ -29,7 +39,8 @@ pub fn HealthSquares(HealthSquaresProps { stage }: &HealthSquaresProps) -> Html 
         if listed().map(|topic| topic.partitions.len()).sum::<usize>() > stage.columns.len() {
             <div class="logs-health">
                 for topic in listed() {
-                    <TopicSquares key={&*topic.name} topic={topic.clone()} shown={shown(topic)} />
+                    <TopicSquares key={&*topic.name} topic={topic.clone()} shown={shown(topic)}
+                        filled={filled(topic)} />
                 }
             </div>
         }
@@ -40,10 +51,11 @@ pub fn HealthSquares(HealthSquaresProps { stage }: &HealthSquaresProps) -> Html 
 struct TopicSquaresProps {
     topic: TopicHealth,
     shown: Vec<usize>,
+    filled: Vec<bool>,
 }
 
 #[component]
-fn TopicSquares(TopicSquaresProps { topic, shown }: &TopicSquaresProps) -> Html {
+fn TopicSquares(TopicSquaresProps { topic, shown, filled }: &TopicSquaresProps) -> Html {
     let name = AttrValue::from(topic.name.clone());
     let is_numbered = topic.partitions.len() <= MOST_NUMBERED;
     let tab_stop = shown.first().copied().unwrap_or(0);
@@ -53,7 +65,7 @@ fn TopicSquares(TopicSquaresProps { topic, shown }: &TopicSquaresProps) -> Html 
             <b>{ &name }</b>
             for (index, &health) in topic.partitions.iter().enumerate() {
                 <Square topic={&name} {index} {health} {is_numbered} is_shown={shown.contains(&index)}
-                    is_tab_stop={index == tab_stop} />
+                    is_filled={filled.get(index) == Some(&true)} is_tab_stop={index == tab_stop} />
             }
         </div>
     }
@@ -66,6 +78,7 @@ struct SquareProps {
     health: Health,
     is_numbered: bool,
     is_shown: bool,
+    is_filled: bool,
     is_tab_stop: bool,
 }
 
@@ -75,9 +88,11 @@ fn Square(props: &SquareProps) -> Html {
     let SquareProps { topic, index, health, .. } = props;
     let (tone, words) = states::health(*health);
     let label = t!("Show {0}-{1}: {2}", topic, index, words);
+    let contents = if props.is_filled { t!("holds records") } else { t!("holds no records") };
+    let title = format!("{label} · {contents}");
     html! {
-        <button type="button" class="logs-health-square" data-tone={tone.name()} title={label.clone()}
-            aria-label={label}
+        <button type="button" class="logs-health-square" data-tone={tone.name()} {title}
+            aria-label={label} data-filled={flag(props.is_filled)}
             data-offline={flag(*health == Health::Offline)} aria-pressed={props.is_shown.to_string()}
             tabindex={(!props.is_tab_stop).then_some("-1")}
             onclick={store.callback(Action::Show { topic: topic.to_string(), partition: *index })}>

@@ -70,11 +70,12 @@ pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
     let has_lane = |group: &Group| store.read(|store| store.has_lane(&stage, group));
     let groups: Vec<_> = cast.groups.iter().map(|it| (it.clone(), has_lane(it))).collect();
     let (is_slow, shows_racks) = (is_network_slow(&stage), racks_matter(&stage));
+    let has_many_partitions = stage.topic.as_ref().is_some_and(|topic| topic.partitions > 2);
     html! {
         <ContextProvider<Access> context={access.clone()}>
             <div class="logs" data-view="logs" role="group" aria-label={t!("Partitions")}
                 data-flowing={flag(motion == Motion::Flowing)} onkeydown={follow_arrow_keys}>
-                <div ref={grid} class="logs-grid">
+                <div ref={grid} class="logs-grid" data-tight={flag(has_many_partitions)}>
                     <div class="logs-bar">
                         if access.can_ask { <PickButton /> }
                         <HealthSquares stage={stage.clone()} />
@@ -105,7 +106,7 @@ pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
                         }
                     </div>
                     if !groups.is_empty() { <Consumers stage={stage.clone()} groups={groups.clone()} /> }
-                    <div class="logs-foot">
+                    <div class="logs-foot" data-first={flag(stage.quorum.log.is_some())}>
                         if options.has_panel(Panel::Controllers) { <Controllers stage={stage.clone()} /> }
                         for crowd in &cast.crowds { <Roster crowd={crowd.clone()} /> }
                     </div>

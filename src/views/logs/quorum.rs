@@ -111,7 +111,7 @@ fn RaftLogCopies(RaftLogCopiesProps { log }: &RaftLogCopiesProps) -> Html {
     use_language();
     let committed = share_before(&log.axis, log.axis.high_watermark.unwrap_or(0));
     let copies = use_style([("--at", committed.to_string())]);
-    // It opens under the brokers, where it may be out of sight.
+    // It opens above the brokers, which may have been scrolled to.
     use_effect_with(copies.clone(), |copies| {
         let options = ScrollIntoViewOptions::new();
         options.set_block(ScrollLogicalPosition::Nearest);

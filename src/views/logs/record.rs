@@ -6,7 +6,7 @@ use highwater_script::view::{Cell, Fate, KeyLabel, Log, Part};
 use yew::prelude::*;
 
 const EPOCH_COLOURS: u32 = 4;
-/// The last digits of an offset that fit in a record.
+/// This many digits of an offset fit in a record.
 const DIGITS: usize = 3;
 
 #[derive(Clone, Copy, Default)]
@@ -31,7 +31,10 @@ impl<'a> Record<'a> {
         let face = match cell.part {
             Some(Part::CommitMarker) => Icon::DONE.draw(),
             Some(Part::AbortMarker) => Icon::CROSS.draw(),
-            _ => offset[offset.len().saturating_sub(DIGITS)..].into(),
+            _ if offset.len() > DIGITS => {
+                format!("…{}", &offset[offset.len() + 1 - DIGITS..]).into()
+            }
+            _ => offset.as_str().into(),
         };
         let is_dimmed = key.is_some_and(|key| key.is_dimmed);
         html! {

@@ -1,11 +1,13 @@
 //! One broker's replica of one partition: its standing, what is at stake in it, and its records.
 
 use super::access::askable;
+use super::flag;
 use super::tag::{self, note, tag};
 use super::track::{Holder, log_track, share_after, slot_count};
 use crate::hooks::{use_language, use_style};
 use crate::states::Tone;
 use crate::store::Subject;
+use crate::store::logs::is_watermark_behind;
 use highwater_script::view::{Column, Life, MOST_COUNTED, Move, Process, Replica, ReplicaRole};
 use yew::prelude::*;
 
@@ -34,12 +36,13 @@ pub fn ReplicaCell(
         leader if leader < broker.id => "above",
         _ => "below",
     };
+    let has_keys = replica.as_ref().is_some_and(|it| !it.log.keys.is_empty());
     let holder = Holder { broker: &broker.name, partition: &column.name };
     html! {
-        <div ref={node} class="logs-cell" data-partition={column.name.clone()} data-source={source}
-            role="group" aria-label={column.name.clone()}>
+        <div class="logs-cell" data-partition={column.name.clone()} data-source={source}
+            data-keyed={flag(has_keys)} role="group" aria-label={column.name.clone()}>
             if let Some(held) = replica.as_ref().map(|replica| Held { broker, column, replica }) {
-                <div class="logs-tags">
+                <div ref={node} class="logs-tags">
                     { if *is_alone { held.epoch() } else { held.standing(false) } }
                     { held.stake(*is_alone && slot_count(&column.axis) >= ROOMY_SLOTS) }
                 </div>
@@ -64,6 +67,9 @@ impl Held<'_> {
         match self.replica.role {
             ReplicaRole::Leader => {
                 self.of_leader(html! { <b class="logs-role">{ t!("Leader") }</b> })
+            }
+            _ if self.replica.belief.is_some_and(|it| it.leader == self.broker.id) => {
+                self.of_isr(html! { <b class="logs-role">{ t!("Stale leader") }</b> })
             }
             _ => self.of_isr(note(t!("Follower"))),
         }
@@ -105,9 +111,13 @@ impl Held<'_> {
     /// It matters once leadership has moved.
     fn epoch(&self) -> Html {
         let epoch = self.column.leader_epoch;
+        let partition = Subject::Partition(self.column.name.clone());
         html! {
             if epoch > 0 && self.replica.role == ReplicaRole::Leader {
                 { self.of_leader(note(t!("leader epoch {epoch}"))) }
+                if is_watermark_behind(self.column, self.replica) {
+                    { askable(partition, note(t!("its high watermark is catching up"))) }
+                }
             }
         }
     }

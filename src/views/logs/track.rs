@@ -6,6 +6,7 @@ use super::record::{Gap, Record};
 use crate::hooks::use_style;
 use crate::store::Subject;
 use highwater_script::view::{Axis, Log, Segments};
+use std::ops::Range;
 use yew::prelude::*;
 
 /// An axis that moves on by more slots than this has jumped, and does not slide.
@@ -50,14 +51,16 @@ pub fn nearest_slot(axis: &Axis, offset: i64) -> i64 {
 
 /// `fill` draws what is in each offset's slot.
 pub fn track(axis: &Axis, label: Option<String>, fill: impl Fn(i64) -> Html) -> Html {
-    let slot = |offset: i64| {
-        let slides = flag(offset >= axis.recent.start);
-        html! { <div key={offset} class="logs-track-slot" data-slides={slides}>{ fill(offset) }</div> }
-    };
-    let gap = html! { <div key="break" class="logs-track-slot" aria-hidden="true">{ "…" }</div> };
-    let pinned = axis.pinned.clone().map(slot).chain((!axis.pinned.is_empty()).then_some(gap));
-    let slots: Html = pinned.chain(axis.recent.clone().map(slot)).collect();
-    html! { <Track end={axis.recent.end} {label}>{ slots }</Track> }
+    let slot = |offset| html! { <div key={offset} class="logs-track-slot">{ fill(offset) }</div> };
+    html! {
+        <div class="logs-track" role={label.is_some().then_some("group")} aria-label={label}>
+            <>{ for axis.pinned.clone().map(slot) }</>
+            if !axis.pinned.is_empty() { <div class="logs-track-slot" aria-hidden="true">{ "…" }</div> }
+            <RecentSlots offsets={axis.recent.clone()}>
+                { axis.recent.clone().map(slot).collect::<Html>() }
+            </RecentSlots>
+        </div>
+    }
 }
 
 /// How an axis last moved on. What is drawn along it glides to its new place.
@@ -83,23 +86,19 @@ pub fn use_slide(end: i64) -> Slide {
 }
 
 #[derive(Properties, PartialEq)]
-struct TrackProps {
-    end: i64,
-    label: Option<AttrValue>,
+struct RecentSlotsProps {
+    offsets: Range<i64>,
     children: Html,
 }
 
+/// They slide as one, since an animation for each slot would not fit in a frame.
 #[component]
-fn Track(TrackProps { end, label, children }: &TrackProps) -> Html {
-    let slide = use_slide(*end);
-    let node = use_style([("--moved", slide.slots.to_string())]);
-    html! {
-        <div ref={node} class="logs-track" role={label.is_some().then_some("group")}
-            aria-label={label.clone()}
-            data-turn={slide.turn}>
-            { children.clone() }
-        </div>
-    }
+fn RecentSlots(RecentSlotsProps { offsets, children }: &RecentSlotsProps) -> Html {
+    let slide = use_slide(offsets.end);
+    let count = offsets.end - offsets.start;
+    let moved = slide.slots as f64 / count as f64;
+    let node = use_style([("--slots", count.to_string()), ("--moved", moved.to_string())]);
+    html! { <div ref={node} class="logs-track-recent" data-turn={slide.turn}>{ children.clone() }</div> }
 }
 
 /// Whose replica a log is. A copy of the Raft log has none, and nothing in it is asked about.

@@ -142,6 +142,20 @@ fn topic_health(world: &World, name: &Text, image: &TopicImage) -> TopicHealth {
     }
 }
 
+/// For each partition of a topic, whether any of its replicas holds a record.
+pub fn filled_partitions(session: &Session, topic: &str) -> Vec<bool> {
+    let world = session.world();
+    let Some(image) = world.metadata().topics.get(topic) else { return Vec::new() };
+    let topic = Text::from(topic);
+    let is_filled = |(state, partition): (&PartitionRegistration, i32)| {
+        let name = TopicPartition::new(&topic, partition);
+        let mut logs =
+            state.replicas.iter().filter_map(|&id| partition::on_disk(world.node(id)?, &name));
+        logs.any(|log| log.entries().next().is_some())
+    };
+    image.partitions.iter().map(|state| &**state).zip(0..).map(is_filled).collect()
+}
+
 fn health(state: &PartitionRegistration, min_isr: usize) -> Health {
     if state.leader.is_none() {
         Health::Offline

@@ -58,7 +58,7 @@ test("an offset that is too long for its record is seen to be cut short", async 
 });
 
 test("a track slides as one, and holds the tallest record", async ({ playground: it }) => {
-  await it.openAtEnd("topic orders assignment=1\nproducer shop topic=orders\nsend shop key=ann\nwait 5s\n");
+  await it.openAtEnd("show keys\ntopic orders assignment=1\nproducer shop topic=orders\nsend shop key=ann\nwait 5s\n");
   const track = it.node("b1").locator(".logs-track");
   const countSliding = (all) => all.filter((part) => getComputedStyle(part).animationName.includes("slide")).length;
   expect(await track.locator("*").evaluateAll(countSliding)).toBe(1);
@@ -67,9 +67,24 @@ test("a track slides as one, and holds the tallest record", async ({ playground:
 });
 
 test("the Raft log and its decisions are in view while they are on show", async ({ playground: it, page }) => {
-  await page.goto("/#lesson=kraft&step=3");
+  await page.goto("./#lesson=kraft&step=3");
   for (const part of [it.controller("c1"), stage(page).getByRole("group", { name: "Raft log" })])
     await expect(part).toBeInViewport({ ratio: 1 });
+});
+
+for (const step of ["combined-nodes&step=2", "fencing&step=3", "incident-shared-id&step=4"]) {
+  test(`the stage of ${step} needs no scrolling`, async ({ page }) => {
+    await page.goto(`./#lesson=${step}`);
+    await expect(page.locator(".narration-count")).toContainText(`${step.at(-1)} /`);
+    await expect.poll(() => stage(page).evaluate((view) => view.scrollHeight - view.clientHeight)).toBe(0);
+  });
+}
+
+test("a slide has room for two partitions", async ({ playground: it, page }) => {
+  await page.setViewportSize({ width: 1920, height: 1080 });
+  await page.goto("./#lesson=idle-members&step=2");
+  await it.click("Present");
+  await expect(page.locator(".presenter [data-fact=leader]")).toHaveCount(2);
 });
 
 test("a press on a card selects it, on a record asks why, and on Kill does neither", async ({ playground: it }) => {

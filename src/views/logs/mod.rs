@@ -71,6 +71,7 @@ pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
     let groups: Vec<_> = cast.groups.iter().map(|it| (it.clone(), has_lane(it))).collect();
     let (is_slow, shows_racks) = (is_network_slow(&stage), racks_matter(&stage));
     let has_many_partitions = stage.topic.as_ref().is_some_and(|topic| topic.partitions > 2);
+    let is_wordy = cast.producers.iter().filter(|it| it.transaction.is_some()).count() > 1;
     html! {
         <ContextProvider<Access> context={access.clone()}>
             <div class="logs" data-view="logs" role="group" aria-label={t!("Partitions")}
@@ -85,7 +86,7 @@ pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
                     </div>
                     <Headings stage={stage.clone()} />
                     if !cast.producers.is_empty() {
-                        <div class="logs-client-column" data-side="producers">
+                        <div class="logs-client-column" data-side="producers" data-wordy={flag(is_wordy)}>
                             for it in &cast.producers {
                                 <ProducerPill key={&*it.process.name} producer={it.clone()} {is_slow} {motion}
                                     columns={columns.clone()} links={Links::of(&stage, &it.process)} />

@@ -132,13 +132,16 @@ fn RaftLogCopies(RaftLogCopiesProps { log }: &RaftLogCopiesProps) -> Html {
                 <div class="logs-quorum-committed"><i class="logs-watermark-line" /></div>
             </div>
             <p class="note">
-                { t!("Each node's copy of the metadata log. A dot marks a decision; the rest are no-ops. The latest decisions:") }
+                { t!("Each node's copy of the metadata log. A dot marks a decision; the rest are no-ops.") }
             </p>
-            <ol class="logs-quorum-decisions">
-                for (offset, record) in &log.decisions {
-                    <li key={*offset}><b>{ offset }</b><code>{ record }</code></li>
-                }
-            </ol>
+            <div class="logs-quorum-decisions">
+                <p class="note">{ t!("The latest decisions:") }</p>
+                <ol>
+                    for (offset, record) in &log.decisions {
+                        <li key={*offset}><b>{ offset }</b><code>{ record }</code></li>
+                    }
+                </ol>
+            </div>
         </div>
     }
 }

@@ -80,11 +80,11 @@ for (const step of ["combined-nodes&step=2", "fencing&step=3", "incident-shared-
   });
 }
 
-test("a slide has room for two partitions", async ({ playground: it, page }) => {
+test("a slide has room for three partitions", async ({ playground: it, page }) => {
   await page.setViewportSize({ width: 1920, height: 1080 });
-  await page.goto("./#lesson=idle-members&step=2");
+  await it.openAtEnd("topic orders partitions=3\nproducer shop topic=orders\nconsumer bill topics=orders\nwait 9s\n");
   await it.click("Present");
-  await expect(page.locator(".presenter [data-fact=leader]")).toHaveCount(2);
+  await expect(page.locator(".presenter [data-fact=leader]")).toHaveCount(3);
 });
 
 test("a press on a card selects it, on a record asks why, and on Kill does neither", async ({ playground: it }) => {

@@ -66,6 +66,18 @@ test("a track slides as one, and holds the tallest record", async ({ playground:
   expect((await record(it, "b1", 0).boundingBox()).height).toBeLessThanOrEqual((await track.boundingBox()).height);
 });
 
+test("no style asks :has() about a child's place, which restyles the stage for every record", async ({
+  playground: it,
+  page,
+}) => {
+  await it.open();
+  const rules = await stage(page).evaluate((view) =>
+    view.getRootNode().adoptedStyleSheets.flatMap((sheet) => [...sheet.cssRules].map((rule) => rule.cssText)),
+  );
+  expect(rules.join("")).toContain(".logs-headings");
+  expect(rules.filter((rule) => /:has\([^{]*:nth-/.test(rule))).toEqual([]);
+});
+
 test("the Raft log and its decisions are in view while they are on show", async ({ playground: it, page }) => {
   await page.goto("./#lesson=kraft&step=3");
   for (const part of [it.controller("c1"), stage(page).getByRole("group", { name: "Raft log" })])

@@ -1,6 +1,7 @@
 //! The topic in view, and what the controller says of each of its partitions.
 
 use super::access::{Inspect, askable, use_access};
+use super::flag;
 use super::tag::{note, tag};
 use crate::format::id_list;
 use crate::glossary::Term;
@@ -22,7 +23,7 @@ pub fn Headings(HeadingsProps { stage }: &HeadingsProps) -> Html {
     let (store, access) = (use_store(), use_access());
     let create_topic = store.callback(Action::SetDialog(Some(Dialog::Form(Form::NewTopic))));
     html! {
-        <div class="logs-headings logs-row">
+        <div class="logs-headings logs-row" data-alone={flag(stage.columns.len() == 1)}>
             if let Some(topic) = &stage.topic {
                 { topic_heading(topic, stage) }
             } else if access.can_select {

@@ -55,7 +55,7 @@ pub fn Setting(props: &SettingProps) -> Html {
     let reason = (*refusal).clone().filter(|(at, _)| *at == revision).map(|(_, reason)| reason);
     html! {
         <div class="setting" data-setting={name.clone()}>
-            <span class="setting-name" title={props.help.clone()}><Term text={name.clone()} /></span>
+            <span class="setting-name" translate="no" title={props.help.clone()}><Term text={name.clone()} /></span>
             <Segmented label={name.clone()} choices={props.choices.iter().map(choice).collect::<Vec<_>>()} />
             if let Some(pending) = pending.as_ref().filter(|_| reason.is_none()) {
                 <p class="setting-pending" role="status">{ &pending.waits_for }</p>

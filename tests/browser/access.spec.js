@@ -106,9 +106,9 @@ for (const language of ["en", "ja"]) {
         expect.soft(await page.locator(".root").evaluate(layoutFaults), `${mode} at ${width} px`).toEqual([]);
       }
       // Not in full screen, where the window cannot be resized.
-      await host.with((el) => ((document.documentElement.requestFullscreen = undefined), el.present()));
+      await host.with((el) => (Object.defineProperty(document, "fullscreenEnabled", { value: false }), el.present()));
       await expect(page.locator(".presenter")).toBeVisible();
-      await expect(page.getByText(language === "en" ? "Press ? for the keys" : /\?/)).toBeHidden();
+      await expect(page.locator(".presenter-toast")).toBeEmpty();
     }
   });
 }

@@ -34,7 +34,8 @@ test("marks move between events, and so do the buttons that show while paused", 
   await it.click("Step");
   await expect(it.button("Start broker 1")).toBeVisible();
   await it.click("Previous event");
-  await expect(it.events.getByRole("listitem").last()).toContainText("You cut");
+  await expect(it.events.getByRole("listitem").last()).toContainText("send 5 records");
+  await expect(it.events.getByRole("listitem").nth(-2)).toContainText("You cut");
   await it.click("Next event");
   await expect(it.events.getByRole("listitem").last()).toContainText(/You kill(ed)? broker 1/);
 });

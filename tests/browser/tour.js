@@ -84,7 +84,7 @@ export async function openEventful(it, language) {
 /** Puts the eventful run beside itself with acks=all. */
 export async function compare(it) {
   await it.page.goto(`./${linkTo(EVENTFUL, endOf(EVENTFUL))}&compare=acks%3Dall`);
-  await expect(it.page.locator(".compare [aria-busy=false]")).toBeVisible();
+  await expect(it.page.locator(".compare [aria-busy=false]")).toHaveCount(2);
 }
 
 /** Calls `check` with each panel's name and its selector, while it is open. Esc must close it. */

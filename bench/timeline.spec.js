@@ -1,6 +1,7 @@
 // Prints the figures for seeking, long runs and sweeps. It asserts no target: timings vary by machine.
 import { readFileSync } from "node:fs";
 import { element, test } from "../tests/browser/host.js";
+import { openAt } from "./measure.js";
 
 const scene = readFileSync(new URL("scene.hw", import.meta.url), "utf8");
 const HOUR_MS = 3_600_000;
@@ -24,7 +25,7 @@ test("seek", async ({ host }) => {
 });
 
 test("sweep", async ({ playground, page }) => {
-  await playground.openAtEnd(`${scene}wait 20s\nkill b1\nwait 20s\nstart b1\nwait 20s\n`);
+  await openAt(playground, `${scene}wait 20s\nkill b1\nwait 20s\nstart b1\nwait 20s\n`, 60_000);
   await playground.click("More", "Sweep");
   await playground.fill({ Seeds: "50" });
   const [dialog, start] = [page.getByRole("dialog"), performance.now()];

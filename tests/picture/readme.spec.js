@@ -22,7 +22,7 @@ test("a leader dies under acks=1", async ({ playground: it, page }, info) => {
   await filmUntil(async (count) => count > 12 && (await unreplicated()) === 3);
   await it.button("Kill broker 1").dispatchEvent("click");
   await filmUntil(() => it.button("Try again with acks=all").isVisible());
-  await filmUntil((count) => count > 14);
+  await filmUntil((count) => count > 24);
   frames.push(...Array(3 * FRAMES_A_SECOND).fill(frames.at(-1)));
   await expect(it.counter("lost")).not.toHaveText("0");
 

@@ -56,7 +56,7 @@ fn trouble(stage: &Stage) -> Option<String> {
     let mut consumers = stage.groups.iter().flat_map(|group| &group.consumers);
     if stage.quorum.active.is_none() {
         Some(t!(
-            "No controller is active. A leader that is running keeps serving, but nothing can fail over until a majority elects one."
+            "No controller is active, so no leader or ISR can change. A partition works only while all of its in-sync replicas do."
         ))
     } else if let Some(name) = broker_named(stage, |it| it.process.countdown.is_some()) {
         Some(t!(
@@ -65,7 +65,7 @@ fn trouble(stage: &Stage) -> Option<String> {
         ))
     } else if let Some(column) = ailing(Health::Offline) {
         Some(t!(
-            "{0} has no leader. It waits for a broker that was in sync. Start that one, or select the partition to force an unclean election.",
+            "{0} has no leader. Start the brokers that were last in sync: after a crash, it may take all of them. Or select the partition to force an unclean election.",
             column.name
         ))
     } else if let Some(column) = ailing(Health::UnderMinIsr) {
@@ -133,7 +133,7 @@ fn suggestion(stage: &Stage, options: &Options) -> Option<String> {
     };
     Some(match (producer.acks == "all", stage.counters.lost > 0) {
         (true, true) => t!(
-            "With acks=all, a record is acknowledged only once it is replicated. Kill broker {0}, the leader of {1}, and watch the lost counter.",
+            "With acks=all, a record is acknowledged only once every in-sync replica has it. Kill broker {0}, the leader of {1}, and watch the lost counter.",
             leader,
             partition
         ),
@@ -148,7 +148,7 @@ fn suggestion(stage: &Stage, options: &Options) -> Option<String> {
             partition
         ),
         (false, false) => t!(
-            "Kill broker {0}, the leader of {1}, and it loses whatever only it has. To widen that gap, cut or slow its links first.",
+            "Kill broker {0}, the leader of {1}. If a follower takes over, what it had not fetched is lost. To widen that gap, cut or slow the links first.",
             leader,
             partition
         ),

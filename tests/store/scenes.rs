@@ -102,3 +102,16 @@ fn a_move_may_be_made_with_the_stages_own_buttons() {
     }
     store.watch_until(|store| store.caption().text.starts_with("Broker 1 still leads"));
 }
+
+#[test]
+fn a_scene_whose_move_came_too_early_claims_nothing_and_then_lets_go() {
+    let mut store = opened("two leaders");
+    make_next_move(&mut store);
+    store.play_for(2_000);
+    store.act("heal");
+    store.watch_until(|store| {
+        assert!(!store.caption().text.contains("replaced"), "{}", store.caption().text);
+        store.caption().text.starts_with("Kill broker 1")
+    });
+    assert_eq!(store.fact("lost orders"), "0");
+}

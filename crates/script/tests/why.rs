@@ -95,9 +95,18 @@ fn a_small_isr_an_offline_partition_and_a_cut_follower_each_say_what_they_need()
     );
     assert_tells(
         &stall_after("stop b3\nwait 3s\nstop b2\nwait 3s\nkill b1\nwait 15s"),
-        &["is offline", "one of brokers 1 and 2 to return"],
+        &["is offline", "brokers 1 and 2, the ELR of orders-0"],
     );
     assert_tells(&stall_after("cut b1 b3\nwait 1s"), &["You cut", "replica.lag.time.max.ms"]);
+}
+
+#[test]
+fn an_elr_that_crashed_is_waited_for_but_the_last_leader_is_who_leads() {
+    let lines = "kill b3\nwait 15s\nkill b2\nwait 15s\nkill b1\nwait 15s\nstart b1\nwait 20s\n";
+    let explanation = stall_after(lines);
+    assert_tells(&explanation, &["Waiting for broker 2, the ELR"]);
+    assert_tells(&explanation, &["broker 1 leads again"]);
+    assert_eq!(run(&[lines, "start b2\nwait 20s"].concat()).fact("leader orders-0").unwrap(), "1");
 }
 
 #[test]

@@ -75,7 +75,7 @@ pub static ROLLING_RESTART: Scene = Scene {
             when: &[],
             tone: Tone::Info,
             text: phrase(
-                "A broker that is asked to stop hands over its leadership first, so nobody waits for a timeout.",
+                "A broker that is asked to stop hands over its leadership first, so no client waits for a timeout.",
             ),
             next_move: Some((phrase("Restart them in turn"), "rolling-restart")),
         },

@@ -12,6 +12,10 @@ use super::{Action, Caption, NextMove, Store, Tone, hints};
 use highwater_script::language::{phrase, translate};
 use highwater_script::session::Session;
 use highwater_script::syntax::{self, Statement};
+use highwater_script::timeline::MarkKind;
+
+/// Every step comes true well within this. One that has not was overtaken, as by an early move.
+const LONGEST_STEP_MS: u64 = 90_000;
 
 /// Each heading, and its scenes.
 pub static GALLERY: [(&str, &[&Scene]); 3] = [
@@ -123,6 +127,13 @@ impl Store {
             return Some(Caption::new(step.tone, translate(step.text)).offering(next_move));
         }
         let meanwhile = || Caption::new(Tone::Plain, &t!("Watch what follows from that…"));
-        Some(hints::harm(self.stage()).unwrap_or_else(meanwhile))
+        (self.since_last_move()? < LONGEST_STEP_MS)
+            .then(|| hints::harm(self.stage()).unwrap_or_else(meanwhile))
+    }
+
+    fn since_last_move(&self) -> Option<u64> {
+        let now = self.session().now();
+        let mut marks = self.timeline().marks().iter();
+        Some(now - marks.rfind(|mark| mark.kind == MarkKind::Action && mark.at <= now)?.at)
     }
 }

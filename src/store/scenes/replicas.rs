@@ -31,7 +31,7 @@ pub static TWO_BROKERS_DOWN: Scene = Scene {
             when: &["isr-size orders-0 == 1"],
             tone: Tone::Warn,
             text: phrase(
-                "Broker 1 still leads, but one in-sync replica is fewer than min.insync.replicas. It refuses writes that it could lose, and the producer keeps retrying.",
+                "Broker 1 still leads, but one in-sync replica is fewer than min.insync.replicas, so it refuses writes. The producer retries each until delivery.timeout.ms, 2 minutes.",
             ),
             next_move: Some((phrase("Bring one back"), "start b2")),
         },
@@ -87,12 +87,12 @@ pub static ZOMBIE_LEADER: Scene = Scene {
             when: &["leader orders-0 == 2", "lost orders > 0"],
             tone: Tone::Bad,
             text: phrase(
-                "The controller has made broker 2 the leader, but nobody can tell broker 1. This zombie goes on acknowledging records that are already lost.",
+                "The controller has made broker 2 the leader, but nobody can tell broker 1. Until the producer finds out, this zombie acknowledges records that are already lost.",
             ),
             next_move: Some((phrase("Heal the network"), "heal")),
         },
         Step {
-            when: &["isr-size orders-0 == 3"],
+            when: &["isr-size orders-0 == 3", "lost orders > 0"],
             tone: Tone::Warn,
             text: phrase(
                 "Broker 1 has learned that it was replaced, and has thrown away what only it had. With acks=all it could not have acknowledged those records.",

@@ -113,9 +113,11 @@ fn add_reassignments(world: &World, all: &mut Vec<Pending>) {
     for (name, topic) in world.metadata().topics.iter() {
         let Some(state) = topic.partitions.iter().find(|it| it.is_reassigning()) else { continue };
         let change = Change::new(name, "replicas", &target(state).to_string());
-        all.push(
-            change.waiting(&t!("Waits for the replicas that it keeps or adds to be in sync.")),
-        );
+        let waits_for = match state.adding.len() < state.removing.len() {
+            true => t!("Waits for the replicas that it keeps or adds to be in sync."),
+            false => t!("Waits for the new replicas to be in sync."),
+        };
+        all.push(change.waiting(&waits_for));
     }
 }
 

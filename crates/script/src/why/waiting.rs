@@ -3,6 +3,7 @@
 use highwater_engine::broker::{BrokerState, BrokerTimer, Partition};
 use highwater_engine::client::producer::Blocked;
 use highwater_engine::config::Acks;
+use highwater_engine::metadata::PartitionRegistration;
 use highwater_engine::protocol::ErrorCode;
 use highwater_engine::raft::RaftNote;
 use highwater_engine::sim::{
@@ -35,6 +36,12 @@ pub(crate) enum Obstacle {
     EligibleLeader {
         partition: TopicPartition,
         candidates: Vec<NodeId>,
+    },
+    /// The partition is offline until one of the ELR returns whole, or all return from a crash.
+    Elr {
+        partition: TopicPartition,
+        elr: Vec<NodeId>,
+        last_leader: NodeId,
     },
     MinIsr {
         partition: TopicPartition,
@@ -219,6 +226,21 @@ fn awaits_fencing(session: &Session, broker: NodeId, leads: bool, evidence: &mut
     awaits
 }
 
+/// Whom an offline partition waits for.
+fn of_election(partition: TopicPartition, state: &PartitionRegistration) -> Obstacle {
+    let in_order = [&state.isr[..], &state.elr, state.last_known_leader.as_slice()];
+    let mut candidates =
+        in_order.into_iter().find(|brokers| !brokers.is_empty()).unwrap_or_default().to_vec();
+    // A reassignment can leave a former replica in the ELR, but only a replica is elected.
+    candidates.retain(|broker| state.replicas.contains(broker));
+    match state.last_known_leader {
+        Some(last_leader) if candidates.iter().any(|broker| *broker != last_leader) => {
+            Obstacle::Elr { partition, elr: candidates, last_leader }
+        }
+        _ => Obstacle::EligibleLeader { partition, candidates },
+    }
+}
+
 /// What keeps a partition from having a leader at work. Returns that leader, if nothing does.
 pub(super) fn of_leader(
     session: &Session,
@@ -228,15 +250,8 @@ pub(super) fn of_leader(
     let world = session.world();
     let state = world.metadata().partition(partition)?;
     let Some(leader) = state.leader else {
-        let in_order = [&state.isr[..], &state.elr, state.last_known_leader.as_slice()];
-        let mut candidates =
-            in_order.into_iter().find(|brokers| !brokers.is_empty()).unwrap_or_default().to_vec();
-        // A reassignment can leave a former replica in the ELR, but only a replica is elected.
-        candidates.retain(|broker| state.replicas.contains(broker));
         evidence.causes.push(state.leader_cause);
-        evidence
-            .obstacles
-            .push(Obstacle::EligibleLeader { partition: partition.clone(), candidates });
+        evidence.obstacles.push(of_election(partition.clone(), state));
         lacks_quorum(session, evidence);
         return None;
     };

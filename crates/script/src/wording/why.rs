@@ -192,6 +192,12 @@ pub(crate) fn obstacle(world: &World, obstacle: &Obstacle) -> String {
             },
             partition(of)
         ),
+        Obstacle::Elr { partition: of, elr, last_leader } => t!(
+            "Waiting for {}, the ELR of {}. One that returns whole can lead. One that crashed may have lost records, and leaves the ELR as it returns. If none is left, broker {} leads again, as the last leader.",
+            brokers(elr),
+            partition(of),
+            last_leader
+        ),
         Obstacle::MinIsr { partition: of, min_isr, missing } => t!(
             "Waiting for the ISR of {} to have {min_isr} members again (min.insync.replicas). It lacks {}.",
             partition(of),

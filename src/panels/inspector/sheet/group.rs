@@ -140,7 +140,7 @@ pub fn group_settings(
 fn help(control: &str) -> String {
     match control {
         "protocol" => t!(
-            "group.protocol. In classic the members rejoin together; in consumer (KIP-848) the broker moves partitions one member at a time."
+            "group.protocol. In classic the members rejoin together; in consumer (KIP-848) each changes on its own, and only the partitions that move pause."
         ),
         "assignor" => t!(
             "Who gets which partitions. In the classic protocol, all but cooperative-sticky are eager: a rebalance stops every partition."

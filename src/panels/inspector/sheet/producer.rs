@@ -99,7 +99,7 @@ fn partitioners(set: &str, configs: &Configs) -> impl Iterator<Item = Offer> {
         .detail(t!("The Java client's default"));
     let crc32 =
         offer(t!("Partition by CRC32"), "partitioner=consistent_random unset=partitioner.class")
-            .detail(t!("librdkafka's default, as in Python, Go and .NET"));
+            .detail(t!("librdkafka's default, as in Confluent's Python, Go and .NET clients"));
     let round_robin =
         offer(t!("Partition round-robin"), &format!("partitioner.class={ROUND_ROBIN_PARTITIONER}"))
             .detail(t!("Each in turn, whatever the key"));
@@ -120,7 +120,7 @@ fn key_format(set: &str, keys: &[String], configs: &Configs) -> Offer {
             t!("Write keys as numbers"),
             format!("{set} key.serializer={INTEGER_SERIALIZER}"),
         )
-        .detail(t!("Other bytes, and so another partition"))
+        .detail(t!("Other bytes, so a key may change partition"))
     }
 }
 

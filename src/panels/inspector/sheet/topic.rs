@@ -70,7 +70,7 @@ fn unclean_election_switch(topic: &Topic) -> Offer {
         format!("set {} unclean.leader.election.enable={} &", topic.name, !topic.unclean_election);
     match topic.unclean_election {
         true => Offer::line(t!("Forbid unclean election"), line)
-            .detail(t!("Stay offline rather than lose records")),
+            .detail(t!("Wait for a replica that was in sync, or the last leader")),
         false => Offer::line(t!("Allow unclean election"), line)
             .detail(t!("An out-of-sync replica may lead, losing records")),
     }

@@ -1,15 +1,11 @@
 //! Tells a screen reader of important events, at a pace that can be listened to.
 
 use crate::hooks::{use_language, use_on_frame, use_store};
-use crate::store::Entry;
-use highwater_script::view::Tone;
-use std::cmp::Reverse;
-use std::rc::Rc;
+use crate::store::gravest_news;
 use web_sys::Element;
 use yew::prelude::*;
 
 const EVERY_MS: f64 = 2500.0;
-const MOST_AT_ONCE: usize = 3;
 
 #[component]
 pub fn Announcer() -> Html {
@@ -41,14 +37,4 @@ pub fn Announcer() -> Html {
             for entry in announced.iter() { <p key={entry.id}>{ &entry.text }</p> }
         </div>
     }
-}
-
-/// Losses before faults before the rest, and then in the order that they happened.
-fn gravest_news(mut entries: Vec<Rc<Entry>>, known: &[Rc<Entry>]) -> Vec<Rc<Entry>> {
-    let is_known = |entry: &Entry| known.iter().any(|it| (it.id, it.at) == (entry.id, entry.at));
-    entries.retain(|entry| entry.tone != Tone::Output && !is_known(entry));
-    entries.sort_by_key(|it| Reverse((it.tone == Tone::Loss, it.tone == Tone::Fault, it.id)));
-    entries.truncate(MOST_AT_ONCE);
-    entries.sort_by_key(|entry| entry.id);
-    entries
 }

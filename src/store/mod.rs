@@ -42,7 +42,7 @@ pub use pacing::{Pace, SPEEDS};
 pub use player::Player;
 pub use run::{Detour, Run};
 pub use saved::{Saved, SavedRun};
-pub use story::{Entry, Story};
+pub use story::{Entry, Story, gravest_news};
 pub use ui::{Counter, Dialog, Drawer, Form, Question, Selection, Side, Subject, Theme, Ui};
 
 use highwater_script::language::Language;

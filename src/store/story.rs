@@ -5,10 +5,12 @@ use crate::format::clock_in_seconds;
 use highwater_engine::sim::{NoteId, NoteKind};
 use highwater_script::session::Session;
 use highwater_script::view::{EventReader, Tone};
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 const ENTRIES_KEPT: usize = 200;
+const MOST_NEWS_AT_ONCE: usize = 3;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -106,4 +108,17 @@ fn folded(series: &[Rc<Entry>]) -> Vec<Rc<Entry>> {
     let count = series.len() - 1;
     let text = t!("{count} more like it, the latest at {time}.", time = clock_in_seconds(last.at));
     vec![first.clone(), Rc::new(Entry { text, detail: None, note: None, ..**second })]
+}
+
+/// The few of `entries` to read aloud, in the order that they happened. Losses are chosen first,
+/// then headlines, then faults.
+pub fn gravest_news(mut entries: Vec<Rc<Entry>>, known: &[Rc<Entry>]) -> Vec<Rc<Entry>> {
+    let is_known = |entry: &Entry| known.iter().any(|it| (it.id, it.at) == (entry.id, entry.at));
+    entries.retain(|entry| entry.tone != Tone::Output && !is_known(entry));
+    entries.sort_by_key(|it| {
+        Reverse((it.tone == Tone::Loss, it.is_headline, it.tone == Tone::Fault, it.id))
+    });
+    entries.truncate(MOST_NEWS_AT_ONCE);
+    entries.sort_by_key(|entry| entry.id);
+    entries
 }

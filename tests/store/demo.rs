@@ -5,7 +5,7 @@ use highwater_script::session::Session;
 use highwater_script::view::{self, Fate, Focus};
 use highwater_web::store::demo::WITH_ACKS_ALL;
 use highwater_web::store::scenes::{OPENING, Scene};
-use highwater_web::store::{Playback, Store, Tone};
+use highwater_web::store::{Playback, Store, Tone, gravest_news};
 
 const MOMENTS: u64 = 200;
 /// A prime, so that the moments fall all over the scene's cycles. They span ten minutes.
@@ -154,4 +154,20 @@ fn no_move_is_offered_before_the_scene_is_set() {
     assert_eq!(offer(&store), "");
     store.play_for(OPENING.set_at());
     assert_eq!(offer(&store), "Kill the leader");
+}
+
+#[test]
+fn the_loss_and_the_new_leader_are_read_aloud_whatever_else_happens_with_them() {
+    for waited in (0..5_000).step_by(450) {
+        let mut store = visit();
+        store.play_for(waited);
+        store.act("kill b1");
+        store.play_for(6_000);
+        let known = store.story(true);
+        store.play_for(7_000);
+        let news = gravest_news(store.story(true), &known);
+        for words in ["Broker 2", "lost"] {
+            assert!(news.iter().any(|it| it.text.contains(words)), "{waited} ms: {news:#?}");
+        }
+    }
 }

@@ -52,7 +52,7 @@ test("a scenario asks its question, and its one move answers it", async ({ playg
   await it.open();
   await it.click("Scenarios", "What if two of three brokers die?", "Kill both followers");
   await expect(page.getByRole("heading", { name: "What if two of three brokers die?" })).toBeVisible();
-  await expect(it.caption).toContainText("It refuses writes");
+  await expect(it.caption).toContainText("so it refuses writes");
   await expect(it.fact("orders-0", "isr")).toHaveText("1");
 });
 

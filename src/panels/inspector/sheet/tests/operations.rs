@@ -56,7 +56,10 @@ fn the_replication_factor_is_pending_until_it_changes_and_can_be_cancelled() {
     it.press(&orders(), "Set replication factor to 3");
     it.wait(3);
     assert!(it.read(&orders_0(), "Broker 3").starts_with("joining, "));
-    assert!(it.sheet(&orders()).pending[0].starts_with("replicas → 3: Waits for the replicas"));
+    assert_eq!(
+        it.sheet(&orders()).pending,
+        ["replicas → 3: Waits for the new replicas to be in sync."]
+    );
     it.press(&orders(), "Cancel the reassignment");
     it.wait(3);
     assert_eq!(it.fact("replicas orders-0"), "1,2");

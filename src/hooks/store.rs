@@ -1,9 +1,12 @@
 //! The contexts that `shell::App` provides.
 
 use crate::store::{Action, Options, Store, StoreHandle};
+use futures::FutureExt;
 use highwater_script::language::Language;
 use std::rc::Rc;
+use yew::platform::spawn_local;
 use yew::prelude::*;
+use yew::scheduler::flush;
 
 /// Every component that words anything calls this, or a hook below that does. It renders again
 /// when the language changes, and its `t!` is in this playground's language and not a neighbour's.
@@ -67,6 +70,19 @@ fn use_render_when(store: StoreHandle, is_stale: Box<dyn Fn(&Store) -> bool + 's
         check();
         let subscription = store.on_change(check);
         move || drop(subscription)
+    });
+}
+
+/// In a long render, Yew lets the browser in before effects have added their listeners or moved the
+/// focus, and a key that comes then is lost. This finishes the work for each change in one go.
+#[hook]
+pub fn use_unbroken_renders() {
+    // The first poll does all the work. Two flushes that are awaited wake each other without end.
+    let finish = || spawn_local(async { _ = flush().now_or_never() });
+    let store = use_store();
+    use_memo(store, |store| {
+        finish();
+        store.on_change(finish)
     });
 }
 

@@ -9,7 +9,8 @@ use super::page::Page;
 use super::visit::Visit;
 use crate::course::CourseLoader;
 use crate::glossary::GlossaryProvider;
-use crate::hooks::{use_frame_loop, use_language, use_options, use_selector, use_selector_of};
+use crate::hooks::{use_frame_loop, use_language, use_options, use_unbroken_renders};
+use crate::hooks::{use_selector, use_selector_of};
 use crate::store::{Options, StoreHandle, Theme};
 use crate::talk::Presenter;
 use highwater_script::language::Language;
@@ -40,6 +41,7 @@ pub fn App(AppProps { store }: &AppProps) -> Html {
 fn Playground() -> Html {
     let (language, options, node) = (use_language(), use_options(), use_node_ref());
     let (theme, is_presenting) = use_selector(|store| (store.ui.theme, store.talk.is_presenting()));
+    use_unbroken_renders();
     use_frame_loop();
     use_double_click_guard(node.clone());
     use_shortcuts(node.clone());

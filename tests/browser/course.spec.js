@@ -120,6 +120,16 @@ test("a lesson is presented, with its question, and goes on in the page", async 
   await expect(playground.button("Next")).toBeVisible();
 });
 
+test("a slow machine drops no key that is pressed while it draws", async ({ page, context }) => {
+  await page.goto("./#lesson=acks-1-loses&step=2");
+  await expect(count(page)).toHaveText("2 / 5");
+  const devtools = await context.newCDPSession(page);
+  await devtools.send("Emulation.setCPUThrottlingRate", { rate: 20 });
+  await Promise.all(["p", "t", "Space", "a"].map((key) => page.keyboard.press(key)));
+  await expect(page.locator(".presenter")).toHaveAttribute("data-theme", "dark");
+  await expect(page.getByRole("button", { name: "None", pressed: true })).toBeVisible();
+});
+
 test("a link made during a what-if holds the lesson, and says so", async ({ playground, page }) => {
   await page.goto("./#lesson=acks-1-loses");
   await playground.click("Kill broker 2", "Share", "Link or file");

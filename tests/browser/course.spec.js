@@ -138,15 +138,19 @@ test("a link made during a what-if holds the lesson, and says so", async ({ play
   expect(await playground.script()).toContain("The last copy of the three is gone.");
 });
 
-test("a lesson and a challenge fit a laptop's screen", async ({ playground, page }) => {
-  await page.setViewportSize({ width: 1366, height: 680 });
-  for (const fragment of ["lesson=acks-1-loses&step=3", "lesson=elr&step=free", "challenge=restart-every-broker"]) {
+for (const [fragment, lastBroker] of [
+  ["lesson=acks-1-loses&step=3", 3],
+  ["lesson=elr&step=free", 2],
+  ["challenge=restart-every-broker", 3],
+]) {
+  test(`${fragment} fits a laptop's screen`, async ({ playground, page }) => {
+    await page.setViewportSize({ width: 1366, height: 680 });
     await page.goto(`./#${fragment}`);
     await expect(page.locator(".course-bar")).toBeInViewport({ ratio: 1 });
-    await expect(playground.button(/^(Kill|Start) broker 3$/)).toBeInViewport({ ratio: 1 });
+    await expect(playground.button(`Kill broker ${lastBroker}`)).toBeInViewport({ ratio: 1 });
     expect(await page.locator(".page-main").evaluate((it) => it.scrollHeight - it.clientHeight)).toBe(0);
-  }
-});
+  });
+}
 
 test("a phone shows a lesson's brokers on its first screen", async ({ playground, page }) => {
   await page.setViewportSize({ width: 360, height: 740 });

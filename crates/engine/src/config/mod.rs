@@ -1,6 +1,7 @@
 //! Kafka's configs: names, defaults and validation.
 
 mod catalogue;
+mod client_settings;
 mod configs;
 mod error;
 mod group_settings;
@@ -11,6 +12,7 @@ mod synonyms;
 mod value;
 
 pub use catalogue::{ConfigKind, is_dynamic, is_internal, is_known, is_list, is_secret, names};
+pub use client_settings::{Acks, NetworkSettings, ProducerSettings};
 pub use configs::Configs;
 pub use error::{ConfigError, ConfigException, ConfigProblem, Requirement, ValueType};
 pub use group_settings::{

@@ -1,6 +1,9 @@
 //! Typed views of the configs that each role reads. Whatever is listed here is modelled.
 
-use super::{ConfigKind, Configs, group_settings, resolve, server_synonyms, topic_defaults};
+use super::{
+    ConfigKind, Configs, NetworkSettings, ProducerSettings, group_settings, resolve,
+    server_synonyms, topic_defaults,
+};
 use crate::broker::RACK_AWARE_SELECTOR;
 use crate::client::producer::{
     INTEGER_SERIALIZER, LONG_SERIALIZER, ROUND_ROBIN_PARTITIONER, STRING_SERIALIZER,
@@ -35,23 +38,6 @@ impl Setting for bool {
 impl Setting for Text {
     fn read(configs: &Configs, kind: ConfigKind, name: &str) -> Self {
         configs.effective(kind, name).into()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Acks {
-    None,
-    Leader,
-    All,
-}
-
-impl Setting for Acks {
-    fn read(configs: &Configs, kind: ConfigKind, name: &str) -> Self {
-        match configs.effective(kind, name) {
-            "0" => Self::None,
-            "1" => Self::Leader,
-            _ => Self::All,
-        }
     }
 }
 
@@ -95,7 +81,7 @@ macro_rules! settings {
         }
 
         impl $name {
-            const NAMES: &[&str] = &[$($key),*];
+            pub(super) const NAMES: &[&str] = &[$($key),*];
 
             pub fn read(configs: &Configs) -> Self {
                 let configs = resolve(ConfigKind::$kind, configs);
@@ -180,43 +166,6 @@ settings! {
         max_message_bytes: u64 = "max.message.bytes",
         flush_messages: i64 = "flush.messages",
         follower_throttled_replicas: Text = "follower.replication.throttled.replicas",
-    }
-}
-
-settings! {
-    /// What every client reads to reach the cluster.
-    NetworkSettings for Producer {
-        request_timeout: Millis = "request.timeout.ms",
-        retry_backoff: Millis = "retry.backoff.ms",
-        retry_backoff_max: Millis = "retry.backoff.max.ms",
-        reconnect_backoff: Millis = "reconnect.backoff.ms",
-        reconnect_backoff_max: Millis = "reconnect.backoff.max.ms",
-        connection_setup_timeout: Millis = "socket.connection.setup.timeout.ms",
-        connection_setup_timeout_max: Millis = "socket.connection.setup.timeout.max.ms",
-        metadata_max_age: Millis = "metadata.max.age.ms",
-        client_id: Text = "client.id",
-    }
-}
-
-settings! {
-    ProducerSettings for Producer {
-        acks: Acks = "acks",
-        idempotent: bool = "enable.idempotence",
-        retries: u64 = "retries",
-        linger: Millis = "linger.ms",
-        batch_size: u64 = "batch.size",
-        buffer_memory: u64 = "buffer.memory",
-        max_request_size: u64 = "max.request.size",
-        max_in_flight: u64 = "max.in.flight.requests.per.connection",
-        max_block: Millis = "max.block.ms",
-        delivery_timeout: Millis = "delivery.timeout.ms",
-        key_serializer: Text = "key.serializer",
-        partitioner_class: Text = "partitioner.class",
-        librdkafka_partitioner: Text = "partitioner",
-        ignore_keys: bool = "partitioner.ignore.keys",
-        adaptive_partitioning: bool = "partitioner.adaptive.partitioning.enable",
-        transactional_id: Text = "transactional.id",
-        transaction_timeout: Millis = "transaction.timeout.ms",
     }
 }
 

@@ -8,6 +8,7 @@ use crate::store::talk::TalkAction;
 use crate::store::{Action, Authored, Options, Store, StoreHandle};
 use crate::{assets, shell};
 use highwater_script::language::Language;
+use highwater_script::rewrite::without_secrets;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
@@ -21,8 +22,9 @@ impl Playground {
         _ = assets::load_language(language).await;
         let script = read_script(&host, language).await?;
         let options = options_of(&host, &script)?;
-        let mut store = Store::new(&script, options, Rc::new(RealTime))
-            .map_err(|refusal| Failure::Refused { refusal, script: Some(script.clone()) })?;
+        let mut store = Store::new(&script, options, Rc::new(RealTime)).map_err(|refusal| {
+            Failure::Refused { refusal, script: Some(without_secrets(&script)) }
+        })?;
         store.begin(Authored::new(script, lesson_of(&host).is_some(), autoplay_of(&host)))?;
         if host.has_attribute("present") {
             store.apply(TalkAction::PresentInPlace)?;

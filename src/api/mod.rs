@@ -11,6 +11,7 @@ use crate::store::link::{self, Link};
 use crate::store::{Clock, Refused};
 use crate::{assets, shell};
 use highwater_script::language::Language;
+use highwater_script::rewrite::without_secrets;
 use serde::Serialize;
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
@@ -100,7 +101,9 @@ pub async fn read_frame_address(address: String) -> Result<JsValue, Failure> {
     _ = assets::load_language(language).await;
     language.make_current();
     match Link::decode(&address).map_err(|error| error.to_string())? {
-        Some(Link { script, at, .. }) => Ok(to_js(&FramedRun { script, at })),
+        Some(Link { script, at, .. }) => {
+            Ok(to_js(&FramedRun { script: without_secrets(&script), at }))
+        }
         None if fields.contains_key("lesson") => Ok(JsValue::NULL),
         None => {
             Err(t!("This address holds no run. Copy one from Highwater's Embed button.").into())

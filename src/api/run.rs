@@ -61,8 +61,9 @@ impl Run {
         self.store.read(|store| store.timeline().now() as f64)
     }
 
+    /// Without its secrets.
     pub fn script(&self) -> String {
-        self.store.read(|store| store.timeline().head().script_until_now())
+        self.store.read(Store::shareable_script)
     }
 
     #[wasm_bindgen(js_name = traceHash)]

@@ -4,7 +4,7 @@ use crate::hooks::use_store;
 use crate::shell::DialogProps;
 use crate::store::{Action, Store};
 use crate::talk::WhatIfNote;
-use crate::widgets::{Button, CopyField, Modal, Refusal, download};
+use crate::widgets::{Button, CopyField, Modal, Refusal, SharedScript, download};
 use crate::{assets, format};
 use gloo::file::{Blob, File};
 use highwater_script::syntax::limits::TEXT_BYTES;
@@ -58,6 +58,10 @@ pub fn ShareDialog(DialogProps { onclose }: &DialogProps) -> Html {
                 if address.len() > LONG_LINK { { t!(" It is long, and some programs cut long links off; a file is safer.") } }
             </p>
             <WhatIfNote />
+            <SharedScript title={t!("The script that the link and the file hold")} script={link.script.clone()} />
+            if let Some(edits) = link.edits.clone() {
+                <SharedScript title={t!("The link also holds your edits that have not run")} script={edits} is_explained=false />
+            }
             <CopyField label={t!("Link")} text={(*address).clone()} action={t!("Copy link")} />
             <div class="dialog-row">
                 <Button onclick={Callback::from(save)}>{ t!("Save .hw file") }</Button>
@@ -65,7 +69,6 @@ pub fn ShareDialog(DialogProps { onclose }: &DialogProps) -> Html {
                 <input ref={picker} type="file" hidden=true onchange={open} />
             </div>
             <Refusal reason={(*refusal).clone()} />
-            <p class="note">{ t!("Passwords and other secret configs are left out of links and files.") }</p>
         </Modal>
     }
 }

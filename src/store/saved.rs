@@ -4,8 +4,7 @@ use super::course::SavedCourse;
 use super::link::Link;
 use super::talk::SavedTalk;
 use super::{Action, Compared, Detour, Playback, Refused, Run, Store};
-use highwater_engine::config::is_secret;
-use highwater_script::rewrite::without_secrets;
+use highwater_script::rewrite::{Setting, without_secrets};
 use serde::{Deserialize, Serialize};
 
 /// A tab's state, without secrets. Any part may be missing, as in what an earlier release kept.
@@ -41,7 +40,7 @@ impl Run {
             script: without_secrets(&self.player.timeline.head().script_until_now()),
             at: self.player.timeline.now(),
             playing: self.player.playing,
-            compare: setting.filter(|it| !is_secret(&it.name)).map(ToString::to_string),
+            compare: setting.map(ToString::to_string),
             topic: Some(self.topic().to_string()).filter(|topic| !topic.is_empty()),
             partition: self.focus.partition,
         }
@@ -121,6 +120,13 @@ impl Store {
 
     fn open_link(&mut self, link: Link, fragment: &str) -> Result<(), Refused> {
         let Link { script, at, compare, topic, theme, edits } = link;
+        // A link that was made by hand, or by an earlier release, may hold what is now kept out.
+        let is_clean = |text: &String| without_secrets(text) == *text;
+        let may_stay_in_address = is_clean(&script)
+            && edits.iter().all(is_clean)
+            && compare
+                .iter()
+                .all(|it| Setting::parse(it).is_ok_and(|read| read.to_string() == *it));
         self.reduce(Action::OpenAsOwn(script)).map_err(|refused| {
             t!("The run in this link cannot be played. {error}", error = refused.message)
         })?;
@@ -129,7 +135,7 @@ impl Store {
         self.ui.script_edits = edits.or(self.ui.script_edits.take());
         let outcome = self.run.resume(&SavedRun { at, compare, topic, ..SavedRun::default() });
         self.catch_up();
-        self.link = Some(fragment.into());
+        self.link = may_stay_in_address.then(|| fragment.into());
         outcome
     }
 }

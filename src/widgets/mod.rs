@@ -8,6 +8,7 @@ mod icon;
 mod menu;
 mod refusal;
 mod segmented;
+mod shared_script;
 
 pub use button::{Button, IconButton, Look};
 pub use copy::CopyField;
@@ -17,3 +18,4 @@ pub use icon::Icon;
 pub use menu::{Menu, MenuItem};
 pub use refusal::Refusal;
 pub use segmented::{Choice, Segmented};
+pub use shared_script::SharedScript;

@@ -89,3 +89,12 @@ fn a_damaged_link_opens_its_own_run_or_none() {
     }
     assert!(outcomes.contains(&LinkError::CutOff) && outcomes.contains(&LinkError::Damaged));
 }
+
+#[test]
+fn a_link_that_holds_a_secret_opens_and_leaves_the_address_bar() {
+    let script = "topic a\nproducer p topic=a sasl.passwd=hunter2\n".into();
+    let mut store = visit_at_end_of("topic b");
+    store.apply(Action::FollowAddress(Link { script, ..Link::default() }.encode())).unwrap();
+    assert_eq!(store.address(), "");
+    assert_eq!(store.link().script, "topic a\nproducer p topic=a sasl.passwd=hidden\n");
+}

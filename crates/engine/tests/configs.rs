@@ -82,6 +82,8 @@ fn secrets_are_known_under_any_prefix() {
     assert!(config::is_secret("sasl.jaas.config"));
     assert!(config::is_secret("listener.name.internal.plain.sasl.jaas.config"));
     assert!(config::is_secret("basic.auth.user.info"));
+    assert!(config::is_secret("sasl.passwd") && config::is_secret("vault.client.id"));
+    assert!(!config::is_secret("listener.name.internal.ssl.keystore.location"));
     assert!(!config::is_secret("ssl.keystore.location"));
     assert!(!config::is_secret("delegation.token.max.lifetime.ms"));
 }

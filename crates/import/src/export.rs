@@ -5,12 +5,12 @@ use highwater_engine::metadata::{ConfigResource, TopicImage};
 use highwater_engine::server::ServerSpec;
 use highwater_engine::sim::{Host, World};
 use highwater_engine::types::{NodeId, is_internal_topic};
+use highwater_script::rewrite::HIDDEN;
 use highwater_script::session::{OutputKind, Session};
 use highwater_script::tools::uuid_text;
 use serde::{Deserialize, Serialize};
 
 use crate::check::node::{ADDRESSING, PLACING};
-use crate::found::holds_secret;
 use crate::write::joined;
 
 /// Each server gets the next two ports: for clients, and for controllers.
@@ -161,15 +161,12 @@ impl<'a> Servers<'a> {
     }
 }
 
-/// Without secrets, and without the security settings that would need them.
+/// Without the values that the run has hidden, or the security settings that would need them.
 fn exported(kind: ConfigKind, configs: &Configs) -> impl Iterator<Item = (&str, &str)> {
     configs.iter().filter(move |(name, value)| {
         let is_security =
             ["ssl.", "sasl.", "security."].iter().any(|start| name.starts_with(start));
-        config::is_known(kind, name)
-            && !is_security
-            && !config::is_secret(name)
-            && !holds_secret(value)
+        config::is_known(kind, name) && !is_security && !config::is_secret(name) && *value != HIDDEN
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use highwater_engine::config::{ConfigKind, Configs, is_secret};
+use highwater_engine::config::{ConfigKind, Configs, holds_login, is_credential, is_public};
 use highwater_engine::types::NodeId;
 use highwater_script::syntax::limits as script_limits;
 
@@ -32,7 +32,7 @@ impl Setting {
     /// Every value passes through here, so that nothing later can leak a secret.
     pub fn new(at: Place, name: &str, value: &str) -> Self {
         let (value, is) = match value.trim() {
-            value if is_secret(name) || holds_secret(value) => ("[hidden]", Value::Secret),
+            value if is_credential(name) || holds_secret(value) => ("[hidden]", Value::Secret),
             value if value.contains("${") || value.contains("{{") => (value, Value::Unresolved),
             value => (value, Value::Plain),
         };
@@ -42,8 +42,10 @@ impl Setting {
     /// How the report names it.
     pub fn shown(&self) -> String {
         match self.is {
-            Value::Secret | Value::Unresolved => self.name.clone(),
-            Value::Plain | Value::Default => format!("{}={}", self.name, self.value),
+            Value::Plain | Value::Default if is_public(&self.name, &self.value) => {
+                format!("{}={}", self.name, self.value)
+            }
+            _ => self.name.clone(),
         }
     }
 }
@@ -56,7 +58,7 @@ pub fn holds_secret(text: &str) -> bool {
         let name = piece.trim_end().rsplit(is_outside_name).next().unwrap_or("");
         // The name may be glued to the value before it.
         let ends = ["jaas.config", "keystore.key", "certificate.chain", "store.certificates"];
-        name.len() > 200 || is_secret(name) || ends.iter().any(|end| name.ends_with(end))
+        name.len() > 200 || is_credential(name) || ends.iter().any(|end| name.ends_with(end))
     };
     let has_user = |url: &str| url.split(['/', ',']).next().is_some_and(|it| it.contains('@'));
     // No config has a value with that many, and each takes a while to judge.
@@ -64,6 +66,7 @@ pub fn holds_secret(text: &str) -> bool {
         || before_equals.any(ends_in_secret_name)
         || text.contains("LoginModule")
         || text.split("://").skip(1).any(has_user)
+        || text.split([',', ' ']).any(holds_login)
 }
 
 /// For a message from elsewhere, which may quote the user's text.

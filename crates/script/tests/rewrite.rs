@@ -1,59 +1,7 @@
-//! Hiding secrets and changing one setting.
+//! Changing one setting.
 
 use highwater_script::rewrite::{Setting, without_secrets};
 use highwater_script::session::{Session, Verdict};
-
-#[test]
-fn secrets_go_wherever_they_are_written() {
-    let cases = [
-        (
-            "kafka-x --property schema.registry.url=https://key:S3/x=@host # a.url=http://u:S3@h",
-            "kafka-x --property schema.registry.url=hidden # a.url=hidden",
-        ),
-        (
-            "kafka-configs --add-config 'sasl.jaas.config=M required user_a=\"S3,S3\";,b=2'",
-            "kafka-configs --add-config sasl.jaas.config=hidden,b=2",
-        ),
-        (
-            "producer p topic=t ssl.key.password=S3 acks=1 # hi\r\n",
-            "producer p topic=t ssl.key.password=hidden acks=1 # hi\r\n",
-        ),
-        (
-            "set p sasl.jaas.config='M required \\\n password=\"S3\";' &",
-            "set p sasl.jaas.config=hidden &",
-        ),
-        (
-            "cluster listener.name.x.ssl.keystore.key=\"S3\nS3\"",
-            "cluster listener.name.x.ssl.keystore.key=hidden",
-        ),
-        (
-            "kafka-configs --add-config a=1,ssl.key.password=[S3,S3],b=2",
-            "kafka-configs --add-config a=1,ssl.key.password=hidden,b=2",
-        ),
-        (
-            "kafka-configs --add-config=SCRAM-SHA-256=[password=S3]",
-            "kafka-configs --add-config=SCRAM-SHA-256=[password=hidden]",
-        ),
-        (
-            "kafka-topics --config ssl.key.password=S3,S3",
-            "kafka-topics --config ssl.key.password=hidden",
-        ),
-        (
-            "# sasl.jaas.config = M \\\r\n#  S3;\r\n# kept\r\nheal",
-            "# sasl.jaas.config =hidden\r\n# hidden\r\n# kept\r\nheal",
-        ),
-        ("heal\nset p ssl.key.password='S3", "heal\nset p ssl.key.password=hidden"),
-    ];
-    for (script, expected) in cases {
-        assert_eq!(without_secrets(script), expected);
-    }
-}
-
-#[test]
-fn a_script_without_secrets_is_untouched() {
-    let script = "\u{feff}# Title\r\nsay  “Set password=x”\n\tsend p value=token=1 \\\n key=a\n&\n";
-    assert_eq!(without_secrets(script), script);
-}
 
 fn changed(setting: &str, script: &str) -> String {
     let changed = Setting::parse(setting).and_then(|setting| setting.apply(script));

@@ -42,6 +42,14 @@ pub fn Choices(ChoicesProps { embedding, onchange }: &ChoicesProps) -> Html {
             <div class="embedding-names" role="group" aria-label="panels">{ for panels }</div>
             <code>{ "theme" }</code>
             <div translate="no"><Segmented label={t!("Theme")} choices={themes.to_vec()} /></div>
+            if embedding.has_notes() {
+                <code>{ "notes" }</code>
+                <label>
+                    <input type="checkbox" checked={embedding.keeps_notes}
+                        onchange={change(&|it| it.keeps_notes = !it.keeps_notes).reform(|_| ())} />
+                    { t!("Include the speaker's notes") }
+                </label>
+            }
         </div>
     }
 }

@@ -7,7 +7,7 @@ use crate::assets;
 use crate::hooks::{use_size, use_store};
 use crate::shell::DialogProps;
 use crate::store::study::Embedding;
-use crate::widgets::{CopyField, Modal};
+use crate::widgets::{CopyField, Modal, SharedScript};
 use choices::Choices;
 use picture::SavePicture;
 use std::cell::Cell;
@@ -37,9 +37,9 @@ pub fn EmbedDialog(DialogProps { onclose }: &DialogProps) -> Html {
                     <CopyField label={t!("Iframe")} action={t!("Copy iframe")}
                         text={embedding.as_iframe(&site, height)} />
                 </section>
+                <SharedScript title={t!("The script that both hold")} script={embedding.script()} />
                 <SavePicture />
                 <p class="note">
-                    { t!("Passwords are left out. ") }
                     <a href={assets::locate("docs/embedding.html")} hreflang="en" target="_blank">
                         { t!("Guides for mdBook, MkDocs and Docusaurus") }
                     </a>
@@ -67,6 +67,6 @@ fn element(embedding: &Embedding) -> Html {
     for (name, value) in embedding.attributes() {
         element.add_attribute(name, value);
     }
-    element.add_child(html! { { &embedding.script } });
+    element.add_child(html! { { embedding.script() } });
     element.into()
 }

@@ -1,12 +1,10 @@
 //! What there is to say of two compared runs.
 
 use crate::store::Store;
-use highwater_engine::config::is_secret;
 use highwater_script::compare::Divergence;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ComparisonSummary {
-    /// Without its value if that is a secret, since the stage can be saved as a picture.
     pub setting: String,
     pub divergence: Option<Divergence>,
     /// The line that ended the changed run's script early.
@@ -18,13 +16,8 @@ pub struct ComparisonSummary {
 impl Store {
     pub fn comparison_summary(&self) -> Option<ComparisonSummary> {
         let compared = self.run.compared.as_ref()?;
-        let setting = compared.comparison.setting();
         Some(ComparisonSummary {
-            setting: if is_secret(&setting.name) {
-                setting.name.clone()
-            } else {
-                setting.to_string()
-            },
+            setting: compared.comparison.setting().to_string(),
             divergence: compared.comparison.divergence().cloned(),
             refusal: compared.comparison.refusal(),
             is_behind: compared.is_behind,

@@ -3,6 +3,7 @@
 use crate::store::link::Link;
 use crate::store::{Options, Store, Theme};
 use highwater_script::language::Language;
+use highwater_script::rewrite::without_speaker_notes;
 
 /// highwater.css keeps room for no more rows than this.
 const MOST_ROWS: usize = 10;
@@ -11,7 +12,9 @@ const MOST_ROWS: usize = 10;
 #[derive(Clone, PartialEq)]
 pub struct Embedding {
     /// Without its secrets.
-    pub script: String,
+    script: String,
+    /// Whether the speaker's notes go along. Whoever reads the page can read them in its source.
+    pub keeps_notes: bool,
     /// Names from [`Options::CONTROLS`].
     pub controls: Vec<&'static str>,
     /// Names from [`Options::PANELS`].
@@ -28,6 +31,7 @@ impl Embedding {
         let cast = store.cast(false);
         Embedding {
             script: store.shareable_script(),
+            keeps_notes: false,
             controls: Options::DEFAULT_CONTROLS.split(',').collect(),
             panels: Options::DEFAULT_PANELS.split(',').collect(),
             theme: None,
@@ -35,6 +39,15 @@ impl Embedding {
             groups: cast.groups.len(),
             language: store.language,
         }
+    }
+
+    /// The script that the element and the iframe hold.
+    pub fn script(&self) -> String {
+        if self.keeps_notes { self.script.clone() } else { without_speaker_notes(&self.script) }
+    }
+
+    pub fn has_notes(&self) -> bool {
+        without_speaker_notes(&self.script) != self.script
     }
 
     /// A list, theme or language that would only repeat the default is left out.
@@ -52,7 +65,7 @@ impl Embedding {
 
     /// `site` is where Highwater's files are, with its last slash.
     pub fn as_element(&self, site: &str) -> String {
-        let script = escape_text(self.script.trim_end()).replace("\r\n", "\n");
+        let script = escape_text(self.script().trim_end()).replace("\r\n", "\n");
         let indent = |line: &str| match line.trim() {
             // Markdown would end the element at a blank line.
             "" => format!("&#10;  {line}"),
@@ -69,7 +82,7 @@ impl Embedding {
 
     /// `height` is in CSS pixels.
     pub fn as_iframe(&self, site: &str, height: u32) -> String {
-        let link = Link { script: self.script.clone(), ..Link::default() }.encode();
+        let link = Link { script: self.script(), ..Link::default() }.encode();
         let options: String =
             self.attributes().iter().map(|(name, value)| format!("&{name}={value}")).collect();
         let attributes = [

@@ -1,8 +1,6 @@
 //! The run under many settings and seeds. Its table lasts for as long as the script that it is of.
 
 use crate::store::{Action, Detour, Refused, Store};
-use highwater_engine::config::is_secret;
-use highwater_script::rewrite::Setting;
 use highwater_script::sweep::Sweep;
 use highwater_script::timeline::Timeline;
 
@@ -98,9 +96,6 @@ impl Store {
     }
 }
 
-/// A detour's name is kept across a reload, so it stops short of any secret.
 fn name_of_run(label: &str, seed: u64) -> String {
-    let is_public = |word: &&str| !Setting::parse(word).is_ok_and(|it| is_secret(&it.name));
-    let seed = format!("seed={seed}");
-    label.split_whitespace().take_while(is_public).chain([&*seed]).collect::<Vec<_>>().join(" ")
+    format!("{label} seed={seed}").trim_start().into()
 }

@@ -36,10 +36,14 @@ fn a_divergence_is_an_event_that_one_run_really_lacks() {
 fn a_secret_setting_is_shown_and_kept_without_its_value() {
     let mut store = visit();
     compare(&mut store, "ssl.key.password=hunter2");
-    assert_eq!(store.comparison_summary().unwrap().setting, "ssl.key.password");
+    assert_eq!(store.comparison_summary().unwrap().setting, "ssl.key.password=hidden");
+    assert!(!store.link().encode().contains("hunter2"));
     sweep(&mut store, "acks=1\nssl.key.password=hunter2", 1);
     store.apply(StudyAction::OpenSweepRun { row: 0, seed: 1 }).unwrap();
-    assert_eq!(store.detour(), Some(&Detour::SweepRun("acks=1 seed=1".into())));
+    assert_eq!(
+        store.detour(),
+        Some(&Detour::SweepRun("acks=1 ssl.key.password=hidden seed=1".into()))
+    );
 }
 
 #[test]

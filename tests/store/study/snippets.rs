@@ -17,7 +17,18 @@ fn snippets_hold_the_run_as_text_without_its_secrets() {
 
     let iframe = embedding.as_iframe("https://example.org/", 500);
     let address = iframe.split('"').nth(1).unwrap().replace("&amp;", "&");
-    assert_eq!(Link::decode(&address).unwrap().unwrap().script, embedding.script);
+    assert_eq!(Link::decode(&address).unwrap().unwrap().script, embedding.script());
+}
+
+#[test]
+fn speaker_notes_are_embedded_only_when_asked_for() {
+    let script = "topic orders\nsay 'notes=x' NOTES='Slow down\nhere' focus=orders # aside\n";
+    let mut embedding = Embedding::of(&visit_at_end_of(script));
+    assert!(embedding.has_notes() && !Embedding::of(&visit()).has_notes());
+    assert_eq!(embedding.script(), "topic orders\nsay notes=x focus=orders # aside\n");
+    assert!(!embedding.as_element("/").contains("Slow down"));
+    embedding.keeps_notes = true;
+    assert_eq!(embedding.script(), script);
 }
 
 #[test]

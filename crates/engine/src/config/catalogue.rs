@@ -108,18 +108,3 @@ pub fn is_internal(kind: ConfigKind, name: &str) -> bool {
 pub fn is_dynamic(name: &str) -> bool {
     definition(ConfigKind::Server, name).is_some_and(|definition| definition.flags.contains('*'))
 }
-
-/// Whether the value is a credential: one of Kafka's passwords, under any listener's prefix, or a
-/// plug-in's config that is named like one.
-pub fn is_secret(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let suffixes = name.match_indices('.').map(|(at, _)| &name[at + 1..]);
-    let known = std::iter::once(&*name).chain(suffixes).find_map(|suffix| {
-        definition(ConfigKind::Server, suffix).or_else(|| definition(ConfigKind::Producer, suffix))
-    });
-    let marks = ["password", "passphrase", "secret", "user.info", "credential", "token", "api.key"];
-    match known {
-        Some(definition) => definition.value_type() == ValueType::Password,
-        None => marks.iter().any(|mark| name.contains(mark)),
-    }
-}

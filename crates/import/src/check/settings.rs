@@ -127,7 +127,7 @@ impl Judge<'_> {
         let is_left_out = starts_with_any(name, LEFT_OUT) && !ADDRESSING.contains(&&**name);
         match is {
             Value::Default => self.report.no_effect(*at, name, t!("Kafka's default.")),
-            Value::Secret if config::is_secret(name) => self.report.no_effect(*at, name, t!("A secret. It is left out.")),
+            Value::Secret if config::is_credential(name) => self.report.no_effect(*at, name, t!("A secret. It is left out.")),
             Value::Secret if config::is_modelled(self.kind, name) || ADDRESSING.contains(&&**name) => self
                 .report
                 .suspect(*at, name, t!("The value holds what looks like a secret, so it is left out."))

@@ -1,7 +1,7 @@
 //! A container's `KAFKA_…` variables, as the Apache, Confluent, Bitnami and wurstmeister images
 //! turn them into configs.
 
-use highwater_engine::config::{ConfigKind, is_known, is_secret};
+use highwater_engine::config::{ConfigKind, is_credential, is_known};
 
 use super::Line;
 use crate::found::{Found, Node, Setting, Settings, Topic};
@@ -88,7 +88,7 @@ pub fn node(
         match name {
             Some(name) => settings.0.push(Setting::new(*at, &name, value)),
             None if variable == "KAFKA_CREATE_TOPICS" => create_topics(*at, value, found)?,
-            None if is_secret(&variable.replace('_', ".")) => {
+            None if is_credential(&variable.replace('_', ".")) => {
                 report.no_effect(*at, variable, t!("A secret. It is left out."));
             }
             None => report.no_effect(

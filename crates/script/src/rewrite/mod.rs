@@ -1,18 +1,30 @@
 //! Changes to a script's text that leave the rest of it as it was written.
 
 mod fitting;
+mod notes;
 mod secrets;
 mod setting;
 
-pub use secrets::without_secrets;
+pub use notes::without_speaker_notes;
+pub(crate) use secrets::parse_without_secrets;
+pub use secrets::{HIDDEN, without_secrets};
 pub use setting::{Setting, SettingError};
 
-use crate::syntax::Lines;
+use crate::syntax::{Line, Lines};
 
 /// Gives each line's words to `edit`, and what lies between lines, such as comments, to `between`.
 fn rewrite(
     script: &str,
     edit: &mut dyn FnMut(&mut Vec<String>),
+    between: fn(&str, &mut String),
+) -> String {
+    rewrite_lines(script, &mut |line| edit(&mut line.words), between)
+}
+
+/// `edit` gets no line without words. `between` gets all from the first line that cannot be read.
+fn rewrite_lines(
+    script: &str,
+    edit: &mut dyn FnMut(&mut Line),
     between: fn(&str, &mut String),
 ) -> String {
     let (mut lines, mut written, mut read) = (Lines::new(script), String::new(), 0);
@@ -22,7 +34,7 @@ fn rewrite(
         read = start + line.text.len();
         let words = line.words.clone();
         if !words.is_empty() {
-            edit(&mut line.words);
+            edit(&mut line);
         }
         // What a shell had around a command goes: a variable or a wrapper may hold anything.
         if words == line.words && !line.is_pasted {

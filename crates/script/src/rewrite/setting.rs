@@ -5,7 +5,7 @@ use std::fmt;
 use highwater_engine::config::{self, ConfigKind};
 
 use super::fitting::{fit_assignments, fit_line};
-use super::{edit_options, keep, rewrite};
+use super::{HIDDEN, edit_options, keep, rewrite};
 use crate::syntax::near_miss;
 
 /// The lines that take settings, with their own options and their kind of config. A name that
@@ -35,6 +35,7 @@ pub enum SettingError {
 }
 
 impl Setting {
+    /// A secret value is hidden at once, since tables, links and pictures show a setting.
     pub fn parse(text: &str) -> Result<Self, SettingError> {
         let is_whole = |(key, value): &(&str, &str)| !key.is_empty() && !value.is_empty();
         let (key, value) = (text.trim().split_once('=').filter(is_whole))
@@ -43,7 +44,10 @@ impl Setting {
             Some((owner, name)) => (Some(owner.trim().into()), name),
             None => (None, key),
         };
-        Ok(Self { owner, name: name.trim().into(), value: value.trim().into() })
+        let (name, value) = (name.trim(), value.trim());
+        let is_option = OWNERS.iter().any(|owner| owner.2.split(' ').any(|it| it == name));
+        let value = if is_option || config::is_public(name, value) { value } else { HIDDEN };
+        Ok(Self { owner, name: name.into(), value: value.into() })
     }
 
     /// The script with this value from the start, and wherever a later line changes the setting.

@@ -8,7 +8,7 @@ use highwater_engine::types::Millis;
 
 use super::jobs::{Job, Step};
 use super::{OutputKind, Refusal, Script, Session, Waiting};
-use crate::rewrite::without_secrets;
+use crate::rewrite::{parse_without_secrets, without_secrets};
 use crate::syntax::{self, Command, Statement, format_duration};
 
 /// How far ahead a copy of the run looks for the controller's verdict on a live line.
@@ -114,7 +114,7 @@ impl Session {
 
     /// A refusal's line is counted in `lines`, not in the script.
     pub fn join(&mut self, lines: &str, joining: Joining) -> Result<(), Refusal> {
-        let statements = syntax::parse(lines)?;
+        let statements = parse_without_secrets(lines)?;
         if statements.is_empty() {
             return Ok(());
         }
@@ -218,7 +218,8 @@ impl Session {
             // These lines never ran, so they stay only as comments.
             (Waiting::Refused { .. }, _) => {
                 span.end = text.len();
-                let lines = text[span.clone()].split(['\r', '\n']).filter(|line| !line.is_empty());
+                let rest = without_secrets(&text[span.clone()]);
+                let lines = rest.split(['\r', '\n']).filter(|line| !line.is_empty());
                 lines.flat_map(|line| ["# ", line, "\n"]).collect()
             }
             _ => "wait".into(),

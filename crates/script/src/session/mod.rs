@@ -32,6 +32,7 @@ use highwater_engine::collections::{Chunked, SortedMap};
 use highwater_engine::sim::{NoteId, World};
 use highwater_engine::types::{Millis, Text};
 
+use crate::rewrite::parse_without_secrets;
 use crate::syntax::{self, Command, Query, Statement};
 
 /// Nobody acts in the millisecond in which they see something. A line that waits for the cluster
@@ -46,7 +47,7 @@ struct Script {
 
 impl Script {
     fn parse(text: String) -> Result<Self, Refusal> {
-        let statements = syntax::parse(&text)?;
+        let statements = parse_without_secrets(&text)?;
         for (index, statement) in statements.iter().enumerate() {
             statements::check(&statement.command, index)
                 .map_err(|problem| problem.at(statement.line))?;

@@ -69,6 +69,11 @@ fn find(spec: &'static str, word: &str) -> Result<Accepted, Problem> {
     }
 }
 
+/// The flag or subcommand that `word` stands for, with its dashes, and whether it takes a value.
+pub(super) fn spelt_out(spec: &'static str, word: &str) -> Option<(&'static str, bool)> {
+    find(spec, word).ok().map(|entry| (entry.written(), entry.0.ends_with(['=', '?'])))
+}
+
 impl<'a> Flags<'a> {
     /// `spec` lists subcommands and `--flags`. After a flag, `=` means that it needs a value and `?`
     /// that it may have one. `-i|--id` gives a short form, and `!` marks what is not modelled.

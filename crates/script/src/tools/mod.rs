@@ -102,6 +102,11 @@ impl Tool {
         }
     }
 
+    /// The flag or subcommand that `word` stands for, and whether it takes a value.
+    pub fn flag(&self, word: &str) -> Option<(&'static str, bool)> {
+        flags::spelt_out(self.flags, word)
+    }
+
     pub fn check_flags(&self, args: &[String]) -> Result<(), Problem> {
         Flags::parse(self.flags, args).map(drop)
     }

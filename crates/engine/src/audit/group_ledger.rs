@@ -7,7 +7,7 @@ use super::Auditor;
 use crate::collections::{OffsetRuns, SortedMap, SortedSet};
 use crate::group::{GroupMetadata, PendingOffsets};
 use crate::log::{Batch, Entry};
-use crate::protocol::{CommittedOffset, Offsets};
+use crate::protocol::{CommittedOffset, GroupProtocol, Offsets};
 use crate::share::InFlightRecord;
 use crate::sim::{Cause, HostId, NoteId};
 use crate::types::{Epoch, Millis, Offset, Text, TopicPartition};
@@ -48,6 +48,8 @@ pub struct PartitionProgress {
     pub(super) received: Offset,
     /// Why reading last started where it did, and why the reader before stopped.
     pub(super) causes: [Cause; 2],
+    /// Its topic was deleted, and a reader may go on in the new one without choosing where.
+    pub(super) is_new_namesake: bool,
     /// What a share group is done with, and the latest leader epoch that confirmed any of it.
     pub(super) settled: (OffsetRuns, Epoch),
 }
@@ -134,11 +136,20 @@ impl GroupAudit {
         }
     }
 
-    pub fn on_topic_deleted(&mut self, topic: &Text) {
+    pub fn on_topic_deleted(&mut self, topic: &Text, cause: Cause) {
         for group in self.groups.values_mut().map(Rc::make_mut) {
+            // A consumer group's offsets go only when its coordinator has written tombstones.
+            if group.metadata.as_ref().is_some_and(|it| it.protocol == GroupProtocol::Share) {
+                Rc::make_mut(&mut group.committed).retain(|it, _| it.topic != *topic);
+            }
             for (_, progress) in group.partitions.iter_mut().filter(|(it, _)| it.topic == *topic) {
                 let owners = std::mem::take(&mut progress.owners);
-                *progress = PartitionProgress { owners, ..PartitionProgress::default() };
+                *progress = PartitionProgress {
+                    owners,
+                    causes: [None, cause],
+                    is_new_namesake: true,
+                    ..PartitionProgress::default()
+                };
             }
         }
     }
@@ -157,13 +168,14 @@ impl Auditor {
         self.groups.groups.iter().map(|(name, ledger)| (name, &**ledger))
     }
 
-    /// How far the group's committed offsets are behind the high watermarks.
-    pub fn lag(&self, group: &str) -> i64 {
+    /// How far the group's committed offsets are behind the high watermarks. Like Kafka's tool, it
+    /// counts only partitions that have one, so a group that has committed nothing has no lag.
+    pub fn lag(&self, group: &str) -> Option<i64> {
         let committed = self.group(group).into_iter().flat_map(|ledger| ledger.committed.iter());
         let lag = |(partition, committed): (_, &CommittedOffset)| {
             Some(self.partitions.get(partition)?.committed_offset - committed.offset)
         };
-        committed.filter_map(lag).sum()
+        committed.filter_map(lag).reduce(|sum, lag| sum + lag)
     }
 
     /// The records that the group has committed past and not finished.

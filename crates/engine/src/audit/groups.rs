@@ -1,15 +1,16 @@
 //! Follows consumers and coordinators, and checks what groups promise.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Auditor, Observation, Scene, Violation};
+use super::{Auditor, Observation, Scene, TxnObservation, Violation};
 use crate::client::ClientError;
 use crate::group::{GroupEvent, GroupMetadata, GroupRecord, partition_for};
 use crate::log::{Batch, Entry, RecordId};
 use crate::protocol::{GroupProtocol, Partitions};
 use crate::share::InFlightRecord;
 use crate::sim::{Cause, HostId};
-use crate::types::{Epoch, Millis, OFFSETS_TOPIC, Offset, Text, TopicPartition};
+use crate::types::{Epoch, Millis, OFFSETS_TOPIC, Offset, Text, TopicPartition, Uuid};
 
 /// What a consumer or a coordinator tells the auditor.
 #[derive(Clone, Debug)]
@@ -24,22 +25,8 @@ pub enum GroupObservation {
         partitions: Partitions,
         cause: Cause,
     },
-    Positioned {
-        partition: TopicPartition,
-        offset: Offset,
-        cause: Cause,
-    },
-    /// A poll returned `count` records, all below `up_to`.
-    Received {
-        partition: TopicPartition,
-        count: u32,
-        up_to: Offset,
-    },
-    Finished {
-        partition: TopicPartition,
-        offset: Offset,
-        record: RecordId,
-    },
+    /// With the id of the partition's topic, which may have been deleted since.
+    Progress(TopicPartition, Uuid, Progress),
     Failed {
         error: ClientError,
         cause: Cause,
@@ -52,35 +39,58 @@ pub enum GroupObservation {
         log: TopicPartition,
         end: Offset,
     },
+}
+
+/// A step on a group's way through one partition.
+#[derive(Clone, Debug)]
+pub enum Progress {
+    Positioned {
+        offset: Offset,
+        cause: Cause,
+    },
+    /// A poll returned `count` records from these offsets. The cause is why it reads there.
+    Received {
+        offsets: Range<Offset>,
+        count: u32,
+        cause: Cause,
+    },
+    /// They came to a read_committed consumer, from the transactional batch at this offset.
+    ReadCommitted(Offset),
+    Finished {
+        offset: Offset,
+        record: RecordId,
+    },
     /// A leader locked these records of a share group for a member.
     Acquired {
-        partition: TopicPartition,
         offsets: Vec<Offset>,
         leader_epoch: Epoch,
         cause: Cause,
     },
     /// Their acknowledgement is written, and confirmed.
     Settled {
-        partition: TopicPartition,
         offsets: Vec<Offset>,
         leader_epoch: Epoch,
     },
-    ShareStartMoved {
-        partition: TopicPartition,
-        offset: Offset,
-    },
+    ShareStartMoved(Offset),
     /// The start offset has passed a record that was archived, or delivered more than once.
-    ShareRecordTroubled {
-        partition: TopicPartition,
-        offset: Offset,
-        record: InFlightRecord,
-    },
-    ShareReset(TopicPartition),
+    ShareRecordTroubled(Offset, InFlightRecord),
+    ShareReset,
 }
 
 impl GroupObservation {
     pub(crate) fn of(self, group: &Text) -> Observation {
         Observation::Group(group.clone(), self)
+    }
+}
+
+impl Progress {
+    pub(crate) fn of(
+        self,
+        group: &Text,
+        partition: &TopicPartition,
+        topic_id: Uuid,
+    ) -> Observation {
+        GroupObservation::Progress(partition.clone(), topic_id, self).of(group)
     }
 }
 
@@ -100,7 +110,7 @@ pub enum GroupViolation {
 
 impl Auditor {
     /// Whether Kafka has had reason to lose committed records of the partition.
-    pub(super) fn was_ever_excused(&self, partition: &TopicPartition) -> bool {
+    pub fn was_ever_excused(&self, partition: &TopicPartition) -> bool {
         self.quorum.has_lost_a_disk
             || self.partitions.get(partition).is_none_or(|audit| audit.excused.is_some())
     }
@@ -130,39 +140,13 @@ impl Auditor {
                 self.groups.consumers.get_or_default(host).revoked += partitions.len() as u64;
                 self.groups.release(scene.now, host, &partitions, cause);
             }
-            GroupObservation::Positioned { partition, offset, cause } => {
-                self.on_positioned(scene, group, &partition, offset, cause)
-            }
-            GroupObservation::Received { partition, count, up_to } => {
-                self.groups.consumers.get_or_default(host).received += u64::from(count);
-                let progress = self.groups.progress(group, &partition);
-                progress.received = progress.received.max(up_to);
-                let is_committed = self
-                    .partitions
-                    .get(&partition)
-                    .is_some_and(|audit| up_to <= audit.committed_offset);
-                if !is_committed && !self.was_ever_excused(&partition) {
-                    self.report_group(scene, group, GroupViolation::ReadUncommitted(partition));
+            GroupObservation::Progress(partition, topic_id, step) => {
+                if let Progress::Received { count, .. } = step {
+                    self.groups.consumers.get_or_default(host).received += u64::from(count);
                 }
-            }
-            GroupObservation::Finished { partition, offset, record } => {
-                self.on_finished(scene, host, group, partition, offset, record)
-            }
-            GroupObservation::Acquired { partition, offsets, leader_epoch, cause } => {
-                self.on_acquired(scene, group, partition, &offsets, (leader_epoch, cause))
-            }
-            GroupObservation::Settled { partition, offsets, leader_epoch } => {
-                self.on_settled(group, &partition, &offsets, leader_epoch)
-            }
-            GroupObservation::ShareStartMoved { partition, offset } => {
-                self.on_share_start(scene.now, group, partition, offset)
-            }
-            GroupObservation::ShareRecordTroubled { partition, offset, record } => {
-                self.on_troubled(group, &partition, offset, record)
-            }
-            GroupObservation::ShareReset(partition) => {
-                let progress = self.groups.progress(group, &partition);
-                (progress.settled, progress.troubled) = Default::default()
+                if !self.is_deleted(&partition, topic_id) {
+                    self.on_progress(scene, host, group, partition, step);
+                }
             }
             GroupObservation::Failed { error, cause } => {
                 self.ledger.clients.get_or_default(host).last_error = Some((error, cause))
@@ -184,6 +168,55 @@ impl Auditor {
                 if !is_safe && !self.was_ever_excused(&log) {
                     self.report_group(scene, group, GroupViolation::CommitNotDurable);
                 }
+            }
+        }
+    }
+
+    fn on_progress(
+        &mut self,
+        scene: &mut Scene,
+        host: HostId,
+        group: &Text,
+        partition: TopicPartition,
+        step: Progress,
+    ) {
+        match step {
+            Progress::Positioned { offset, cause } => {
+                self.on_positioned(scene, group, &partition, offset, cause)
+            }
+            Progress::Received { offsets, cause, .. } => {
+                if self.groups.progress(group, &partition).is_new_namesake {
+                    self.on_positioned(scene, group, &partition, offsets.start, cause);
+                }
+                let progress = self.groups.progress(group, &partition);
+                progress.received = progress.received.max(offsets.end);
+                if offsets.end > self.committed_offset(&partition)
+                    && !self.was_ever_excused(&partition)
+                {
+                    self.report_group(scene, group, GroupViolation::ReadUncommitted(partition));
+                }
+            }
+            Progress::ReadCommitted(offset) => {
+                self.observe_transaction(scene, TxnObservation::ReadCommitted(partition, offset))
+            }
+            Progress::Finished { offset, record } => {
+                self.on_finished(scene, host, group, partition, offset, record)
+            }
+            Progress::Acquired { offsets, leader_epoch, cause } => {
+                self.on_acquired(scene, group, partition, &offsets, (leader_epoch, cause))
+            }
+            Progress::Settled { offsets, leader_epoch } => {
+                self.on_settled(group, &partition, &offsets, leader_epoch)
+            }
+            Progress::ShareStartMoved(offset) => {
+                self.on_share_start(scene.now, group, partition, offset)
+            }
+            Progress::ShareRecordTroubled(offset, record) => {
+                self.on_troubled(group, &partition, offset, record)
+            }
+            Progress::ShareReset => {
+                let progress = self.groups.progress(group, &partition);
+                (progress.settled, progress.troubled) = Default::default()
             }
         }
     }
@@ -211,7 +244,7 @@ impl Auditor {
                 progress.stalls += 1;
                 (resumed, longest) = (resumed + 1, longest.max((progress.last_stall, why)));
             }
-            let owns = |owner| self.owns_exclusively(group, owner);
+            let owns = |owner| self.owns_exclusively(group, owner, partition);
             if rivals.into_iter().any(owns) && owns(host) {
                 self.report_group(scene, group, GroupViolation::TwoOwners(partition.clone()));
             }
@@ -222,8 +255,8 @@ impl Auditor {
         }
     }
 
-    /// Whether the consumer is a current member, to which Kafka promises its partitions alone.
-    fn owns_exclusively(&self, group: &Text, host: HostId) -> bool {
+    /// Whether the consumer is a current member, to which alone Kafka promises the partition.
+    fn owns_exclusively(&self, group: &Text, host: HostId, partition: &TopicPartition) -> bool {
         let check = || {
             let (ledger, (id, since)) = (self.group(group)?, self.consumer(host)?.member.as_ref()?);
             let metadata = ledger.metadata.as_ref()?;
@@ -235,6 +268,7 @@ impl Auditor {
             Some(
                 metadata.protocol != GroupProtocol::Share
                     && !may_be_passed_over
+                    && !member.deleted.contains(partition)
                     && *since > ledger.migrated_at
                     && !self.was_ever_excused(&partition_for(&self.image, OFFSETS_TOPIC, group)?),
             )
@@ -252,7 +286,7 @@ impl Auditor {
         cause: Cause,
     ) {
         let progress = self.groups.progress(group, partition);
-        progress.causes[0] = cause;
+        (progress.causes[0], progress.is_new_namesake) = (cause, false);
         let (mut settled, received, causes) =
             (progress.finished.clone(), progress.received, progress.causes);
         progress.skipped.iter().for_each(|(run, _)| settled.insert(run.clone()));

@@ -2,6 +2,7 @@
 //! No node can read it.
 
 mod cleaning;
+mod deletion;
 mod events;
 mod findings;
 mod group_ledger;
@@ -19,7 +20,7 @@ use std::rc::Rc;
 pub use events::SinkLedger;
 pub use findings::{AuditNote, Excuse, LossReason, Violation};
 pub use group_ledger::{ConsumerLedger, GroupLedger, PartitionProgress};
-pub use groups::{GroupObservation, GroupViolation};
+pub use groups::{GroupObservation, GroupViolation, Progress};
 pub use ledger::{ClientLedger, Outcome, RecordFate, TopicLedger};
 pub use transactions::{TxnObservation, TxnViolation};
 
@@ -139,6 +140,8 @@ pub struct Auditor {
     sinks: SortedMap<Text, SinkLedger>,
     /// acks=0 batches that count as acknowledged, and cannot be missed before they are due.
     travelling: VecDeque<(Millis, Rc<Batch>)>,
+    /// By topic name.
+    deletions: SortedMap<Text, Cause>,
     has_run_without_elr: bool,
     /// A broker's id, for each time that a new process of it has registered.
     restarted: Vec<NodeId>,
@@ -158,6 +161,7 @@ impl Auditor {
             events: SortedMap::new(),
             sinks: SortedMap::new(),
             travelling: VecDeque::new(),
+            deletions: SortedMap::new(),
             has_run_without_elr: false,
             restarted: Vec::new(),
             violations: Vec::new(),
@@ -218,7 +222,10 @@ impl Auditor {
                     wiped && self.quorum.voters.contains(&ReplicaKey { id: node, directory: None });
                 self.on_data_loss(scene, node, cause);
             }
-            Observation::LogChanged(partition) => self.on_log_changed(scene, node, &partition),
+            Observation::LogChanged(partition) => {
+                self.write_off_late_append(scene, host, &partition);
+                self.on_log_changed(scene, node, &partition)
+            }
             Observation::LogCleaned { partition, compaction, note } => {
                 self.on_log_cleaned(scene, node, &partition, compaction.as_deref(), note)
             }
@@ -276,12 +283,7 @@ impl Auditor {
             | MetadataRecord::PartitionChange(partition, _) => {
                 self.on_partition_change(scene, partition, cause);
             }
-            MetadataRecord::RemoveTopic(topic) => {
-                self.partitions.retain(|partition, _| partition.topic != *topic);
-                self.ledger.topics.remove(topic);
-                self.events.remove(topic);
-                self.groups.on_topic_deleted(topic);
-            }
+            MetadataRecord::RemoveTopic(topic) => self.on_topic_deleted(scene, topic, cause),
             MetadataRecord::RegisterBroker(broker, _) => self.on_registration(*broker),
             MetadataRecord::Config { name, .. } if &**name == MIN_ISR => {
                 self.on_min_isr_change(cause)

@@ -270,7 +270,11 @@ impl Auditor {
         let obstacle = scene.faults.blame_first(host, &others, fate.sent_at);
         let blow = scene.faults.blame(host, &others, fate.sent_at).or(audit.damage_cause);
         Some(match (fate.acks, excused) {
-            (Acks::None, _) => (LossReason::NeverConfirmed, [obstacle, blow, takeover]),
+            (Acks::None, _) => {
+                // A batch that is addressed to a deleted topic is refused by its namesake.
+                let deletion = self.deletion_of(&fate.partition.as_ref()?.topic);
+                (LossReason::NeverConfirmed, [obstacle, blow.or(deletion), takeover])
+            }
             (Acks::Leader, _) => (LossReason::OnlyOnLeader(broker), [obstacle, blow, takeover]),
             (Acks::All, Some(excused)) => {
                 (LossReason::Excused(excused.excuse), [obstacle, excused.cause, takeover])

@@ -45,7 +45,7 @@ use crate::server::ServerSpec;
 use crate::share::{ShareCoordinator, ShareSessions};
 use crate::sim::{Channel, ConnectionId, Context, Input, Lane, Listener, ReplyTo, Timer};
 use crate::txn::TransactionCoordinator;
-use crate::types::{NodeId, TopicPartition};
+use crate::types::{NodeId, Text, TopicPartition};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BrokerTimer {
@@ -92,6 +92,8 @@ pub struct Cluster<'a> {
 pub struct MetadataDelta {
     pub everything: bool,
     pub partitions: SortedSet<TopicPartition>,
+    /// A new topic may already have taken the name.
+    pub deleted_topics: Vec<Text>,
 }
 
 #[derive(Clone, Debug)]
@@ -125,7 +127,7 @@ impl Broker {
         Self {
             lifecycle: Lifecycle::start(spec.clone(), ctx),
             replicas: Replicas::new(spec.clone()),
-            shares: ShareSessions::new(spec.clone()),
+            shares: ShareSessions::new(spec.clone(), groups.settings.share_max_sessions),
             transactions: TransactionCoordinator::new(spec.clone(), ctx.now()),
             txn_traffic: TransactionTraffic::new(),
             share_coordinator: ShareCoordinator::new(groups.settings.share_write_timeout),
@@ -296,7 +298,7 @@ impl Broker {
         if let Some(delta) = delta {
             // From here on a crash leaves the logs in doubt.
             ctx.disk.clean_shutdown_epoch = None;
-            let may_touch_groups = delta.everything;
+            let (may_touch_groups, deleted) = (delta.everything, delta.deleted_topics.clone());
             let is_leaving = self.lifecycle.state == BrokerState::PendingControlledShutdown;
             for partition in self.replicas.apply_metadata(ctx, cluster.image, delta) {
                 self.fetchers.follow(ctx, &self.replicas, partition, is_leaving);
@@ -304,7 +306,7 @@ impl Broker {
             if may_touch_groups {
                 self.reconfigure_logs(ctx, cluster.image);
                 self.shares.on_configs_changed(cluster.image);
-                self.groups.on_metadata(ctx, cluster.image, &mut self.replicas);
+                self.groups.on_metadata(ctx, cluster.image, &mut self.replicas, &deleted);
             }
         }
         self.wake_waiting_requests(ctx, cluster.image);

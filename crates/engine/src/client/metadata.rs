@@ -1,6 +1,9 @@
 //! What a client believes about the cluster. It is only ever as fresh as the last broker it asked.
 
+use std::rc::Rc;
+
 use crate::collections::SortedMap;
+use crate::group::{Racks, TopicLayout, replica_racks};
 use crate::protocol::{ErrorCode, MetadataResponse};
 use crate::types::{Epoch, NodeId, Text, TopicPartition, Uuid};
 
@@ -16,6 +19,8 @@ pub struct KnownTopic {
     /// One per partition; empty until a broker has described the topic.
     pub leaders: Vec<KnownLeader>,
     pub error: Option<ErrorCode>,
+    /// A fenced broker is not in the metadata, so its rack is not known.
+    racks: Rc<Vec<Racks>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -34,13 +39,29 @@ impl MetadataCache {
         self.topics.get(&partition.topic)?.leaders.get(partition.partition as usize).copied()
     }
 
+    pub(super) fn layout(&self, name: &Text) -> TopicLayout {
+        let (id, racks) =
+            self.topics.get(name).map(|known| (known.id, known.racks.clone())).unwrap_or_default();
+        TopicLayout { name: name.clone(), id, partitions: self.partition_count(name), racks }
+    }
+
+    fn leader_mut(&mut self, partition: &TopicPartition) -> Option<&mut KnownLeader> {
+        self.topics.get_mut(&partition.topic)?.leaders.get_mut(partition.partition as usize)
+    }
+
+    /// An offset that names a later leader epoch proves the known leader stale. No leader is known
+    /// until a broker reports that epoch (`Metadata.updateLastSeenEpochIfNewer`).
+    pub(super) fn learn_epoch(&mut self, partition: &TopicPartition, epoch: Option<Epoch>) {
+        if let Some((known, epoch)) = self.leader_mut(partition).zip(epoch)
+            && epoch > known.epoch
+        {
+            *known = KnownLeader { node: None, epoch };
+        }
+    }
+
     /// Takes a broker's word for a partition's leader, if it is newer. Returns whether it was.
     pub fn learn_leader(&mut self, partition: &TopicPartition, node: NodeId, epoch: Epoch) -> bool {
-        let known = self
-            .topics
-            .get_mut(&partition.topic)
-            .and_then(|topic| topic.leaders.get_mut(partition.partition as usize));
-        known
+        self.leader_mut(partition)
             .filter(|known| epoch > known.epoch)
             .map(|known| *known = KnownLeader { node: Some(node), epoch })
             .is_some()
@@ -49,13 +70,15 @@ impl MetadataCache {
     /// Returns whether the response told anything new.
     pub(super) fn update(&mut self, response: MetadataResponse) -> bool {
         self.brokers = response.brokers.iter().map(|&(broker, _)| broker).collect();
+        let racks =
+            response.brokers.into_iter().filter_map(|(id, rack)| Some((id, rack?))).collect();
         let mut has_news = false;
         for (name, described) in response.topics {
             let Some(known) = self.topics.get_mut(&name) else { continue };
             let mut update =
                 KnownTopic { error: described.as_ref().err().copied(), ..KnownTopic::default() };
             if let Ok(topic) = described {
-                update.id = topic.id;
+                (update.id, update.racks) = (topic.id, replica_racks(&topic, &racks));
                 for (index, state) in topic.partitions.iter().enumerate() {
                     let told = KnownLeader {
                         node: state.leader.filter(|leader| self.brokers.contains(leader)),

@@ -207,6 +207,12 @@ impl Rules<'_> {
     fn server(&self) -> Verdict {
         self.ordered(IllegalArgument, "replica.fetch.wait.max.ms", "replica.socket.timeout.ms")?;
         self.ordered(IllegalArgument, "replica.fetch.wait.max.ms", "replica.lag.time.max.ms")?;
+        self.ordered(IllegalArgument, "group.share.max.size", "group.share.max.share.sessions")?;
+        const PROTOCOLS: &str = "group.coordinator.rebalance.protocols";
+        let mut protocols = self.configs.effective(self.kind, PROTOCOLS).split(',');
+        if !protocols.any(|name| name.trim().eq_ignore_ascii_case("classic")) {
+            return Err(self.error(Config, PROTOCOLS, Needs(Exactly("classic"))));
+        }
         // Each group timing and limit lies between its `min.` and `max.` namesakes.
         for (name, _) in self.configs.iter() {
             let Some((family, rest)) = ["group.consumer.", "group.share.", "group.streams."]

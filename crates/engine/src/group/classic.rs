@@ -103,13 +103,36 @@ impl Group {
         if !self.is_classic() && self.metadata.members.is_empty() {
             self.begin_as_classic(turn);
         }
-        let limit =
-            if self.is_classic() { settings.classic_max_size } else { settings.consumer_max_size };
-        self.check_room(request, limit)?;
+        if self.is_classic() {
+            self.check_classic_room(turn, request)?;
+        } else if settings.migration_policy.eq_ignore_ascii_case("disabled") {
+            return Err(ErrorCode::InconsistentGroupProtocol);
+        } else {
+            self.check_room(request, settings.consumer_max_size)?;
+        }
         if !subscription.assignors.iter().any(|&assignor| self.all_support(assignor)) {
             return Err(ErrorCode::InconsistentGroupProtocol);
         }
         Ok(())
+    }
+
+    /// During a rebalance only those who have rejoined count, and a member that comes too late
+    /// loses its place (`GroupMetadataManager.acceptJoiningMember`).
+    fn check_classic_room(
+        &mut self,
+        turn: &mut Turn,
+        request: &GroupRequest,
+    ) -> Result<(), ErrorCode> {
+        let limit = turn.settings.classic_max_size;
+        if self.state() != GroupState::PreparingRebalance {
+            return self.check_room(request, limit);
+        }
+        let rejoined = self.sessions.values().filter(|session| session.parked.is_some());
+        if (rejoined.count() as u64) < limit || self.has_rejoined(&request.member) {
+            return Ok(());
+        }
+        self.drop_member(turn, &request.member, Departure::GroupFull(limit), self.metadata.cause);
+        Err(ErrorCode::GroupMaxSizeReached)
     }
 
     pub(super) fn check_room(&self, request: &GroupRequest, limit: u64) -> Result<(), ErrorCode> {

@@ -8,8 +8,10 @@ use super::{Group, partition_for};
 use crate::broker::{BrokerTimer, Replicas};
 use crate::collections::SortedMap;
 use crate::config::{CoordinatorSettings, GroupSettings};
-use crate::metadata::{ConfigResource, MetadataImage};
-use crate::protocol::{ErrorCode, GroupDescription, GroupRequest, GroupResponse, Response};
+use crate::metadata::{ConfigResource, GROUP_VERSION, MetadataImage, SHARE_VERSION};
+use crate::protocol::{
+    ErrorCode, GroupCall, GroupDescription, GroupProtocol, GroupRequest, GroupResponse, Response,
+};
 use crate::server::ServerSpec;
 use crate::share::Completion;
 use crate::sim::{Context, ReplyTo};
@@ -59,6 +61,9 @@ impl GroupCoordinator {
         from: ReplyTo,
         request: GroupRequest,
     ) {
+        if let Err(error) = self.check_protocol_is_on(image, &request) {
+            return ctx.respond(from, GroupResponse::wrap(Err(error), None));
+        }
         let (shards, around) = &mut self.split(image, replicas);
         let partition = partition_for(image, OFFSETS_TOPIC, &request.group);
         let Some(shard) = partition.as_ref().and_then(|name| shards.get_mut(&name.partition))
@@ -68,6 +73,32 @@ impl GroupCoordinator {
         };
         shard.on_request(ctx, around, from, request);
         shard.settle(ctx, around);
+    }
+
+    /// `KafkaApis` refuses the requests of a protocol that is switched off. Its groups stay.
+    fn check_protocol_is_on(
+        &self,
+        image: &MetadataImage,
+        request: &GroupRequest,
+    ) -> Result<(), ErrorCode> {
+        let stored = || self.group(&request.group).map(|group| group.metadata.protocol);
+        let protocol = match &request.call {
+            GroupCall::MemberHeartbeat { subscription, .. } => Some(subscription.protocol),
+            GroupCall::AlterShareGroupOffsets(_) => Some(GroupProtocol::Share),
+            GroupCall::DescribeGroups => stored(),
+            GroupCall::OffsetDelete(_) => stored().filter(|it| *it == GroupProtocol::Share),
+            _ => None,
+        };
+        let is_on = match protocol {
+            Some(GroupProtocol::Consumer) => {
+                let mut listed = self.settings.protocols.split(',');
+                image.feature_level(GROUP_VERSION) > 0
+                    && listed.any(|name| name.trim().eq_ignore_ascii_case("consumer"))
+            }
+            Some(GroupProtocol::Share) => image.feature_level(SHARE_VERSION) > 0,
+            _ => true,
+        };
+        is_on.then_some(()).ok_or(ErrorCode::UnsupportedVersion)
     }
 
     /// Follows the leadership and high watermark of the partitions that have changed.
@@ -104,14 +135,17 @@ impl GroupCoordinator {
         ctx: &mut Context,
         image: &MetadataImage,
         replicas: &mut Replicas,
+        deleted_topics: &[Text],
     ) {
         let (shards, around) = &mut self.split(image, replicas);
         let spec = around.spec;
         for shard in shards.values_mut() {
-            shard.with_each_group(ctx, around, &mut |group, turn| {
+            shard.with_each_group(ctx, around, &mut |group, _| {
                 group.settings = group_settings(image, spec, &group.id);
-                group.delete_offsets(turn, &|partition, _| image.partition(partition).is_none());
             });
+            if !deleted_topics.is_empty() {
+                shard.delete_offsets_of(ctx, around, deleted_topics);
+            }
         }
     }
 

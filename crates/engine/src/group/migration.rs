@@ -32,7 +32,10 @@ impl Group {
         } else if is_new || may_convert && self.metadata.members.is_empty() {
             self.metadata =
                 GroupMetadata { protocol, epoch: 1, assignment_epoch: 1, ..Default::default() };
-        } else if may_convert && allows(turn, "upgrade") {
+        } else if may_convert
+            && allows(turn, "upgrade")
+            && self.metadata.members.len() as u64 <= turn.settings.consumer_max_size
+        {
             self.upgrade(turn);
         } else {
             return Err(ErrorCode::GroupIdNotFound);
@@ -50,9 +53,11 @@ impl Group {
         let epoch = metadata.epoch;
         (metadata.protocol, metadata.leader) = (GroupProtocol::Consumer, None);
         (metadata.assignment_epoch, metadata.assigned_at) = (epoch, None);
+        metadata.topics.clear();
         for member in metadata.members.values_mut().map(Rc::make_mut) {
             (member.epoch, member.previous_epoch) = (epoch, epoch);
             member.target = member.assigned.clone();
+            member.deleted.clear();
             member.held = member.assigned.iter().map(|it| (it.clone(), epoch)).collect();
         }
         self.refresh_topics(turn);
@@ -63,6 +68,7 @@ impl Group {
         let members = &self.metadata.members;
         !members.is_empty()
             && members.values().all(|member| member.is_classic())
+            && members.len() as u64 <= turn.settings.classic_max_size
             && allows(turn, "downgrade")
     }
 

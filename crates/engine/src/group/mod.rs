@@ -16,13 +16,15 @@ mod shard;
 mod share_state;
 mod state;
 
-pub use assignors::Assignor;
-pub(crate) use assignors::Candidate;
+pub use assignors::{Assignor, Racks, TopicLayout};
+pub(crate) use assignors::{Candidate, replica_racks};
 pub use coordinator::GroupCoordinator;
 pub(crate) use coordinator::group_settings;
 pub(crate) use discovery::find_coordinator;
 pub use discovery::{coordinator_of, partition_for};
-pub use notes::{Departure, GroupEvent, GroupNote, RebalanceReason, Release, ResetReason};
+pub use notes::{
+    Departure, GroupEvent, GroupNote, RebalanceReason, Release, ResetReason, TopicChange,
+};
 pub(crate) use pending::PendingOffsets;
 pub(crate) use runtime::CoordinatorLog;
 pub use runtime::CoordinatorRecord;

@@ -70,6 +70,9 @@ pub enum GroupEvent {
         is_at_limit: bool,
     },
 
+    /// The broker has this many share sessions (`group.share.max.share.sessions`).
+    SessionRefused(HostId, u64),
+
     // By either that leader or a consumer.
     /// The offset to read next has been deleted.
     FellOffLog {
@@ -97,6 +100,27 @@ pub enum GroupEvent {
         others: u32,
         policy: OffsetSpec,
         reason: ResetReason,
+    },
+    /// The leader of a classic group sees that what it assigned by has changed, and rejoins.
+    TopicChanged {
+        topic: Text,
+        change: TopicChange,
+    },
+    /// The topic was deleted and created again, and the consumer keeps its old position.
+    ReadsNamesake {
+        partition: TopicPartition,
+        offset: Offset,
+    },
+    /// A classic consumer has no coordinator, and until it has, it follows no new leader.
+    LeaderNotFollowed {
+        partition: TopicPartition,
+        leader: NodeId,
+    },
+    /// It has seen leader epoch `awaited`, and takes metadata with an earlier one for stale.
+    AwaitsLeaderEpoch {
+        partition: TopicPartition,
+        awaited: Epoch,
+        reported: Epoch,
     },
     /// The new leader's log lacks offsets `to..from`, which it had read.
     Rewound {
@@ -149,6 +173,8 @@ pub enum Departure {
     SessionExpired(Millis),
     /// It did not rejoin, or give partitions up, within `max.poll.interval.ms`.
     MissedRebalance(Millis),
+    /// This many others rejoined before it (`group.max.size`).
+    GroupFull(u64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,6 +184,13 @@ pub enum RebalanceReason {
     MemberRejoined(HostId),
     /// The assignment could not be replicated.
     AssignmentNotStored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TopicChange {
+    /// It has this many partitions now.
+    Partitions(i32),
+    Racks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

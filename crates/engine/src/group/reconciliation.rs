@@ -4,14 +4,26 @@
 use std::rc::Rc;
 
 use super::shard::{Outcome, Turn};
-use super::{Assignor, Candidate, Departure, Group, GroupEvent, Member, MemberState};
+use super::{
+    Assignor, Candidate, Departure, Group, GroupEvent, Member, MemberState, TopicLayout,
+    replica_racks,
+};
 use crate::collections::{SortedMap, SortedSet};
 use crate::protocol::{
     ErrorCode, GroupAnswer, GroupProtocol, GroupRequest, JOIN_EPOCH, LEAVE_EPOCH, Partitions,
     STATIC_LEAVE_EPOCH, Subscription,
 };
 use crate::sim::{BrokenRule, Cause, HostId};
-use crate::types::{Epoch, Text, TopicPartition, Uuid};
+use crate::types::{Epoch, Text, TopicPartition};
+
+impl Member {
+    fn on_topic_deleted(&mut self, topic: &Text) {
+        for partition in self.held.keys().filter(|partition| partition.topic == *topic) {
+            self.deleted.insert(partition.clone());
+        }
+        Rc::make_mut(&mut self.target).retain(|partition| partition.topic != *topic);
+    }
+}
 
 impl Group {
     fn is_share(&self) -> bool {
@@ -125,23 +137,35 @@ impl Group {
             Some(_) => {}
         }
         self.renew_session(turn, id);
-        if self.metadata.topics.iter().any(|known| *known != self.describe_topic(turn, &known.0)) {
+        if self.metadata.topics.iter().any(|known| *known != self.describe_topic(turn, &known.name))
+        {
             self.bump_epoch(turn, None);
         }
         self.update_target(turn);
     }
 
-    /// A topic that does not exist has no partitions.
-    fn describe_topic(&self, turn: &Turn, name: &Text) -> (Text, Uuid, i32) {
-        let topic = turn.image.topics.get(name);
-        let (id, count) = topic.map(|it| (it.id, it.partitions.len() as i32)).unwrap_or_default();
+    /// Racks are a part of it, although no assignor here heeds them (`Utils.computeTopicHash`).
+    fn describe_topic(&self, turn: &Turn, name: &Text) -> TopicLayout {
+        let Some(topic) = turn.image.topics.get(name) else {
+            return TopicLayout { name: name.clone(), ..TopicLayout::default() };
+        };
+        let count = topic.partitions.len() as i32;
         let lacks_state =
             |&index: &i32| !self.is_initialized(turn, &TopicPartition::new(name, index));
         let ready = if self.is_share() { (0..count).find(lacks_state) } else { None };
-        (name.clone(), id, ready.unwrap_or(count))
+        let brokers = turn.image.brokers.iter();
+        let racks = brokers.filter_map(|(&id, it)| Some((id, it.rack.clone()?))).collect();
+        let racks = replica_racks(topic, &racks);
+        TopicLayout { name: name.clone(), id: topic.id, partitions: ready.unwrap_or(count), racks }
     }
 
     pub(super) fn refresh_topics(&mut self, turn: &Turn) {
+        for known in &self.metadata.topics {
+            if turn.image.topics.get(&known.name).map(|it| it.id).unwrap_or_default() != known.id {
+                let members = self.metadata.members.values_mut();
+                members.for_each(|member| Rc::make_mut(member).on_topic_deleted(&known.name));
+            }
+        }
         let subscribed = self.metadata.members.values().flat_map(|it| &it.subscription.topics);
         let names: SortedSet<Text> = subscribed.cloned().collect();
         self.metadata.topics = names.iter().map(|name| self.describe_topic(turn, name)).collect();
@@ -170,11 +194,10 @@ impl Group {
             .map(|member| Candidate {
                 subscription: &member.subscription,
                 previous: &member.target,
+                rack: None,
             })
             .collect();
-        let topics: Vec<_> =
-            metadata.topics.iter().map(|(name, _, count)| (name.clone(), *count)).collect();
-        let targets = assignor.assign(&candidates, &topics);
+        let targets = assignor.assign(&candidates, &metadata.topics);
         let (epoch, members) = (metadata.epoch, targets.len() as u32);
         let cause = self.note(
             turn,
@@ -209,7 +232,11 @@ impl Group {
     /// Whether a member other than `id` has yet to give the partition up.
     pub(super) fn is_held_by_other(&self, id: &Text, partition: &TopicPartition) -> bool {
         let mut members = self.metadata.members.iter();
-        members.any(|(other, member)| member.held.contains_key(partition) && other != id)
+        members.any(|(other, member)| {
+            other != id
+                && member.held.contains_key(partition)
+                && !member.deleted.contains(partition)
+        })
     }
 
     /// Takes the member one step towards its target: first what it loses, then what it gains.
@@ -223,12 +250,16 @@ impl Group {
         }
         let mut next = Member { previous_epoch: member.epoch, ..(**member).clone() };
         next.held.retain(|partition, _| member.assigned.contains(partition));
-        if !self.is_share() && next.held.keys().any(|it| !member.target.contains(it) && may_own(it))
-        {
-            let kept = member.assigned.iter().filter(|partition| member.target.contains(partition));
+        next.deleted.retain(|partition| member.assigned.contains(partition));
+        let stays =
+            |it: &TopicPartition| member.target.contains(it) && !member.deleted.contains(it);
+        if !self.is_share() && next.held.keys().any(|it| !stays(it) && may_own(it)) {
+            let kept = member.assigned.iter().filter(|partition| stays(partition));
             next.assigned = Rc::new(kept.cloned().collect());
             next.state = MemberState::UnrevokedPartitions;
         } else {
+            next.held.retain(|partition, _| stays(partition));
+            next.deleted.clear();
             let waits = !self.is_share() && !turn.ctx.breaks(BrokenRule::AssignsBeforeRevocation);
             let since = |partition: &TopicPartition| {
                 let is_free = || !(waits && self.is_held_by_other(id, partition));
@@ -243,7 +274,9 @@ impl Group {
             next.assigned = Rc::new(held.keys().cloned().collect());
             (next.held, next.epoch) = (held, target_epoch);
         }
-        if (next.epoch, next.state, &next.held) == (member.epoch, member.state, &member.held) {
+        if (next.epoch, next.state, &next.held) == (member.epoch, member.state, &member.held)
+            && next.deleted == member.deleted
+        {
             return;
         }
         let must_revoke = next.state == MemberState::UnrevokedPartitions;

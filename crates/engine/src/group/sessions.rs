@@ -136,7 +136,12 @@ impl Group {
     pub(super) fn on_loaded(&mut self, turn: &mut Turn, cause: Cause) {
         self.note(turn, GroupEvent::Loaded { members: self.metadata.members.len() as u32 }, cause);
         for (id, member) in self.metadata.members.clone() {
-            self.renew_session(turn, &id);
+            // In a consumer group even a classic member starts with the group's timeout.
+            if self.metadata.protocol == GroupProtocol::Consumer {
+                self.start_session(turn, &id, self.settings.consumer_session_timeout);
+            } else {
+                self.renew_session(turn, &id);
+            }
             let is_revoking = member.state == MemberState::UnrevokedPartitions;
             self.await_member(
                 turn,

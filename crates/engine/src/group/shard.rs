@@ -8,7 +8,7 @@ use super::share_state::Initialization;
 use super::{CoordinatorRecord, Departure, Group, GroupRecord, PendingOffsets};
 use crate::audit::GroupObservation;
 use crate::broker::{BrokerTimer, Partition, Replicas};
-use crate::collections::SortedMap;
+use crate::collections::{SortedMap, SortedSet};
 use crate::config::CoordinatorSettings;
 use crate::metadata::MetadataImage;
 use crate::protocol::{
@@ -17,7 +17,7 @@ use crate::protocol::{
 };
 use crate::server::ServerSpec;
 use crate::sim::{Cause, Context, ReplyTo};
-use crate::types::{Epoch, Millis, Offset, Text};
+use crate::types::{Epoch, Millis, Offset, Text, TopicPartition};
 
 /// One request or timeout's worth of work on a group.
 pub(super) struct Turn<'a, 'b> {
@@ -222,6 +222,32 @@ impl Shard {
         for id in self.groups.keys().cloned().collect::<Vec<_>>() {
             self.with_group(ctx, around, &id, work);
         }
+    }
+
+    /// Writes a tombstone for each offset in these topics, be it replicated, pending or neither. A
+    /// shard that is not loaded at this moment keeps its offsets (`onTopicsDeleted`).
+    pub fn delete_offsets_of(
+        &mut self,
+        ctx: &mut Context,
+        around: &mut Surroundings,
+        topics: &[Text],
+    ) {
+        let Ok(led) = around.replicas.led(around.image, &self.log.partition, None) else { return };
+        let mut written: SortedMap<Text, SortedSet<TopicPartition>> = SortedMap::new();
+        for (id, record) in led.log(ctx).read_from(self.applied).flat_map(|it| it.group_records()) {
+            if let GroupRecord::Offset(partition, Some(_)) = record {
+                written.get_or_default(id.clone()).insert(partition.clone());
+            }
+        }
+        let pending = self.pending.clone();
+        self.with_each_group(ctx, around, &mut |group, turn| {
+            let mut partitions = written.remove(&group.id).unwrap_or_default();
+            for partition in group.offsets.keys().chain(pending.partitions_of(&group.id).iter()) {
+                partitions.insert(partition.clone());
+            }
+            let deleted = partitions.into_iter().filter(|it| topics.contains(&it.topic));
+            turn.records.extend(deleted.map(|partition| GroupRecord::Offset(partition, None)));
+        });
     }
 
     /// Applies the offsets that have been replicated, and answers those that waited.

@@ -2,15 +2,12 @@
 
 use std::rc::Rc;
 
-use super::Group;
 use super::shard::{Outcome, Turn};
-use crate::audit::GroupObservation;
+use super::{Group, TopicLayout};
+use crate::audit::Progress;
 use crate::protocol::{ErrorCode, GroupAnswer, Offsets, Partitions, ShareKey, ShareState};
 use crate::sim::ReplyTo;
-use crate::types::{Millis, Offset, TopicPartition};
-
-/// `group.share.initialize.retry.interval.ms`
-const INITIALIZE_RETRY_MS: Millis = 30_000;
+use crate::types::{Offset, TopicPartition};
 
 /// State for the broker to send to a share coordinator, and the tool that waits for it.
 pub(crate) type Initialization = (ShareKey, ShareState, Option<ReplyTo>);
@@ -22,12 +19,13 @@ impl Group {
     }
 
     pub(super) fn initialize_subscribed(&mut self, turn: &mut Turn) {
-        for (name, ..) in self.metadata.topics.clone() {
+        let retry_after = turn.settings.share_initialize_retry;
+        for TopicLayout { name, .. } in self.metadata.topics.clone() {
             let count = turn.image.topics.get(&name).map_or(0, |topic| topic.partitions.len());
             for partition in (0..count as i32).map(|index| TopicPartition::new(&name, index)) {
                 let asked_at = self.initializing.get(&partition);
                 if !self.is_initialized(turn, &partition)
-                    && asked_at.is_none_or(|at| turn.ctx.now() >= at + INITIALIZE_RETRY_MS)
+                    && asked_at.is_none_or(|at| turn.ctx.now() >= at + retry_after)
                 {
                     self.initialize(turn, partition, None, None);
                 }
@@ -46,7 +44,7 @@ impl Group {
         let topic_id = turn.image.topics.get(&partition.topic).map(|it| it.id).unwrap_or_default();
         let state = ShareState { state_epoch: now, start_offset, ..ShareState::default() };
         self.initializing.insert(partition.clone(), now);
-        turn.ctx.observe(GroupObservation::ShareReset(partition.clone()).of(&group));
+        turn.ctx.observe(Progress::ShareReset.of(&group, &partition, topic_id));
         turn.initializations.push((ShareKey { group, partition, topic_id }, state, tool));
     }
 
@@ -67,9 +65,8 @@ impl Group {
                 .insert(key.partition.clone(), key.topic_id);
             turn.stores_metadata = true;
             if let Some(offset) = state.start_offset {
-                let partition = key.partition.clone();
-                let moved = GroupObservation::ShareStartMoved { partition, offset };
-                turn.ctx.observe(moved.of(&self.id));
+                let moved = Progress::ShareStartMoved(offset);
+                turn.ctx.observe(moved.of(&self.id, &key.partition, key.topic_id));
             }
         }
     }

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::shard::Turn;
-use super::{Assignor, GroupEvent};
-use crate::collections::SortedMap;
+use super::{Assignor, GroupEvent, TopicLayout};
+use crate::collections::{SortedMap, SortedSet};
 use crate::config::GroupSettings;
 use crate::protocol::{
     CommittedOffset, ErrorCode, GroupProtocol, GroupState, Offsets, Partitions, Subscription,
@@ -34,8 +34,8 @@ pub struct GroupMetadata {
     /// The group epoch that the members' targets were computed for, and when.
     pub assignment_epoch: Epoch,
     pub assigned_at: Option<Millis>,
-    /// The subscribed topics, each with its id and how many of its partitions can be assigned.
-    pub topics: Vec<(Text, Uuid, i32)>,
+    /// The subscribed topics, as of the group epoch.
+    pub topics: Vec<TopicLayout>,
     /// A share group's partitions that have state, each with its topic's id.
     pub initialized: Rc<SortedMap<TopicPartition, Uuid>>,
     /// What last set off a rebalance.
@@ -65,6 +65,9 @@ pub struct Member {
     pub state: MemberState,
     /// What is assigned or not yet given up, each with the epoch in which it came.
     pub held: SortedMap<TopicPartition, Epoch>,
+    /// Those of them whose topic is deleted. Kafka assigns by topic id, so they must be given up
+    /// even if a new topic has the same name, and they keep nobody from that one.
+    pub deleted: SortedSet<TopicPartition>,
 }
 
 impl Member {
@@ -78,6 +81,7 @@ impl Member {
             previous_epoch: -1,
             state: MemberState::Stable,
             held: SortedMap::new(),
+            deleted: SortedSet::new(),
         }
     }
 

@@ -9,6 +9,10 @@ pub struct Feature {
 }
 
 pub const ELR_VERSION: &str = "eligible.leader.replicas.version";
+/// Level 1 switches KIP-848 groups on.
+pub const GROUP_VERSION: &str = "group.version";
+/// Level 1 switches share groups on.
+pub const SHARE_VERSION: &str = "share.version";
 /// Lives in the Raft layer's own records, not in the image.
 pub const KRAFT_VERSION: &str = "kraft.version";
 /// Level 7 is 3.3-IV3, and level 30 is 4.3-IV0.
@@ -16,10 +20,10 @@ pub const METADATA_VERSION: &str = "metadata.version";
 
 pub static FEATURES: [Feature; 7] = [
     Feature { name: ELR_VERSION, min: 0, max: 1 },
-    Feature { name: "group.version", min: 0, max: 1 },
+    Feature { name: GROUP_VERSION, min: 0, max: 1 },
     Feature { name: KRAFT_VERSION, min: 0, max: 1 },
     Feature { name: METADATA_VERSION, min: 7, max: 30 },
-    Feature { name: "share.version", min: 0, max: 1 },
+    Feature { name: SHARE_VERSION, min: 0, max: 1 },
     Feature { name: "streams.version", min: 0, max: 1 },
     Feature { name: "transaction.version", min: 0, max: 2 },
 ];

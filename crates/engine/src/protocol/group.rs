@@ -75,6 +75,7 @@ pub struct Subscription {
     pub client_id: Text,
     pub instance: Option<Text>,
     pub topics: Vec<Text>,
+    pub rack: Option<Text>,
     /// A classic member's, most wanted first.
     pub assignors: Vec<Assignor>,
     /// `group.remote.assignor`, or empty.

@@ -35,6 +35,11 @@ impl MetadataLoader {
         if let Some(snapshot) =
             storage.snapshot.as_ref().filter(|held| held.image.end_offset > self.image.end_offset)
         {
+            for (name, topic) in self.image.topics.iter() {
+                if snapshot.image.topics.get(name).is_none_or(|later| later.id != topic.id) {
+                    delta.deleted_topics.push(name.clone());
+                }
+            }
             self.image = snapshot.image.clone();
             delta.everything = true;
         }
@@ -52,9 +57,11 @@ impl MetadataLoader {
                 // A new topic's partitions follow its configs, and no other topic is touched.
                 MetadataRecord::Config { resource: ConfigResource::Topic(name), .. }
                     if self.image.topics.get(name).is_some_and(|it| it.partitions.is_empty()) => {}
-                MetadataRecord::RemoveTopic(_)
-                | MetadataRecord::Config { .. }
-                | MetadataRecord::ClearElr(_) => {
+                MetadataRecord::RemoveTopic(name) => {
+                    delta.everything = true;
+                    delta.deleted_topics.push(name.clone());
+                }
+                MetadataRecord::Config { .. } | MetadataRecord::ClearElr(_) => {
                     delta.everything = true;
                 }
                 _ => {}

@@ -61,6 +61,10 @@ impl ShareCoordinator {
         };
         let mut records = Vec::new();
         let serve = |(key, mut change): (ShareKey, ShareState)| {
+            if call != StateCall::Initialize && !shard.states.contains_key(&key) {
+                let is_summary = call == StateCall::ReadSummary;
+                return is_summary.then(ShareState::default).ok_or(ErrorCode::InvalidRequest);
+            }
             let state = shard.states.get_or_default(key.clone());
             let is_news = match call {
                 StateCall::ReadSummary => false,

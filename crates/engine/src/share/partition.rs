@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use crate::audit::GroupObservation;
+use crate::audit::Progress;
 use crate::broker::{BrokerTimer, Partition};
 use crate::client::consumer::{ConsumerRecord, offset_reset_policy};
 use crate::config::{GroupSettings, Isolation};
@@ -67,6 +67,10 @@ impl SharePartition {
         self.records.get_mut(usize::try_from(offset - self.start_offset?).ok()?)
     }
 
+    fn observe(&self, ctx: &mut Context, step: Progress) {
+        ctx.observe(step.of(&self.key.group, &self.key.partition, self.key.topic_id));
+    }
+
     /// A change that says nothing yet.
     pub(super) fn change(&self) -> ShareState {
         let &Self { state_epoch, leader_epoch, start_offset, .. } = self;
@@ -89,11 +93,10 @@ impl SharePartition {
             _ => end,
         });
         let (partition, reset) = (self.key.partition.clone(), state.start_offset.is_none());
-        let loaded = GroupEvent::ShareStateLoaded { partition: partition.clone(), start, reset };
+        let loaded = GroupEvent::ShareStateLoaded { partition, start, reset };
         let failover = led.state.leader_cause.filter(|_| self.leader_epoch > 0);
         let cause = ctx.note(loaded.of(&self.key.group), &[failover]);
-        let (offset, group) = (start, &self.key.group);
-        ctx.observe(GroupObservation::Positioned { partition, offset, cause }.of(group));
+        self.observe(ctx, Progress::Positioned { offset: start, cause });
         (self.start_offset, self.state_epoch) = (Some(start), state.state_epoch);
         let known = state.records.keys().last().map_or(0, |last| last + 1 - start);
         let blank = InFlightRecord { batch_size: known as u32, cause, ..Default::default() };
@@ -148,15 +151,21 @@ impl SharePartition {
             let slot = &mut self.records[index];
             let found = entry
                 .filter(|it| !read_committed || led.transactions.abort_of(it).is_none())
-                .and_then(|it| Some((it.epoch, it.records().find(|(at, _)| *at == offset)?.1)));
-            let Some((leader_epoch, record)) = found else {
+                .and_then(|it| Some((it, it.records().find(|(at, _)| *at == offset)?.1)));
+            let Some((entry, record)) = found else {
                 slot.state = RecordState::Archived;
                 continue;
             };
             (slot.state, slot.lock) = (RecordState::Acquired, Some(lock));
             (slot.deliveries, cause) = (slot.deliveries + 1, slot.cause.or(cause));
-            let (partition, record) = (self.key.partition.clone(), record.clone());
-            taken.push(ConsumerRecord { partition, offset, leader_epoch, record });
+            taken.push(ConsumerRecord {
+                partition: self.key.partition.clone(),
+                topic_id: self.key.topic_id,
+                offset,
+                batch_offset: entry.base_offset,
+                leader_epoch: entry.epoch,
+                record: record.clone(),
+            });
         }
         let offsets: Vec<Offset> = taken[before..].iter().map(|record| record.offset).collect();
         for &offset in &offsets {
@@ -165,9 +174,10 @@ impl SharePartition {
         }
         if !offsets.is_empty() {
             ctx.wake_by(BrokerTimer::Share, countdown.until);
-            let (partition, leader_epoch) = (self.key.partition.clone(), self.leader_epoch);
-            let acquired = GroupObservation::Acquired { partition, offsets, leader_epoch, cause };
-            ctx.observe(acquired.of(&self.key.group));
+            self.observe(
+                ctx,
+                Progress::Acquired { offsets, leader_epoch: self.leader_epoch, cause },
+            );
         }
         if self.records.front().is_some_and(|first| first.state.is_final()) {
             self.apply(ctx, &self.change());
@@ -242,10 +252,8 @@ impl SharePartition {
     pub(super) fn on_acknowledged(&mut self, ctx: &mut Context, change: &ShareState) {
         self.note_releases(ctx, change, Release::Acknowledged);
         let done = change.records.iter().filter(|(_, (_, state))| state.is_final());
-        let (partition, offsets) = (self.key.partition.clone(), done.map(|(at, _)| *at).collect());
-        let settled =
-            GroupObservation::Settled { partition, offsets, leader_epoch: self.leader_epoch };
-        ctx.observe(settled.of(&self.key.group));
+        let offsets = done.map(|(at, _)| *at).collect();
+        self.observe(ctx, Progress::Settled { offsets, leader_epoch: self.leader_epoch });
         self.apply(ctx, change);
     }
 
@@ -310,18 +318,16 @@ impl SharePartition {
                     InFlightRecord { state, deliveries, lock: None, is_changing: false, ..*record };
             }
         }
-        let Some(start) = &mut self.start_offset else { return };
+        let Some(mut start) = self.start_offset else { return };
         while let Some(record) = self.records.pop_front_if(|record| record.state.is_final()) {
             if record.state == RecordState::Archived && record.deliveries > 0
                 || record.deliveries > 1
             {
-                let (partition, offset) = (self.key.partition.clone(), *start);
-                let troubled = GroupObservation::ShareRecordTroubled { partition, offset, record };
-                ctx.observe(troubled.of(&self.key.group));
+                self.observe(ctx, Progress::ShareRecordTroubled(start, record));
             }
-            *start += 1;
+            start += 1;
         }
-        let (partition, offset) = (self.key.partition.clone(), *start);
-        ctx.observe(GroupObservation::ShareStartMoved { partition, offset }.of(&self.key.group));
+        self.start_offset = Some(start);
+        self.observe(ctx, Progress::ShareStartMoved(start));
     }
 }

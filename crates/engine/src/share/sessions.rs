@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::{Completion, Persister, Purpose, SharePartition};
 use crate::broker::{BrokerTimer, Replicas};
-use crate::collections::SortedMap;
-use crate::group::group_settings;
-use crate::metadata::MetadataImage;
+use crate::collections::{SortedMap, SortedSet};
+use crate::group::{GroupEvent, group_settings};
+use crate::metadata::{MetadataImage, SHARE_VERSION};
 use crate::protocol::{
-    ErrorCode, Response, ShareFetchRequest, ShareFetchResponse, ShareKey, ShareState,
+    ErrorCode, Partitions, Response, ShareFetchRequest, ShareFetchResponse, ShareKey, ShareState,
 };
 use crate::server::ServerSpec;
 use crate::sim::{Cause, ConnectionId, Context, ReplyTo};
@@ -32,18 +32,23 @@ pub struct ShareSessions {
     pub(crate) persister: Persister,
     /// Each session's group.
     sessions: SortedMap<ConnectionId, Text>,
+    max_sessions: u64,
+    /// The connections that got no session, and have a note of it.
+    refused: SortedSet<ConnectionId>,
     /// Oldest first, which is the order in which they get records.
     parked: Vec<Parked>,
     loads: u32,
 }
 
 impl ShareSessions {
-    pub(crate) fn new(spec: Rc<ServerSpec>) -> Self {
+    pub(crate) fn new(spec: Rc<ServerSpec>, max_sessions: u64) -> Self {
         Self {
             spec,
             partitions: SortedMap::new(),
             persister: Persister::default(),
             sessions: SortedMap::new(),
+            max_sessions,
+            refused: SortedSet::new(),
             parked: Vec::new(),
             loads: 0,
         }
@@ -55,15 +60,25 @@ impl ShareSessions {
         image: &MetadataImage,
         replicas: &Replicas,
         from: ReplyTo,
-        request: ShareFetchRequest,
+        mut request: ShareFetchRequest,
     ) {
-        self.sessions.insert(from.connection, request.group.clone());
         let (mut response, mut writes) = (ShareFetchResponse::default(), 0);
+        let deadline = ctx.now() + if request.partitions.is_empty() { 0 } else { request.max_wait };
+        if image.feature_level(SHARE_VERSION) == 0 {
+            self.partitions.clear();
+            let refusal = (ErrorCode::UnsupportedVersion, None);
+            response.acknowledge_failure = request.acknowledgements.first().map(|_| refusal);
+            response.has_stale_partition = true;
+            return ctx.respond(from, Response::ShareFetch(Box::new(response)));
+        }
+        if !self.open_session(ctx, from, &request.group) {
+            request.partitions = Partitions::default();
+        }
         for alike in request.acknowledgements.chunk_by(|one, next| one.0 == next.0) {
             let name = (request.group.clone(), alike[0].0.clone());
             let Some(partition) = self.partitions.get_mut(&name) else {
                 let cause = image.partition(&name.1).and_then(|state| state.leader_cause);
-                response.acknowledge_failure = Some((ErrorCode::NotLeaderOrFollower, cause));
+                response.acknowledge_failure = Some((ErrorCode::UnknownTopicOrPartition, cause));
                 continue;
             };
             // What the window has moved past is done with, and a late word on it is no error.
@@ -88,9 +103,20 @@ impl ShareSessions {
         for name in request.partitions.iter() {
             self.load(image, replicas, &request.group, name);
         }
-        let deadline = ctx.now() + if request.partitions.is_empty() { 0 } else { request.max_wait };
         self.parked.push(Parked { from, request, deadline, response, writes });
         self.serve(ctx, image, replicas);
+    }
+
+    /// Returns whether the connection has a session. Without one, its fetches wait and get nothing.
+    fn open_session(&mut self, ctx: &mut Context, from: ReplyTo, group: &Text) -> bool {
+        let has_room = (self.sessions.len() as u64) < self.max_sessions
+            || self.sessions.contains_key(&from.connection);
+        if has_room {
+            self.sessions.insert(from.connection, group.clone());
+        } else if self.refused.insert(from.connection) {
+            ctx.note(GroupEvent::SessionRefused(from.client, self.max_sessions).of(group), &[]);
+        }
+        has_room
     }
 
     /// Starts to read the share-partition's state, unless it is in memory.
@@ -147,9 +173,9 @@ impl ShareSessions {
         image: &MetadataImage,
         replicas: &Replicas,
     ) {
-        // The locks go with the leadership.
+        // The locks go with the leadership, but outlast a new epoch under the same leader.
         self.partitions.retain(|(_, name), held| {
-            let led = replicas.led(image, name, Some(held.leader_epoch));
+            let led = replicas.led(image, name, None);
             led.is_ok_and(|led| led.topic_id == held.key.topic_id)
         });
         self.serve(ctx, image, replicas);
@@ -169,6 +195,7 @@ impl ShareSessions {
         replicas: &Replicas,
         session: Option<ConnectionId>,
     ) {
+        self.refused.retain(|&refused| Some(refused) != session);
         if session.is_some_and(|session| self.sessions.remove(&session).is_none()) {
             return;
         }

@@ -170,7 +170,7 @@ impl Session {
         Ok(match fact {
             Fact::GroupState => or_none(group.map_or("", |group| group.state().name()).into()),
             Fact::Members => group.map_or(0, |group| group.metadata.members.len()).to_string(),
-            Fact::Lag => auditor.lag(name).to_string(),
+            Fact::Lag => number(auditor.lag(name)),
             Fact::Skipped => auditor.skipped(name).to_string(),
             _ => auditor.group(name).map_or(0, |ledger| ledger.reprocessed).to_string(),
         })

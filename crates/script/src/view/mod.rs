@@ -113,8 +113,8 @@ fn counters(session: &Session) -> Counters {
         counters.lost += ledger.lost;
         counters.duplicated += ledger.duplicated;
     }
-    for (group, _) in world.auditor().groups().filter(|(_, ledger)| !ledger.committed.is_empty()) {
-        *counters.lag.get_or_insert(0) += world.auditor().lag(group).max(0) as u64;
+    for lag in world.auditor().groups().filter_map(|(group, _)| world.auditor().lag(group)) {
+        *counters.lag.get_or_insert(0) += lag.max(0) as u64;
     }
     counters
 }

@@ -2,7 +2,7 @@
 
 use highwater_engine::audit::GroupViolation;
 use highwater_engine::group::{
-    Departure, GroupEvent, GroupNote, RebalanceReason, Release, ResetReason,
+    Departure, GroupEvent, GroupNote, RebalanceReason, Release, ResetReason, TopicChange,
 };
 use highwater_engine::protocol::{GroupProtocol, OffsetSpec};
 use highwater_engine::sim::World;
@@ -44,6 +44,10 @@ pub(super) fn describe(
                 Departure::SessionExpired(timeout) => Fault.says(t!(
                     "Group {group} removes {member}: no heartbeat for {}, its session timeout.",
                     duration(*timeout)
+                )),
+                Departure::GroupFull(limit) => Fault.says(t!(
+                    "Group {group} removes {member}: {} rejoined before it, and that is all it has room for (group.max.size).",
+                    members(&(*limit as u32))
                 )),
                 Departure::MissedRebalance(timeout) => Fault.says(t!(
                     "Group {group} removes {member}: it held the rebalance up for {} (max.poll.interval.ms).",
@@ -149,6 +153,31 @@ pub(super) fn describe(
         GroupEvent::FellOffLog { partition, offset } => Loss.says(t!(
             "Retention has overtaken {}: offset {offset} of {}, which it needs next, is deleted.",
             if group.is_empty() { who.into() } else { t!("group {group}") },
+            name(partition)
+        )),
+        GroupEvent::SessionRefused(member, limit) => Fault.says(t!(
+            "{who} serves {} nothing: it has room for only {limit} share {limit|session|sessions} (group.share.max.share.sessions).",
+            host(*member)
+        )),
+        GroupEvent::TopicChanged { topic, change } => Notable.says(match change {
+            TopicChange::Partitions(0) => t!("{who}, which assigns for group {group}, sees that {topic} is gone."),
+            TopicChange::Partitions(count) => t!(
+                "{who}, which assigns for group {group}, sees that {topic} now has {count} {count|partition|partitions}."
+            ),
+            TopicChange::Racks => t!(
+                "{who}, which assigns for group {group} by client.rack, sees that the racks of {topic} have changed. A broker counts for its rack only while it is unfenced."
+            ),
+        }),
+        GroupEvent::ReadsNamesake { partition, offset } => Fault.says(t!(
+            "{} belongs to a new topic of the same name, but {who} goes on from its old position, offset {offset}.",
+            name(partition)
+        )),
+        GroupEvent::LeaderNotFollowed { partition, leader } => Fault.says(t!(
+            "{who} does not go to broker {leader}, the new leader of {}: a classic consumer first needs its group's coordinator, and finds none.",
+            name(partition)
+        )),
+        GroupEvent::AwaitsLeaderEpoch { partition, awaited, reported } => Fault.says(t!(
+            "{who} has seen leader epoch {awaited} for {}, so it takes epoch {reported} for old news, and waits for a later leader.",
             name(partition)
         )),
         GroupEvent::Rewound { partition, from, to } => Fault.says(t!(

@@ -69,8 +69,7 @@ fn another_member(store: &Store, group: &Group, id: &str) -> Option<Offer> {
 
 /// None until the group has committed, as in Kafka's own tool.
 fn lag(store: &Store, id: &str) -> Option<i64> {
-    let auditor = store.session().world().auditor();
-    (!auditor.group(id)?.committed.is_empty()).then(|| auditor.lag(id).max(0))
+    Some(store.session().world().auditor().lag(id)?.max(0))
 }
 
 fn progress(store: &Store, group: &Group, id: &str) -> Vec<Fact> {

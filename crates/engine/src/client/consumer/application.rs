@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::handlers::Handlers;
 use super::{CommitKind, CommitResult, Consumer, ConsumerRecord, OutputSpec, Printing};
-use crate::audit::GroupObservation;
+use crate::audit::{GroupObservation, Progress};
 use crate::client::ClientError;
 use crate::client::producer::ProducerApplication;
 use crate::config::Configs;
@@ -244,10 +244,9 @@ impl ConsumerApplication {
             if let Some(printing) = &mut self.printing {
                 printing.print(ctx, &mut self.consumer, done.clone());
             }
-            let (partition, offset, record) = (done.partition.clone(), done.offset, done.record.id);
-            let finished =
-                GroupObservation::Finished { partition: partition.clone(), offset, record };
-            self.consumer.observe(ctx, finished);
+            let (partition, offset) = (done.partition.clone(), done.offset);
+            let finished = Progress::Finished { offset, record: done.record.id };
+            ctx.observe(finished.of(&self.consumer.settings.group, &partition, done.topic_id));
             self.send_on(ctx, &done);
             match self.spec.commit {
                 CommitStyle::Acknowledge(Some(how))

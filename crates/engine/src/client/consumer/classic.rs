@@ -6,13 +6,13 @@ use super::coordinator_link::Sent;
 use super::{Consumer, MemberStatus};
 use crate::client::KnownTopic;
 use crate::collections::SortedSet;
-use crate::group::{Assignor, Candidate, GroupEvent};
+use crate::group::{Assignor, Candidate, GroupEvent, TopicChange, TopicLayout};
 use crate::protocol::{
     ErrorCode, GroupAnswer, GroupCall, GroupResponse, Joined, NO_GENERATION, Partitions,
     Subscription,
 };
 use crate::sim::{Cause, Context};
-use crate::types::{Millis, Text};
+use crate::types::{Millis, NodeId, Text};
 
 /// How much longer than the rebalance timeout a JoinGroup may take.
 const JOIN_GRACE_MS: Millis = 5_000;
@@ -34,8 +34,10 @@ enum Step {
 pub(super) struct ClassicMember {
     step: Step,
     retry_at: Millis,
-    /// The partition counts that it assigned by, while it is the leader.
-    assigned_topics: Vec<(Text, i32)>,
+    /// What it assigned by, while it is the leader.
+    assigned_topics: Vec<TopicLayout>,
+    /// The brokers that it knew of then.
+    brokers: Vec<NodeId>,
 }
 
 impl Consumer {
@@ -43,6 +45,14 @@ impl Consumer {
     pub fn is_eager(&self) -> bool {
         self.is_classic()
             && self.subscription.assignors.iter().any(|it| *it != Assignor::CooperativeSticky)
+    }
+
+    /// `ClassicKafkaConsumer` sees to its positions only while it has a coordinator and need not
+    /// rejoin. Until then it goes on fetching from the leaders that it had.
+    pub(super) fn is_held_up_by_group(&self) -> bool {
+        self.is_classic()
+            && self.is_subscribed()
+            && (self.link.node.is_none() || !matches!(self.classic.step, Step::Nothing))
     }
 
     pub(super) fn keep_classic_membership(&mut self, ctx: &mut Context) {
@@ -73,13 +83,12 @@ impl Consumer {
         if let Step::Adopt(partitions) = &self.classic.step {
             self.adopt(ctx, partitions.clone());
         }
-        let metadata = &self.network.metadata;
-        let has_changed = |(topic, count): &(Text, i32)| metadata.partition_count(topic) != *count;
         if matches!(self.classic.step, Step::Nothing) {
-            if !self.classic.assigned_topics.iter().any(has_changed) {
-                return;
-            }
-            (self.classic.step, self.cause) = (Step::Prepare, None);
+            let Some(changed) = self.changed_topic() else { return };
+            let listed = &self.network.metadata.brokers;
+            let gone = self.classic.brokers.iter().filter(|broker| !listed.contains(broker));
+            let fault = gone.filter_map(|&broker| ctx.blame(broker, ctx.now())).max();
+            (self.classic.step, self.cause) = (Step::Prepare, self.note(ctx, changed, fault));
         }
         if !self.link.is_ready(ctx, &mut self.network) {
             return;
@@ -105,6 +114,22 @@ impl Consumer {
         }
     }
 
+    /// The leader watches its topics' partition counts, and with `client.rack` their racks too
+    /// (`ConsumerCoordinator.MetadataSnapshot`). It does not watch their ids.
+    fn changed_topic(&self) -> Option<GroupEvent> {
+        self.classic.assigned_topics.iter().find_map(|then| {
+            let now = self.network.metadata.layout(&then.name);
+            let change = if now.partitions != then.partitions {
+                TopicChange::Partitions(now.partitions)
+            } else if self.subscription.rack.is_some() && now.racks != then.racks {
+                TopicChange::Racks
+            } else {
+                return None;
+            };
+            Some(GroupEvent::TopicChanged { topic: now.name, change })
+        })
+    }
+
     fn join(&mut self, ctx: &mut Context) {
         let subscription = Subscription { owned: self.owned(), ..(*self.subscription).clone() };
         let timeout = (subscription.rebalance_timeout + JOIN_GRACE_MS)
@@ -124,13 +149,14 @@ impl Consumer {
         if !topics.is_empty() && metadata.topics.values().any(is_unknown) {
             return;
         }
-        self.classic.assigned_topics =
-            topics.iter().map(|topic| (topic.clone(), metadata.partition_count(topic))).collect();
+        self.classic.assigned_topics = topics.iter().map(|topic| metadata.layout(topic)).collect();
+        self.classic.brokers.clone_from(&metadata.brokers);
         let mut assignment = Vec::new();
         if let Some(assignor) = joined.assignor.filter(|_| !joined.skip_assignment) {
             let candidates: Vec<Candidate> = (joined.members.iter())
                 .map(|(_, subscription)| Candidate {
                     subscription,
+                    rack: subscription.rack.as_ref(),
                     previous: match assignor {
                         Assignor::Sticky => &subscription.previous,
                         _ => &subscription.owned,

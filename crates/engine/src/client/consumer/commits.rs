@@ -1,9 +1,10 @@
 //! Commits: the application's, and those that the consumer makes by itself.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::coordinator_link::Sent;
-use super::{Consumer, MemberStatus, Stage};
+use super::{Consumer, MAX_IN_FLIGHT, MemberStatus, Stage};
 use crate::client::ClientError;
 use crate::group::GroupEvent;
 use crate::protocol::{
@@ -53,6 +54,9 @@ impl Commit {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Commits {
     pending: Vec<Commit>,
+    /// A KIP-848 consumer's asynchronous commits wait for a coordinator however long it takes
+    /// (`CommitRequestManager`). Their deadlines start when they leave this queue.
+    queued: VecDeque<Commit>,
     made: u32,
     results: Vec<CommitResult>,
     auto_commit_at: Millis,
@@ -65,7 +69,7 @@ impl Commits {
     }
 
     pub fn is_idle(&self) -> bool {
-        self.pending.is_empty()
+        self.pending.is_empty() && self.queued.is_empty()
     }
 
     fn has(&self, kind: CommitKind) -> bool {
@@ -94,7 +98,16 @@ impl Consumer {
         let (number, deadline) = (self.commits.made, ctx.now() + timeout);
         let commit =
             Commit { number, kind, offsets, send_at: Some(0), attempts: 0, deadline, cause };
-        self.commits.pending.push(commit);
+        if matches!(kind, CommitKind::Sync | CommitKind::Async) {
+            for (partition, offset) in commit.offsets.iter() {
+                self.network.metadata.learn_epoch(partition, offset.leader_epoch);
+            }
+        }
+        if kind == CommitKind::Async && !self.is_classic() && !self.settings.group.is_empty() {
+            self.commits.queued.push_back(commit);
+        } else {
+            self.commits.pending.push(commit);
+        }
         self.send_commits(ctx);
     }
 
@@ -156,6 +169,17 @@ impl Consumer {
     }
 
     pub(super) fn send_commits(&mut self, ctx: &mut Context) {
+        if self.closing.is_some() && self.link.node.is_none() {
+            self.commits.queued.clear();
+        }
+        if !self.commits.queued.is_empty() && self.link.is_ready(ctx, &mut self.network) {
+            let deadline = ctx.now() + self.network.settings.request_timeout;
+            while self.commits.pending.len() < MAX_IN_FLIGHT as usize
+                && let Some(commit) = self.commits.queued.pop_front()
+            {
+                self.commits.pending.push(Commit { deadline, ..commit });
+            }
+        }
         for commit in std::mem::take(&mut self.commits.pending) {
             // A classic member knows without asking that it cannot commit.
             let refusal = match self.status {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Consumer, Position, Stage};
-use crate::audit::{GroupObservation, Observation, TxnObservation};
+use crate::audit::Progress;
 use crate::collections::SortedMap;
 use crate::config::Isolation;
 use crate::group::GroupEvent;
@@ -12,12 +12,15 @@ use crate::protocol::{
     ErrorCode, FetchPosition, FetchRequest, FetchedPartition, PerPartition, Request,
 };
 use crate::sim::{BrokenRule, Context, Countdown, Lane};
-use crate::types::{Epoch, NodeId, Offset, TopicPartition};
+use crate::types::{Epoch, NodeId, Offset, TopicPartition, Uuid};
 
 #[derive(Clone, Debug)]
 pub struct ConsumerRecord {
     pub partition: TopicPartition,
+    pub topic_id: Uuid,
     pub offset: Offset,
+    /// Where the producer's batch that holds it starts.
+    pub batch_offset: Offset,
     pub leader_epoch: Epoch,
     pub record: Record,
 }
@@ -33,6 +36,7 @@ struct Session {
 #[derive(Clone, Debug)]
 struct Buffered {
     partition: TopicPartition,
+    topic_id: Uuid,
     node: NodeId,
     next_offset: Offset,
     entries: VecDeque<Entry<Batch>>,
@@ -93,7 +97,7 @@ impl Consumer {
             let changed = partitions.iter().filter(|(name, from)| told.get(name) != Some(from));
             let request = FetchRequest {
                 replica: None,
-                rack: Some(self.settings.rack.clone()).filter(|rack| !rack.is_empty()),
+                rack: self.subscription.rack.clone(),
                 max_wait: self.settings.fetch_max_wait,
                 min_bytes: self.settings.fetch_min_bytes,
                 partition_max_bytes: self.settings.partition_max_bytes,
@@ -117,10 +121,10 @@ impl Consumer {
         let Some(session) = self.fetcher.sessions.get_mut(&node) else { return };
         session.is_fetching = false;
         for (partition, result) in results {
-            let asked = session.partitions.get(&partition).map(|from| from.offset);
+            let Some(&asked) = session.partitions.get(&partition) else { continue };
             let position = self.positions.get_mut(&partition);
             let Some(position) =
-                position.filter(|it| it.is_fetchable() && asked == Some(it.offset))
+                position.filter(|it| it.is_fetchable() && asked.offset == it.offset)
             else {
                 continue;
             };
@@ -144,6 +148,7 @@ impl Consumer {
                 Ok(fetched) if fetched.entries.is_empty() => {}
                 Ok(fetched) => self.fetcher.buffered.push_back(Buffered {
                     partition,
+                    topic_id: asked.topic_id,
                     node,
                     next_offset: position.offset,
                     entries: fetched.entries.into(),
@@ -190,27 +195,26 @@ impl Consumer {
                 let (partition, record) = (held.partition.clone(), record.clone());
                 records.push_back(ConsumerRecord {
                     partition,
+                    topic_id: held.topic_id,
                     offset,
+                    batch_offset: entry.base_offset,
                     leader_epoch: entry.epoch,
                     record,
                 });
             }
             position.offset = unread.next().map_or(entry.end_offset(), |(offset, _)| offset);
             (position.epoch, held.next_offset) = (Some(entry.epoch), position.offset);
-            let received = GroupObservation::Received {
-                partition: held.partition.clone(),
-                count: (records.len() - before) as u32,
-                up_to: position.offset,
-            };
-            ctx.observe(received.of(&self.settings.group));
+            let group = &self.settings.group;
+            let count = (records.len() - before) as u32;
+            let received =
+                Progress::Received { offsets: from..position.offset, count, cause: position.cause };
+            ctx.observe(received.of(group, &held.partition, held.topic_id));
             if self.settings.isolation == Isolation::ReadCommitted
                 && entry.payload.transactional_id.is_some()
-                && records.len() > before
+                && count > 0
             {
-                ctx.observe(Observation::Txn(TxnObservation::ReadCommitted(
-                    held.partition.clone(),
-                    entry.base_offset,
-                )));
+                let read = Progress::ReadCommitted(entry.base_offset);
+                ctx.observe(read.of(group, &held.partition, held.topic_id));
             }
             drop(unread);
             held.entries.pop_front_if(|entry| entry.end_offset() <= position.offset);

@@ -8,6 +8,7 @@ use crate::protocol::{
     STATIC_LEAVE_EPOCH,
 };
 use crate::sim::Context;
+use crate::types::Millis;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Reconciler {
@@ -16,6 +17,8 @@ pub(super) struct Reconciler {
     is_target_pending: bool,
     /// Whether the coordinator has answered a heartbeat that told what it now owns.
     is_confirmed: bool,
+    /// As the coordinator last told it. It runs from when a heartbeat is sent.
+    heartbeat_interval: Millis,
 }
 
 impl Consumer {
@@ -32,6 +35,7 @@ impl Consumer {
         if ctx.now() < self.heartbeat_at {
             return self.network.wake_by(ctx, self.heartbeat_at);
         }
+        self.heartbeat_at = ctx.now() + self.reconciler.heartbeat_interval;
         let owned = (!self.reconciler.is_confirmed).then(|| self.owned());
         self.send_heartbeat(ctx, Sent::Heartbeat(self.epoch), owned);
     }
@@ -51,7 +55,7 @@ impl Consumer {
             (self.status, self.epoch, self.heartbeat_at) = (MemberStatus::Joining, JOIN_EPOCH, 0);
             self.reconciler = Reconciler::default();
         }
-        let Reconciler { target, is_target_pending, is_confirmed } = self.reconciler.clone();
+        let Reconciler { target, is_target_pending, is_confirmed, .. } = self.reconciler.clone();
         let is_lost = |partition: &_| !target.contains(partition);
         if is_target_pending
             && is_confirmed
@@ -61,7 +65,7 @@ impl Consumer {
             self.give_up_partitions(ctx, &is_lost, false);
             self.take_partitions(ctx, &target);
             self.restart_auto_commit(ctx);
-            self.reconciler = Reconciler { target, ..Reconciler::default() };
+            (self.reconciler.is_target_pending, self.reconciler.is_confirmed) = (false, false);
             self.heartbeat_at = 0;
         }
     }
@@ -74,7 +78,10 @@ impl Consumer {
             Ok(GroupAnswer::Assignment { epoch, partitions, heartbeat_interval }) => {
                 (self.status, self.epoch) = (MemberStatus::Stable, epoch);
                 self.group_metadata = (self.member_id.clone(), epoch);
-                self.heartbeat_at = ctx.now() + heartbeat_interval;
+                if self.reconciler.heartbeat_interval != heartbeat_interval {
+                    self.reconciler.heartbeat_interval = heartbeat_interval;
+                    self.heartbeat_at = ctx.now() + heartbeat_interval;
+                }
                 if self.reconciler.target != partitions {
                     (self.reconciler.target, self.cause) = (partitions, cause);
                     self.reconciler.is_target_pending = true;
@@ -82,7 +89,7 @@ impl Consumer {
                 }
             }
             Ok(_) => {}
-            Err(error) if error.is_retriable() => {}
+            Err(error) if error.is_retriable() => self.heartbeat_at = 0,
             Err(error) => {
                 (self.status, self.epoch) = (MemberStatus::Outside, JOIN_EPOCH);
                 if matches!(error, ErrorCode::UnknownMemberId | ErrorCode::FencedMemberEpoch) {

@@ -12,6 +12,7 @@ mod printing;
 mod processor;
 mod read_replica;
 mod share_fetcher;
+mod stalls;
 mod subscription;
 
 use std::collections::VecDeque;
@@ -172,7 +173,10 @@ impl Consumer {
                 }
             }
             Input::Response(channel, response) => match response {
-                Response::Metadata(metadata) => self.network.on_metadata(ctx, metadata),
+                Response::Metadata(metadata) => {
+                    self.note_awaited_epochs(ctx, &metadata);
+                    self.network.on_metadata(ctx, metadata)
+                }
                 Response::Fetch(results) => self.on_fetched(ctx, channel.node, results),
                 Response::ShareFetch(response) => {
                     self.on_share_fetched(ctx, channel.node, *response)
@@ -210,7 +214,7 @@ impl Consumer {
             if self.is_share() { self.take_acquired(ctx) } else { self.collect_records(ctx) };
         if self.is_share() {
             self.send_share_fetches(ctx, records.is_empty());
-        } else {
+        } else if self.is_classic() || !records.is_empty() || !self.awaits_committed_offsets() {
             self.send_fetches(ctx);
         }
         self.refresh_metadata(ctx);
@@ -240,7 +244,10 @@ impl Consumer {
         loop {
             while let Some((sent, response)) = self.link.answers.pop_front() {
                 match sent {
-                    Sent::Lookup => self.on_coordinator_lost(ctx, response.cause),
+                    Sent::Lookup => {
+                        self.note_leaders_not_followed(ctx, response.cause);
+                        self.on_coordinator_lost(ctx, response.cause)
+                    }
                     Sent::Commit(number) => self.on_committed(ctx, number, response),
                     Sent::OffsetFetch => self.on_committed_offsets(ctx, response),
                     Sent::Leave => {}

@@ -2,7 +2,7 @@
 
 use super::coordinator_link::Sent;
 use super::{Consumer, ReadReplica};
-use crate::audit::GroupObservation;
+use crate::audit::Progress;
 use crate::client::{ClientError, KnownLeader};
 use crate::collections::SortedMap;
 use crate::config::{Isolation, iso_duration_millis};
@@ -13,7 +13,7 @@ use crate::protocol::{
     ListedOffset, OffsetSpec, PerPartition, Request,
 };
 use crate::sim::{Cause, Context, Lane};
-use crate::types::{Epoch, Millis, NodeId, Offset, TopicPartition, Uuid};
+use crate::types::{Epoch, Millis, NodeId, Offset, Text, TopicPartition, Uuid};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -36,13 +36,16 @@ pub struct Position {
     pub is_revoking: bool,
     pub read_replica: ReadReplica,
     pub(super) topic_id: Uuid,
-    /// The leader that the position was checked against.
+    /// The leader that the position was checked against. It is kept until there is another, so a
+    /// partition without one is still fetched and committed (`SubscriptionState`).
     pub(super) leader: Option<KnownLeader>,
     /// The broker that a ListOffsets or OffsetForLeaderEpoch is out to.
     asked: Option<NodeId>,
     pub(super) retry_at: Millis,
     /// Why it reads from here.
     pub(super) cause: Cause,
+    /// Whether a note says why it has not got to the present leader.
+    pub(super) is_stall_noted: bool,
 }
 
 impl Position {
@@ -58,6 +61,7 @@ impl Position {
             asked: None,
             retry_at: 0,
             cause,
+            is_stall_noted: false,
         }
     }
 
@@ -81,10 +85,16 @@ pub fn offset_reset_policy(setting: &str, now: Millis) -> Option<OffsetSpec> {
 
 impl Consumer {
     pub(super) fn update_positions(&mut self, ctx: &mut Context) {
-        self.fetch_committed_offsets(ctx);
-        let mut resets: SortedMap<NodeId, Vec<ListOffsetsPartition>> = SortedMap::new();
-        let mut validations: SortedMap<NodeId, Vec<EpochQuery>> = SortedMap::new();
-        let network = &mut self.network;
+        let is_held_up = self.is_held_up_by_group();
+        self.follow_metadata(ctx, is_held_up);
+        if !is_held_up {
+            self.fetch_committed_offsets(ctx);
+            self.reset_and_validate(ctx);
+        }
+    }
+
+    fn follow_metadata(&mut self, ctx: &mut Context, keeps_leaders: bool) {
+        let (network, group) = (&mut self.network, &self.settings.group);
         // Every poll comes through here, so a topic is looked up once for all its partitions.
         let (mut name, mut index) = (None, None);
         for (partition, position) in self.positions.iter_mut() {
@@ -94,23 +104,33 @@ impl Consumer {
             }
             let topic = index.map(|index| topics.value_at(index));
             let leader = topic.and_then(|it| it.leaders.get(partition.partition as usize)).copied();
-            if let Some(id) = topic.map(|it| it.id).filter(|_| leader.is_some()) {
-                // The epochs of a deleted topic mean nothing in its successor.
-                let before = std::mem::replace(&mut position.topic_id, id);
-                position.epoch = position.epoch.filter(|_| [id, Uuid::default()].contains(&before));
+            if let Some(topic) = topic.filter(|_| leader.is_some()) {
+                position.follow_topic(ctx, group, partition, topic.id);
             }
-            if position.leader != leader && position.known_offset().is_some() {
-                (position.stage, position.asked) = (Stage::Validating, None);
-                position.read_replica.preferred = None;
+            match leader.filter(|leader| leader.node.is_some()) {
+                None => network.request_update(),
+                Some(_) if keeps_leaders => {}
+                Some(leader) => position.follow_leader(leader),
             }
-            position.read_replica.review(ctx, network);
-            position.leader = leader;
             if position.stage == Stage::Validating && position.epoch.is_none() {
                 position.stage = Stage::Fetching;
             }
+            position.read_replica.review(ctx, network);
+            if ctx.now() < position.retry_at {
+                network.wake_by(ctx, position.retry_at);
+            }
+        }
+    }
+
+    fn reset_and_validate(&mut self, ctx: &mut Context) {
+        let mut resets: SortedMap<NodeId, Vec<ListOffsetsPartition>> = SortedMap::new();
+        let mut validations: SortedMap<NodeId, Vec<EpochQuery>> = SortedMap::new();
+        let network = &mut self.network;
+        for (partition, position) in self.positions.iter_mut() {
             let policy = match position.stage {
                 Stage::Resetting(_) => offset_reset_policy(&self.settings.offset_reset, ctx.now()),
-                _ => None,
+                Stage::Validating => None,
+                _ => continue,
             };
             if let (Stage::Resetting(reason), None) = (position.stage, policy) {
                 let exception = match reason {
@@ -120,17 +140,10 @@ impl Consumer {
                 self.failure = Some((ClientError::Exception(exception), position.cause));
                 continue;
             }
-            let usable = leader.filter(|leader| Some(leader.epoch) >= position.epoch);
-            let Some(KnownLeader { node: Some(node), epoch }) = usable else {
-                network.request_update();
-                continue;
-            };
-            if ctx.now() < position.retry_at {
-                network.wake_by(ctx, position.retry_at);
-                continue;
-            }
-            let has_question = policy.is_some() || position.stage == Stage::Validating;
-            if !has_question
+            let leader =
+                if policy.is_some() { network.metadata.leader(partition) } else { position.leader };
+            let Some(KnownLeader { node: Some(node), epoch }) = leader else { continue };
+            if ctx.now() < position.retry_at
                 || position.asked.is_some()
                 || network.ready(ctx, Lane::Consumer.to(node)).is_none()
             {
@@ -160,6 +173,12 @@ impl Consumer {
         for (node, queries) in validations {
             ctx.send(Lane::Consumer.to(node), Request::OffsetForLeaderEpoch(queries), timeout);
         }
+    }
+
+    /// `AsyncKafkaConsumer` fetches only once every partition has heard of its committed offset,
+    /// or right after a poll that returned records.
+    pub(super) fn awaits_committed_offsets(&self) -> bool {
+        self.positions.values().any(|it| matches!(it.stage, Stage::New | Stage::AwaitingCommitted))
     }
 
     fn fetch_committed_offsets(&mut self, ctx: &mut Context) {
@@ -206,7 +225,8 @@ impl Consumer {
             };
             position.stage = Stage::Resetting(ResetReason::NoCommittedOffset);
             if let Some(committed) = offsets.get(partition) {
-                position.epoch = committed.leader_epoch;
+                self.network.metadata.learn_epoch(partition, committed.leader_epoch);
+                (position.epoch, position.leader) = (committed.leader_epoch, None);
                 seek(ctx, &self.settings.group, partition, position, committed.offset);
                 position.stage = Stage::Validating;
             }
@@ -307,6 +327,34 @@ impl Consumer {
 }
 
 impl Position {
+    fn follow_leader(&mut self, leader: KnownLeader) {
+        if self.leader.replace(leader) == Some(leader) {
+            return;
+        }
+        self.is_stall_noted = false;
+        if self.known_offset().is_some() {
+            (self.stage, self.asked) = (Stage::Validating, None);
+            self.read_replica.preferred = None;
+        }
+    }
+
+    /// A position belongs to a topic's name, so it carries over to a new topic of that name.
+    fn follow_topic(
+        &mut self,
+        ctx: &mut Context,
+        group: &Text,
+        partition: &TopicPartition,
+        id: Uuid,
+    ) {
+        let before = std::mem::replace(&mut self.topic_id, id);
+        if ![id, Uuid::default()].contains(&before)
+            && let Some(offset) = self.known_offset()
+        {
+            let event = GroupEvent::ReadsNamesake { partition: partition.clone(), offset };
+            self.cause = ctx.note(event.of(group), &[]);
+        }
+    }
+
     pub(super) fn reset(&mut self) {
         (self.stage, self.epoch) = (Stage::Resetting(ResetReason::OutOfRange(self.offset)), None);
     }
@@ -314,12 +362,12 @@ impl Position {
 
 fn seek(
     ctx: &mut Context,
-    group: &crate::types::Text,
+    group: &Text,
     partition: &TopicPartition,
     position: &mut Position,
     offset: Offset,
 ) {
     (position.stage, position.offset) = (Stage::Fetching, offset);
-    let (partition, cause) = (partition.clone(), position.cause);
-    ctx.observe(GroupObservation::Positioned { partition, offset, cause }.of(group));
+    let positioned = Progress::Positioned { offset, cause: position.cause };
+    ctx.observe(positioned.of(group, partition, position.topic_id));
 }

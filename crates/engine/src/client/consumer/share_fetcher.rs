@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::{Consumer, ConsumerRecord};
-use crate::audit::GroupObservation;
+use crate::audit::{GroupObservation, Progress};
 use crate::collections::{SortedMap, SortedSet};
 use crate::group::GroupEvent;
 use crate::protocol::{
@@ -69,15 +69,19 @@ impl Consumer {
         self.observe(ctx, GroupObservation::Failed { error: error.into(), cause });
     }
 
+    /// `max.poll.records`, and the rest of the last one's batch (`ShareCompletedFetch`).
     pub(super) fn take_acquired(&mut self, ctx: &mut Context) -> VecDeque<ConsumerRecord> {
-        let records = std::mem::take(&mut self.share.buffered);
-        for ConsumerRecord { partition, offset, .. } in &records {
-            let received = GroupObservation::Received {
-                partition: partition.clone(),
-                count: 1,
-                up_to: offset + 1,
-            };
-            self.observe(ctx, received);
+        let mut records: VecDeque<ConsumerRecord> = VecDeque::new();
+        while let Some(record) = self.share.buffered.pop_front_if(|next| {
+            (records.len() as u64) < self.settings.max_poll_records
+                || records.back().is_some_and(|last| {
+                    (&last.partition, last.batch_offset) == (&next.partition, next.batch_offset)
+                })
+        }) {
+            let offsets = record.offset..record.offset + 1;
+            let received = Progress::Received { offsets, count: 1, cause: None };
+            ctx.observe(received.of(&self.settings.group, &record.partition, record.topic_id));
+            records.push_back(record);
         }
         records
     }

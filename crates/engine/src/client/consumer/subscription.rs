@@ -30,6 +30,7 @@ pub(super) fn subscription(
             Source::Topics(topics) => topics.clone(),
             Source::Assign(_) => Vec::new(),
         },
+        rack: Some(settings.rack.clone()).filter(|rack| !rack.is_empty()),
         assignors: settings.assignors.split(',').filter_map(Assignor::of_class).collect(),
         remote_assignor: settings.remote_assignor.clone(),
         session_timeout: settings.session_timeout,

@@ -13,6 +13,17 @@ pub type NodeId = i32;
 pub type BrokerEpoch = i64;
 pub type Text = Rc<str>;
 
+/// A client cannot tell which broker is behind a bootstrap address. It gives the address a negative
+/// id, so a connection to it is never used as the connection to that broker.
+pub fn bootstrap_id(broker: NodeId) -> NodeId {
+    -1 - broker
+}
+
+/// The node that an id stands for, be it a node id or a bootstrap id.
+pub fn addressed_node(id: NodeId) -> NodeId {
+    if id < 0 { -1 - id } else { id }
+}
+
 /// A cluster, topic, directory or incarnation id.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Uuid(pub u64, pub u64);

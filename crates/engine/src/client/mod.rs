@@ -3,6 +3,7 @@
 pub mod admin;
 pub mod consumer;
 mod metadata;
+mod metadata_refresh;
 mod network;
 pub mod producer;
 

@@ -1,16 +1,17 @@
-//! A client's connections: reconnect backoff, the choice of a broker to ask, and metadata refreshes.
+//! A client's connections: reconnect backoff, and the choice of a broker to ask.
 
 use std::rc::Rc;
 
 use super::MetadataCache;
+use super::metadata_refresh::Refresh;
 use crate::collections::SortedMap;
 use crate::config::NetworkSettings;
-use crate::protocol::{MetadataRequest, MetadataResponse, Request};
 use crate::sim::{Channel, Context, Lane, Timer};
-use crate::types::{Millis, NodeId, Text};
+use crate::types::{Millis, NodeId, bootstrap_id};
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Attempts {
+    /// When the last connection ended.
     last_at: Option<Millis>,
     retry_at: Millis,
     failures: u32,
@@ -19,25 +20,16 @@ struct Attempts {
     has_connected: bool,
 }
 
-#[derive(Clone, Debug, Default)]
-struct Refresh {
-    is_wanted: bool,
-    asked: Option<NodeId>,
-    allowed_at: Millis,
-    expires_at: Millis,
-    /// Failures and answers with no news, each of which lengthens the backoff.
-    fruitless: u32,
-}
-
 #[derive(Clone, Debug)]
 pub struct NetworkClient {
     pub settings: Rc<NetworkSettings>,
     pub metadata: MetadataCache,
-    lane: Lane,
-    bootstrap_servers: Vec<NodeId>,
-    auto_create_topics: bool,
+    pub(super) lane: Lane,
+    /// By their bootstrap ids.
+    pub(super) bootstrap_servers: Vec<NodeId>,
+    pub(super) auto_create_topics: bool,
     attempts: SortedMap<Channel, Attempts>,
-    refresh: Refresh,
+    pub(super) refresh: Refresh,
 }
 
 impl NetworkClient {
@@ -48,14 +40,15 @@ impl NetworkClient {
         bootstrap_servers: &[NodeId],
         auto_create_topics: bool,
     ) -> Self {
+        let bootstrap_servers = Vec::from_iter(bootstrap_servers.iter().copied().map(bootstrap_id));
         Self {
             settings,
             metadata: MetadataCache {
-                brokers: bootstrap_servers.to_vec(),
+                brokers: bootstrap_servers.clone(),
                 ..MetadataCache::default()
             },
             lane,
-            bootstrap_servers: bootstrap_servers.to_vec(),
+            bootstrap_servers,
             auto_create_topics,
             attempts: SortedMap::new(),
             refresh: Refresh::default(),
@@ -77,11 +70,12 @@ impl NetworkClient {
         if ctx.is_open(channel) {
             return ctx.in_flight(channel);
         }
+        ctx.close_idle_connections_after(self.max_idle());
         let (settings, attempts) = (&self.settings, self.attempts.get_or_default(channel));
         if ctx.now() < attempts.retry_at {
             ctx.wake_by(Timer::Client(self.lane), attempts.retry_at);
         } else {
-            (attempts.last_at, attempts.has_connected) = (Some(ctx.now()), false);
+            attempts.has_connected = false;
             let timeout = ctx.random.backoff(
                 settings.connection_setup_timeout,
                 settings.connection_setup_timeout_max,
@@ -92,6 +86,17 @@ impl NetworkClient {
         None
     }
 
+    /// A consumer polls its connections all the time. A producer with nothing to do looks at the
+    /// clock only once in every `request.timeout.ms`.
+    pub(super) fn sleeps_between_events(&self) -> bool {
+        self.lane == Lane::Producer
+    }
+
+    fn max_idle(&self) -> Option<Millis> {
+        let nap = if self.sleeps_between_events() { self.settings.request_timeout } else { 1 };
+        Some(self.settings.max_idle?.next_multiple_of(nap.max(1)))
+    }
+
     pub fn on_connected(&mut self, channel: Channel) {
         let attempts = self.attempts.get_or_default(channel);
         (attempts.failures, attempts.setup_timeouts, attempts.has_connected) = (0, 0, true);
@@ -99,6 +104,7 @@ impl NetworkClient {
 
     pub fn on_disconnected(&mut self, ctx: &mut Context, channel: Channel, timed_out: bool) {
         let (settings, attempts) = (&self.settings, self.attempts.get_or_default(channel));
+        attempts.last_at = Some(ctx.now());
         attempts.retry_at = ctx.now()
             + ctx.random.backoff(
                 settings.reconnect_backoff,
@@ -109,12 +115,7 @@ impl NetworkClient {
         let is_setup_timeout = timed_out && !attempts.has_connected;
         attempts.setup_timeouts =
             if is_setup_timeout { attempts.setup_timeouts.saturating_add(1) } else { 0 };
-        if channel.lane == self.lane
-            && self.refresh.asked.take_if(|asked| *asked == channel.node).is_some()
-        {
-            self.back_off_refresh(ctx, true);
-        }
-        self.request_update();
+        self.refresh_after_losing(ctx, (channel.lane == self.lane).then_some(channel.node));
     }
 
     /// A connected broker with room for a request, for questions that any broker can answer.
@@ -133,78 +134,21 @@ impl NetworkClient {
         if nodes.iter().any(|&node| load(node).is_none() && ctx.is_open(self.lane.to(node))) {
             return None;
         }
-        let is_any_connected = nodes.iter().any(|&node| load(node).is_some());
         nodes.retain(|&node| load(node).is_none());
-        let attempts =
-            |node: NodeId| self.attempts.get(&self.lane.to(node)).copied().unwrap_or_default();
-        let is_backing_off = |node: NodeId| attempts(node).retry_at > ctx.now();
-        // With every known broker out of reach, it goes back to the bootstrap list.
-        if !is_any_connected && nodes.iter().all(|&node| is_backing_off(node)) {
-            self.metadata.brokers.clone_from(&self.bootstrap_servers);
-            nodes.clone_from(&self.bootstrap_servers);
-        }
-        let next = nodes
-            .into_iter()
-            .min_by_key(|&node| (attempts(node).retry_at.max(ctx.now()), attempts(node).last_at))?;
-        self.ready(ctx, self.lane.to(next)).filter(|&load| load < max_in_flight).map(|_| next)
+        let next = nodes.into_iter().min_by_key(|&node| {
+            let attempts = self.attempts(node);
+            (attempts.retry_at.max(ctx.now()), attempts.last_at)
+        })?;
+        self.ready(ctx, self.lane.to(next));
+        None
     }
 
-    /// Adds a topic to those that refreshes ask about.
-    pub fn track_topic(&mut self, topic: &Text) {
-        if !self.metadata.topics.contains_key(topic) {
-            self.metadata.topics.get_or_default(topic.clone());
-            self.refresh =
-                Refresh { is_wanted: true, asked: self.refresh.asked, ..Refresh::default() };
-        }
+    /// Whether it has a connection to no broker that it knows, and may not open one yet.
+    pub(super) fn is_backing_off_from_all(&self, ctx: &Context) -> bool {
+        self.metadata.brokers.iter().all(|&node| self.attempts(node).retry_at > ctx.now())
     }
 
-    pub fn request_update(&mut self) {
-        self.refresh.is_wanted = true;
-    }
-
-    /// Sends a Metadata request if one is due, and returns where to.
-    pub fn refresh_metadata(&mut self, ctx: &mut Context, max_in_flight: u32) -> Option<NodeId> {
-        let refresh = &self.refresh;
-        let due_at = if refresh.is_wanted {
-            refresh.allowed_at
-        } else {
-            refresh.allowed_at.max(refresh.expires_at)
-        };
-        if refresh.asked.is_some() {
-            return None;
-        }
-        if ctx.now() < due_at {
-            self.wake_by(ctx, due_at);
-            return None;
-        }
-        let node = self.least_loaded(ctx, max_in_flight)?;
-        let topics = Some(self.metadata.topics.keys().cloned().collect());
-        let request =
-            MetadataRequest { topics, allow_auto_topic_creation: self.auto_create_topics };
-        ctx.send(self.lane.to(node), Request::Metadata(request), self.settings.request_timeout);
-        self.refresh.asked = Some(node);
-        Some(node)
-    }
-
-    pub fn on_metadata(&mut self, ctx: &mut Context, response: MetadataResponse) {
-        self.refresh.asked = None;
-        if response.brokers.is_empty() {
-            return self.back_off_refresh(ctx, true);
-        }
-        self.refresh.is_wanted = self.metadata.topics.len() > response.topics.len();
-        self.refresh.expires_at = ctx.now() + self.settings.metadata_max_age;
-        let has_news = self.metadata.update(response);
-        self.back_off_refresh(ctx, !has_news);
-        // A topic that the request left out is asked for at once.
-        if self.refresh.is_wanted {
-            self.refresh.allowed_at = ctx.now();
-        }
-    }
-
-    fn back_off_refresh(&mut self, ctx: &mut Context, fruitless: bool) {
-        self.refresh.fruitless =
-            if fruitless { self.refresh.fruitless.saturating_add(1) } else { 0 };
-        self.refresh.allowed_at =
-            ctx.now() + self.retry_backoff(ctx, self.refresh.fruitless.saturating_sub(1));
+    fn attempts(&self, node: NodeId) -> Attempts {
+        self.attempts.get(&self.lane.to(node)).copied().unwrap_or_default()
     }
 }

@@ -32,7 +32,16 @@ settings! {
         connection_setup_timeout: Millis = "socket.connection.setup.timeout.ms",
         connection_setup_timeout_max: Millis = "socket.connection.setup.timeout.max.ms",
         metadata_max_age: Millis = "metadata.max.age.ms",
+        recovery_strategy: Text = "metadata.recovery.strategy",
+        rebootstrap_trigger: Millis = "metadata.recovery.rebootstrap.trigger.ms",
+        max_idle: Option<Millis> = "connections.max.idle.ms",
         client_id: Text = "client.id",
+    }
+}
+
+impl NetworkSettings {
+    pub fn rebootstraps(&self) -> bool {
+        self.recovery_strategy.trim().eq_ignore_ascii_case("rebootstrap")
     }
 }
 
@@ -53,6 +62,8 @@ settings! {
         librdkafka_partitioner: Text = "partitioner",
         ignore_keys: bool = "partitioner.ignore.keys",
         adaptive_partitioning: bool = "partitioner.adaptive.partitioning.enable",
+        availability_timeout: Millis = "partitioner.availability.timeout.ms",
+        topic_max_idle: Millis = "metadata.max.idle.ms",
         transactional_id: Text = "transactional.id",
         transaction_timeout: Millis = "transaction.timeout.ms",
     }

@@ -29,6 +29,13 @@ impl Setting for u64 {
     }
 }
 
+/// A limit that a negative value switches off.
+impl Setting for Option<u64> {
+    fn read(configs: &Configs, kind: ConfigKind, name: &str) -> Self {
+        i64::read(configs, kind, name).try_into().ok()
+    }
+}
+
 impl Setting for bool {
     fn read(configs: &Configs, kind: ConfigKind, name: &str) -> Self {
         configs.flag(kind, name)
@@ -129,6 +136,9 @@ settings! {
         high_watermark_checkpoint_interval: Millis = "replica.high.watermark.checkpoint.interval.ms",
         transaction_max_timeout: Millis = "transaction.max.timeout.ms",
         transaction_check_interval: Millis = "transaction.abort.timed.out.transaction.cleanup.interval.ms",
+        transactional_id_expiration: Millis = "transactional.id.expiration.ms",
+        transactional_id_check_interval: Millis = "transaction.remove.expired.transaction.cleanup.interval.ms",
+        connection_max_idle: Option<Millis> = "connections.max.idle.ms",
         add_partitions_backoff: Millis = "add.partitions.to.txn.retry.backoff.ms",
         add_partitions_backoff_max: Millis = "add.partitions.to.txn.retry.backoff.max.ms",
     }

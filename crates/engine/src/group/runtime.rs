@@ -22,8 +22,8 @@ pub enum CoordinatorRecord {
     Group(Text, GroupRecord),
     /// A change to a share-partition's state.
     Share(Box<(ShareKey, ShareState)>),
-    /// The whole new state of a transactional id.
-    Transaction(Text, Rc<TransactionMetadata>),
+    /// The whole new state of a transactional id, or none once it has expired.
+    Transaction(Text, Option<Rc<TransactionMetadata>>),
 }
 
 /// The offset that a write waited for, or why the wait failed.

@@ -31,7 +31,7 @@ impl Entry<Batch> {
             CoordinatorRecord::Group(group, GroupRecord::Offset(partition, committed)) => {
                 (group.clone(), Some(partition.clone()), committed.is_none())
             }
-            CoordinatorRecord::Transaction(id, _) => (id.clone(), None, false),
+            CoordinatorRecord::Transaction(id, metadata) => (id.clone(), None, metadata.is_none()),
             // Each is only a change to those before it, so none replaces another.
             CoordinatorRecord::Share(_) => (offset.to_string().into(), None, false),
         };

@@ -70,6 +70,7 @@ pub struct Server {
 
 impl Server {
     pub fn start(spec: Rc<ServerSpec>, ctx: &mut Context) -> Self {
+        ctx.close_idle_connections_after(spec.settings.connection_max_idle);
         if spec.is_controller {
             ctx.listen(Listener::Controller);
         }

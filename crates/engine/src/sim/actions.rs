@@ -183,6 +183,11 @@ impl World {
         self.kernel.network.retransmit_wait = longest;
     }
 
+    /// Adds up to this long to each hop, as a busy machine's scheduler does.
+    pub fn set_scheduling_noise(&mut self, longest: Millis) {
+        self.kernel.network.scheduling_noise = longest;
+    }
+
     fn crash(&mut self, id: HostId, exit: Exit, note: NoteId) {
         self.kernel.network.faults.begin_outage(id, note);
         // A wipe that was asked for still happens; a restart does not survive the user's kill.
@@ -216,8 +221,15 @@ impl World {
         let (network, queue) = (&mut self.kernel.network, &mut self.kernel.queue);
         host.paused = false;
         network.faults.end_outage(queue.now, id);
-        network.resume(queue, id);
-        host.timers.requeue_overdue(queue, id);
+        // A server's timers have threads of their own, which act before a request has passed
+        // through its network and handler threads. A client's one thread reads first.
+        if host.server().is_some() {
+            host.timers.requeue_overdue(queue, id);
+            network.resume(queue, id);
+        } else {
+            network.resume(queue, id);
+            host.timers.requeue_overdue(queue, id);
+        }
         self.deliver_unread(id);
     }
 

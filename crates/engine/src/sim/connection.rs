@@ -75,6 +75,23 @@ pub(super) enum Direction {
     ToClient,
 }
 
+impl Direction {
+    pub fn reversed(self) -> Self {
+        match self {
+            Self::ToServer => Self::ToClient,
+            Self::ToClient => Self::ToServer,
+        }
+    }
+}
+
+/// One end's watch for a connection that it neither reads nor writes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct IdleLimit {
+    /// `connections.max.idle.ms`
+    pub max_idle: Option<Millis>,
+    pub active_at: Millis,
+}
+
 #[derive(Clone, Debug)]
 pub enum Payload {
     /// TCP's handshake, which the operating system answers even for a paused process.
@@ -123,6 +140,8 @@ pub(super) struct Connection {
     pub jitter: Random,
     /// One per unanswered request, oldest first.
     pub deadlines: VecDeque<Millis>,
+    /// By the direction in which the end writes.
+    pub idle: [IdleLimit; 2],
     /// When the queue next checks for a timeout.
     pub check_at: Millis,
     pub pipes: [VecDeque<Packet>; 2],
@@ -141,7 +160,15 @@ impl Connection {
         }
     }
 
-    pub fn next_deadline(&self) -> Option<Millis> {
+    /// When the end that writes in `direction` closes the connection as idle.
+    pub fn idle_deadline(&self, direction: Direction) -> Option<Millis> {
+        let IdleLimit { max_idle, active_at } = self.idle[direction as usize];
+        let is_open = [self.client_open, self.server_open][direction as usize];
+        Some(active_at + max_idle.filter(|_| is_open)?)
+    }
+
+    /// When the client stops waiting for the handshake, or for a response.
+    pub fn answer_deadline(&self) -> Option<Millis> {
         match self.stage {
             _ if !self.client_open => None,
             Stage::Connecting { give_up_at, .. } | Stage::CheckingVersions { give_up_at } => {

@@ -133,6 +133,19 @@ impl Context<'_> {
         }
     }
 
+    /// Closes the channel as a broken connection would: `Disconnected` follows.
+    pub fn abandon(&mut self, channel: Channel) {
+        if let Some(id) = self.kernel.network.id_of(self.host, channel) {
+            self.kernel.network.abandon(&mut self.kernel.queue, id);
+        }
+    }
+
+    /// `connections.max.idle.ms`, for connections from now on.
+    pub fn close_idle_connections_after(&mut self, limit: Option<Millis>) {
+        let limit = limit.map(|limit| limit.max(1));
+        self.kernel.network.endpoints[self.host.index()].max_idle = limit;
+    }
+
     pub fn respond(&mut self, to: ReplyTo, response: Response) {
         self.kernel.network.respond(&mut self.kernel.queue, to.connection, Some(response));
     }
@@ -188,7 +201,7 @@ impl Context<'_> {
     }
 
     pub fn blame(&self, peer: NodeId, since: Millis) -> Cause {
-        let peer = *self.kernel.network.nodes.get(&peer)?;
+        let peer = self.kernel.network.host_of(peer)?;
         if peer == self.host { self.blame_self(since) } else { self.blame_host(peer, since) }
     }
 

@@ -13,6 +13,7 @@ mod queue;
 mod random;
 mod sabotage;
 mod setup;
+mod timeouts;
 mod timer;
 mod world;
 

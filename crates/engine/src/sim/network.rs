@@ -1,14 +1,17 @@
 //! Carries packets over connections. Like TCP it stalls and resets, and never drops or reorders.
 
-use super::connection::{Connection, Direction, Packet, Stage};
+use std::cmp::Reverse;
+
+use super::connection::{Connection, Direction, IdleLimit, Packet, Stage};
 use super::faults::Faults;
 use super::queue::{Event, Queue};
+use super::timeouts::watch_deadlines;
 use super::{Channel, ConnectionId, HostId, Input, LinkFault, Listener, Payload, Random, ReplyTo};
 use crate::collections::SortedMap;
 use crate::protocol::{Request, Response};
-use crate::types::{Millis, NodeId};
+use crate::types::{Millis, NodeId, addressed_node};
 
-const DIRECTIONS: [Direction; 2] = [Direction::ToServer, Direction::ToClient];
+pub(super) const DIRECTIONS: [Direction; 2] = [Direction::ToServer, Direction::ToClient];
 
 /// A host as the network sees it.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +20,7 @@ pub(super) struct Endpoint {
     listening: [bool; 2],
     /// Connections to the broker listener are refused until then.
     pub broker_port_opens_at: Millis,
+    pub max_idle: Option<Millis>,
     pub paused: bool,
     pub powered_off: bool,
 }
@@ -42,6 +46,7 @@ pub struct Network {
     latency: Millis,
     /// The longest that stalled data waits to be sent again once its link is back.
     pub(super) retransmit_wait: Millis,
+    pub(super) scheduling_noise: Millis,
     pub(super) endpoints: Vec<Endpoint>,
     pub(super) nodes: SortedMap<NodeId, HostId>,
     pub(super) controllers: Vec<NodeId>,
@@ -100,7 +105,11 @@ impl Network {
         (cut || dark(opener) || dark(acceptor), delay)
     }
 
-    fn get(&mut self, id: ConnectionId) -> Option<&mut Connection> {
+    pub(super) fn host_of(&self, node: NodeId) -> Option<HostId> {
+        self.nodes.get(&addressed_node(node)).copied()
+    }
+
+    pub(super) fn get(&mut self, id: ConnectionId) -> Option<&mut Connection> {
         self.connections[id.slot as usize].as_mut().filter(|open| open.serial == id.serial)
     }
 
@@ -129,7 +138,7 @@ impl Network {
         stage: Stage,
     ) {
         // An id that no node has is an address where nothing listens.
-        let server = self.nodes.get(&channel.node).copied().unwrap_or(HostId::ADMIN);
+        let server = self.host_of(channel.node).unwrap_or(HostId::ADMIN);
         let (cut, delay) = self.link(client, server);
         self.opened += 1;
         let slot = self.free_slots.pop().unwrap_or_else(|| {
@@ -152,6 +161,10 @@ impl Network {
             delay,
             jitter: Random::new(self.seed, [client.0.into(), server.0.into(), queue.now]),
             deadlines: Default::default(),
+            idle: [client, server].map(|host| IdleLimit {
+                max_idle: self.endpoints[host.index()].max_idle,
+                active_at: queue.now,
+            }),
             check_at: Millis::MAX,
             pipes: Default::default(),
         });
@@ -167,14 +180,15 @@ impl Network {
         direction: Direction,
         payload: Payload,
     ) -> Millis {
-        let now = queue.now;
+        let (now, noise) = (queue.now, self.scheduling_noise);
         let Some(connection) = self.get(id) else { return now };
-        let travel = connection.delay + connection.jitter.below(connection.delay / 10 + 1);
+        let travel = connection.delay + connection.jitter.below(connection.delay / 10 + noise + 1);
         let pipe = connection.pipe(direction);
         let due = pipe.back().map_or(0, |last| last.due).max(now + travel);
         pipe.push_back(Packet { sent_at: now, due, arrived: false, payload });
         queue.schedule(due, Event::Packet(id, direction));
-        watch_deadline(queue, id, connection);
+        connection.idle[direction as usize].active_at = now;
+        watch_deadlines(queue, id, connection);
         due
     }
 
@@ -186,7 +200,7 @@ impl Network {
         timeout: Millis,
     ) -> Millis {
         if let Some(connection) = self.get(id).filter(|_| request.expects_response()) {
-            connection.deadlines.push_back(queue.now + timeout);
+            connection.deadlines.push_back(queue.now + timeout.max(1));
         }
         self.write(queue, id, Direction::ToServer, Payload::Request(request))
     }
@@ -251,7 +265,10 @@ impl Network {
 
     pub(super) fn stop_listening(&mut self, queue: &mut Queue, host: HostId, listener: Listener) {
         self.endpoints[host.index()].listening[listener as usize] = false;
-        for id in self.ids(Some(host)) {
+        let mut ids = self.ids(Some(host));
+        // Linux closes the newest sockets first.
+        ids.sort_by_key(|id| Reverse(id.serial));
+        for id in ids {
             if self
                 .get(id)
                 .is_some_and(|open| open.server == host && open.channel.lane.listener() == listener)
@@ -314,14 +331,20 @@ impl Network {
         }
     }
 
-    /// Lets a resumed process read its sockets, and only then notice its timeouts.
+    /// Lets a resumed process read its sockets in the order in which they became readable, and
+    /// only then notice their timeouts.
     pub(super) fn resume(&mut self, queue: &mut Queue, host: HostId) {
         self.endpoints[host.index()].paused = false;
-        for id in self.ids(Some(host)) {
+        let mut ids = self.ids(Some(host));
+        ids.sort_by_cached_key(|&id| {
+            let pipes = &self.get(id)?.pipes;
+            pipes.iter().filter_map(|pipe| Some(pipe.front()?.due)).min()
+        });
+        for id in ids {
             for direction in DIRECTIONS {
                 queue.schedule(queue.now, Event::Packet(id, direction));
             }
-            queue.schedule(queue.now, Event::Timeout(id));
+            self.check_now(queue, id);
         }
     }
 
@@ -345,92 +368,65 @@ impl Network {
                 Payload::Request(_) => packet.arrived && !endpoint.paused && !busy,
                 _ => packet.arrived && !endpoint.paused,
             };
-            let input =
-                match (connection.pipe(direction).pop_front_if(readable)?.payload, direction) {
-                    (Payload::Connect, _) => {
-                        let listener = channel.lane.listener();
-                        connection.server_open = endpoint.listening[listener as usize]
-                            && (listener == Listener::Controller
-                                || queue.now >= endpoint.broker_port_opens_at);
-                        let answer =
-                            if connection.server_open { Payload::Accept } else { Payload::Close };
-                        self.write(queue, id, Direction::ToClient, answer);
-                        continue;
+            let payload = connection.pipe(direction).pop_front_if(readable)?.payload;
+            connection.idle[direction.reversed() as usize].active_at = queue.now;
+            let input = match (payload, direction) {
+                (Payload::Connect, _) => {
+                    let listener = channel.lane.listener();
+                    connection.server_open = endpoint.listening[listener as usize]
+                        && (listener == Listener::Controller
+                            || queue.now >= endpoint.broker_port_opens_at);
+                    let answer =
+                        if connection.server_open { Payload::Accept } else { Payload::Close };
+                    self.write(queue, id, Direction::ToClient, answer);
+                    continue;
+                }
+                (Payload::Accept, _) => {
+                    if let Stage::Connecting { request_timeout, .. } = connection.stage {
+                        connection.stage =
+                            Stage::CheckingVersions { give_up_at: queue.now + request_timeout };
                     }
-                    (Payload::Accept, _) => {
-                        if let Stage::Connecting { request_timeout, .. } = connection.stage {
-                            connection.stage =
-                                Stage::CheckingVersions { give_up_at: queue.now + request_timeout };
-                        }
-                        self.write(queue, id, Direction::ToServer, Payload::ApiVersions);
-                        continue;
+                    self.write(queue, id, Direction::ToServer, Payload::ApiVersions);
+                    continue;
+                }
+                (Payload::ApiVersions | Payload::Request(_), Direction::ToServer)
+                    if !connection.server_open =>
+                {
+                    if std::mem::take(&mut connection.forgotten) {
+                        self.write(queue, id, Direction::ToClient, Payload::Close);
                     }
-                    (Payload::ApiVersions | Payload::Request(_), Direction::ToServer)
-                        if !connection.server_open =>
-                    {
-                        if std::mem::take(&mut connection.forgotten) {
-                            self.write(queue, id, Direction::ToClient, Payload::Close);
-                        }
-                        continue;
-                    }
-                    (Payload::ApiVersions, Direction::ToServer) => {
-                        self.write(queue, id, Direction::ToClient, Payload::ApiVersions);
-                        continue;
-                    }
-                    (Payload::ApiVersions, Direction::ToClient) => {
-                        connection.stage = Stage::Ready;
-                        Input::Connected(channel)
-                    }
-                    (Payload::Request(request), _) => {
-                        connection.serving = true;
-                        let listener = channel.lane.listener();
-                        Input::Request(
-                            ReplyTo { connection: id, client: connection.client, listener },
-                            request,
-                        )
-                    }
-                    (Payload::Response(response), _) => {
-                        connection.deadlines.pop_front();
-                        Input::Response(channel, response)
-                    }
-                    (Payload::Close, Direction::ToServer) => {
-                        self.close(queue, id, Direction::ToClient);
-                        Input::ClientGone(id)
-                    }
-                    (Payload::Close, Direction::ToClient) => {
-                        self.close(queue, id, Direction::ToServer);
-                        Input::Disconnected { channel, timed_out: false }
-                    }
-                };
+                    continue;
+                }
+                (Payload::ApiVersions, Direction::ToServer) => {
+                    self.write(queue, id, Direction::ToClient, Payload::ApiVersions);
+                    continue;
+                }
+                (Payload::ApiVersions, Direction::ToClient) => {
+                    connection.stage = Stage::Ready;
+                    Input::Connected(channel)
+                }
+                (Payload::Request(request), _) => {
+                    connection.serving = true;
+                    let listener = channel.lane.listener();
+                    Input::Request(
+                        ReplyTo { connection: id, client: connection.client, listener },
+                        request,
+                    )
+                }
+                (Payload::Response(response), _) => {
+                    connection.deadlines.pop_front();
+                    Input::Response(channel, response)
+                }
+                (Payload::Close, Direction::ToServer) => {
+                    self.close(queue, id, Direction::ToClient);
+                    Input::ClientGone(id)
+                }
+                (Payload::Close, Direction::ToClient) => {
+                    self.close(queue, id, Direction::ToServer);
+                    Input::Disconnected { channel, timed_out: false }
+                }
+            };
             return Some((receiver, input));
         }
-    }
-
-    /// Closes the connection if its opener has waited too long, as Kafka's clients do.
-    pub(super) fn check_timeout(
-        &mut self,
-        queue: &mut Queue,
-        id: ConnectionId,
-    ) -> Option<(HostId, Input)> {
-        let client = self.get(id).filter(|open| open.check_at <= queue.now)?.client;
-        if self.endpoints[client.index()].paused {
-            return None;
-        }
-        let connection = self.get(id)?;
-        connection.check_at = Millis::MAX;
-        if connection.next_deadline()? > queue.now {
-            watch_deadline(queue, id, connection);
-            return None;
-        }
-        let channel = connection.channel;
-        self.close(queue, id, Direction::ToServer);
-        Some((client, Input::Disconnected { channel, timed_out: true }))
-    }
-}
-
-fn watch_deadline(queue: &mut Queue, id: ConnectionId, connection: &mut Connection) {
-    if let Some(deadline) = connection.next_deadline().filter(|&at| at < connection.check_at) {
-        connection.check_at = deadline;
-        queue.schedule(deadline, Event::Timeout(id));
     }
 }

@@ -169,7 +169,7 @@ impl World {
     fn deliver(&mut self, id: HostId, input: Input) {
         let kind = match &input {
             Input::Request(_, request) => request.api_name().len() as u64,
-            Input::Response(channel, _) => 100 + channel.node as u64,
+            Input::Response(channel, _) => 100 + u64::from(channel.node.cast_unsigned()),
             _ => 0,
         };
         self.trace_hash = [self.now(), id.0.into(), kind].into_iter().fold(self.trace_hash, mix);

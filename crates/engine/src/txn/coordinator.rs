@@ -37,15 +37,45 @@ impl Surroundings<'_> {
 pub struct TransactionCoordinator {
     spec: Rc<ServerSpec>,
     shards: SortedMap<i32, Shard>,
-    /// Checks for timeouts come at a fixed interval from here.
+    timeout_check: PeriodicCheck,
+    expiration_check: PeriodicCheck,
+}
+
+/// Kafka checks at a fixed interval. Only the checks that will find something are simulated.
+#[derive(Clone, Debug)]
+struct PeriodicCheck {
     started_at: Millis,
-    /// The next of them that will find one.
-    check_at: Option<Millis>,
+    interval: Millis,
+    next: Option<Millis>,
+}
+
+impl PeriodicCheck {
+    fn take_if_due(&mut self, now: Millis) -> bool {
+        self.next.take_if(|at| *at <= now).is_some()
+    }
+
+    /// Waits for the first check that comes after `finding`.
+    fn schedule(&mut self, ctx: &mut Context, finding: Option<Millis>) {
+        let Self { started_at, interval, next } = *self;
+        let after = |at: Millis| {
+            started_at + (at.max(ctx.now() + 1) - started_at).next_multiple_of(interval)
+        };
+        self.next = next.filter(|&at| at <= ctx.now()).or(finding.map(after));
+        if let Some(at) = self.next {
+            ctx.wake_by(BrokerTimer::Transactions, at);
+        }
+    }
 }
 
 impl TransactionCoordinator {
     pub(crate) fn new(spec: Rc<ServerSpec>, now: Millis) -> Self {
-        Self { spec, shards: SortedMap::new(), started_at: now, check_at: None }
+        let every = |interval| PeriodicCheck { started_at: now, interval, next: None };
+        Self {
+            shards: SortedMap::new(),
+            timeout_check: every(spec.settings.transaction_check_interval),
+            expiration_check: every(spec.settings.transactional_id_check_interval),
+            spec,
+        }
     }
 
     pub fn transaction(&self, id: &str) -> Option<&Transaction> {
@@ -122,7 +152,7 @@ impl TransactionCoordinator {
             if let Some(shard) = self.shards.get_mut(&name.partition) {
                 shard.settle(ctx, around);
             }
-            self.schedule_check(ctx);
+            self.schedule_checks(ctx);
         }
     }
 
@@ -139,26 +169,25 @@ impl TransactionCoordinator {
     }
 
     pub(crate) fn on_timer(&mut self, ctx: &mut Context, around: &mut Surroundings) {
-        let is_check_due = self.check_at.take_if(|at| *at <= ctx.now()).is_some();
+        let checks_timeouts = self.timeout_check.take_if_due(ctx.now());
+        let checks_expiration = self.expiration_check.take_if_due(ctx.now());
         for shard in self.shards.values_mut() {
             shard.settle(ctx, around);
-            if is_check_due {
+            if checks_timeouts {
                 shard.abort_timed_out(ctx, around);
             }
+            if checks_expiration {
+                shard.forget_unused(ctx, around);
+            }
         }
-        self.schedule_check(ctx);
+        self.schedule_checks(ctx);
     }
 
-    fn schedule_check(&mut self, ctx: &mut Context) {
-        let all = self.shards.values().flat_map(|shard| shard.transactions.values());
-        let first = all.filter_map(|transaction| transaction.metadata.expires_at()).min();
-        let interval = self.spec.settings.transaction_check_interval;
-        let due = self.check_at.filter(|&at| at <= ctx.now());
-        self.check_at = due.or(first.map(|at| {
-            self.started_at + (at.max(ctx.now() + 1) - self.started_at).next_multiple_of(interval)
-        }));
-        if let Some(at) = self.check_at {
-            ctx.wake_by(BrokerTimer::Transactions, at);
-        }
+    fn schedule_checks(&mut self, ctx: &mut Context) {
+        let all = || self.shards.values().flat_map(|shard| shard.transactions.values());
+        let expiration = self.spec.settings.transactional_id_expiration;
+        self.timeout_check.schedule(ctx, all().filter_map(|it| it.metadata.expires_at()).min());
+        let unused = all().filter_map(|it| it.metadata.forgotten_at(expiration));
+        self.expiration_check.schedule(ctx, unused.min());
     }
 }

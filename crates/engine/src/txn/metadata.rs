@@ -49,6 +49,7 @@ pub struct TransactionMetadata {
     pub state: TransactionState,
     pub partitions: SortedSet<TopicPartition>,
     pub started_at: Option<Millis>,
+    pub(super) updated_at: Millis,
     /// The client that last initialized it.
     pub owner: HostId,
     /// What last initialized, began or ended it.
@@ -82,12 +83,13 @@ impl TransactionMetadata {
             state: TransactionState::Empty,
             partitions: SortedSet::new(),
             started_at: None,
+            updated_at: 0,
             owner,
             cause: None,
         })
     }
 
-    /// None when it has them already.
+    /// None when it has them already. Not for a transaction that is prepared.
     pub(super) fn with_partitions(
         &self,
         producer: ProducerIdAndEpoch,
@@ -99,8 +101,6 @@ impl TransactionMetadata {
             Err(ErrorCode::InvalidProducerIdMapping)
         } else if producer.epoch != self.producer.epoch {
             Err(ErrorCode::ProducerFenced)
-        } else if self.state.is_prepared() {
-            Err(ErrorCode::ConcurrentTransactions)
         } else if is_ongoing && added.iter().all(|it| self.partitions.contains(it)) {
             Ok(None)
         } else {
@@ -115,6 +115,7 @@ impl TransactionMetadata {
 
     /// Whether an EndTxn has anything left to do. Every ending bumps the epoch, so a request from
     /// one epoch back is taken for a retry, also when it was a timeout that ended the transaction.
+    /// Not for a transaction that is prepared.
     pub(super) fn check_end(
         &self,
         producer: ProducerIdAndEpoch,
@@ -137,8 +138,7 @@ impl TransactionMetadata {
             Empty | Ongoing => Err(ErrorCode::ProducerFenced),
             _ if !is_retry => Err(ErrorCode::ProducerFenced),
             state if state.is_commit() != commit => Err(ErrorCode::InvalidTxnState),
-            PrepareCommit | PrepareAbort => Err(ErrorCode::ConcurrentTransactions),
-            CompleteCommit | CompleteAbort => Ok(false),
+            _ => Ok(false),
         }
     }
 
@@ -181,6 +181,11 @@ impl TransactionMetadata {
     /// What the producer's next transaction is written under.
     pub(super) fn next_producer(&self) -> ProducerIdAndEpoch {
         self.next_producer_id.map_or(self.producer, |id| ProducerIdAndEpoch { id, epoch: 0 })
+    }
+
+    /// When it has been unused for `expiration`.
+    pub(super) fn forgotten_at(&self, expiration: Millis) -> Option<Millis> {
+        (!self.state.is_unfinished()).then_some(self.updated_at + expiration)
     }
 
     /// When it has been open for longer than its timeout.

@@ -29,6 +29,8 @@ pub enum TxnEvent {
     Completed {
         commit: bool,
     },
+    /// It was unused for this long (`transactional.id.expiration.ms`), and is forgotten.
+    Expired(Millis),
 
     // By a producer.
     /// One of the producer's methods threw.

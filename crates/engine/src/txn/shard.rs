@@ -34,8 +34,16 @@ struct Write {
     end_offset: Offset,
     deadline: Millis,
     asker: Option<Asker>,
+    purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Purpose {
+    Update,
     /// The asker is a new producer, which must ask again once its predecessor's transaction is over.
-    is_fence: bool,
+    Fence,
+    /// The record is a tombstone.
+    Expire,
 }
 
 /// A change, with what to note about it and why.
@@ -62,11 +70,15 @@ impl Shard {
         let mut latest = SortedMap::new();
         for entry in led.log(ctx).entries() {
             for record in entry.coordinator_records() {
-                if let CoordinatorRecord::Transaction(id, metadata) = record
-                    && !(metadata.state.is_prepared()
-                        && ctx.breaks(BrokenRule::CoordinatorForgetsDecisions))
-                {
-                    latest.insert(id.clone(), (metadata.clone(), entry.end_offset()));
+                match record {
+                    CoordinatorRecord::Transaction(id, None) => drop(latest.remove(id)),
+                    CoordinatorRecord::Transaction(id, Some(metadata))
+                        if !(metadata.state.is_prepared()
+                            && ctx.breaks(BrokenRule::CoordinatorForgetsDecisions)) =>
+                    {
+                        latest.insert(id.clone(), (metadata.clone(), entry.end_offset()));
+                    }
+                    _ => {}
                 }
             }
         }
@@ -160,7 +172,9 @@ impl Shard {
             _ if self.writes.contains_key(&request.id) => {
                 return Err(ErrorCode::ConcurrentTransactions);
             }
-            (TxnCall::InitProducerId { .. }, Some(held)) if held.state.is_prepared() => {
+            // Kafka begins the change to Complete before it sends the markers. Until that is
+            // written, every request is told to wait, whatever its epoch.
+            (_, Some(held)) if held.state.is_prepared() => {
                 return Err(ErrorCode::ConcurrentTransactions);
             }
             (TxnCall::InitProducerId { .. }, Some(held))
@@ -202,20 +216,26 @@ impl Shard {
         if let Some(cause) = led.and_then(|led| led.leadership.as_ref()?.below_min_isr) {
             return Err((ErrorCode::CoordinatorNotAvailable, Some(cause)));
         }
-        let is_fence = matches!(event, Some(TxnEvent::Decided(Ending::Fenced(_))));
+        let purpose = match event {
+            Some(TxnEvent::Decided(Ending::Fenced(_))) => Purpose::Fence,
+            Some(TxnEvent::Expired(_)) => Purpose::Expire,
+            _ => Purpose::Update,
+        };
+        metadata.updated_at = ctx.now();
         if let Some(event) = event {
             metadata.cause = ctx.note(event.of(id), &[cause]);
         }
         let (deadline, metadata) = (ctx.now() + metadata.timeout, Rc::new(metadata));
+        let value = (purpose != Purpose::Expire).then(|| metadata.clone());
         let batch = Rc::new(Batch {
-            coordinator_records: vec![CoordinatorRecord::Transaction(id.clone(), metadata.clone())],
+            coordinator_records: vec![CoordinatorRecord::Transaction(id.clone(), value)],
             size: BATCH_OVERHEAD_BYTES + RECORD_BYTES,
             ..Batch::default()
         });
         let appended =
             around.replicas.append(ctx, around.image, &self.partition, batch, 1, Acks::All);
         let end_offset = appended.map_err(|_| (ErrorCode::CoordinatorNotAvailable, None))? + 1;
-        self.writes.insert(id.clone(), Write { metadata, end_offset, deadline, asker, is_fence });
+        self.writes.insert(id.clone(), Write { metadata, end_offset, deadline, asker, purpose });
         Ok(())
     }
 
@@ -273,10 +293,13 @@ impl Shard {
             );
             ctx.observe(Observation::Txn(TxnObservation::Completed(prepared.producer)));
         }
-        self.adopt(around, id, write.metadata.clone());
-        match write.is_fence {
-            true => Err((ErrorCode::ConcurrentTransactions, write.metadata.cause)),
-            false => Ok(write.metadata.next_producer()),
+        match write.purpose {
+            Purpose::Expire => drop(self.transactions.remove(&id)),
+            _ => self.adopt(around, id, write.metadata.clone()),
+        }
+        match write.purpose {
+            Purpose::Fence => Err((ErrorCode::ConcurrentTransactions, write.metadata.cause)),
+            _ => Ok(write.metadata.next_producer()),
         }
     }
 
@@ -302,6 +325,18 @@ impl Shard {
             _ => {
                 transaction.unmarked.remove(&call.to);
                 self.settle(ctx, around);
+            }
+        }
+    }
+
+    pub fn forget_unused(&mut self, ctx: &mut Context, around: &mut Surroundings) {
+        let expiration = around.spec.settings.transactional_id_expiration;
+        for (id, Transaction { metadata, .. }) in self.transactions.clone() {
+            if metadata.forgotten_at(expiration).is_some_and(|at| at <= ctx.now())
+                && !self.writes.contains_key(&id)
+            {
+                let change = ((*metadata).clone(), Some(TxnEvent::Expired(expiration)), None);
+                _ = self.write(ctx, around, &id, change, None);
             }
         }
     }

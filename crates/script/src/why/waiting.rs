@@ -69,6 +69,7 @@ pub(crate) enum Obstacle {
         broker: NodeId,
     },
     SendBlocked(Blocked, Countdown),
+    ProducerId,
     Delivery {
         records: usize,
         countdown: Countdown,
@@ -391,6 +392,11 @@ pub(super) fn of_producer(
             Countdown::new(blocked.record.timestamp, producer.settings.max_block),
         ));
         lacks_quorum(session, evidence);
+    }
+    if producer.lacks_producer_id() && !producer.is_drained() {
+        evidence.obstacles.push(Obstacle::ProducerId);
+        lacks_quorum(session, evidence);
+        return;
     }
     for (&index, queue) in producer
         .queues

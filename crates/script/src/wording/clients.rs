@@ -31,6 +31,7 @@ pub(super) fn producer(who: &str, note: &ProducerNote) -> Sentence {
             let why = match failure {
                 SendFailure::Refused if code == ErrorCode::InvalidRecord.into() => t!("{error}, because a compacted topic takes no record without a key, nor the rest of its batch"),
                 SendFailure::Refused if code == ErrorCode::InvalidProducerEpoch.into() => t!("{error}, because its transaction has timed out or a newer producer has its transactional.id"),
+                SendFailure::Refused if code == ErrorCode::InvalidProducerIdMapping.into() => t!("{error}, because its coordinator no longer knows it by its transactional.id"),
                 SendFailure::MaxBlock(limit) => t!("it waited {} for metadata or buffer space (max.block.ms)", duration(*limit)),
                 SendFailure::DeliveryTimeout(limit) => t!("no acknowledgement in {} (delivery.timeout.ms)", duration(*limit)),
                 SendFailure::RetriesExhausted(retries) => t!("{error}, and no retry is left (retries={retries})"),
@@ -38,7 +39,8 @@ pub(super) fn producer(who: &str, note: &ProducerNote) -> Sentence {
                 SendFailure::KeyIsNoNumber => t!("its key is not a number that key.serializer can write"),
                 SendFailure::NoTransaction => t!("{error}, because no transaction is open. The record stays in the buffer, and goes out with the next transaction that writes there"),
                 SendFailure::TransactionOver => t!("{error}, because its transaction has failed or is being aborted"),
-SendFailure::TooLarge => t!("too large for max.request.size or buffer.memory"),
+                SendFailure::BatchLargerThanBuffer => t!("{error}, because batch.size is larger than buffer.memory"),
+                SendFailure::TooLarge => t!("too large for max.request.size or buffer.memory"),
             };
             let index = partition.map(|index| format!("-{index}")).unwrap_or_default();
             Fault.says(t!("{who} fails to send {count} {count|record|records} to {topic}{index}: {why}."))
@@ -46,7 +48,10 @@ SendFailure::TooLarge => t!("too large for max.request.size or buffer.memory"),
         ProducerNote::Resent { count } => Notable.says(t!(
             "{who} sends {count} {count|event|events} again. The producer numbers {count|it|them} as new."
         )),
-ProducerNote::EpochBumped { epoch } => Routine.says(t!(
+        ProducerNote::Rebootstrapped { topic } => Notable.says(t!(
+            "{who} can reach no broker that it knows, so it goes back to bootstrap.servers and forgets the partitions of {topic}. Until a broker answers, send() blocks."
+        )),
+        ProducerNote::EpochBumped { epoch } => Routine.says(t!(
             "{who} has a gap in its sequence numbers, so it starts again from 0 in producer epoch {epoch}."
         )),
     }

@@ -52,6 +52,10 @@ pub(super) fn describe(world: &World, who: &str, TxnNote { id, event }: &TxnNote
         )),
         TxnEvent::Completed { commit: true } => Routine.says(t!("Every partition of transaction {id} has its commit marker.")),
         TxnEvent::Completed { commit: false } => Routine.says(t!("Every partition of transaction {id} has its abort marker.")),
+        TxnEvent::Expired(limit) => Notable.says(t!(
+            "{who} forgets transactional.id {id}, which has been unused for {} (transactional.id.expiration.ms). Only a new producer can use it again.",
+            duration(*limit)
+        )),
         TxnEvent::CallFailed { method, error } => Fault.says(call_failed(who, method, id, *error)),
     }
 }

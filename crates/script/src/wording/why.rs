@@ -270,6 +270,9 @@ pub(crate) fn obstacle(world: &World, obstacle: &Obstacle) -> String {
         Obstacle::SendBlocked(Blocked::BufferMemory, _) => {
             t!("A send is blocked until buffer.memory has room (max.block.ms).")
         }
+        Obstacle::ProducerId => t!(
+            "The producer has no producer id yet, so it sends nothing. Until it has one, delivery.timeout.ms fails no record."
+        ),
         Obstacle::Delivery { records, countdown } => t!(
             "The producer holds {records} {records|record|records}, and gives up on each after {} (delivery.timeout.ms).",
             phrases::duration(countdown.until - countdown.since)

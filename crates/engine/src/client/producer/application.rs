@@ -3,12 +3,11 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::transactions::ILLEGAL_STATE;
+use super::transactions::{BUFFER_EXHAUSTED, ILLEGAL_STATE};
 use super::{
     Blocked, Failure, Producer, ProducerNote, ProducerState, SendFailure, TransactionCall,
 };
 use crate::audit::Observation;
-use crate::client::ClientError;
 use crate::config::Configs;
 use crate::log::{KeyEncoding, Record, RecordId};
 use crate::protocol::ErrorCode;
@@ -333,9 +332,6 @@ impl ProducerApplication {
                 if let Some(&Order::Repeat(_, cause)) = self.backlog.front() {
                     self.producer.cite_resend(record.id, cause);
                 }
-                if let Some(failure) = self.producer.thrown.take() {
-                    self.on_thrown(failure);
-                }
             }
             Err(on) if ctx.now() < record.timestamp + max_block => {
                 self.producer.network.wake_by(ctx, record.timestamp + max_block);
@@ -344,7 +340,7 @@ impl ProducerApplication {
             Err(on) => {
                 let error = match on {
                     Blocked::Metadata => ErrorCode::RequestTimedOut.into(),
-                    Blocked::BufferMemory => ClientError::Exception("BufferExhaustedException"),
+                    Blocked::BufferMemory => BUFFER_EXHAUSTED,
                 };
                 self.producer.fail_unbatched(
                     ctx,
@@ -353,6 +349,9 @@ impl ProducerApplication {
                     SendFailure::MaxBlock(max_block),
                 );
             }
+        }
+        if let Some(failure) = self.producer.thrown.take() {
+            self.on_thrown(failure);
         }
     }
 

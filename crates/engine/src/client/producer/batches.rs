@@ -85,6 +85,7 @@ impl Producer {
             }
             self.buffered_bytes += buffer_bytes;
             self.batches_made += 1;
+            self.load.used.insert(partition);
             queue.waiting.push_back(ProducerBatch {
                 number: self.batches_made,
                 content: Rc::new(Batch {
@@ -197,6 +198,7 @@ impl Producer {
             }
         }
         if lacks_leader {
+            self.use_topic(ctx);
             self.network.request_update();
         }
         leaders

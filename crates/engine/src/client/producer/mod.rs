@@ -5,11 +5,14 @@ mod batches;
 mod coordinators;
 mod history;
 mod keys;
+mod load;
 mod notes;
 mod partitioner;
 mod responses;
 mod sequences;
+mod topic_metadata;
 mod transactions;
+mod unbatched;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -26,13 +29,14 @@ pub use partitioner::{Choice, ROUND_ROBIN_PARTITIONER};
 
 pub use transactions::{Failure, ProducerState, TransactionCall, TransactionManager};
 
+use self::load::LoadStats;
 use self::partitioner::StickyPartitioner;
 use self::sequences::Sequences;
 use super::{ClientError, NetworkClient};
 use crate::audit::Observation;
 use crate::collections::SortedMap;
 use crate::config::{Acks, Configs, NetworkSettings, ProducerSettings};
-use crate::log::{BATCH_OVERHEAD_BYTES, Record, RecordId};
+use crate::log::{BATCH_OVERHEAD_BYTES, Record};
 use crate::protocol::{ErrorCode, ProduceRequest, Request, Response};
 use crate::sim::{Cause, Context, Input, Lane};
 use crate::types::{Millis, NodeId, Text, TopicPartition};
@@ -66,7 +70,12 @@ pub struct Producer {
     pub network: NetworkClient,
     /// The partitions that have batches waiting or in flight.
     pub queues: SortedMap<i32, PartitionQueue>,
+    /// The next metadata after this time makes it forget the topic (`metadata.max.idle.ms`).
+    topic_expires_at: Millis,
+    /// Its last return to `bootstrap.servers`, if it has known no partitions since.
+    rebootstrap: Cause,
     sticky: StickyPartitioner,
+    load: LoadStats,
     /// How many records the round-robin partitioner has placed.
     turns: u64,
     sequences: Sequences,
@@ -98,7 +107,10 @@ impl Producer {
                 true,
             ),
             queues: SortedMap::new(),
+            topic_expires_at: 0,
+            rebootstrap: None,
             sticky: StickyPartitioner::default(),
+            load: LoadStats::default(),
             turns: 0,
             sequences: Sequences::default(),
             sent: SortedMap::new(),
@@ -121,7 +133,7 @@ impl Producer {
         record: &Record,
         partition: Option<i32>,
     ) -> Result<(), Blocked> {
-        self.network.track_topic(&self.topic);
+        self.use_topic(ctx);
         let partitions = self.network.metadata.partition_count(&self.topic);
         let bytes = u64::from(record.size + BATCH_OVERHEAD_BYTES);
         if self
@@ -146,7 +158,7 @@ impl Producer {
         let key = record.key.as_ref().map(|key| record.key_encoding.serialize(key));
         if let Some(None) = key {
             let error = ClientError::Exception("SerializationException");
-            self.fail_unbatched(ctx, record.id, error, SendFailure::KeyIsNoNumber);
+            self.throw(ctx, record.id, None, (error, None), SendFailure::KeyIsNoNumber);
             return Ok(());
         }
         if bytes > self.settings.max_request_size.min(self.settings.buffer_memory) {
@@ -156,6 +168,11 @@ impl Producer {
                 ErrorCode::MessageTooLarge.into(),
                 SendFailure::TooLarge,
             );
+            return Ok(());
+        }
+        if self.settings.batch_size > self.settings.buffer_memory {
+            let error = ClientError::Exception("IllegalArgumentException");
+            self.throw(ctx, record.id, None, (error, None), SendFailure::BatchLargerThanBuffer);
             return Ok(());
         }
         let turns = self.turns;
@@ -182,52 +199,9 @@ impl Producer {
             } else {
                 SendFailure::NoTransaction
             };
-            let note = ProducerNote::SendFailed {
-                topic: self.topic.clone(),
-                partition: Some(index),
-                first: record.id,
-                count: 1,
-                error,
-                failure,
-            };
-            let cause = ctx.note(note, &[cause]);
-            ctx.observe(Observation::RecordFailed { record: record.id, error, cause });
-            self.thrown = Some((error, cause));
+            self.throw(ctx, record.id, Some(index), (error, cause), failure);
         }
         Ok(())
-    }
-
-    /// Fails a record that never got into a batch.
-    pub fn fail_unbatched(
-        &mut self,
-        ctx: &mut Context,
-        record: RecordId,
-        error: ClientError,
-        failure: SendFailure,
-    ) {
-        let unreachable = self
-            .network
-            .metadata
-            .brokers
-            .iter()
-            .filter_map(|&broker| ctx.blame(broker, ctx.now()))
-            .max();
-        let note = ProducerNote::SendFailed {
-            topic: self.topic.clone(),
-            partition: None,
-            first: record,
-            count: 1,
-            error,
-            failure,
-        };
-        let cause =
-            ctx.note(note, &[unreachable.filter(|_| matches!(failure, SendFailure::MaxBlock(_)))]);
-        ctx.observe(Observation::RecordFailed { record, error, cause });
-        if let Some(transactions) =
-            self.transactions.as_mut().filter(|it| it.state == ProducerState::InTransaction)
-        {
-            transactions.on_send_failed((error, cause));
-        }
     }
 
     /// Takes in something from the network. `poll` must follow.
@@ -243,11 +217,13 @@ impl Producer {
             }
             Input::Response(channel, response) => {
                 match (self.sent.get_mut(&channel.node).and_then(VecDeque::pop_front), response) {
-                    (_, Response::Metadata(metadata)) => self.network.on_metadata(ctx, metadata),
+                    (_, Response::Metadata(metadata)) => self.on_metadata(ctx, metadata),
                     (Some(Sent::Transaction), response) => {
                         self.on_transaction_answer(ctx, Some(response))
                     }
-                    (Some(Sent::InitProducerId), response) => self.on_producer_id(ctx, &response),
+                    (Some(Sent::InitProducerId), response) => {
+                        self.on_producer_id(ctx, Some(response))
+                    }
                     (Some(Sent::Produce { batches, .. }), Response::Produce(results)) => {
                         self.on_produced(ctx, channel.node, batches, results)
                     }
@@ -261,19 +237,27 @@ impl Producer {
     /// Sends whatever is due, and arranges to be woken for what is not.
     pub fn poll(&mut self, ctx: &mut Context) {
         self.drop_doomed_batches(ctx);
-        if !self.send_transaction_call(ctx) {
+        // While it waits for a coordinator or a producer id, Kafka's `Sender` does not look at its
+        // batches, so not even `delivery.timeout.ms` fails them.
+        if !self.send_transaction_call(ctx) && !self.awaits_producer_id(ctx) {
             self.expire_batches(ctx);
             self.maintain_sequences(ctx);
-            for leader in self.leaders_with_due_batches(ctx) {
+            let leaders = self.leaders_with_due_batches(ctx);
+            for &leader in leaders.iter() {
+                self.network.ready(ctx, Lane::Producer.to(leader));
+            }
+            // An update that is due goes ahead of the batches, on a connection made for them.
+            if !leaders.is_empty() {
+                self.refresh_metadata(ctx);
+            }
+            for leader in leaders {
                 while self.has_room(ctx, leader) && self.produce(ctx, leader) {}
             }
             // A batch that has just expired may have been the last that the transaction waited for.
             self.drop_doomed_batches(ctx);
             self.send_transaction_call(ctx);
         }
-        if let Some(node) = self.network.refresh_metadata(ctx, self.max_in_flight()) {
-            self.sent.get_or_default(node).push_back(Sent::Metadata);
-        }
+        self.refresh_metadata(ctx);
         self.queues.retain(|_, queue| !queue.is_empty());
     }
 
@@ -281,10 +265,11 @@ impl Producer {
         self.settings.max_in_flight as u32
     }
 
-    fn has_room(&mut self, ctx: &mut Context, leader: NodeId) -> bool {
-        self.network
-            .ready(ctx, Lane::Producer.to(leader))
-            .is_some_and(|in_flight| in_flight < self.max_in_flight())
+    fn has_room(&mut self, ctx: &Context, leader: NodeId) -> bool {
+        let in_flight = ctx.in_flight(Lane::Producer.to(leader));
+        let has_room = in_flight.is_some_and(|in_flight| in_flight < self.max_in_flight());
+        self.load.on_batch_due(leader, has_room, ctx.now());
+        has_room
     }
 
     /// Sends one request with the first batch of each of the leader's partitions, if any is due.
@@ -327,9 +312,10 @@ impl Producer {
         true
     }
 
-    fn on_producer_id(&mut self, ctx: &mut Context, response: &Response) {
+    /// No response means that the connection was lost.
+    fn on_producer_id(&mut self, ctx: &mut Context, response: Option<Response>) {
         let producer_id =
-            if let Response::InitProducerId(id) = response { Some(*id) } else { None };
+            if let Some(Response::InitProducerId(id)) = response { Some(id) } else { None };
         self.sequences.finish_init(producer_id, ctx.now() + self.network.settings.retry_backoff);
     }
 }

@@ -21,6 +21,8 @@ pub enum ProducerNote {
     },
     /// After a gap in its sequence numbers it starts again from 0 in a new epoch.
     EpochBumped { epoch: i16 },
+    /// It could reach no broker that it knew, and starts again from `bootstrap.servers`.
+    Rebootstrapped { topic: Text },
     /// The application sends events again. To the producer they are new records.
     Resent { count: u32 },
 }
@@ -37,6 +39,8 @@ pub enum SendFailure {
     Refused,
     /// Over `max.request.size` or `buffer.memory`.
     TooLarge,
+    /// `batch.size` is over `buffer.memory`, so no batch can ever be made.
+    BatchLargerThanBuffer,
     /// A transactional producer sent it outside a transaction.
     NoTransaction,
     /// Its transaction had failed, or was being aborted.

@@ -5,7 +5,7 @@ use super::keys::{crc32_partition_for_key, partition_for_key};
 use crate::client::KnownLeader;
 use crate::collections::SortedSet;
 use crate::sim::Context;
-use crate::types::java_hash;
+use crate::types::{TopicPartition, java_hash};
 
 pub const ROUND_ROBIN_PARTITIONER: &str = "org.apache.kafka.clients.producer.RoundRobinPartitioner";
 
@@ -104,14 +104,24 @@ impl Producer {
         })
     }
 
+    /// Whether batches wait for a leader that has taken none for
+    /// `partitioner.availability.timeout.ms`.
+    fn is_stalled(&self, index: i32) -> bool {
+        let leader = self.network.metadata.leader(&TopicPartition::new(&self.topic, index));
+        let stalled_for = leader.and_then(|it| it.node).map_or(0, |it| self.load.stalled_for(it));
+        let has_batches = self.queues.get(&index).is_some_and(|queue| !queue.waiting.is_empty());
+        has_batches && (1..stalled_for).contains(&self.settings.availability_timeout)
+    }
+
     /// Any partition that has a leader, with the odds favouring short queues.
     fn pick_partition(&self, ctx: &mut Context) -> i32 {
-        let candidates = self.available_partitions();
+        let partitions = self.network.metadata.partition_count(&self.topic) as usize;
+        let adapts = self.settings.adaptive_partitioning && self.load.used.len() >= partitions;
+        let avoids_stalled = adapts && !self.available_partitions().all(|it| self.is_stalled(it));
+        let candidates =
+            self.available_partitions().filter(|&it| !(avoids_stalled && self.is_stalled(it)));
         let queued = |index: i32| {
-            self.queues
-                .get(&index)
-                .filter(|_| self.settings.adaptive_partitioning)
-                .map_or(0, |queue| queue.waiting.len() as u64)
+            self.queues.get(&index).filter(|_| adapts).map_or(0, |queue| queue.waiting.len() as u64)
         };
         let longest = candidates.clone().map(queued).max().unwrap_or(0);
         let weight = |index: i32| longest + 1 - queued(index);

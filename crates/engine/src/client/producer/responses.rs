@@ -39,7 +39,7 @@ impl Producer {
         match sent {
             Sent::Metadata => {}
             Sent::Transaction => self.on_transaction_answer(ctx, None),
-            Sent::InitProducerId => self.sequences.finish_init(None, ctx.now()),
+            Sent::InitProducerId => self.on_producer_id(ctx, None),
             Sent::Produce { at, batches } => {
                 let error = if timed_out {
                     ErrorCode::RequestTimedOut

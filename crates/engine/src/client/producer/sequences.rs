@@ -174,7 +174,26 @@ impl Sequences {
 }
 
 impl Producer {
-    /// Gets a producer id, and starts a new epoch where a partition's sequence has a gap.
+    /// A transactional producer gets its id from `initTransactions` instead.
+    pub fn lacks_producer_id(&self) -> bool {
+        let needs_one = self.settings.idempotent && self.transactions.is_none();
+        needs_one && self.sequences.producer_id.is_none()
+    }
+
+    /// Whether it lacks a producer id. If so, it asks for one when it may.
+    pub(super) fn awaits_producer_id(&mut self, ctx: &mut Context) -> bool {
+        if !self.lacks_producer_id() {
+            return false;
+        }
+        if ctx.now() < self.sequences.init_at {
+            self.network.wake_by(ctx, self.sequences.init_at);
+        } else if !self.sequences.is_initialising {
+            self.sequences.is_initialising = self.request_producer_id(ctx);
+        }
+        true
+    }
+
+    /// Starts a new epoch where a partition's sequence has a gap.
     pub(super) fn maintain_sequences(&mut self, ctx: &mut Context) {
         if let Some(transactions) = &mut self.transactions {
             if self.sequences.take_gap(&self.queues) {
@@ -184,13 +203,6 @@ impl Producer {
         }
         if !self.settings.idempotent {
             return;
-        }
-        if self.sequences.producer_id.is_none() && !self.sequences.is_initialising {
-            if ctx.now() < self.sequences.init_at {
-                self.network.wake_by(ctx, self.sequences.init_at);
-            } else {
-                self.sequences.is_initialising = self.request_producer_id(ctx);
-            }
         }
         let sequences = &mut self.sequences;
         for (&partition, queue) in self.queues.iter() {

@@ -8,6 +8,8 @@ use crate::sim::{Cause, Context};
 use crate::types::{Millis, NodeId, Text};
 
 pub(super) const ILLEGAL_STATE: ClientError = ClientError::Exception("IllegalStateException");
+/// A kind of `TimeoutException`.
+pub(super) const BUFFER_EXHAUSTED: ClientError = ClientError::Exception("BufferExhaustedException");
 
 pub type Failure = (ClientError, Cause);
 
@@ -149,7 +151,8 @@ impl TransactionManager {
     /// A record that fails takes its transaction with it.
     pub(super) fn on_send_failed(&mut self, (error, cause): Failure) {
         use ProducerState::*;
-        let is_wrapped = matches!(error, ClientError::Code(code) if code.is_retriable() || code == ErrorCode::InvalidTxnState);
+        let is_wrapped = matches!(error, ClientError::Code(code) if code.is_retriable() || code == ErrorCode::InvalidTxnState)
+            || error == BUFFER_EXHAUSTED;
         self.state = match self.state {
             _ if error == ErrorCode::InvalidProducerIdMapping.into() => FatalError((error, cause)),
             Aborting | FatalError(_) => return,

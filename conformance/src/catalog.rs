@@ -23,13 +23,16 @@ pub struct Script {
 }
 
 impl Script {
-    /// Opens a file, or a script of the catalog by name: `NAME` or `lessons/NAME`. One from
-    /// elsewhere has its recording beside it.
+    /// Opens a file, or a script of the catalog by name: `NAME`, `lessons/NAME` or
+    /// `generated/SEED`. One that is generated, or from elsewhere, has its recording beside it.
     pub fn open(name_or_path: &Path) -> Result<Self> {
         let scripts = root().join("scripts");
         let path = match name_or_path.strip_prefix("lessons") {
             _ if name_or_path.is_file() => name_or_path.canonicalize()?,
             Ok(lesson) => lessons().join(lesson).with_extension("hw"),
+            Err(_) if name_or_path.starts_with("generated") => {
+                root().join(name_or_path).with_extension("hw")
+            }
             Err(_) => scripts.join(name_or_path).with_extension("hw"),
         };
         let text = fs::read_to_string(&path)

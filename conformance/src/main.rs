@@ -13,8 +13,12 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(name = "cargo xtask conform")]
 struct Arguments {
-    /// Names in conformance/scripts, lessons/NAME, or paths [default: every script]
+    /// Names in conformance/scripts, lessons/NAME, generated/SEED, or paths [default: every script
+    /// and lesson]
     scripts: Vec<PathBuf>,
+    /// Replay each run on seeds 1 to this
+    #[arg(long, default_value_t = compare::SEEDS, conflicts_with = "record")]
+    seeds: u64,
     /// Run on real Kafka. Needs Linux, root, Java 17, Maven, iproute2 and nftables
     #[arg(long)]
     record: bool,
@@ -39,7 +43,7 @@ fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
     if let Some(count) = arguments.generate {
         for seed in 1..=count {
-            let path = catalog::root().join(format!("scripts/{}.hw", generator::name(seed)));
+            let path = catalog::root().join(format!("{}.hw", generator::name(seed)));
             std::fs::write(path, generator::script(seed))?;
         }
         return Ok(ExitCode::SUCCESS);
@@ -47,7 +51,7 @@ fn main() -> Result<ExitCode> {
     let passed = if arguments.record {
         record(&arguments)?
     } else {
-        let (report, all_agree) = compare::report(&chosen_scripts(&arguments)?);
+        let (report, all_agree) = compare::report(&chosen_scripts(&arguments)?, arguments.seeds);
         print!("{report}");
         all_agree
     };

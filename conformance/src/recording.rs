@@ -17,6 +17,9 @@ pub struct Recording {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Run {
+    /// The voter that led when the script began, where there are several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_controller: Option<i32>,
     pub steps: Vec<Step>,
     /// How long each node's JVM took to boot, each time that the script started it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -29,7 +32,11 @@ pub struct Run {
     pub logs: BTreeMap<String, Vec<Span>>,
     /// The errors that each client's application saw.
     pub errors: BTreeMap<String, Vec<ErrorStreak>>,
-    /// Facts about every topic and client at the end, as `print` writes them.
+    /// How many partitions each member of a consumer group owned, from change to change. Not every
+    /// recording has this.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub members: BTreeMap<String, Vec<Ownership>>,
+    /// Facts about every topic, client and group at the end, as `print` writes them.
     pub facts: BTreeMap<String, String>,
 }
 
@@ -129,6 +136,22 @@ impl fmt::Display for Span {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { offset, count, epoch, from, first } = self;
         write!(out, "at {offset}, {count} from {from}#{first} in epoch {epoch}")
+    }
+}
+
+/// Which member gets which partition follows their random ids, so only the count is kept.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Ownership {
+    pub at: u64,
+    pub partitions: usize,
+}
+
+impl Ownership {
+    /// Leaves the history alone if the count has not changed.
+    pub fn append_to(self, history: &mut Vec<Self>) {
+        if history.last().map_or(0, |last| last.partitions) != self.partitions {
+            history.push(self);
+        }
     }
 }
 

@@ -11,7 +11,7 @@ fn open(name: &str) -> Script {
 
 #[test]
 fn the_engine_agrees_with_every_recording() {
-    let (report, all_agree) = compare::report(&Script::all().unwrap());
+    let (report, all_agree) = compare::report(&Script::all().unwrap(), SEEDS);
     assert!(all_agree, "{report}");
 }
 
@@ -34,10 +34,10 @@ fn editing_a_script_makes_its_recording_stale() {
     fs::copy(&original.recording_path, path.with_extension("json")).unwrap();
 
     fs::write(&path, text.replace('\n', "\r\n")).unwrap();
-    compare::check(&Script::open(&path).unwrap()).unwrap();
+    compare::check(&Script::open(&path).unwrap(), SEEDS).unwrap();
 
     fs::write(&path, text.replace("send shop 2", "send shop 3")).unwrap();
-    let error = compare::check(&Script::open(&path).unwrap()).unwrap_err();
+    let error = compare::check(&Script::open(&path).unwrap(), SEEDS).unwrap_err();
     assert!(error.to_string().starts_with("stale recording"), "{error}");
 }
 

@@ -2,7 +2,9 @@
 
 use super::{TOLERANCE_MS, tool_output};
 use crate::catalog::Script;
-use crate::recording::{BrokerChange, BrokerState, ErrorStreak, PartitionState, Run, Span};
+use crate::recording::{
+    BrokerChange, BrokerState, ErrorStreak, Ownership, PartitionState, Run, Span,
+};
 use highwater_script::session::REACTION_MS;
 use highwater_script::syntax::{ClientKind, Command};
 use std::collections::{BTreeMap, BTreeSet};
@@ -36,6 +38,7 @@ pub fn differences(script: &Script, real: &Run, model: &Run) -> Vec<String> {
     let mut comparison = Comparison { script, real, model, slack, found: Vec::new() };
     comparison.partitions();
     comparison.brokers_and_errors();
+    comparison.members();
     comparison.logs();
     comparison.steps();
     comparison.facts();
@@ -97,6 +100,15 @@ impl Comparison<'_> {
             let event = |streak: &ErrorStreak| (streak.at, streak.error.clone());
             let events = histories.map(|streaks| streaks.iter().map(event).collect());
             self.events(&format!("errors of {client}"), events);
+        }
+    }
+
+    fn members(&mut self) {
+        for (member, real) in &self.real.members {
+            let model = self.model.members.get(member).map_or(&[][..], Vec::as_slice);
+            let event = |change: &Ownership| (change.at, format!("owns {}", change.partitions));
+            let events = [real, model].map(|changes| changes.iter().map(event).collect());
+            self.events(&format!("partitions of {member}"), events);
         }
     }
 
@@ -197,7 +209,8 @@ impl Comparison<'_> {
     }
 
     fn fact(&mut self, query: &str, real: &str, model: &str) {
-        let grows = ["acked ", "received ", "high-watermark ", "log-end ", "records "];
+        let grows =
+            ["acked ", "received ", "high-watermark ", "log-end ", "records ", "committed "];
         let slack = if grows.iter().any(|fact| query.starts_with(fact)) { self.slack } else { 0 };
         let same = match (real.parse::<i64>(), model.parse::<i64>()) {
             (Ok(real), Ok(model)) => real.abs_diff(model) <= slack,

@@ -13,6 +13,7 @@ pub use replay::replay;
 
 use crate::catalog::Script;
 use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
 use std::fmt::Write;
 
 pub const SEEDS: u64 = 20;
@@ -28,11 +29,11 @@ pub struct Agreement {
 }
 
 /// Fails with the differences of the seed that came closest.
-pub fn check(script: &Script) -> Result<Agreement> {
+pub fn check(script: &Script, seeds: u64) -> Result<Agreement> {
     let mut agreement = Agreement::default();
     for (real, number) in script.recording()?.runs.iter().zip(1..) {
         let mut attempts = Vec::new();
-        for seed in 1..=SEEDS {
+        for seed in 1..=seeds {
             let model = replay(script, real, seed).with_context(|| format!("seed {seed}"))?;
             attempts.push((differences(script, real, &model), seed));
         }
@@ -50,15 +51,16 @@ pub fn check(script: &Script) -> Result<Agreement> {
 }
 
 /// A line for each script and a total, and whether all agree.
-pub fn report(scripts: &[Script]) -> (String, bool) {
+pub fn report(scripts: &[Script], seeds: u64) -> (String, bool) {
     let (mut text, mut agreeing, mut total) = (String::new(), 0, Agreement::default());
-    for script in scripts {
-        _ = match check(script) {
+    let verdicts: Vec<_> = scripts.par_iter().map(|script| check(script, seeds)).collect();
+    for (script, verdict) in scripts.iter().zip(verdicts) {
+        _ = match verdict {
             Ok(Agreement { runs, matching_replays }) => {
                 agreeing += 1;
                 total.runs += runs;
                 total.matching_replays += matching_replays;
-                let replays = runs * SEEDS;
+                let replays = runs * seeds;
                 writeln!(text, "agrees   {} ({matching_replays} of {replays} replays)", script.name)
             }
             Err(error) => {
@@ -73,7 +75,7 @@ pub fn report(scripts: &[Script]) -> (String, bool) {
         "{agreeing} of {} scripts agree with Kafka, over {runs} recorded runs; \
          {matching_replays} of {} replays match their run in full",
         scripts.len(),
-        runs * SEEDS
+        runs * seeds
     );
     (text, agreeing == scripts.len())
 }

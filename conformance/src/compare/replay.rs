@@ -1,21 +1,27 @@
 //! Runs a script on the engine, and writes down the same things that a recording holds.
 //!
-//! It borrows only the recording machine's own delays: how long each JVM took to start, and how
-//! long TCP may wait to retransmit. Everything that Kafka decides is left to the engine.
+//! It borrows only the recording machine's own delays: how long each JVM took to start, how long
+//! TCP may wait to retransmit, and the scheduler's noise. Everything that Kafka decides once the
+//! script has begun is left to the engine.
 
 use crate::catalog::Script;
 use crate::recording::{
-    BrokerChange, BrokerState, ErrorStreak, PartitionState, RETRANSMIT_CAP_MS, Run, Span, Step,
+    BrokerChange, BrokerState, ErrorStreak, Ownership, PartitionState, RETRANSMIT_CAP_MS, Run,
+    Span, Step,
 };
 use anyhow::{Result, anyhow, bail, ensure};
 use highwater_engine::audit::Outcome;
 use highwater_engine::controller::Decision;
 use highwater_engine::metadata::PartitionRegistration;
-use highwater_engine::sim::{HostId, NoteId, NoteKind, Status};
+use highwater_engine::sim::{Cause, HostId, NoteId, NoteKind, Status};
 use highwater_engine::types::TopicPartition;
 use highwater_script::session::{OutputKind, Session};
 use highwater_script::syntax::{Command, Statement};
 use std::collections::{BTreeMap, BTreeSet};
+
+/// On every other seed a hop may take this much longer, so that either of two requests that set
+/// out together can arrive first.
+const SCHEDULING_NOISE_MS: u64 = 3;
 
 struct Replay<'a> {
     session: Session,
@@ -33,9 +39,9 @@ struct Replay<'a> {
 pub fn replay(script: &Script, real: &Run, seed: u64) -> Result<Run> {
     let is_cluster = |statement: &&Statement| matches!(statement.command, Command::Cluster(_));
     let cluster = script.statements.iter().find(is_cluster).map_or("", |line| &line.text);
-    let mut session = Session::new(cluster, Some(seed)).map_err(|refusal| anyhow!("{refusal}"))?;
-    session.finish();
+    let mut session = boot(cluster, seed, real.first_controller)?;
     session.world_mut().set_retransmit_wait(RETRANSMIT_CAP_MS);
+    session.world_mut().set_scheduling_noise(seed % 2 * SCHEDULING_NOISE_MS);
     // A real script starts at any point between two heartbeats and between two session checks.
     session.advance(session.now() + seed * 1_237 % 9_000, u32::MAX);
     let mut replay = Replay {
@@ -52,6 +58,21 @@ pub fn replay(script: &Script, real: &Run, seed: u64) -> Result<Run> {
         replay.execute(statement, real_step)?;
     }
     replay.finish()
+}
+
+/// The first election is over before a script begins, and any voter may win it. So this rolls
+/// again until the same one has won as on Kafka.
+fn boot(cluster: &str, seed: u64, first_controller: Option<i32>) -> Result<Session> {
+    for attempt in 0..100 {
+        let mut session = Session::new(cluster, Some(seed + attempt * 1_000_000))
+            .map_err(|refusal| anyhow!("{refusal}"))?;
+        session.finish();
+        let elected = session.fact("active-controller cluster").ok();
+        if first_controller.is_none_or(|id| elected == Some(id.to_string())) {
+            return Ok(session);
+        }
+    }
+    bail!("controller {first_controller:?} never wins the first election")
 }
 
 impl Replay<'_> {
@@ -102,6 +123,7 @@ impl Replay<'_> {
         self.pace_boots();
         self.observe_metadata();
         self.observe_errors();
+        self.observe_members();
     }
 
     fn pace_boots(&mut self) {
@@ -134,6 +156,12 @@ impl Replay<'_> {
                     note_state(run, at, &change.partition, &change.after);
                     continue;
                 }
+                Decision::TopicDeleted(topic) => {
+                    let is_its =
+                        |name: &str| name.rsplit_once('-').is_some_and(|it| it.0 == &**topic);
+                    run.partitions.retain(|name, _| !is_its(name));
+                    continue;
+                }
                 Decision::BrokerRegistered { broker, .. } => (broker, BrokerState::Registered),
                 Decision::BrokerUnfenced(broker) => (broker, BrokerState::Unfenced),
                 Decision::ControlledShutdownBegan(broker) => (broker, BrokerState::ShuttingDown),
@@ -159,14 +187,19 @@ impl Replay<'_> {
             let count =
                 ledger.failed - self.failed_sends.insert(host.id, ledger.failed).unwrap_or(0);
             let streaks = self.run.errors.entry(host.name.to_string()).or_default();
-            // The records of one refused batch can fail with different errors.
+            // The records of one refused batch can fail with different errors, and a `send` that
+            // fails can go on to throw another.
+            let cited = cause.and_then(|id| world.notes().get(id)).map_or(&[][..], |it| &it.causes);
+            let is_latest = |its: Cause| its == cause || its.is_some_and(|id| cited.contains(&id));
             let failures = ledger.records.iter().rev().filter_map(|fate| match fate.outcome {
-                Outcome::Failed { error, cause: its } if its == cause => Some((error, 1)),
+                Outcome::Failed { error, cause } if is_latest(cause) => Some((error, 1)),
                 _ => None,
             });
             let mut errors: Vec<_> = failures.take(count as usize).collect();
-            if errors.len() as u64 != count.max(1) {
+            if errors.len() as u64 != count {
                 errors = vec![(error, count)];
+            } else if errors.iter().all(|&(failed, _)| failed != error) {
+                errors.insert(0, (error, 0));
             }
             for (error, count) in errors.into_iter().rev() {
                 match streaks.last_mut() {
@@ -174,6 +207,15 @@ impl Replay<'_> {
                     _ => streaks.push(ErrorStreak { at, error: error.name().into(), count }),
                 }
             }
+        }
+    }
+
+    fn observe_members(&mut self) {
+        let (at, world) = (self.now(), self.session.world());
+        for host in world.hosts().filter(|host| self.real.members.contains_key(&*host.name)) {
+            let partitions = world.auditor().consumer(host.id).map_or(0, |it| it.assigned.len());
+            let history = self.run.members.entry(host.name.to_string()).or_default();
+            Ownership { at, partitions }.append_to(history);
         }
     }
 

@@ -105,7 +105,7 @@ impl Client {
         if let Some(Life { process, events, .. }) = self.life.take() {
             drop(process);
             events.into_iter().for_each(|(at, event)| self.ledger.note(at, event));
-            self.ledger.assigned.clear();
+            self.ledger.note_exit(wall_clock_ms());
         }
     }
 
@@ -144,7 +144,7 @@ impl Client {
                 Err(TryRecvError::Empty) => return Ok(()),
                 Err(TryRecvError::Disconnected) => {
                     self.life = None;
-                    self.ledger.assigned.clear();
+                    self.ledger.note_exit(wall_clock_ms());
                 }
             }
         }
@@ -170,6 +170,15 @@ impl Client {
             ClientKind::Producer { .. } => None,
             ClientKind::Consumer { source: Source::Assign(_), .. } => self.config("group.id"),
             _ => self.config("group.id").or(Some(&self.spec.name)),
+        }
+    }
+
+    /// The topics that it shares with the other members of a consumer group.
+    pub fn subscription(&self) -> &[String] {
+        match &self.spec.kind {
+            ClientKind::Consumer { source: Source::Topics(topics), .. } => topics,
+            ClientKind::Processor { from, .. } => std::slice::from_ref(from),
+            _ => &[],
         }
     }
 
@@ -200,7 +209,10 @@ impl Client {
             _ => {}
         }
         configs.extend(self.spec.configs.iter().map(|(key, value)| (key.as_str(), value.clone())));
-        configs.insert("bootstrap.servers", bootstrap.into());
+        // As in the model, a list counts only when it names the cluster's brokers.
+        let is_broker = |address: &str| bootstrap.split(',').any(|broker| broker == address);
+        let own = self.config("bootstrap.servers").filter(|list| list.split(',').all(is_broker));
+        configs.insert("bootstrap.servers", own.unwrap_or(bootstrap).into());
         configs
     }
 

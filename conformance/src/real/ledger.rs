@@ -1,6 +1,6 @@
 //! What a client application has reported, over all its lives.
 
-use crate::recording::ErrorStreak;
+use crate::recording::{ErrorStreak, Ownership};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -42,6 +42,7 @@ pub struct Ledger {
     /// When each write to the outside sink came, its event, and whether the sink deduplicates.
     pub sink_writes: Vec<(u64, String, bool)>,
     pub assigned: BTreeSet<String>,
+    pub ownership: Vec<Ownership>,
     pub revoked: usize,
     /// By partition; -1 where it reads from the leader.
     pub read_replicas: BTreeMap<String, i32>,
@@ -71,5 +72,11 @@ impl Ledger {
                 self.assigned.retain(|partition| !partitions.contains(partition));
             }
         }
+        Ownership { at, partitions: self.assigned.len() }.append_to(&mut self.ownership);
+    }
+
+    pub fn note_exit(&mut self, at: u64) {
+        self.assigned.clear();
+        Ownership { at, partitions: 0 }.append_to(&mut self.ownership);
     }
 }

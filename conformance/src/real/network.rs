@@ -88,6 +88,7 @@ pub struct Network {
     cuts: BTreeSet<(Host, Host)>,
     slow: BTreeMap<(Host, Host), Duration>,
     latency: Duration,
+    isolated: Vec<Host>,
     off: BTreeSet<Host>,
 }
 
@@ -104,6 +105,7 @@ impl Network {
             cuts: BTreeSet::new(),
             slow: BTreeMap::new(),
             latency: Duration::ZERO,
+            isolated: Vec::new(),
             off: BTreeSet::new(),
         })
     }
@@ -152,6 +154,9 @@ impl Network {
     }
 
     pub fn cut(&mut self, from: &[Host], to: &[Host], one_way: bool) -> Result<()> {
+        if to == self.hosts() {
+            self.isolated.extend(from);
+        }
         self.cuts.extend(pairs(from, to));
         if !one_way {
             self.cuts.extend(pairs(to, from));
@@ -169,11 +174,15 @@ impl Network {
         self.apply_delays()
     }
 
+    /// Healing all of one host's links leaves another host as isolated as it was.
     pub fn heal(&mut self, from: &[Host], to: &[Host]) -> Result<()> {
+        let everyone = self.hosts();
+        self.isolated.retain(|host| !from.contains(host) && (to == everyone || !to.contains(host)));
         for pair in pairs(from, to).chain(pairs(to, from)) {
             self.cuts.remove(&pair);
             self.slow.remove(&pair);
         }
+        self.cuts.extend(pairs(&self.isolated, &everyone).chain(pairs(&everyone, &self.isolated)));
         self.apply_cuts()?;
         self.apply_delays()
     }

@@ -12,6 +12,7 @@ use crate::recording::{BrokerState, Run, Span, Step};
 use anyhow::{Context, Result, bail, ensure};
 use highwater_script::syntax::{self, *};
 use serde_json::json;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -28,6 +29,7 @@ struct Runner<'a> {
     steps: Vec<Step>,
     /// When the cluster came up, on the wall clock.
     zero: u64,
+    first_controller: Option<i32>,
 }
 
 /// Fails at the first expectation that does not hold.
@@ -37,7 +39,7 @@ pub fn run(statements: &[Statement], java: &Java, directory: &Path) -> Result<Ru
         let place = || format!("line {}, `{}`", statement.line, statement.text);
         runner.execute(statement).with_context(place)?;
     }
-    runner.finish(statements)
+    runner.finish()
 }
 
 impl<'a> Runner<'a> {
@@ -61,7 +63,8 @@ impl<'a> Runner<'a> {
         // Give way to the runs that are under way, whose timing matters.
         cluster.upkeep()?;
         cluster.set_niceness(2);
-        let mut runner = Self { tasks: Vec::new(), cluster, steps: Vec::new(), zero: 0 };
+        let mut runner =
+            Self { tasks: Vec::new(), cluster, steps: Vec::new(), zero: 0, first_controller: None };
         let up = runner.wait(Duration::from_secs(120), |Self { cluster, .. }| {
             cluster.brokers().all(|node| cluster.metadata.broker(node.id) == BrokerState::Unfenced)
         })?;
@@ -71,6 +74,8 @@ impl<'a> Runner<'a> {
         runner.cluster.set_niceness(URGENT);
         runner.wait(Duration::from_secs(1), |_| false)?;
         runner.cluster.nodes.iter_mut().for_each(|node| node.boot_times.clear());
+        let has_choice = runner.cluster.metadata.voters.len() > 1;
+        runner.first_controller = runner.cluster.active_controller().filter(|_| has_choice);
         runner.zero = wall_clock_ms();
         Ok(runner)
     }
@@ -158,10 +163,11 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    fn finish(mut self, statements: &[Statement]) -> Result<Run> {
+    fn finish(mut self) -> Result<Run> {
         self.tick()?;
-        let Self { cluster, steps, zero, .. } = &mut self;
+        let Self { cluster, steps, zero, first_controller, .. } = &mut self;
         let mut run = Run { steps: std::mem::take(steps), ..Run::default() };
+        run.first_controller = *first_controller;
         run.partitions = cluster.metadata.partitions.clone();
         run.brokers = cluster.metadata.brokers.clone();
         for node in cluster.nodes.iter().filter(|node| !node.boot_times.is_empty()) {
@@ -170,10 +176,14 @@ impl<'a> Runner<'a> {
         for client in cluster.clients.iter().filter(|client| !client.ledger.errors.is_empty()) {
             run.errors.insert(client.spec.name.clone(), client.ledger.errors.clone());
         }
+        for client in cluster.clients.iter().filter(|client| !client.subscription().is_empty()) {
+            run.members.insert(client.spec.name.clone(), client.ledger.ownership.clone());
+        }
         run.brokers.values_mut().for_each(|changes| changes.retain(|change| change.at >= *zero));
         run.brokers.retain(|_, changes| !changes.is_empty());
         let times = (run.partitions.values_mut().flatten().map(|state| &mut state.at))
             .chain(run.brokers.values_mut().flatten().map(|change| &mut change.at))
+            .chain(run.members.values_mut().flatten().map(|change| &mut change.at))
             .chain(run.errors.values_mut().flatten().map(|streak| &mut streak.at));
         times.for_each(|at| *at = at.saturating_sub(*zero));
         for (partition, states) in run.partitions.iter().filter(|(name, _)| !name.starts_with("__"))
@@ -183,7 +193,7 @@ impl<'a> Runner<'a> {
                 run.logs.insert(format!("{partition}@b{id}"), log);
             }
         }
-        for query in closing_queries(statements, &run)? {
+        for query in closing_queries(&cluster.clients, &run)? {
             // A fact that needs a leader cannot be read while there is none.
             if let Ok(value) = cluster.fact(&query) {
                 run.facts.insert(query.to_string(), value);
@@ -309,7 +319,7 @@ fn spans(cluster: &mut Cluster, partition: &str, node: usize) -> Result<Vec<Span
 }
 
 /// The facts that are read at the end of every run, whatever its script asks for.
-fn closing_queries(statements: &[Statement], run: &Run) -> Result<Vec<Query>> {
+fn closing_queries(clients: &[Client], run: &Run) -> Result<Vec<Query>> {
     let mut script = String::new();
     let mut ask = |facts: &[&str], subject: &str| {
         script.extend(facts.iter().map(|fact| format!("print {fact} {}\n", quote(subject))));
@@ -321,16 +331,25 @@ fn closing_queries(statements: &[Statement], run: &Run) -> Result<Vec<Query>> {
             ask(&["lost", "duplicated", "reordered"], topic);
         }
     }
-    for statement in statements {
-        if let Command::Client(client) = &statement.command {
-            match client.kind {
-                ClientKind::Producer { .. } => {
-                    ask(&["acked", "failed", "last-error"], &client.name)
-                }
-                ClientKind::Processor { .. } => {
-                    ask(&["received", "acked", "failed", "sink-writes", "last-error"], &client.name)
-                }
-                _ => ask(&["received", "last-error"], &client.name),
+    for client in clients {
+        let facts: &[&str] = match client.spec.kind {
+            ClientKind::Producer { .. } => &["acked", "failed", "last-error"],
+            ClientKind::Processor { .. } => {
+                &["received", "acked", "failed", "sink-writes", "last-error"]
+            }
+            _ => &["received", "last-error"],
+        };
+        ask(facts, &client.spec.name);
+    }
+    let groups: BTreeSet<&str> = clients.iter().filter_map(Client::group).collect();
+    for group in groups {
+        ask(&["group-state", "members"], group);
+        let members = clients.iter().filter(|client| client.group() == Some(group));
+        let topics = Vec::from_iter(members.flat_map(Client::subscription));
+        for partition in run.partitions.keys() {
+            let topic = partition.rsplit_once('-').map_or("", |(topic, _)| topic);
+            if topics.iter().any(|it| *it == topic) {
+                ask(&["committed"], &format!("{group}/{partition}"));
             }
         }
     }

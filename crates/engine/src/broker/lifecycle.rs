@@ -41,6 +41,8 @@ pub struct Lifecycle {
     pub refusal: Option<(ErrorCode, Cause)>,
     incarnation: Uuid,
     previous_epoch: Option<BrokerEpoch>,
+    /// The pause between the heartbeat that unfences it and the next.
+    first_pause: Millis,
     pub(super) channel: ControllerChannel<()>,
     /// Something changed while a request was out, so the next one does not wait.
     hurry: bool,
@@ -52,6 +54,7 @@ impl Lifecycle {
         ctx.set_timer(BrokerTimer::Registration, spec.settings.registration_timeout);
         ctx.set_timer(BrokerTimer::Heartbeat, 0);
         Self {
+            first_pause: Self::first_pause(&spec, ctx),
             state: BrokerState::Starting,
             epoch: None,
             refusal: None,
@@ -66,6 +69,14 @@ impl Lifecycle {
             has_shutdown_response: false,
             spec,
         }
+    }
+
+    /// The brokers of a new cluster are unfenced together, and would then heartbeat in step. Real
+    /// ones drift apart, since `BrokerLifecycleManager` counts each pause from the last response. A
+    /// run is too short for that, so a broker that holds no logs yet starts anywhere in the cycle.
+    fn first_pause(spec: &ServerSpec, ctx: &mut Context) -> Millis {
+        let interval = spec.settings.heartbeat_interval;
+        if ctx.disk.partitions.is_empty() { ctx.random.between(1, interval) } else { interval }
     }
 
     pub(super) fn begin_shutdown(&mut self, ctx: &mut Context) {
@@ -183,6 +194,7 @@ impl Lifecycle {
                 let delay = ctx.random.below(PORT_OPENING_MS);
                 ctx.open_broker_port(delay);
                 ctx.note(BrokerNote::Serving, &[]);
+                return self.first_pause;
             }
             BrokerState::PendingControlledShutdown if response.should_shut_down => {
                 self.state = BrokerState::ShuttingDown

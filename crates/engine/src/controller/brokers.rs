@@ -142,8 +142,11 @@ impl Controller {
     pub(super) fn fence_stale_brokers(&mut self, ctx: &mut Context) {
         let now = ctx.now();
         let stale = self.sessions.iter().filter(|(_, session)| self.has_expired(session, now));
-        let stale: Vec<_> =
+        let mut stale: Vec<_> =
             stale.map(|(&broker, session)| (broker, session.last_heartbeat_at)).collect();
+        // `BrokerHeartbeatTracker` finds them in the order of a hash of their ids and epochs, and
+        // not by who fell silent first.
+        ctx.random.shuffle(&mut stale);
         for (broker, since) in stale {
             self.sessions.remove(&broker);
             let reason = FencingReason::SessionExpired(self.spec.settings.session_timeout);

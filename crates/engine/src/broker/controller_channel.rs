@@ -26,7 +26,8 @@ struct Link {
     /// Each with the time at which it is given up. Only the first is ever in flight.
     queue: VecDeque<(Millis, Request)>,
     in_flight: bool,
-    /// Kept until it fails, even when the Raft client knows better.
+    /// `NodeToControllerRequestThread` looks one up as soon as it has none, with or without a request
+    /// to send. It keeps that one until a request fails, even when the Raft client knows better.
     controller: Option<NodeId>,
     retry_at: Millis,
 }
@@ -61,7 +62,10 @@ impl<T> ControllerChannel<T> {
 
     /// Sends the next request if it can, or returns one that has been retried for too long.
     pub fn poll(&mut self, ctx: &mut Context, controller: Option<NodeId>) -> Option<T> {
-        if self.link.poll(ctx, controller) { self.purposes.pop_front() } else { None }
+        let expired = if self.link.give_up_if_late(ctx) { self.purposes.pop_front() } else { None };
+        self.link.controller = self.link.controller.or(controller);
+        self.link.send_first(ctx);
+        expired
     }
 
     /// Returns the purpose of the request that this answers, unless the request must go elsewhere.
@@ -75,36 +79,41 @@ impl<T> ControllerChannel<T> {
         self.purposes.pop_front()
     }
 
+    /// An idle connection that closes fails no request.
     pub fn on_disconnected(&mut self, ctx: &mut Context) {
-        self.link.forget_controller(ctx);
+        if !self.is_empty() {
+            self.link.forget_controller(ctx);
+        }
     }
 }
 
 impl Link {
     /// Returns whether it gave up on the first request.
-    fn poll(&mut self, ctx: &mut Context, known_controller: Option<NodeId>) -> bool {
-        let Some((give_up_at, request)) = self.queue.front().filter(|_| !self.in_flight) else {
-            return false;
-        };
-        let timer = BrokerTimer::ControllerChannel(self.lane);
-        if ctx.now() >= *give_up_at {
+    fn give_up_if_late(&mut self, ctx: &mut Context) -> bool {
+        let is_late = !self.in_flight && self.queue.front().is_some_and(|&(at, _)| ctx.now() >= at);
+        if is_late {
             self.queue.pop_front();
             self.forget_controller(ctx);
-            return true;
         }
-        ctx.wake_by(timer, if ctx.now() < self.retry_at { self.retry_at } else { *give_up_at });
-        if ctx.now() >= self.retry_at {
-            self.controller = self.controller.or(known_controller);
-            let channel = self.controller.map(|controller| self.lane.to(controller));
-            if let Some(channel) =
-                channel.filter(|&channel| ctx.make_idle(channel, self.request_timeout))
-            {
-                ctx.send(channel, request.clone(), self.request_timeout);
-                ctx.cancel_timer(timer);
-                self.in_flight = true;
-            }
+        is_late
+    }
+
+    fn send_first(&mut self, ctx: &mut Context) {
+        let Some((give_up_at, request)) = self.queue.front().filter(|_| !self.in_flight) else {
+            return;
+        };
+        let timer = BrokerTimer::ControllerChannel(self.lane);
+        if ctx.now() < self.retry_at {
+            return ctx.wake_by(timer, self.retry_at);
         }
-        false
+        ctx.wake_by(timer, *give_up_at);
+        if let Some(channel) = self.controller.map(|controller| self.lane.to(controller))
+            && ctx.make_idle(channel, self.request_timeout)
+        {
+            ctx.send(channel, request.clone(), self.request_timeout);
+            ctx.cancel_timer(timer);
+            self.in_flight = true;
+        }
     }
 
     fn forget_controller(&mut self, ctx: &mut Context) {

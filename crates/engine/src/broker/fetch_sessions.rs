@@ -1,11 +1,13 @@
 //! Serves fetches. A session remembers a fetcher's partitions, so each fetch visits only changed ones.
 
-use super::{BrokerTimer, Replicas};
+use super::quota::ReplicationQuota;
+use super::{BrokerTimer, Replicas, ThrottledSide};
 use crate::collections::{SortedMap, SortedSet};
 use crate::metadata::MetadataImage;
 use crate::protocol::{
     FetchPosition, FetchRequest, FetchedPartition, FetchingReplica, PerPartition, Response,
 };
+use crate::server::ServerSpec;
 use crate::sim::{ConnectionId, Context, ReplyTo};
 use crate::types::{Offset, Text, TopicPartition};
 
@@ -14,6 +16,8 @@ struct SessionPartition {
     position: FetchPosition,
     /// The high watermark and log start offset that the fetcher was last told.
     told: Option<(Offset, Offset)>,
+    /// At the last read it had records, but the response had no room for them.
+    is_crowded_out: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -22,18 +26,29 @@ struct Session {
     /// The consumer's, where this broker selects replicas by rack.
     rack: Option<Text>,
     min_bytes: u64,
+    max_bytes: u64,
     partition_max_bytes: u64,
     read_committed: bool,
     partitions: SortedMap<TopicPartition, SessionPartition>,
     changed: SortedSet<TopicPartition>,
+    /// The first partition that the last response had no room for, so that each gets its turn.
+    next_in_turn: Option<TopicPartition>,
     /// The fetch that waits for records.
     parked: Option<ReplyTo>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct FetchSessions(SortedMap<ConnectionId, Session>);
+#[derive(Clone, Debug)]
+pub(super) struct FetchSessions {
+    sessions: SortedMap<ConnectionId, Session>,
+    pub quota: ReplicationQuota,
+}
 
 impl FetchSessions {
+    pub fn new(spec: &ServerSpec) -> Self {
+        let quota = ReplicationQuota::new(ThrottledSide::Leader, spec.id, &spec.settings);
+        Self { sessions: SortedMap::new(), quota }
+    }
+
     pub fn on_fetch(
         &mut self,
         ctx: &mut Context,
@@ -42,12 +57,12 @@ impl FetchSessions {
         from: ReplyTo,
         request: FetchRequest,
     ) {
-        let session = self.0.get_or_default(from.connection);
+        let session = self.sessions.get_or_default(from.connection);
         let max_wait = request.max_wait;
         let rack = request.rack.clone().filter(|_| replicas.spec.settings.selects_by_rack());
         session.update(request, rack);
         session.parked = Some(from);
-        let mut results = session.read(ctx, image, replicas);
+        let mut results = session.read(ctx, image, replicas, &mut self.quota);
         if let Some(replica) = session.replica {
             replicas.last_fetch_at.insert(replica.id, ctx.now());
             for (name, result) in &mut results {
@@ -64,7 +79,7 @@ impl FetchSessions {
             || session.redirect(image, replicas, &mut results)
             || session.is_worth_sending(&results)
         {
-            session.answer(ctx, image, replicas, results);
+            session.answer(ctx, image, replicas, &mut self.quota, results);
         } else {
             ctx.set_timer(BrokerTimer::ParkedFetch(from.connection), max_wait);
         }
@@ -77,16 +92,16 @@ impl FetchSessions {
         replicas: &Replicas,
         names: &[TopicPartition],
     ) {
-        for session in self.0.values_mut() {
+        for session in self.sessions.values_mut() {
             let mut is_affected = false;
             for name in names.iter().filter(|name| session.partitions.contains_key(name)) {
                 session.changed.insert(name.clone());
                 is_affected = true;
             }
             if is_affected && session.parked.is_some() {
-                let results = session.read(ctx, image, replicas);
+                let results = session.read(ctx, image, replicas, &mut self.quota);
                 if session.is_worth_sending(&results) {
-                    session.answer(ctx, image, replicas, results);
+                    session.answer(ctx, image, replicas, &mut self.quota, results);
                 }
             }
         }
@@ -99,14 +114,14 @@ impl FetchSessions {
         replicas: &Replicas,
         connection: ConnectionId,
     ) {
-        if let Some(session) = self.0.get_mut(&connection) {
-            let results = session.read(ctx, image, replicas);
-            session.answer(ctx, image, replicas, results);
+        if let Some(session) = self.sessions.get_mut(&connection) {
+            let results = session.read(ctx, image, replicas, &mut self.quota);
+            session.answer(ctx, image, replicas, &mut self.quota, results);
         }
     }
 
     pub fn close(&mut self, connection: ConnectionId) {
-        self.0.remove(&connection);
+        self.sessions.remove(&connection);
     }
 }
 
@@ -123,8 +138,8 @@ impl Session {
         {
             self.changed = self.partitions.keys().cloned().collect();
         }
-        (self.min_bytes, self.partition_max_bytes) =
-            (request.min_bytes, request.partition_max_bytes);
+        (self.min_bytes, self.max_bytes, self.partition_max_bytes) =
+            (request.min_bytes, request.max_bytes, request.partition_max_bytes);
         self.read_committed = request.read_committed;
         for name in &request.forgotten {
             self.partitions.remove(name);
@@ -132,33 +147,51 @@ impl Session {
         }
         for (name, position) in request.partitions {
             self.partitions
-                .get_or_insert_with(name.clone(), || SessionPartition { position, told: None })
+                .get_or_insert_with(name.clone(), || SessionPartition {
+                    position,
+                    told: None,
+                    is_crowded_out: false,
+                })
                 .position = position;
             self.changed.insert(name);
         }
     }
 
+    /// Reads what has changed, as far as the response has room and the quota allows. Only the first
+    /// batch of a response may pass the fetcher's limits (KIP-74).
     fn read(
-        &self,
-        ctx: &Context,
+        &mut self,
+        ctx: &mut Context,
         image: &MetadataImage,
         replicas: &Replicas,
+        quota: &mut ReplicationQuota,
     ) -> PerPartition<FetchedPartition> {
-        let read = |name: &TopicPartition| {
-            let position = self.partitions.get(name)?.position;
-            Some((
-                name.clone(),
-                replicas.read(
-                    ctx,
-                    image,
-                    name,
-                    position,
-                    self.replica,
-                    (self.partition_max_bytes, self.read_committed),
-                ),
-            ))
-        };
-        self.changed.iter().filter_map(read).collect()
+        let max_bytes = self.max_bytes.min(replicas.spec.settings.fetch_max_bytes);
+        let skipped = self.changed.iter().take_while(|&it| Some(it) < self.next_in_turn.as_ref());
+        let skipped = skipped.count();
+        let (mut results, mut bytes) = (Vec::new(), 0);
+        for name in self.changed.iter().skip(skipped).chain(self.changed.iter().take(skipped)) {
+            let Some(held) = self.partitions.get_mut(name) else { continue };
+            let room = self.partition_max_bytes.min(max_bytes.saturating_sub(bytes));
+            let limits = (room, self.read_committed);
+            let mut result = replicas.read(ctx, image, name, held.position, self.replica, limits);
+            held.is_crowded_out = false;
+            if let Ok(fetched) = &mut result {
+                let is_throttled = self.replica.zip(replicas.partitions.get(name)).is_some_and(
+                    |(replica, led)| {
+                        !led.state.isr.contains(&replica.id) && quota.holds_back(ctx, led)
+                    },
+                );
+                held.is_crowded_out = bytes > 0 && fetched.bytes() > room;
+                if is_throttled || held.is_crowded_out {
+                    fetched.entries.clear();
+                    fetched.aborted.clear();
+                }
+                bytes += fetched.bytes();
+            }
+            results.push((name.clone(), result));
+        }
+        results
     }
 
     /// A new high watermark alone is not: it travels with the next records, or at the timeout.
@@ -166,8 +199,8 @@ impl Session {
         let mut bytes = 0;
         for (_, result) in results {
             match result {
-                Ok(FetchedPartition { diverging_epoch: None, entries, .. }) => {
-                    bytes += entries.iter().map(|entry| u64::from(entry.size())).sum::<u64>();
+                Ok(fetched) if fetched.diverging_epoch.is_none() => {
+                    bytes += fetched.bytes();
                 }
                 _ => return true,
             }
@@ -202,11 +235,19 @@ impl Session {
         ctx: &mut Context,
         image: &MetadataImage,
         replicas: &Replicas,
+        quota: &mut ReplicationQuota,
         mut results: PerPartition<FetchedPartition>,
     ) {
         let Some(reply_to) = self.parked.take() else { return };
         ctx.cancel_timer(BrokerTimer::ParkedFetch(reply_to.connection));
         self.redirect(image, replicas, &mut results);
+        if self.replica.is_some() {
+            quota.record(ctx.now(), throttled_bytes(replicas, quota, &results));
+        }
+        let mut names = results.iter().map(|(name, _)| name);
+        self.next_in_turn = names
+            .find(|name| self.partitions.get(name).is_some_and(|it| it.is_crowded_out))
+            .cloned();
         results.retain(|(name, result)| {
             let (Some(held), Ok(fetched)) = (self.partitions.get_mut(name), result) else {
                 return true;
@@ -221,7 +262,7 @@ impl Session {
                     .get(name)
                     .is_some_and(|led| !led.state.isr.contains(&replica.id))
             };
-            if !has_content && !self.replica.is_some_and(is_outside) {
+            if !has_content && !held.is_crowded_out && !self.replica.is_some_and(is_outside) {
                 self.changed.remove(name);
             }
             // A follower that must truncate takes nothing else from the answer.
@@ -233,4 +274,14 @@ impl Session {
         });
         ctx.respond(reply_to, Response::Fetch(results));
     }
+}
+
+fn throttled_bytes(
+    replicas: &Replicas,
+    quota: &ReplicationQuota,
+    results: &PerPartition<FetchedPartition>,
+) -> u64 {
+    let is_covered = |name| replicas.partitions.get(name).is_some_and(|led| quota.covers(led));
+    let covered = results.iter().filter(|(name, _)| is_covered(name));
+    covered.flat_map(|(_, result)| result).map(FetchedPartition::bytes).sum()
 }

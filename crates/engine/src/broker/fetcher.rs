@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{BrokerTimer, Partition, Replicas};
+use super::quota::ReplicationQuota;
+use super::{BrokerTimer, Partition, Replicas, ThrottledSide};
 use crate::collections::{SortedMap, SortedSet};
 use crate::log::{Deletion, EpochEnd};
 use crate::protocol::{
@@ -13,16 +14,16 @@ use crate::server::ServerSpec;
 use crate::sim::{BrokenRule, Context, Lane};
 use crate::types::{BrokerEpoch, Epoch, Millis, NodeId, TopicPartition};
 
-/// A quota forgets bytes after `replication.quota.window.num` one-second windows.
-const QUOTA_WINDOW_MS: Millis = 11_000;
 /// Each follower starts a thread for a new leader, so any of them may be the first to catch up.
 const THREAD_START_MS: Millis = 20;
 
 #[derive(Clone, Copy, Debug)]
 struct Followed {
     leader_epoch: Epoch,
-    /// Left out of fetches until then, after an error or to keep to a throttle.
+    /// Left out of fetches until then, after an error.
     delayed_until: Millis,
+    /// Whether the last records that it got reached the leader's high watermark. None before any answer.
+    is_caught_up: Option<bool>,
     /// The fetch offset was outside the leader's log, so it asks for this end of that log.
     asking: Option<OffsetSpec>,
 }
@@ -42,13 +43,13 @@ struct Fetcher {
 pub(super) struct ReplicaFetchers {
     spec: Rc<ServerSpec>,
     by_leader: SortedMap<NodeId, Fetcher>,
-    /// Throttled replicas wait until the bytes they fetched are paid for.
-    throttled_until: Millis,
+    pub quota: ReplicationQuota,
 }
 
 impl ReplicaFetchers {
     pub fn new(spec: Rc<ServerSpec>) -> Self {
-        Self { spec, by_leader: SortedMap::new(), throttled_until: 0 }
+        let quota = ReplicationQuota::new(ThrottledSide::Follower, spec.id, &spec.settings);
+        Self { spec, by_leader: SortedMap::new(), quota }
     }
 
     /// Fetches the partition from whoever leads it now, if anyone else does.
@@ -86,9 +87,10 @@ impl ReplicaFetchers {
             .get(&name)
             .is_none_or(|followed| followed.leader_epoch != leader_epoch)
         {
-            fetcher
-                .partitions
-                .insert(name.clone(), Followed { leader_epoch, delayed_until: 0, asking: None });
+            fetcher.partitions.insert(
+                name.clone(),
+                Followed { leader_epoch, delayed_until: 0, is_caught_up: None, asking: None },
+            );
         }
         fetcher.changed.insert(name);
         fetcher.is_due = true;
@@ -121,7 +123,9 @@ impl ReplicaFetchers {
         replicas: &Replicas,
         broker_epoch: Option<BrokerEpoch>,
     ) {
-        let timeout = self.spec.settings.replica_socket_timeout;
+        // `BrokerBlockingSender` has one timeout for connecting, and another for the answer.
+        let settings = &self.spec.settings;
+        let (socket_timeout, timeout) = (settings.replica_socket_timeout, settings.request_timeout);
         for (&leader, fetcher) in self.by_leader.iter_mut() {
             if !std::mem::take(&mut fetcher.is_due) {
                 continue;
@@ -129,11 +133,11 @@ impl ReplicaFetchers {
             let channel = Lane::ReplicaFetcher.to(leader);
             if ctx.now() < fetcher.retry_at {
                 ctx.wake_by(BrokerTimer::ReplicaFetcher(leader), fetcher.retry_at);
-            } else if ctx.make_idle(channel, timeout) {
+            } else if ctx.make_idle(channel, socket_timeout) {
                 let replica = FetchingReplica { id: self.spec.id, broker_epoch };
                 match fetcher
                     .offset_queries()
-                    .or_else(|| fetcher.next_fetch(ctx, replicas, replica))
+                    .or_else(|| fetcher.next_fetch(ctx, replicas, &mut self.quota, replica))
                 {
                     Some(request) => drop(ctx.send(channel, request, timeout)),
                     None => ctx.set_timer(
@@ -207,14 +211,11 @@ impl ReplicaFetchers {
                 partition.set_high_watermark(ctx, high_watermark);
                 let start = fetched.log_start_offset.min(partition.high_watermark);
                 partition.advance_log_start(ctx, start, Deletion::LeaderStartMoved);
-                if let Some(rate) = replicas.throttled_rate.filter(|_| {
-                    log_end < fetched.high_watermark && is_throttled(partition, self.spec.id)
-                }) {
-                    let bytes: u64 =
-                        fetched.entries.iter().map(|entry| u64::from(entry.size())).sum();
-                    self.throttled_until = self.throttled_until.max(ctx.now())
-                        + (bytes * 1000 / rate).min(QUOTA_WINDOW_MS);
-                    followed.delayed_until = self.throttled_until;
+                if !fetched.entries.is_empty() || followed.is_caught_up.is_none() {
+                    followed.is_caught_up = Some(log_end >= fetched.high_watermark);
+                }
+                if self.quota.covers(partition) {
+                    self.quota.record(ctx.now(), fetched.bytes());
                 }
             }
             Err(ErrorCode::OffsetOutOfRange) => followed.asking = Some(OffsetSpec::Latest),
@@ -270,8 +271,9 @@ impl Fetcher {
 
     fn next_fetch(
         &mut self,
-        ctx: &Context,
+        ctx: &mut Context,
         replicas: &Replicas,
+        quota: &mut ReplicationQuota,
         replica: FetchingReplica,
     ) -> Option<Request> {
         let is_full = self.session.is_empty();
@@ -279,7 +281,11 @@ impl Fetcher {
         self.changed.retain(|name| {
             let followed = self.partitions.get(name);
             let is_delayed = followed.is_some_and(|followed| followed.delayed_until > ctx.now());
-            match followed.and(replicas.partitions.get(name)).filter(|_| !is_delayed) {
+            let is_behind = followed.is_some_and(|followed| followed.is_caught_up != Some(true));
+            let partition = followed.and(replicas.partitions.get(name)).filter(|_| !is_delayed);
+            // The quota is asked about it at every fetch, until it has caught up.
+            let is_throttled = is_behind && partition.is_some_and(|it| quota.covers(it));
+            match partition.filter(|it| !(is_throttled && quota.holds_back(ctx, it))) {
                 Some(partition) => {
                     let position = position_of(ctx, partition);
                     if self.session.insert(name.clone(), position) != Some(position) {
@@ -288,7 +294,7 @@ impl Fetcher {
                 }
                 None => forgotten.extend(self.session.remove(name).map(|_| name.clone())),
             }
-            is_delayed
+            is_delayed || is_throttled
         });
         let settings = &replicas.spec.settings;
         (!self.session.is_empty()).then_some(Request::Fetch(FetchRequest {
@@ -296,6 +302,7 @@ impl Fetcher {
             replica: Some(replica),
             max_wait: settings.replica_fetch_wait_max,
             min_bytes: settings.replica_fetch_min_bytes,
+            max_bytes: settings.replica_fetch_response_max_bytes,
             partition_max_bytes: settings.replica_fetch_max_bytes,
             read_committed: false,
             is_full,
@@ -326,12 +333,4 @@ fn truncate(ctx: &mut Context, partition: &mut Partition, leader: NodeId, leader
         None => leaders.end_offset,
     };
     partition.truncate_to(ctx, offset, leader);
-}
-
-/// Whether `follower.replication.throttled.replicas` lists this replica, as `partition:broker`.
-fn is_throttled(partition: &Partition, me: NodeId) -> bool {
-    partition.settings.follower_throttled_replicas.split(',').map(str::trim).any(|listed| {
-        let ids = listed.split_once(':').map(|(index, broker)| (index.parse(), broker.parse()));
-        listed == "*" || ids == Some((Ok(partition.name.partition), Ok(me)))
-    })
 }

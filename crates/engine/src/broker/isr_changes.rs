@@ -87,13 +87,12 @@ fn apply_answer(
                 isr_cause: proposal.cause,
                 ..(*partition.state).clone()
             };
-            partition.state = Rc::new(state);
+            (partition.state, leadership.proposed_isr) = (Rc::new(state), None);
+            partition.advance_high_watermark(ctx, image, &replicas.spec);
+            replicas.changed.push(proposal.partition.clone());
         }
-        Err(ErrorCode::IneligibleReplica) => {}
+        Err(ErrorCode::IneligibleReplica) => leadership.proposed_isr = None,
         // The controller has moved on, and may have made the change. The metadata log will tell.
-        _ => return,
+        _ => {}
     }
-    leadership.proposed_isr = None;
-    partition.advance_high_watermark(ctx, image, &replicas.spec);
-    replicas.changed.push(proposal.partition.clone());
 }

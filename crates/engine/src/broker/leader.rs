@@ -1,7 +1,10 @@
 //! What a leader tracks: its followers' progress, the ISR and the high watermark.
 
+use std::rc::Rc;
+
 use super::{BrokerNote, Partition};
 use crate::collections::{SortedMap, SortedSet};
+use crate::config::TopicSettings;
 use crate::metadata::MetadataImage;
 use crate::protocol::{FetchPosition, FetchingReplica, IsrProposal};
 use crate::server::ServerSpec;
@@ -43,6 +46,8 @@ pub struct Leadership {
     pub proposed_isr: Option<Vec<NodeId>>,
     /// Set while the ISR is too small.
     pub below_min_isr: Cause,
+    /// Set from when a lower `min.insync.replicas` frees the high watermark until it is next computed.
+    pub awaits_write: Cause,
 }
 
 impl Partition {
@@ -70,6 +75,11 @@ impl Partition {
         if is_new_epoch {
             leadership.epoch_start_offset = log_end;
         }
+    }
+
+    /// Where the follower's last fetch said that its log ends.
+    pub(super) fn end_offset_of(&self, follower: NodeId) -> Option<Offset> {
+        self.leadership.as_ref()?.followers.get(&follower)?.end_offset
     }
 
     /// Credits followers at the log's end with their brokers' latest fetch, before the log grows.
@@ -169,6 +179,9 @@ impl Partition {
     }
 
     /// Moves the high watermark up to what every replica that counts holds. Returns whether it moved.
+    ///
+    /// Kafka's `Partition` does this on four occasions only: an append, a follower's fetch from a new
+    /// offset, an accepted ISR change, and a change to the partition in the metadata log.
     pub(super) fn advance_high_watermark(
         &mut self,
         ctx: &mut Context,
@@ -176,6 +189,9 @@ impl Partition {
         spec: &ServerSpec,
     ) -> bool {
         self.note_min_isr(ctx, image);
+        if let Some(leadership) = &mut self.leadership {
+            leadership.awaits_write = None;
+        }
         let Some(leadership) =
             self.leadership.as_ref().filter(|leadership| leadership.below_min_isr.is_none())
         else {
@@ -201,6 +217,27 @@ impl Partition {
             self.set_high_watermark(ctx, held);
         }
         moves
+    }
+
+    /// Takes the topic's new configs. They decide about writes at once, but move no high watermark.
+    pub(super) fn reconfigure(
+        &mut self,
+        ctx: &mut Context,
+        image: &MetadataImage,
+        settings: Rc<TopicSettings>,
+    ) {
+        self.settings = settings;
+        let has_enough = self.state.isr.len() >= self.min_isr();
+        let hides_records = self.high_watermark < self.log(ctx).end_offset();
+        if let Some(leadership) = &mut self.leadership
+            && has_enough
+            && hides_records
+            && leadership.below_min_isr.take().is_some()
+        {
+            let note = BrokerNote::MinIsrLowered { partition: self.name.clone() };
+            leadership.awaits_write = ctx.note(note, &[image.min_isr_cause(&self.name.topic)]);
+        }
+        self.note_min_isr(ctx, image);
     }
 
     fn note_min_isr(&mut self, ctx: &mut Context, image: &MetadataImage) {

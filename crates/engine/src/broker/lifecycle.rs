@@ -60,10 +60,11 @@ impl Lifecycle {
             refusal: None,
             incarnation: ctx.random.uuid(),
             previous_epoch: ctx.disk.clean_shutdown_epoch,
+            // `BrokerServer` gives a heartbeat one interval to be answered, retries included.
             channel: ControllerChannel::new(
                 &spec,
                 Lane::Heartbeat,
-                spec.settings.session_timeout / 2,
+                spec.settings.heartbeat_interval,
             ),
             hurry: false,
             has_shutdown_response: false,

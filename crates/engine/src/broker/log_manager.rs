@@ -16,6 +16,7 @@ const REMOVALS_NOTED: usize = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LogTask {
     Retention,
+    Flush,
     Cleaner,
     ProducerExpiration,
     ShareStatePruning,
@@ -25,6 +26,7 @@ impl LogTask {
     fn period(self, settings: &LogManagerSettings) -> Millis {
         LEAST_PERIOD_MS.max(match self {
             Self::Retention => settings.retention_check_interval,
+            Self::Flush => settings.flush_check_interval,
             Self::Cleaner => settings.cleaner_backoff,
             Self::ProducerExpiration => settings.producer_check_interval,
             Self::ShareStatePruning => settings.share_prune_interval,
@@ -32,7 +34,9 @@ impl LogTask {
     }
 
     pub(super) fn schedule_all(ctx: &mut Context, settings: &LogManagerSettings) {
-        ctx.set_timer(BrokerTimer::Log(Self::Retention), settings.initial_delay);
+        for task in [Self::Retention, Self::Flush] {
+            ctx.set_timer(BrokerTimer::Log(task), settings.initial_delay);
+        }
         for task in [Self::Cleaner, Self::ProducerExpiration, Self::ShareStatePruning] {
             ctx.set_timer(BrokerTimer::Log(task), task.period(settings));
         }
@@ -52,7 +56,10 @@ impl Broker {
         if task == LogTask::Cleaner && !(settings.has_cleaner && settings.cleaner_threads > 0) {
             return;
         }
-        ctx.set_timer(BrokerTimer::Log(task), task.period(settings));
+        // `KafkaScheduler` runs a task only once if its period is not positive.
+        if task != LogTask::Flush || settings.flush_check_interval > 0 {
+            ctx.set_timer(BrokerTimer::Log(task), task.period(settings));
+        }
         // Until it has caught up with the metadata, it may take itself for a leader that it is not.
         if self.lifecycle.state != BrokerState::Running {
             return;
@@ -67,6 +74,10 @@ impl Broker {
                 (LogTask::Cleaner, true) => {
                     partition.compact(ctx);
                     partition.delete_old_segments(ctx)
+                }
+                (LogTask::Flush, _) => {
+                    partition.flush_if_overdue(ctx);
+                    false
                 }
                 (LogTask::ProducerExpiration, _) => {
                     let after = settings.producer_expiration;
@@ -100,20 +111,35 @@ impl Partition {
     }
 
     /// Counts entries that are about to be appended, into a new segment if they call for one.
-    pub(super) fn add_to_segment(&self, ctx: &mut Context, entries: &[Entry<Batch>]) {
-        let Some(first) = entries.first() else { return };
+    pub(super) fn add_to_segment(&mut self, ctx: &mut Context, entries: &[Entry<Batch>]) {
+        let (Some(first), now) = (entries.first(), ctx.now()) else { return };
         let Some(directory) = ctx.disk.partitions.get_mut(&self.name) else { return };
-        let limit = directory.segments.limit_passed(&self.settings, entries);
-        if limit.is_some() {
+        let roll = directory.segments.reason_to_roll(&self.settings, entries);
+        if roll.is_some() {
             directory.log.flush();
+            self.flushed_at = now;
             directory.producer_snapshots.take(directory.log.end_offset(), self);
             directory.segments.roll(first.base_offset);
         }
         entries
             .iter()
             .for_each(|entry| directory.segments.append(entry, &self.settings, ctx.random));
-        if let Some(limit) = limit {
-            self.note_log(ctx, LogEvent::Rolled(first.base_offset, limit), &[]);
+        if let Some(roll) = roll {
+            self.note_log(ctx, LogEvent::Rolled(first.base_offset, roll), &[]);
+        }
+    }
+
+    pub(super) fn flush(&mut self, ctx: &mut Context) {
+        self.log_mut(ctx).flush();
+        self.flushed_at = ctx.now();
+    }
+
+    /// `LogManager` applies `flush.ms` at its own checks, and never at an append. By default it checks
+    /// once, soon after it starts.
+    fn flush_if_overdue(&mut self, ctx: &mut Context) {
+        let is_overdue = ctx.now() - self.flushed_at >= self.settings.flush_interval;
+        if is_overdue && self.log(ctx).unflushed() > 0 {
+            self.flush(ctx);
         }
     }
 

@@ -14,6 +14,7 @@ mod partition;
 mod produce;
 mod producer_snapshots;
 mod producer_state;
+mod quota;
 mod replica_selector;
 mod replicas;
 mod share_state;
@@ -27,6 +28,7 @@ pub use log_manager::LogTask;
 pub use notes::BrokerNote;
 pub use partition::Partition;
 pub use producer_snapshots::ProducerSnapshots;
+pub use quota::ThrottledSide;
 pub use replica_selector::RACK_AWARE_SELECTOR;
 pub use replicas::Replicas;
 
@@ -37,7 +39,7 @@ use self::isr_changes::IsrChanges;
 use self::produce::DelayedProduces;
 use self::transactions::TransactionTraffic;
 use crate::collections::SortedSet;
-use crate::config::LogManagerSettings;
+use crate::config::{Configs, LogManagerSettings, ThrottleSettings};
 use crate::group::GroupCoordinator;
 use crate::metadata::MetadataImage;
 use crate::protocol::{ErrorCode, Request, Response};
@@ -133,7 +135,7 @@ impl Broker {
             share_coordinator: ShareCoordinator::new(groups.settings.share_write_timeout),
             groups,
             fetchers: ReplicaFetchers::new(spec.clone()),
-            fetch_sessions: FetchSessions::default(),
+            fetch_sessions: FetchSessions::new(&spec),
             delayed_produces: DelayedProduces::default(),
             isr_changes: IsrChanges::new(&spec),
             forwarding: Forwarding::new(&spec),
@@ -174,6 +176,9 @@ impl Broker {
 
     fn on_request(&mut self, ctx: &mut Context, cluster: Cluster, from: ReplyTo, request: Request) {
         let response = match request {
+            Request::Produce(produce) if produce.bytes() > self.spec.settings.request_max_bytes => {
+                return self.refuse_oversized(ctx, from, &produce);
+            }
             Request::Produce(_) | Request::Group(_) => {
                 return self.on_write(ctx, cluster.image, from, request);
             }
@@ -305,6 +310,7 @@ impl Broker {
             }
             if may_touch_groups {
                 self.reconfigure_logs(ctx, cluster.image);
+                self.reconfigure_quotas(cluster.image);
                 self.shares.on_configs_changed(cluster.image);
                 self.groups.on_metadata(ctx, cluster.image, &mut self.replicas, &deleted);
             }
@@ -327,6 +333,13 @@ impl Broker {
         if self.has_shut_down() {
             self.close_logs(ctx);
         }
+    }
+
+    fn reconfigure_quotas(&mut self, image: &MetadataImage) {
+        let dynamic = image.server_configs(&Configs::new(), Some(self.spec.id));
+        let settings = ThrottleSettings::read(&dynamic);
+        self.fetch_sessions.quota.reconfigure(&settings);
+        self.fetchers.quota.reconfigure(&settings);
     }
 
     fn wake_waiting_requests(&mut self, ctx: &mut Context, image: &MetadataImage) {

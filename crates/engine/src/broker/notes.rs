@@ -1,5 +1,6 @@
 //! What a broker notes.
 
+use super::ThrottledSide;
 use crate::log::RecordId;
 use crate::protocol::ErrorCode;
 use crate::sim::NoteKind;
@@ -18,6 +19,17 @@ pub enum BrokerNote {
         partition: TopicPartition,
         first: RecordId,
         error: ErrorCode,
+    },
+    /// It closed a connection whose request was larger than `socket.request.max.bytes`.
+    RequestTooLarge {
+        bytes: u64,
+        limit: u64,
+    },
+    /// Its quota of `rate` bytes a second holds a replica back. Noted once for each rate.
+    Throttled {
+        partition: TopicPartition,
+        side: ThrottledSide,
+        rate: u64,
     },
     /// It learned from the metadata log that it leads.
     BecameLeader {
@@ -47,6 +59,10 @@ pub enum BrokerNote {
         min_isr: u32,
     },
     MinIsrRestored {
+        partition: TopicPartition,
+    },
+    /// The ISR is large enough for a new `min.insync.replicas`, but the high watermark has yet to move.
+    MinIsrLowered {
         partition: TopicPartition,
     },
     /// It dropped offsets `to..from`, which the leader's log does not have.

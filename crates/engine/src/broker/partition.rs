@@ -27,8 +27,8 @@ pub struct Partition {
     pub leadership: Option<Leadership>,
     pub transactions: TransactionIndex,
     pub(super) producers: ProducerStates,
-    /// Records appended since `flush.messages` last forced a flush.
-    unflushed: i64,
+    /// When Kafka last flushed the log, or else opened it.
+    pub(super) flushed_at: Millis,
 }
 
 impl Partition {
@@ -59,7 +59,7 @@ impl Partition {
             leadership: None,
             transactions,
             producers,
-            unflushed: 0,
+            flushed_at: ctx.now(),
         }
     }
 
@@ -148,11 +148,9 @@ impl Partition {
             log.append_copy(now, entry);
             self.producers.remember(entry);
             self.transactions.remember(entry);
-            self.unflushed += i64::from(entry.count);
         }
-        if self.unflushed >= self.settings.flush_messages {
-            self.unflushed = 0;
-            log.flush();
+        if !entries.is_empty() && log.unflushed() >= self.settings.flush_messages {
+            self.flush(ctx);
         }
         if !entries.is_empty() {
             ctx.observe(Observation::LogChanged(self.name.clone()));

@@ -19,7 +19,25 @@ struct DelayedProduce {
 #[derive(Clone, Debug, Default)]
 pub(super) struct DelayedProduces(Vec<DelayedProduce>);
 
+impl ProduceRequest {
+    pub(super) fn bytes(&self) -> u64 {
+        self.batches.iter().map(|(_, batch)| u64::from(batch.size)).sum()
+    }
+}
+
 impl Broker {
+    /// `NetworkReceive` gives up on reading the size, so there is no request to answer.
+    pub(super) fn refuse_oversized(
+        &self,
+        ctx: &mut Context,
+        from: ReplyTo,
+        request: &ProduceRequest,
+    ) {
+        let (bytes, limit) = (request.bytes(), self.spec.settings.request_max_bytes);
+        ctx.note(BrokerNote::RequestTooLarge { bytes, limit }, &[]);
+        ctx.hang_up(from);
+    }
+
     pub(super) fn on_produce(
         &mut self,
         ctx: &mut Context,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{BrokerNote, MetadataDelta, Partition};
 use crate::collections::{SortedMap, SortedSet};
-use crate::config::{Acks, ConfigKind, FOLLOWER_THROTTLED_RATE, TopicSettings};
+use crate::config::{Acks, TopicSettings};
 use crate::log::Batch;
 use crate::metadata::MetadataImage;
 use crate::protocol::{
@@ -21,8 +21,6 @@ pub struct Replicas {
     pub partitions: SortedMap<TopicPartition, Partition>,
     /// When each follower broker last fetched anything.
     pub last_fetch_at: SortedMap<NodeId, Millis>,
-    /// Bytes a second, for throttled replicas that are catching up.
-    pub(super) throttled_rate: Option<u64>,
     /// Partitions whose waiting requests need another look.
     pub(super) changed: Vec<TopicPartition>,
     /// ISR changes that have yet to go to the controller.
@@ -32,14 +30,7 @@ pub struct Replicas {
 impl Replicas {
     pub(super) fn new(spec: Rc<ServerSpec>) -> Self {
         let (partitions, last_fetch_at) = (SortedMap::new(), SortedMap::new());
-        Self {
-            spec,
-            partitions,
-            last_fetch_at,
-            throttled_rate: None,
-            changed: Vec::new(),
-            proposals: Vec::new(),
-        }
+        Self { spec, partitions, last_fetch_at, changed: Vec::new(), proposals: Vec::new() }
     }
 
     /// Brings replicas in line with the metadata, and returns those it looked at.
@@ -56,11 +47,6 @@ impl Replicas {
                 image.partitions().filter(|(_, state)| state.replicas.contains(&self.spec.id));
             names =
                 assigned.map(|(name, _)| name).chain(ctx.disk.partitions.keys().cloned()).collect();
-            let configs = image.server_configs(&self.spec.configs, Some(self.spec.id));
-            let rate = configs
-                .get(FOLLOWER_THROTTLED_RATE)
-                .map(|_| configs.number(ConfigKind::Server, FOLLOWER_THROTTLED_RATE));
-            self.throttled_rate = rate.map(|rate| rate.max(1) as u64);
         }
         for name in names.iter() {
             let current = self
@@ -101,7 +87,6 @@ impl Replicas {
             );
         }
         let Some(partition) = self.partitions.get_mut(name) else { return };
-        partition.settings = settings;
         // The controller's answer to an ISR change can be ahead of the metadata log.
         if is_new
             || state.partition_epoch >= partition.state.partition_epoch
@@ -118,8 +103,10 @@ impl Replicas {
                     &[state.leader_cause],
                 );
             }
+            partition.advance_high_watermark(ctx, image, &self.spec);
         }
-        partition.advance_high_watermark(ctx, image, &self.spec);
+        // `BrokerMetadataPublisher` applies changes to partitions first, and changes to configs after.
+        partition.reconfigure(ctx, image, settings);
     }
 
     /// The partition, if this broker believes that it leads it.
@@ -254,8 +241,9 @@ impl Replicas {
             .get_mut(name)
             .filter(|_| !is_from_earlier_life)
             .ok_or(ErrorCode::NotLeaderOrFollower)?;
+        let has_moved = partition.end_offset_of(replica.id) != Some(position.offset);
         self.proposals.extend(partition.record_fetch(ctx, image, replica, position));
-        if partition.advance_high_watermark(ctx, image, &self.spec) {
+        if has_moved && partition.advance_high_watermark(ctx, image, &self.spec) {
             self.changed.push(name.clone());
         }
         Ok(())

@@ -36,6 +36,7 @@ settings! {
         rack: Text = "client.rack",
         fetch_max_wait: Millis = "fetch.max.wait.ms",
         fetch_min_bytes: u64 = "fetch.min.bytes",
+        fetch_max_bytes: u64 = "fetch.max.bytes",
         partition_max_bytes: u64 = "max.partition.fetch.bytes",
         api_timeout: Millis = "default.api.timeout.ms",
         auto_create_topics: bool = "allow.auto.create.topics",

@@ -107,6 +107,7 @@ settings! {
         append_linger: Millis = "controller.quorum.append.linger.ms",
         quorum_request_timeout: Millis = "controller.quorum.request.timeout.ms",
         quorum_retry_backoff: Millis = "controller.quorum.retry.backoff.ms",
+        auto_join: bool = "controller.quorum.auto.join.enable",
         max_idle_interval: Millis = "metadata.max.idle.interval.ms",
         snapshot_interval: Millis = "metadata.log.max.snapshot.interval.ms",
         bytes_between_snapshots: u64 = "metadata.log.max.record.bytes.between.snapshots",
@@ -132,6 +133,12 @@ settings! {
         replica_fetch_backoff: Millis = "replica.fetch.backoff.ms",
         replica_fetch_min_bytes: u64 = "replica.fetch.min.bytes",
         replica_fetch_max_bytes: u64 = "replica.fetch.max.bytes",
+        replica_fetch_response_max_bytes: u64 = "replica.fetch.response.max.bytes",
+        fetch_max_bytes: u64 = "fetch.max.bytes",
+        request_max_bytes: u64 = "socket.request.max.bytes",
+        request_timeout: Millis = "request.timeout.ms",
+        quota_windows: u64 = "replication.quota.window.num",
+        quota_window_seconds: u64 = "replication.quota.window.size.seconds",
         replica_socket_timeout: Millis = "replica.socket.timeout.ms",
         high_watermark_checkpoint_interval: Millis = "replica.high.watermark.checkpoint.interval.ms",
         transaction_max_timeout: Millis = "transaction.max.timeout.ms",
@@ -149,12 +156,21 @@ settings! {
     LogManagerSettings for Server {
         initial_delay: Millis = "log.initial.task.delay.ms",
         retention_check_interval: Millis = "log.retention.check.interval.ms",
+        flush_check_interval: Millis = "log.flush.scheduler.interval.ms",
         has_cleaner: bool = "log.cleaner.enable",
         cleaner_threads: u64 = "log.cleaner.threads",
         cleaner_backoff: Millis = "log.cleaner.backoff.ms",
         producer_expiration: Millis = "producer.id.expiration.ms",
         producer_check_interval: Millis = "producer.id.expiration.check.interval.ms",
         share_prune_interval: Millis = "share.coordinator.state.topic.prune.interval.ms",
+    }
+}
+
+settings! {
+    /// Bytes a second. Kafka takes them from dynamic configs only, and not from `server.properties`.
+    ThrottleSettings for Server {
+        leader_rate: u64 = "leader.replication.throttled.rate",
+        follower_rate: u64 = "follower.replication.throttled.rate",
     }
 }
 
@@ -167,6 +183,8 @@ settings! {
         segment_jitter: Millis = "segment.jitter.ms",
         segment_bytes: u64 = "segment.bytes",
         internal_segment_bytes: u64 = "internal.segment.bytes",
+        index_bytes: u64 = "segment.index.bytes",
+        index_interval_bytes: u64 = "index.interval.bytes",
         delete_retention: Millis = "delete.retention.ms",
         min_dirty_ratio: Ratio = "min.cleanable.dirty.ratio",
         min_compaction_lag: Millis = "min.compaction.lag.ms",
@@ -175,13 +193,13 @@ settings! {
         unclean_leader_election: bool = "unclean.leader.election.enable",
         max_message_bytes: u64 = "max.message.bytes",
         flush_messages: i64 = "flush.messages",
+        flush_interval: Millis = "flush.ms",
+        leader_throttled_replicas: Text = "leader.replication.throttled.replicas",
         follower_throttled_replicas: Text = "follower.replication.throttled.replicas",
     }
 }
 
 pub const MIN_ISR: &str = "min.insync.replicas";
-/// Set per broker while a reassignment is throttled.
-pub const FOLLOWER_THROTTLED_RATE: &str = "follower.replication.throttled.rate";
 
 impl ServerSettings {
     pub fn selects_by_rack(&self) -> bool {
@@ -239,7 +257,7 @@ pub fn is_modelled(kind: ConfigKind, name: &str) -> bool {
                 |topic_config: &&str| server_synonyms(topic_config).contains(&name);
             ServerSettings::NAMES.contains(&name)
                 || LogManagerSettings::NAMES.contains(&name)
-                || name == FOLLOWER_THROTTLED_RATE
+                || ThrottleSettings::NAMES.contains(&name)
                 || group_settings::is_modelled(kind, name)
                 || TopicSettings::NAMES.iter().any(sets_topic_default)
         }

@@ -127,6 +127,16 @@ impl Controller {
         }))
     }
 
+    /// The brokers that new replicas may go to. `BrokerHeartbeatManager` leaves one out during its
+    /// controlled shutdown, which ends when it is fenced, though its registration keeps the mark.
+    pub(super) fn usable_brokers(&self) -> Vec<(NodeId, &BrokerRegistration)> {
+        let is_leaving = |broker: &NodeId| {
+            self.sessions.get(broker).is_some_and(|it| it.controlled_shutdown_offset.is_some())
+        };
+        let brokers = self.image.brokers.iter().filter(|(broker, _)| !is_leaving(broker));
+        brokers.map(|(&broker, registration)| (broker, registration)).collect()
+    }
+
     fn leads_anything(&self, broker: NodeId) -> bool {
         self.image.partitions().any(|(_, state)| state.leader == Some(broker))
     }

@@ -163,8 +163,12 @@ impl Controller {
                 ctx.respond(from, AdminResponse::Quorum(description).into());
                 return Ok(None);
             }
-            AdminRequest::AddRaftVoter(voter) => {
-                return raft.add_voter(ctx, from, voter).map(|()| None);
+            AdminRequest::AddRaftVoter { voter, ack_when_committed } => {
+                raft.add_voter(ctx, ack_when_committed.then_some(from), voter)?;
+                if !ack_when_committed {
+                    ctx.respond(from, AdminResponse::Done(raft.next_offset(ctx)).into());
+                }
+                return Ok(None);
             }
             AdminRequest::RemoveRaftVoter(voter) => {
                 return raft.remove_voter(ctx, from, voter).map(|()| None);

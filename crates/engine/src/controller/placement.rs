@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::collections::SortedMap;
-use crate::metadata::MetadataImage;
+use crate::metadata::BrokerRegistration;
 use crate::sim::Random;
 use crate::types::{NodeId, Text};
 
@@ -25,15 +25,13 @@ impl Rack {
 
 /// The caller has checked that there are enough brokers, and that one is unfenced.
 pub(super) fn place(
-    image: &MetadataImage,
+    brokers: &[(NodeId, &BrokerRegistration)],
     random: &mut Random,
     partitions: Range<i32>,
     replicas: usize,
 ) -> Vec<Vec<NodeId>> {
     let mut by_name: SortedMap<Option<Text>, Rack> = SortedMap::new();
-    for (&broker, registration) in
-        image.brokers.iter().filter(|(_, broker)| !broker.in_controlled_shutdown)
-    {
+    for &(broker, registration) in brokers {
         let rack = by_name.get_or_default(registration.rack.clone());
         if registration.fenced { &mut rack.fenced } else { &mut rack.unfenced }.push(broker);
     }
@@ -72,10 +70,9 @@ fn deal(racks: &[Rack], replicas: usize) -> Vec<NodeId> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::metadata::BrokerRegistration;
 
     /// Brokers 1, 2 and so on, in these racks. `!` marks a fenced one.
-    fn cluster(racks: &[&str]) -> MetadataImage {
+    fn cluster(racks: &[&str]) -> Vec<BrokerRegistration> {
         let registration = |rack: &&str| BrokerRegistration {
             epoch: 0,
             incarnation: Default::default(),
@@ -84,10 +81,7 @@ mod tests {
             in_controlled_shutdown: false,
             cause: None,
         };
-        MetadataImage {
-            brokers: (1..).zip(racks.iter().map(registration)).collect(),
-            ..Default::default()
-        }
+        racks.iter().map(registration).collect()
     }
 
     fn placements(
@@ -95,8 +89,11 @@ mod tests {
         partitions: i32,
         replicas: usize,
     ) -> impl Iterator<Item = Vec<Vec<NodeId>>> {
-        let image = cluster(racks);
-        (0..50).map(move |seed| place(&image, &mut Random::new(seed, []), 0..partitions, replicas))
+        let registrations = cluster(racks);
+        (0..50).map(move |seed| {
+            let brokers: Vec<_> = (1..).zip(&registrations).collect();
+            place(&brokers, &mut Random::new(seed, []), 0..partitions, replicas)
+        })
     }
 
     #[test]

@@ -123,18 +123,18 @@ impl Controller {
         partitions: Range<i32>,
         replication_factor: i32,
     ) -> Result<Vec<Vec<NodeId>>, ApiError> {
-        let usable = self.image.brokers.values().filter(|broker| !broker.in_controlled_shutdown);
-        let registered = usable.clone().count() as i32;
+        let usable = self.usable_brokers();
+        let registered = usable.len() as i32;
         if partitions.end - partitions.start > MAX_PARTITIONS_PER_REQUEST {
             Err(ErrorCode::PolicyViolation.with(ErrorDetail::TooManyPartitions))
-        } else if usable.clone().all(|broker| broker.fenced) {
+        } else if usable.iter().all(|(_, broker)| broker.fenced) {
             Err(ErrorCode::InvalidReplicationFactor
                 .with(ErrorDetail::AllBrokersFenced { replication_factor }))
         } else if replication_factor > registered {
             Err(ErrorCode::InvalidReplicationFactor
                 .with(ErrorDetail::TooFewBrokers { replication_factor, registered }))
         } else {
-            Ok(place(&self.image, ctx.random, partitions, replication_factor as usize))
+            Ok(place(&usable, ctx.random, partitions, replication_factor as usize))
         }
     }
 

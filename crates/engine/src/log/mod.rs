@@ -2,6 +2,7 @@
 
 mod batch;
 mod cleaner;
+mod index;
 mod notes;
 mod segments;
 mod transactions;
@@ -12,7 +13,7 @@ pub use batch::{
     BATCH_OVERHEAD_BYTES, Batch, Cleaned, KeyEncoding, Marker, ProducerStamp, Record, RecordId,
 };
 pub(crate) use cleaner::{Cleaning, Key};
-pub use notes::{Deletion, Limit, LogEvent, LogNote, Removal, RemovedOffset};
+pub use notes::{Deletion, Limit, LogEvent, LogNote, Removal, RemovedOffset, Roll};
 pub use segments::{Segment, Segments};
 pub use transactions::{AbortedTransaction, OpenTransaction, TransactionIndex};
 
@@ -214,6 +215,11 @@ impl<T> Log<T> {
 
     pub fn flush(&mut self) {
         self.flushed_offset = self.end_offset;
+    }
+
+    /// How many offsets have been appended since the last flush.
+    pub fn unflushed(&self) -> i64 {
+        self.end_offset - self.flushed_offset
     }
 
     /// What would survive a power loss, given that writes up to `written_back` have reached the disk.

@@ -17,7 +17,7 @@ pub struct LogNote {
 #[derive(Clone, Debug)]
 pub enum LogEvent {
     /// A new active segment begins at this offset.
-    Rolled(Offset, Limit),
+    Rolled(Offset, Roll),
     /// The log's start moved past these offsets.
     Deleted(Range<Offset>, Deletion),
     /// The leader no longer has what comes next, so the follower drops its log and skips these.
@@ -28,6 +28,14 @@ pub enum LogEvent {
     ProducerExpired(i64, Millis),
     /// By the auditor: the new leader missed a key's tombstone, and still has this value.
     KeyResurrected { key: Text, offset: Offset, leader: NodeId },
+}
+
+/// Why a segment was closed.
+#[derive(Clone, Copy, Debug)]
+pub enum Roll {
+    Passed(Limit),
+    /// `segment.index.bytes`
+    IndexFull(u64),
 }
 
 /// The setting that was passed.

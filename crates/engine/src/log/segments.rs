@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Batch, Entry, Limit, Log};
+use super::index::Indexes;
+use super::{Batch, Entry, Limit, Log, Roll};
 use crate::config::TopicSettings;
 use crate::sim::Random;
 use crate::types::{Millis, Offset};
@@ -45,6 +46,7 @@ pub struct Segments {
     pub closed: Vec<Segment>,
     /// The one that takes appends.
     pub active: Segment,
+    active_indexes: Indexes,
     /// The cleaner's checkpoint: it has yet to look at the keys from here on.
     pub first_dirty_offset: Offset,
 }
@@ -68,27 +70,30 @@ impl Segments {
         self.closed.get(index).unwrap_or(&self.active).base_offset
     }
 
-    /// The limit that the active segment would pass by taking these entries.
-    pub fn limit_passed(
+    /// Why the active segment cannot take these entries.
+    pub fn reason_to_roll(
         &self,
         settings: &TopicSettings,
         entries: &[Entry<Batch>],
-    ) -> Option<Limit> {
+    ) -> Option<Roll> {
         let mut added = Segment::default();
         entries.iter().for_each(|entry| added.add(entry));
         let (active, max_age) = (&self.active, settings.max_segment_age());
         if active.bytes == 0 {
             None
         } else if active.bytes + added.bytes > settings.max_segment_bytes() {
-            Some(Limit::Size(settings.max_segment_bytes()))
+            Some(Roll::Passed(Limit::Size(settings.max_segment_bytes())))
+        } else if self.active_indexes.are_full(settings.index_bytes) {
+            Some(Roll::IndexFull(settings.index_bytes))
         } else {
             let is_old = added.max_timestamp + active.jitter > active.first_timestamp + max_age;
-            is_old.then_some(Limit::Time(max_age))
+            is_old.then_some(Roll::Passed(Limit::Time(max_age)))
         }
     }
 
     pub fn roll(&mut self, offset: Offset) {
         self.closed.push(std::mem::replace(&mut self.active, Segment::at(offset)));
+        self.active_indexes = Indexes::default();
     }
 
     pub fn append(&mut self, entry: &Entry<Batch>, settings: &TopicSettings, random: &mut Random) {
@@ -96,6 +101,8 @@ impl Segments {
             self.active.jitter = random.below(settings.segment_jitter.min(settings.segment_age));
         }
         self.active.add(entry);
+        self.active_indexes.interval = settings.index_interval_bytes;
+        self.active_indexes.add(entry, self.active.max_timestamp);
     }
 
     /// Drops what the log no longer reaches.
@@ -104,7 +111,12 @@ impl Segments {
         while self.active.base_offset > end {
             self.active = self.closed.pop().unwrap_or(Segment::at(log.start_offset()));
         }
-        self.active = Segment::of(log, self.active.base_offset..end);
+        self.active = Segment::at(self.active.base_offset);
+        self.active_indexes = Indexes::every(self.active_indexes.interval);
+        for entry in log.read(self.active.base_offset, end) {
+            self.active.add(entry);
+            self.active_indexes.add(entry, self.active.max_timestamp);
+        }
         self.first_dirty_offset = self.first_dirty_offset.min(self.active.base_offset);
     }
 

@@ -40,7 +40,11 @@ pub enum AdminRequest {
         validate_only: bool,
     },
     DescribeQuorum,
-    AddRaftVoter(ReplicaKey),
+    AddRaftVoter {
+        voter: ReplicaKey,
+        /// False when the newcomer itself asks: it cannot fetch while it waits, and the commit may need it to.
+        ack_when_committed: bool,
+    },
     RemoveRaftVoter(ReplicaKey),
 }
 
@@ -57,7 +61,7 @@ impl AdminRequest {
             Self::UnregisterBroker(_) => "UnregisterBroker",
             Self::UpdateFeature { .. } => "UpdateFeatures",
             Self::DescribeQuorum => "DescribeQuorum",
-            Self::AddRaftVoter(_) => "AddRaftVoter",
+            Self::AddRaftVoter { .. } => "AddRaftVoter",
             Self::RemoveRaftVoter(_) => "RemoveRaftVoter",
         }
     }

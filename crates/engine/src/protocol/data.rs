@@ -60,6 +60,8 @@ pub struct FetchRequest {
     pub rack: Option<Text>,
     pub max_wait: Millis,
     pub min_bytes: u64,
+    /// For the whole response.
+    pub max_bytes: u64,
     pub partition_max_bytes: u64,
     pub read_committed: bool,
     pub is_full: bool,
@@ -90,6 +92,12 @@ pub struct FetchedPartition {
     pub entries: Vec<Entry<Batch>>,
     /// For read_committed: the first offset of each of those entries that was aborted.
     pub aborted: Vec<Offset>,
+}
+
+impl FetchedPartition {
+    pub fn bytes(&self) -> u64 {
+        self.entries.iter().map(|entry| u64::from(entry.size())).sum()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

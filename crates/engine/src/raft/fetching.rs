@@ -9,7 +9,9 @@ use crate::types::{NodeId, Offset};
 
 impl RaftClient {
     pub(super) fn on_fetched(&mut self, ctx: &mut Context, from: NodeId, answer: QuorumAnswer) {
-        let Role::Follower { leader, fetched_at, needs_snapshot } = &mut self.role else { return };
+        let Role::Follower { leader, fetched_at, needs_snapshot, .. } = &mut self.role else {
+            return;
+        };
         if *leader != from {
             return;
         }

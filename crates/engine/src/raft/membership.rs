@@ -16,7 +16,8 @@ const OBSERVER_SESSION_MS: Millis = 300_000;
 /// A voter set that is in the log and awaits its commit.
 #[derive(Clone, Debug)]
 pub(super) struct VoterChange {
-    pub reply_to: ReplyTo,
+    /// None if the request has been answered already.
+    pub reply_to: Option<ReplyTo>,
     end_offset: Offset,
     cause: Cause,
 }
@@ -53,10 +54,11 @@ impl RaftClient {
         })
     }
 
+    /// Answers `reply_to`, if there is one, once the change is committed.
     pub fn add_voter(
         &mut self,
         ctx: &mut Context,
-        reply_to: ReplyTo,
+        reply_to: Option<ReplyTo>,
         voter: ReplicaKey,
     ) -> Result<(), ApiError> {
         let voters = self.changeable_voters(ctx, true)?;
@@ -89,7 +91,7 @@ impl RaftClient {
             );
         }
         let voters = voters.iter().copied().filter(|&other| other != voter).collect();
-        self.change_voters(ctx, reply_to, voters, Decision::VoterRemoved(voter.id));
+        self.change_voters(ctx, Some(reply_to), voters, Decision::VoterRemoved(voter.id));
         Ok(())
     }
 
@@ -118,7 +120,7 @@ impl RaftClient {
             self.voters(&ctx.disk.raft).iter().map(with_directory).collect::<Result<_, _>>()?;
         self.change_voters(
             ctx,
-            reply_to,
+            Some(reply_to),
             voters,
             Decision::FeatureChanged { name: KRAFT_VERSION, level: 1 },
         );
@@ -138,7 +140,7 @@ impl RaftClient {
     fn change_voters(
         &mut self,
         ctx: &mut Context,
-        reply_to: ReplyTo,
+        reply_to: Option<ReplyTo>,
         voters: VoterSet,
         decision: Decision,
     ) {
@@ -159,7 +161,9 @@ impl RaftClient {
         else {
             return;
         };
-        ctx.respond(change.reply_to, AdminResponse::Done(change.end_offset).into());
+        if let Some(reply_to) = change.reply_to {
+            ctx.respond(reply_to, AdminResponse::Done(change.end_offset).into());
+        }
         if !self.is_voter(&ctx.disk.raft) {
             self.answer_parked_fetches(ctx);
             self.resign(ctx, Resignation::RemovedFromVoters, change.cause);

@@ -1,5 +1,6 @@
 //! KRaft: the replicated metadata log. Controllers vote on it; brokers only observe.
 
+mod auto_join;
 mod election;
 mod fetching;
 mod leader;
@@ -96,6 +97,12 @@ impl RaftClient {
         }
     }
 
+    /// The same, for this node's broker. In Kafka the broker starts most of a second after the Raft
+    /// client, by when a leader that was only remembered from the disk has usually been corrected.
+    pub fn confirmed_leader_id(&self) -> Option<NodeId> {
+        self.high_watermark.and(self.leader_id())
+    }
+
     pub fn leader(&self) -> Option<&Leader> {
         match &self.role {
             Role::Leader(leader) => Some(leader),
@@ -140,7 +147,11 @@ impl RaftClient {
         if self.peers.take_answer(from) {
             match response {
                 Response::Quorum(response) => self.handle_response(ctx, from, response),
-                _ => self.on_wrong_cluster(ctx, from),
+                Response::Error(error) if error.code == ErrorCode::InconsistentClusterId => {
+                    self.on_wrong_cluster(ctx, from)
+                }
+                // Whether it has joined the voters shows in the log that it fetches next.
+                _ => {}
             }
         }
         self.send_due_requests(ctx);

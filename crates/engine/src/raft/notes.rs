@@ -38,6 +38,10 @@ pub enum RaftNote {
     LoadedSnapshot {
         end_offset: Offset,
     },
+    /// An observer with auto-join asks to be a voter, or first to remove the voter that it was.
+    AskedToJoin {
+        replaces_itself: bool,
+    },
     /// The peer's disk was formatted with another cluster id than this node's.
     WrongClusterId {
         peer: NodeId,

@@ -110,7 +110,11 @@ impl RaftClient {
                 }
                 _ => continue,
             };
-            self.try_send(ctx, voter.id, request);
+            self.try_send(
+                ctx,
+                voter.id,
+                Request::Quorum { cluster_id: ctx.disk.cluster_id, request },
+            );
         }
     }
 
@@ -130,6 +134,9 @@ impl RaftClient {
         else {
             return;
         };
+        if let Some(request) = self.request_to_join(ctx, peer) {
+            return self.ask_to_join(ctx, peer, request);
+        }
         let (epoch, log_end) = (ctx.disk.raft.epoch, ctx.disk.raft.log_end());
         let request = match self.role {
             Role::Follower { leader, needs_snapshot: true, .. } if leader == peer => {
@@ -142,25 +149,23 @@ impl RaftClient {
                 high_watermark: self.high_watermark,
             }),
         };
-        self.try_send(ctx, peer, request);
+        self.try_send(ctx, peer, Request::Quorum { cluster_id: ctx.disk.cluster_id, request });
     }
 
-    fn try_send(&mut self, ctx: &mut Context, to: NodeId, request: QuorumRequest) {
+    /// Returns whether the request has left.
+    pub(super) fn try_send(&mut self, ctx: &mut Context, to: NodeId, request: Request) -> bool {
         let timeout = self.spec.settings.quorum_request_timeout;
         let peer = self.peers.0.get_or_default(to);
         if matches!(peer.status, Status::AwaitingAnswer | Status::BackingOff) {
-            return;
+            return false;
         }
         if ctx.make_idle(Lane::Raft.to(to), timeout) {
             peer.status = Status::AwaitingAnswer;
-            ctx.send(
-                Lane::Raft.to(to),
-                Request::Quorum { cluster_id: ctx.disk.cluster_id, request },
-                timeout,
-            );
+            ctx.send(Lane::Raft.to(to), request, timeout);
         } else if peer.status == Status::Free {
             peer.status = Status::Connecting;
             ctx.set_timer(RaftTimer::Peer(to), timeout);
         }
+        peer.status == Status::AwaitingAnswer
     }
 }

@@ -18,6 +18,8 @@ pub enum Role {
         leader: NodeId,
         fetched_at: Option<Millis>,
         needs_snapshot: bool,
+        /// When an observer with auto-join may next ask to be a voter.
+        joins_at: Millis,
     },
     /// Asks for pre-votes without leaving its epoch, so that a cut-off node disturbs nobody.
     Prospective {
@@ -97,7 +99,11 @@ impl RaftClient {
 
     pub(super) fn become_follower(&mut self, ctx: &mut Context, epoch: Epoch, leader: NodeId) {
         Self::store_epoch(ctx, epoch, Some(leader));
-        self.enter(ctx, Role::Follower { leader, fetched_at: None, needs_snapshot: false });
+        let joins_at = ctx.now() + self.spec.settings.fetch_timeout;
+        self.enter(
+            ctx,
+            Role::Follower { leader, fetched_at: None, needs_snapshot: false, joins_at },
+        );
     }
 
     pub(super) fn become_prospective(&mut self, ctx: &mut Context) {
@@ -162,8 +168,8 @@ impl RaftClient {
             for parked in former.parked {
                 self.answer(ctx, parked.reply_to, Err(ErrorCode::NotLeaderOrFollower));
             }
-            if let Some(change) = former.voter_change {
-                ctx.respond(change.reply_to, ErrorCode::NotController.into());
+            if let Some(reply_to) = former.voter_change.and_then(|change| change.reply_to) {
+                ctx.respond(reply_to, ErrorCode::NotController.into());
             }
         }
         use RaftTimer::*;

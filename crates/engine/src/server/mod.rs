@@ -130,7 +130,7 @@ impl Server {
         if let Some(broker) = &mut self.broker {
             broker.handle(
                 ctx,
-                Cluster { image: &self.loader.image, controller: self.raft.leader_id() },
+                Cluster { image: &self.loader.image, controller: self.raft.confirmed_leader_id() },
                 input,
             );
         }
@@ -141,7 +141,8 @@ impl Server {
         let delta = self.loader.load(ctx, &self.spec.settings, self.raft.high_watermark);
         self.follow_quorum_leadership(ctx);
         if let Some(broker) = &mut self.broker {
-            let cluster = Cluster { image: &self.loader.image, controller: self.raft.leader_id() };
+            let cluster =
+                Cluster { image: &self.loader.image, controller: self.raft.confirmed_leader_id() };
             broker.on_quorum_progress(ctx, cluster, delta);
         }
         if self.shutdown != Shutdown::NotAsked {

@@ -125,9 +125,12 @@ fn replica(note: &BrokerNote) -> Option<&TopicPartition> {
         | BrokerNote::FollowerCaughtUp { partition, .. }
         | BrokerNote::BelowMinIsr { partition, .. }
         | BrokerNote::MinIsrRestored { partition }
+        | BrokerNote::MinIsrLowered { partition }
+        | BrokerNote::Throttled { partition, .. }
         | BrokerNote::Truncated { partition, .. }
         | BrokerNote::DuplicateBatchIgnored { partition, .. } => Some(partition),
         BrokerNote::RegistrationRefused(_)
+        | BrokerNote::RequestTooLarge { .. }
         | BrokerNote::Serving
         | BrokerNote::ControlledShutdownTimedOut => None,
     }

@@ -159,7 +159,8 @@ fn add_controller(console: &mut Console, flags: &Flags) -> Outcome {
     let directory = host.disk.directory_id;
     let dry_run = flags.has("dry-run");
     if !dry_run {
-        console.admin(AdminRequest::AddRaftVoter(ReplicaKey { id, directory: Some(directory) }))?;
+        let voter = ReplicaKey { id, directory: Some(directory) };
+        console.admin(AdminRequest::AddRaftVoter { voter, ack_when_committed: true })?;
     }
     console.print(&format!(
         "{} controller {id} with directory id {} and endpoints: {}",

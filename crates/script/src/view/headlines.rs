@@ -36,6 +36,7 @@ pub fn is_headline(world: &World, kind: &NoteKind, importance: Importance) -> bo
         NoteKind::Broker(
             BrokerNote::Truncated { partition, .. }
             | BrokerNote::BelowMinIsr { partition, .. }
+            | BrokerNote::MinIsrLowered { partition }
             | BrokerNote::MinIsrRestored { partition },
         ) => is_users(partition),
         NoteKind::Producer(note) => matches!(note, ProducerNote::SendFailed { .. }),

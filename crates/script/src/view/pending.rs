@@ -200,7 +200,7 @@ fn changes_in(world: &World, request: &AdminRequest) -> Vec<Change> {
             partitions.iter().flatten().map(|it| Change::work_on(&it.topic)).collect()
         }
         AdminRequest::UnregisterBroker(id) => vec![Change::work_on(node(*id))],
-        AdminRequest::AddRaftVoter(voter) | AdminRequest::RemoveRaftVoter(voter) => {
+        AdminRequest::AddRaftVoter { voter, .. } | AdminRequest::RemoveRaftVoter(voter) => {
             vec![Change::work_on(node(voter.id))]
         }
         AdminRequest::ListPartitionReassignments | AdminRequest::DescribeQuorum => Vec::new(),

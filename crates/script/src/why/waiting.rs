@@ -48,6 +48,8 @@ pub(crate) enum Obstacle {
         min_isr: usize,
         missing: Vec<NodeId>,
     },
+    /// `min.insync.replicas` was lowered, which by itself moves no high watermark.
+    NextWrite(TopicPartition),
     /// A follower in the ISR cannot reach its leader, but still reaches the controller.
     LaggingFollower {
         follower: NodeId,
@@ -276,6 +278,10 @@ pub(super) fn of_partition(session: &Session, partition: &TopicPartition, eviden
     let Some((led, leadership)) = led.and_then(|led| Some((led, led.leadership.as_ref()?))) else {
         return;
     };
+    if leadership.awaits_write.is_some() {
+        evidence.causes.push(leadership.awaits_write);
+        evidence.obstacles.push(Obstacle::NextWrite(partition.clone()));
+    }
     if leadership.below_min_isr.is_some() {
         let missing = state
             .replicas

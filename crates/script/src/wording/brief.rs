@@ -30,7 +30,10 @@ pub fn brief(world: &World, note: &Note) -> Option<String> {
         NoteKind::Broker(BrokerNote::BelowMinIsr { partition: of, .. }) => {
             t!("{} has too few replicas in sync, and refuses acks=all writes.", partition(of))
         }
-        NoteKind::Broker(BrokerNote::MinIsrRestored { partition: of }) => {
+        NoteKind::Broker(
+            BrokerNote::MinIsrRestored { partition: of }
+            | BrokerNote::MinIsrLowered { partition: of },
+        ) => {
             t!("{} has enough replicas in sync again.", partition(of))
         }
         NoteKind::Producer(ProducerNote::SendFailed { count, error, .. }) => t!(

@@ -1,6 +1,6 @@
 //! What a broker does and learns.
 
-use highwater_engine::broker::BrokerNote;
+use highwater_engine::broker::{BrokerNote, ThrottledSide};
 use highwater_engine::protocol::ErrorCode;
 use highwater_engine::types::is_internal_topic;
 
@@ -17,11 +17,33 @@ pub(super) fn describe(who: &str, note: &BrokerNote) -> Sentence {
         BrokerNote::RegistrationRefused(code) => {
             Fault.says(t!("The controller refuses to register {who}: {}.", code.name()))
         }
-        BrokerNote::RefusedUnheard { partition: of, error, .. } => Routine.says(match error {
-    ErrorCode::InvalidRecord => t!("{who} refuses a batch for {}, because a compacted topic takes no record without a key. With acks=0 it can only close the connection.", phrases::partition(of)),
-    _ => t!("{who} refuses a batch for {} with {}. With acks=0 it can only close the connection.", phrases::partition(of), error.name()),
-}),
-BrokerNote::Serving => Routine.says(t!("{who} is ready, and takes connections.")),
+        BrokerNote::RefusedUnheard { partition, error, .. } => Routine.says(match error {
+            ErrorCode::InvalidRecord => t!(
+                "{who} refuses a batch for {}, because a compacted topic takes no record without a \
+                 key. With acks=0 it can only close the connection.",
+                phrases::partition(partition)
+            ),
+            _ => t!(
+                "{who} refuses a batch for {} with {}. With acks=0 it can only close the connection.",
+                phrases::partition(partition),
+                error.name()
+            ),
+        }),
+        BrokerNote::RequestTooLarge { bytes, limit } => Notable.says(t!(
+            "{who} closes a producer's connection without an answer: its request has {bytes} bytes, \
+             and the limit is {limit} (socket.request.max.bytes)."
+        )),
+        BrokerNote::Throttled { partition, side: ThrottledSide::Leader, rate } => Notable.says(t!(
+            "{who} holds back records of {} from replicas outside the ISR. All its throttled copies \
+             share {rate} bytes a second (leader.replication.throttled.rate).",
+            phrases::partition(partition)
+        )),
+        BrokerNote::Throttled { partition, side: ThrottledSide::Follower, rate } => Notable.says(t!(
+            "{who} pauses between its fetches of {}. All its throttled copies share {rate} bytes a \
+             second (follower.replication.throttled.rate).",
+            phrases::partition(partition)
+        )),
+        BrokerNote::Serving => Routine.says(t!("{who} is ready, and takes connections.")),
         BrokerNote::ControlledShutdownTimedOut => Fault.says(t!(
             "{who} has waited 5 min for a controller to approve its shutdown, and stops anyway."
         )),
@@ -53,6 +75,14 @@ BrokerNote::Serving => Routine.says(t!("{who} is ready, and takes connections.")
             importance.says(t!(
                 "{} meets min.insync.replicas again. Writes with acks=all are accepted, and the \
                  high watermark moves.",
+                phrases::partition(partition)
+            ))
+        }
+        BrokerNote::MinIsrLowered { partition } => {
+            let importance = if is_internal_topic(&partition.topic) { Routine } else { Notable };
+            importance.says(t!(
+                "{} meets the new min.insync.replicas, and takes writes with acks=all. Its high \
+                 watermark does not move until the next write or change to the ISR.",
                 phrases::partition(partition)
             ))
         }

@@ -1,6 +1,6 @@
 //! What retention and compaction do to a replica's log.
 
-use highwater_engine::log::{Deletion, Limit, LogEvent, LogNote, Removal, RemovedOffset};
+use highwater_engine::log::{Deletion, Limit, LogEvent, LogNote, Removal, RemovedOffset, Roll};
 use highwater_engine::types::is_internal_topic;
 
 use super::Importance::{Fault, Loss, Notable, Routine};
@@ -13,14 +13,18 @@ pub(super) fn describe(who: &str, note: &LogNote) -> Sentence {
     let is_watched = note.on_leader && !is_internal_topic(&note.partition.topic);
     let importance = if is_watched { Notable } else { Routine };
     match &note.event {
-        LogEvent::Rolled(offset, Limit::Time(age)) => Routine.says(t!(
+        LogEvent::Rolled(offset, Roll::Passed(Limit::Time(age))) => Routine.says(t!(
             "{who} starts a new segment of {partition} at offset {offset}: the last one began over \
              {} before this record (segment.ms, or max.compaction.lag.ms).",
             duration(*age)
         )),
-        LogEvent::Rolled(offset, Limit::Size(bytes)) => Routine.says(t!(
+        LogEvent::Rolled(offset, Roll::Passed(Limit::Size(bytes))) => Routine.says(t!(
             "{who} starts a new segment of {partition} at offset {offset}: the last one would grow \
              past {bytes} bytes (segment.bytes)."
+        )),
+        LogEvent::Rolled(offset, Roll::IndexFull(bytes)) => Routine.says(t!(
+            "{who} starts a new segment of {partition} at offset {offset}: the last one's index of \
+             {bytes} bytes is full (segment.index.bytes)."
         )),
         LogEvent::Deleted(range, why) => {
             let (deleted, start) = (offsets(range.start, range.end), range.end);

@@ -50,6 +50,13 @@ pub(super) fn describe(world: &World, who: &str, note: &Note, raft: &RaftNote) -
         RaftNote::LoadedSnapshot { end_offset } => Notable.says(t!(
             "{who} is too far behind for the metadata log, and loads a snapshot up to offset {end_offset}."
         )),
+        RaftNote::AskedToJoin { replaces_itself: false } => Notable.says(t!(
+            "{who} is no voter, and asks to become one (controller.quorum.auto.join.enable)."
+        )),
+        RaftNote::AskedToJoin { replaces_itself: true } => Notable.says(t!(
+            "{who} has a new disk, so it asks to remove the voter that it was with the old one \
+             (controller.quorum.auto.join.enable)."
+        )),
         RaftNote::WrongClusterId { peer } => Fault.says(t!(
             "{who} and node {peer} refuse each other: their disks were formatted with different cluster ids."
         )),

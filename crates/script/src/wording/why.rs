@@ -203,6 +203,10 @@ pub(crate) fn obstacle(world: &World, obstacle: &Obstacle) -> String {
             partition(of),
             brokers(missing)
         ),
+        Obstacle::NextWrite(of) => t!(
+            "Waiting for the next write to {}. Lowering min.insync.replicas does not by itself move the high watermark.",
+            partition(of)
+        ),
         Obstacle::LaggingFollower { follower, .. } => t!(
             "Waiting for broker {follower}, which is in the ISR but cannot fetch. The leader drops it once it has been behind for replica.lag.time.max.ms."
         ),

@@ -100,6 +100,7 @@ impl Consumer {
                 rack: self.subscription.rack.clone(),
                 max_wait: self.settings.fetch_max_wait,
                 min_bytes: self.settings.fetch_min_bytes,
+                max_bytes: self.settings.fetch_max_bytes,
                 partition_max_bytes: self.settings.partition_max_bytes,
                 read_committed: self.settings.isolation == Isolation::ReadCommitted,
                 is_full: told.is_empty(),

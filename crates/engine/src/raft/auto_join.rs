@@ -1,0 +1,35 @@
+//! `controller.quorum.auto.join.enable` (KIP-853): a controller that only observes asks for a vote itself.
+
+use super::{RaftClient, RaftNote, Role};
+use crate::protocol::{AdminRequest, Request};
+use crate::sim::Context;
+use crate::types::NodeId;
+
+impl RaftClient {
+    /// What to send to `peer` in place of the next fetch. `KafkaRaftClient` asks once in each fetch
+    /// timeout, and for as long as it is no voter, so a controller that was removed comes back.
+    pub(super) fn request_to_join(&self, ctx: &Context, peer: NodeId) -> Option<AdminRequest> {
+        let Role::Follower { leader, joins_at, .. } = self.role else { return None };
+        let is_due = self.spec.settings.auto_join && leader == peer && ctx.now() >= joins_at;
+        if !is_due || !self.spec.is_controller || self.is_voter(&ctx.disk.raft) {
+            return None;
+        }
+        let (_, voters) = ctx.disk.raft.latest_voters()?;
+        // A voter with its id is its former self, on a disk that is gone.
+        Some(match voters.iter().find(|voter| voter.id == self.key.id) {
+            Some(&former) => AdminRequest::RemoveRaftVoter(former),
+            None => AdminRequest::AddRaftVoter { voter: self.key, ack_when_committed: false },
+        })
+    }
+
+    pub(super) fn ask_to_join(&mut self, ctx: &mut Context, leader: NodeId, request: AdminRequest) {
+        let replaces_itself = matches!(request, AdminRequest::RemoveRaftVoter(_));
+        if !self.try_send(ctx, leader, Request::from(request)) {
+            return;
+        }
+        ctx.note(RaftNote::AskedToJoin { replaces_itself }, &[]);
+        if let Role::Follower { joins_at, .. } = &mut self.role {
+            *joins_at = ctx.now() + self.spec.settings.fetch_timeout;
+        }
+    }
+}

@@ -5,7 +5,9 @@ use std::mem::discriminant;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use highwater_chaos::{Case, Failure, RARE_STATES, rare_states, shrink};
+use highwater_chaos::{Case, Failure, Outcome, RARE_STATES, rare_states, shrink};
+
+use crate::cores::Cores;
 
 /// Fewer seeds than this are not expected to reach every rare state.
 const SEEDS_FOR_COVERAGE: u64 = 300;
@@ -21,24 +23,50 @@ pub struct Options {
     /// Print each seed's script as well
     #[arg(long)]
     scripts: bool,
+    #[command(flatten)]
+    cores: Cores,
+}
+
+/// What is kept of a seed's run.
+struct Summary {
+    seed: u64,
+    has_failed: bool,
+    script: String,
+    /// For each of [`RARE_STATES`].
+    reached: Vec<bool>,
+}
+
+fn run_seed(seed: u64) -> Summary {
+    let Outcome { session, failure } = Case::generate(seed).run();
+    let has_failed = failure.is_some();
+    // A run that panicked may have left its world half changed.
+    let reached = if has_failed { Vec::new() } else { rare_states(session.world()).collect() };
+    Summary { seed, has_failed, script: session.script().into(), reached }
 }
 
 pub fn run(options: &Options) -> io::Result<ExitCode> {
     let (mut stdout, began) = (io::stdout().lock(), Instant::now());
     let mut reached = vec![0_u64; RARE_STATES.len()];
-    for seed in (0..options.seeds).map(|count| options.from.wrapping_add(count)) {
+    let worker = || |count| run_seed(options.from.wrapping_add(count));
+    let failed_seed = options.cores.in_order(options.seeds, worker, |summaries| {
+        for summary in summaries {
+            if summary.has_failed {
+                return io::Result::Ok(Some(summary.seed));
+            }
+            if options.scripts {
+                writeln!(stdout, "{}", summary.script)?;
+            }
+            for (count, is_reached) in reached.iter_mut().zip(summary.reached) {
+                *count += u64::from(is_reached);
+            }
+        }
+        Ok(None)
+    })?;
+    if let Some(seed) = failed_seed {
+        eprintln!("Seed {seed} failed. Shrinking it...");
         let case = Case::generate(seed);
-        let outcome = case.run();
-        if let Some(failure) = outcome.failure {
-            eprintln!("Seed {seed} failed. Shrinking it...");
-            return report(&mut stdout, case, &failure).map(|()| ExitCode::FAILURE);
-        }
-        if options.scripts {
-            writeln!(stdout, "{}", outcome.session.script())?;
-        }
-        for (count, is_reached) in reached.iter_mut().zip(rare_states(outcome.session.world())) {
-            *count += u64::from(is_reached);
-        }
+        let failure = case.run().failure.expect("a seed always gives the same run");
+        return report(&mut stdout, case, &failure).map(|()| ExitCode::FAILURE);
     }
     let rate = options.seeds as f64 / began.elapsed().as_secs_f64();
     eprintln!(

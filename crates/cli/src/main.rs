@@ -2,6 +2,7 @@
 
 mod chaos;
 mod check;
+mod cores;
 mod export;
 mod import;
 mod json;

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use highwater_script::sweep::{COLUMNS, LATENCY_NOTE, Measure, Row, Sweep};
 use serde_json::{Value, json};
 
-const STEPS_BETWEEN_REPORTS: u32 = 100_000;
+use crate::cores::Cores;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -22,6 +22,8 @@ pub struct Options {
     /// Print the rows as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    cores: Cores,
 }
 
 pub fn run(options: &Options) -> io::Result<ExitCode> {
@@ -30,12 +32,16 @@ pub fn run(options: &Options) -> io::Result<ExitCode> {
     let mut sweep = Sweep::new(&script, &varied, options.seeds)
         .map_err(|error| io::Error::other(error.to_string()))?;
     let shows_progress = io::stderr().is_terminal();
-    while !sweep.work(STEPS_BETWEEN_REPORTS) {
-        let (done, total) = sweep.progress();
-        if shows_progress {
-            eprint!("\r{done} of {total} runs");
+    let (runs, (_, total)) = (sweep.runs(), sweep.progress());
+    let worker = || |number| runs.measure(number as u32);
+    options.cores.in_order(total.into(), worker, |results| {
+        for (done, measured) in (1..).zip(results) {
+            sweep.record(measured);
+            if shows_progress {
+                eprint!("\r{done} of {total} runs");
+            }
         }
-    }
+    });
     if shows_progress {
         eprint!("\r\x1b[K");
     }

@@ -76,13 +76,21 @@ impl Row {
         setting.apply(&self.script).unwrap_or_default() + ending
     }
 
-    fn add(&mut self, seed: u64, trial: Result<&Trial, &Refusal>) {
-        let refusal = trial.map_or_else(|refusal| Some(refusal.clone()), Trial::refusal);
-        if let Some(refusal) = refusal {
-            self.refused.get_or_insert((0, refusal, seed)).0 += 1;
+    fn keep_first_refusal(&mut self, seed: u64, trial: &Result<Trial, Refusal>) {
+        if self.refused.is_none() {
+            let refusal = trial.as_ref().map_or_else(|it| Some(it.clone()), Trial::refusal);
+            self.refused = refusal.map(|refusal| (0, refusal, seed));
         }
-        self.endings.insert(seed, trial.map(Trial::ending).unwrap_or_default());
-        let values = trial.map(|trial| trial.measure(&mut self.latencies)).unwrap_or_default();
+    }
+
+    fn add(&mut self, seed: u64, Measured { was_refused, ending, values, latencies }: Measured) {
+        if let Some((runs, ..)) = self.refused.as_mut().filter(|_| was_refused) {
+            *runs += 1;
+        }
+        self.endings.insert(seed, ending);
+        for (latency, count) in latencies {
+            *self.latencies.get_or_default(latency) += count;
+        }
         for (tally, value) in self.tallies.iter_mut().zip(values) {
             tally.total += value;
             tally.runs += u32::from(value > 0);
@@ -92,6 +100,59 @@ impl Row {
         }
         self.runs += 1;
     }
+}
+
+/// What a run adds to its row. It can leave the thread that made it.
+#[derive(Default)]
+pub struct Measured {
+    was_refused: bool,
+    ending: String,
+    values: [u64; MEASURES],
+    latencies: SortedMap<Millis, u64>,
+}
+
+impl Measured {
+    fn of(trial: Result<Trial, Refusal>) -> Self {
+        match trial {
+            Ok(trial) => {
+                let mut latencies = SortedMap::new();
+                let values = trial.measure(&mut latencies);
+                Self {
+                    was_refused: trial.refusal().is_some(),
+                    ending: trial.ending(),
+                    values,
+                    latencies,
+                }
+            }
+            Err(_) => Self { was_refused: true, ..Self::default() },
+        }
+    }
+}
+
+/// The runs of a sweep, for whoever makes them on several threads. See [`Sweep::record`].
+pub struct Runs {
+    scripts: Vec<String>,
+    first_seed: u64,
+}
+
+impl Runs {
+    /// Makes the whole of the run with this number, counted from 0.
+    pub fn measure(&self, number: u32) -> Measured {
+        let (row, seed) = place(number, self.scripts.len(), self.first_seed);
+        Measured::of(whole_run(&self.scripts[row], seed))
+    }
+}
+
+fn whole_run(script: &str, seed: u64) -> Result<Trial, Refusal> {
+    let mut trial = Trial::new(script, seed)?;
+    while !trial.work(u32::MAX) {}
+    Ok(trial)
+}
+
+/// A run's row and seed. Every row gets a seed before any gets the next, so that a sweep that is
+/// cancelled still compares like with like.
+fn place(run: u32, rows: usize, first_seed: u64) -> (usize, u64) {
+    (run as usize % rows, first_seed.wrapping_add(u64::from(run) / rows as u64))
 }
 
 pub struct Sweep {
@@ -166,24 +227,39 @@ impl Sweep {
         (self.done, self.rows.len() as u32 * self.seeds)
     }
 
-    /// Goes on with the current run. Every row gets a seed before any gets the next, so that a
-    /// sweep that is cancelled still compares like with like. Returns whether all runs are done.
+    /// Goes on with the current run. Returns whether all runs are done.
     pub fn work(&mut self, max_steps: u32) -> bool {
         let (done, total) = self.progress();
         if done == total {
             return true;
         }
-        let count = self.rows.len() as u32;
-        let seed = self.first_seed.wrapping_add((done / count).into());
-        let row = &mut self.rows[(done % count) as usize];
-        let mut trial = self.trial.take().map_or_else(|| Trial::new(&row.script, seed), Ok);
+        let (row, seed) = place(done, self.rows.len(), self.first_seed);
+        let script = &self.rows[row].script;
+        let mut trial = self.trial.take().map_or_else(|| Trial::new(script, seed), Ok);
         if trial.as_mut().is_ok_and(|trial| !trial.work(max_steps)) {
             self.trial = trial.ok();
         } else {
-            row.add(seed, trial.as_ref());
-            self.done += 1;
+            self.rows[row].keep_first_refusal(seed, &trial);
+            self.record(Measured::of(trial));
         }
         self.done == total
+    }
+
+    pub fn runs(&self) -> Runs {
+        let scripts = self.rows.iter().map(|row| row.script.clone()).collect();
+        Runs { scripts, first_seed: self.first_seed }
+    }
+
+    /// Takes in the next run.
+    pub fn record(&mut self, measured: Measured) {
+        let (row, seed) = place(self.done, self.rows.len(), self.first_seed);
+        let row = &mut self.rows[row];
+        if measured.was_refused && row.refused.is_none() {
+            // A refusal cannot leave its thread, so the first of a row is met again on this one.
+            row.keep_first_refusal(seed, &whole_run(&row.script, seed));
+        }
+        row.add(seed, measured);
+        self.done += 1;
     }
 }
 

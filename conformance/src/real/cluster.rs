@@ -69,11 +69,14 @@ impl<'a> Cluster<'a> {
             later_controllers,
         };
         for (index, id) in cluster.spec.broker_ids.clone().into_iter().enumerate() {
-            let rack = cluster.spec.racks.iter().cycle().nth(index).cloned();
+            let rack = cluster.spec.broker_rack(index).map(String::from);
             cluster.add_node(id, true, voters.contains(&id), rack, true)?;
         }
         if !cluster.spec.combined {
-            voters.iter().try_for_each(|&id| cluster.add_node(id, false, true, None, true))?;
+            for (index, &id) in voters.iter().enumerate() {
+                let rack = cluster.spec.controller_rack(index).map(String::from);
+                cluster.add_node(id, false, true, rack, true)?;
+            }
         }
         Ok(cluster)
     }
@@ -83,8 +86,8 @@ impl<'a> Cluster<'a> {
         self.add_node(id.unwrap_or(self.free_id(after)), true, false, rack, false)
     }
 
-    pub fn add_controller(&mut self, id: Option<i32>) -> Result<()> {
-        self.add_node(id.unwrap_or(self.free_id(100)), false, true, None, false)
+    pub fn add_controller(&mut self, id: Option<i32>, rack: Option<String>) -> Result<()> {
+        self.add_node(id.unwrap_or(self.free_id(100)), false, true, rack, false)
     }
 
     fn free_id(&self, after: i32) -> i32 {
@@ -310,8 +313,14 @@ impl<'a> Cluster<'a> {
         let mut members = Vec::new();
         for target in targets {
             if let Target::Rack(rack) = target {
-                let in_rack = |&index: &usize| self.nodes[index].rack.as_ref() == Some(rack);
+                let in_rack = |&index: &usize| {
+                    self.nodes[index].is_broker && self.nodes[index].rack.as_ref() == Some(rack)
+                };
                 members.extend((0..self.nodes.len()).filter(in_rack).map(Member::Node));
+            } else if let Target::Zone(zone) = target {
+                let has_begun =
+                    |it: &Member| !matches!(it, &Member::Client(at) if !self.clients[at].declared);
+                members.extend(self.zone(zone).filter(has_begun));
             } else if let Target::Named(name) = target
                 && let Ok(index) = self.client_index(name)
             {
@@ -321,6 +330,31 @@ impl<'a> Cluster<'a> {
             }
         }
         Ok(members)
+    }
+
+    /// Its nodes and clients, those whose lines are still to come too.
+    fn zone(&self, zone: &str) -> impl Iterator<Item = Member> {
+        let has_node = move |&index: &usize| self.nodes[index].rack.as_deref() == Some(zone);
+        let has_client = move |&index: &usize| {
+            let spec = &self.clients[index].spec;
+            let rack = spec.configs.iter().rfind(|(name, _)| name == "client.rack");
+            spec.zone.as_deref().or(rack.map(|(_, rack)| rack.trim())) == Some(zone)
+        };
+        let nodes = (0..self.nodes.len()).filter(has_node).map(Member::Node);
+        nodes.chain((0..self.clients.len()).filter(has_client).map(Member::Client))
+    }
+
+    /// A zone keeps the links inside it. Whatever else is named loses all of its own.
+    pub fn isolate(&mut self, target: &Target) -> Result<()> {
+        let mut outside = self.network.hosts();
+        let inside = if let Target::Zone(zone) = target {
+            let inside: Vec<_> = self.zone(zone).map(|member| self.host(member)).collect();
+            outside.retain(|host| !inside.contains(host));
+            inside
+        } else {
+            self.hosts(std::slice::from_ref(target))?
+        };
+        self.network.cut(&inside, &outside, false)
     }
 
     /// No targets means everyone.
@@ -350,6 +384,7 @@ impl<'a> Cluster<'a> {
             Target::TransactionCoordinator(id) => Some(self.transaction(id)?.coordinator),
             Target::ActiveController => self.active_controller(),
             Target::Rack(rack) => bail!("rack {rack} is not one node"),
+            Target::Zone(zone) => bail!("zone {zone} is not one node"),
         };
         self.node_index(id.with_context(|| format!("no node is {target:?}"))?)
     }

@@ -222,6 +222,7 @@ fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Stage>> {
         Command::Topic(topic) => {
             return admin("kafka-topics", tools::create_topic(topic, cluster.brokers().count()));
         }
+        Command::Set(change) if change.zone.is_some() => bail!("the recorder cannot move a client"),
         Command::Set(change) => match change.name.as_ref().map(|name| cluster.client_index(name)) {
             Some(Ok(index)) => cluster.clients[index].set(change),
             _ => return admin("kafka-configs", tools::alter_configs(change)),
@@ -272,10 +273,7 @@ fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Stage>> {
             let (from, to) = (cluster.hosts(from)?, cluster.hosts(to)?);
             cluster.network.cut(&from, &to, *one_way)?;
         }
-        Command::Isolate(targets) => {
-            let (from, to) = (cluster.hosts(targets)?, cluster.hosts(&[])?);
-            cluster.network.cut(&from, &to, false)?;
-        }
+        Command::Isolate(targets) => targets.iter().try_for_each(|it| cluster.isolate(it))?,
         Command::Slow { from, to, delay } => {
             let (from, to) = (cluster.hosts(from)?, cluster.hosts(to)?);
             cluster.network.slow(&from, &to, Duration::from_millis(*delay))?;
@@ -285,7 +283,7 @@ fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Stage>> {
             cluster.network.heal(&from, &to)?;
         }
         Command::AddBroker { id, rack } => cluster.add_broker(*id, rack.clone())?,
-        Command::AddController { id } => cluster.add_controller(*id)?,
+        Command::AddController { id, rack } => cluster.add_controller(*id, rack.clone())?,
         Command::RemoveBroker(target) => {
             let node = cluster.node(target)?;
             let args = vec!["unregister".into(), format!("--id={}", cluster.nodes[node].id)];

@@ -117,6 +117,7 @@ fn sets_only_poll_configs(set: &Set) -> bool {
         offsets: None,
         sink: None,
         keys: None,
+        zone: None,
         unset,
         configs,
     } = set

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::audit::Observation;
 use crate::config::Configs;
-use crate::types::{Millis, Uuid};
+use crate::types::{Millis, Text, Uuid};
 
 /// How long a server's JVM takes to start.
 const BOOT_MS: (Millis, Millis) = (1_500, 2_500);
@@ -31,6 +31,11 @@ pub enum Action {
         one_way: bool,
     },
     Isolate(Vec<HostId>),
+    /// Cuts a zone's hosts off from all others, those that are added later too.
+    IsolateZone {
+        zone: Text,
+        hosts: Vec<HostId>,
+    },
     /// Adds a delay to the links between two sides, or to all of `from`'s when `to` is empty.
     Slow {
         from: Vec<HostId>,
@@ -140,6 +145,11 @@ impl World {
                 self.impair(&from, &to, one_way, LinkEffect::Cut, note)
             }
             Action::Isolate(hosts) => self.impair(&hosts, &[], false, LinkEffect::Cut, note),
+            Action::IsolateZone { zone, hosts } => {
+                let everyone = self.host_ids();
+                self.kernel.network.faults.isolate_zone(zone, hosts, &everyone, note);
+                self.kernel.network.refresh_links(&mut self.kernel.queue);
+            }
             Action::Slow { from, to, delay } => {
                 self.impair(&from, &to, false, LinkEffect::Slow(delay), note)
             }
@@ -255,8 +265,20 @@ impl World {
         self.kernel.network.refresh_links(&mut self.kernel.queue);
     }
 
+    /// Says where a host runs, which matters while a zone is cut off.
+    pub fn place_in_zone(&mut self, id: HostId, zone: Option<&str>) {
+        let (now, everyone) = (self.now(), self.host_ids());
+        if self.kernel.network.faults.place(now, id, zone, &everyone) {
+            self.kernel.network.refresh_links(&mut self.kernel.queue);
+        }
+    }
+
+    fn host_ids(&self) -> Vec<HostId> {
+        self.hosts.iter().map(|host| host.id).collect()
+    }
+
     fn heal(&mut self, now: Millis, from: &[HostId], to: &[HostId]) {
-        let all: Vec<HostId> = self.hosts.iter().map(|host| host.id).collect();
+        let all = self.host_ids();
         let faults = &mut self.kernel.network.faults;
         if from.is_empty() {
             faults.heal(now, |_| true);

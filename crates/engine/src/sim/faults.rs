@@ -2,7 +2,7 @@
 
 use super::{Cause, HostId, NoteId};
 use crate::collections::Chunked;
-use crate::types::Millis;
+use crate::types::{Millis, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LinkEffect {
@@ -32,9 +32,30 @@ impl LinkFault {
     }
 }
 
+/// A zone that is cut off. Each link across its border has a fault of its own, so that any can be healed.
+#[derive(Clone, Debug)]
+struct Border {
+    zone: Text,
+    inside: Vec<HostId>,
+    note: NoteId,
+}
+
+impl Border {
+    /// The cuts between a host and whoever is on the other side.
+    fn cuts(&self, host: HostId, everyone: &[HostId]) -> impl Iterator<Item = LinkFault> {
+        let is_inside = self.inside.contains(&host);
+        let across = everyone.iter().filter(move |other| self.inside.contains(other) != is_inside);
+        across.flat_map(move |&other| [(host, other), (other, host)]).map(|(opener, acceptor)| {
+            let (opener, acceptor) = (Some(opener), Some(acceptor));
+            LinkFault { opener, acceptor, effect: LinkEffect::Cut, note: self.note }
+        })
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Faults {
     pub links: Vec<LinkFault>,
+    borders: Vec<Border>,
     /// Hosts that are stopped or paused, as faults on all their links.
     outages: Vec<LinkFault>,
     /// With the time at which each ended.
@@ -49,6 +70,43 @@ impl Faults {
             LinkEffect::Cut => (true, delay),
             LinkEffect::Slow(latest) => (cut, latest),
         })
+    }
+
+    pub fn isolate_zone(
+        &mut self,
+        zone: Text,
+        inside: Vec<HostId>,
+        everyone: &[HostId],
+        note: NoteId,
+    ) {
+        let border = Border { zone, inside, note };
+        self.links.extend(border.inside.iter().flat_map(|&host| border.cuts(host, everyone)));
+        self.borders.push(border);
+    }
+
+    /// Puts a host on its side of every border. Returns whether there is any.
+    pub fn place(
+        &mut self,
+        now: Millis,
+        host: HostId,
+        zone: Option<&str>,
+        everyone: &[HostId],
+    ) -> bool {
+        for border in &mut self.borders {
+            let is_cut_off =
+                |id| self.links.iter().any(|it| it.note == border.note && it.names(id));
+            // Those that have been healed since are no longer behind it.
+            border.inside.retain(|&id| is_cut_off(id));
+        }
+        self.borders.retain(|border| !border.inside.is_empty());
+        for border in &mut self.borders {
+            let is_stale = |fault: &LinkFault| fault.note == border.note && fault.names(host);
+            retire(&mut self.links, &mut self.past, now, is_stale);
+            border.inside.retain(|&id| id != host);
+            border.inside.extend((zone == Some(&border.zone)).then_some(host));
+            self.links.extend(border.cuts(host, everyone));
+        }
+        !self.borders.is_empty()
     }
 
     pub fn heal(&mut self, now: Millis, healed: impl Fn(&LinkFault) -> bool) {

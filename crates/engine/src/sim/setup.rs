@@ -16,6 +16,7 @@ pub struct NodeSpec {
     pub id: NodeId,
     pub is_broker: bool,
     pub is_controller: bool,
+    /// A broker's `broker.rack`, or the zone that a dedicated controller runs in.
     pub rack: Option<Text>,
 }
 
@@ -90,6 +91,7 @@ impl World {
             return Err(Refusal::NameTaken);
         }
         let id = self.add_host(name, spec);
+        self.place_in_zone(id, None);
         self.start(id);
         Ok(id)
     }
@@ -115,6 +117,7 @@ impl World {
             if cluster.dynamic_quorum { VoterSet::default() } else { cluster.first_voters() };
         let spec = ServerSpec::new(node, cluster.configs.clone(), static_voters);
         let id = self.add_host(node.name.clone(), HostSpec::Server(Rc::new(spec)));
+        self.place_in_zone(id, node.rack.as_deref());
         self.kernel.network.nodes.insert(node.id, id);
         self.kernel.network.controllers.extend(node.is_controller.then_some(node.id));
         self.format_disk(id, None, founding);

@@ -98,6 +98,7 @@ impl Place<'_> {
         match option {
             // The parser takes any text for these.
             "topic" | "topics" | "from" | "to" => names::topics(self.session),
+            "zone" | "rack" => names::zones(self.session),
             "unset" => names::configs(&self.config_kinds()),
             _ => lookahead::value_of(self.words, option)
                 .map_or_else(Vec::new, |it| self.words_for(it)),
@@ -121,6 +122,7 @@ impl Place<'_> {
             Some("coordinator") => names::groups(session),
             Some("txn-coordinator") => names::transactional_ids(session),
             Some("rack") => names::racks(session),
+            Some("zone") => names::zones(session),
             Some(_) => Vec::new(),
             None => {
                 let roles = ROLES.map(|role| format!("{role}:")).into();

@@ -9,7 +9,13 @@ use crate::tools;
 
 /// What some commands are for, and examples of them.
 const MANUAL: &[(&str, &[&str])] = &[
-    (phrase("Set the cluster up, on a script's first line"), &["cluster brokers=5 racks=a,b,c"]),
+    (
+        phrase("Set the cluster up, on a script's first line"),
+        &[
+            "cluster brokers=5 racks=a,b,c",
+            "cluster brokers=4 racks=a,b controller-racks=a,b,witness",
+        ],
+    ),
     (phrase("Create a topic"), &["topic orders partitions=3 replicas=3 min.insync.replicas=2"]),
     (phrase("Start a producer"), &["producer shop topic=orders rate=5/s keys=a,b acks=1"]),
     (phrase("Start a consumer"), &["consumer app topics=orders work=10ms group.id=billing"]),
@@ -33,11 +39,14 @@ const MANUAL: &[(&str, &[&str])] = &[
     (phrase("Begin or end a transaction"), &["begin shop", "commit shop", "abort shop"]),
     (
         phrase("Stop gracefully, kill -9, cut the power, or start again"),
-        &["stop b1", "kill leader:orders-0", "power-off b1,b2", "start b1"],
+        &["stop b1", "kill leader:orders-0", "power-off b1,b2", "power-off zone:a", "start b1"],
     ),
     (phrase("Freeze a process, or let it go on"), &["pause b1", "resume b1"]),
     (phrase("Give a stopped node an empty disk"), &["wipe b1"]),
-    (phrase("Break or mend the network"), &["cut b1 b2", "isolate b1", "slow b1 b2 200ms", "heal"]),
+    (
+        phrase("Break or mend the network"),
+        &["cut b1 b2", "isolate b1", "isolate zone:a", "slow b1 b2 200ms", "heal"],
+    ),
     (
         phrase("Operate the cluster"),
         &["add-broker", "add-controller", "remove-broker b3", "rolling-restart"],

@@ -1,6 +1,7 @@
 //! The names that a run has, and those of Kafka's configs.
 
 use highwater_engine::config::{self, ConfigKind, ConfigProblem, Configs, ValueType};
+use highwater_engine::sim::Host;
 
 use crate::session::{Client, Session};
 use crate::syntax::{ClientKind, Command};
@@ -23,7 +24,12 @@ pub(super) fn nodes(session: &Session) -> Vec<String> {
 }
 
 pub(super) fn racks(session: &Session) -> Vec<String> {
-    strings(session.world().hosts().filter_map(|host| host.server_spec()?.rack.as_deref()))
+    let brokers = session.world().hosts().filter_map(Host::server_spec).filter(|it| it.is_broker);
+    strings(brokers.filter_map(|broker| broker.rack.as_deref()))
+}
+
+pub(super) fn zones(session: &Session) -> Vec<String> {
+    strings(session.world().hosts().filter_map(|host| session.zone_of(host)))
 }
 
 fn all_clients(session: &Session) -> impl Iterator<Item = &Client> {
@@ -84,6 +90,8 @@ pub(super) fn settings(kinds: &[ConfigKind]) -> Vec<String> {
 pub(super) fn config_values(session: &Session, kinds: &[ConfigKind], name: &str) -> Vec<String> {
     if name == "group.id" {
         return groups(session);
+    } else if name == "client.rack" {
+        return racks(session);
     }
     let mut nonsense = Configs::new();
     nonsense.set(name, "?");

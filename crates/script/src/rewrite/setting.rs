@@ -17,7 +17,12 @@ const OWNERS: [(&str, u8, &str, ConfigKind); 7] = [
     ("processor", 0, "work", ConfigKind::Consumer),
     ("processor", 0, "", ConfigKind::Producer),
     ("topic", 1, "partitions replicas", ConfigKind::Topic),
-    ("cluster", 2, "brokers controllers racks quorum latency seed", ConfigKind::Server),
+    (
+        "cluster",
+        2,
+        "brokers controllers racks controller-racks quorum latency seed",
+        ConfigKind::Server,
+    ),
 ];
 
 /// `acks=all` for whatever has that setting, or `shop/acks=all` for one client, topic or `cluster`.

@@ -30,7 +30,7 @@ impl Session {
             Command::Cut { from, to, one_way } => {
                 Action::Cut { from: self.hosts(from)?, to: self.hosts(to)?, one_way: *one_way }
             }
-            Command::Isolate(targets) => Action::Isolate(self.hosts(targets)?),
+            Command::Isolate(targets) => return self.isolate(targets),
             Command::Slow { from, to, delay } => {
                 Action::Slow { from: self.hosts(from)?, to: self.hosts(to)?, delay: *delay }
             }
@@ -40,6 +40,24 @@ impl Session {
             _ => return Ok(()),
         };
         self.apply(HostId::ADMIN, action)
+    }
+
+    /// A zone keeps the links inside it. Whatever else is named loses all of its own.
+    fn isolate(&mut self, targets: &[Target]) -> Result<(), Problem> {
+        let (mut actions, mut others) = (Vec::new(), Vec::new());
+        for target in targets {
+            match target {
+                Target::Zone(zone) => actions.push(Action::IsolateZone {
+                    zone: zone.as_str().into(),
+                    hosts: self.zone(zone)?,
+                }),
+                _ => others.push(target.clone()),
+            }
+        }
+        if !others.is_empty() {
+            actions.push(Action::Isolate(self.hosts(&others)?));
+        }
+        actions.into_iter().try_for_each(|action| self.apply(HostId::ADMIN, action))
     }
 
     pub(super) fn apply(&mut self, host: HostId, action: Action) -> Result<(), Problem> {
@@ -58,12 +76,14 @@ impl Session {
         action: &dyn Fn(HostId) -> Action,
     ) -> Result<(), Problem> {
         let hosts = self.hosts(targets)?;
-        let is_whole_rack = targets.iter().any(|target| matches!(target, Target::Rack(_)));
+        let is_whole_rack =
+            targets.iter().any(|it| matches!(it, Target::Rack(_) | Target::Zone(_)));
         let mut warnings = Vec::new();
         for &host in &hosts {
             let Err(reason) = self.world.check(&action(host)) else { continue };
             let is_harmless = match action(host) {
-                Action::Wipe(..) => false,
+                // A zone's clients have no disk to wipe.
+                Action::Wipe(..) => is_whole_rack && reason == sim::Refusal::NotANode,
                 Action::Start(_) => is_whole_rack,
                 Action::Pause(_) => is_whole_rack || reason == sim::Refusal::AlreadyPaused,
                 _ => true,
@@ -107,14 +127,19 @@ impl Session {
         self.add_node(&NodeSpec { name, id, is_broker: true, is_controller: false, rack })
     }
 
-    pub(super) fn add_controller(&mut self, id: Option<NodeId>) -> Result<(), Problem> {
+    pub(super) fn add_controller(
+        &mut self,
+        id: Option<NodeId>,
+        rack: Option<&str>,
+    ) -> Result<(), Problem> {
         if !self.controllers().any(|host| host.disk.raft.kraft_version() > 0) {
             return Err(Problem::StaticQuorum);
         }
         let number = self.controllers().count() + 1;
         limits::CONTROLLER_NODES.check(number as u64)?;
         let (name, id) = (format!("c{number}").into(), id.unwrap_or(self.free_node_id(100)));
-        self.add_node(&NodeSpec { name, id, is_broker: false, is_controller: true, rack: None })
+        let rack = rack.map(Into::into);
+        self.add_node(&NodeSpec { name, id, is_broker: false, is_controller: true, rack })
     }
 
     pub(super) fn remove_broker(&self, target: &Target) -> Result<Vec<Step>, Problem> {

@@ -20,6 +20,8 @@ pub struct Client {
     pub name: Text,
     pub host: HostId,
     pub kind: ClientKind,
+    /// Its `zone=`.
+    pub placed_in: Option<String>,
     /// As written.
     pub configs: Configs,
 }
@@ -31,6 +33,12 @@ impl Client {
             ClientKind::ShareConsumer { .. } => ConfigKind::ShareConsumer,
             ClientKind::Consumer { .. } | ClientKind::Processor { .. } => ConfigKind::Consumer,
         }
+    }
+
+    /// Where it runs.
+    pub fn zone(&self) -> Option<&str> {
+        let rack = self.configs.get("client.rack").map(str::trim);
+        self.placed_in.as_deref().or(rack.filter(|rack| !rack.is_empty()))
     }
 
     /// A processor has a producer too, which takes the configs that its consumer does not know.
@@ -82,7 +90,8 @@ impl Session {
     ) -> Result<(), Problem> {
         limits::CLIENTS.check(self.clients.len() as u64 + 1)?;
         let (name, configs) = (text(&written.name), collect(&written.configs));
-        let mut client = Client { name, host: HostId::ADMIN, kind: written.kind.clone(), configs };
+        let (kind, placed_in) = (written.kind.clone(), written.zone.clone());
+        let mut client = Client { name, host: HostId::ADMIN, kind, placed_in, configs };
         let spec = self.host_spec(&client)?;
         let taken =
             |reason: sim::Refusal| Problem::WrongState { name: written.name.clone(), reason };
@@ -100,6 +109,9 @@ impl Session {
         };
         let warnings: Vec<Warning> = new_configs.iter().flat_map(one).collect();
         self.warn(line, warnings);
+        if self.client(&client.name).and_then(Client::zone) != client.zone() {
+            self.world.place_in_zone(client.host, client.zone());
+        }
         self.clients.insert(client.name.clone(), Rc::new(client));
     }
 
@@ -168,6 +180,7 @@ impl Session {
         for name in &set.unset {
             client.configs.remove(name);
         }
+        client.placed_in = set.zone.clone().or(client.placed_in);
         let (host, written) = (client.host, collect(&set.configs));
         client.configs.merge(&written);
         let (spec, changed) = (self.host_spec(&client)?, written.clone());

@@ -22,7 +22,7 @@ pub(crate) use jobs::{Job, Step};
 pub use live::Joining;
 pub(crate) use live::line_as_given;
 pub use output::{Check, Output, OutputKind, Problem, Refusal, Thing, Verdict, Warning};
-pub(crate) use setup::{check_partition_limit, config_warnings};
+pub(crate) use setup::{check_partition_limit, config_warnings, reserved_partitions};
 pub use terminals::Activity;
 
 use std::ops::Range;

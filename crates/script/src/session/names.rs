@@ -15,6 +15,10 @@ pub(super) fn unknown(thing: Thing, name: &str, known: &mut dyn Iterator<Item = 
     Problem::Unknown { thing, name: name.into(), suggestion }
 }
 
+fn not_one_broker(name: &str) -> Problem {
+    unknown(Thing::Broker, name, &mut std::iter::empty())
+}
+
 impl Session {
     pub(super) fn topic(&self, name: &str) -> Result<(&Text, &TopicImage), Problem> {
         let topics = &self.world.metadata().topics;
@@ -56,6 +60,7 @@ impl Session {
         for target in targets {
             let hosts = match target {
                 Target::Rack(rack) => self.rack(rack)?,
+                Target::Zone(zone) => self.zone(zone)?,
                 _ => vec![self.host(target)?.id],
             };
             for id in hosts {
@@ -70,13 +75,8 @@ impl Session {
     pub(super) fn host(&self, target: &Target) -> Result<&Host, Problem> {
         let node = match target {
             Target::Named(name) => return self.host_named(name),
-            Target::Rack(rack) => {
-                return Err(unknown(
-                    Thing::Broker,
-                    &format!("rack:{rack}"),
-                    &mut std::iter::empty(),
-                ));
-            }
+            Target::Rack(rack) => return Err(not_one_broker(&format!("rack:{rack}"))),
+            Target::Zone(zone) => return Err(not_one_broker(&format!("zone:{zone}"))),
             Target::Leader(partition) => self.partition(partition)?.1.leader,
             Target::Follower(partition) => {
                 let (_, state) = self.partition(partition)?;
@@ -98,7 +98,7 @@ impl Session {
     pub(super) fn broker(&self, target: &Target) -> Result<(NodeId, &Host), Problem> {
         let host = self.host(target)?;
         let broker = self.brokers().find(|(_, broker)| broker.id == host.id);
-        broker.ok_or_else(|| unknown(Thing::Broker, &host.name, &mut std::iter::empty()))
+        broker.ok_or_else(|| not_one_broker(&host.name))
     }
 
     fn host_named(&self, name: &str) -> Result<&Host, Problem> {
@@ -118,7 +118,7 @@ impl Session {
 
     fn rack(&self, name: &str) -> Result<Vec<HostId>, Problem> {
         fn rack_of(host: &Host) -> Option<&str> {
-            host.server_spec()?.rack.as_deref()
+            host.server_spec().filter(|spec| spec.is_broker)?.rack.as_deref()
         }
         let hosts: Vec<_> = self
             .world
@@ -128,6 +128,24 @@ impl Session {
             .collect();
         if hosts.is_empty() {
             return Err(unknown(Thing::Rack, name, &mut self.world.hosts().filter_map(rack_of)));
+        }
+        Ok(hosts)
+    }
+
+    /// A node's rack, or where a client runs.
+    pub fn zone_of<'a>(&'a self, host: &'a Host) -> Option<&'a str> {
+        match host.server_spec() {
+            Some(spec) => spec.rack.as_deref(),
+            None => self.client(&host.name)?.zone(),
+        }
+    }
+
+    pub(super) fn zone(&self, name: &str) -> Result<Vec<HostId>, Problem> {
+        let inside = self.world.hosts().filter(|host| self.zone_of(host) == Some(name));
+        let hosts: Vec<_> = inside.map(|host| host.id).collect();
+        if hosts.is_empty() {
+            let mut zones = self.world.hosts().filter_map(|host| self.zone_of(host));
+            return Err(unknown(Thing::Zone, name, &mut zones));
         }
         Ok(hosts)
     }

@@ -106,6 +106,7 @@ pub enum Thing {
     TopicOrClient,
     Partition,
     Rack,
+    Zone,
     Config,
     Tool,
     Flag,

@@ -1,9 +1,9 @@
 //! The `cluster`, `topic` and `set` lines, and the checks on any line's configs.
 
-use highwater_engine::config::{self, ConfigKind, ConfigProblem, Configs};
+use highwater_engine::config::{self, ConfigKind, ConfigProblem, Configs, INTERNAL_TOPIC_PREFIXES};
 use highwater_engine::metadata::ConfigResource;
 use highwater_engine::protocol::{AdminRequest, NewTopic};
-use highwater_engine::sim::{ClusterSpec, NodeSpec};
+use highwater_engine::sim::{ClusterSpec, NodeSpec, World};
 
 use super::jobs::{self, Step};
 use super::names::unknown;
@@ -73,6 +73,27 @@ pub(crate) fn config_warnings(kind: ConfigKind, configs: &Configs) -> Vec<Warnin
     configs.iter().filter_map(warning).collect()
 }
 
+/// Three partitions of an internal topic can be drawn, where Kafka's fifty cannot.
+const DRAWN_INTERNAL_PARTITIONS: usize = 3;
+
+/// Brokers create an internal topic when a client first needs it, and no line could be refused then.
+/// So one that was given more than the usual few partitions counts towards the limit from the start,
+/// unless it is the topic being `created`.
+pub(crate) fn reserved_partitions(world: &World, created: Option<&str>) -> usize {
+    enlarged_internal_topics(&world.cluster().configs)
+        .filter(|(topic, _)| {
+            Some(*topic) != created && !world.metadata().topics.contains_key(*topic)
+        })
+        .map(|(_, size)| size)
+        .sum()
+}
+
+fn enlarged_internal_topics(server: &Configs) -> impl Iterator<Item = (&'static str, usize)> {
+    let size = |prefix| server.number(ConfigKind::Server, &format!("{prefix}num.partitions"));
+    let sizes = INTERNAL_TOPIC_PREFIXES.map(|(topic, prefix)| (topic, size(prefix) as usize));
+    sizes.into_iter().filter(|(_, size)| *size > DRAWN_INTERNAL_PARTITIONS)
+}
+
 pub(crate) fn check_partition_limit(held: usize, added: i32) -> Result<(), Problem> {
     limits::PARTITIONS.check(held as u64 + added.max(0) as u64)?;
     Ok(())
@@ -86,27 +107,27 @@ pub(super) fn cluster(
     validate(ConfigKind::Server, &written)?;
     let mut configs = internal_topic_defaults(cluster.broker_ids.len());
     configs.merge(&written);
+    limits::PARTITIONS
+        .check(enlarged_internal_topics(&configs).map(|(_, size)| size as u64).sum())?;
 
     let voters = cluster.controller_ids();
-    let mut racks = cluster.racks.iter().cycle();
     let mut nodes = Vec::new();
-    for &id in &cluster.broker_ids {
-        let (name, rack) = (format!("b{id}").into(), racks.next().map(|rack| rack.as_str().into()));
+    for (index, &id) in cluster.broker_ids.iter().enumerate() {
         nodes.push(NodeSpec {
-            name,
+            name: format!("b{id}").into(),
             id,
             is_broker: true,
             is_controller: voters.contains(&id),
-            rack,
+            rack: cluster.broker_rack(index).map(Into::into),
         });
     }
-    for (number, &id) in (1..).zip(&voters).filter(|_| !cluster.combined) {
+    for (index, &id) in voters.iter().enumerate().filter(|_| !cluster.combined) {
         nodes.push(NodeSpec {
-            name: format!("c{number}").into(),
+            name: format!("c{}", index + 1).into(),
             id,
             is_broker: false,
             is_controller: true,
-            rack: None,
+            rack: cluster.controller_rack(index).map(Into::into),
         });
     }
     let syntax::Cluster { latency, dynamic_quorum, .. } = *cluster;
@@ -115,11 +136,11 @@ pub(super) fn cluster(
     Ok((spec, config_warnings(ConfigKind::Server, &written)))
 }
 
-/// Three partitions can be drawn where Kafka's fifty cannot, and a small cluster should just work.
+/// Internal topics fit on the stage, and a small cluster should just work.
 fn internal_topic_defaults(brokers: usize) -> Configs {
     let mut configs = Configs::new();
     for topic in ["offsets.topic", "transaction.state.log", "share.coordinator.state.topic"] {
-        configs.set(&[topic, ".num.partitions"].concat(), "3");
+        configs.set(&[topic, ".num.partitions"].concat(), &DRAWN_INTERNAL_PARTITIONS.to_string());
         if brokers < 3 {
             configs.set(&[topic, ".replication.factor"].concat(), &brokers.to_string());
             if topic != "offsets.topic" {
@@ -141,9 +162,9 @@ impl Session {
         let assignment = topic.assignment.clone().unwrap_or_default();
         let is_placed = assignment.is_empty();
         let partitions = topic.partitions.unwrap_or(assignment.len().max(1) as i32);
-        let metadata = self.world.metadata();
+        let held: usize = self.world.metadata().topics.values().map(|it| it.partitions.len()).sum();
         check_partition_limit(
-            metadata.topics.values().map(|topic| topic.partitions.len()).sum(),
+            held + reserved_partitions(&self.world, Some(&topic.name)),
             partitions,
         )?;
         let replicas = topic.replicas.unwrap_or(self.members().count().min(3) as i32);
@@ -200,6 +221,7 @@ impl Session {
             ("offsets", set.offsets.is_some()),
             ("sink", set.sink.is_some()),
             ("keys", set.keys.is_some()),
+            ("zone", set.zone.is_some()),
             ("unset", !set.unset.is_empty()),
         ];
         if let Some(&(option, _)) = options.iter().find(|(_, is_given)| *is_given) {

@@ -166,7 +166,7 @@ impl Session {
             Command::RemoveBroker(target) => return self.remove_broker(target),
             Command::RollingRestart => return Ok(self.rolling_restart()),
             Command::AddBroker { id, rack } => self.add_broker(*id, rack.as_deref())?,
-            Command::AddController { id } => self.add_controller(*id)?,
+            Command::AddController { id, rack } => self.add_controller(*id, rack.as_deref())?,
             Command::Client(client) => self.add_client(line, client)?,
             Command::Send(send) => self.send(send)?,
             Command::Resend { client, count } => {

@@ -94,7 +94,7 @@ impl Session {
                 names.find(|name| self.world.host_named(name).is_none()).unwrap_or_default().into()
             }
         };
-        let mut client = Client { name, host: HostId::ADMIN, kind, configs };
+        let mut client = Client { name, host: HostId::ADMIN, kind, placed_in: None, configs };
         let mut spec = self.host_spec(&client)?;
         if let HostSpec::Consumer(spec) = &mut spec {
             Rc::make_mut(spec).printing = printing;

@@ -77,6 +77,7 @@ pub enum Command {
     },
     AddController {
         id: Option<i32>,
+        rack: Option<String>,
     },
     RemoveBroker(Target),
     RollingRestart,
@@ -129,9 +130,13 @@ pub struct Cluster {
     pub combined: bool,
     /// Given to the brokers in turn.
     pub racks: Vec<String>,
+    /// Given to dedicated controllers in turn. Without any, they take `racks`.
+    pub controller_racks: Vec<String>,
     pub dynamic_quorum: bool,
     pub latency: Millis,
     pub seed: u64,
+    /// The options, configs and `zone:` names that are guesses, for the failure report to doubt.
+    pub assumed: Vec<String>,
     pub configs: Configs,
 }
 
@@ -142,9 +147,11 @@ impl Default for Cluster {
             controllers: 3,
             combined: false,
             racks: Vec::new(),
+            controller_racks: Vec::new(),
             dynamic_quorum: false,
             latency: 1,
             seed: 1,
+            assumed: Vec::new(),
             configs: Vec::new(),
         }
     }
@@ -160,6 +167,20 @@ impl Cluster {
             (101..).filter(|id| !self.broker_ids.contains(id)).take(count).collect()
         }
     }
+
+    /// The rack of the broker at this place in `broker_ids`.
+    pub fn broker_rack(&self, index: usize) -> Option<&str> {
+        in_turn(&self.racks, index)
+    }
+
+    /// The rack of the dedicated controller at this place in [`Self::controller_ids`].
+    pub fn controller_rack(&self, index: usize) -> Option<&str> {
+        in_turn(&self.controller_racks, index).or(in_turn(&self.racks, index))
+    }
+}
+
+fn in_turn(racks: &[String], index: usize) -> Option<&str> {
+    racks.iter().cycle().nth(index).map(String::as_str)
 }
 
 /// Counts are as written, so that Kafka's own error answers `partitions=0`.
@@ -170,13 +191,23 @@ pub struct Topic {
     pub replicas: Option<i32>,
     /// Each partition's replicas. Agrees with `partitions` and `replicas` where those are given.
     pub assignment: Option<Vec<Vec<i32>>>,
+    /// The option that is a guess, for the failure report to doubt.
+    pub assumed: Option<TopicGuess>,
     pub configs: Configs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TopicGuess {
+    Replicas,
+    Assignment,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Client {
     pub name: String,
     pub kind: ClientKind,
+    /// Where it runs, if that is not its `client.rack`.
+    pub zone: Option<String>,
     pub configs: Configs,
 }
 
@@ -299,6 +330,7 @@ pub struct Set {
     pub offsets: Option<OffsetsStyle>,
     pub sink: Option<SinkStyle>,
     pub keys: Option<Vec<String>>,
+    pub zone: Option<String>,
     /// A client's configs that go back to their defaults.
     pub unset: Vec<String>,
     pub configs: Configs,
@@ -312,6 +344,7 @@ impl Set {
             || self.offsets.is_some()
             || self.sink.is_some()
             || self.keys.is_some()
+            || self.zone.is_some()
             || !(self.configs.is_empty() && self.unset.is_empty())
     }
 
@@ -403,6 +436,8 @@ pub enum Target {
     ActiveController,
     /// Every broker of a rack.
     Rack(String),
+    /// A rack's brokers, and the controllers and clients that run beside them.
+    Zone(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

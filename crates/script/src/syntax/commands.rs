@@ -57,9 +57,7 @@ pub(super) fn read(words: &mut Words, line: &Line) -> Result<Command, Cause> {
         "slow" => slow(words)?,
         "heal" => Command::Heal { from: words.optional_targets()?, to: words.optional_targets()? },
         "add-broker" => add_broker(words)?,
-        "add-controller" => {
-            Command::AddController { id: words.optional().map(setup::node_id).transpose()? }
-        }
+        "add-controller" => add_controller(words)?,
         "remove-broker" => Command::RemoveBroker(values::target(words.next(Expected::Target)?)?),
         "rolling-restart" => Command::RollingRestart,
         "wait" if line.background => return Err(Cause::CannotRunInBackground),
@@ -144,6 +142,12 @@ fn add_broker(words: &mut Words) -> Result<Command, Cause> {
     });
     let [rack] = words.own_options(["rack"])?;
     Ok(Command::AddBroker { id: id.transpose()?, rack: rack.map(values::name).transpose()? })
+}
+
+fn add_controller(words: &mut Words) -> Result<Command, Cause> {
+    let id = words.positional().map(setup::node_id).transpose()?;
+    let [rack] = words.own_options(["rack"])?;
+    Ok(Command::AddController { id, rack: rack.map(values::name).transpose()? })
 }
 
 fn wait(words: &mut Words) -> Result<Command, Cause> {

@@ -7,17 +7,20 @@ use super::lookahead::Wanted;
 use super::values::{self, Words, choice, count, list, parse_duration, positive};
 
 pub(super) fn cluster(words: &mut Words) -> Result<Cluster, Cause> {
-    let ([brokers, ids, controllers, combined, racks, quorum, latency, seed], configs) = words
-        .options([
-            "brokers",
-            "broker-ids",
-            "controllers",
-            "combined",
-            "racks",
-            "quorum",
-            "latency",
-            "seed",
-        ])?;
+    let (options, configs) = words.options([
+        "brokers",
+        "broker-ids",
+        "controllers",
+        "combined",
+        "racks",
+        "controller-racks",
+        "quorum",
+        "latency",
+        "seed",
+        "assumed",
+    ])?;
+    let [brokers, ids, controllers, combined, racks, sites, quorum, latency, seed, assumed] =
+        options;
     let brokers = brokers.map(|word| positive(word, limits::BROKERS)).transpose()?;
     let broker_ids = match ids {
         Some(word) => broker_ids(word)?,
@@ -36,15 +39,20 @@ pub(super) fn cluster(words: &mut Words) -> Result<Cluster, Cause> {
     if combined && controllers > broker_count {
         return Err(Cause::MoreControllersThanBrokers);
     }
+    if combined && sites.is_some() {
+        return Err(Cause::Conflict("combined", "controller-racks"));
+    }
     let seed = seed.unwrap_or("1");
     Ok(Cluster {
         broker_ids,
         controllers,
         combined,
         racks: racks.map_or(Ok(Vec::new()), names)?,
+        controller_racks: sites.map_or(Ok(Vec::new()), names)?,
         dynamic_quorum: choice(quorum.unwrap_or("static"), &["static", "dynamic"])? == 1,
         latency: values::delay(latency.unwrap_or("1ms"))?,
         seed: seed.parse().map_err(|_| Cause::invalid(Expected::Number, seed))?,
+        assumed: assumed.map_or(Ok(Vec::new()), names)?,
         configs,
     })
 }
@@ -68,8 +76,8 @@ fn names(word: &str) -> Result<Vec<String>, Cause> {
 
 pub(super) fn topic(words: &mut Words) -> Result<Topic, Cause> {
     let name = words.name()?;
-    let ([partitions, replicas, assignment], configs) =
-        words.options(["partitions", "replicas", "assignment"])?;
+    let ([partitions, replicas, assignment, assumed], configs) =
+        words.options(["partitions", "replicas", "assignment", "assumed"])?;
     limits::PARTITIONS.check(partitions.and_then(values::digits).unwrap_or(0))?;
     let partitions = partitions.map(values::integer).transpose()?;
     let replicas = replicas.map(values::integer).transpose()?;
@@ -82,7 +90,12 @@ pub(super) fn topic(words: &mut Words) -> Result<Topic, Cause> {
             return Err(Cause::Conflict("replicas", "assignment"));
         }
     }
-    Ok(Topic { name, partitions, replicas, assignment, configs })
+    let assumed = assumed.map(topic_guess).transpose()?;
+    Ok(Topic { name, partitions, replicas, assignment, assumed, configs })
+}
+
+fn topic_guess(word: &str) -> Result<TopicGuess, Cause> {
+    Ok([TopicGuess::Replicas, TopicGuess::Assignment][choice(word, &["replicas", "assignment"])?])
 }
 
 fn replica_list(word: &str) -> Result<Vec<i32>, Cause> {
@@ -91,7 +104,7 @@ fn replica_list(word: &str) -> Result<Vec<i32>, Cause> {
     word.split(':').map(replica).collect()
 }
 
-type KindParser = fn(&mut Words) -> Result<(ClientKind, Configs), Cause>;
+type KindParser = fn(String, &mut Words) -> Result<Client, Cause>;
 
 pub(super) fn client(words: &mut Words, kind: KindParser) -> Result<Command, Cause> {
     let name = words.name()?;
@@ -100,8 +113,11 @@ pub(super) fn client(words: &mut Words, kind: KindParser) -> Result<Command, Cau
     if reserved || name.contains([',', ':', '/']) {
         return Err(Cause::ReservedName(name));
     }
-    let (kind, configs) = kind(words)?;
-    Ok(Command::Client(Client { name, kind, configs }))
+    Ok(Command::Client(kind(name, words)?))
+}
+
+fn zone_name(word: Option<&str>) -> Result<Option<String>, Cause> {
+    word.map(values::name).transpose()
 }
 
 fn required(value: Option<&str>, option: &'static str) -> Result<String, Cause> {
@@ -112,15 +128,16 @@ fn work_time(word: Option<&str>) -> Result<Millis, Cause> {
     word.map_or(Ok(0), parse_duration)
 }
 
-pub(super) fn producer(words: &mut Words) -> Result<(ClientKind, Configs), Cause> {
-    let ([topic, rate, keys, size], configs) = words.options(["topic", "rate", "keys", "size"])?;
+pub(super) fn producer(name: String, words: &mut Words) -> Result<Client, Cause> {
+    let ([topic, rate, keys, size, zone], configs) =
+        words.options(["topic", "rate", "keys", "size", "zone"])?;
     let kind = ClientKind::Producer {
         topic: required(topic, "topic")?,
         rate: values::rate(rate.unwrap_or("0/s"))?,
         keys: keys.map_or(Ok(Vec::new()), names)?,
         size: count(size.unwrap_or("100"), limits::RECORD_BYTES)? as u32,
     };
-    Ok((kind, configs))
+    Ok(Client { name, kind, zone: zone_name(zone)?, configs })
 }
 
 fn commit_style(
@@ -144,9 +161,9 @@ fn ack_style(word: &str) -> Result<AckStyle, Cause> {
     Ok([Accept, Release, Reject, Never][choice(word, &AckStyle::NAMES)?])
 }
 
-pub(super) fn consumer(words: &mut Words) -> Result<(ClientKind, Configs), Cause> {
-    let ([topics, assign, work, commit, retry_after, handlers], configs) =
-        words.options(["topics", "assign", "work", "commit", "retry-after", "handlers"])?;
+pub(super) fn consumer(name: String, words: &mut Words) -> Result<Client, Cause> {
+    let ([topics, assign, work, commit, retry_after, handlers, zone], configs) =
+        words.options(["topics", "assign", "work", "commit", "retry-after", "handlers", "zone"])?;
     let source = match (topics, assign) {
         (Some(_), Some(_)) => return Err(Cause::Conflict("topics", "assign")),
         (None, Some(word)) => Source::Assign(list(word, values::partition)?),
@@ -154,18 +171,19 @@ pub(super) fn consumer(words: &mut Words) -> Result<(ClientKind, Configs), Cause
     };
     let commit = commit_style(commit, retry_after)?;
     let handlers = count(handlers.unwrap_or("0"), limits::HANDLERS)? as u32;
-    Ok((ClientKind::Consumer { source, work: work_time(work)?, commit, handlers }, configs))
+    let kind = ClientKind::Consumer { source, work: work_time(work)?, commit, handlers };
+    Ok(Client { name, kind, zone: zone_name(zone)?, configs })
 }
 
-pub(super) fn share_consumer(words: &mut Words) -> Result<(ClientKind, Configs), Cause> {
-    let ([topics, work, ack], configs) = words.options(["topics", "work", "ack"])?;
+pub(super) fn share_consumer(name: String, words: &mut Words) -> Result<Client, Cause> {
+    let ([topics, work, ack, zone], configs) = words.options(["topics", "work", "ack", "zone"])?;
     let ack = ack_style(ack.unwrap_or("accept"))?;
     let kind = ClientKind::ShareConsumer {
         topics: names(&required(topics, "topics")?)?,
         work: work_time(work)?,
         ack,
     };
-    Ok((kind, configs))
+    Ok(Client { name, kind, zone: zone_name(zone)?, configs })
 }
 
 fn offsets_style(word: &str) -> Result<OffsetsStyle, Cause> {
@@ -176,20 +194,21 @@ fn sink_style(word: &str) -> Result<SinkStyle, Cause> {
     Ok([SinkStyle::None, SinkStyle::Plain, SinkStyle::Dedupe][choice(word, &SinkStyle::NAMES)?])
 }
 
-pub(super) fn processor(words: &mut Words) -> Result<(ClientKind, Configs), Cause> {
-    let ([from, to, work, offsets, sink], configs) =
-        words.options(["from", "to", "work", "offsets", "sink"])?;
+pub(super) fn processor(name: String, words: &mut Words) -> Result<Client, Cause> {
+    let ([from, to, work, offsets, sink, zone], configs) =
+        words.options(["from", "to", "work", "offsets", "sink", "zone"])?;
     let (offsets, sink) =
         (offsets_style(offsets.unwrap_or("inside"))?, sink_style(sink.unwrap_or("none"))?);
     let (from, to) = (required(from, "from")?, required(to, "to")?);
-    Ok((ClientKind::Processor { from, to, work: work_time(work)?, offsets, sink }, configs))
+    let kind = ClientKind::Processor { from, to, work: work_time(work)?, offsets, sink };
+    Ok(Client { name, kind, zone: zone_name(zone)?, configs })
 }
 
 pub(super) fn set(words: &mut Words) -> Result<Set, Cause> {
     words.could_take(Wanted::Topic).could_take(Wanted::Client);
     let name = if words.keyword("cluster") { None } else { Some(words.name()?) };
     let sets_nothing = words.rest.is_empty();
-    let ([rate, work, commit, retry_after, ack, offsets, sink, keys, unset], configs) = words
+    let ([rate, work, commit, retry_after, ack, offsets, sink, keys, zone, unset], configs) = words
         .options([
             "rate",
             "work",
@@ -199,6 +218,7 @@ pub(super) fn set(words: &mut Words) -> Result<Set, Cause> {
             "offsets",
             "sink",
             "keys",
+            "zone",
             "unset",
         ])?;
     if sets_nothing {
@@ -213,6 +233,7 @@ pub(super) fn set(words: &mut Words) -> Result<Set, Cause> {
         offsets: offsets.map(offsets_style).transpose()?,
         sink: sink.map(sink_style).transpose()?,
         keys: keys.map(names).transpose()?,
+        zone: zone_name(zone)?,
         unset: unset.map_or(Ok(Vec::new()), names)?,
         configs,
     })

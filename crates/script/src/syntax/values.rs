@@ -10,8 +10,8 @@ const UNITS: [(&str, Millis); 5] =
     [("ms", 1), ("s", 1_000), ("m", 60_000), ("h", 3_600_000), ("d", 86_400_000)];
 
 /// What may stand before the colon of a target.
-pub(crate) const ROLES: [&str; 5] =
-    ["leader", "follower", "coordinator", "txn-coordinator", "rack"];
+pub(crate) const ROLES: [&str; 6] =
+    ["leader", "follower", "coordinator", "txn-coordinator", "rack", "zone"];
 pub(crate) const ACTIVE_CONTROLLER: &str = "controller";
 
 /// A number too large to hold comes out as the largest, which every limit refuses.
@@ -111,7 +111,8 @@ pub(super) fn target(word: &str) -> Result<Target, Cause> {
         1 => Target::Follower(partition(subject)?),
         2 => Target::Coordinator(name(subject)?),
         3 => Target::TransactionCoordinator(name(subject)?),
-        _ => Target::Rack(name(subject)?),
+        4 => Target::Rack(name(subject)?),
+        _ => Target::Zone(name(subject)?),
     })
 }
 

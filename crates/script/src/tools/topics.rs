@@ -10,7 +10,7 @@ use highwater_engine::types::{NodeId, Text, is_internal_topic};
 use super::pattern::Pattern;
 use super::text::uuid_text;
 use super::{Console, Exception, Flags, Halt, Outcome, Tool, topics_describe};
-use crate::session::{Problem, check_partition_limit};
+use crate::session::{Problem, check_partition_limit, reserved_partitions};
 use crate::syntax::limits;
 
 pub(super) static TOOL: Tool = Tool {
@@ -99,7 +99,8 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
             let held = select(metadata, &Flags::default(), None);
             let size = |(_, topic): &Selected| topic.partitions.len();
             let added = topics.iter().map(|it| (count.max(0) as usize).saturating_sub(size(it)));
-            check_partition_limit(held.iter().map(size).chain(added).sum(), 0)?;
+            let reserved = reserved_partitions(console.world, None);
+            check_partition_limit(held.iter().map(size).chain(added).sum::<usize>() + reserved, 0)?;
             alter(console, flags, &topics, count)
         }
         _ => {
@@ -140,7 +141,8 @@ fn create(console: &mut Console, flags: &Flags) -> Outcome {
         assignment: assignment(flags)?,
         configs: Configs::new(),
     };
-    let held = console.world.metadata().partitions().count();
+    let held = console.world.metadata().partitions().count()
+        + reserved_partitions(console.world, Some(name));
     if console.is_first_run() {
         check_partition_limit(held, topic.partitions.unwrap_or(topic.assignment.len() as i32))?;
     }

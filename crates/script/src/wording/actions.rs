@@ -80,6 +80,10 @@ pub(super) fn action(world: &World, action: &Action) -> Sentence {
         )),
         Action::Cut { from, to, .. } => Fault.says(t!("You cut {}, both ways.", links(from, to))),
         Action::Isolate(ids) => Fault.says(t!("You cut {}.", links(ids, &[]))),
+        Action::IsolateZone { zone, hosts: inside } => Fault.says(t!(
+            "You cut zone {zone} off from everything else. It holds {}, whose links to each other stay.",
+            hosts(world, inside)
+        )),
         Action::Slow { from, to, delay } => {
             Notable.says(t!("You slow {} by {} each way.", links(from, to), duration(*delay)))
         }

@@ -126,6 +126,7 @@ impl Thing {
             Self::TopicOrClient => translate("topic or client"),
             Self::Partition => translate("partition"),
             Self::Rack => translate("rack"),
+            Self::Zone => translate("zone"),
             Self::Config => translate("config"),
             Self::Tool => translate("tool"),
             Self::Flag => translate("option"),

@@ -3,7 +3,7 @@
 use crate::visitor::{Visitor, visit, visit_at_end_of};
 use highwater_import::messages::{Source, Task};
 use highwater_import::{File, Options, import};
-use highwater_script::check::Grade;
+use highwater_script::check::Standing;
 use highwater_script::language::{Language, load_catalogue};
 use highwater_web::store::course::{Contents, CourseAction, Delivery};
 use highwater_web::store::report::{DraftAction, FailureReport, Progress, ReportAction};
@@ -112,12 +112,12 @@ fn a_cancelled_report_tells_what_failed_and_promises_nothing() {
     let mut store = visit_at_end_of(SCENE);
     open_report(&mut store);
     work_through(&mut store, 0);
-    assert_eq!(report(&store).verdicts(), []);
+    assert!(report(&store).verdicts().is_empty());
     work_through(&mut store, KILL_B1);
     store.apply(ReportAction::Cancel).unwrap();
     assert!(store.report.failures.as_mut().unwrap().work(100));
     assert_eq!(report(&store).progress(), &Progress::Cancelled);
-    assert!(report(&store).verdicts().iter().all(|(grade, _)| *grade == Grade::Broken));
+    assert!(report(&store).verdicts().iter().all(|it| it.standing == Standing::Fails));
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn a_report_is_told_in_the_current_language() {
     load_catalogue([(english.into(), "{n}台の喪失に耐えられません".into())]);
     let mut store = visit_with_open_row();
     store.apply(Action::SetLanguage(Language::Japanese)).unwrap();
-    assert_eq!(report(&store).verdicts()[0].1, "1台の喪失に耐えられません");
+    assert_eq!(report(&store).verdicts()[0].sentence(), "1台の喪失に耐えられません");
 }
 
 #[test]

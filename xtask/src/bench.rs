@@ -16,7 +16,9 @@ pub fn run() -> Result<()> {
     tools::run(&mut checks::playwright("bench/playwright.config.js")?)?;
     tools::run(&mut tools::cargo("run --release --package highwater --example engine_memory"))?;
     println!("Native speed: {native:.0} simulated s per s (target: 5000 or more)");
-    crate::bench_import::measure(&tools::target_dir().join("release/highwater"))
+    let highwater = tools::target_dir().join("release/highwater");
+    crate::bench_import::measure(&highwater)?;
+    crate::bench_check::measure(&highwater)
 }
 
 /// The median of whole `highwater run` processes, start-up included.

@@ -1,6 +1,7 @@
 //! `cargo xtask`: builds, serves, tests and measures Highwater.
 
 mod bench;
+mod bench_check;
 mod bench_import;
 mod checks;
 mod course;

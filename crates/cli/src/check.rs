@@ -4,10 +4,13 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use highwater_script::check::{COLUMNS, Check, LARGEST_SAMPLE, Loss, Outage, Promise, SAMPLE};
+use highwater_script::check::{
+    Check, LARGEST_SAMPLE, Loss, Premise, Promise, SAMPLE, Service, Standing, Verdict,
+};
+use highwater_script::session::Refusal;
 use serde_json::{Value, json};
 
-const STEPS_BETWEEN_REPORTS: u32 = 10_000;
+use crate::cores::Cores;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -16,7 +19,7 @@ pub struct Options {
     /// Exit 1 unless the cluster survives the loss of N nodes, or of a rack; may be repeated
     #[arg(long, value_name = "N|rack", value_parser = promise)]
     survive: Vec<Promise>,
-    /// How many brokers, pairs and racks to try at most
+    /// How many brokers, pairs and racks to try, before those that a promise needs besides
     #[arg(long, value_name = "N", default_value_t = SAMPLE as u64,
           value_parser = clap::value_parser!(u64).range(1..=LARGEST_SAMPLE as u64))]
     sample: u64,
@@ -26,6 +29,8 @@ pub struct Options {
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    cores: Cores,
 }
 
 fn promise(text: &str) -> Result<Promise, &'static str> {
@@ -38,10 +43,7 @@ fn promise(text: &str) -> Result<Promise, &'static str> {
 
 pub fn run(options: &Options) -> io::Result<ExitCode> {
     let check = work(options)?;
-    let promises = match options.survive.is_empty() {
-        true => check.usual_promises(),
-        false => options.survive.clone(),
-    };
+    let verdicts: Vec<_> = check.promises().iter().map(|it| check.verdict(*it)).collect();
     let report = match options.case {
         Some(number) => {
             number.checked_sub(1).and_then(|row| check.script(row)).ok_or_else(|| {
@@ -51,14 +53,15 @@ pub fn run(options: &Options) -> io::Result<ExitCode> {
                 ))
             })?
         }
-        None if options.json => format!("{:#}\n", as_json(&check, &promises)),
-        None => table(&check, &promises),
+        None if options.json => format!("{:#}\n", as_json(&check, &verdicts)),
+        None => table(&check, &verdicts),
     };
     match write!(io::stdout(), "{report}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => return Err(error),
         _ => {}
     }
-    Ok(u8::from(options.survive.iter().any(|promise| check.breaches(*promise).0 > 0)).into())
+    let is_broken = verdicts.iter().any(|verdict| verdict.standing != Standing::Holds);
+    Ok(u8::from(is_broken && !options.survive.is_empty()).into())
 }
 
 fn work(options: &Options) -> io::Result<Check> {
@@ -67,32 +70,38 @@ fn work(options: &Options) -> io::Result<Check> {
     if script.trim().is_empty() {
         return Err(io::Error::other("the script is empty, so there is no cluster to check"));
     }
-    let most =
-        options.survive.iter().map(|it| if let Promise::Nodes(count) = it { *count } else { 0 });
-    let refused =
-        |refusal: highwater_script::session::Refusal| io::Error::other(refusal.to_string());
-    let mut check = Check::new(&script, options.sample as usize, most.max().unwrap_or(0)).map_err(
-        |refusal| {
+    let refused = |refusal: Refusal| io::Error::other(refusal.to_string());
+    let mut check =
+        Check::new(&script, options.sample as usize, &options.survive).map_err(|refusal| {
             let advice = "If this is not a script, use: highwater import FILE | highwater check -";
             io::Error::other(format!("{refusal}\n{advice}"))
-        },
-    )?;
-    let (shows_progress, mut shown) = (io::stderr().is_terminal(), (0, 0));
-    while !check.work(STEPS_BETWEEN_REPORTS).map_err(refused)? {
-        let (done, total) = check.progress();
-        if std::mem::replace(&mut shown, (done, total)) == (done, total) {
-            continue;
-        }
-        if !options.survive.iter().all(|promise| check.can_judge(*promise)) {
+        })?;
+    let shows_progress = io::stderr().is_terminal();
+    // The exit code is about every case, even when only one is printed.
+    let last_wanted = options.case.filter(|number| *number > 0 && options.survive.is_empty());
+    let is_enough = |check: &Check| last_wanted.is_some_and(|last| last <= check.progress().0);
+    while !is_enough(&check) && !check.work(u32::MAX).map_err(refused)? {
+        let Some(batch) = check.batch() else { continue };
+        if options.survive.contains(&Promise::Rack) && !check.has_racks() {
             return Err(io::Error::other(
                 "the cluster has no racks. Give it some, as in `cluster racks=a,b,c`",
             ));
         }
-        if options.case.is_some_and(|number| number <= done) {
-            break;
-        } else if shows_progress {
-            eprint!("\r{done} of {total} cases");
-        }
+        let worker = || {
+            let run_case = batch.runner();
+            move |index| run_case(index as usize)
+        };
+        options.cores.in_order(batch.count() as u64, worker, |findings| {
+            while !is_enough(&check)
+                && let Some(Some(finding)) = findings.next()
+            {
+                check.record(finding);
+                if shows_progress {
+                    let (done, total) = check.progress();
+                    eprint!("\r{done} of {total} cases");
+                }
+            }
+        });
     }
     if shows_progress {
         eprint!("\r\x1b[K");
@@ -100,32 +109,50 @@ fn work(options: &Options) -> io::Result<Check> {
     Ok(check)
 }
 
-fn table(check: &Check, promises: &[Promise]) -> String {
-    let titles = ["Case", "Lose", "By"].into_iter().chain(COLUMNS).chain(["Why"]);
+fn table(check: &Check, verdicts: &[Verdict]) -> String {
+    let titles = ["Case", "Lose", "By"].into_iter().chain(check.columns()).chain(["Why"]);
     let mut lines = vec![titles.map(String::from).collect::<Vec<_>>()];
     for (number, (case, finding)) in (1..).zip(check.rows()) {
-        let cells = check.cells(finding).map(|cell| match &*cell.detail {
+        let cells = check.cells(finding).into_iter().map(|cell| match &*cell.detail {
             "" => cell.value,
             detail => format!("{} ({detail})", cell.value),
         });
         let line = [format!("{number}")].into_iter().chain(check.label(case)).chain(cells);
         lines.push(line.chain([finding.reason().unwrap_or_default()]).collect());
     }
-    let count = format!("{} cases tried. --case N prints the script of one.", check.progress().0);
-    let verdicts = promises.iter().map(|promise| check.verdict(*promise));
-    let below: Vec<_> =
-        [count].into_iter().chain(check.notes()).chain([String::new()]).chain(verdicts).collect();
+    let mut below =
+        vec![format!("{} cases tried. --case N prints the script of one.", check.rows().count())];
+    below.extend(check.notes());
+    below.push(String::new());
+    for verdict in verdicts {
+        below.push(verdict.sentence());
+        below.extend(verdict.premises.iter().map(premise_line));
+    }
     format!("{}\n{}\n", crate::sweep::aligned(&lines), below.join("\n"))
 }
 
-fn as_json(check: &Check, promises: &[Promise]) -> Value {
-    let outage = |it: Outage| json!({ "down": it.down, "of": it.of, "longest_wait_ms": it.wait });
+fn premise_line(premise: &Premise) -> String {
+    let example = first_failed_case(premise).map(|number| format!("See --case {number}."));
+    let sentences = [Some(premise.sentence()), premise.outcome(), example];
+    format!("  - {}", sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))
+}
+
+fn first_failed_case(premise: &Premise) -> Option<usize> {
+    premise.with_worse?.first_failure.map(|row| row + 1)
+}
+
+fn as_json(check: &Check, verdicts: &[Verdict]) -> Value {
     let cases = (1..).zip(check.rows()).map(|(number, (case, finding))| {
         let (kind, rack) = match &case.loss {
             Loss::Nothing => ("nothing", None),
             Loss::Brokers(_) => ("brokers", None),
-            Loss::Rack(rack) => ("rack", Some(&**rack)),
+            Loss::Rack(rack) => ("rack", Some(rack)),
             Loss::Controllers(_) => ("controllers", None),
+            Loss::Nodes(_) => ("nodes", None),
+        };
+        let outage = |service| {
+            let it = finding.outage(service);
+            json!({ "down": it.down, "of": it.of, "longest_wait_ms": it.wait })
         };
         json!({
             "case": number,
@@ -134,26 +161,54 @@ fn as_json(check: &Check, promises: &[Promise]) -> Value {
             "nodes": case.nodes,
             "fault": (!case.nodes.is_empty()).then(|| case.fault.verb()),
             "survives": finding.survives(),
-            "writes": outage(finding.writes),
-            "reads": outage(finding.reads),
-            "commits": outage(finding.commits),
-            "controller": outage(finding.controller),
+            "writes": outage(Service::Writes),
+            "reads": outage(Service::Reads),
+            "commits": outage(Service::Commits),
+            "transactions": outage(Service::Transactions),
+            "share_groups": outage(Service::ShareGroups),
+            "bootstrap": outage(Service::Bootstrap),
+            "controller": outage(Service::Controller),
             "lost": finding.lost,
             "left_offline": finding.stranded,
             "why": finding.reason(),
         })
     });
-    let promises = promises.iter().map(|promise| {
-        let (failed, tried) = check.breaches(*promise);
-        let survive =
-            if let Promise::Nodes(count) = promise { json!(count) } else { json!("rack") };
-        json!({ "survive": survive, "holds": failed == 0, "failed": failed, "tried": tried })
-    });
     json!({
-        "tried": check.progress().0,
-        "sampled": check.kinds().iter().any(|kind| (kind.tried as u64) < kind.possible),
-        "promises": promises.collect::<Value>(),
+        "tried": check.rows().count(),
+        "sampled": check.is_sampled(),
+        "promises": verdicts.iter().map(verdict_json).collect::<Value>(),
         "notes": check.notes(),
         "cases": cases.collect::<Value>(),
+    })
+}
+
+fn verdict_json(verdict: &Verdict) -> Value {
+    let assumptions = verdict.premises.iter().map(|premise| {
+        let worse = premise.with_worse.map(|tally| {
+            json!({
+                "text": premise.outcome(),
+                "failed": tally.failed,
+                "tried": tally.tried,
+                "case": first_failed_case(premise),
+            })
+        });
+        json!({
+            "name": premise.assumed.name(),
+            "text": premise.sentence(),
+            "guess": premise.is_guess,
+            "worse": worse,
+        })
+    });
+    let survive = match verdict.promise {
+        Promise::Nodes(count) => json!(count),
+        Promise::Rack => json!("rack"),
+    };
+    json!({
+        "survive": survive,
+        "holds": verdict.standing == Standing::Holds,
+        "verdict": verdict.sentence(),
+        "failed": verdict.tally.failed,
+        "tried": verdict.tally.tried,
+        "assumptions": assumptions.collect::<Value>(),
     })
 }

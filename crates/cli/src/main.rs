@@ -34,7 +34,7 @@ enum Command {
     Import(import::Options),
     /// Write a script's scene as .properties files and commands for real Kafka
     Export(export::Options),
-    /// Lose each broker, pair, rack and controller in turn, and report what still works
+    /// Lose each broker, pair, zone and controller in turn, and report what still works
     ///
     /// Exits 1 when a promise given with --survive fails, and 2 when the script is refused.
     Check(check::Options),

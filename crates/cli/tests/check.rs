@@ -42,3 +42,30 @@ fn what_a_refused_import_pipes_in_is_not_checked() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8(output.stderr).unwrap().contains("the script is empty"));
 }
+
+#[test]
+fn a_verdict_names_its_assumptions_and_the_case_with_the_worse_value() {
+    assert!(check(&["--survive", "1"]).1.contains("Assumes offsets.topic.replication.factor=2"));
+    let report: Value = serde_json::from_str(&check(&["--survive", "1", "--json"]).1).unwrap();
+    let assumption = &report["promises"][0]["assumptions"][0];
+    assert_eq!(assumption["name"], "offsets.topic.replication.factor");
+    let (_, script, _) = check(&["--case", &assumption["worse"]["case"].to_string()]);
+    assert!(script.contains("offsets.topic.replication.factor=1"), "{script}");
+}
+
+#[test]
+fn any_number_of_cores_prints_the_same() {
+    let scene = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/two-brokers.hw");
+    for args in [
+        &["check", scene, "--json"][..],
+        &["sweep", scene, "--vary", "replicas=2,3", "--seeds", "3", "--json"],
+        &["chaos", "--seeds", "6", "--scripts"],
+    ] {
+        let [one, four] = ["1", "4"].map(|jobs| {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_highwater"));
+            String::from_utf8(command.args(args).args(["--jobs", jobs]).output().unwrap().stdout)
+        });
+        assert_eq!(one, four);
+        assert!(one.unwrap().len() > 500);
+    }
+}

@@ -188,6 +188,8 @@ pub struct Found {
     /// From `.env` files and shell assignments, for Compose.
     pub variables: HashMap<String, String>,
     pub expanded_bytes: usize,
+    /// Whether a reader has made up racks that only Kubernetes knows.
+    pub has_guessed_racks: bool,
     settings: usize,
     shell_lines: usize,
 }

@@ -102,7 +102,7 @@ fn help_has_the_parsers_options_and_the_tools_flags() {
     assert!(help(Some("kill")).contains("kill -9"));
     assert!(
         help(Some("consumer"))
-            .contains("topics= assign= work= commit= retry-after= handlers= CONFIG=VALUE")
+            .contains("topics= assign= work= commit= retry-after= handlers= zone= CONFIG=VALUE")
     );
     assert!(help(Some("wait")).contains("high-watermark"));
     assert!(help(Some("kafka-topics.sh")).contains("--under-replicated-partitions"));

@@ -217,3 +217,41 @@ fn a_topic_gives_up_without_a_quorum() {
     session.finish();
     assert_eq!((session.verdict(), session.now() - began), (Verdict::Refused, 60_000));
 }
+
+#[test]
+fn internal_topics_count_towards_the_partition_limit() {
+    let outcome = |script: &str| {
+        Session::new(script, None).map(|mut session| {
+            session.finish();
+            session.verdict()
+        })
+    };
+    let refusal = outcome("cluster offsets.topic.num.partitions=20000").unwrap_err();
+    assert_eq!(refusal.reason(), "Over the limit of 10000 partitions.");
+
+    let nearly_full =
+        "cluster offsets.topic.num.partitions=9000 transaction.state.log.num.partitions=995";
+    for (lines, verdict) in [
+        ("topic t partitions=5", Verdict::Passed),
+        ("topic t partitions=6", Verdict::Refused),
+        ("kafka-topics.sh --create --topic t --partitions 6", Verdict::Refused),
+        ("topic t\nkafka-topics.sh --alter --topic t --partitions 6", Verdict::Refused),
+        ("topic __consumer_offsets partitions=3\ntopic t partitions=6", Verdict::Passed),
+    ] {
+        assert_eq!(outcome(&format!("{nearly_full}\n{lines}")), Ok(verdict), "{lines}");
+    }
+}
+
+#[test]
+fn a_zone_must_exist_and_combined_controllers_have_their_brokers_racks() {
+    expect![[r#"
+        isolate zone:eats
+          Unknown zone `eats`. Did you mean `east`?
+        remove-broker zone:east
+          Unknown broker `zone:east`.
+        set orders zone=east
+          `orders` has no `zone`.
+    "#]]
+    .assert_eq(&reasons("isolate zone:eats\nremove-broker zone:east\nset orders zone=east"));
+    assert!(Session::new("cluster combined controller-racks=a,b,c", None).is_err());
+}

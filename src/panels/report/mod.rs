@@ -1,6 +1,7 @@
 //! The failure report: what still works when each part of the cluster is lost.
 
 mod table;
+mod verdicts;
 
 use crate::hooks::{use_selector, use_slices, use_store};
 use crate::shell::DialogProps;
@@ -8,7 +9,8 @@ use crate::store::Store;
 use crate::store::report::{FailureReport, Progress, ReportAction};
 use crate::widgets::{Button, Look, Modal, Refusal};
 use highwater_script::check::{Check, LARGEST_SAMPLE};
-use table::{Table, grade_icon, grade_name};
+use table::Table;
+use verdicts::draw_verdicts;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -24,18 +26,27 @@ pub fn ReportDialog(DialogProps { onclose }: &DialogProps) -> Html {
             store.write(|store| store.report.failures.as_mut().is_none_or(|it| it.work(steps)))
         }
     });
+    let open_case = Callback::from({
+        let store = store.clone();
+        move |row| store.dispatch(ReportAction::OpenCase(row))
+    });
     html! {
         <Modal title={t!("Failure report")} wide=true class="report" {onclose}>
             <p data-autofocus="" tabindex="-1">
                 { t!("Takes the cluster as it is at the end of your run, loses each part of it in turn, and brings that back. A row opens its run.") }
             </p>
-            { store.read(|store| store.report.failures.as_ref().map(draw_report)).unwrap_or_default() }
+            { store.read(|store| store.report.failures.as_ref().map(|it| draw_report(it, &open_case))).unwrap_or_default() }
         </Modal>
     }
 }
 
-fn draw_report(report: &FailureReport) -> Html {
-    let (done, total) = report.check().map_or((0, 0), Check::progress);
+fn draw_report(report: &FailureReport, open_case: &Callback<usize>) -> Html {
+    let rows = report.check().map_or(0, |check| check.rows().count());
+    // In the end the count is the table's. Cases with an assumption's worse value have no row.
+    let (done, total) = match report.progress() {
+        Progress::Done => (rows, rows),
+        _ => report.check().map_or((0, 0), Check::progress),
+    };
     let refusal = match report.progress() {
         Progress::Refused(refusal) => Some(refusal.to_string()),
         _ => None,
@@ -45,14 +56,8 @@ fn draw_report(report: &FailureReport) -> Html {
         <>
             <Controls progress={report.progress().clone()} {done} {total} />
             <Refusal reason={refusal} />
-            if !verdicts.is_empty() {
-                <ul class="report-verdicts">
-                    for (grade, verdict) in verdicts {
-                        <li data-grade={grade_name(grade)}>{ grade_icon(grade) }{ verdict }</li>
-                    }
-                </ul>
-            }
-            if done > 0 { <Table key={report.id} rows={done} /> }
+            if !verdicts.is_empty() { { draw_verdicts(&verdicts, open_case) } }
+            if rows > 0 { <Table key={report.id} {rows} /> }
             <div class="report-notes">
                 for note in report.check().map(Check::notes).unwrap_or_default() { <p class="note">{ note }</p> }
             </div>

@@ -2,10 +2,9 @@
 
 use crate::hooks::{use_language, use_store};
 use crate::store::Store;
-use crate::store::report::ReportAction;
+use crate::store::report::{FailureReport, ReportAction};
 use crate::widgets::{Button, Icon, Look};
-use highwater_script::check::{COLUMNS, Cell, Grade};
-use highwater_script::language::translate;
+use highwater_script::check::{Cell, Check, Grade};
 use yew::prelude::*;
 
 const CLOCK: Icon = Icon("M8 4.5V8l2.5 1.5M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0");
@@ -35,13 +34,16 @@ pub struct TableProps {
 #[component]
 pub fn Table(&TableProps { rows }: &TableProps) -> Html {
     use_language();
+    let columns = use_store().read(|store| {
+        store.report.failures.as_ref().and_then(FailureReport::check).map(Check::columns)
+    });
     html! {
         <table class="report-table">
             <thead>
                 <tr>
                     <th scope="col">{ t!("Lose") }</th>
                     <th scope="col">{ t!("By") }</th>
-                    for column in COLUMNS { <th scope="col">{ translate(column) }</th> }
+                    for column in columns.unwrap_or_default() { <th scope="col">{ column }</th> }
                 </tr>
             </thead>
             <tbody>for row in 0..rows { <Row key={row} {row} /> }</tbody>
@@ -60,14 +62,12 @@ fn Row(&RowProps { row }: &RowProps) -> Html {
     let store = use_store();
     let words = |store: &Store| {
         let check = store.report.failures.as_ref()?.check()?;
-        let (case, finding) = check.rows().nth(row)?;
-        Some((check.label(case), check.cells(finding), finding.reason()))
+        let (case, finding) = check.row(row)?;
+        Some((check.label(case), check.columns(), check.cells(finding)))
     };
-    let Some(([what, how], cells, mut reason)) = store.read(words) else { return Html::default() };
+    let Some(([what, how], columns, cells)) = store.read(words) else { return Html::default() };
     let label = t!("Open the run: {what} {how}").trim().to_string();
-    // The reason is why writes fail, so it goes in the first cell.
-    let cells =
-        COLUMNS.into_iter().zip(cells).map(|(column, cell)| draw_cell(column, cell, reason.take()));
+    let cells = columns.into_iter().zip(cells).map(|(column, cell)| draw_cell(column, cell));
     html! {
         <tr>
             <th scope="row">
@@ -82,13 +82,9 @@ fn Row(&RowProps { row }: &RowProps) -> Html {
 }
 
 /// A narrow screen has no room for the columns, and shows `data-title` in each cell.
-fn draw_cell(
-    column: &'static str,
-    Cell { grade, value, detail }: Cell,
-    reason: Option<String>,
-) -> Html {
+fn draw_cell(column: &'static str, Cell { grade, value, detail, reason }: Cell) -> Html {
     html! {
-        <td data-grade={grade_name(grade)} data-title={translate(column)}>
+        <td data-grade={grade_name(grade)} data-title={column}>
             <span>{ grade_icon(grade) }{ value }</span>
             if !detail.is_empty() { <small>{ detail }</small> }
             if let Some(reason) = reason { <small>{ reason }</small> }

@@ -2,12 +2,11 @@
 //! opened. It holds findings and no words, so it is always shown in the current language.
 
 use crate::store::{Action, Detour, Playback, Refused, Run, Store};
-use highwater_script::check::{Check, Grade};
+use highwater_script::check::{Check, Standing, Verdict};
 use highwater_script::session::Refusal;
 
 /// A row's run opens this long before its fault.
 const LEAD_MS: u64 = 300;
-const MOST_BROKERS_AT_ONCE: usize = 2;
 
 pub struct FailureReport {
     /// No two reports of one page have the same.
@@ -29,11 +28,10 @@ pub enum Progress {
 impl FailureReport {
     pub(super) fn new(id: u32, run: &Run, sample: usize) -> FailureReport {
         let head = run.player.timeline.head();
-        let (check, progress) =
-            match Check::new(&head.script_until_now(), sample, MOST_BROKERS_AT_ONCE) {
-                Ok(check) => (Some(check), Progress::Running),
-                Err(refusal) => (None, Progress::Refused(refusal)),
-            };
+        let (check, progress) = match Check::new(&head.script_until_now(), sample, &[]) {
+            Ok(check) => (Some(check), Progress::Running),
+            Err(refusal) => (None, Progress::Refused(refusal)),
+        };
         FailureReport { id, script: head.script().into(), check, progress }
     }
 
@@ -57,17 +55,12 @@ impl FailureReport {
         true
     }
 
-    /// What is known for certain, in words. A promise that has held so far may yet fail.
-    pub fn verdicts(&self) -> Vec<(Grade, String)> {
+    /// What is known for certain, since a promise that has held so far may yet fail.
+    pub fn verdicts(&self) -> Vec<Verdict> {
         let Some(check) = &self.check else { return Vec::new() };
-        let grade = |promise| match check.breaches(promise) {
-            (0, _) => (self.progress == Progress::Done).then_some(Grade::Fine),
-            _ => Some(Grade::Broken),
-        };
-        check
-            .usual_promises()
-            .into_iter()
-            .filter_map(|it| Some((grade(it)?, check.verdict(it))))
+        let verdicts = check.promises().iter().map(|promise| check.verdict(*promise));
+        verdicts
+            .filter(|it| self.progress == Progress::Done || it.standing == Standing::Fails)
             .collect()
     }
 
@@ -87,22 +80,22 @@ impl Store {
         let Some(check) = self.report.failures.as_ref().and_then(FailureReport::check) else {
             return Ok(());
         };
-        let Some(((case, finding), script)) = check.rows().nth(row).zip(check.script(row)) else {
+        let Some(((case, finding), script)) = check.row(row).zip(check.script(row)) else {
             return Ok(());
         };
         // A script line, which reads the same in every language.
         let name = match case.nodes.is_empty() {
             true => String::new(),
-            false => format!("{} {}", case.fault.verb(), check.nodes(case)),
+            false => format!("{} {}", case.fault.verb(), case.names),
         };
         let (concerned, opens_at) =
-            (check.partition_concerned(case, finding), finding.fault_at.saturating_sub(LEAD_MS));
+            (finding.concerned.clone(), finding.fault_at.saturating_sub(LEAD_MS));
 
         self.reduce(Action::StartDetour(Detour::ReportCase(name), script))?;
         self.run.player.apply(Playback::Seek(opens_at));
         self.run.player.apply(Playback::Play);
         if let Some(concerned) = concerned {
-            self.run.show(concerned.topic.to_string(), concerned.partition as usize);
+            self.run.show(concerned.topic, concerned.index as usize);
         }
         self.ui.dialog = None;
         Ok(())

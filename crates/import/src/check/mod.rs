@@ -1,6 +1,6 @@
 //! Judges what was found as Kafka 4.3.1 would.
 
-mod listeners;
+pub mod listeners;
 pub mod node;
 mod resources;
 pub mod settings;

@@ -19,6 +19,8 @@ struct Pool<'a> {
     size: usize,
     /// The first of its nodes' ids, where they are stated.
     ids: Vec<NodeId>,
+    /// Those that its pods may run in, where that is stated.
+    zones: Vec<&'a str>,
 }
 
 fn kind(resource: &Yaml) -> &str {
@@ -81,7 +83,9 @@ pub fn read(documents: &[Rc<Yaml>], found: &mut Found, report: &mut Report) -> R
         }
     }
     let rack = kafka.and_then(|kafka| kafka.path(&["spec", "kafka", "rack"]));
-    if let Some(rack) = rack {
+    let is_unplaced = |pool: &Pool| pool.roles.contains(&"broker") && pool.zones.len() != 1;
+    if let Some(rack) = rack.filter(|_| pools.iter().any(is_unplaced)) {
+        found.has_guessed_racks = true;
         report.suspect(
             rack.at,
             "rack",
@@ -143,7 +147,21 @@ fn pool<'a>(resource: &'a Yaml, report: &mut Report) -> Option<Pool<'a>> {
     let ids =
         running.unwrap_or(planned.split(',').collect()).into_iter().filter_map(range).flatten();
     let ids = ids.take((size as usize).min(script_limits::BROKERS.max as usize)).collect();
-    Some(Pool { at: resource.at, name: name(resource), roles, size: size as usize, ids })
+    let zones = required_zones(resource).unwrap_or_default();
+    Some(Pool { at: resource.at, name: name(resource), roles, size: size as usize, ids, zones })
+}
+
+/// The zones that a pool's node affinity allows.
+fn required_zones(pool: &Yaml) -> Option<Vec<&str>> {
+    let affinity = pool.path(&["spec", "template", "pod", "affinity", "nodeAffinity"])?;
+    let terms = ["requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
+    // A pod may match any one of several terms.
+    let [term] = affinity.path(&terms)?.items() else { return None };
+    let rule = term.get("matchExpressions")?.items().iter().find(|rule| {
+        rule.text_at(&["key"]).is_some_and(|key| key.ends_with("zone"))
+            && rule.text_at(&["operator"]) == Some("In")
+    })?;
+    Some(rule.get("values")?.texts())
 }
 
 /// Before node pools, the `Kafka` resource gave the number of brokers.
@@ -164,6 +182,7 @@ fn pool_within<'a>(kafka: &'a Yaml, report: &mut Report) -> Option<Pool<'a>> {
         roles: vec!["broker"],
         size: size as usize,
         ids: Vec::new(),
+        zones: Vec::new(),
     })
 }
 
@@ -176,8 +195,8 @@ fn add_nodes(
     pools.sort_by_key(|pool| pool.name);
     let stated: std::collections::HashSet<_> =
         pools.iter().flat_map(|pool| pool.ids.clone()).collect();
-    let (mut free, mut zones) = ((0..).filter(|id| !stated.contains(id)), ZONES.iter().cycle());
-    for Pool { at, name, roles, size, mut ids } in pools {
+    let (mut free, mut any_zone) = ((0..).filter(|id| !stated.contains(id)), ZONES.iter().cycle());
+    for Pool { at, name, roles, size, mut ids, zones } in pools {
         let is_broker = roles.contains(&"broker");
         limits::check(
             if is_broker { script_limits::BROKERS } else { script_limits::CONTROLLERS },
@@ -185,14 +204,19 @@ fn add_nodes(
             Some(at),
         )?;
         ids.extend(free.by_ref().take(size - ids.len()));
-        for id in &ids {
+        for (index, id) in ids.iter().enumerate() {
             let mut implied = vec![
                 Setting::new(at, "process.roles", &roles.join(",")),
                 Setting::new(at, "node.id", &id.to_string()),
             ];
-            if has_racks && is_broker {
-                implied.extend(zones.next().map(|zone| Setting::new(at, "broker.rack", zone)));
-            }
+            let zone = match zones.len() {
+                _ if !has_racks => None,
+                1 => Some(zones[0]),
+                _ if !is_broker => None,
+                0 => any_zone.next().copied(),
+                count => Some(zones[index % count]),
+            };
+            implied.extend(zone.map(|zone| Setting::new(at, "broker.rack", zone)));
             found.add_node(Node {
                 at,
                 settings: Settings::default(),

@@ -1,11 +1,13 @@
 //! The `producer` and `consumer` lines.
 
+use std::collections::BTreeSet;
+
 use highwater_engine::config::ConfigKind;
 use highwater_engine::types::is_internal_topic;
 use highwater_script::syntax::NodeName;
 
-use super::cluster::Cluster;
-use super::line;
+use super::cluster::{BOOTSTRAP_SERVERS, Cluster};
+use super::{joined, line};
 use crate::Options;
 use crate::check::settings::Judge;
 use crate::check::suspects;
@@ -46,6 +48,18 @@ fn verb(kind: ConfigKind) -> &'static str {
     }
 }
 
+/// A client's `bootstrap.servers` as a script writes it, if that is some of the brokers and not all.
+fn own_bootstrap_list(settings: &Settings, cluster: &Cluster) -> Option<Setting> {
+    let entries = settings.list(BOOTSTRAP_SERVERS).into_iter();
+    let listed: BTreeSet<_> =
+        entries.map(|it| cluster.nodes.broker_at(it)).collect::<Option<_>>()?;
+    let list = joined(listed.iter().map(|id| format!("b{id}:9092")), ",");
+    let at = settings.get(BOOTSTRAP_SERVERS)?.at;
+    (1..cluster.nodes.brokers.len())
+        .contains(&listed.len())
+        .then(|| Setting::new(at, BOOTSTRAP_SERVERS, &list))
+}
+
 impl Clients {
     pub fn new(
         found: &[found::Client],
@@ -63,7 +77,18 @@ impl Clients {
             sends: options.traffic,
         };
         for &found::Client { at, kind, ref settings } in found {
-            let settings = Judge { kind, at, exists: false, report }.judge(settings);
+            let (mut settings, own_list) =
+                (settings.clone(), own_bootstrap_list(settings, cluster));
+            settings.0.retain(|it| own_list.is_none() || it.name != BOOTSTRAP_SERVERS);
+            let mut settings = Judge { kind, at, exists: false, report }.judge(&settings);
+            if let Some(list) = own_list {
+                report.applied(
+                    list.at,
+                    &list.shown(),
+                    t!("Its addresses are those of these brokers."),
+                );
+                settings.0.push(list);
+            }
             if kind == ConfigKind::Producer {
                 suspects::producer(&settings, report);
             }
@@ -101,13 +126,12 @@ impl Clients {
         if topic.is_none() && !clients.list.is_empty() {
             let brokers = cluster.nodes.brokers.len() as i64;
             let partitions = cluster.settings.number("num.partitions").unwrap_or(3).clamp(1, 50);
-            let replicas = cluster
-                .settings
-                .number("default.replication.factor")
-                .unwrap_or(3)
-                .clamp(1, brokers);
-            clients.topic_line =
-                format!("topic {SAMPLE_TOPIC} partitions={partitions} replicas={replicas}\n");
+            let stated = cluster.settings.number("default.replication.factor");
+            let replicas = stated.unwrap_or(3).clamp(1, brokers);
+            let assumed = if stated.is_none() && replicas > 1 { " assumed=replicas" } else { "" };
+            clients.topic_line = format!(
+                "topic {SAMPLE_TOPIC} partitions={partitions} replicas={replicas}{assumed}\n"
+            );
             report.applied(None, SAMPLE_TOPIC, t!("The text has no topic, so this one is added, with {replicas} {replicas|replica|replicas}."));
         }
         clients

@@ -1,8 +1,9 @@
 //! The `cluster` line.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use highwater_engine::config::{self, ConfigKind, MIN_ISR};
+use highwater_engine::config::{self, ConfigKind, Configs, INTERNAL_TOPIC_PREFIXES, MIN_ISR};
+use highwater_engine::types::OFFSETS_TOPIC;
 use highwater_script::syntax::{limits as script_limits, quote};
 
 use super::nodes::Nodes;
@@ -14,6 +15,7 @@ use crate::found::{Command, Found, Setting, Settings, Topic};
 use crate::limits;
 use crate::report::{Place, Report, Stop};
 
+pub const BOOTSTRAP_SERVERS: &str = "bootstrap.servers";
 const DEFAULT_REPLICAS: &str = "default.replication.factor";
 /// Only a controller's value of these counts.
 const CONTROLLERS_READ: [&str; 5] = [
@@ -29,6 +31,10 @@ pub struct Cluster {
     pub settings: Settings,
     /// Whether the text has the servers' configs, so that the rest are Kafka's defaults.
     pub has_configs: bool,
+    /// What the `cluster` line marks as guessed, for the failure report to doubt.
+    assumed: BTreeSet<String>,
+    /// Likewise, the guessed option of a topic's line.
+    pub assumed_of_topics: BTreeMap<String, &'static str>,
 }
 
 impl Cluster {
@@ -52,7 +58,8 @@ impl Cluster {
         described.union(&assigned).for_each(|&id| nodes.include(id));
         limits::check(script_limits::BROKERS, nodes.brokers.len(), None)?;
 
-        let mut settings = merged_settings(found, report);
+        let mut assumed = BTreeSet::new();
+        let mut settings = merged_settings(found, &mut assumed, report);
         if nodes.is_whole && nodes.brokers.len() > given {
             report.suspect(None, "", t!("The topics are on brokers that the cluster's files do not have. They are added."));
         }
@@ -88,6 +95,7 @@ impl Cluster {
         if brokers < 3 && settings.get(OFFSETS_REPLICAS).is_none() {
             // A script's small cluster has an offsets topic that fits it, and Kafka's does not.
             let replicas = if found.nodes.is_empty() { brokers } else { 3 };
+            assumed.extend(found.nodes.is_empty().then(|| OFFSETS_REPLICAS.into()));
             settings.0.push(Setting::new(
                 found.nodes.first().map_or(Place::default(), |it| it.at),
                 OFFSETS_REPLICAS,
@@ -102,7 +110,55 @@ impl Cluster {
         }
         let has_configs =
             !found.shared.is_empty() || found.nodes.iter().any(|it| !it.settings.0.is_empty());
-        Ok(Self { nodes, settings, has_configs })
+        let has_racks = !nodes.racks.is_empty();
+        let placed_controllers = nodes.controller_racks.iter().flatten().count();
+        let is_foreign = |list: &Vec<&str>| {
+            list.len() < brokers && list.iter().any(|entry| nodes.broker_at(entry).is_none())
+        };
+        let mut lists = found.clients.iter().map(|client| client.settings.list(BOOTSTRAP_SERVERS));
+        let guesses = [
+            ("brokers", brokers > known),
+            ("controllers", nodes.has_guessed_quorum),
+            ("racks", found.has_guessed_racks || has_racks && nodes.racks.len() < brokers),
+            (
+                "controller-racks",
+                (has_racks || placed_controllers > 0)
+                    && placed_controllers < nodes.controller_racks.len(),
+            ),
+            (BOOTSTRAP_SERVERS, lists.any(|list| is_foreign(&list))),
+        ];
+        assumed.extend(
+            guesses.iter().filter(|(_, is_guess)| *is_guess).map(|(name, _)| name.to_string()),
+        );
+        Ok(Self { nodes, settings, has_configs, assumed, assumed_of_topics: BTreeMap::new() })
+    }
+
+    /// A script's internal topics are small enough to draw, and fit any cluster. An imported
+    /// cluster's are as Kafka makes them, as far as the partitions of its `others` leave room.
+    pub fn use_kafkas_internal_topics(&mut self, others: usize, has_server_files: bool) {
+        let default = |name: &str| Configs::new().number(ConfigKind::Server, name) as usize;
+        let size = |(_, prefix): &(&str, &str)| {
+            let name = format!("{prefix}num.partitions");
+            self.settings.number(&name).map_or(default(&name), |it| it.clamp(0, 1 << 16) as usize)
+        };
+        let total = others + INTERNAL_TOPIC_PREFIXES.iter().map(size).sum::<usize>();
+        let has_room = script_limits::PARTITIONS.check(total as u64).is_ok();
+        for (topic, prefix) in INTERNAL_TOPIC_PREFIXES {
+            let is_lowered =
+                has_server_files && self.nodes.brokers.len() < 3 && topic != OFFSETS_TOPIC;
+            let wanted = [
+                ("num.partitions", has_room),
+                ("replication.factor", is_lowered),
+                ("min.isr", is_lowered),
+            ];
+            for (name, is_wanted) in
+                wanted.map(|(name, is_wanted)| ([prefix, name].concat(), is_wanted))
+            {
+                if is_wanted && self.settings.get(&name).is_none() {
+                    self.set(&name, default(&name));
+                }
+            }
+        }
     }
 
     pub fn set(&mut self, name: &str, value: usize) {
@@ -111,7 +167,7 @@ impl Cluster {
     }
 
     pub fn line(&self) -> String {
-        let Nodes { brokers, racks, controllers, .. } = &self.nodes;
+        let Nodes { brokers, racks, controllers, controller_racks, .. } = &self.nodes;
         let mut start = match brokers.iter().copied().eq(1..=brokers.len() as i32) {
             true => format!("cluster brokers={}", brokers.len()),
             false => format!("cluster broker-ids={}", joined(brokers, ",")),
@@ -120,16 +176,28 @@ impl Cluster {
         start += if self.nodes.is_combined { " combined" } else { "" };
         start += if self.nodes.is_dynamic { " quorum=dynamic" } else { "" };
         if !racks.is_empty() {
-            let rack =
-                |id| racks.get(id).map_or(format!("rack-of-{id}"), |rack| rack.replace(',', "_"));
+            let rack = |id| rack_name(racks.get(id), id);
             start += &format!(" racks={}", quote(&joined(brokers.iter().map(rack), ",")));
+        }
+        if controller_racks.iter().any(Option::is_some) {
+            let sites = (1..).zip(controller_racks);
+            let sites = sites.map(|(number, rack)| rack_name(rack.as_ref(), format!("c{number}")));
+            start += &format!(" controller-racks={}", quote(&joined(sites, ",")));
+        }
+        if !self.assumed.is_empty() {
+            start += &format!(" assumed={}", joined(&self.assumed, ","));
         }
         line(&start, &self.settings)
     }
 }
 
+/// A node whose rack is not given gets one of its own.
+fn rack_name(stated: Option<&String>, node: impl std::fmt::Display) -> String {
+    stated.map_or_else(|| format!("rack-of-{node}"), |rack| rack.replace(',', "_"))
+}
+
 /// The model gives every node the same configs.
-fn merged_settings(found: &Found, report: &mut Report) -> Settings {
+fn merged_settings(found: &Found, assumed: &mut BTreeSet<String>, report: &mut Report) -> Settings {
     let mut merged = Settings::default();
     let of_nodes = found.nodes.iter().map(|node| (node.at, &node.settings));
     let shared =
@@ -148,6 +216,9 @@ fn merged_settings(found: &Found, report: &mut Report) -> Settings {
                         "An earlier node has {first}. Here every node has the same configs, so that is used."
                     );
                     report.suspect(setting.at, &setting.shown(), message);
+                    let Setting { name, value, .. } = setting;
+                    let is_plain = value.bytes().all(|byte| byte.is_ascii_alphanumeric());
+                    assumed.insert(if is_plain { format!("{name}:{value}") } else { name });
                 }
                 Some(_) => {}
             }

@@ -7,9 +7,10 @@ mod degraded;
 mod nodes;
 mod topics;
 
+use highwater_engine::types::is_internal_topic;
 use highwater_script::syntax::{limits as script_limits, quote};
 
-use crate::found::{Found, Settings};
+use crate::found::{Found, Settings, Topic};
 use crate::report::{Report, Stop};
 use crate::{Options, limits};
 
@@ -25,10 +26,14 @@ pub(crate) fn script(
     let commands = commands::that_change(std::mem::take(&mut found.commands), &topics, report);
     let mut cluster = cluster::Cluster::new(&found, &topics, &commands, report)?;
     let topics = topics::accepted(topics, &mut cluster, report)?;
+    let created = commands.iter().filter_map(|it| it.value("--partitions")?.parse::<u16>().ok());
+    let described = topics.iter().filter(|it| !is_internal_topic(&it.name)).map(Topic::size);
+    let partitions = described.chain(created.map(usize::from)).sum();
+    cluster.use_kafkas_internal_topics(partitions, !found.nodes.is_empty());
 
     let mut script = cluster.line();
     let state = degraded::State::new(&topics, &cluster, report);
-    script += &topics::lines(&topics, &state.down);
+    script += &topics::lines(&topics, &cluster, &state.down);
     script += &state.reorder();
     let mut names: Vec<String> = topics.iter().map(|topic| topic.name.clone()).collect();
     if !commands.is_empty() {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use highwater_engine::types::NodeId;
 use highwater_script::syntax::limits as script_limits;
 
+use crate::check::listeners::{ADVERTISED, LISTENERS};
 use crate::check::{node, suspects};
 use crate::found::Node;
 use crate::limits;
@@ -16,6 +17,12 @@ pub struct Nodes {
     pub brokers: Vec<NodeId>,
     pub racks: BTreeMap<NodeId, String>,
     pub controllers: usize,
+    /// For each dedicated controller, its `broker.rack` if it states one.
+    pub controller_racks: Vec<Option<String>>,
+    /// Whether the text leaves open how many controllers there are, or which are brokers too.
+    pub has_guessed_quorum: bool,
+    /// Each address in lower case, with the brokers that tell clients to use it.
+    addresses: BTreeMap<String, BTreeSet<NodeId>>,
     pub is_combined: bool,
     pub is_dynamic: bool,
     /// Whether no other broker is to be assumed.
@@ -24,11 +31,17 @@ pub struct Nodes {
     reserved: BTreeSet<NodeId>,
 }
 
+/// The `host:port` of a listener or a bootstrap server.
+fn address(entry: &str) -> String {
+    entry.rsplit("://").next().unwrap_or(entry).to_ascii_lowercase()
+}
+
 impl Nodes {
     pub fn new(found: &[Node], report: &mut Report) -> Result<Self, Stop> {
         let mut nodes = Self::default();
         let (mut brokers, mut controllers) = (BTreeSet::new(), BTreeSet::new());
         let (mut voters, mut bootstrap_servers, mut quorum_at) = (Vec::new(), 0, None);
+        let mut racks = BTreeMap::new();
         let all: Vec<_> = found.iter().map(Node::all_settings).collect();
         let stated: BTreeSet<_> = all.iter().filter_map(node::id).collect();
         let mut free = (1..).filter(|id| !stated.contains(id));
@@ -48,12 +61,12 @@ impl Nodes {
             }
             brokers.extend(is_broker.then_some(id));
             controllers.extend(is_controller.then_some(id));
-            nodes.racks.extend(
-                settings
-                    .value("broker.rack")
-                    .filter(|it| is_broker && !it.is_empty())
-                    .map(|rack| (id, rack.into())),
-            );
+            let rack = settings.value("broker.rack").filter(|it| !it.is_empty());
+            racks.extend(rack.map(|rack| (id, rack.to_string())));
+            let listeners = if settings.get(ADVERTISED).is_some() { ADVERTISED } else { LISTENERS };
+            for listener in settings.list(listeners).into_iter().filter(|_| is_broker) {
+                nodes.addresses.entry(address(listener)).or_default().insert(id);
+            }
             bootstrap_servers = bootstrap_servers.max(settings.list(node::BOOTSTRAP).len());
             match (settings.get(node::VOTERS), node::voters(settings)) {
                 (Some(setting), own) if voters.is_empty() => {
@@ -78,7 +91,10 @@ impl Nodes {
         }
         nodes.is_dynamic = voters.is_empty() && bootstrap_servers > 0;
         nodes.is_combined = !controllers.is_empty() && controllers.is_subset(&brokers);
+        let is_unstated = voters.is_empty() && bootstrap_servers == 0;
+        nodes.has_guessed_quorum = is_unstated && (!is_listed || controllers.is_empty());
         if !nodes.is_combined && !controllers.is_disjoint(&brokers) {
+            nodes.has_guessed_quorum = true;
             report.suspect(None, "", t!("Only some controllers are brokers too. Here every controller is a process of its own."));
         }
         nodes.controllers = match voters.len() {
@@ -101,10 +117,18 @@ impl Nodes {
             nodes.grow_to(nodes.controllers);
             nodes.reserved.clear();
         } else {
+            let rack = |index| racks.get(voters.get(index)?).cloned();
+            nodes.controller_racks = (0..nodes.controllers).map(rack).collect();
             nodes.reserved.extend(voters);
         }
+        nodes.racks = racks.into_iter().filter(|(id, _)| brokers.contains(id)).collect();
         brokers.into_iter().for_each(|id| nodes.include(id));
         Ok(nodes)
+    }
+
+    /// The broker that an entry of `bootstrap.servers` stands for, if only one has that address.
+    pub fn broker_at(&self, entry: &str) -> Option<NodeId> {
+        self.addresses.get(&address(entry)).filter(|brokers| brokers.len() == 1)?.first().copied()
     }
 
     pub fn include(&mut self, id: NodeId) {

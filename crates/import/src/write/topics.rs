@@ -69,11 +69,12 @@ pub fn accepted(
         let listed = topic.partitions.values().map(|partition| partition.replicas.len() as i32).min();
         let stated = listed.or(topic.replication_factor).or(default("default.replication.factor"));
         let replicas = stated.unwrap_or(if cluster.has_configs { 1 } else { brokers.min(3) as i32 });
-        if stated.is_none() && replicas > 1 {
-            report.suspect(at, &topic.name, t!("Nothing says how many replicas this topic has, so {replicas} {replicas|is|are} assumed. Kafka's own default is 1."));
-        }
         if topic.partitions.is_empty() {
             topic.partition_count = topic.partition_count.or(default("num.partitions"));
+        }
+        if stated.is_none() && replicas > 1 {
+            report.suspect(at, &topic.name, t!("Nothing says how many replicas this topic has, so {replicas} {replicas|is|are} assumed. Kafka's own default is 1."));
+            cluster.assumed_of_topics.insert(topic.name.clone(), "replicas");
         }
         if !(1..=brokers as i32).contains(&replicas) {
             report
@@ -110,12 +111,18 @@ fn within_limit(topics: Vec<Topic>) -> Result<Vec<Topic>, Stop> {
 }
 
 /// Places the partitions that a description leaves out, on healthy brokers if there are enough.
-fn fill_in(topic: &mut Topic, in_sync: &BTreeSet<NodeId>, cluster: &Cluster, report: &mut Report) {
+fn fill_in(
+    topic: &mut Topic,
+    in_sync: &BTreeSet<NodeId>,
+    cluster: &mut Cluster,
+    report: &mut Report,
+) {
     let (size, missing) = (topic.size(), topic.size() - topic.partitions.len());
     if topic.partitions.is_empty() || missing == 0 {
         return;
     }
     report.suspect(topic.at, &topic.name, t!("{missing} of its {size} partitions {missing|is|are} not listed. Their replicas are made up."));
+    cluster.assumed_of_topics.insert(topic.name.clone(), "assignment");
     let factor = topic.replication_factor.unwrap_or(1) as usize;
     let healthy = Vec::from_iter(in_sync.iter().copied());
     let brokers = if healthy.len() >= factor { &healthy } else { &cluster.nodes.brokers };
@@ -148,19 +155,19 @@ pub fn first_replicas(
 }
 
 /// The page builds a scene up to its first `wait` in one go, and plays the rest in slices.
-pub fn lines(topics: &[Topic], down: &BTreeSet<NodeId>) -> String {
+pub fn lines(topics: &[Topic], cluster: &Cluster, down: &BTreeSet<NodeId>) -> String {
     if topics.len() <= FEW_TOPICS && topics.iter().map(Topic::size).sum::<usize>() <= FEW_PARTITIONS
     {
-        return topics.iter().map(|topic| line(topic, down)).collect();
+        return topics.iter().map(|topic| line(topic, cluster, down)).collect();
     }
-    let in_background = |topic| format!("{} &\n", line(topic, down).trim_end());
+    let in_background = |topic| format!("{} &\n", line(topic, cluster, down).trim_end());
     topics
         .chunks(TOPICS_AT_ONCE)
         .map(|batch| batch.iter().map(in_background).collect::<String>() + "wait\n")
         .collect()
 }
 
-fn line(topic: &Topic, down: &BTreeSet<NodeId>) -> String {
+fn line(topic: &Topic, cluster: &Cluster, down: &BTreeSet<NodeId>) -> String {
     let placement = if topic.partitions.is_empty() {
         format!("partitions={} replicas={}", topic.size(), topic.replication_factor.unwrap_or(1))
     } else {
@@ -170,5 +177,7 @@ fn line(topic: &Topic, down: &BTreeSet<NodeId>) -> String {
             .map(|partition| joined(first_replicas(topic, partition, down), ":"));
         format!("assignment={}", joined(each, ","))
     };
-    super::line(&format!("topic {} {placement}", topic.name), &topic.settings)
+    let guess = cluster.assumed_of_topics.get(&topic.name);
+    let assumed = guess.map(|option| format!(" assumed={option}")).unwrap_or_default();
+    super::line(&format!("topic {} {placement}{assumed}", topic.name), &topic.settings)
 }

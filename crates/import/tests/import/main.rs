@@ -1,6 +1,7 @@
 //! Imports and exports, judged by running what they give.
 
 mod export;
+mod guesses;
 mod limits;
 mod messy;
 mod shell;

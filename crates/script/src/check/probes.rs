@@ -1,264 +1,257 @@
-//! The clients that the report adds to a scene: ordinary producers and consumers, on script lines.
+//! The clients that a case adds to the scene. They are ordinary ones, on script lines, with the
+//! settings of the script's own. Each has goals, which it must reach after the fault.
 
-use highwater_engine::audit::Outcome;
 use highwater_engine::client::producer::partition_for_key;
-use highwater_engine::collections::{SortedMap, SortedSet};
-use highwater_engine::config::{ConfigKind, Configs};
+use highwater_engine::collections::SortedSet;
+use highwater_engine::config::ConfigKind;
 use highwater_engine::group::partition_for;
-use highwater_engine::types::{Millis, OFFSETS_TOPIC, Text, TopicPartition, is_internal_topic};
+use highwater_engine::protocol::ShareKey;
+use highwater_engine::sim::World;
+use highwater_engine::types::{
+    Millis, OFFSETS_TOPIC, SHARE_GROUP_STATE_TOPIC, TRANSACTION_STATE_TOPIC, Text, TopicPartition,
+    is_internal_topic,
+};
 
-use super::plan::running_brokers;
-use crate::session::{OutputKind, Refusal, Session};
-use crate::syntax::{ClientKind, limits, quote};
+use super::finding::Service;
+use super::goals::{Goal, Task};
+use super::kinds::Sample;
+use super::plan::{Case, running_brokers};
+use super::scene::Scene;
+use super::uses::{Profile, Reach, Role, Use};
 
-const MOST_WRITERS: usize = 200;
-const MOST_GROUPS: usize = 50;
-const LONGEST_WARM_UP_MS: Millis = 30_000;
-/// A writer's keys must reach every partition, and it has no transactions.
-const NOT_COPIED: [&str; 4] = ["partitioner", "key.serializer", "transaction", "client.id"];
+const COMMITS_OFTEN: &str = "auto.commit.interval.ms=500";
+const LONGEST_LINGER_MS: Millis = 1_000;
 
-/// A producer with one key for each partition of its topic.
-pub(super) struct Writer {
-    pub name: String,
-    pub topic: Text,
-    pub partitions: usize,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    Script,
-    Topic,
-    Writers,
-    Groups,
-}
-
-pub(super) struct Scene {
-    pub session: Session,
-    pub writers: Vec<Writer>,
-    /// Each commits to a coordinator of its own.
-    pub groups: Vec<String>,
-    pub partitions: SortedSet<TopicPartition>,
-    /// What the probes' names begin with.
-    pub prefix: String,
+#[derive(Default)]
+pub(super) struct Probes {
+    /// The lines that start those which run from before the fault.
+    pub early_lines: String,
+    /// The lines that start those which come as it strikes.
+    pub late_lines: String,
+    pub count: usize,
+    /// Each producer's name, and how many partitions its keys reach in turn.
+    pub writers: Vec<(String, usize)>,
+    /// The longest that a writer holds a record back.
     pub linger: Millis,
-    /// Whether the scene had no topic, and was given one.
-    pub has_added_topic: bool,
-    stage: Stage,
-    stage_began: Millis,
-    look_at: Millis,
+    pub goals: Vec<Goal>,
 }
 
-impl Scene {
-    pub fn new(session: Session) -> Self {
-        Self {
-            session,
-            writers: Vec::new(),
-            groups: Vec::new(),
-            partitions: SortedSet::new(),
-            prefix: "check".into(),
-            linger: 0,
-            has_added_topic: false,
-            stage: Stage::Script,
-            stage_began: 0,
-            look_at: 0,
+impl Probes {
+    pub fn new(scene: &Scene, case: &Case) -> Self {
+        let world = scene.session.world();
+        let (internal, samples) = (scene.kinds.samples(world.metadata(), &case.nodes).into_iter())
+            .partition(|it| is_internal_topic(&it.partition.topic));
+        let mut builder = Builder { scene, world, samples, internal, probes: Self::default() };
+        if !builder.samples.is_empty() {
+            builder.add_newcomers(case);
+            builder.add_readers();
+            builder.add_writers();
+            builder.add_groups();
+            scene.uses_as(Role::Transacts).for_each(|it| builder.add_transactions(it));
+            scene.uses_as(Role::Shares).for_each(|it| builder.add_share_groups(it));
         }
+        builder.probes
     }
 
-    /// Returns whether the scene is ready for its cases.
-    pub fn prepare(&mut self, max_steps: u32) -> Result<bool, Refusal> {
-        if !self.session.run_script(max_steps)
-            || !self.session.advance(self.look_at.max(self.session.now()), max_steps)
-        {
-            return Ok(false);
-        }
-        let now = self.session.now();
-        self.look_at = now + 500;
-        if self.session.has_jobs() || !self.is_warm() && now < self.stage_began + LONGEST_WARM_UP_MS
-        {
-            return Ok(false);
-        }
-        self.stage_began = now;
-        let lines;
-        (self.stage, lines) = match self.stage {
-            Stage::Script => (Stage::Topic, self.topic_line()?),
-            Stage::Topic => (Stage::Writers, self.add_writers()),
-            Stage::Writers => (Stage::Groups, self.add_groups()),
-            Stage::Groups => return Ok(true),
-        };
-        self.session.insert(&lines).map(|()| false)
+    /// One record from each writer to each of its partitions.
+    pub fn send_lines(&self) -> String {
+        self.writers.iter().map(|(name, keys)| format!("send {name} {keys}\n")).collect()
+    }
+}
+
+struct Builder<'a> {
+    scene: &'a Scene,
+    world: &'a World,
+    /// One of each kind of partition, apart from those of internal topics.
+    samples: Vec<Sample>,
+    internal: Vec<Sample>,
+    probes: Probes,
+}
+
+impl Builder<'_> {
+    /// No two probes get the same, as long as each is added before the next is named.
+    fn name(&self, job: &str) -> String {
+        format!("{}-{job}{}", self.scene.prefix, self.probes.count + 1)
     }
 
-    fn is_warm(&self) -> bool {
-        let world = self.session.world();
-        let has_written = |writer: &Writer| {
-            let ledger =
-                world.host_named(&writer.name).and_then(|it| world.auditor().client(it.id));
-            ledger.is_some_and(|it| {
-                it.records.next_number() as usize >= writer.partitions
-                    && it.records.iter().all(|it| it.outcome != Outcome::Pending)
-            })
-        };
-        self.writers.iter().all(has_written)
-            && self.groups.iter().all(|group| last_commit(&self.session, group).is_some())
+    fn line(&mut self, verb: &str, name: &str, options: &str, profile: &Profile) -> String {
+        self.probes.count += 1;
+        format!("{verb} {name} {options}{}", profile.rest_of_line(self.world, name))
     }
 
-    pub fn topics(&self) -> impl Iterator<Item = (&Text, usize)> {
-        let topics = self.session.world().metadata().topics.iter();
-        topics
-            .filter(|(name, _)| !is_internal_topic(name))
-            .map(|(name, it)| (name, it.partitions.len()))
+    fn add_early(&mut self, verb: &str, name: &str, options: &str, profile: &Profile) {
+        let line = self.line(verb, name, options, profile);
+        self.probes.early_lines += &line;
     }
 
-    fn topic_line(&mut self) -> Result<String, Refusal> {
-        for output in self.session.output().iter() {
-            if let OutputKind::Refused(problem) = &output.kind {
-                return Err(Refusal { line: output.line, problem: problem.clone() });
+    fn add_goal(&mut self, service: Service, probe: &str, sample: &Sample, task: Task) {
+        self.probes.goals.push(Goal::new(service, probe, sample.clone(), task));
+    }
+
+    fn samples_of(&self, topics: &SortedSet<Text>) -> Vec<Sample> {
+        self.samples.iter().filter(|it| topics.contains(&it.partition.topic)).cloned().collect()
+    }
+
+    /// Consumers that start as the fault strikes: one to read every partition, and one for each
+    /// bootstrap list that leaves out some broker.
+    fn add_newcomers(&mut self, case: &Case) {
+        let samples = self.samples.clone();
+        let options = format!("assign={} auto.offset.reset=earliest", listed(&samples));
+        // Otherwise chance would decide whether it first asks a broker that is gone.
+        let survivor = running_brokers(self.world)
+            .into_iter()
+            .find(|id| !case.nodes.contains(id) && self.world.metadata().is_unfenced(*id));
+        let reach = Reach { bootstrap: survivor.into_iter().collect(), cut_off: Vec::new() };
+        let name = self.name("read");
+        let mut lines =
+            self.line("consumer", &name, &options, &Profile { reach, ..Profile::default() });
+        samples.iter().for_each(|it| self.add_goal(Service::Reads, &name, it, Task::Read));
+
+        let mut tried = Vec::new();
+        for Use { profile: Profile { reach, .. }, client, .. } in &self.scene.uses {
+            if !reach.bootstrap.is_empty() && !tried.contains(&reach) {
+                tried.push(reach);
+                let name = self.name("start");
+                let profile = Profile { reach: reach.clone(), ..Profile::default() };
+                lines += &self.line("consumer", &name, &options, &profile);
+                let list = Sample { stands_for: 1, ..samples[0].clone() };
+                self.add_goal(
+                    Service::Bootstrap,
+                    &name,
+                    &list,
+                    Task::Start { like: client.clone() },
+                );
             }
         }
-        while self.session.world().hosts().any(|host| host.name.starts_with(&self.prefix)) {
-            self.prefix.insert_str(0, "re");
+        self.probes.late_lines = lines;
+    }
+
+    /// A consumer that is already reading, for each consumer's settings.
+    fn add_readers(&mut self) {
+        for Use { profile, topics, .. } in self.scene.uses_as(Role::Reads) {
+            let (name, samples) = (self.name("read"), self.samples_of(topics));
+            if !samples.is_empty() {
+                let options = format!("assign={} auto.offset.reset=earliest", listed(&samples));
+                self.add_early("consumer", &name, &options, profile);
+                samples
+                    .iter()
+                    .for_each(|it| self.add_goal(Service::Reads, &name, it, Task::Follow));
+            }
         }
-        self.has_added_topic = self.topics().count() == 0;
-        let count = running_brokers(self.session.world()).len().max(1);
-        let line = format!("kafka-topics.sh --create --topic check --partitions {count}");
-        Ok(if self.has_added_topic { line } else { String::new() })
     }
 
     /// A writer for each producer's settings, and one with Kafka's defaults for a topic without any.
-    fn add_writers(&mut self) -> String {
-        let world = self.session.world();
-        let mut settings = SortedMap::<&str, Vec<Configs>>::new();
-        for host in world.hosts().filter(|host| !host.is_down()) {
-            if let Some(client) = self.session.client(&host.name)
-                && let ClientKind::Producer { topic, .. } = &client.kind
-            {
-                let is_copied =
-                    |(name, _): &(&str, &str)| !NOT_COPIED.iter().any(|it| name.starts_with(it));
-                let configs: Configs = client.configs.iter().filter(is_copied).collect();
-                let known = settings.get_or_default(topic);
-                if !known.iter().any(|other| other.iter().eq(configs.iter())) {
-                    known.push(configs);
+    fn add_writers(&mut self) {
+        let (samples, defaults) = (self.samples.clone(), Profile::default());
+        for samples in samples.chunk_by(|a, b| a.partition.topic == b.partition.topic) {
+            let topic = &samples[0].partition.topic;
+            let writing = self.scene.uses_as(Role::Writes).filter(|it| it.topics.contains(topic));
+            let mut profiles: Vec<_> = writing.map(|it| &it.profile).collect();
+            if profiles.is_empty() {
+                profiles.push(&defaults);
+            }
+            for profile in profiles {
+                let name = self.name("write");
+                self.add_early("producer", &name, &self.aimed_at(samples), profile);
+                for (turn, sample) in samples.iter().enumerate() {
+                    let task = Task::Write { turn, turns: samples.len() };
+                    self.add_goal(Service::Writes, &name, sample, task);
                 }
+                let linger = profile.configs.number(ConfigKind::Producer, "linger.ms") as Millis;
+                self.probes.linger = self.probes.linger.max(linger.min(LONGEST_LINGER_MS));
+                self.probes.writers.push((name, samples.len()));
             }
         }
-        // When there are too many, topics with producers come first, then those with few replicas.
-        let mut by_need = SortedMap::<(bool, usize), Vec<(&Text, usize)>>::new();
-        for (name, partitions) in self.topics() {
-            let first = world.metadata().partition(&TopicPartition::new(name, 0));
-            let need = (!settings.contains_key(&**name), first.map_or(0, |it| it.replicas.len()));
-            by_need.get_or_default(need).push((name, partitions));
-        }
-        let clients = world.hosts().filter(|host| host.node_id().is_none()).count();
-        let room = (limits::CLIENTS.max as usize).saturating_sub(clients + MOST_GROUPS + 2);
-        let (mut lines, mut writers, mut linger) = (String::new(), Vec::new(), 0);
-        let defaults = vec![Configs::new()];
-        for &(topic, partitions) in by_need.values().flatten() {
-            for (index, configs) in settings.get(&**topic).unwrap_or(&defaults).iter().enumerate() {
-                if writers.len() >= room.clamp(1, MOST_WRITERS) {
-                    break;
-                }
-                let number = if index == 0 { String::new() } else { (index + 1).to_string() };
-                let name = format!("{}-write{number}-{topic}", self.prefix);
-                lines += &format!("producer {name} topic={topic} keys={}", keys(partitions));
-                lines.extend(
-                    configs
-                        .iter()
-                        .map(|(key, value)| format!(" {}", quote(&[key, "=", value].concat()))),
-                );
-                lines += "\n";
-                linger = linger.max(configs.number(ConfigKind::Producer, "linger.ms") as Millis);
-                writers.push(Writer { name, topic: topic.clone(), partitions });
-            }
-        }
-        for writer in &writers {
-            for index in 0..writer.partitions as i32 {
-                self.partitions.insert(TopicPartition::new(&writer.topic, index));
-            }
-        }
-        (self.writers, self.linger) = (writers, linger.min(1_000));
-        lines += &self.send_lines();
-        if !self.session.world().metadata().topics.contains_key(OFFSETS_TOPIC) {
-            lines += &self.add_group(format!("{}-group", self.prefix));
-        }
-        lines
     }
 
-    /// One record to every partition.
-    pub fn send_lines(&self) -> String {
-        self.writers.iter().map(Writer::send_line).collect()
+    /// On each kind of coordinator: a consumer that only commits, and a member like each group's.
+    fn add_groups(&mut self) {
+        // It reads from several leaders, since it has nothing to commit while all are gone.
+        let assigned = format!("assign={}", listed(&self.samples[..self.samples.len().min(5)]));
+        let smallest = self.scene.topics().min_by_key(|(_, size)| *size).map(|(name, _)| name);
+        let subscribed = format!("topics={}", smallest.map_or("", |name| name));
+        let defaults = Profile::default();
+        let members = self.scene.uses_as(Role::Subscribes).map(|it| (&subscribed, &it.profile));
+        for (source, profile) in [(&assigned, &defaults)].into_iter().chain(members) {
+            for home in self.homes(OFFSETS_TOPIC) {
+                let name = self.name_at_home("group", &home, |name| name.into());
+                let options = format!("{source} group.id={name} {COMMITS_OFTEN}");
+                self.add_early("consumer", &name, &options, profile);
+                self.add_goal(Service::Commits, &name, &home, Task::Commit);
+            }
+        }
     }
 
-    /// It reads from several leaders, since it has nothing to commit while all are gone.
-    fn add_group(&mut self, name: String) -> String {
-        let (metadata, mut leaders) = (self.session.world().metadata(), SortedSet::new());
-        let has_new_leader = |it: &&TopicPartition| {
-            metadata.partition(it).and_then(|it| it.leader).is_some_and(|id| leaders.insert(id))
+    fn add_transactions(&mut self, Use { profile, topics, .. }: &Use) {
+        let Some(target) = self.samples_of(topics).into_iter().next() else { return };
+        let aimed = self.aimed_at(&[target]);
+        for home in self.homes(TRANSACTION_STATE_TOPIC) {
+            let name = self.name_at_home("transact", &home, |name| name.into());
+            self.add_early("producer", &name, &format!("{aimed} transactional.id={name}"), profile);
+            self.add_goal(Service::Transactions, &name, &home, Task::Transact);
+        }
+    }
+
+    /// A share group for each kind of share coordinator, and a producer to keep them busy.
+    fn add_share_groups(&mut self, Use { profile, topics, .. }: &Use) {
+        let Some(fed) = self.samples_of(topics).into_iter().next() else { return };
+        let (partition, aimed) = (fed.partition.clone(), self.aimed_at(&[fed]));
+        self.add_early("producer", &self.name("feed"), &(aimed + " rate=4/s"), &Profile::default());
+        let topic_id = self.world.metadata().topics.get(&partition.topic).map(|it| it.id);
+        let key = |group: &str| {
+            let (partition, topic_id) = (partition.clone(), topic_id.unwrap_or_default());
+            ShareKey { group: group.into(), partition, topic_id }.text()
         };
-        let partitions = listed(&mut self.partitions.iter().filter(has_new_leader).take(5));
-        if partitions.is_empty() {
-            return String::new();
+        for home in self.homes(SHARE_GROUP_STATE_TOPIC) {
+            let name = self.name_at_home("share", &home, key);
+            self.add_early(
+                "share-consumer",
+                &name,
+                &format!("topics={}", partition.topic),
+                profile,
+            );
+            self.add_goal(Service::ShareGroups, &name, &home, Task::Acknowledge(partition.clone()));
         }
-        let line = format!(
-            "consumer {name} assign={partitions} group.id={name} auto.offset.reset=earliest \
-             auto.commit.interval.ms=500\n"
-        );
-        self.groups.push(name);
-        line
     }
 
-    /// A group beside each of the scene's own, on the same partition of the offsets topic. A scene
-    /// without groups gets one on every partition.
-    fn add_groups(&mut self) -> String {
-        let session = self.session.clone();
-        let metadata = session.world().metadata();
-        let Some(offsets) = metadata.topics.get(OFFSETS_TOPIC) else { return String::new() };
-        let home = |group: &str| {
-            partition_for(metadata, OFFSETS_TOPIC, group).map_or(0, |it| it.partition)
+    /// One of each kind of an internal topic's partitions. If it could not be created, a probe still
+    /// has to find that out.
+    fn homes(&self, topic: &str) -> Vec<Sample> {
+        let mut homes = self.internal.clone();
+        homes.retain(|it| &*it.partition.topic == topic);
+        if homes.is_empty() {
+            homes.push(Sample { partition: TopicPartition::new(&topic.into(), 0), stands_for: 1 });
+        }
+        homes
+    }
+
+    /// A name whose coordinator key falls in `home`. Java's hash spreads well only what comes early
+    /// in a text, so that is where the names differ.
+    fn name_at_home(&self, job: &str, home: &Sample, key: impl Fn(&str) -> Text) -> String {
+        let (prefix, number) = (&self.scene.prefix, self.probes.count + 1);
+        let mut names = (0_u32..).map(|salt| format!("{prefix}-{salt}-{job}{number}"));
+        let is_at_home = |name: &String| {
+            partition_for(self.world.metadata(), &home.partition.topic, &key(name))
+                .is_none_or(|partition| partition == home.partition)
         };
-        let clients = session.world().hosts().filter_map(|host| session.client(&host.name));
-        let groups = clients.filter_map(|it| it.group()).filter(|it| !it.starts_with(&self.prefix));
-        let mut wanted: SortedSet<i32> = groups.map(home).collect();
-        if wanted.is_empty() {
-            wanted = (0..offsets.partitions.len() as i32).collect();
-        }
-        self.groups.retain(|group| wanted.remove(&home(group)));
-        let (mut lines, mut number) = (String::new(), 0);
-        while !wanted.is_empty() && self.groups.len() < MOST_GROUPS {
-            number += 1;
-            let name = format!("{}-group{number}", self.prefix);
-            if wanted.remove(&home(&name)) {
-                lines += &self.add_group(name);
-            }
-        }
-        lines
+        names.find(is_at_home).unwrap_or_default()
+    }
+
+    /// The options of a producer whose keys reach these partitions of one topic in turn.
+    fn aimed_at(&self, samples: &[Sample]) -> String {
+        let topic = &samples[0].partition.topic;
+        let size = self.world.metadata().topics.get(topic).map_or(1, |it| it.partitions.len());
+        let key = |sample: &Sample| {
+            let reaches = |key: &String| {
+                partition_for_key(key.as_bytes(), size as i32) == sample.partition.partition
+            };
+            (0_u32..).map(|number| number.to_string()).find(reaches).unwrap_or_default()
+        };
+        format!("topic={topic} keys={}", samples.iter().map(key).collect::<Vec<_>>().join(","))
     }
 }
 
-impl Writer {
-    pub fn send_line(&self) -> String {
-        format!("send {} {}\n", self.name, self.partitions)
-    }
-}
-
-/// When the coordinator took the group's latest commit that has been replicated.
-pub(super) fn last_commit(session: &Session, group: &str) -> Option<Millis> {
-    session.world().auditor().group(group)?.committed.values().map(|it| it.at).max()
-}
-
-pub(super) fn listed(partitions: &mut dyn Iterator<Item = &TopicPartition>) -> String {
-    partitions.map(|it| format!("{}-{}", it.topic, it.partition)).collect::<Vec<_>>().join(",")
-}
-
-fn keys(partitions: usize) -> String {
-    let (mut keys, mut missing) = (vec![String::new(); partitions], partitions);
-    for key in (0u32..).map(|number| number.to_string()) {
-        let slot = &mut keys[partition_for_key(key.as_bytes(), partitions as i32) as usize];
-        if slot.is_empty() {
-            (*slot, missing) = (key, missing - 1);
-        }
-        if missing == 0 {
-            break;
-        }
-    }
-    keys.join(",")
+fn listed(samples: &[Sample]) -> String {
+    let name = |it: &Sample| format!("{}-{}", it.partition.topic, it.partition.partition);
+    samples.iter().map(name).collect::<Vec<_>>().join(",")
 }

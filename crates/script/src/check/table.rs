@@ -1,17 +1,10 @@
-//! The failure report in words.
+//! The failure report's table and notes, in words.
 
-use super::trial::names;
-use super::{Blocker, Case, Check, Fault, Finding, Loss, Outage, Promise, WATCHED_MS};
-use crate::language::phrase;
+use super::trial::usual_wait;
+use super::uses::Role;
+use super::{Ailment, Blocker, Case, Check, Fault, Finding, Loss, Outage, Service, WATCHED_MS};
+use crate::language::translate;
 use crate::wording::duration;
-
-pub const COLUMNS: [&str; 5] = [
-    phrase("Writable"),
-    phrase("Readable"),
-    phrase("Groups commit"),
-    phrase("Controller"),
-    phrase("Acknowledged, then lost"),
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grade {
@@ -24,17 +17,41 @@ pub struct Cell {
     pub grade: Grade,
     pub value: String,
     pub detail: String,
+    /// Why it is broken. At most one cell of a row has this.
+    pub reason: Option<String>,
 }
 
 impl Check {
-    /// The nodes, as a script names them.
-    pub fn nodes(&self, case: &Case) -> String {
-        names(self.scene.session.world(), &case.nodes)
+    /// Those that the cluster's clients depend on, and the controller.
+    fn services(&self) -> impl Iterator<Item = Service> {
+        let is_used = |role| self.scene.uses_as(role).next().is_some();
+        let has_lists = self.scene.uses.iter().any(|it| !it.profile.reach.bootstrap.is_empty());
+        let optional = [
+            is_used(Role::Transacts).then_some(Service::Transactions),
+            is_used(Role::Shares).then_some(Service::ShareGroups),
+            has_lists.then_some(Service::Bootstrap),
+        ];
+        let always = [Service::Writes, Service::Reads, Service::Commits];
+        always.into_iter().chain(optional.into_iter().flatten()).chain([Service::Controller])
+    }
+
+    /// A title for each of a row's [`Self::cells`].
+    pub fn columns(&self) -> Vec<&'static str> {
+        let title = |service| match service {
+            Service::Writes => translate("Writable"),
+            Service::Reads => translate("Readable"),
+            Service::Commits => translate("Groups commit"),
+            Service::Transactions => translate("Transactions commit"),
+            Service::ShareGroups => translate("Share groups acknowledge"),
+            Service::Bootstrap => translate("Clients can start"),
+            Service::Controller => translate("Controller"),
+        };
+        self.services().map(title).chain([translate("Acknowledged, then lost")]).collect()
     }
 
     /// What is lost, and how.
     pub fn label(&self, case: &Case) -> [String; 2] {
-        let nodes = self.nodes(case).replace(',', " + ");
+        let nodes = case.names.replace(',', " + ");
         let active = self.scene.session.active_controller();
         let what = match &case.loss {
             Loss::Nothing => return [t!("Nothing"), String::new()],
@@ -50,76 +67,58 @@ impl Check {
         [what, how]
     }
 
-    /// A cell for each of [`COLUMNS`].
-    pub fn cells(&self, finding: &Finding) -> [Cell; 5] {
-        let &Finding { writes, reads, commits, controller, lost, stranded, .. } = finding;
-        let partitions = |Outage { down, of, .. }| t!("{down} of {of} {of|partition|partitions}");
-        let Outage { down, of, .. } = commits;
-        let loss = Cell {
-            grade: if lost > 0 || stranded > 0 { Grade::Broken } else { Grade::Fine },
-            value: if lost > 0 { t!("{lost} {lost|record|records}") } else { t!("None") },
-            detail: match stranded {
-                0 => String::new(),
-                _ => t!("{stranded} {stranded|partition stays|partitions stay} offline"),
-            },
+    pub fn cells(&self, finding: &Finding) -> Vec<Cell> {
+        let &Finding { lost, stranded, .. } = finding;
+        let (grade, value) = match lost {
+            _ if !finding.was_tried() => (Grade::Interrupted, t!("Not tried")),
+            0 => (if stranded > 0 { Grade::Broken } else { Grade::Fine }, t!("None")),
+            _ => (Grade::Broken, t!("{lost} {lost|record|records}")),
         };
-        [
-            self.cell(writes, partitions(writes)),
-            self.cell(reads, partitions(reads)),
-            self.cell(commits, t!("{down} of {of} {of|group|groups}")),
-            self.cell(controller, String::new()),
-            loss,
-        ]
+        let detail = match stranded {
+            0 => String::new(),
+            _ => t!("{stranded} {stranded|partition stays|partitions stay} offline"),
+        };
+        let cells = self.services().map(|service| self.cell(finding, service));
+        cells.chain([Cell { grade, value, detail, reason: None }]).collect()
     }
 
-    fn cell(&self, outage: Outage, what_is_down: String) -> Cell {
-        // A probe needs this long in a healthy cluster: it connects, asks, and waits its turn.
-        let usual = 1_000 + self.scene.linger + 12 * self.scene.session.world().cluster().latency;
-        let (grade, value, detail) = match outage {
-            Outage { down: 1.., .. } => (Grade::Broken, t!("No"), what_is_down),
-            Outage { of: 0, .. } => (Grade::Interrupted, t!("Not tried"), String::new()),
-            Outage { wait, .. } if wait > usual => {
-                (Grade::Interrupted, t!("After {}", duration(wait)), String::new())
-            }
-            _ => (Grade::Fine, t!("Yes"), String::new()),
+    fn cell(&self, finding: &Finding, service: Service) -> Cell {
+        let Outage { wait, down, of } = finding.outage(service);
+        let is_blocked = finding.blocked.as_ref().is_some_and(|(blocked, _)| *blocked == service);
+        let (grade, value) = if down > 0 || is_blocked && finding.was_tried() {
+            (Grade::Broken, t!("No"))
+        } else if of == 0 {
+            (Grade::Interrupted, t!("Not tried"))
+        } else if wait > usual_wait(self.scene.session.world()) + finding.linger {
+            (Grade::Interrupted, t!("After {}", duration(wait)))
+        } else {
+            (Grade::Fine, t!("Yes"))
         };
-        Cell { grade, value, detail }
-    }
-
-    pub fn verdict(&self, promise: Promise) -> String {
-        let (broken, tried) = self.breaches(promise);
-        match (promise, broken) {
-            (Promise::Nodes(n), 0) => t!(
-                "Survives the loss of {n} {n|node|nodes} in all {tried} {tried|case|cases} tried."
-            ),
-            (Promise::Nodes(n), _) => t!(
-                "Does not survive the loss of {n} {n|node|nodes}: {broken} of {tried} cases {broken|fails|fail}."
-            ),
-            (Promise::Rack, 0) => t!("Survives the loss of a rack in all {tried} cases tried."),
-            (Promise::Rack, _) => t!(
-                "Does not survive the loss of a rack: {broken} of {tried} cases {broken|fails|fail}."
-            ),
-        }
+        let detail = match service {
+            _ if down == 0 => String::new(),
+            Service::Writes | Service::Reads => t!("{down} of {of} {of|partition|partitions}"),
+            Service::Bootstrap => t!("{down} of {of} bootstrap {of|list|lists}"),
+            Service::Controller => String::new(),
+            _ => t!("{down} of {of} {of|coordinator|coordinators}"),
+        };
+        Cell { grade, value, detail, reason: finding.reason().filter(|_| is_blocked) }
     }
 
     /// What a reader must know of how far the report reaches.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
-        for kind in self.kinds.iter().filter(|kind| (kind.tried as u64) < kind.possible) {
-            let (tried, possible) = (kind.tried, kind.possible);
-            notes.push(match kind.brokers {
+        for coverage in self.coverage.iter().filter(|it| it.is_sample()) {
+            let (tried, possible) = (coverage.tried, coverage.possible);
+            notes.push(match coverage.brokers {
                 None => t!("Sampled: {tried} of {possible} racks."),
                 Some(1) => t!("Sampled: {tried} of {possible} brokers."),
                 Some(2) => t!("Sampled: {tried} of {possible} pairs of brokers."),
                 Some(size) => t!("Sampled: {tried} sets of {size} brokers."),
             });
         }
-        let is_probed = |topic| self.scene.writers.iter().any(|writer| writer.topic == topic);
-        let topics = self.scene.topics().count();
-        let probed = self.scene.topics().filter(|(name, _)| is_probed((*name).clone())).count();
-        if probed < topics {
+        if self.is_sampled() {
             notes.push(t!(
-                "Sampled: {probed} of {topics} topics, those with producers or few replicas first."
+                "Before a promise is granted, cases are added for each kind of harm that the sample leaves out."
             ));
         }
         if self.scene.has_added_topic {
@@ -128,8 +127,8 @@ impl Check {
             ));
         }
         notes.push(t!(
-            "Probes write to and read from each partition, with your producers' settings or else \
-             Kafka's defaults. \"No\" means not within {}. To survive is to have no \"No\" but the \
+            "Probes try one partition and one coordinator of each kind, with your clients' settings or \
+             else Kafka's defaults. \"No\" means not within {}. To survive is to have no \"No\" but the \
              controller's, and to lose nothing.",
             duration(WATCHED_MS)
         ));
@@ -138,20 +137,34 @@ impl Check {
 }
 
 impl Finding {
-    /// Why writes fail, by one partition's example.
+    /// Why something stays down, by one example.
     pub fn reason(&self) -> Option<String> {
-        let (partition, blocker) = self.example.as_ref()?;
-        let name = format!("{}-{}", partition.topic, partition.partition);
-        Some(match blocker {
-            Blocker::NoLeader => t!("{name} has no leader."),
-            Blocker::BelowMinIsr { isr, min_isr } => {
+        Some(match &self.blocked.as_ref()?.1 {
+            Blocker::Partition(name, Ailment::NoLeader) => t!("{name} has no leader."),
+            Blocker::Partition(name, Ailment::BelowMinIsr { isr, min_isr }) => {
                 t!("{name} has {isr} in sync, and min.insync.replicas needs {min_isr}.")
             }
-            Blocker::StaleIsr => {
+            Blocker::Partition(name, Ailment::StaleIsr) => {
                 t!("No controller takes the lost broker out of the ISR of {name}.")
             }
-            Blocker::Unseen => t!("{name} acknowledges writes that no consumer gets to read."),
-            Blocker::Unknown => t!("{name} has a leader, but the producer gets no write through."),
+            Blocker::Partition(name, Ailment::Unseen) => {
+                t!("{name} acknowledges writes that a consumer does not get to read.")
+            }
+            Blocker::Partition(name, Ailment::Unknown) => {
+                t!("{name} has a leader, but a client that needs it gets nothing through.")
+            }
+            Blocker::NoTopic(topic) => {
+                t!("{topic} does not exist, and the cluster does not create it.")
+            }
+            Blocker::NoBootstrapServer(client) => {
+                t!("{client} could not start again: no broker in its bootstrap.servers answers.")
+            }
+            Blocker::ClientExits(client) => {
+                t!("{client} exits each time that it is started again.")
+            }
+            Blocker::NoRoomForProbes => {
+                t!("The probes and your clients together are more than a run can have.")
+            }
         })
     }
 }

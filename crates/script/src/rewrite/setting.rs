@@ -20,7 +20,7 @@ const OWNERS: [(&str, u8, &str, ConfigKind); 7] = [
     (
         "cluster",
         2,
-        "brokers controllers racks controller-racks quorum latency seed",
+        "brokers controllers combined racks controller-racks quorum latency seed",
         ConfigKind::Server,
     ),
 ];

@@ -135,7 +135,8 @@ pub struct Cluster {
     pub dynamic_quorum: bool,
     pub latency: Millis,
     pub seed: u64,
-    /// The options, configs and `zone:` names that are guesses, for the failure report to doubt.
+    /// The options and configs that are guesses, for the failure report to doubt. `NAME:VALUE` gives
+    /// the other value that it could have.
     pub assumed: Vec<String>,
     pub configs: Configs,
 }

@@ -1,0 +1,44 @@
+//! Each promise's verdict, with the assumptions that it rests on.
+
+use super::table::{grade_icon, grade_name};
+use crate::widgets::{Button, Look};
+use highwater_script::check::{Grade, Premise, Standing, Verdict};
+use yew::prelude::*;
+
+pub fn draw_verdicts(verdicts: &[Verdict], open_case: &Callback<usize>) -> Html {
+    html! {
+        <ul class="report-verdicts">
+            for verdict in verdicts { { draw_verdict(verdict, open_case) } }
+        </ul>
+    }
+}
+
+fn draw_verdict(verdict: &Verdict, open_case: &Callback<usize>) -> Html {
+    let grade = match verdict.standing {
+        Standing::Holds => Grade::Fine,
+        Standing::RestsOnGuess | Standing::Untried => Grade::Interrupted,
+        Standing::Fails => Grade::Broken,
+    };
+    html! {
+        <li data-grade={grade_name(grade)}>
+            <p>{ grade_icon(grade) }{ verdict.sentence() }</p>
+            if !verdict.premises.is_empty() {
+                <ul>for premise in &verdict.premises { { draw_premise(premise, open_case) } }</ul>
+            }
+        </li>
+    }
+}
+
+fn draw_premise(premise: &Premise, open_case: &Callback<usize>) -> Html {
+    let failure = premise.with_worse.and_then(|tally| tally.first_failure);
+    html! {
+        <li>
+            { premise.sentence() }
+            if let Some(outcome) = premise.outcome() { { " " }{ outcome } }
+            if let Some(row) = failure {
+                { " " }
+                <Button look={Look::Link} onclick={open_case.reform(move |_| row)}>{ t!("Open such a run") }</Button>
+            }
+        </li>
+    }
+}

@@ -40,3 +40,14 @@ test("a large cluster is sampled, shows progress, and can be cancelled", async (
   await it.click("Check again");
   await expect(report).toContainText("Sampled: 2 of 300 pairs of brokers.");
 });
+
+test("a verdict names what it assumes, and opens a run with the worse value", async ({ playground: it, page }) => {
+  await it.openAtEnd("cluster brokers=2 controllers=1\ntopic orders\nproducer shop topic=orders transactional.id=x");
+  await it.click("Your cluster", "Failure report");
+  const report = page.getByRole("dialog", { name: "Failure report" });
+  await expect(report).toContainText("Survives the loss of 1 node", { timeout: 120_000 });
+  await expect(report.getByRole("columnheader", { name: "Transactions commit" })).toBeVisible();
+  const assumption = report.getByRole("listitem").filter({ hasText: /^Assumes offsets.+With 1, it does not survive/ });
+  await assumption.getByRole("button", { name: "Open such a run" }).click();
+  await expect.poll(() => it.script()).toContain("offsets.topic.replication.factor=1");
+});

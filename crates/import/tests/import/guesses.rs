@@ -121,7 +121,10 @@ fn internal_topics_are_as_kafka_makes_them() {
         expect config cluster/transaction.state.log.num.partitions == 50
         expect config cluster/share.coordinator.state.topic.num.partitions == 50";
     assert_holds(&import("group.id=g\nauto.offset.reset=earliest"), expectations);
-    let laptop = import(&vector("server/combined-lab.properties"));
+    let laptop = import(
+        "process.roles=broker,controller\nnode.id=1\ncontroller.quorum.voters=1@localhost:9093\n\
+         listeners=PLAINTEXT://:9092,CONTROLLER://:9093\ncontroller.listener.names=CONTROLLER",
+    );
     assert_holds(&laptop, "expect config cluster/share.coordinator.state.topic.min.isr == 2");
 }
 

@@ -95,6 +95,15 @@ fn running_voters(session: &Session) -> Vec<NodeId> {
     active.into_iter().chain(others).filter(|id| is_running(world, *id)).collect()
 }
 
+/// Those that count towards a majority now: awake, and in touch with the active controller.
+fn working_voters(session: &Session) -> Vec<NodeId> {
+    let (world, mut voters) = (session.world(), running_voters(session));
+    let leader = session.active_controller().and_then(|id| world.node(id));
+    let is_cut_off = |host: &Host| leader.is_some_and(|it| world.network().is_cut(host.id, it.id));
+    voters.retain(|id| world.node(*id).is_some_and(|host| !host.paused && !is_cut_off(host)));
+    voters
+}
+
 fn majority(world: &World) -> usize {
     world.auditor().voters().iter().count() / 2 + 1
 }
@@ -151,7 +160,7 @@ pub(super) fn usual(
 pub(super) fn left_out(scene: &Scene, tried: &[Victims], most: usize) -> Vec<Victims> {
     let world = scene.session.world();
     let (metadata, brokers) = (world.metadata(), running_brokers(world));
-    let (voters, majority) = (running_voters(&scene.session), majority(world));
+    let (voters, majority) = (working_voters(&scene.session), majority(world));
     let has_quorum =
         |lost: &[NodeId]| voters.iter().filter(|id| !lost.contains(id)).count() >= majority;
     let with_the_quorum = |broker: NodeId| {

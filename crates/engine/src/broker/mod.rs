@@ -131,7 +131,7 @@ impl Broker {
             replicas: Replicas::new(spec.clone()),
             shares: ShareSessions::new(spec.clone(), groups.settings.share_max_sessions),
             transactions: TransactionCoordinator::new(spec.clone(), ctx.now()),
-            txn_traffic: TransactionTraffic::new(),
+            txn_traffic: TransactionTraffic::new(spec.settings.request_timeout),
             share_coordinator: ShareCoordinator::new(groups.settings.share_write_timeout),
             groups,
             fetchers: ReplicaFetchers::new(spec.clone()),

@@ -15,8 +15,6 @@ use crate::txn::{Asker, Replies, Surroundings, TransactionCoordinator, TxnChanne
 use crate::types::{Millis, OFFSETS_TOPIC, Offset, TRANSACTION_STATE_TOPIC, Text, TopicPartition};
 
 const MARKER_BYTES: u32 = BATCH_OVERHEAD_BYTES + 17;
-/// A broker's `request.timeout.ms`.
-const MARKER_TIMEOUT_MS: Millis = 30_000;
 
 pub(super) type Refusals = Vec<(TopicPartition, (ErrorCode, Cause))>;
 
@@ -41,10 +39,10 @@ pub(super) struct TransactionTraffic {
 }
 
 impl TransactionTraffic {
-    pub fn new() -> Self {
+    pub fn new(request_timeout: Millis) -> Self {
         Self {
-            additions: TxnChannel::new(Lane::AddPartitions),
-            markers: TxnChannel::new(Lane::TxnMarkers),
+            additions: TxnChannel::new(Lane::AddPartitions, request_timeout),
+            markers: TxnChannel::new(Lane::TxnMarkers, request_timeout),
             replies: Replies::default(),
             unverified: Vec::new(),
             unreplicated: Vec::new(),
@@ -230,7 +228,7 @@ impl Broker {
                     (from, index),
                     partition,
                     offset + 1,
-                    ctx.now() + MARKER_TIMEOUT_MS,
+                    ctx.now() + self.spec.settings.request_timeout,
                 )),
                 Err(error) => replies.give(ctx, (from, index), Err((error, None))),
             }

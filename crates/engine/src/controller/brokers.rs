@@ -149,20 +149,23 @@ impl Controller {
         })
     }
 
-    pub(super) fn fence_stale_brokers(&mut self, ctx: &mut Context) {
+    /// Ends one expired session, and returns whether there was one.
+    pub(super) fn fence_a_stale_broker(&mut self, ctx: &mut Context) -> bool {
         let now = ctx.now();
         let stale = self.sessions.iter().filter(|(_, session)| self.has_expired(session, now));
-        let mut stale: Vec<_> =
+        let stale: Vec<_> =
             stale.map(|(&broker, session)| (broker, session.last_heartbeat_at)).collect();
+        if stale.is_empty() {
+            return false;
+        }
         // `BrokerHeartbeatTracker` finds them in the order of a hash of their ids and epochs, and
         // not by who fell silent first.
-        ctx.random.shuffle(&mut stale);
-        for (broker, since) in stale {
-            self.sessions.remove(&broker);
-            let reason = FencingReason::SessionExpired(self.spec.settings.session_timeout);
-            // A new controller's session began after the broker fell silent.
-            self.fence(ctx, broker, reason, ctx.blame(broker, since).or(ctx.blame(broker, 0)));
-        }
+        let (broker, since) = stale[ctx.random.below(stale.len() as u64) as usize];
+        self.sessions.remove(&broker);
+        let reason = FencingReason::SessionExpired(self.spec.settings.session_timeout);
+        // A new controller's session began after the broker fell silent.
+        self.fence(ctx, broker, reason, ctx.blame(broker, since).or(ctx.blame(broker, 0)));
+        true
     }
 
     fn fence(&mut self, ctx: &mut Context, broker: NodeId, reason: FencingReason, cause: Cause) {

@@ -41,6 +41,10 @@ impl From<ControllerTimer> for Timer {
     }
 }
 
+/// Kafka fences one broker in each pass, and its `PeriodicTask` handles waiting requests before the
+/// next. So a controller that wakes from a long pause reads the others' heartbeats in time.
+const NEXT_FENCING_MS: Millis = 10;
+
 const TIMERS: [ControllerTimer; 4] = [
     ControllerTimer::NoOp,
     ControllerTimer::FenceStaleBrokers,
@@ -178,13 +182,17 @@ impl Controller {
     }
 
     pub fn on_timer(&mut self, ctx: &mut Context, raft: &mut RaftClient, timer: ControllerTimer) {
+        self.schedule(ctx, timer);
         match timer {
             ControllerTimer::NoOp => self.write(MetadataRecord::NoOp, None),
-            ControllerTimer::FenceStaleBrokers => self.fence_stale_brokers(ctx),
+            ControllerTimer::FenceStaleBrokers => {
+                if self.fence_a_stale_broker(ctx) {
+                    ctx.set_timer(timer, NEXT_FENCING_MS);
+                }
+            }
             ControllerTimer::PreferredElection => self.balance_leaders(ctx),
             ControllerTimer::UncleanElection => self.elect_unclean_leaders(ctx),
         }
-        self.schedule(ctx, timer);
         raft.append(ctx, std::mem::take(&mut self.decided));
     }
 

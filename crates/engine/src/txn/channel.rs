@@ -7,8 +7,6 @@ use crate::protocol::{ErrorCode, Request, Response, TxnRequest, TxnResult};
 use crate::sim::{Context, Lane, ReplyTo};
 use crate::types::{Millis, NodeId, TopicPartition};
 
-const REQUEST_TIMEOUT_MS: Millis = 30_000;
-
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
     /// It goes to whoever leads this partition.
@@ -22,6 +20,7 @@ pub(crate) struct Call {
 #[derive(Clone, Debug)]
 pub(crate) struct TxnChannel {
     lane: Lane,
+    request_timeout: Millis,
     queued: Vec<Call>,
     /// What each connection carries, or is being made for.
     sent: SortedMap<NodeId, Vec<Call>>,
@@ -29,8 +28,14 @@ pub(crate) struct TxnChannel {
 }
 
 impl TxnChannel {
-    pub fn new(lane: Lane) -> Self {
-        Self { lane, queued: Vec::new(), sent: SortedMap::new(), completed: Vec::new() }
+    pub fn new(lane: Lane, request_timeout: Millis) -> Self {
+        Self {
+            lane,
+            request_timeout,
+            queued: Vec::new(),
+            sent: SortedMap::new(),
+            completed: Vec::new(),
+        }
     }
 
     pub fn call(&mut self, to: TopicPartition, request: TxnRequest, client: Option<ReplyTo>) {
@@ -62,9 +67,9 @@ impl TxnChannel {
             }
         }
         for (&node, calls) in self.sent.iter() {
-            if ctx.make_idle(self.lane.to(node), REQUEST_TIMEOUT_MS) {
+            if ctx.make_idle(self.lane.to(node), self.request_timeout) {
                 let requests = calls.iter().map(|call| call.request.clone()).collect();
-                ctx.send(self.lane.to(node), Request::Txn(requests), REQUEST_TIMEOUT_MS);
+                ctx.send(self.lane.to(node), Request::Txn(requests), self.request_timeout);
             }
         }
     }
@@ -75,7 +80,7 @@ impl TxnChannel {
         let lost = || {
             Err((
                 ErrorCode::NetworkException,
-                ctx.blame(node, ctx.now().saturating_sub(REQUEST_TIMEOUT_MS)),
+                ctx.blame(node, ctx.now().saturating_sub(self.request_timeout)),
             ))
         };
         for (index, call) in self.sent.remove(&node).into_iter().flatten().enumerate() {

@@ -81,6 +81,7 @@ error_codes! {
     RebalanceInProgress "REBALANCE_IN_PROGRESS" Fatal,
     RecordListTooLarge "RECORD_LIST_TOO_LARGE" Fatal,
     RequestTimedOut "REQUEST_TIMED_OUT" Retriable,
+    ShareSessionNotFound "SHARE_SESSION_NOT_FOUND" Retriable,
     StaleBrokerEpoch "STALE_BROKER_EPOCH" Fatal,
     StaleMemberEpoch "STALE_MEMBER_EPOCH" Fatal,
     TopicAlreadyExists "TOPIC_ALREADY_EXISTS" Fatal,

@@ -35,6 +35,8 @@ pub type Acknowledgement = (TopicPartition, Offset, AcknowledgeType);
 #[derive(Clone, Debug)]
 pub struct ShareFetchRequest {
     pub group: Text,
+    /// Otherwise it goes on with a session, which the broker may no longer have.
+    pub opens_session: bool,
     pub partitions: Partitions,
     pub acknowledgements: Vec<Acknowledgement>,
     pub max_wait: Millis,
@@ -45,6 +47,8 @@ pub struct ShareFetchRequest {
 
 #[derive(Clone, Debug, Default)]
 pub struct ShareFetchResponse {
+    /// If not, the next request must open one.
+    pub has_session: bool,
     pub records: Vec<ConsumerRecord>,
     /// Whether any of the partitions is not this broker's to serve.
     pub has_stale_partition: bool,

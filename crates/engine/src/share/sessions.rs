@@ -64,14 +64,14 @@ impl ShareSessions {
     ) {
         let (mut response, mut writes) = (ShareFetchResponse::default(), 0);
         let deadline = ctx.now() + if request.partitions.is_empty() { 0 } else { request.max_wait };
-        if image.feature_level(SHARE_VERSION) == 0 {
-            self.partitions.clear();
-            let refusal = (ErrorCode::UnsupportedVersion, None);
-            response.acknowledge_failure = request.acknowledgements.first().map(|_| refusal);
+        if let Err(error) = self.check_session(image, from, &request) {
+            let cause = ctx.blame_host(from.client, 0);
+            response.acknowledge_failure = request.acknowledgements.first().map(|_| (error, cause));
             response.has_stale_partition = true;
             return ctx.respond(from, Response::ShareFetch(Box::new(response)));
         }
-        if !self.open_session(ctx, from, &request.group) {
+        response.has_session = self.open_session(ctx, from, &request.group);
+        if !response.has_session {
             request.partitions = Partitions::default();
         }
         for alike in request.acknowledgements.chunk_by(|one, next| one.0 == next.0) {
@@ -105,6 +105,20 @@ impl ShareSessions {
         }
         self.parked.push(Parked { from, request, deadline, response, writes });
         self.serve(ctx, image, replicas);
+    }
+
+    fn check_session(
+        &mut self,
+        image: &MetadataImage,
+        from: ReplyTo,
+        request: &ShareFetchRequest,
+    ) -> Result<(), ErrorCode> {
+        if image.feature_level(SHARE_VERSION) == 0 {
+            self.partitions.clear();
+            return Err(ErrorCode::UnsupportedVersion);
+        }
+        let is_known = request.opens_session || self.sessions.contains_key(&from.connection);
+        is_known.then_some(()).ok_or(ErrorCode::ShareSessionNotFound)
     }
 
     /// Returns whether the connection has a session. Without one, its fetches wait and get nothing.

@@ -155,6 +155,7 @@ fn standard_message(code: ErrorCode) -> &'static str {
             "Deleting offsets of a topic is forbidden while the consumer group is actively \
              subscribed to it."
         }
+        ErrorCode::UnsupportedVersion => "The version of API is not supported.",
         _ => code.name(),
     }
 }

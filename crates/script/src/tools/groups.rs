@@ -72,10 +72,22 @@ impl<'a> Console<'a> {
         family: Family,
         id: &Text,
     ) -> Outcome<&'a GroupDescription> {
-        let problem = match self.find_group(id)? {
-            Some(group) if family.includes(group) => return Ok(group),
-            Some(_) => format!("is not a {} group", family.word()),
-            None => "not found".into(),
+        let problem = match (self.ask_group(id, GroupCall::DescribeGroups)?, family) {
+            (Ok(GroupAnswer::Description(group)), _) if family.includes(group) => return Ok(group),
+            (Ok(_), _) => format!("is not a {} group", family.word()),
+            // The admin client falls back on the classic protocol's request.
+            (Err(ErrorCode::UnsupportedVersion), Family::Consumer) => {
+                "is not a classic group".into()
+            }
+            (Err(error @ ErrorCode::UnsupportedVersion), Family::Share) => {
+                self.print(&format!(
+                    "ERROR [AdminClient clientId=adminclient-1] `DescribeShareGroups` request for group id {id} \
+                     failed due to unexpected error {}",
+                    error.name()
+                ));
+                return Err(Exception::from_api(&error.into()).into());
+            }
+            (Err(_), _) => "not found".into(),
         };
         Err(Exception::new(ErrorCode::GroupIdNotFound, format!("Group {id} {problem}.")).into())
     }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::{Consumer, ConsumerRecord};
 use crate::audit::{GroupObservation, Progress};
+use crate::client::ClientError;
 use crate::collections::{SortedMap, SortedSet};
 use crate::group::GroupEvent;
 use crate::protocol::{
@@ -15,6 +16,8 @@ use crate::types::{Millis, NodeId, Offset, TopicPartition};
 
 #[derive(Clone, Debug, Default)]
 struct Session {
+    /// As far as it knows. It does not notice that an idle connection took the session with it.
+    is_open: bool,
     /// What this session has locked, and the application has not acknowledged.
     held: SortedSet<(TopicPartition, Offset)>,
     unsent: Vec<Acknowledgement>,
@@ -58,15 +61,36 @@ impl Consumer {
             Some(session) => session.unsent.push((record.0, offset, how)),
             None => self.fail_acknowledgement(
                 ctx,
-                ErrorCode::NotLeaderOrFollower,
+                ErrorCode::NotLeaderOrFollower.into(),
                 self.share.lost_because,
             ),
         }
     }
 
-    fn fail_acknowledgement(&mut self, ctx: &mut Context, error: ErrorCode, cause: Cause) {
-        let cause = self.note_once(ctx, error.into(), GroupEvent::AcknowledgeFailed, cause);
-        self.observe(ctx, GroupObservation::Failed { error: error.into(), cause });
+    fn fail_acknowledgement(&mut self, ctx: &mut Context, error: ClientError, cause: Cause) {
+        let cause = self.note_once(ctx, error, GroupEvent::AcknowledgeFailed, cause);
+        self.observe(ctx, GroupObservation::Failed { error, cause });
+    }
+
+    /// Acknowledgements go only to the broker that locked the records, so those for a partition that
+    /// has another leader fail. Those for a broker that has left the metadata wait for it, unreported.
+    fn drop_undeliverable_acknowledgements(&mut self, ctx: &mut Context) {
+        let (metadata, mut failed_at) = (&self.network.metadata, None);
+        for (&node, session) in self.share.sessions.iter_mut() {
+            session.unsent.retain(|(partition, ..)| {
+                let leader = metadata.leader(partition).and_then(|leader| leader.node);
+                let fails = match metadata.brokers.contains(&node) {
+                    true => leader.is_some_and(|leader| leader != node),
+                    false => self.closing.is_some(),
+                };
+                failed_at = failed_at.or(fails.then_some(node));
+                !fails
+            });
+        }
+        if let Some(node) = failed_at {
+            let cause = ctx.blame(node, ctx.now());
+            self.fail_acknowledgement(ctx, ErrorCode::NotLeaderOrFollower.into(), cause);
+        }
     }
 
     /// `max.poll.records`, and the rest of the last one's batch (`ShareCompletedFetch`).
@@ -88,6 +112,7 @@ impl Consumer {
 
     /// Sends acknowledgements, and asks for more records only if the application has none.
     pub(super) fn send_share_fetches(&mut self, ctx: &mut Context, wants_records: bool) {
+        self.drop_undeliverable_acknowledgements(ctx);
         let mut wanted: SortedMap<NodeId, SortedSet<TopicPartition>> = SortedMap::new();
         for partition in self.positions.keys().filter(|_| wants_records) {
             match self.network.metadata.leader(partition).and_then(|leader| leader.node) {
@@ -111,6 +136,7 @@ impl Consumer {
             }
             if session.in_flight.is_some()
                 || partitions.is_empty() && session.unsent.is_empty()
+                || !self.network.metadata.brokers.contains(&node)
                 || self.network.ready(ctx, Lane::Consumer.to(node)).is_none()
             {
                 continue;
@@ -122,6 +148,7 @@ impl Consumer {
             }
             let request = ShareFetchRequest {
                 group: self.settings.group.clone(),
+                opens_session: !session.is_open,
                 partitions: Rc::new(partitions),
                 acknowledgements: std::mem::take(&mut session.unsent),
                 max_wait: self.settings.fetch_max_wait,
@@ -154,7 +181,10 @@ impl Consumer {
     ) {
         let session = self.share.sessions.get_or_default(node);
         let has_acknowledged = session.in_flight.take() == Some(true);
-        session.is_fetching = false;
+        (session.is_fetching, session.is_open) = (false, response.has_session);
+        if !session.is_open {
+            session.held.clear();
+        }
         if response.has_stale_partition {
             session.fetch_at = ctx.now() + self.network.settings.retry_backoff.max(1);
             self.network.request_update();
@@ -164,7 +194,7 @@ impl Consumer {
             self.share.buffered.push_back(record);
         }
         match response.acknowledge_failure {
-            Some((error, cause)) => self.fail_acknowledgement(ctx, error, cause),
+            Some((error, cause)) => self.fail_acknowledgement(ctx, error.into(), cause),
             None if has_acknowledged => self.last_failure = None,
             None => {}
         }
@@ -172,10 +202,15 @@ impl Consumer {
 
     /// The leader has released the session's locks, or is gone with them.
     pub(super) fn on_share_session_lost(&mut self, ctx: &mut Context, node: NodeId) {
-        let Some(session) = self.share.sessions.remove(&node) else { return };
+        let Some(session) = self.share.sessions.get(&node) else { return };
         self.share.lost_because = ctx.blame(node, ctx.now());
-        if session.in_flight == Some(true) || !session.unsent.is_empty() {
-            self.fail_acknowledgement(ctx, ErrorCode::NetworkException, self.share.lost_because);
+        let was_acknowledging = session.in_flight == Some(true) || !session.unsent.is_empty();
+        if was_acknowledging || session.in_flight.is_some() {
+            self.share.sessions.remove(&node);
+        }
+        if was_acknowledging {
+            let error = ClientError::Exception("DisconnectException");
+            self.fail_acknowledgement(ctx, error, self.share.lost_because);
         }
     }
 }

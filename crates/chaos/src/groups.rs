@@ -1,18 +1,21 @@
 //! Random groups of every kind, and what they must have come to once all is healed.
 
-use highwater_engine::client::consumer::{CommitStyle, ConsumerApplication};
+use highwater_engine::client::consumer::{CommitStyle, Consumer, ConsumerApplication};
 use highwater_engine::protocol::{GroupProtocol, GroupState};
 use highwater_engine::sim::{Host, HostSpec, Random, World};
-use highwater_engine::types::TopicPartition;
+use highwater_engine::types::{SHARE_GROUP_STATE_TOPIC, TopicPartition};
 use highwater_script::session::Session;
 
 use crate::scene::Scene;
-use crate::{one_in, one_of, play, transactions};
+use crate::{one_in, one_of, play, topics, transactions};
 
 /// Short enough that sessions and locks end within a fault.
 pub const SHORT_TIMEOUTS: &str = " group.consumer.min.session.timeout.ms=6000 \
     group.consumer.session.timeout.ms=8000 group.share.min.record.lock.duration.ms=1000 \
     group.share.record.lock.duration.ms=4000";
+
+/// How many rounds a group gets to settle by itself, before an operator looks at it.
+const PATIENT_ROUNDS: u32 = 25;
 
 const PACKAGE: &str = "org.apache.kafka.clients.consumer.";
 const STRATEGY: &str = " partition.assignment.strategy=org.apache.kafka.clients.consumer.";
@@ -77,14 +80,47 @@ fn consumer_options(kind: u64, consumer: u64, random: &mut Random) -> String {
 }
 
 pub fn settle(session: &mut Session) {
-    for _ in 0..100 {
+    for round in 0..100 {
         if unsettled(session.world()).is_none() {
             return;
+        }
+        for group in ["g0", "g1"] {
+            free_if_stranded(session, group, round);
         }
         // A static member that came back too soon was turned away.
         let down = consumers(session.world()).filter(|host| host.is_down());
         let starts: String = down.map(|host| format!("start {}\n", host.name)).collect();
         play(session, &format!("{starts}wait 5s"));
+    }
+}
+
+/// Kafka leaves two kinds of group to the operator: one that waits for a leader epoch that only a
+/// deleted topic had, and a share group whose state was lost with `__share_group_state`.
+fn is_stranded(world: &World, consumer: &Consumer) -> bool {
+    world.metadata().partitions().any(|(partition, state)| {
+        let known = consumer.network.metadata.leader(&partition);
+        let awaits_epoch = known.is_some_and(|known| known.epoch > state.leader_epoch);
+        awaits_epoch && topics::was_deleted(world, &partition.topic)
+            || consumer.is_share()
+                && &*partition.topic == SHARE_GROUP_STATE_TOPIC
+                && world.auditor().was_ever_excused(&partition)
+    })
+}
+
+/// Kills a stranded group's members and deletes it, so that they start afresh.
+pub fn free_if_stranded(session: &mut Session, group: &str, round: u32) {
+    let world = session.world();
+    let members = (world.hosts())
+        .filter_map(|host| Some((host, &host.consumer()?.consumer)))
+        .filter(|(_, consumer)| &*consumer.settings.group == group);
+    if (round + 1).is_multiple_of(PATIENT_ROUNDS)
+        && members.clone().any(|(_, consumer)| is_stranded(world, consumer))
+    {
+        let kills: String = members.map(|(host, _)| format!("kill {}\n", host.name)).collect();
+        play(session, &format!("{kills}wait until members {group} == 0 within 90s"));
+        for tool in ["kafka-consumer-groups.sh", "kafka-share-groups.sh"] {
+            play(session, &format!("{tool} --delete --group {group}"));
+        }
     }
 }
 
@@ -131,7 +167,7 @@ fn check(world: &World, application: &ConsumerApplication) -> Result<(), &'stati
     Ok(())
 }
 
-fn log_end(world: &World, partition: &TopicPartition) -> Option<i64> {
+pub fn log_end(world: &World, partition: &TopicPartition) -> Option<i64> {
     let leader = world.node(world.metadata().partition(partition)?.leader?)?;
     Some(leader.disk.partitions.get(partition)?.log.end_offset())
 }

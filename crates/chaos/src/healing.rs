@@ -6,12 +6,12 @@ use highwater_engine::metadata::PartitionRegistration;
 use highwater_engine::sim::{Host, HostSpec, Program, Status};
 use highwater_script::session::Session;
 
-use crate::{groups, play, transactions};
+use crate::{Case, groups, play, topics, transactions};
 
 /// They grow, since a controlled shutdown that nobody answers takes five minutes.
 const ROUNDS_IN_SECONDS: [u64; 14] = [5, 5, 5, 5, 10, 10, 20, 20, 40, 60, 120, 120, 30, 30];
 
-pub fn heal(session: &mut Session, is_guarded: bool) {
+pub fn heal(session: &mut Session, case: &Case) {
     play(session, "heal");
     for seconds in ROUNDS_IN_SECONDS {
         let repairs: Vec<String> =
@@ -27,11 +27,12 @@ pub fn heal(session: &mut Session, is_guarded: bool) {
         repairs.iter().for_each(|line| play(session, line));
         play(session, &format!("wait {seconds}s"));
     }
+    topics::create_missing(session, case);
     for line in demands(session) {
         play(session, &line);
     }
     demand_that_writes_work(session);
-    transactions::settle(session, is_guarded);
+    transactions::settle(session, case.is_guarded);
     demand_that_replicas_agree(session);
     groups::settle(session);
 }

@@ -7,6 +7,7 @@ mod logs;
 mod rare;
 mod scene;
 mod shrink;
+mod topics;
 mod transactions;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -63,6 +64,7 @@ impl Case {
         if seed.is_multiple_of(8) {
             transactions::add_transactions(&mut case, &scene, &mut random);
         }
+        topics::add_deletions(&mut case, &scene, &mut random);
         case
     }
 
@@ -77,7 +79,7 @@ impl Case {
             session.finish();
             prepare(session.world_mut());
             self.lines.iter().for_each(|line| play(&mut session, line));
-            healing::heal(&mut session, self.is_guarded);
+            healing::heal(&mut session, self);
         }));
         let panic = played.err().map(|payload| {
             let text = payload.downcast_ref::<String>().map(String::as_str);

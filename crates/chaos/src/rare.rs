@@ -6,7 +6,7 @@ use highwater_engine::client::ClientError;
 use highwater_engine::client::producer::ProducerNote;
 use highwater_engine::collections::SortedSet;
 use highwater_engine::controller::{ChangeTrigger, Decision, Elected};
-use highwater_engine::group::{Departure, GroupEvent, GroupNote, Release};
+use highwater_engine::group::{Departure, GroupEvent, GroupNote, Release, TopicChange};
 use highwater_engine::log::{Deletion, Limit, LogEvent, LogNote, Removal};
 use highwater_engine::protocol::ErrorCode;
 use highwater_engine::raft::{RaftNote, Resignation};
@@ -90,6 +90,11 @@ pub const RARE_STATES: &[(&str, Detector)] = &[
     ("session expired", in_group!(GroupEvent::MemberRemoved(_, Departure::SessionExpired(_)))),
     ("poll interval exceeded", in_group!(GroupEvent::PollTimedOut(_))),
     ("static member returned", in_group!(GroupEvent::StaticMemberReturned(_))),
+    (
+        "racks changed under a group",
+        in_group!(GroupEvent::TopicChanged { change: TopicChange::Racks, .. }),
+    ),
+    ("position outlived its topic", in_group!(GroupEvent::ReadsNamesake { .. })),
     ("group migrated", in_group!(GroupEvent::Migrated(_))),
     ("offset moved back", in_group!(GroupEvent::OffsetMovedBack { .. })),
     ("work skipped", in_group!(GroupEvent::Skipped { was_received: true, .. })),

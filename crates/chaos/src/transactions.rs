@@ -3,13 +3,14 @@
 //! `feed` and the twins `x0` and `x1` write to `in`. The processors `j0` and `j1` copy it to `out`,
 //! which `strict` reads.
 
+use highwater_engine::client::consumer::Activity;
 use highwater_engine::log::{RecordId, TransactionIndex};
 use highwater_engine::sim::{Host, HostSpec, Random, World};
 use highwater_engine::types::OFFSETS_TOPIC;
 use highwater_script::session::Session;
 
 use crate::scene::Scene;
-use crate::{Case, one_in, one_of, play};
+use crate::{Case, groups, one_in, one_of, play, topics};
 
 const SHORT_TIMEOUTS: &str = " transaction.abort.timed.out.transaction.cleanup.interval.ms=2000";
 
@@ -170,10 +171,11 @@ pub fn settle(session: &mut Session, is_guarded: bool) {
         );
     }
     // Over the slowest links a processor drains about one record a second.
-    for _ in 0..400 {
+    for round in 0..400 {
         if unsettled(session.world(), is_guarded).is_none() {
             return;
         }
+        groups::free_if_stranded(session, "job", round);
         let down = session.world().hosts().filter(|host| {
             is_ours(host) && host.is_down() && matches!(host.spec, HostSpec::Consumer(_))
         });
@@ -196,13 +198,28 @@ fn committed_events(world: &World, topic: &str) -> Option<Vec<RecordId>> {
     Some(events)
 }
 
-/// What keeps the output from holding each input exactly once.
+/// Whether each partition of the input has a processor that waits at its end.
+fn is_input_processed(world: &World) -> bool {
+    let processors = ["j0", "j1"].into_iter().filter_map(|name| world.host_named(name)?.consumer());
+    let idle = processors.filter(|it| it.activity == Activity::Polling);
+    world.metadata().partitions().filter(|(it, _)| &*it.topic == "in").all(|(partition, _)| {
+        let mut positions = idle.clone().filter_map(|it| it.consumer.positions.get(&partition));
+        positions.any(|position| position.known_offset() == groups::log_end(world, &partition))
+    })
+}
+
+/// What keeps the output from holding each input exactly once. If either topic was deleted, the
+/// processors must only have caught up.
 pub fn unsettled(world: &World, is_guarded: bool) -> Option<String> {
     let strict = world
         .host_named("strict")
         .filter(|_| is_promised(world, is_guarded) && world.host_named("j0").is_some())?;
     let received = world.auditor().consumer(strict.id).map_or(0, |ledger| ledger.received);
+    let is_whole = !topics::was_deleted(world, "in") && !topics::was_deleted(world, "out");
     match (committed_events(world, "in"), committed_events(world, "out")) {
+        (Some(_), Some(_)) if !is_whole => {
+            (!is_input_processed(world)).then(|| "the processors have not caught up".into())
+        }
         (Some(input), Some(output)) if input != output => Some(format!(
             "out does not hold each input once: {} in, {} out",
             input.len(),

@@ -80,7 +80,9 @@ impl Group {
         subscription: &Subscription,
     ) -> Result<(), ErrorCode> {
         let (settings, wanted) = (turn.settings, &*subscription.remote_assignor);
-        if !wanted.is_empty() && !settings.assignors.split(',').any(|name| name.trim() == wanted) {
+        if !wanted.is_empty()
+            && !Assignor::listed_in(&settings.assignors).any(|it| it.name() == wanted)
+        {
             return Err(ErrorCode::UnsupportedAssignor);
         }
         let limit =
@@ -217,16 +219,17 @@ impl Group {
 
     /// The one that most members ask for, or else the broker's first.
     fn preferred_assignor(&self, turn: &Turn) -> Assignor {
-        let votes = |name: &str| {
-            let members = self.metadata.members.values();
-            members.filter(|member| &*member.subscription.remote_assignor == name).count()
-        };
-        let offered = turn.settings.assignors.rsplit(',').map(str::trim);
-        match offered.max_by_key(|name| votes(name)) {
-            _ if self.is_share() => Assignor::Simple,
-            Some("range") => Assignor::Range,
-            _ => Assignor::Uniform,
+        if self.is_share() {
+            return Assignor::Simple;
         }
+        let votes = |assignor: &Assignor| {
+            let members = self.metadata.members.values();
+            members
+                .filter(|member| &*member.subscription.remote_assignor == assignor.name())
+                .count()
+        };
+        let offered = Assignor::listed_in(&turn.settings.assignors);
+        offered.rev().max_by_key(votes).unwrap_or(Assignor::Uniform)
     }
 
     /// Whether a member other than `id` has yet to give the partition up.

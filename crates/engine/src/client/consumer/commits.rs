@@ -54,8 +54,8 @@ impl Commit {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Commits {
     pending: Vec<Commit>,
-    /// A KIP-848 consumer's asynchronous commits wait for a coordinator however long it takes
-    /// (`CommitRequestManager`). Their deadlines start when they leave this queue.
+    /// A KIP-848 consumer's asynchronous commits wait here until it knows of a coordinator,
+    /// however long that takes (`CommitRequestManager`). Then each is tried once.
     queued: VecDeque<Commit>,
     made: u32,
     results: Vec<CommitResult>,
@@ -172,7 +172,9 @@ impl Consumer {
         if self.closing.is_some() && self.link.node.is_none() {
             self.commits.queued.clear();
         }
-        if !self.commits.queued.is_empty() && self.link.is_ready(ctx, &mut self.network) {
+        if !self.commits.queued.is_empty()
+            && (self.link.node.is_some() || self.link.is_ready(ctx, &mut self.network))
+        {
             let deadline = ctx.now() + self.network.settings.request_timeout;
             while self.commits.pending.len() < MAX_IN_FLIGHT as usize
                 && let Some(commit) = self.commits.queued.pop_front()
@@ -223,11 +225,11 @@ impl Consumer {
         self.commits.pending.push(commit);
     }
 
-    /// A classic consumer fails the asynchronous commits that waited for a coordinator.
+    /// Fails the asynchronous commits that were on their way to it.
     pub(super) fn on_coordinator_lost(&mut self, ctx: &mut Context, cause: Cause) {
         for mut commit in std::mem::take(&mut self.commits.pending) {
             commit.cause = cause.or(commit.cause);
-            if self.is_classic() && !commit.is_retried() {
+            if !commit.is_retried() {
                 self.finish_commit(ctx, commit, Some(ErrorCode::CoordinatorNotAvailable.into()));
             } else {
                 self.commits.pending.push(commit);

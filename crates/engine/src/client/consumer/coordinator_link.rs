@@ -26,6 +26,11 @@ pub struct CoordinatorLink {
     group: Text,
     /// The broker that it takes for the coordinator.
     pub node: Option<NodeId>,
+    /// The classic consumer watches its connection. The others find out that their coordinator is
+    /// gone only when a request to it fails (`CoordinatorRequestManager`).
+    watches_connection: bool,
+    /// Whether a request waits for the connection to be made.
+    is_connecting: bool,
     /// The broker that a FindCoordinator is out to.
     asked: Option<NodeId>,
     lookup_at: Millis,
@@ -37,8 +42,8 @@ pub struct CoordinatorLink {
 }
 
 impl CoordinatorLink {
-    pub(super) fn new(group: Text) -> Self {
-        Self { group, ..Self::default() }
+    pub(super) fn new(group: Text, watches_connection: bool) -> Self {
+        Self { group, watches_connection, ..Self::default() }
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -56,7 +61,8 @@ impl CoordinatorLink {
     /// Whether a request can go now. If not, it looks the coordinator up or connects to it.
     pub(super) fn is_ready(&mut self, ctx: &mut Context, network: &mut NetworkClient) -> bool {
         if let Some(node) = self.node {
-            return network.ready(ctx, Lane::Coordinator.to(node)).is_some();
+            self.is_connecting = network.ready(ctx, Lane::Coordinator.to(node)).is_none();
+            return !self.is_connecting;
         }
         if ctx.now() < self.lookup_at {
             network.wake_by(ctx, self.lookup_at);
@@ -119,7 +125,11 @@ impl CoordinatorLink {
         network: &NetworkClient,
         channel: Channel,
     ) {
-        let peer = if channel.lane == Lane::Coordinator { self.node } else { self.asked };
+        let is_noticed = self.watches_connection || self.is_connecting || !self.is_idle();
+        let peer = match channel.lane {
+            Lane::Coordinator => self.node.filter(|_| is_noticed),
+            _ => self.asked,
+        };
         if peer == Some(channel.node) {
             self.asked = None;
             self.forget(ctx, network, ctx.blame(channel.node, self.heard_at));

@@ -23,17 +23,19 @@ pub(super) struct Reconciler {
 
 impl Consumer {
     pub(super) fn keep_membership(&mut self, ctx: &mut Context) {
-        if self.is_polling() {
+        // A share consumer has no rebalance callbacks, so it needs a poll only once it is overdue.
+        let is_on_time = self.away.is_some_and(|away| ctx.now() < away.until);
+        if self.is_polling() || self.is_share() && is_on_time {
             self.reconcile(ctx);
         }
-        if self.status == MemberStatus::Outside
-            || self.link.awaits_heartbeat()
-            || !self.link.is_ready(ctx, &mut self.network)
-        {
+        if self.status == MemberStatus::Outside || self.link.awaits_heartbeat() {
             return;
         }
-        if ctx.now() < self.heartbeat_at {
+        if self.link.node.is_some() && ctx.now() < self.heartbeat_at {
             return self.network.wake_by(ctx, self.heartbeat_at);
+        }
+        if !self.link.is_ready(ctx, &mut self.network) {
+            return;
         }
         self.heartbeat_at = ctx.now() + self.reconciler.heartbeat_interval;
         let owned = (!self.reconciler.is_confirmed).then(|| self.owned());

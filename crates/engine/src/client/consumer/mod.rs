@@ -115,7 +115,7 @@ impl Consumer {
                 &spec.bootstrap_servers,
                 settings.auto_create_topics,
             ),
-            link: CoordinatorLink::new(settings.group.clone()),
+            link: CoordinatorLink::new(settings.group.clone(), is_classic),
             positions: SortedMap::new(),
             member_id: if is_classic { Text::default() } else { new_member_id(ctx.random, None) },
             epoch: if is_classic { NO_GENERATION } else { JOIN_EPOCH },

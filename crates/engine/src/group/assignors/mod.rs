@@ -86,6 +86,17 @@ impl Assignor {
         names.iter().position(|known| *known == name).map(|index| Self::CLASSIC[index])
     }
 
+    /// Those in `group.consumer.assignors`, which may give short names or classes.
+    pub(super) fn listed_in(setting: &str) -> impl DoubleEndedIterator<Item = Self> {
+        setting.split(',').filter_map(|name| {
+            match name.trim().trim_start_matches("org.apache.kafka.coordinator.group.assignor.") {
+                "range" | "RangeAssignor" => Some(Self::Range),
+                "uniform" | "UniformAssignor" => Some(Self::Uniform),
+                _ => None,
+            }
+        })
+    }
+
     /// `topics` are sorted by name.
     pub(crate) fn assign(self, members: &[Candidate], topics: &[TopicLayout]) -> Vec<Partitions> {
         let task = Task::new(members, topics);

@@ -87,6 +87,7 @@ impl Cluster<'_> {
             }
             (GroupState, Subject::Name(group)) => self.group(group)?.state,
             (Members, Subject::Name(group)) => self.group(group)?.members.to_string(),
+            (Lag, Subject::Name(group)) if self.committed(group)?.is_empty() => "none".into(),
             (Lag | Reprocessed | Skipped, Subject::Name(group)) => {
                 self.progress_fact(query.fact, group)?.to_string()
             }
@@ -187,7 +188,7 @@ impl Cluster<'_> {
     }
 
     /// Retention and compaction leave an offset empty. A lost record's offset is past the end of
-    /// the log, or holds another record.
+    /// the log, or holds another record. What went with a deleted topic is not lost.
     fn lost(&mut self, topic: &str) -> Result<usize> {
         let mut lost = 0;
         for partition in self.metadata.partitions_of(topic) {
@@ -199,6 +200,7 @@ impl Cluster<'_> {
             let acks = self.clients.iter().flat_map(|client| &client.ledger.acks);
             lost += acks
                 .filter(|ack| format!("{}-{}", ack.topic, ack.partition) == partition)
+                .filter(|ack| Some(&ack.at) > self.metadata.deleted_at.get(topic))
                 .filter(|ack| !ids.contains(&ack.id))
                 .filter(|ack| !(0..end).contains(&ack.offset) || offsets.contains(&ack.offset))
                 .count();

@@ -28,6 +28,8 @@ pub struct Ack {
     pub topic: String,
     pub partition: i32,
     pub offset: i64,
+    #[serde(skip)]
+    pub at: u64,
 }
 
 #[derive(Default)]
@@ -53,7 +55,7 @@ impl Ledger {
         match event {
             Event::StandingBy | Event::Started => {}
             Event::Sent { count } => self.sent += count,
-            Event::Acked(ack) => self.acks.push(ack),
+            Event::Acked(ack) => self.acks.push(Ack { at, ..ack }),
             Event::Failed { error } => {
                 self.failed += 1;
                 self.note(at, Event::Error { error });

@@ -39,6 +39,8 @@ pub struct Metadata {
     pub brokers: BTreeMap<i32, Vec<BrokerChange>>,
     /// Topics with `flush.messages=1`, which lose nothing with the power.
     pub flushed_topics: Vec<String>,
+    /// When a topic of each name was last deleted.
+    pub deleted_at: BTreeMap<String, u64>,
     topic_names: BTreeMap<String, String>,
     committed_end: i64,
     log_sizes: Vec<u64>,
@@ -120,6 +122,7 @@ impl Metadata {
                 for partition in self.partitions_of(&topic) {
                     self.partitions.remove(&partition);
                 }
+                self.deleted_at.insert(topic, at);
                 return Ok(());
             }
             "ClearElrRecord" => {

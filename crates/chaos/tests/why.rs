@@ -5,7 +5,7 @@ use highwater_script::why::{self, Step, Subject};
 #[test]
 fn every_loss_and_duplicate_goes_back_to_the_user() {
     // Creating the topic is the user's doing too, but explains nothing.
-    let is_root = |step: &Step| step.is_users && !step.text.starts_with("Topic ");
+    let is_root = |step: &Step| step.is_users && !step.text.contains(" is created");
     let mut explained = 0;
     for seed in 1..=1_000 {
         let session = Case::generate(seed).run().session;

@@ -191,6 +191,8 @@ pub enum TopicChange {
     /// It has this many partitions now.
     Partitions(i32),
     Racks,
+    /// The consumer has gone back to `bootstrap.servers`, and knows no partitions.
+    Forgotten,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

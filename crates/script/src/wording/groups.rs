@@ -164,6 +164,9 @@ pub(super) fn describe(
             TopicChange::Partitions(count) => t!(
                 "{who}, which assigns for group {group}, sees that {topic} now has {count} {count|partition|partitions}."
             ),
+            TopicChange::Forgotten => t!(
+                "{who}, which assigns for group {group}, could reach none of the brokers that it knew, and has forgotten the partitions of {topic}."
+            ),
             TopicChange::Racks => t!(
                 "{who}, which assigns for group {group} by client.rack, sees that the racks of {topic} have changed. A broker counts for its rack only while it is unfenced."
             ),

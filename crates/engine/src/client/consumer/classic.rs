@@ -40,6 +40,10 @@ pub(super) struct ClassicMember {
     brokers: Vec<NodeId>,
 }
 
+fn is_unknown(topic: &KnownTopic) -> bool {
+    topic.leaders.is_empty() && topic.error.is_none()
+}
+
 impl Consumer {
     /// Only a member whose assignors are all cooperative keeps its partitions through a rebalance.
     pub fn is_eager(&self) -> bool {
@@ -84,7 +88,8 @@ impl Consumer {
             self.adopt(ctx, partitions.clone());
         }
         if matches!(self.classic.step, Step::Nothing) {
-            let Some(changed) = self.changed_topic() else { return };
+            // Without a coordinator it does not look, so it misses a change that is undone by then.
+            let Some(changed) = self.link.node.and_then(|_| self.changed_topic()) else { return };
             let listed = &self.network.metadata.brokers;
             let gone = self.classic.brokers.iter().filter(|broker| !listed.contains(broker));
             let fault = gone.filter_map(|&broker| ctx.blame(broker, ctx.now())).max();
@@ -119,7 +124,10 @@ impl Consumer {
     fn changed_topic(&self) -> Option<GroupEvent> {
         self.classic.assigned_topics.iter().find_map(|then| {
             let now = self.network.metadata.layout(&then.name);
-            let change = if now.partitions != then.partitions {
+            let is_forgotten = self.network.metadata.topics.get(&then.name).is_some_and(is_unknown);
+            let change = if is_forgotten && then.partitions > 0 {
+                TopicChange::Forgotten
+            } else if now.partitions != then.partitions {
                 TopicChange::Partitions(now.partitions)
             } else if self.subscription.rack.is_some() && now.racks != then.racks {
                 TopicChange::Racks
@@ -145,7 +153,6 @@ impl Consumer {
         let topics: SortedSet<Text> = subscribed.cloned().collect();
         topics.iter().for_each(|topic| self.network.track_topic(topic));
         let metadata = &self.network.metadata;
-        let is_unknown = |topic: &KnownTopic| topic.leaders.is_empty() && topic.error.is_none();
         if !topics.is_empty() && metadata.topics.values().any(is_unknown) {
             return;
         }

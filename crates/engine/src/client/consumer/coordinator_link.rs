@@ -61,7 +61,15 @@ impl CoordinatorLink {
     /// Whether a request can go now. If not, it looks the coordinator up or connects to it.
     pub(super) fn is_ready(&mut self, ctx: &mut Context, network: &mut NetworkClient) -> bool {
         if let Some(node) = self.node {
-            self.is_connecting = network.ready(ctx, Lane::Coordinator.to(node)).is_none();
+            let channel = Lane::Coordinator.to(node);
+            self.is_connecting = network.ready(ctx, channel).is_none();
+            // A coordinator that it may not reconnect to yet counts as none
+            // (`AbstractCoordinator.checkAndGetCoordinator`), and the next poll looks again.
+            if self.watches_connection && !ctx.is_open(channel) {
+                self.failed_lookups = 0;
+                self.forget(ctx, network, ctx.blame(node, self.heard_at));
+                network.wake_by(ctx, self.lookup_at);
+            }
             return !self.is_connecting;
         }
         if ctx.now() < self.lookup_at {

@@ -194,10 +194,11 @@ impl Auditor {
         let meanwhile = |cause: Cause| {
             cause.filter(|&id| scene.notes.get(id).is_some_and(|note| note.at >= sent_at))
         };
-        let fault = retry
-            .is_none()
-            .then(|| scene.faults.blame(record.producer, &replicas, sent_at))
-            .flatten();
+        // A producer whose leader waits in vain for a follower cannot tell why it has to retry.
+        let is_explained =
+            retry.and_then(|id| scene.notes.get(id)).is_some_and(|note| !note.causes.is_empty());
+        let fault =
+            scene.faults.blame(record.producer, &replicas, sent_at).filter(|_| !is_explained);
         [retry, fault, meanwhile(audit.state.leader_cause), meanwhile(audit.state.isr_cause)]
     }
 

@@ -104,6 +104,19 @@ impl SharePartition {
         self.apply(ctx, &state);
     }
 
+    /// The offset of the first record that is free to be locked, or else of the first new one.
+    fn next_available(&self) -> Option<Offset> {
+        let next = self.records.iter().position(|record| record.state == RecordState::Available);
+        Some(self.start_offset? + next.unwrap_or(self.records.len()) as Offset)
+    }
+
+    /// How much the log holds from there on, which `fetch.min.bytes` is measured against.
+    pub(super) fn bytes_ahead(&self, ctx: &Context, led: &Partition) -> u64 {
+        let Some(from) = self.next_available() else { return 0 };
+        let end = led.readable_end(ctx, self.settings.isolation == Isolation::ReadCommitted);
+        led.log(ctx).read(from, end).map(|entry| u64::from(entry.payload.size)).sum()
+    }
+
     /// Locks available records for a member, as many as it wants and the window allows.
     pub(super) fn acquire(
         &mut self,
@@ -186,10 +199,8 @@ impl SharePartition {
 
     /// Moves the window past what the log no longer holds.
     fn pass_removed_records(&mut self, ctx: &mut Context, led: &Partition) {
-        let Some(start) = self.start_offset else { return };
+        let Some((start, offset)) = self.start_offset.zip(self.next_available()) else { return };
         let (log, partition) = (led.log(ctx), self.key.partition.clone());
-        let next = self.records.iter().position(|record| record.state == RecordState::Available);
-        let offset = start + next.unwrap_or(self.records.len()) as Offset;
         let log_start = log.start_offset();
         let mut ahead = log.read(start, led.high_watermark).flat_map(|entry| entry.records());
         let first = ahead.find(|(at, _)| *at >= start).map_or(led.high_watermark, |(at, _)| at);

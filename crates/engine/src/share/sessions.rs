@@ -158,15 +158,24 @@ impl ShareSessions {
     fn serve(&mut self, ctx: &mut Context, image: &MetadataImage, replicas: &Replicas) {
         self.parked.retain_mut(|Parked { from, request, deadline, response, writes }| {
             let wants_records = response.records.is_empty() && ctx.now() <= *deadline;
+            let bytes_ahead = |name: &TopicPartition| {
+                let held = self.partitions.get(&(request.group.clone(), name.clone()))?;
+                Some(held.bytes_ahead(ctx, replicas.led(image, name, None).ok()?))
+            };
+            let has_enough = request.min_bytes <= 1
+                || ctx.now() >= *deadline
+                || request.partitions.iter().filter_map(bytes_ahead).sum::<u64>()
+                    >= request.min_bytes;
             // Starting somewhere else each time keeps a busy partition from starving the rest.
             let count = if wants_records { request.partitions.len() } else { 0 };
             let first = ctx.now() % count.max(1) as u64;
             for name in request.partitions.iter().cycle().skip(first as usize).take(count) {
                 let held = self.partitions.get_mut(&(request.group.clone(), name.clone()));
                 match held.zip(replicas.led(image, name, None).ok()) {
-                    Some((held, led)) => {
+                    Some((held, led)) if has_enough => {
                         held.acquire(ctx, led, *from, request, &mut response.records)
                     }
+                    Some(_) => {}
                     None => response.has_stale_partition = true,
                 }
             }

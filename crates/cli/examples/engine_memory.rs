@@ -1,4 +1,5 @@
-//! Whether the engine's memory levels off in the benchmark scene, once every log is cleaned.
+//! Whether the engine's memory levels off in the benchmark scene, once every log is cleaned, and
+//! what an idle week takes.
 
 use highwater_script::session::Session;
 use peak_alloc::PeakAlloc;
@@ -11,7 +12,21 @@ const TEN_MINUTE_LOGS: &str = "\ncluster log.retention.ms=600000 log.roll.ms=600
     metadata.max.retention.ms=600000 metadata.log.segment.ms=600000 \
     metadata.log.max.snapshot.interval.ms=600000 ";
 
+const IDLE_WEEK: &str = "topic t\nproducer p topic=t\nsend p 5\nconsumer k topics=t\nwait 7d";
+
 fn main() {
+    busy_day();
+    idle_week();
+}
+
+fn idle_week() {
+    HEAP.reset_peak_usage();
+    Session::new(IDLE_WEEK, None).expect("the script is valid").finish();
+    let peak = HEAP.peak_usage() as f64 / 1e6;
+    println!("Engine memory in an idle week, with a consumer: {peak:.2} MB (target: under 5 MB)");
+}
+
+fn busy_day() {
     let script = SCENE.replace("\ncluster ", TEN_MINUTE_LOGS);
     let mut session = Session::new(&script, None).expect("the scene is valid");
     session.finish();

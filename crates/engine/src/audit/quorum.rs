@@ -96,12 +96,12 @@ impl Auditor {
             return self.follow_rewritten_metadata(scene, host, to);
         }
         let hosts = scene.hosts;
-        for entry in hosts[host.index()].disk.raft.log.read(self.image.end_offset, to) {
+        for entry in hosts[host.index()].disk.raft.log.batches(self.image.end_offset, to) {
             if self.quorum.committed_epoch_at(entry.base_offset) != Some(entry.epoch) {
                 self.quorum.committed_epochs.push((entry.base_offset, entry.epoch));
             }
             note_decisions(scene, &entry.payload);
-            for (record, cause) in entry.payload.iter() {
+            for (record, cause) in entry.metadata_records() {
                 self.apply_committed(scene, record, *cause);
             }
             self.check_isrs(scene, &entry.payload);
@@ -117,13 +117,11 @@ impl Auditor {
         }
         let mut image =
             storage.snapshot.as_ref().map(|snapshot| snapshot.image.clone()).unwrap_or_default();
-        for (record, cause) in
-            storage.log.read(image.end_offset, to).flat_map(|entry| entry.payload.iter())
-        {
+        for (record, cause) in storage.log.records(image.end_offset, to) {
             image.apply(record, *cause);
         }
         self.quorum.committed_epochs =
-            storage.log.read(0, to).map(|entry| (entry.base_offset, entry.epoch)).collect();
+            storage.log.batches(0, to).map(|entry| (entry.base_offset, entry.epoch)).collect();
         self.quorum.committed_epochs.dedup_by_key(|&mut (_, epoch)| epoch);
         self.partitions.retain(|partition, _| image.partition(partition).is_some());
         self.image = image.into();

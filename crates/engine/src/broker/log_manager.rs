@@ -6,7 +6,7 @@ use crate::config::LogManagerSettings;
 use crate::log::{Batch, Cleaning, Deletion, Entry, Limit, LogEvent, LogNote};
 use crate::metadata::MetadataImage;
 use crate::sim::{BrokenRule, Cause, Context, PartitionDirectory};
-use crate::types::{Millis, Offset};
+use crate::types::{Millis, OFFSETS_TOPIC, Offset};
 
 /// Kafka's cleaner can spin without a pause, which would leave no time for anything else here.
 const LEAST_PERIOD_MS: Millis = 50;
@@ -71,6 +71,10 @@ impl Broker {
             // The cleaner sees to the retention of the logs that it compacts.
             let has_moved = match (task, partition.settings.cleanup_policy.compacts) {
                 (LogTask::Retention, false) => partition.delete_old_segments(ctx),
+                (LogTask::Retention, true) if &*partition.name.topic == OFFSETS_TOPIC => {
+                    partition.forget_repeated_commits(ctx);
+                    false
+                }
                 (LogTask::Cleaner, true) => {
                     partition.compact(ctx);
                     partition.delete_old_segments(ctx)
@@ -196,6 +200,15 @@ impl Partition {
                 compaction: None,
                 note,
             });
+        }
+    }
+
+    /// This saves the model's memory and is no deed of Kafka's, so it leaves no note.
+    fn forget_repeated_commits(&self, ctx: &mut Context) {
+        let now = ctx.now();
+        if self.directory_mut(ctx).log.forget_repeated_commits(now, self.high_watermark) {
+            let partition = self.name.clone();
+            ctx.observe(Observation::LogCleaned { partition, compaction: None, note: None });
         }
     }
 

@@ -3,7 +3,9 @@
 mod batch;
 mod cleaner;
 mod index;
+mod no_ops;
 mod notes;
+mod repeated_commits;
 mod segments;
 mod transactions;
 
@@ -116,6 +118,16 @@ impl<T> Log<T> {
 
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry<T>> + Clone {
         self.entries.iter()
+    }
+
+    pub fn entry_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Up to `most` entries, spread evenly over the log.
+    pub fn sample(&self, most: usize) -> impl Iterator<Item = &Entry<T>> + Clone {
+        let step = self.entries.len().div_ceil(most).max(1);
+        (0..self.entries.len()).rev().step_by(step).filter_map(|index| self.entries.get(index))
     }
 
     /// The entry that holds `offset`, and all after it.

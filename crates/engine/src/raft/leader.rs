@@ -174,7 +174,7 @@ impl RaftClient {
             let offset = fetch.log_end.end_offset;
             let waits = offset == own_end && high_watermark <= fetch.high_watermark && now < until;
             if !waits {
-                let entries = ctx.disk.raft.log.read_from(offset).cloned().collect();
+                let entries = ctx.disk.raft.log.batches(offset, own_end).collect();
                 self.answer(ctx, reply_to, Ok(QuorumAnswer::Records { entries, high_watermark }));
             }
             waits

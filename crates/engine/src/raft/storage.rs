@@ -5,10 +5,13 @@ use std::rc::Rc;
 use super::retention::MetadataFiles;
 use crate::log::{Entry, EpochEnd, Log};
 use crate::metadata::{MetadataBatch, MetadataImage, MetadataRecord};
+use crate::sim::PAGE_CACHE_FLUSH_MS;
 use crate::types::{Epoch, Millis, NodeId, Offset, Uuid};
 
 /// Stands for the offset of the voters that formatting wrote.
 const BOOTSTRAP_OFFSET: Offset = -1;
+/// Joining rewrites the end of the log, so it is done for this many offsets at a time.
+const JOINED_AT_ONCE: Offset = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ReplicaKey {
@@ -69,6 +72,8 @@ pub struct RaftStorage {
     pub(crate) files: MetadataFiles,
     /// Each voter set with its record's offset. Empty under `kraft.version` 0.
     voter_history: Vec<(Offset, VoterSet)>,
+    /// The no-ops below this offset are joined into runs.
+    joined_until: Offset,
 }
 
 impl RaftStorage {
@@ -126,10 +131,24 @@ impl RaftStorage {
             }
         }
         self.log.append_copy(now, entry);
+        if self.log.end_offset() % JOINED_AT_ONCE == 0 {
+            self.join_no_ops(now);
+        }
+    }
+
+    fn join_no_ops(&mut self, now: Millis) {
+        let durable = self.log.durable_offset(now.checked_sub(PAGE_CACHE_FLUSH_MS));
+        self.joined_until = self.joined_until.min(durable);
+        // What is not yet durable is rewritten too, so it waits until it has as much to join.
+        if durable - self.joined_until >= self.log.end_offset() - durable {
+            self.log.join_no_ops(self.joined_until..durable);
+            self.joined_until = durable;
+        }
     }
 
     pub(super) fn truncate_to(&mut self, offset: Offset) {
-        self.log.truncate_to(offset);
+        self.log.truncate_batches_to(offset);
+        self.joined_until = self.joined_until.min(offset);
         self.voter_history.retain(|(offset, _)| *offset < self.log.end_offset());
     }
 

@@ -43,11 +43,7 @@ impl MetadataLoader {
             self.image = snapshot.image.clone();
             delta.everything = true;
         }
-        for (record, cause) in storage
-            .log
-            .read(self.image.end_offset, committed)
-            .flat_map(|entry| entry.payload.iter())
-        {
+        for (record, cause) in storage.log.records(self.image.end_offset, committed) {
             self.image.apply(record, *cause);
             match record {
                 MetadataRecord::Partition(partition, _)

@@ -99,7 +99,8 @@ fn cell(
     committed: Offset,
 ) -> Option<Cell> {
     let entry = log.entry_at(offset)?;
-    let (record, _) = entry.payload.get((offset - entry.base_offset) as usize)?;
+    let (record, _) =
+        entry.payload.get((offset - entry.base_offset) as usize % entry.payload.len())?;
     let fate = if freshest.entry_at(offset).is_some_and(|other| other.epoch != entry.epoch) {
         Fate::Diverged
     } else if offset < committed {

@@ -1,6 +1,6 @@
 //! The line under the stage: what is going on, and the one next move.
 
-use super::{Action, Dialog, Store, Tone, hints};
+use super::{Action, Dialog, Drawer, Store, Tone, hints};
 
 #[derive(Clone, PartialEq)]
 pub struct Caption {
@@ -38,6 +38,17 @@ impl NextMove {
 impl Store {
     /// The script's own caption, a ready scene's, or else a hint that fits what is on show.
     pub fn caption(&self) -> Caption {
+        if let Some(stop) = self.session().out_of_memory() {
+            let text = t!(
+                "Line {}: {} You can still go back in time and act there.",
+                stop.line,
+                stop.problem
+            );
+            let caption = Caption::new(Tone::Bad, &text);
+            let edit =
+                NextMove::new(&t!("Edit the script"), Action::SetDrawer(Some(Drawer::Script)));
+            return if self.options.is_page() { caption.offering(edit) } else { caption };
+        }
         if let Some(caption) = self.session().caption() {
             return Caption::new(Tone::Plain, caption);
         }

@@ -65,13 +65,15 @@ impl Player {
             let until = self.timeline.now() + self.pacing.simulated_ms(self.pace, elapsed_us);
             self.clock.work_for(PLAY_SLICE_MS, &mut |steps| {
                 self.timeline.play(until, steps);
-                self.timeline.now() >= until
+                self.timeline.now() >= until || self.timeline.session().out_of_memory().is_some()
             });
             self.read_events();
         }
         let end = self.timeline.end();
         self.clock.work_for(SURVEY_SLICE_MS, &mut |steps| !self.timeline.survey(steps));
-        self.playing || self.timeline.end() != end
+        let has_changed = self.playing || self.timeline.end() != end;
+        self.playing &= self.session().out_of_memory().is_none();
+        has_changed
     }
 
     pub fn apply(&mut self, playback: Playback) {
@@ -144,7 +146,10 @@ impl Player {
         }
         let latest = |player: &Player| player.story.latest().map(|entry| entry.id);
         let (before, limit) = (latest(self), self.timeline.now() + LONGEST_SKIP_MS);
-        while latest(self) == before && self.timeline.now() < limit {
+        while latest(self) == before
+            && self.timeline.now() < limit
+            && self.session().out_of_memory().is_none()
+        {
             self.timeline.play(self.timeline.now() + STEP_MS, u32::MAX);
             self.read_events();
         }

@@ -72,3 +72,11 @@ test("the stage is saved as a picture, with its caption as text", async ({ playg
   expect(text).toContain(MARKUP);
   expect(await page.evaluate(() => document.querySelectorAll("img, script, parsererror").length)).toBe(0);
 });
+
+test("speaker notes are embedded only when they are ticked", async ({ playground: it, page }) => {
+  await it.openAtEnd("topic orders\nsay Hello notes='Speak slowly'\n");
+  await it.click("Share", "Embed");
+  expect(await snippet(page, "Element")).not.toContain("Speak slowly");
+  await page.getByLabel("Include the speaker's notes").check();
+  await expect.poll(() => snippet(page, "Element")).toContain("Speak slowly");
+});

@@ -91,3 +91,11 @@ test("a run is saved without its secrets, and files open as people save them", a
   await expect(it.fact("sales-0", "leader")).toHaveText("3");
   await expect(page.getByRole("heading", { name: "My run" })).toBeVisible();
 });
+
+test("the dialog shows the script that the link holds, comments included", async ({ playground: it, page }) => {
+  await it.openAtEnd("# Ask Ada first\ntopic orders\nproducer shop topic=orders sasl.passwd=hunter2\n");
+  await it.click("Share", "Link or file");
+  const shown = page.getByRole("group", { name: "The script that the link and the file hold" });
+  await expect(shown).toContainText("# Ask Ada first");
+  await expect(shown).toContainText("sasl.passwd=hidden");
+});

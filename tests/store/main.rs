@@ -5,6 +5,7 @@ mod course;
 mod demo;
 mod link;
 mod logs;
+mod memory;
 mod reload;
 mod report;
 mod scenes;

@@ -28,6 +28,7 @@ pub fn report(
         "result": result,
         "seed": session.world().cluster().seed,
         "time_ms": session.now(),
+        "memory_bytes": session.memory_bytes(),
         "trace_hash": format!("{:016x}", session.trace_hash()),
         "output": Value::from_iter(session.output().iter().map(entry)),
         "violations": Value::from_iter(violations(session).map(|(at, text)| json!({ "time_ms": at, "text": text }))),

@@ -7,6 +7,7 @@ pub mod client;
 pub mod collections;
 pub mod config;
 pub mod controller;
+pub mod footprint;
 pub mod group;
 pub mod log;
 pub mod metadata;

@@ -9,7 +9,7 @@ use crate::sim::{Cause, HostId};
 use crate::types::{Millis, NodeId, Offset, Text, TopicPartition};
 
 /// How long after its sending a removed record is still remembered.
-const REMEMBERED_MS: Millis = 600_000;
+pub const REMEMBERED_MS: Millis = 600_000;
 
 /// What the application was told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

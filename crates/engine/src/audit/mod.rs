@@ -21,7 +21,7 @@ pub use events::SinkLedger;
 pub use findings::{AuditNote, Excuse, LossReason, Violation};
 pub use group_ledger::{ConsumerLedger, GroupLedger, PartitionProgress};
 pub use groups::{GroupObservation, GroupViolation, Progress};
-pub use ledger::{ClientLedger, Outcome, RecordFate, TopicLedger};
+pub use ledger::{ClientLedger, Outcome, REMEMBERED_MS, RecordFate, TopicLedger};
 pub use transactions::{TxnObservation, TxnViolation};
 
 use self::events::EventCounts;

@@ -60,6 +60,11 @@ impl PartitionAudit {
 }
 
 impl Auditor {
+    /// The partition's true log, and how many producer ids have written to it.
+    pub(crate) fn content(&self, partition: &TopicPartition) -> Option<(&Log<Batch>, usize)> {
+        self.partitions.get(partition).map(|audit| (&audit.log, audit.sequences.len()))
+    }
+
     pub(super) fn partition_mut(
         &mut self,
         partition: &TopicPartition,

@@ -151,6 +151,16 @@ impl Host {
         }
     }
 
+    /// The records that its application has been told to send, and has not got to.
+    pub(crate) fn unsent_records(&self) -> u64 {
+        let unread = self.unread.iter().map(|input| match input {
+            Input::Command(ClientCommand::Send(send)) => send.count,
+            Input::Command(ClientCommand::Resend(count, _)) => *count,
+            _ => 0,
+        });
+        unread.sum::<u64>() + self.producer().map_or(0, ProducerApplication::unsent_records)
+    }
+
     pub fn is_down(&self) -> bool {
         matches!(self.status, Status::Down(_))
     }

@@ -113,6 +113,11 @@ impl Notes {
         self.0.get(id.number())
     }
 
+    /// How many it has not forgotten.
+    pub fn held(&self) -> usize {
+        self.0.held()
+    }
+
     /// The id that the next note will get.
     pub fn next_id(&self) -> NoteId {
         NoteId::numbered(self.0.next_number())

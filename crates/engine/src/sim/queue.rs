@@ -55,6 +55,11 @@ impl Queue {
         self.heap.push(Scheduled { at: at.max(self.now), order: self.scheduled, event });
     }
 
+    /// How many events have come due so far.
+    pub fn handled(&self) -> u64 {
+        self.scheduled - self.heap.len() as u64
+    }
+
     pub fn next_at(&self) -> Option<Millis> {
         self.heap.peek().map(|next| next.at)
     }

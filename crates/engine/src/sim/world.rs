@@ -14,6 +14,8 @@ use crate::metadata::MetadataImage;
 use crate::txn::Transaction;
 use crate::types::{Millis, NodeId, OFFSETS_TOPIC, TRANSACTION_STATE_TOPIC};
 
+const OBSERVATIONS_ROOM: usize = 4_096;
+
 #[derive(Clone, Debug)]
 pub struct World {
     pub(super) kernel: Kernel,
@@ -37,6 +39,10 @@ impl World {
     /// A hash of every input that any process has handled, and when.
     pub fn trace_hash(&self) -> u64 {
         self.trace_hash
+    }
+
+    pub fn events_handled(&self) -> u64 {
+        self.kernel.queue.handled()
     }
 
     pub fn notes(&self) -> &Notes {
@@ -227,6 +233,8 @@ impl World {
         for observation in observations.drain(..) {
             self.auditor.observe(&mut scene, host, observation);
         }
+        // A burst of records would otherwise leave its room behind for the rest of the run.
+        observations.shrink_to(OBSERVATIONS_ROOM);
         self.auditor.tick(&mut scene);
     }
 

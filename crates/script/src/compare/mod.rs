@@ -61,9 +61,11 @@ impl Comparison {
         &self.changed
     }
 
-    /// Whether it has the original's clicks, and is at the original's moment.
+    /// Whether it has the original's clicks, and is at the original's moment or as near as it gets.
     pub fn is_level_with(&self, original: &Timeline) -> bool {
-        self.revision == original.revision() && self.session().now() == original.now()
+        let (own, wanted) = (self.session().now(), original.now());
+        let has_stopped_short = own < wanted && self.session().out_of_memory().is_some();
+        self.revision == original.revision() && (own == wanted || has_stopped_short)
     }
 
     pub fn script(&self) -> &str {
@@ -92,7 +94,8 @@ impl Comparison {
             self.changed.run_ahead(self.horizon(original), max_steps);
         }
         self.find_divergence(original);
-        Ok(is_there && self.changed.end() >= self.horizon(original))
+        let has_stopped = self.changed.head().out_of_memory().is_some();
+        Ok(is_there && (has_stopped || self.changed.end() >= self.horizon(original)))
     }
 
     /// An event that the original has just had is only its own if the changed run does not have it

@@ -170,6 +170,11 @@ impl Session {
         let mut jobs = std::mem::take(&mut self.jobs);
         let mut progressed = false;
         jobs.retain_mut(|job| {
+            // Many tools may print in one millisecond.
+            if !self.check_memory() {
+                progressed = true;
+                return false;
+            }
             match self.advance_step(job) {
                 Ok(State::Waiting) => return true,
                 Ok(State::Called) => {}

@@ -56,6 +56,9 @@ impl Session {
     /// Runs another script on the world that this one has left, for trying out many lines without
     /// reading the earlier ones again. The run is then no longer its script.
     pub fn continue_with(&mut self, script: &str, max_steps: u32) -> Result<(), Refusal> {
+        if let Some(stop) = self.out_of_memory() {
+            return Err(stop.clone());
+        }
         self.script = Rc::new(Script::parse(script.into())?);
         (self.next, self.tool_failure) = (0, None);
         self.jobs.clear();
@@ -117,6 +120,9 @@ impl Session {
         let statements = parse_without_secrets(lines)?;
         if statements.is_empty() {
             return Ok(());
+        }
+        if let Some(stop) = self.out_of_memory() {
+            return Err(stop.problem.clone().at(1));
         }
         let mut text = String::new();
         for statement in &statements {

@@ -9,6 +9,7 @@ mod consumers;
 mod facts;
 mod jobs;
 mod live;
+mod memory;
 mod names;
 mod output;
 mod reopening;
@@ -21,6 +22,7 @@ pub use clients::Client;
 pub(crate) use jobs::{Job, Step};
 pub use live::Joining;
 pub(crate) use live::line_as_given;
+pub use memory::{MEMORY_LIMIT_BYTES, MemoryUse};
 pub use output::{Check, Output, OutputKind, Problem, Refusal, Thing, Verdict, Warning};
 pub(crate) use setup::{check_partition_limit, config_warnings, reserved_partitions};
 pub use terminals::Activity;
@@ -95,6 +97,7 @@ pub struct Session {
     joined: Range<u32>,
     /// The line of the last tool to end, and its complaint, if it failed.
     tool_failure: Option<(u32, Text)>,
+    meter: memory::Meter,
 }
 
 impl Session {
@@ -126,6 +129,7 @@ impl Session {
             set_up_until: None,
             joined: 0..u32::MAX,
             tool_failure: None,
+            meter: memory::Meter::default(),
         };
         session.warn(line, warnings);
         session.begin_job(line, first.is_some_and(|first| first.background), vec![Step::AwaitBoot]);
@@ -182,14 +186,14 @@ impl Session {
         self.current().filter(|_| !self.has_ended()).map(|statement| statement.line)
     }
 
-    /// Whether no line is left to run. The cluster runs on regardless.
+    /// Whether no line is left to run. The cluster runs on regardless, unless it is out of memory.
     pub fn has_ended(&self) -> bool {
-        matches!(self.waiting, Waiting::Nothing | Waiting::Refused { .. })
+        self.waiting == Waiting::Nothing || self.was_refused()
     }
 
     /// Whether a refused line has ended the script.
     pub(crate) fn was_refused(&self) -> bool {
-        matches!(self.waiting, Waiting::Refused { .. })
+        matches!(self.waiting, Waiting::Refused { .. }) || self.out_of_memory().is_some()
     }
 
     /// Whether a command is still at work, in the background or not.
@@ -215,10 +219,10 @@ impl Session {
     }
 
     /// Runs to `until`, or for `max_steps` milliseconds in which something happens. Returns whether
-    /// it got there.
+    /// it got there, or is out of memory and will get no further.
     pub fn advance(&mut self, until: Millis, max_steps: u32) -> bool {
         let reached = self.run_while(max_steps, &|session| session.next_step_at() <= until);
-        if reached {
+        if reached && self.out_of_memory().is_none() {
             self.world.run_until(until.max(self.now()));
         }
         reached
@@ -242,8 +246,9 @@ impl Session {
         }
     }
 
-    /// Returns whether `more` turned false.
+    /// Returns whether `more` turned false, or the run is out of memory.
     fn run_while(&mut self, max_steps: u32, more: &dyn Fn(&Self) -> bool) -> bool {
+        let more = |session: &Self| session.out_of_memory().is_none() && more(session);
         for _ in 0..max_steps {
             if !more(self) {
                 return true;
@@ -266,7 +271,7 @@ impl Session {
     /// Does everything that is due in this millisecond.
     fn settle(&mut self) {
         self.advance_terminals();
-        while self.advance_jobs() || self.advance_script() {
+        while self.check_memory() && (self.advance_jobs() || self.advance_script()) {
             self.world.run_until(self.now());
             self.advance_terminals();
         }
@@ -278,6 +283,7 @@ impl Session {
 
     fn print(&mut self, line: u32, kind: OutputKind) {
         let next_note = self.world.notes().next_id().number();
+        self.meter.count_output(&kind);
         self.output.push(Output { at: self.now(), line, next_note, kind });
     }
 

@@ -5,7 +5,7 @@ use highwater_engine::protocol::ErrorCode;
 use highwater_engine::sim::{self, NoteId};
 use highwater_engine::types::Millis;
 
-use super::Session;
+use super::{MemoryUse, Session};
 use crate::syntax::{Cause, Condition, SyntaxError, Target};
 use crate::tools::Exception;
 
@@ -155,6 +155,13 @@ pub enum Problem {
     NeedsFileText(String),
     NeedsController,
     PatternNotModelled(String),
+    /// The run has reached its memory limit.
+    OutOfMemory(MemoryUse),
+    /// The line would take the run to this size, which is past its memory limit.
+    CannotFit {
+        megabytes: u64,
+        usage: MemoryUse,
+    },
 }
 
 impl Problem {

@@ -81,7 +81,9 @@ impl Session {
             self.end_set_up();
         }
         self.wait_for(Waiting::Nothing);
-        if let Err(problem) = self.run(statement) {
+        self.count_command(&statement.command);
+        if let Err(problem) = self.check_fit(&statement.command).and_then(|()| self.run(statement))
+        {
             self.refuse(statement.line, problem);
         }
         true

@@ -207,7 +207,7 @@ impl Session {
                     let records = self.world.take_printed(terminal.host);
                     terminal.count += records.len();
                     let printed = records.iter().map(|it| tools::format_record(format, it));
-                    printed.chain(self.farewell(&terminal)).collect()
+                    self.text_within_limit(printed.chain(self.farewell(&terminal)))
                 }
             };
             if !text.is_empty() {

@@ -63,6 +63,7 @@ impl Settling {
         self.next_look = now + LOOK_EVERY_MS;
         now >= self.last_active + longest_timeout(world) + REACTION_MS
             || now >= self.began + LONGEST_SETTLING_MS
+            || session.out_of_memory().is_some()
     }
 
     /// The lines that take the script to the same result. They leave out the quiet at the end.

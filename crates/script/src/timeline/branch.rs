@@ -123,6 +123,6 @@ impl Branch {
             _ = cursor.session.join(&edit.lines, edit.joining);
             cursor.edits_made += 1;
         }
-        reached && cursor.session.now() >= limit
+        reached && cursor.session.now() >= limit || cursor.session.out_of_memory().is_some()
     }
 }

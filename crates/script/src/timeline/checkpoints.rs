@@ -6,15 +6,19 @@ use std::rc::Rc;
 use highwater_engine::types::Millis;
 
 use super::Cursor;
-use crate::session::Session;
+use crate::session::{MEMORY_LIMIT_BYTES, Session};
 
 const BUDGET_BYTES: usize = 96 << 20;
+/// For the records that the run has forgotten, and that checkpoints still hold.
+const FORGOTTEN_BUDGET_BYTES: u64 = MEMORY_LIMIT_BYTES / 2;
 const FIRST_SPACING_STEPS: u32 = 2_000;
 /// What is kept of a run that lies deep in the undo list.
 const FEW: usize = 8;
 
 /// What a checkpoint does not share with the next: each process, and the last chunk of each log.
 const BYTES_PER_HOST: usize = 16 << 10;
+/// It also has its own lists of the chunks that it shares, which grow with the run.
+const RUN_BYTES_PER_LISTED_BYTE: u64 = 400;
 const BYTES_PER_LOG: usize = 6 << 10;
 
 pub(super) struct Checkpoints {
@@ -46,7 +50,9 @@ impl Checkpoints {
     }
 
     pub fn add(&mut self, head: &Cursor) {
-        if self.list.len() >= affordable(&head.session).max(2) {
+        while self.list.len() >= affordable(&head.session).max(2)
+            || self.list.len() > 1 && self.forgotten_bytes(&head.session) > FORGOTTEN_BUDGET_BYTES
+        {
             self.halve();
             self.spacing = self.spacing.saturating_mul(2);
         }
@@ -58,6 +64,17 @@ impl Checkpoints {
         while self.list.len() > FEW {
             self.halve();
         }
+    }
+
+    /// Each holds the records that were forgotten between it and the next.
+    fn forgotten_bytes(&self, head: &Session) -> u64 {
+        let footprints = || self.list.iter().map(|checkpoint| checkpoint.session.footprint());
+        let pairs = footprints().zip(footprints().skip(1).chain([head.footprint()]));
+        let own_bytes = pairs.map(|(own, next)| {
+            let forgotten = next.records_forgotten.saturating_sub(own.records_forgotten);
+            own.records * forgotten.min(own.records_held) / own.records_held.max(1)
+        });
+        own_bytes.sum()
     }
 
     fn halve(&mut self) {
@@ -82,5 +99,6 @@ fn estimated_bytes(session: &Session) -> usize {
     let world = session.world();
     let hosts =
         world.hosts().map(|host| BYTES_PER_HOST + BYTES_PER_LOG * host.disk.partitions.len());
-    hosts.sum::<usize>() + BYTES_PER_LOG * world.auditor().partition_count()
+    let lists = (session.memory_bytes() / RUN_BYTES_PER_LISTED_BYTE) as usize;
+    hosts.sum::<usize>() + BYTES_PER_LOG * world.auditor().partition_count() + lists
 }

@@ -5,6 +5,7 @@
 
 mod branch;
 mod checkpoints;
+mod history;
 mod marks;
 mod remote;
 
@@ -16,10 +17,8 @@ use highwater_engine::types::Millis;
 
 use crate::session::{Joining, Refusal, Session};
 use branch::Branch;
+use history::History;
 
-const UNDO_DEPTH: usize = 50;
-/// Each change keeps a copy of the run, so a very large one can be undone less far.
-const LEAST_UNDO_DEPTH: usize = 8;
 /// How far a script is run ahead of the viewer, so that its length and marks are known early.
 const SURVEY_STEPS: u32 = 100_000;
 
@@ -33,8 +32,8 @@ pub struct Timeline {
     pub drops_rest: Option<bool>,
     /// Where a seek is going.
     target: Option<Millis>,
-    undo: Vec<(Branch, Millis)>,
-    redo: Vec<(Branch, Millis)>,
+    undo: History,
+    redo: History,
     survey_steps: u32,
     revision: u32,
 }
@@ -48,8 +47,8 @@ impl Timeline {
             held: None,
             drops_rest: None,
             target: None,
-            undo: Vec::new(),
-            redo: Vec::new(),
+            undo: History::default(),
+            redo: History::default(),
             survey_steps: SURVEY_STEPS,
             revision: 0,
         })
@@ -101,7 +100,8 @@ impl Timeline {
         self.marks().iter().find(|mark| mark.at > time)
     }
 
-    /// Sets out for any moment, past or future. [`Self::work`] gets there.
+    /// Sets out for any moment, past or future. [`Self::work`] gets there, or to where the run
+    /// is out of memory.
     pub fn seek(&mut self, time: Millis) {
         self.target = Some(time);
     }
@@ -257,13 +257,7 @@ impl Timeline {
 
     fn replace(&mut self, branch: Branch) {
         let left = self.switch_to(branch);
-        if let Some((older, _)) = self.undo.last_mut() {
-            older.checkpoints.keep_few();
-        }
-        let depth = checkpoints::affordable(self.head()).clamp(LEAST_UNDO_DEPTH, UNDO_DEPTH);
-        while self.undo.len() >= depth {
-            self.undo.remove(0);
-        }
+        self.undo.make_room(&self.branch.head.session);
         self.undo.push(left);
         self.redo.clear();
     }

@@ -8,6 +8,7 @@ mod clients;
 mod controller;
 mod groups;
 mod logs;
+mod memory;
 mod output;
 mod partitions;
 mod phrases;

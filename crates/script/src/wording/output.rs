@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use highwater_engine::config::ConfigProblem;
 use highwater_engine::sim;
 
+use super::memory;
 use super::phrases::duration;
 use super::refusals::config_error;
 use crate::language::{phrase, translate};
@@ -174,6 +175,8 @@ Self::NobodyInRole(Target::Coordinator(group)) => out.write_str(&t!("group `{gro
                 translate("name the controller to add, as --controller-id 104 or --command-config \
                  c4.properties. The command `add-controller` starts a new one."),
             ),
+            Self::OutOfMemory(usage) => out.write_str(&memory::out_of_memory(*usage)),
+            Self::CannotFit { megabytes, usage } => out.write_str(&memory::cannot_fit(*megabytes, *usage)),
             Self::PatternNotModelled(pattern) => out.write_str(&t!("`{pattern}` is a regular expression beyond what is modelled. Leave out back references, look-behind, named classes and deep nesting.")),
         }?;
         suggest(out, self.suggestion())

@@ -145,6 +145,21 @@ impl ProducerApplication {
         (self.rate, self.is_closing) = (Rate::default(), true);
     }
 
+    /// How many records it has been told to send, and has not got to.
+    pub(crate) fn unsent_records(&self) -> u64 {
+        let count = |order: &Order| match order {
+            Order::Send(Send { count, .. }) | Order::Resend(count, _) => *count,
+            Order::Repeat(count, _) => u64::from(*count),
+            Order::Call(..) => 0,
+        };
+        self.backlog.iter().map(count).sum()
+    }
+
+    /// About how many records are in the producer's buffer.
+    pub(crate) fn buffered_records(&self) -> u64 {
+        self.producer.buffered_bytes / u64::from(self.spec.record_size.max(1))
+    }
+
     /// Whether its thread is inside one of the producer's methods.
     pub(crate) fn is_busy(&self) -> bool {
         self.blocked.is_some() || self.calling.is_some()

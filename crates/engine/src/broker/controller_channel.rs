@@ -23,6 +23,7 @@ struct Link {
     /// How long a request is retried for.
     retry_timeout: Millis,
     request_timeout: Millis,
+    setup_timeout: Millis,
     /// Each with the time at which it is given up. Only the first is ever in flight.
     queue: VecDeque<(Millis, Request)>,
     in_flight: bool,
@@ -39,6 +40,7 @@ impl<T> ControllerChannel<T> {
             lane,
             retry_timeout,
             request_timeout,
+            setup_timeout: spec.settings.connection_setup_timeout,
             queue: VecDeque::new(),
             in_flight: false,
             controller: None,
@@ -71,7 +73,10 @@ impl<T> ControllerChannel<T> {
     /// Returns the purpose of the request that this answers, unless the request must go elsewhere.
     pub fn on_response(&mut self, ctx: &mut Context, response: &Response) -> Option<T> {
         if let Response::Error(ApiError { code: ErrorCode::NotController, .. }) = response {
-            self.on_disconnected(ctx);
+            if let Some(former) = self.link.controller {
+                ctx.close(self.link.lane.to(former));
+            }
+            self.link.forget_controller(ctx);
             return None;
         }
         self.link.in_flight = false;
@@ -80,15 +85,16 @@ impl<T> ControllerChannel<T> {
     }
 
     /// An idle connection that closes fails no request.
-    pub fn on_disconnected(&mut self, ctx: &mut Context) {
-        if !self.is_empty() {
+    pub fn on_disconnected(&mut self, ctx: &mut Context, node: NodeId) {
+        if !self.is_empty() && self.link.controller == Some(node) {
             self.link.forget_controller(ctx);
         }
     }
 }
 
 impl Link {
-    /// Returns whether it gave up on the first request.
+    /// Returns whether it gave up on the first request. A connection that is being made goes on, as in
+    /// `InterBrokerSendThread`, so over a slow link the next request finds it ready.
     fn give_up_if_late(&mut self, ctx: &mut Context) -> bool {
         let is_late = !self.in_flight && self.queue.front().is_some_and(|&(at, _)| ctx.now() >= at);
         if is_late {
@@ -107,19 +113,19 @@ impl Link {
             return ctx.wake_by(timer, self.retry_at);
         }
         ctx.wake_by(timer, *give_up_at);
-        if let Some(channel) = self.controller.map(|controller| self.lane.to(controller))
-            && ctx.make_idle(channel, self.request_timeout)
-        {
+        let Some(channel) = self.controller.map(|controller| self.lane.to(controller)) else {
+            return;
+        };
+        ctx.connect(channel, self.setup_timeout, self.request_timeout);
+        if ctx.in_flight(channel) == Some(0) {
             ctx.send(channel, request.clone(), self.request_timeout);
             ctx.cancel_timer(timer);
             self.in_flight = true;
         }
     }
 
-    fn forget_controller(&mut self, ctx: &mut Context) {
-        if let Some(controller) = self.controller.take() {
-            ctx.close(self.lane.to(controller));
-        }
+    fn forget_controller(&mut self, ctx: &Context) {
+        self.controller = None;
         self.in_flight = false;
         self.retry_at = ctx.now() + RETRY_BACKOFF_MS;
     }

@@ -123,9 +123,7 @@ impl ReplicaFetchers {
         replicas: &Replicas,
         broker_epoch: Option<BrokerEpoch>,
     ) {
-        // `BrokerBlockingSender` has one timeout for connecting, and another for the answer.
         let settings = &self.spec.settings;
-        let (socket_timeout, timeout) = (settings.replica_socket_timeout, settings.request_timeout);
         for (&leader, fetcher) in self.by_leader.iter_mut() {
             if !std::mem::take(&mut fetcher.is_due) {
                 continue;
@@ -133,16 +131,22 @@ impl ReplicaFetchers {
             let channel = Lane::ReplicaFetcher.to(leader);
             if ctx.now() < fetcher.retry_at {
                 ctx.wake_by(BrokerTimer::ReplicaFetcher(leader), fetcher.retry_at);
-            } else if ctx.make_idle(channel, socket_timeout) {
+                continue;
+            }
+            // In `BrokerBlockingSender`, `replica.socket.timeout.ms` bounds only the connecting.
+            let setup_timeout =
+                settings.connection_setup_timeout.min(settings.replica_socket_timeout);
+            ctx.connect(channel, setup_timeout, settings.replica_socket_timeout);
+            if ctx.in_flight(channel) == Some(0) {
                 let replica = FetchingReplica { id: self.spec.id, broker_epoch };
                 match fetcher
                     .offset_queries()
                     .or_else(|| fetcher.next_fetch(ctx, replicas, &mut self.quota, replica))
                 {
-                    Some(request) => drop(ctx.send(channel, request, timeout)),
+                    Some(request) => drop(ctx.send(channel, request, settings.request_timeout)),
                     None => ctx.set_timer(
                         BrokerTimer::ReplicaFetcher(leader),
-                        self.spec.settings.replica_fetch_backoff,
+                        settings.replica_fetch_backoff,
                     ),
                 }
             }

@@ -156,9 +156,9 @@ impl Broker {
                 self.fetchers.wake(node)
             }
             Input::Disconnected { channel: Channel { node, lane }, .. } => match lane {
-                Lane::Heartbeat => self.lifecycle.channel.on_disconnected(ctx),
-                Lane::AlterPartition => self.isr_changes.channel.on_disconnected(ctx),
-                Lane::Forwarding => self.forwarding.channel.on_disconnected(ctx),
+                Lane::Heartbeat => self.lifecycle.channel.on_disconnected(ctx, node),
+                Lane::AlterPartition => self.isr_changes.channel.on_disconnected(ctx, node),
+                Lane::Forwarding => self.forwarding.channel.on_disconnected(ctx, node),
                 Lane::ShareState => self.shares.persister.on_response(ctx, node, None),
                 Lane::AddPartitions => self.txn_traffic.additions.on_response(ctx, node, None),
                 Lane::TxnMarkers => self.txn_traffic.markers.on_response(ctx, node, None),

@@ -137,6 +137,7 @@ settings! {
         fetch_max_bytes: u64 = "fetch.max.bytes",
         request_max_bytes: u64 = "socket.request.max.bytes",
         request_timeout: Millis = "request.timeout.ms",
+        connection_setup_timeout: Millis = "socket.connection.setup.timeout.ms",
         quota_windows: u64 = "replication.quota.window.num",
         quota_window_seconds: u64 = "replication.quota.window.size.seconds",
         replica_socket_timeout: Millis = "replica.socket.timeout.ms",

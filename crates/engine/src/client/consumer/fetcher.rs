@@ -47,6 +47,8 @@ struct Buffered {
 pub(super) struct Fetcher {
     sessions: SortedMap<NodeId, Session>,
     buffered: VecDeque<Buffered>,
+    /// A fetch has failed. Only `poll` looks at that, and asks for metadata (`FetchCollector`).
+    has_error: bool,
 }
 
 impl Fetcher {
@@ -66,7 +68,7 @@ impl Consumer {
     pub(super) fn send_fetches(&mut self, ctx: &mut Context) {
         let mut wanted: SortedMap<NodeId, SortedMap<TopicPartition, FetchPosition>> =
             SortedMap::new();
-        let Fetcher { sessions, buffered } = &mut self.fetcher;
+        let Fetcher { sessions, buffered, .. } = &mut self.fetcher;
         for (partition, position) in self.positions.iter().filter(|_| !self.is_paused) {
             let Some((leader, epoch)) = position.leader.and_then(|it| Some((it.node?, it.epoch)))
             else {
@@ -139,7 +141,7 @@ impl Consumer {
                 Err(ErrorCode::UnknownLeaderEpoch) => {}
                 // Only the leader may say that an offset is out of range.
                 Err(_) if read_replica.preferred.take().is_some() => {
-                    self.network.request_update();
+                    self.fetcher.has_error = true;
                     session.partitions.clear();
                     continue;
                 }
@@ -165,7 +167,7 @@ impl Consumer {
                 }
                 Err(_) => {
                     position.retry_at = ctx.now() + self.network.settings.retry_backoff.max(1);
-                    self.network.request_update();
+                    self.fetcher.has_error = true;
                     // The broker reports an error once, and again only when it is asked again.
                     session.partitions.clear();
                 }
@@ -175,6 +177,9 @@ impl Consumer {
 
     /// Up to `max.poll.records`. The position moves now, before any of the work is done.
     pub(super) fn collect_records(&mut self, ctx: &mut Context) -> VecDeque<ConsumerRecord> {
+        if std::mem::take(&mut self.fetcher.has_error) {
+            self.network.request_update();
+        }
         let mut records = VecDeque::new();
         let limit = if self.is_paused { 0 } else { self.settings.max_poll_records };
         while (records.len() as u64) < limit

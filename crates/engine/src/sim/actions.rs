@@ -231,9 +231,9 @@ impl World {
         let (network, queue) = (&mut self.kernel.network, &mut self.kernel.queue);
         host.paused = false;
         network.faults.end_outage(queue.now, id);
-        // A server's timers have threads of their own, which act before a request has passed
-        // through its network and handler threads. A client's one thread reads first.
-        if host.server().is_some() {
+        // A server's timers have threads of their own, which usually act before a request has
+        // passed through its network and handler threads. A client's one thread reads first.
+        if host.server().is_some() && host.random.below(4) > 0 {
             host.timers.requeue_overdue(queue, id);
             network.resume(queue, id);
         } else {

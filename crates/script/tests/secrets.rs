@@ -107,6 +107,7 @@ fn a_tool_keeps_the_values_only_of_flags_that_it_is_known_to_take() {
             "kafka-topics --command-config /dev/stdin <<EOF\npw=S3\nEOF",
             "kafka-topics.sh --command-config /dev/stdin <<< hidden",
         ),
+        ("kafka-topics --config a=1,b=S3", "kafka-topics --config a=hidden=hidden"),
         ("kafka-storage format --add-scram S3", "kafka-storage format --add-scram hidden"),
     ]);
 }

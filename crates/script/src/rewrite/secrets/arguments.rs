@@ -58,6 +58,10 @@ fn shared_value(flag: &str, value: &str) -> String {
         {
             !holds_login(value)
         }
+        // kafka-topics.sh refuses a second `=`, and must go on doing so.
+        "--config" if value.trim_end_matches(['=', ' ']).matches('=').count() > 1 => {
+            return [&shared_option(value), "=", HIDDEN].concat();
+        }
         _ if flag == "--config" || flag.ends_with("property") => {
             if value.contains('=') {
                 return shared_option(value);

@@ -4,6 +4,7 @@ use highwater_engine::audit::{ClientLedger, Outcome, RecordFate};
 use highwater_engine::client::ClientError;
 use highwater_engine::collections::SortedMap;
 use highwater_engine::sim::{Cause, World};
+use highwater_engine::txn::TransactionState;
 use highwater_engine::types::{Millis, Offset, Text, TopicPartition};
 
 use super::finding::Service;
@@ -122,7 +123,7 @@ impl Goal {
                 Task::Commit => self.last_commit(world) > Some(self.fault_at),
                 Task::Transact => world
                     .transaction(&self.probe)
-                    .is_some_and(|it| it.metadata.state.name() == "CompleteCommit"),
+                    .is_some_and(|it| it.metadata.state == TransactionState::CompleteCommit),
                 Task::Acknowledge(partition) => {
                     self.share_start(world, partition) > Some(self.first_new)
                 }

@@ -103,8 +103,8 @@ impl Builder<'_> {
             .find(|id| !case.nodes.contains(id) && self.world.metadata().is_unfenced(*id));
         let reach = Reach { bootstrap: survivor.into_iter().collect(), cut_off: Vec::new() };
         let name = self.name("read");
-        let mut lines =
-            self.line("consumer", &name, &options, &Profile { reach, ..Profile::default() });
+        let profile = Profile { reach, ..Profile::stand_in() };
+        let mut lines = self.line("consumer", &name, &options, &profile);
         samples.iter().for_each(|it| self.add_goal(Service::Reads, &name, it, Task::Read));
 
         let mut tried = Vec::new();
@@ -112,7 +112,7 @@ impl Builder<'_> {
             if !reach.bootstrap.is_empty() && !tried.contains(&reach) {
                 tried.push(reach);
                 let name = self.name("start");
-                let profile = Profile { reach: reach.clone(), ..Profile::default() };
+                let profile = Profile { reach: reach.clone(), ..Profile::stand_in() };
                 lines += &self.line("consumer", &name, &options, &profile);
                 let list = Sample { stands_for: 1, ..samples[0].clone() };
                 self.add_goal(
@@ -140,15 +140,15 @@ impl Builder<'_> {
         }
     }
 
-    /// A writer for each producer's settings, and one with Kafka's defaults for a topic without any.
+    /// A writer for each producer's settings, and one that stands in for a topic without any.
     fn add_writers(&mut self) {
-        let (samples, defaults) = (self.samples.clone(), Profile::default());
+        let (samples, stand_in) = (self.samples.clone(), Profile::stand_in());
         for samples in samples.chunk_by(|a, b| a.partition.topic == b.partition.topic) {
             let topic = &samples[0].partition.topic;
             let writing = self.scene.uses_as(Role::Writes).filter(|it| it.topics.contains(topic));
             let mut profiles: Vec<_> = writing.map(|it| &it.profile).collect();
             if profiles.is_empty() {
-                profiles.push(&defaults);
+                profiles.push(&stand_in);
             }
             for profile in profiles {
                 let name = self.name("write");
@@ -170,9 +170,9 @@ impl Builder<'_> {
         let assigned = format!("assign={}", listed(&self.samples[..self.samples.len().min(5)]));
         let smallest = self.scene.topics().min_by_key(|(_, size)| *size).map(|(name, _)| name);
         let subscribed = format!("topics={}", smallest.map_or("", |name| name));
-        let defaults = Profile::default();
+        let stand_in = Profile::stand_in();
         let members = self.scene.uses_as(Role::Subscribes).map(|it| (&subscribed, &it.profile));
-        for (source, profile) in [(&assigned, &defaults)].into_iter().chain(members) {
+        for (source, profile) in [(&assigned, &stand_in)].into_iter().chain(members) {
             for home in self.homes(OFFSETS_TOPIC) {
                 let name = self.name_at_home("group", &home, |name| name.into());
                 let options = format!("{source} group.id={name} {COMMITS_OFTEN}");
@@ -196,7 +196,12 @@ impl Builder<'_> {
     fn add_share_groups(&mut self, Use { profile, topics, .. }: &Use) {
         let Some(fed) = self.samples_of(topics).into_iter().next() else { return };
         let (partition, aimed) = (fed.partition.clone(), self.aimed_at(&[fed]));
-        self.add_early("producer", &self.name("feed"), &(aimed + " rate=4/s"), &Profile::default());
+        self.add_early(
+            "producer",
+            &self.name("feed"),
+            &(aimed + " rate=4/s"),
+            &Profile::stand_in(),
+        );
         let topic_id = self.world.metadata().topics.get(&partition.topic).map(|it| it.id);
         let key = |group: &str| {
             let (partition, topic_id) = (partition.clone(), topic_id.unwrap_or_default());

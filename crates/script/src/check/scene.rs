@@ -150,7 +150,8 @@ impl Scene {
         for (role, internal) in OPTIONAL_TOPICS {
             // The topic shows that someone depends on it, though the script may not say who.
             if self.has_topic(internal) && self.uses_as(role).next().is_none() {
-                let (profile, topics) = (Profile::default(), [topic.clone()].into_iter().collect());
+                let (profile, topics) =
+                    (Profile::stand_in(), [topic.clone()].into_iter().collect());
                 self.uses.push(Use { role, profile, topics, client: internal.into() });
             }
         }

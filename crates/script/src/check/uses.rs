@@ -42,7 +42,7 @@ pub(super) struct Reach {
 }
 
 /// The settings that a probe takes over from a client.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Profile {
     pub configs: Configs,
     pub reach: Reach,
@@ -143,6 +143,15 @@ impl Reach {
 }
 
 impl Profile {
+    /// For a probe that copies no client: Kafka's defaults, but for one. A client waits for a
+    /// connection that is being made before it asks another broker for metadata. One that hurries
+    /// back to a silent leader can by chance go minutes without, which says nothing of the cluster.
+    pub fn stand_in() -> Self {
+        // Longer than any retry backoff.
+        let unhurried = [("reconnect.backoff.ms", "1500"), ("reconnect.backoff.max.ms", "1500")];
+        Self { configs: unhurried.into_iter().collect(), reach: Reach::default() }
+    }
+
     /// Ends the line that starts the probe `name`, and adds what else it takes to be like its model.
     pub fn rest_of_line(&self, world: &World, name: &str) -> String {
         let option = |(key, value)| format!(" {}", quote(&[key, "=", value].concat()));

@@ -230,7 +230,7 @@ impl World {
         let host = Rc::make_mut(&mut self.hosts[id.index()]);
         let (network, queue) = (&mut self.kernel.network, &mut self.kernel.queue);
         host.paused = false;
-        network.faults.end_outage(queue.now, id);
+        network.faults.end_pause(queue.now, id, &self.kernel.notes);
         // A server's timers have threads of their own, which usually act before a request has
         // passed through its network and handler threads. A client's one thread reads first.
         if host.server().is_some() && host.random.below(4) > 0 {

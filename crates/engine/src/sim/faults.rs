@@ -1,6 +1,6 @@
 //! Which links are cut or slow, and which action to blame when a peer goes quiet.
 
-use super::{Cause, HostId, NoteId};
+use super::{Action, Cause, HostId, NoteId, NoteKind, Notes};
 use crate::collections::Chunked;
 use crate::types::{Millis, Text};
 
@@ -144,6 +144,16 @@ impl Faults {
             effect: LinkEffect::Cut,
             note,
         });
+    }
+
+    /// A stop that was asked for during the pause goes on.
+    pub fn end_pause(&mut self, now: Millis, host: HostId, notes: &Notes) {
+        let is_pause = |id| {
+            notes
+                .get(id)
+                .is_some_and(|note| matches!(note.kind, NoteKind::Action(Action::Pause(_))))
+        };
+        retire(&mut self.outages, &mut self.past, now, |it| it.names(host) && is_pause(it.note));
     }
 
     pub fn end_outage(&mut self, now: Millis, host: HostId) {

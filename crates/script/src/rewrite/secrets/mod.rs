@@ -144,6 +144,8 @@ fn hide_in_options(verb: &str, words: &mut [String]) {
         let shared = match name {
             Some("") if word == "=" => continue,
             Some(_) => shared_option(word),
+            // The parser takes this one word without a value on any line.
+            None if word.eq_ignore_ascii_case("combined") => continue,
             None if is_small_number(word) || !follows_secret && is_plain_word(word) => word.clone(),
             None => HIDDEN.into(),
         };

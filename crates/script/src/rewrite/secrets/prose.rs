@@ -16,7 +16,9 @@ pub(super) fn hide(text: &str, written: &mut String) {
     for line in text.split_inclusive(['\n', '\r']) {
         let content = line.trim_end();
         let start = content.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-        if start.is_empty() || start.starts_with("```") || start.starts_with("~~~") {
+        // A mark that only continues a line holds nothing, and a word in its place would be a command.
+        let is_blank = start.chars().all(|c| c.is_whitespace() || "\\^`".contains(c));
+        if is_blank || start.starts_with("```") || start.starts_with("~~~") {
             *written += line;
             continue;
         }

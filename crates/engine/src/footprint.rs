@@ -29,6 +29,8 @@ const PARTITION_BYTES: u64 = 800;
 const REPLICA_BYTES: u64 = 1_100;
 /// A partition's position, assignment and committed offset in one group.
 const SUBSCRIBED_PARTITION_BYTES: u64 = 1_000;
+/// What one client knows of one partition.
+const KNOWN_PARTITION_BYTES: u64 = 25;
 const HOST_BYTES: u64 = 20_000;
 /// Any host may have a connection to any node.
 const CONNECTION_BYTES: u64 = 300;
@@ -69,6 +71,7 @@ impl Footprint {
             }
         }
         for host in world.hosts() {
+            footprint.cluster += known_partitions(host) * KNOWN_PARTITION_BYTES;
             footprint.records_held += host.unsent_records();
             in_batches += host.producer().map_or(0, ProducerApplication::buffered_records);
             let Some(client) = world.auditor().client(host.id) else { continue };
@@ -97,6 +100,13 @@ impl Footprint {
 
 fn nodes(world: &World) -> impl Iterator<Item = &Host> {
     world.hosts().filter(|host| host.node_id().is_some())
+}
+
+fn known_partitions(host: &Host) -> u64 {
+    let producer = host.producer().map(|it| &it.producer.network);
+    let networks = producer.into_iter().chain(host.consumer().map(|it| &it.consumer.network));
+    let topics = networks.flat_map(|network| network.metadata.topics.values());
+    topics.map(|topic| topic.leaders.len() as u64).sum()
 }
 
 /// Counted from what the consumers ask for, since they may all be given it in one millisecond.

@@ -44,6 +44,28 @@ fn a_script_runs_the_same_without_its_secrets_and_tells_none() {
 }
 
 #[test]
+fn names_that_the_run_goes_by_stay_whatever_they_look_like() {
+    let script = "cluster racks=az=1,az=2\ntopic t\n\
+        producer p topic=t transactional.id=app:1@host1\n\
+        consumer c topics=t group.id=env=prod client.rack=az=2\n";
+    assert_eq!(without_secrets(script), script);
+}
+
+#[test]
+fn a_password_is_hidden_however_it_is_joined_to_its_name() {
+    assert_hidden_as(&[
+        ("# password:S3", "# password:hidden"),
+        (r#"# "password":"S3""#, r#"# "password":hidden"#),
+        ("# sasl.password S3abc", "# sasl.password hidden"),
+        ("set p client.id=u:S3@h", "set p client.id=hidden"),
+        (
+            "set p sasl.oauthbearer.token.endpoint.url=https://h/t?S3",
+            "set p sasl.oauthbearer.token.endpoint.url=hidden",
+        ),
+    ]);
+}
+
+#[test]
 fn a_config_keeps_its_value_only_if_it_is_known_and_holds_no_credential() {
     assert_hidden_as(&[
         (
@@ -60,7 +82,7 @@ fn a_config_keeps_its_value_only_if_it_is_known_and_holds_no_credential() {
         ),
         ("set p bootstrap.servers=u:S3,S3@h:9092", "set p bootstrap.servers=hidden"),
         (
-            "set p client.id='a pw=S3' client.rack=u:S3@h",
+            "set p client.id='a pw=S3' client.rack='a;pw=S3'",
             "set p client.id=hidden client.rack=hidden",
         ),
         (

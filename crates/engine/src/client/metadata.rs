@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use crate::collections::SortedMap;
-use crate::group::{Racks, TopicLayout, replica_racks};
+use crate::group::{TopicLayout, replica_racks};
+use crate::metadata::TopicImage;
 use crate::protocol::{ErrorCode, MetadataResponse};
 use crate::types::{Epoch, NodeId, Text, TopicPartition, Uuid};
 
@@ -13,19 +14,23 @@ pub struct KnownLeader {
     pub epoch: Epoch,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct KnownTopic {
     pub id: Uuid,
     /// One per partition; empty until a broker has described the topic.
     pub leaders: Vec<KnownLeader>,
     pub error: Option<ErrorCode>,
-    /// A fenced broker is not in the metadata, so its rack is not known.
-    racks: Rc<Vec<Racks>>,
+    /// As a broker last described it.
+    image: Option<Rc<TopicImage>>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct MetadataCache {
     pub brokers: Vec<NodeId>,
+    /// A fenced broker is not in the metadata, so its rack is not known.
+    pub(super) racks: SortedMap<NodeId, Text>,
+    /// How many responses it has taken in.
+    pub(super) version: u64,
     /// The topics that the client has asked about.
     pub topics: SortedMap<Text, KnownTopic>,
 }
@@ -40,8 +45,9 @@ impl MetadataCache {
     }
 
     pub(super) fn layout(&self, name: &Text) -> TopicLayout {
+        let image = self.topics.get(name).and_then(|known| known.image.as_ref());
         let (id, racks) =
-            self.topics.get(name).map(|known| (known.id, known.racks.clone())).unwrap_or_default();
+            image.map(|image| (image.id, replica_racks(image, &self.racks))).unwrap_or_default();
         TopicLayout { name: name.clone(), id, partitions: self.partition_count(name), racks }
     }
 
@@ -70,7 +76,8 @@ impl MetadataCache {
     /// Returns whether the response told anything new.
     pub(super) fn update(&mut self, response: MetadataResponse) -> bool {
         self.brokers = response.brokers.iter().map(|&(broker, _)| broker).collect();
-        let racks =
+        self.version += 1;
+        self.racks =
             response.brokers.into_iter().filter_map(|(id, rack)| Some((id, rack?))).collect();
         let mut has_news = false;
         for (name, described) in response.topics {
@@ -78,7 +85,7 @@ impl MetadataCache {
             let mut update =
                 KnownTopic { error: described.as_ref().err().copied(), ..KnownTopic::default() };
             if let Ok(topic) = described {
-                (update.id, update.racks) = (topic.id, replica_racks(&topic, &racks));
+                (update.id, update.image) = (topic.id, Some(topic.clone()));
                 for (index, state) in topic.partitions.iter().enumerate() {
                     let told = KnownLeader {
                         node: state.leader.filter(|leader| self.brokers.contains(leader)),
@@ -92,7 +99,7 @@ impl MetadataCache {
                     update.leaders.push(newer.copied().unwrap_or(told));
                 }
             }
-            has_news |= *known != update;
+            has_news |= (known.id, &known.leaders) != (update.id, &update.leaders);
             *known = update;
         }
         has_news

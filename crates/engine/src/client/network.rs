@@ -15,8 +15,8 @@ struct Attempts {
     last_at: Option<Millis>,
     retry_at: Millis,
     failures: u32,
-    /// Each doubles the next attempt's timeout. A request that times out is not one.
-    setup_timeouts: u32,
+    /// Connections in a row that were refused or timed out. Each doubles the next one's timeout.
+    failed_setups: u32,
     has_connected: bool,
 }
 
@@ -79,7 +79,7 @@ impl NetworkClient {
             let timeout = ctx.random.backoff(
                 settings.connection_setup_timeout,
                 settings.connection_setup_timeout_max,
-                attempts.setup_timeouts,
+                attempts.failed_setups,
             );
             ctx.connect(channel, timeout, settings.request_timeout);
         }
@@ -99,10 +99,10 @@ impl NetworkClient {
 
     pub fn on_connected(&mut self, channel: Channel) {
         let attempts = self.attempts.get_or_default(channel);
-        (attempts.failures, attempts.setup_timeouts, attempts.has_connected) = (0, 0, true);
+        (attempts.failures, attempts.failed_setups, attempts.has_connected) = (0, 0, true);
     }
 
-    pub fn on_disconnected(&mut self, ctx: &mut Context, channel: Channel, timed_out: bool) {
+    pub fn on_disconnected(&mut self, ctx: &mut Context, channel: Channel) {
         let (settings, attempts) = (&self.settings, self.attempts.get_or_default(channel));
         attempts.last_at = Some(ctx.now());
         attempts.retry_at = ctx.now()
@@ -112,9 +112,8 @@ impl NetworkClient {
                 attempts.failures,
             );
         attempts.failures = attempts.failures.saturating_add(1);
-        let is_setup_timeout = timed_out && !attempts.has_connected;
-        attempts.setup_timeouts =
-            if is_setup_timeout { attempts.setup_timeouts.saturating_add(1) } else { 0 };
+        attempts.failed_setups =
+            if attempts.has_connected { 0 } else { attempts.failed_setups.saturating_add(1) };
         self.refresh_after_losing(ctx, (channel.lane == self.lane).then_some(channel.node));
     }
 

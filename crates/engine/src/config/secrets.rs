@@ -8,16 +8,19 @@ use super::error::ValueType;
 pub fn is_public(name: &str, value: &str) -> bool {
     let is_voter = |item: &str| {
         let (id, address) = item.split_once('@').unwrap_or_default();
-        id.trim().parse::<i32>().is_ok() && !address.contains('@')
+        item.trim().is_empty() || id.trim().parse::<i32>().is_ok() && !address.contains('@')
     };
     let holds_credential = if name == "controller.quorum.voters" && value.split(',').all(is_voter) {
         false
     } else if name.ends_with(".id") || name.ends_with(".rack") {
-        // The run goes by these names, and `ada@billing` or `dGVzdA==` is a fair one.
-        holds_login(value) || value.trim_end_matches('=').contains('=')
+        // The run goes by these names, and `env=prod` or `app:1@host` is a fair one. Hiding two
+        // would make them the same, so only a setting that has run into the name is grounds for it.
+        let later_words = value.split_once([' ', '\t', '\r', '\n', ';', ',']);
+        later_words.is_some_and(|(_, rest)| rest.contains('='))
+            || name == "client.id" && holds_login(value)
     } else {
         // A user in an address, a URL's query, or a second setting that has run into this one.
-        value.contains(['@', '='])
+        value.contains(['@', '=']) || value.contains("://") && value.contains('?')
     };
     !is_secret(name) && !holds_credential
 }

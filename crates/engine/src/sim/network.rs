@@ -75,6 +75,11 @@ impl Network {
         self.link(opener, acceptor).0
     }
 
+    /// What `slow` adds to each hop of the connections that `opener` opens to `acceptor`.
+    pub fn added_delay(&self, opener: HostId, acceptor: HostId) -> Millis {
+        self.faults.effect_on(opener, acceptor).1
+    }
+
     /// Whether the host accepts connections on this listener.
     pub fn is_listening(&self, host: HostId, listener: Listener) -> bool {
         self.endpoints[host.index()].listening[listener as usize]

@@ -20,7 +20,6 @@ use super::scene::Scene;
 use super::uses::{Profile, Reach, Role, Use};
 
 const COMMITS_OFTEN: &str = "auto.commit.interval.ms=500";
-const LONGEST_LINGER_MS: Millis = 1_000;
 
 #[derive(Default)]
 pub(super) struct Probes {
@@ -101,7 +100,7 @@ impl Builder<'_> {
         let survivor = running_brokers(self.world)
             .into_iter()
             .find(|id| !case.nodes.contains(id) && self.world.metadata().is_unfenced(*id));
-        let reach = Reach { bootstrap: survivor.into_iter().collect(), cut_off: Vec::new() };
+        let reach = Reach { bootstrap: survivor.into_iter().collect(), ..Reach::default() };
         let name = self.name("read");
         let profile = Profile { reach, ..Profile::stand_in() };
         let mut lines = self.line("consumer", &name, &options, &profile);
@@ -158,7 +157,7 @@ impl Builder<'_> {
                     self.add_goal(Service::Writes, &name, sample, task);
                 }
                 let linger = profile.configs.number(ConfigKind::Producer, "linger.ms") as Millis;
-                self.probes.linger = self.probes.linger.max(linger.min(LONGEST_LINGER_MS));
+                self.probes.linger = self.probes.linger.max(linger);
                 self.probes.writers.push((name, samples.len()));
             }
         }
@@ -172,7 +171,10 @@ impl Builder<'_> {
         let subscribed = format!("topics={}", smallest.map_or("", |name| name));
         let stand_in = Profile::stand_in();
         let members = self.scene.uses_as(Role::Subscribes).map(|it| (&subscribed, &it.profile));
-        for (source, profile) in [(&assigned, &stand_in)].into_iter().chain(members) {
+        let committers = self.scene.uses_as(Role::Commits).map(|it| (&assigned, &it.profile));
+        for (source, profile) in
+            [(&assigned, &stand_in)].into_iter().chain(members).chain(committers)
+        {
             for home in self.homes(OFFSETS_TOPIC) {
                 let name = self.name_at_home("group", &home, |name| name.into());
                 let options = format!("{source} group.id={name} {COMMITS_OFTEN}");

@@ -3,7 +3,7 @@
 use highwater_engine::collections::SortedSet;
 use highwater_engine::config::{self, ConfigKind, Configs};
 use highwater_engine::sim::{Exit, Host, HostSpec, Status, World};
-use highwater_engine::types::{NodeId, Text};
+use highwater_engine::types::{Millis, NodeId, Text};
 
 use super::plan::names;
 use crate::session::{Client, Session};
@@ -23,6 +23,9 @@ const NOT_COPIED: [&str; 10] = [
     "transactional.id",
 ];
 
+/// A probe's last writes must be on their way when the fault strikes.
+const LONGEST_LINGER_MS: i64 = 1_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     Writes,
@@ -30,6 +33,8 @@ pub(super) enum Role {
     Reads,
     /// It is a member of a classic or consumer group.
     Subscribes,
+    /// It is assigned its partitions, and commits under a `group.id`.
+    Commits,
     Shares,
 }
 
@@ -39,6 +44,7 @@ pub(super) struct Reach {
     /// Empty if it lists them all.
     pub bootstrap: Vec<NodeId>,
     pub cut_off: Vec<NodeId>,
+    pub delays: Vec<(NodeId, Millis)>,
 }
 
 /// The settings that a probe takes over from a client.
@@ -46,6 +52,8 @@ pub(super) struct Reach {
 pub(super) struct Profile {
     pub configs: Configs,
     pub reach: Reach,
+    /// The bytes of each record, if it writes any of its own.
+    pub record_size: Option<u32>,
 }
 
 /// All the clients that do one thing with the same settings.
@@ -73,7 +81,15 @@ pub(super) fn uses(session: &Session) -> Vec<Use> {
     for client in wanted_clients(session) {
         let reach = Reach::of(session.world(), client);
         for (role, topic) in roles(client) {
-            let profile = Profile { configs: copied_configs(client, role), reach: reach.clone() };
+            let record_size = match &session.world().host(client.host).spec {
+                HostSpec::Producer(spec) => Some(spec.record_size),
+                _ => None,
+            };
+            let profile = Profile {
+                configs: copied_configs(client, role),
+                reach: reach.clone(),
+                record_size,
+            };
             match uses.iter_mut().find(|it| it.role == role && it.profile == profile) {
                 Some(alike) => _ = alike.topics.insert(topic.into()),
                 None => {
@@ -104,10 +120,12 @@ fn roles(client: &Client) -> Vec<(Role, &str)> {
             topics.iter().flat_map(|topic| subscriber(topic)).collect()
         }
         ClientKind::Consumer { source: Source::Assign(partitions), .. } => {
-            partitions.iter().map(|it| (Role::Reads, it.topic.as_str())).collect()
+            let roles = [Role::Reads].into_iter().chain(client.group().map(|_| Role::Commits));
+            roles.flat_map(|role| partitions.iter().map(move |it| (role, &*it.topic))).collect()
         }
         ClientKind::ShareConsumer { topics, .. } => {
-            topics.iter().map(|topic| (Role::Shares, topic.as_str())).collect()
+            // A share probe tries one partition. A plain reader shows that the others can be reached.
+            topics.iter().flat_map(|it| [(Role::Shares, &**it), (Role::Reads, &**it)]).collect()
         }
     }
 }
@@ -115,13 +133,17 @@ fn roles(client: &Client) -> Vec<(Role, &str)> {
 fn copied_configs(client: &Client, role: Role) -> Configs {
     let kind = match role {
         Role::Writes | Role::Transacts => ConfigKind::Producer,
-        Role::Reads | Role::Subscribes => ConfigKind::Consumer,
+        Role::Reads | Role::Subscribes | Role::Commits => ConfigKind::Consumer,
         Role::Shares => ConfigKind::ShareConsumer,
     };
     let is_copied = |(name, _): &(&str, &str)| {
         config::is_modelled(kind, name) && !NOT_COPIED.iter().any(|it| name.starts_with(it))
     };
-    client.configs.iter().filter(is_copied).collect()
+    let mut configs: Configs = client.configs.iter().filter(is_copied).collect();
+    if kind == ConfigKind::Producer && configs.number(kind, "linger.ms") > LONGEST_LINGER_MS {
+        configs.set("linger.ms", &LONGEST_LINGER_MS.to_string());
+    }
+    configs
 }
 
 impl Reach {
@@ -135,10 +157,13 @@ impl Reach {
         if brokers.iter().all(|id| bootstrap.contains(id)) {
             bootstrap.clear();
         }
+        let delay =
+            |&id: &NodeId| Some((id, world.network().added_delay(client.host, world.node(id)?.id)));
+        let delays = brokers.iter().filter_map(delay).filter(|&(_, delay)| delay > 0).collect();
         brokers.retain(|id| {
             world.node(*id).is_some_and(|broker| world.network().is_cut(client.host, broker.id))
         });
-        Self { bootstrap, cut_off: brokers }
+        Self { bootstrap, cut_off: brokers, delays }
     }
 }
 
@@ -149,7 +174,11 @@ impl Profile {
     pub fn stand_in() -> Self {
         // Longer than any retry backoff.
         let unhurried = [("reconnect.backoff.ms", "1500"), ("reconnect.backoff.max.ms", "1500")];
-        Self { configs: unhurried.into_iter().collect(), reach: Reach::default() }
+        Self {
+            configs: unhurried.into_iter().collect(),
+            reach: Reach::default(),
+            record_size: None,
+        }
     }
 
     /// Ends the line that starts the probe `name`, and adds what else it takes to be like its model.
@@ -160,13 +189,17 @@ impl Profile {
             // A zone of its own, so that it is not cut off with the one that it reads from.
             text += &format!(" zone={name}");
         }
-        let Reach { bootstrap, cut_off } = &self.reach;
+        text.extend(self.record_size.map(|size| format!(" size={size}")));
+        let Reach { bootstrap, cut_off, delays } = &self.reach;
         if !bootstrap.is_empty() {
             let addresses: Vec<_> = bootstrap.iter().map(|id| format!("b{id}:9092")).collect();
             text += &format!(" bootstrap.servers={}", addresses.join(","));
         }
         if !cut_off.is_empty() {
             text += &format!("\ncut {name} {}", names(world, cut_off));
+        }
+        for (broker, delay) in delays {
+            text += &format!("\nslow {name} b{broker} {delay}ms");
         }
         text + "\n"
     }

@@ -36,6 +36,8 @@ pub(super) struct ClassicMember {
     retry_at: Millis,
     /// What it assigned by, while it is the leader.
     assigned_topics: Vec<TopicLayout>,
+    /// The metadata that it last compared those with.
+    metadata_version: u64,
     /// The brokers that it knew of then.
     brokers: Vec<NodeId>,
 }
@@ -121,20 +123,23 @@ impl Consumer {
 
     /// The leader watches its topics' partition counts, and with `client.rack` their racks too
     /// (`ConsumerCoordinator.MetadataSnapshot`). It does not watch their ids.
-    fn changed_topic(&self) -> Option<GroupEvent> {
+    fn changed_topic(&mut self) -> Option<GroupEvent> {
+        let metadata = &self.network.metadata;
+        let compared = std::mem::replace(&mut self.classic.metadata_version, metadata.version);
+        let compares_racks = self.subscription.rack.is_some() && compared != metadata.version;
         self.classic.assigned_topics.iter().find_map(|then| {
-            let now = self.network.metadata.layout(&then.name);
-            let is_forgotten = self.network.metadata.topics.get(&then.name).is_some_and(is_unknown);
+            let partitions = metadata.partition_count(&then.name);
+            let is_forgotten = metadata.topics.get(&then.name).is_some_and(is_unknown);
             let change = if is_forgotten && then.partitions > 0 {
                 TopicChange::Forgotten
-            } else if now.partitions != then.partitions {
-                TopicChange::Partitions(now.partitions)
-            } else if self.subscription.rack.is_some() && now.racks != then.racks {
+            } else if partitions != then.partitions {
+                TopicChange::Partitions(partitions)
+            } else if compares_racks && metadata.layout(&then.name).racks != then.racks {
                 TopicChange::Racks
             } else {
                 return None;
             };
-            Some(GroupEvent::TopicChanged { topic: now.name, change })
+            Some(GroupEvent::TopicChanged { topic: then.name.clone(), change })
         })
     }
 

@@ -164,8 +164,8 @@ impl Consumer {
     pub fn handle(&mut self, ctx: &mut Context, input: Input) {
         match input {
             Input::Connected(channel) => self.network.on_connected(channel),
-            Input::Disconnected { channel, timed_out } => {
-                self.network.on_disconnected(ctx, channel, timed_out);
+            Input::Disconnected { channel, .. } => {
+                self.network.on_disconnected(ctx, channel);
                 self.link.on_disconnected(ctx, &self.network, channel);
                 if channel.lane == Lane::Consumer {
                     self.on_broker_lost(ctx, channel.node);

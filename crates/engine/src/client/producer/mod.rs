@@ -209,7 +209,7 @@ impl Producer {
         match input {
             Input::Connected(channel) => self.network.on_connected(channel),
             Input::Disconnected { channel, timed_out } => {
-                self.network.on_disconnected(ctx, channel, timed_out);
+                self.network.on_disconnected(ctx, channel);
                 self.on_coordinator_disconnected(ctx, channel.node);
                 for sent in self.sent.remove(&channel.node).into_iter().flatten() {
                     self.on_unanswered(ctx, channel.node, sent, timed_out);

@@ -10,7 +10,7 @@
 mod arguments;
 mod prose;
 
-use highwater_engine::config::{holds_login, is_public, is_secret};
+use highwater_engine::config::{holds_login, is_credential, is_public, is_secret};
 
 use super::rewrite_lines;
 use crate::syntax::lookahead::{Wanted, wanted_after};
@@ -83,7 +83,9 @@ fn hide_in_error(mut error: SyntaxError, script: &str) -> SyntaxError {
         | Cause::UnknownCommand { found, .. }
         | Cause::ExtraWord(found)
         | Cause::StrayFlag(found) => match found.split_once('=') {
-            Some((name, _)) if is_secret(name) && name.contains(['.', '-']) => {
+            Some((name, _))
+                if is_secret(name) && (name.contains(['.', '-']) || is_credential(name)) =>
+            {
                 *found = shared_option(found)
             }
             _ if holds_login(found) => *found = HIDDEN_WORD.into(),

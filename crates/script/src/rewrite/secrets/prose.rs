@@ -95,7 +95,11 @@ fn before_secret<'a>(line: &'a str, own_options: &[Wanted]) -> Option<&'a str> {
             None if last == "=" => {
                 (!is_shared_setting(before_last, word, own_options)).then_some(0)
             }
-            None => holds_login(word).then_some(0),
+            None if holds_login(word) => Some(0),
+            None => word
+                .find(':')
+                .map(|colon| colon + 1)
+                .filter(|&end| end < word.len() && announces_secret("", &word[..end])),
         };
         if let Some(offset) = secret_at {
             return Some(&line[..start + offset]);
@@ -113,7 +117,7 @@ fn is_shared_setting(name: &str, value: &str, own_options: &[Wanted]) -> bool {
     is_public(name, value) || is_harmless || is_small_number(value) && !is_credential(name)
 }
 
-/// As `password: `, `--password ` and `password is ` do.
+/// As `password: `, `--password `, `sasl.password ` and `password is ` do.
 fn announces_secret(before_last: &str, last: &str) -> bool {
     let is_password = |word: &str| {
         let word = word.to_ascii_lowercase();
@@ -122,5 +126,6 @@ fn announces_secret(before_last: &str, last: &str) -> bool {
     let name = last.trim_matches(['#', '-', ':', '"']);
     let is_label = last.ends_with(':') || last.starts_with("--");
     is_label && (is_credential(name) || is_password(name))
+        || name.contains('.') && is_password(name)
         || last == "is" && is_password(before_last)
 }

@@ -19,6 +19,7 @@ pub fn EmbedDialog(DialogProps { onclose }: &DialogProps) -> Html {
     let (store, preview) = (use_store(), use_node_ref());
     let embedding = use_state(|| store.read(Embedding::of));
     let height = use_greatest_height(preview.clone(), embedding.attributes());
+    use_effect_with(preview.clone(), load_at_once);
     let site = assets::locate("./");
     let onchange = use_callback(embedding.setter(), |chosen, embedding| embedding.set(chosen));
     html! {
@@ -47,6 +48,14 @@ pub fn EmbedDialog(DialogProps { onclose }: &DialogProps) -> Html {
             </div>
             <div ref={preview} class="embedding-preview">{ element(&embedding) }</div>
         </Modal>
+    }
+}
+
+/// The element would wait until it is scrolled to, but the iframe's height is measured from it.
+/// Reading its `ready` starts it.
+fn load_at_once(preview: &NodeRef) {
+    if let Some(element) = preview.get().and_then(|it| it.first_child()) {
+        _ = js_sys::Reflect::get(&element, &"ready".into());
     }
 }
 

@@ -194,3 +194,8 @@ fn lay_out(value: &Value, depth: usize, in_array: bool) -> String {
         brackets[1]
     )
 }
+
+/// A recording names a partition as Kafka does: `orders-0` is of `orders`.
+pub fn topic_of(partition: &str) -> &str {
+    partition.rsplit_once('-').map_or(partition, |(topic, _)| topic)
+}

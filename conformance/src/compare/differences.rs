@@ -3,7 +3,7 @@
 use super::{TOLERANCE_MS, tool_output};
 use crate::catalog::Script;
 use crate::recording::{
-    BrokerChange, BrokerState, ErrorStreak, Ownership, PartitionState, Run, Span,
+    BrokerChange, BrokerState, ErrorStreak, Ownership, PartitionState, Run, Span, topic_of,
 };
 use highwater_script::session::REACTION_MS;
 use highwater_script::syntax::{ClientKind, Command};
@@ -66,7 +66,7 @@ impl Comparison<'_> {
 
     /// Whether the script says where the partition's replicas go. If not, Kafka rolls dice.
     fn is_placed(&self, partition: &str) -> bool {
-        let topic = partition.rsplit_once('-').map_or(partition, |(topic, _)| topic);
+        let topic = topic_of(partition);
         self.script.statements.iter().any(|statement| match &statement.command {
             Command::Cluster(cluster) => cluster.broker_ids.len() == 1,
             Command::Topic(spec) => spec.name == topic && spec.assignment.is_some(),

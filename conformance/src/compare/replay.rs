@@ -7,17 +7,20 @@
 use crate::catalog::Script;
 use crate::recording::{
     BrokerChange, BrokerState, ErrorStreak, Ownership, PartitionState, RETRANSMIT_CAP_MS, Run,
-    Span, Step,
+    Span, Step, topic_of,
 };
 use anyhow::{Result, anyhow, bail, ensure};
-use highwater_engine::audit::Outcome;
+use highwater_engine::audit::{ClientLedger, Outcome};
+use highwater_engine::client::ClientError;
+use highwater_engine::client::producer::ProducerNote;
 use highwater_engine::controller::Decision;
 use highwater_engine::metadata::PartitionRegistration;
-use highwater_engine::sim::{Cause, HostId, NoteId, NoteKind, Status};
+use highwater_engine::sim::{HostId, NoteId, NoteKind, Status};
+use highwater_engine::txn::{TxnEvent, TxnNote};
 use highwater_engine::types::TopicPartition;
 use highwater_script::session::{OutputKind, Session};
 use highwater_script::syntax::{Command, Statement};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 /// On every other seed a hop may take this much longer, so that either of two requests that set
 /// out together can arrive first.
@@ -30,7 +33,6 @@ struct Replay<'a> {
     zero: u64,
     next_note: NoteId,
     booting: BTreeSet<HostId>,
-    failed_sends: BTreeMap<HostId, u64>,
     /// For each step, how many lines the session's script had before it.
     lines_before: Vec<u32>,
 }
@@ -51,7 +53,6 @@ pub fn replay(script: &Script, real: &Run, seed: u64) -> Result<Run> {
         real,
         run: Run::default(),
         booting: BTreeSet::new(),
-        failed_sends: BTreeMap::new(),
         lines_before: Vec::new(),
     };
     for (statement, real_step) in script.statements.iter().zip(&real.steps) {
@@ -73,6 +74,17 @@ fn boot(cluster: &str, seed: u64, first_controller: Option<i32>) -> Result<Sessi
         }
     }
     bail!("controller {first_controller:?} never wins the first election")
+}
+
+/// The errors of the `count` records that failed with this note. Those of one batch can differ.
+fn failures(ledger: &ClientLedger, note: NoteId, count: u32) -> Vec<ClientError> {
+    let newest_first = ledger.records.iter().rev().filter_map(|fate| match fate.outcome {
+        Outcome::Failed { error, cause } if cause == Some(note) => Some(error),
+        _ => None,
+    });
+    let mut errors: Vec<_> = newest_first.take(count as usize).collect();
+    errors.reverse();
+    errors
 }
 
 impl Replay<'_> {
@@ -121,8 +133,9 @@ impl Replay<'_> {
 
     fn observe(&mut self) {
         self.pace_boots();
-        self.observe_metadata();
-        self.observe_errors();
+        let first = std::mem::replace(&mut self.next_note, self.session.world().notes().next_id());
+        self.observe_metadata(first);
+        self.observe_errors(first);
         self.observe_members();
     }
 
@@ -141,10 +154,9 @@ impl Replay<'_> {
         self.booting = booting;
     }
 
-    fn observe_metadata(&mut self) {
+    fn observe_metadata(&mut self, first: NoteId) {
         let (at, world, run) = (self.now(), self.session.world(), &mut self.run);
         let notes = world.notes();
-        let first = std::mem::replace(&mut self.next_note, notes.next_id());
         for (_, note) in notes.since(first) {
             let NoteKind::Committed(id) = note.kind else { continue };
             let Some(NoteKind::Decided(decision)) = notes.get(id).map(|note| &note.kind) else {
@@ -157,9 +169,7 @@ impl Replay<'_> {
                     continue;
                 }
                 Decision::TopicDeleted(topic) => {
-                    let is_its =
-                        |name: &str| name.rsplit_once('-').is_some_and(|it| it.0 == &**topic);
-                    run.partitions.retain(|name, _| !is_its(name));
+                    run.partitions.retain(|name, _| topic_of(name) != &**topic);
                     continue;
                 }
                 Decision::BrokerRegistered { broker, .. } => (broker, BrokerState::Registered),
@@ -179,29 +189,28 @@ impl Replay<'_> {
         }
     }
 
-    fn observe_errors(&mut self) {
+    /// One step can fail several sends and calls. Their notes give the order, and the ledger gives
+    /// the errors that leave no such note.
+    fn observe_errors(&mut self, first: NoteId) {
         let (at, world) = (self.now(), self.session.world());
         for host in world.hosts().filter(|host| !host.name.starts_with("console-")) {
             let Some(ledger) = world.auditor().client(host.id) else { continue };
-            let Some((error, cause)) = ledger.last_error else { continue };
-            let count =
-                ledger.failed - self.failed_sends.insert(host.id, ledger.failed).unwrap_or(0);
-            let streaks = self.run.errors.entry(host.name.to_string()).or_default();
-            // The records of one refused batch can fail with different errors, and a `send` that
-            // fails can go on to throw another.
-            let cited = cause.and_then(|id| world.notes().get(id)).map_or(&[][..], |it| &it.causes);
-            let is_latest = |its: Cause| its == cause || its.is_some_and(|id| cited.contains(&id));
-            let failures = ledger.records.iter().rev().filter_map(|fate| match fate.outcome {
-                Outcome::Failed { error, cause } if is_latest(cause) => Some((error, 1)),
-                _ => None,
-            });
-            let mut errors: Vec<_> = failures.take(count as usize).collect();
-            if errors.len() as u64 != count {
-                errors = vec![(error, count)];
-            } else if errors.iter().all(|&(failed, _)| failed != error) {
-                errors.insert(0, (error, 0));
+            let Some((latest, _)) = ledger.last_error else { continue };
+            let notes = world.notes().since(first).filter(|(_, note)| note.host == Some(host.id));
+            let mut errors = Vec::new();
+            for (id, note) in notes {
+                match note.kind {
+                    NoteKind::Producer(ProducerNote::SendFailed { count, .. }) => {
+                        errors.extend(failures(ledger, id, count).into_iter().map(|it| (it, 1)))
+                    }
+                    NoteKind::Txn(TxnNote {
+                        event: TxnEvent::CallFailed { error, .. }, ..
+                    }) => errors.push((error, 0)),
+                    _ => {}
+                }
             }
-            for (error, count) in errors.into_iter().rev() {
+            let streaks = self.run.errors.entry(host.name.to_string()).or_default();
+            for (error, count) in errors.into_iter().chain([(latest, 0)]) {
                 match streaks.last_mut() {
                     Some(streak) if streak.error == error.name() => streak.count += count,
                     _ => streaks.push(ErrorStreak { at, error: error.name().into(), count }),

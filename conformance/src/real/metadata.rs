@@ -3,7 +3,7 @@
 
 use super::node::Node;
 use super::probe::{Entry, Probe};
-use crate::recording::{BrokerChange, BrokerState, PartitionState};
+use crate::recording::{BrokerChange, BrokerState, PartitionState, topic_of};
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::Value;
@@ -63,7 +63,7 @@ impl Metadata {
     }
 
     pub fn partitions_of(&self, topic: &str) -> Vec<String> {
-        let of_topic = |name: &&String| name.rsplit_once('-').is_some_and(|(t, _)| t == topic);
+        let of_topic = |name: &&String| topic_of(name) == topic;
         self.partitions.keys().filter(of_topic).cloned().collect()
     }
 

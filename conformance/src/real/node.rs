@@ -4,6 +4,7 @@ use super::metadata;
 use super::network::Host;
 use super::probe::Probe;
 use super::process::Process;
+use crate::recording::topic_of;
 use anyhow::{Context, Result, ensure};
 use nix::sys::signal::Signal;
 use serde::Deserialize;
@@ -112,7 +113,7 @@ impl Node {
     pub fn lose_page_cache(&mut self, flushed_topics: &[String]) -> Result<()> {
         for log in self.partition_directories() {
             let name = log.file_name().unwrap_or_default().to_string_lossy();
-            let topic = name.rsplit_once('-').map_or("", |(topic, _)| topic);
+            let topic = topic_of(&name);
             if let Some((segment, size)) = segments(&log).pop().map(with_size)
                 && !flushed_topics.iter().any(|flushed| flushed == topic)
             {

@@ -8,7 +8,7 @@ use super::metadata::wall_clock_ms;
 use super::process::URGENT;
 use super::tasks::{Stage, Task};
 use super::tools;
-use crate::recording::{BrokerState, Run, Span, Step};
+use crate::recording::{BrokerState, Run, Span, Step, topic_of};
 use anyhow::{Context, Result, bail, ensure};
 use highwater_script::syntax::{self, *};
 use serde_json::json;
@@ -345,7 +345,7 @@ fn closing_queries(clients: &[Client], run: &Run) -> Result<Vec<Query>> {
         let members = clients.iter().filter(|client| client.group() == Some(group));
         let topics = Vec::from_iter(members.flat_map(Client::subscription));
         for partition in run.partitions.keys() {
-            let topic = partition.rsplit_once('-').map_or("", |(topic, _)| topic);
+            let topic = topic_of(partition);
             if topics.iter().any(|it| *it == topic) {
                 ask(&["committed"], &format!("{group}/{partition}"));
             }

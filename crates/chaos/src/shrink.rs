@@ -1,6 +1,6 @@
 //! Cuts a failing case down to the lines that matter.
 
-use crate::Case;
+use crate::{Case, topics};
 
 /// Drops runs of lines, longest first, for as long as the case `still_fails`.
 pub fn shrink(mut case: Case, still_fails: &dyn Fn(&Case) -> bool) -> Case {
@@ -10,11 +10,22 @@ pub fn shrink(mut case: Case, still_fails: &dyn Fn(&Case) -> bool) -> Case {
         while start < case.lines.len() {
             let mut shorter = case.clone();
             shorter.lines.drain(start..(start + length).min(case.lines.len()));
-            if still_fails(&shorter) { case = shorter } else { start += length }
+            if keeps_used_topics(&case, &shorter) && still_fails(&shorter) {
+                case = shorter
+            } else {
+                start += length
+            }
         }
         if length > 1 || case.lines.len() == before {
             length /= 2;
         }
     }
     case
+}
+
+/// A client of a topic that never existed would fail for a reason of its own.
+fn keeps_used_topics(case: &Case, shorter: &Case) -> bool {
+    let is_used = |topic| shorter.lines.iter().any(|line| line.contains(&format!("topic={topic}")));
+    let kept = topics::names(shorter);
+    topics::names(case).into_iter().all(|topic| kept.contains(&topic) || !is_used(topic))
 }

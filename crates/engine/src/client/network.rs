@@ -70,7 +70,7 @@ impl NetworkClient {
         if ctx.is_open(channel) {
             return ctx.in_flight(channel);
         }
-        ctx.close_idle_connections_after(self.max_idle());
+        let max_idle = self.max_idle();
         let (settings, attempts) = (&self.settings, self.attempts.get_or_default(channel));
         if ctx.now() < attempts.retry_at {
             ctx.wake_by(Timer::Client(self.lane), attempts.retry_at);
@@ -81,6 +81,8 @@ impl NetworkClient {
                 settings.connection_setup_timeout_max,
                 attempts.failed_setups,
             );
+            // A processor's producer and consumer share a host, and each has its own limit.
+            ctx.close_idle_connections_after(max_idle);
             ctx.connect(channel, timeout, settings.request_timeout);
         }
         None
@@ -144,7 +146,11 @@ impl NetworkClient {
 
     /// Whether it has a connection to no broker that it knows, and may not open one yet.
     pub(super) fn is_backing_off_from_all(&self, ctx: &Context) -> bool {
-        self.metadata.brokers.iter().all(|&node| self.attempts(node).retry_at > ctx.now())
+        self.metadata.brokers.iter().all(|&node| self.is_backing_off_from(ctx, node))
+    }
+
+    pub(super) fn is_backing_off_from(&self, ctx: &Context, node: NodeId) -> bool {
+        self.attempts(node).retry_at > ctx.now()
     }
 
     fn attempts(&self, node: NodeId) -> Attempts {

@@ -27,10 +27,12 @@ impl BrokerSession {
 }
 
 impl Controller {
-    /// A new controller has heard no heartbeats, so it starts every session over.
+    /// A new controller has heard no heartbeats, so it starts every session over. It does that
+    /// just before it schedules its checks, so the eighth finds a silent broker's session expired.
     pub(super) fn grant_fresh_sessions(&mut self, now: Millis) {
+        let session = BrokerSession::new(now.saturating_sub(1));
         let unfenced = self.image.brokers.iter().filter(|(_, registration)| !registration.fenced);
-        self.sessions = unfenced.map(|(&broker, _)| (broker, BrokerSession::new(now))).collect();
+        self.sessions = unfenced.map(|(&broker, _)| (broker, session)).collect();
     }
 
     fn has_expired(&self, session: &BrokerSession, now: Millis) -> bool {

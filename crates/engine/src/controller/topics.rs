@@ -134,7 +134,13 @@ impl Controller {
             Err(ErrorCode::InvalidReplicationFactor
                 .with(ErrorDetail::TooFewBrokers { replication_factor, registered }))
         } else {
-            Ok(place(&usable, ctx.random, partitions, replication_factor as usize))
+            let placed = place(&usable, ctx.random, partitions, replication_factor as usize);
+            // A new controller takes a broker for usable until it asks to shut down again.
+            if placed.iter().any(|replicas| !replicas.iter().any(|&it| self.image.is_active(it))) {
+                return Err(ErrorCode::InvalidReplicationFactor
+                    .with(ErrorDetail::PlacedBrokersInactive { replication_factor }));
+            }
+            Ok(placed)
         }
     }
 

@@ -54,6 +54,7 @@ impl Group {
             None => {
                 let member = Member::new(from.client, subscription.clone());
                 self.metadata.members.insert(id.clone(), Rc::new(member));
+                self.metadata.leader.get_or_insert_with(|| id.clone());
                 reason = RebalanceReason::MembersChanged;
                 cause = self.note(turn, GroupEvent::MemberJoined(from.client), cause);
                 if let Phase::InitialDelay { has_newcomer, .. } = &mut self.phase {
@@ -72,13 +73,19 @@ impl Group {
                 if previous == *subscription
                     && (self.phase == Phase::Syncing || is_settled && !leads)
                 {
-                    return Ok(Some(self.joined(&id, false)));
+                    return self.answer_at_once(turn, from, self.joined(&id, false));
                 }
             }
         }
         self.prepare_rebalance(turn, reason, cause);
         self.park(turn, &id, from);
         self.advance_join_phase(turn);
+        Ok(None)
+    }
+
+    /// Without waiting for what the coordinator has written to be replicated.
+    fn answer_at_once(&self, turn: &mut Turn, to: ReplyTo, answer: GroupAnswer) -> Outcome {
+        turn.ctx.respond(to, GroupResponse::wrap(Ok(answer), self.metadata.cause));
         Ok(None)
     }
 
@@ -315,7 +322,10 @@ impl Group {
         self.check_classic_member_is_current(turn, id, true)?;
         if self.phase != Phase::Syncing {
             self.await_member(turn, id, None);
-            return Ok(Some(self.synced(id)));
+            return match self.is_classic() {
+                true => self.answer_at_once(turn, from, self.synced(id)),
+                false => Ok(Some(self.synced(id))),
+            };
         }
         self.park(turn, id, from);
         if self.is_leader(id) {

@@ -21,6 +21,7 @@ impl Group {
     pub(super) fn adopt_protocol(
         &mut self,
         turn: &mut Turn,
+        host: HostId,
         protocol: GroupProtocol,
         epoch: Epoch,
         is_new: bool,
@@ -36,7 +37,7 @@ impl Group {
             && allows(turn, "upgrade")
             && self.metadata.members.len() as u64 <= turn.settings.consumer_max_size
         {
-            self.upgrade(turn);
+            self.upgrade(turn, host)?;
         } else {
             return Err(ErrorCode::GroupIdNotFound);
         }
@@ -45,9 +46,15 @@ impl Group {
         Ok(())
     }
 
-    fn upgrade(&mut self, turn: &mut Turn) {
-        self.note(turn, GroupEvent::Migrated(GroupProtocol::Consumer), None);
+    fn upgrade(&mut self, turn: &mut Turn, newcomer: HostId) -> Result<(), ErrorCode> {
         self.refuse_all_parked(turn, ErrorCode::RebalanceInProgress);
+        // Kafka reads the members' subscriptions by the group's assignor, and throws if it has none.
+        if self.metadata.assignor.is_none() {
+            let cause = self.note(turn, GroupEvent::UpgradeTooEarly(newcomer), None);
+            self.departures.insert(newcomer, cause);
+            return Err(ErrorCode::UnknownServerError);
+        }
+        self.note(turn, GroupEvent::Migrated(GroupProtocol::Consumer), None);
         self.sessions.values_mut().for_each(|session| session.rebalance = None);
         let metadata = &mut self.metadata;
         let epoch = metadata.epoch;
@@ -61,6 +68,7 @@ impl Group {
             member.held = member.assigned.iter().map(|it| (it.clone(), epoch)).collect();
         }
         self.refresh_topics(turn);
+        Ok(())
     }
 
     /// Whether the last member of the consumer protocol is gone, and classic ones are left.

@@ -39,6 +39,8 @@ pub enum GroupEvent {
     },
     /// A live group changed protocol.
     Migrated(GroupProtocol),
+    /// This member of the consumer protocol came before a classic group's first generation.
+    UpgradeTooEarly(HostId),
     /// A commit that followed this note is lower than the one before it.
     OffsetMovedBack {
         partition: TopicPartition,

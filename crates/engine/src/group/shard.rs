@@ -38,7 +38,7 @@ pub(super) struct Turn<'a, 'b> {
 pub(super) enum Waiter {
     Reply {
         to: ReplyTo,
-        answer: GroupAnswer,
+        answer: Result<GroupAnswer, ErrorCode>,
         cause: Cause,
         is_commit: bool,
     },
@@ -151,13 +151,20 @@ impl Shard {
                 Ok(None) => {}
                 Ok(Some(answer)) => turn.waiters.push(Waiter::Reply {
                     to: from,
-                    answer,
+                    answer: Ok(answer),
                     cause: group.metadata.cause,
                     is_commit: matches!(
                         request.call,
                         GroupCall::OffsetCommit(_) | GroupCall::TxnOffsetCommit(..)
                     ),
                 }),
+                // To a heartbeat this is news and no refusal, so it waits like any other answer.
+                Err(error @ ErrorCode::RebalanceInProgress)
+                    if matches!(request.call, GroupCall::Heartbeat) =>
+                {
+                    let (answer, cause) = (Err(error), group.metadata.cause);
+                    turn.waiters.push(Waiter::Reply { to: from, answer, cause, is_commit: false })
+                }
                 Err(error) => {
                     let is_member = group.metadata.members.contains_key(&request.member);
                     let departure = group.departures.get(&from.client).filter(|_| !is_member);
@@ -276,7 +283,7 @@ impl Shard {
                         let log = self.log.partition.clone();
                         ctx.observe(GroupObservation::CommitAcknowledged { log, end }.of(&id));
                     }
-                    ctx.respond(to, GroupResponse::wrap(Ok(answer), cause))
+                    ctx.respond(to, GroupResponse::wrap(answer, cause))
                 }
             }
         }
@@ -294,11 +301,17 @@ impl Group {
         let is_share = self.metadata.protocol == GroupProtocol::Share;
         match &request.call {
             GroupCall::MemberHeartbeat { subscription, owned } => {
-                self.adopt_protocol(turn, subscription.protocol, request.epoch, is_new)?;
+                self.adopt_protocol(
+                    turn,
+                    from.client,
+                    subscription.protocol,
+                    request.epoch,
+                    is_new,
+                )?;
                 self.on_member_heartbeat(turn, from.client, request, subscription, owned.as_ref())
             }
             GroupCall::AlterShareGroupOffsets(offsets) => {
-                self.adopt_protocol(turn, GroupProtocol::Share, JOIN_EPOCH, is_new)?;
+                self.adopt_protocol(turn, from.client, GroupProtocol::Share, JOIN_EPOCH, is_new)?;
                 self.on_alter_share_offsets(turn, from, offsets)
             }
             GroupCall::OffsetDelete(partitions) if is_share => {

@@ -91,6 +91,7 @@ error_codes! {
     TransactionalIdNotFound "TRANSACTIONAL_ID_NOT_FOUND" Fatal,
     UnknownLeaderEpoch "UNKNOWN_LEADER_EPOCH" Retriable,
     UnknownMemberId "UNKNOWN_MEMBER_ID" Fatal,
+    UnknownServerError "UNKNOWN_SERVER_ERROR" Fatal,
     UnknownTopicId "UNKNOWN_TOPIC_ID" StaleMetadata,
     UnknownTopicOrPartition "UNKNOWN_TOPIC_OR_PARTITION" StaleMetadata,
     UnreleasedInstanceId "UNRELEASED_INSTANCE_ID" Fatal,
@@ -165,6 +166,9 @@ pub enum ErrorDetail {
         registered: i32,
     },
     AllBrokersFenced {
+        replication_factor: i32,
+    },
+    PlacedBrokersInactive {
         replication_factor: i32,
     },
     EmptyAssignment,

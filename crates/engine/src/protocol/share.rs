@@ -41,6 +41,7 @@ pub struct ShareFetchRequest {
     pub acknowledgements: Vec<Acknowledgement>,
     pub max_wait: Millis,
     pub min_bytes: u64,
+    pub max_bytes: u64,
     pub max_records: u64,
     /// `share.acquire.mode=record_limit`. Otherwise the last batch is acquired whole.
     pub is_strict: bool,

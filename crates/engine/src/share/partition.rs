@@ -5,13 +5,11 @@ use std::rc::Rc;
 
 use crate::audit::Progress;
 use crate::broker::{BrokerTimer, Partition};
-use crate::client::consumer::{ConsumerRecord, offset_reset_policy};
-use crate::config::{GroupSettings, Isolation};
+use crate::client::consumer::offset_reset_policy;
+use crate::config::GroupSettings;
 use crate::group::{GroupEvent, Release};
-use crate::protocol::{
-    AcknowledgeType, OffsetSpec, RecordState, ShareFetchRequest, ShareKey, ShareState,
-};
-use crate::sim::{BrokenRule, Cause, ConnectionId, Context, Countdown, HostId, ReplyTo};
+use crate::protocol::{AcknowledgeType, OffsetSpec, RecordState, ShareKey, ShareState};
+use crate::sim::{BrokenRule, Cause, ConnectionId, Context, Countdown, HostId};
 use crate::types::{Epoch, Millis, Offset};
 
 #[derive(Clone, Copy, Debug)]
@@ -30,8 +28,15 @@ pub struct InFlightRecord {
     pub cause: Cause,
     /// Its acknowledgement is being written, and nothing else may happen to it.
     is_changing: bool,
-    /// How many records were first acquired together with it.
-    batch_size: u32,
+    /// None until it is first acquired.
+    pub(super) batch: Option<InFlightBatch>,
+}
+
+/// Records that were first acquired together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct InFlightBatch {
+    pub first_offset: Offset,
+    pub size: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -63,11 +68,11 @@ impl SharePartition {
         self.records.get(usize::try_from(offset - self.start_offset?).ok()?)
     }
 
-    fn record_mut(&mut self, offset: Offset) -> Option<&mut InFlightRecord> {
+    pub(super) fn record_mut(&mut self, offset: Offset) -> Option<&mut InFlightRecord> {
         self.records.get_mut(usize::try_from(offset - self.start_offset?).ok()?)
     }
 
-    fn observe(&self, ctx: &mut Context, step: Progress) {
+    pub(super) fn observe(&self, ctx: &mut Context, step: Progress) {
         ctx.observe(step.of(&self.key.group, &self.key.partition, self.key.topic_id));
     }
 
@@ -99,126 +104,10 @@ impl SharePartition {
         self.observe(ctx, Progress::Positioned { offset: start, cause });
         (self.start_offset, self.state_epoch) = (Some(start), state.state_epoch);
         let known = state.records.keys().last().map_or(0, |last| last + 1 - start);
-        let blank = InFlightRecord { batch_size: known as u32, cause, ..Default::default() };
+        let batch = Some(InFlightBatch { first_offset: start, size: known as u32 });
+        let blank = InFlightRecord { batch, cause, ..Default::default() };
         self.records.resize(known as usize, blank);
         self.apply(ctx, &state);
-    }
-
-    /// The offset of the first record that is free to be locked, or else of the first new one.
-    fn next_available(&self) -> Option<Offset> {
-        let next = self.records.iter().position(|record| record.state == RecordState::Available);
-        Some(self.start_offset? + next.unwrap_or(self.records.len()) as Offset)
-    }
-
-    /// How much the log holds from there on, which `fetch.min.bytes` is measured against.
-    pub(super) fn bytes_ahead(&self, ctx: &Context, led: &Partition) -> u64 {
-        let Some(from) = self.next_available() else { return 0 };
-        let end = led.readable_end(ctx, self.settings.isolation == Isolation::ReadCommitted);
-        led.log(ctx).read(from, end).map(|entry| u64::from(entry.payload.size)).sum()
-    }
-
-    /// Locks available records for a member, as many as it wants and the window allows.
-    pub(super) fn acquire(
-        &mut self,
-        ctx: &mut Context,
-        led: &Partition,
-        from: ReplyTo,
-        request: &ShareFetchRequest,
-        taken: &mut Vec<ConsumerRecord>,
-    ) {
-        self.pass_removed_records(ctx, led);
-        let (Some(start), before) = (self.start_offset, taken.len()) else { return };
-        let (log, limit) = (led.log(ctx), self.settings.delivery_limit as u16);
-        let countdown = Countdown::new(ctx.now(), self.settings.lock_duration);
-        let lock = Lock { holder: from.client, countdown, session: from.connection };
-        // A record that keeps failing travels in ever smaller company, and at last alone.
-        let (throttled_from, mut throttle) = (limit.div_ceil(2).max(2), None);
-        let mut cause = None;
-        let read_committed = self.settings.isolation == Isolation::ReadCommitted;
-        for (index, offset) in (start..led.readable_end(ctx, read_committed)).enumerate() {
-            let held = self.records.get(index).copied().unwrap_or_default();
-            if held.state != RecordState::Available {
-                continue;
-            }
-            let entry = log.entry_at(offset);
-            let is_new = index == self.records.len();
-            let is_full = taken.len() as u64 >= request.max_records
-                || is_new && index as u64 >= self.settings.max_record_locks;
-            let count = (taken.len() - before) as u32;
-            let may_stop =
-                request.is_strict || count == 0 || entry.is_none_or(|it| it.base_offset == offset);
-            let (is_throttled, is_last) =
-                (held.deliveries >= throttled_from, held.deliveries + 1 >= limit);
-            let must_stop = is_throttled != throttle.is_some()
-                || is_last && limit > 2
-                || throttle == Some(count);
-            if is_full && may_stop || count > 0 && must_stop {
-                break;
-            }
-            if is_throttled && count == 0 {
-                let halvings = u32::from(held.deliveries - throttled_from + 1);
-                throttle =
-                    Some(if is_last { 1 } else { (held.batch_size >> halvings.min(31)).max(1) });
-            }
-            self.records.resize(self.records.len().max(index + 1), held);
-            let slot = &mut self.records[index];
-            let found = entry
-                .filter(|it| !read_committed || led.transactions.abort_of(it).is_none())
-                .and_then(|it| Some((it, it.records().find(|(at, _)| *at == offset)?.1)));
-            let Some((entry, record)) = found else {
-                slot.state = RecordState::Archived;
-                continue;
-            };
-            (slot.state, slot.lock) = (RecordState::Acquired, Some(lock));
-            (slot.deliveries, cause) = (slot.deliveries + 1, slot.cause.or(cause));
-            taken.push(ConsumerRecord {
-                partition: self.key.partition.clone(),
-                topic_id: self.key.topic_id,
-                offset,
-                batch_offset: entry.base_offset,
-                leader_epoch: entry.epoch,
-                record: record.clone(),
-            });
-        }
-        let offsets: Vec<Offset> = taken[before..].iter().map(|record| record.offset).collect();
-        for &offset in &offsets {
-            let first_time = self.record_mut(offset).filter(|record| record.batch_size == 0);
-            first_time.into_iter().for_each(|record| record.batch_size = offsets.len() as u32);
-        }
-        if !offsets.is_empty() {
-            ctx.wake_by(BrokerTimer::Share, countdown.until);
-            self.observe(
-                ctx,
-                Progress::Acquired { offsets, leader_epoch: self.leader_epoch, cause },
-            );
-        }
-        if self.records.front().is_some_and(|first| first.state.is_final()) {
-            self.apply(ctx, &self.change());
-        }
-    }
-
-    /// Moves the window past what the log no longer holds.
-    fn pass_removed_records(&mut self, ctx: &mut Context, led: &Partition) {
-        let Some((start, offset)) = self.start_offset.zip(self.next_available()) else { return };
-        let (log, partition) = (led.log(ctx), self.key.partition.clone());
-        let log_start = log.start_offset();
-        let mut ahead = log.read(start, led.high_watermark).flat_map(|entry| entry.records());
-        let first = ahead.find(|(at, _)| *at >= start).map_or(led.high_watermark, |(at, _)| at);
-        drop(ahead);
-        if offset < log_start {
-            let deletion = ctx.blame_deletion(&partition, offset);
-            ctx.note(
-                GroupEvent::FellOffLog { partition, offset }.of(&self.key.group),
-                &deletion[..1],
-            );
-            self.records.drain(..self.records.len().min((log_start - start) as usize));
-            self.start_offset = Some(log_start);
-        } else if self.records.is_empty() && first > start {
-            self.start_offset = Some(first);
-        } else if self.records.front().is_none_or(|record| !record.state.is_final()) {
-            return;
-        }
-        self.apply(ctx, &ShareState::default());
     }
 
     /// What a released record becomes.
@@ -322,7 +211,7 @@ impl SharePartition {
     }
 
     /// Unlocks the changed records, and moves the window past those that are done with.
-    fn apply(&mut self, ctx: &mut Context, change: &ShareState) {
+    pub(super) fn apply(&mut self, ctx: &mut Context, change: &ShareState) {
         for (&offset, &(deliveries, state)) in change.records.iter() {
             if let Some(record) = self.record_mut(offset) {
                 *record =

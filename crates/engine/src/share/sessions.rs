@@ -169,11 +169,13 @@ impl ShareSessions {
             // Starting somewhere else each time keeps a busy partition from starving the rest.
             let count = if wants_records { request.partitions.len() } else { 0 };
             let first = ctx.now() % count.max(1) as u64;
+            let max_bytes = request.max_bytes.min(self.spec.settings.fetch_max_bytes);
+            let room = max_bytes / count.max(1) as u64;
             for name in request.partitions.iter().cycle().skip(first as usize).take(count) {
                 let held = self.partitions.get_mut(&(request.group.clone(), name.clone()));
                 match held.zip(replicas.led(image, name, None).ok()) {
                     Some((held, led)) if has_enough => {
-                        held.acquire(ctx, led, *from, request, &mut response.records)
+                        held.acquire(ctx, led, *from, request, room, &mut response.records)
                     }
                     Some(_) => {}
                     None => response.has_stale_partition = true,

@@ -135,6 +135,8 @@ pub(super) struct Connection {
     pub reset: bool,
     /// The server lost power, and has yet to tell the client that it knows no such connection.
     pub forgotten: bool,
+    /// The client has given it up, and closes it at the next check.
+    pub abandoned: bool,
     pub cut: bool,
     pub delay: Millis,
     pub jitter: Random,

@@ -162,6 +162,7 @@ impl Network {
             serving: false,
             reset: false,
             forgotten: false,
+            abandoned: false,
             cut,
             delay,
             jitter: Random::new(self.seed, [client.0.into(), server.0.into(), queue.now]),

@@ -1,6 +1,6 @@
 //! Closes connections that have waited too long for an answer, or have been idle for too long.
 
-use super::connection::{Connection, Direction, IdleLimit};
+use super::connection::{Connection, Direction};
 use super::network::DIRECTIONS;
 use super::queue::{Event, Queue};
 use super::{ConnectionId, HostId, Input, Network};
@@ -10,8 +10,7 @@ impl Network {
     /// Has the client give the connection up, although no answer is overdue.
     pub(super) fn abandon(&mut self, queue: &mut Queue, id: ConnectionId) {
         if let Some(connection) = self.get(id) {
-            connection.idle[Direction::ToServer as usize] =
-                IdleLimit { max_idle: Some(0), active_at: queue.now };
+            connection.abandoned = true;
             self.check_now(queue, id);
         }
     }
@@ -38,9 +37,11 @@ impl Network {
         let timed_out = has_passed(connection.answer_deadline());
         let [client_idles, server_idles] =
             DIRECTIONS.map(|direction| has_passed(connection.idle_deadline(direction)));
+        let is_abandoned = connection.abandoned && connection.client_open;
+        let client_gives_up = timed_out || client_idles || is_abandoned;
         let Connection { client, server, channel, .. } = *connection;
         let is_awake = |host: HostId| !self.endpoints[host.index()].paused;
-        let (direction, host, input) = if (timed_out || client_idles) && is_awake(client) {
+        let (direction, host, input) = if client_gives_up && is_awake(client) {
             (Direction::ToServer, client, Input::Disconnected { channel, timed_out })
         } else if server_idles && is_awake(server) {
             (Direction::ToClient, server, Input::ClientGone(id))

@@ -80,6 +80,10 @@ pub(super) fn describe(
         GroupEvent::Migrated(_) => {
             Notable.says(t!("Group {group} changes to the consumer protocol. Its classic members stay in it."))
         }
+        GroupEvent::UpgradeTooEarly(member) => Fault.says(t!(
+            "{} cannot join group {group}: Kafka fails to convert a classic group that is still in its first rebalance.",
+            host(*member)
+        )),
         GroupEvent::OffsetMovedBack { partition, from, to, by } => Fault.says(t!(
             "{} moves group {group}'s committed offset for {} back from {from} to {to}.",
             host(*by),

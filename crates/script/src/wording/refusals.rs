@@ -115,6 +115,10 @@ pub(crate) fn answer(error: &ApiError, call: Option<&str>) -> Option<String> {
              {factor} cannot be reached because only {registered} broker(s) are registered or some \
              brokers have all their log directories cordoned."
         ),
+        PlacedBrokersInactive { replication_factor: factor } => t!(
+            "Unable to replicate the partition {factor} time(s): All brokers are currently fenced \
+             or in controlled shutdown."
+        ),
         AllBrokersFenced { replication_factor: factor } => t!(
             "Unable to replicate the partition {factor} time(s): All brokers are currently fenced, \
              or have all their log directories cordoned."

@@ -153,6 +153,7 @@ impl Consumer {
                 acknowledgements: std::mem::take(&mut session.unsent),
                 max_wait: self.settings.fetch_max_wait,
                 min_bytes: self.settings.fetch_min_bytes,
+                max_bytes: self.settings.fetch_max_bytes,
                 max_records: self.settings.max_poll_records,
                 is_strict,
             };

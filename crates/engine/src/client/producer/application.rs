@@ -176,7 +176,6 @@ impl ProducerApplication {
     }
 
     pub(crate) fn run(&mut self, ctx: &mut Context) {
-        self.keep_pace(ctx);
         loop {
             let made = ctx.disk.records_made;
             self.work_off_backlog(ctx);
@@ -270,29 +269,21 @@ impl ProducerApplication {
         }
     }
 
-    fn keep_pace(&mut self, ctx: &mut Context) {
+    /// The next record of its rate, if that is due.
+    fn paced_send(&mut self, ctx: &mut Context) -> Option<Order> {
         let (Rate { records, per }, (since, made)) = (self.rate, self.paced);
         if records == 0 {
-            return;
+            return None;
         }
-        let due_at = |record: u64| since + (record * per).div_ceil(records);
-        let owed = (ctx.now() - since) * records / per.max(1) - made;
-        // A process that was paused does not make up for lost time.
-        let count = if ctx.now() > due_at(made + 1) { owed.min(1) } else { owed };
-        self.paced.1 += owed;
-        match self.backlog.back_mut() {
-            _ if count == 0 => {}
-            Some(Order::Send(Send {
-                count: waiting,
-                key: None,
-                value: None,
-                is_tombstone: false,
-                partition: None,
-                ..
-            })) => *waiting += count,
-            _ => self.send(Send { count, ..Send::default() }),
+        let due_at = since + ((made + 1) * per).div_ceil(records);
+        if ctx.now() < due_at {
+            ctx.wake_by(Timer::Application, due_at);
+            return None;
         }
-        ctx.wake_by(Timer::Application, due_at(self.paced.1 + 1));
+        // A thread that was paused or blocked does not make up for lost time.
+        let is_late = ctx.now() > due_at;
+        self.paced.1 = if is_late { (ctx.now() - since) * records / per.max(1) } else { made + 1 };
+        Some(Order::Send(Send { count: 1, ..Send::default() }))
     }
 
     fn work_off_backlog(&mut self, ctx: &mut Context) {
@@ -300,7 +291,7 @@ impl ProducerApplication {
             self.try_send(ctx, send.record, send.partition);
         }
         while !self.is_busy()
-            && let Some(order) = self.backlog.pop_front()
+            && let Some(order) = self.backlog.pop_front().or_else(|| self.paced_send(ctx))
         {
             match order {
                 Order::Call(call, cause) => self.begin_call(ctx, call, cause),

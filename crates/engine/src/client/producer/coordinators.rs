@@ -29,20 +29,18 @@ impl TransactionManager {
 impl Producer {
     /// Sends the pending call if it is due. Returns whether batches must wait for it.
     pub(super) fn send_transaction_call(&mut self, ctx: &mut Context) -> bool {
-        let (is_drained, max_in_flight) =
-            (self.queues.values().all(|it| it.is_empty()), self.max_in_flight());
+        let (awaits_batches, max_in_flight) = (self.end_awaits_batches(), self.max_in_flight());
         let Some(transactions) = &mut self.transactions else { return false };
         let (coordinator, error) = (*transactions.coordinator(), transactions.error());
         let Some(pending) = &mut transactions.pending else { return false };
-        let is_end = matches!(pending.call, TransactionCall::Commit | TransactionCall::Abort);
         if pending.is_in_flight {
             return true;
-        } else if is_end && !is_drained {
+        } else if awaits_batches {
             return false;
         } else if let Some(failure) = error {
             transactions.finish(Err(failure));
             return false;
-        } else if is_end && !transactions.is_started {
+        } else if pending.call.is_end() && !transactions.is_started {
             transactions.become_ready();
             return false;
         } else if ctx.now() < pending.send_at {
@@ -50,6 +48,10 @@ impl Producer {
             return true;
         }
         let node = match coordinator {
+            Some(node) if self.network.is_backing_off_from(ctx, node) => {
+                self.on_coordinator_disconnected(ctx, node);
+                return self.send_transaction_call(ctx);
+            }
             Some(node) => self
                 .network
                 .ready(ctx, Lane::Producer.to(node))
@@ -79,9 +81,19 @@ impl Producer {
         true
     }
 
-    /// A call that waited for this connection looks its coordinator up again.
+    /// A commit or an abort is not sent until every batch has been acknowledged or has failed.
+    fn end_awaits_batches(&self) -> bool {
+        let pending = self.transactions.as_ref().and_then(|it| it.pending.as_ref());
+        pending.is_some_and(|pending| pending.call.is_end())
+            && self.queues.values().any(|queue| !queue.is_empty())
+    }
+
+    /// A call that needed this connection looks its coordinator up again. One that still waits for
+    /// batches does not notice, and later goes to the same broker, even if that has been replaced.
     pub(super) fn on_coordinator_disconnected(&mut self, ctx: &Context, node: NodeId) {
-        let Some(transactions) = self.transactions.as_mut().filter(|it| it.pending.is_some())
+        let is_due = !self.end_awaits_batches();
+        let Some(transactions) =
+            self.transactions.as_mut().filter(|it| is_due && it.pending.is_some())
         else {
             return;
         };

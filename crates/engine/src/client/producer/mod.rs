@@ -251,7 +251,7 @@ impl Producer {
                 self.refresh_metadata(ctx);
             }
             for leader in leaders {
-                while self.has_room(ctx, leader) && self.produce(ctx, leader) {}
+                self.send_due_batches(ctx, leader);
             }
             // A batch that has just expired may have been the last that the transaction waited for.
             self.drop_doomed_batches(ctx);
@@ -265,11 +265,16 @@ impl Producer {
         self.settings.max_in_flight as u32
     }
 
-    fn has_room(&mut self, ctx: &Context, leader: NodeId) -> bool {
-        let in_flight = ctx.in_flight(Lane::Producer.to(leader));
-        let has_room = in_flight.is_some_and(|in_flight| in_flight < self.max_in_flight());
-        self.load.on_batch_due(leader, has_room, ctx.now());
-        has_room
+    /// Sends requests for as long as the leader has batches due, and its connection has room.
+    fn send_due_batches(&mut self, ctx: &mut Context, leader: NodeId) {
+        loop {
+            let in_flight = ctx.in_flight(Lane::Producer.to(leader));
+            let has_room = in_flight.is_some_and(|in_flight| in_flight < self.max_in_flight());
+            self.load.on_batch_due(leader, has_room, ctx.now());
+            if !has_room || !self.produce(ctx, leader) {
+                break;
+            }
+        }
     }
 
     /// Sends one request with the first batch of each of the leader's partitions, if any is due.

@@ -32,6 +32,10 @@ impl TransactionCall {
             Self::Abort => "abortTransaction",
         }
     }
+
+    pub fn is_end(&self) -> bool {
+        matches!(self, Self::Commit | Self::Abort)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

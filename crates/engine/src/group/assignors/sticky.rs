@@ -67,6 +67,11 @@ fn fill_one_by_one(task: &Task, mut free: Vec<usize>, shares: &mut Shares) {
     }
 }
 
+/// Whether each pass over the free partitions keeps to racks. The last never does.
+fn passes(by_rack: bool) -> &'static [bool] {
+    if by_rack { &[true, false] } else { &[false] }
+}
+
 /// `AbstractStickyAssignor` deals the free partitions like cards: first to members near them, and
 /// then to anyone.
 fn deal(task: &Task, by_rack: bool, mut free: Vec<usize>, shares: &mut Shares) {
@@ -79,7 +84,7 @@ fn deal(task: &Task, by_rack: bool, mut free: Vec<usize>, shares: &mut Shares) {
     if by_rack {
         free.sort_by_key(|&at| members.clone().filter(|&it| task.is_near(it, at)).count());
     }
-    for only_near in [by_rack, false] {
+    for &only_near in passes(by_rack) {
         let mut unfilled: VecDeque<usize> =
             members.clone().filter(|&it| shares[it].len() < even).collect();
         free.retain(|&at| {
@@ -107,10 +112,11 @@ fn level(task: &Task, by_rack: bool, mut free: Vec<usize>, shares: &mut Shares) 
         let takers = (0..shares.len()).filter(|&member| task.wants(member, at));
         takers.filter(|&it| !must_suit || task.suits(it, at)).min_by_key(|&it| shares[it].len())
     };
-    for must_suit in [by_rack, false] {
+    for &must_suit in passes(by_rack) {
         free.retain(|&at| {
-            let taker = lightest(shares, at, must_suit);
-            taker.inspect(|&member| shares[member].push(at)).is_none()
+            let Some(member) = lightest(shares, at, must_suit) else { return true };
+            shares[member].push(at);
+            false
         });
     }
     let mut has_moved = true;

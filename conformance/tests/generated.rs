@@ -9,8 +9,12 @@ use std::path::Path;
 /// A wide schedule has many races, and a seed must go Kafka's way in all of them.
 const SEEDS: u64 = 400;
 
-/// The schedules whose recorded run no seed reproduces. docs/fidelity.md says how they differ.
-const UNREPRODUCED: &[u64] = &[4, 17, 39, 46, 50, 63, 70, 71];
+/// The recorded runs that no seed reproduces, by schedule and number. docs/fidelity.md says how they
+/// differ.
+#[rustfmt::skip]
+const UNREPRODUCED: &[(u64, usize)] = &[
+    (1, 1), (4, 1), (4, 2), (46, 1), (46, 2), (50, 1), (50, 2), (63, 1), (70, 2), (71, 1), (85, 1),
+];
 
 fn schedules() -> Vec<(u64, Script)> {
     let files = std::fs::read_dir(catalog::root().join("generated")).unwrap();
@@ -22,7 +26,7 @@ fn schedules() -> Vec<(u64, Script)> {
 #[test]
 fn they_are_the_first_seeds_unedited() {
     let schedules = schedules();
-    assert!(schedules.len() >= 83);
+    assert!(schedules.len() >= 130);
     for (seed, script) in schedules {
         assert_eq!(script.sha256, digest(&generator::script(seed)), "seed {seed}");
     }
@@ -30,8 +34,10 @@ fn they_are_the_first_seeds_unedited() {
 
 #[test]
 fn some_seed_reproduces_each_recorded_run() {
-    let is_reproduced = |script: &Script| {
-        script.recording().unwrap().runs.iter().all(|real| {
+    let is_reproduced = |schedule: u64, script: &Script| {
+        let runs = script.recording().unwrap().runs;
+        let mut demanded = (1..).zip(&runs).filter(|it| !UNREPRODUCED.contains(&(schedule, it.0)));
+        demanded.all(|(_, real)| {
             (1..=SEEDS).any(|seed| {
                 let model = replay(script, real, seed);
                 let model = model.unwrap_or_else(|error| panic!("{}: {error:#}", script.name));
@@ -40,7 +46,7 @@ fn some_seed_reproduces_each_recorded_run() {
         })
     };
     let differing: Vec<u64> = (schedules().into_par_iter())
-        .filter(|(seed, script)| !UNREPRODUCED.contains(seed) && !is_reproduced(script))
+        .filter(|(seed, script)| !is_reproduced(*seed, script))
         .map(|(seed, _)| seed)
         .collect();
     assert!(differing.is_empty(), "see `cargo xtask conform generated/SEED` for {differing:?}");

@@ -94,13 +94,21 @@ pub fn settle(session: &mut Session) {
     }
 }
 
-/// Kafka leaves two kinds of group to the operator: one that waits for a leader epoch that only a
-/// deleted topic had, and a share group whose state was lost with `__share_group_state`.
+/// Kafka leaves three kinds of group to the operator: one that waits for a leader epoch that only a
+/// deleted topic had, one whose static leader was away when a topic came back, and a share group
+/// whose state was lost with `__share_group_state`.
 fn is_stranded(world: &World, consumer: &Consumer) -> bool {
+    let group = world.group(&consumer.settings.group).map(|group| &group.metadata);
+    let led = group.filter(|group| group.leader.as_ref() == Some(&consumer.member_id));
+    let led_statically = led.filter(|_| consumer.subscription.instance.is_some());
     world.metadata().partitions().any(|(partition, state)| {
         let known = consumer.network.metadata.leader(&partition);
         let awaits_epoch = known.is_some_and(|known| known.epoch > state.leader_epoch);
-        awaits_epoch && topics::was_deleted(world, &partition.topic)
+        let is_overlooked = led_statically.is_some_and(|group| {
+            consumer.subscription.topics.contains(&partition.topic)
+                && group.members.values().all(|member| !member.assigned.contains(&partition))
+        });
+        (awaits_epoch || is_overlooked) && topics::was_deleted(world, &partition.topic)
             || consumer.is_share()
                 && &*partition.topic == SHARE_GROUP_STATE_TOPIC
                 && world.auditor().was_ever_excused(&partition)

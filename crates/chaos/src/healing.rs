@@ -2,8 +2,9 @@
 
 use highwater_engine::audit::Outcome;
 use highwater_engine::broker::BrokerState;
+use highwater_engine::client::consumer::CommitStyle;
 use highwater_engine::metadata::PartitionRegistration;
-use highwater_engine::sim::{Host, HostSpec, Program, Status};
+use highwater_engine::sim::{Host, HostSpec, Program, Status, World};
 use highwater_script::session::Session;
 
 use crate::{Case, groups, play, topics, transactions};
@@ -14,8 +15,8 @@ const ROUNDS_IN_SECONDS: [u64; 14] = [5, 5, 5, 5, 10, 10, 20, 20, 40, 60, 120, 1
 pub fn heal(session: &mut Session, case: &Case) {
     play(session, "heal");
     for seconds in ROUNDS_IN_SECONDS {
-        let repairs: Vec<String> =
-            session.world().hosts().filter_map(repair).chain(unclean_election(session)).collect();
+        let repairs = session.world().hosts().filter_map(|host| repair(session.world(), host));
+        let repairs: Vec<String> = repairs.chain(unclean_election(session)).collect();
         let is_settled = |host: &Host| host.status == Status::Running && has_nothing_pending(host);
         if repairs.is_empty()
             && !session.has_jobs()
@@ -38,7 +39,7 @@ pub fn heal(session: &mut Session, case: &Case) {
 }
 
 /// This also restarts a broker that gave up registering, which Kafka leaves to the operator.
-fn repair(host: &Host) -> Option<String> {
+fn repair(world: &World, host: &Host) -> Option<String> {
     let name = &host.name;
     match &host.program {
         _ if host.paused => Some(format!("resume {name}")),
@@ -48,6 +49,14 @@ fn repair(host: &Host) -> Option<String> {
         }
         Some(Program::Consumer(application)) if application.handlers.work > 0 => {
             Some(format!("set {name} work=0ms"))
+        }
+        // It would retry a commit for a partition that is gone, for ever.
+        Some(Program::Consumer(application))
+            if matches!(application.spec.commit, CommitStyle::AsyncRetry(_))
+                && (application.consumer.subscription.topics.iter())
+                    .any(|topic| topics::was_deleted(world, topic)) =>
+        {
+            Some(format!("set {name} commit=async"))
         }
         _ => None,
     }
@@ -101,7 +110,9 @@ fn is_whole(session: &Session) -> bool {
         let broker = host.server().and_then(|server| server.broker.as_ref());
         broker.is_none_or(|broker| broker.lifecycle.state == BrokerState::Running)
     };
+    let is_moving = |state: &PartitionRegistration| state.adding.len() + state.removing.len() > 0;
     session.world().hosts().all(is_serving)
+        && !session.world().metadata().partitions().any(|(_, state)| is_moving(state))
         && session.fact("active-controller cluster").is_ok_and(|id| id != "none")
         && signs_of_health(session)
             .iter()

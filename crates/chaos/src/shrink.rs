@@ -25,7 +25,7 @@ pub fn shrink(mut case: Case, still_fails: &dyn Fn(&Case) -> bool) -> Case {
 
 /// A client of a topic that never existed would fail for a reason of its own.
 fn keeps_used_topics(case: &Case, shorter: &Case) -> bool {
-    let is_used = |topic| shorter.lines.iter().any(|line| line.contains(&format!("topic={topic}")));
+    let is_used = |topic| shorter.lines.iter().any(|line| line.contains(topic));
     let kept = topics::names(shorter);
     topics::names(case).into_iter().all(|topic| kept.contains(&topic) || !is_used(topic))
 }

@@ -24,7 +24,7 @@ fn generated_runs_keep_every_invariant_converge_and_reach_every_rare_state() {
 
 #[test]
 fn seeds_that_found_faults_pass() {
-    for seed in [856, 1224, 2132, 2716, 6139, 8230, 9156] {
+    for seed in [856, 1224, 2132, 2716, 4162, 4701, 5161, 6139, 7603, 8230, 9156, 9451] {
         assert_eq!(Case::generate(seed).run().failure, None, "seed {seed}");
     }
 }

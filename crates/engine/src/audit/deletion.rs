@@ -20,6 +20,7 @@ impl Auditor {
     }
 
     pub(super) fn on_topic_deleted(&mut self, scene: &Scene, topic: &Text, cause: Cause) {
+        self.pending_deletions.pop_front();
         self.deletions.insert(topic.clone(), cause);
         let directories = scene.hosts.iter().flat_map(|host| host.disk.partitions.iter());
         for (_, directory) in directories.filter(|(partition, _)| partition.topic == *topic) {

@@ -174,11 +174,10 @@ impl Ledger {
     }
 
     pub fn fail(&mut self, record: RecordId, error: ClientError, cause: Cause) {
-        // A `send` that throws has its record failed again, for the same reason, when its batch is dropped.
+        // A `send` that throws has its record failed again when its batch is dropped.
         let mut is_known = false;
         self.update(record, |fate| {
-            is_known =
-                matches!(fate.outcome, Outcome::Failed { error: known, .. } if known == error);
+            is_known = matches!(fate.outcome, Outcome::Failed { .. });
             fate.outcome = Outcome::Failed { error, cause };
         });
         let client = self.clients.get_or_default(record.producer);

@@ -142,6 +142,9 @@ pub struct Auditor {
     travelling: VecDeque<(Millis, Rc<Batch>)>,
     /// By topic name.
     deletions: SortedMap<Text, Cause>,
+    /// Deletions further on in the records that it is going through. A combined node has taken in
+    /// all of those, so these topics' logs are gone already.
+    pending_deletions: VecDeque<Text>,
     has_run_without_elr: bool,
     /// A broker's id, for each time that a new process of it has registered.
     restarted: Vec<NodeId>,
@@ -162,6 +165,7 @@ impl Auditor {
             sinks: SortedMap::new(),
             travelling: VecDeque::new(),
             deletions: SortedMap::new(),
+            pending_deletions: VecDeque::new(),
             has_run_without_elr: false,
             restarted: Vec::new(),
             violations: Vec::new(),
@@ -280,7 +284,9 @@ impl Auditor {
         match record {
             MetadataRecord::Voters(voters) => self.quorum.voters = voters.clone(),
             MetadataRecord::Partition(partition, _)
-            | MetadataRecord::PartitionChange(partition, _) => {
+            | MetadataRecord::PartitionChange(partition, _)
+                if !self.pending_deletions.contains(&partition.topic) =>
+            {
                 self.on_partition_change(scene, partition, cause);
             }
             MetadataRecord::RemoveTopic(topic) => self.on_topic_deleted(scene, topic, cause),

@@ -96,7 +96,15 @@ impl Auditor {
             return self.follow_rewritten_metadata(scene, host, to);
         }
         let hosts = scene.hosts;
-        for entry in hosts[host.index()].disk.raft.log.batches(self.image.end_offset, to) {
+        let log = &hosts[host.index()].disk.raft.log;
+        for entry in log.batches(self.image.end_offset, to) {
+            for (record, _) in entry.metadata_records() {
+                if let MetadataRecord::RemoveTopic(topic) = record {
+                    self.pending_deletions.push_back(topic.clone());
+                }
+            }
+        }
+        for entry in log.batches(self.image.end_offset, to) {
             if self.quorum.committed_epoch_at(entry.base_offset) != Some(entry.epoch) {
                 self.quorum.committed_epochs.push((entry.base_offset, entry.epoch));
             }

@@ -5,7 +5,8 @@ use super::{BrokerTimer, Replicas, ThrottledSide};
 use crate::collections::{SortedMap, SortedSet};
 use crate::metadata::MetadataImage;
 use crate::protocol::{
-    FetchPosition, FetchRequest, FetchedPartition, FetchingReplica, PerPartition, Response,
+    CurrentLeader, ErrorCode, FetchPosition, FetchRequest, FetchResponse, FetchedPartition,
+    FetchingReplica, PerPartition, Response,
 };
 use crate::server::ServerSpec;
 use crate::sim::{ConnectionId, Context, ReplyTo};
@@ -272,7 +273,14 @@ impl Session {
                 .then_some((fetched.high_watermark, fetched.log_start_offset));
             std::mem::replace(&mut held.told, offsets) != offsets || has_content
         });
-        ctx.respond(reply_to, Response::Fetch(results));
+        let current_leaders = (results.iter())
+            .filter(|(_, result)| {
+                matches!(result, Err(ErrorCode::NotLeaderOrFollower | ErrorCode::FencedLeaderEpoch))
+            })
+            .filter_map(|(name, _)| Some((name.clone(), CurrentLeader::of(name, image)?)))
+            .collect();
+        let response = FetchResponse { partitions: results, current_leaders };
+        ctx.respond(reply_to, Response::Fetch(response));
     }
 }
 

@@ -7,7 +7,7 @@ use super::{BrokerTimer, Partition, Replicas, ThrottledSide};
 use crate::collections::{SortedMap, SortedSet};
 use crate::log::{Deletion, EpochEnd};
 use crate::protocol::{
-    ErrorCode, FetchPosition, FetchRequest, FetchedPartition, FetchingReplica,
+    ErrorCode, FetchPosition, FetchRequest, FetchResponse, FetchedPartition, FetchingReplica,
     ListOffsetsPartition, ListedOffset, OffsetSpec, Request, Response,
 };
 use crate::server::ServerSpec;
@@ -162,7 +162,7 @@ impl ReplicaFetchers {
     ) {
         self.wake(leader);
         match response {
-            Response::Fetch(results) => {
+            Response::Fetch(FetchResponse { partitions: results, .. }) => {
                 for (name, result) in results {
                     self.on_fetched(ctx, replicas, leader, name, result);
                 }

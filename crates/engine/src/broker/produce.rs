@@ -4,7 +4,7 @@ use super::transactions::Refusals;
 use super::{Broker, BrokerNote, BrokerTimer, Replicas};
 use crate::config::Acks;
 use crate::metadata::MetadataImage;
-use crate::protocol::{ErrorCode, ProduceRequest, ProducedPartition, Response};
+use crate::protocol::{CurrentLeader, ErrorCode, ProduceRequest, ProducedPartition, Response};
 use crate::sim::{Context, ReplyTo};
 use crate::types::{Millis, Offset, TopicPartition, is_internal_topic};
 
@@ -169,7 +169,7 @@ fn refuse(
     if let Some(state) =
         image.partition(&produced.partition).filter(|_| error == ErrorCode::NotLeaderOrFollower)
     {
-        produced.current_leader = state.leader.map(|leader| (leader, state.leader_epoch));
+        produced.current_leader = CurrentLeader::of(&produced.partition, image);
         produced.cause = state.leader_cause;
     } else if error.is_retriable() {
         produced.cause = replicas

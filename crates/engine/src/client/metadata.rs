@@ -5,13 +5,19 @@ use std::rc::Rc;
 use crate::collections::SortedMap;
 use crate::group::{TopicLayout, replica_racks};
 use crate::metadata::TopicImage;
-use crate::protocol::{ErrorCode, MetadataResponse};
+use crate::protocol::{CurrentLeader, ErrorCode, MetadataResponse};
 use crate::types::{Epoch, NodeId, Text, TopicPartition, Uuid};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KnownLeader {
     pub node: Option<NodeId>,
     pub epoch: Epoch,
+}
+
+impl From<CurrentLeader> for KnownLeader {
+    fn from(CurrentLeader { node, epoch }: CurrentLeader) -> Self {
+        Self { node: Some(node), epoch }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -55,22 +61,22 @@ impl MetadataCache {
         self.topics.get_mut(&partition.topic)?.leaders.get_mut(partition.partition as usize)
     }
 
-    /// An offset that names a later leader epoch proves the known leader stale. No leader is known
-    /// until a broker reports that epoch (`Metadata.updateLastSeenEpochIfNewer`).
-    pub(super) fn learn_epoch(&mut self, partition: &TopicPartition, epoch: Option<Epoch>) {
-        if let Some((known, epoch)) = self.leader_mut(partition).zip(epoch)
-            && epoch > known.epoch
-        {
-            *known = KnownLeader { node: None, epoch };
+    /// Takes a broker's word for a leader and its address, if that is newer. Returns whether it was.
+    pub(super) fn learn_leader(&mut self, partition: &TopicPartition, told: CurrentLeader) -> bool {
+        let is_newer = self.replace_older_leader(partition, told.into());
+        if is_newer && !self.brokers.contains(&told.node) {
+            self.brokers.push(told.node);
         }
+        is_newer
     }
 
-    /// Takes a broker's word for a partition's leader, if it is newer. Returns whether it was.
-    pub fn learn_leader(&mut self, partition: &TopicPartition, node: NodeId, epoch: Epoch) -> bool {
-        self.leader_mut(partition)
-            .filter(|known| epoch > known.epoch)
-            .map(|known| *known = KnownLeader { node: Some(node), epoch })
-            .is_some()
+    pub(super) fn replace_older_leader(
+        &mut self,
+        partition: &TopicPartition,
+        told: KnownLeader,
+    ) -> bool {
+        let older = self.leader_mut(partition).filter(|known| told.epoch > known.epoch);
+        older.map(|known| *known = told).is_some()
     }
 
     /// Returns whether the response told anything new.
@@ -87,16 +93,16 @@ impl MetadataCache {
             if let Ok(topic) = described {
                 (update.id, update.image) = (topic.id, Some(topic.clone()));
                 for (index, state) in topic.partitions.iter().enumerate() {
-                    let told = KnownLeader {
-                        node: state.leader.filter(|leader| self.brokers.contains(leader)),
-                        epoch: state.leader_epoch,
-                    };
-                    // A broker that is behind cannot take the client back to an older leader.
+                    let told = KnownLeader { node: state.leader, epoch: state.leader_epoch };
+                    // A broker that is behind cannot take the client back to an older leader. It
+                    // can still leave the newer one out of its list, which loses the address.
                     let newer = known
                         .leaders
                         .get(index)
                         .filter(|held| known.id == topic.id && held.epoch > told.epoch);
-                    update.leaders.push(newer.copied().unwrap_or(told));
+                    let KnownLeader { node, epoch } = newer.copied().unwrap_or(told);
+                    let node = node.filter(|leader| self.brokers.contains(leader));
+                    update.leaders.push(KnownLeader { node, epoch });
                 }
             }
             has_news |= (known.id, &known.leaders) != (update.id, &update.leaders);

@@ -1,10 +1,10 @@
 //! When a client asks for metadata, and when it gives up on the brokers that it knows (KIP-899,
 //! KIP-1102). It follows Kafka's `Metadata` and `NetworkClient.DefaultMetadataUpdater`.
 
-use super::{KnownTopic, NetworkClient};
-use crate::protocol::{ErrorCode, MetadataRequest, MetadataResponse, Request};
+use super::{KnownLeader, KnownTopic, NetworkClient};
+use crate::protocol::{MetadataRequest, MetadataResponse, Request};
 use crate::sim::Context;
-use crate::types::{Millis, NodeId, Text};
+use crate::types::{Epoch, Millis, NodeId, Text, TopicPartition};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Refresh {
@@ -31,6 +31,19 @@ impl NetworkClient {
 
     pub fn request_update(&mut self) {
         self.refresh.is_wanted = true;
+    }
+
+    /// An offset that names a later leader epoch proves the known leader stale. No leader is known
+    /// until a broker reports that epoch (`Metadata.updateLastSeenEpochIfNewer`).
+    pub(super) fn learn_epoch(&mut self, partition: &TopicPartition, epoch: Option<Epoch>) {
+        let Some(epoch) = epoch else { return };
+        if self.metadata.replace_older_leader(partition, KnownLeader { node: None, epoch }) {
+            self.request_update();
+        }
+    }
+
+    pub(super) fn wants_update(&self) -> bool {
+        self.refresh.is_wanted
     }
 
     /// Sends a Metadata request if one is due, and returns where to.
@@ -78,9 +91,10 @@ impl NetworkClient {
         // A topic that the request left out is asked for at once.
         let has_new_topic = (self.metadata.topics.keys())
             .any(|tracked| response.topics.iter().all(|(name, _)| name != tracked));
+        let is_wanted = has_new_topic || is_incomplete(&response);
         let is_repeat = !self.metadata.update(response) && ctx.now() < self.refresh.expires_at;
         self.refresh = Refresh {
-            is_wanted: has_new_topic || self.metadata.topics.values().any(is_incomplete),
+            is_wanted,
             ended_at: (!has_new_topic).then_some(ctx.now()),
             expires_at: ctx.now() + self.settings.metadata_max_age,
             repeats: if is_repeat { self.refresh.repeats.saturating_add(1) } else { 0 },
@@ -127,8 +141,11 @@ impl NetworkClient {
     }
 }
 
-/// A client keeps asking about a topic that is missing, or that has a partition with no leader.
-fn is_incomplete(topic: &KnownTopic) -> bool {
-    topic.error.is_some_and(ErrorCode::means_stale_metadata)
-        || topic.leaders.iter().any(|leader| leader.node.is_none())
+/// A client keeps asking while it is told that a topic is missing, or that a partition has no leader.
+fn is_incomplete(response: &MetadataResponse) -> bool {
+    let is_listed = |leader| response.brokers.iter().any(|&(broker, _)| broker == leader);
+    response.topics.iter().any(|(_, described)| match described {
+        Ok(topic) => topic.partitions.iter().any(|state| !state.leader.is_some_and(is_listed)),
+        Err(error) => error.means_stale_metadata(),
+    })
 }

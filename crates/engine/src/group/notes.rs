@@ -124,6 +124,11 @@ pub enum GroupEvent {
         awaited: Epoch,
         reported: Epoch,
     },
+    /// A broker that was behind has left it without the leader's address, and it does not ask again.
+    AwaitsMetadata {
+        partition: TopicPartition,
+        max_age: Millis,
+    },
     /// The new leader's log lacks offsets `to..from`, which it had read.
     Rewound {
         partition: TopicPartition,

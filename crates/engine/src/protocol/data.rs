@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::ErrorCode;
 use crate::config::Acks;
 use crate::log::{Batch, Entry, EpochEnd};
-use crate::metadata::TopicImage;
+use crate::metadata::{MetadataImage, TopicImage};
 use crate::sim::Cause;
 use crate::types::{BrokerEpoch, Epoch, Millis, NodeId, Offset, Text, TopicPartition, Uuid};
 
@@ -38,9 +38,22 @@ pub struct ProduceRequest {
 pub struct ProducedPartition {
     pub partition: TopicPartition,
     pub base_offset: Result<Offset, ErrorCode>,
-    /// Who leads instead, and in which epoch, when the broker knows.
-    pub current_leader: Option<(NodeId, Epoch)>,
+    pub current_leader: Option<CurrentLeader>,
     pub cause: Cause,
+}
+
+/// Who leads instead, as a broker that refuses a produce or a fetch tells the client (KIP-951).
+#[derive(Clone, Copy, Debug)]
+pub struct CurrentLeader {
+    pub node: NodeId,
+    pub epoch: Epoch,
+}
+
+impl CurrentLeader {
+    pub(crate) fn of(partition: &TopicPartition, image: &MetadataImage) -> Option<Self> {
+        let state = image.partition(partition)?;
+        Some(Self { node: state.leader?, epoch: state.leader_epoch })
+    }
 }
 
 /// A follower, as it names itself in a fetch.
@@ -77,6 +90,13 @@ pub struct FetchPosition {
     pub last_fetched_epoch: Option<Epoch>,
     /// Where a follower's own log starts.
     pub log_start_offset: Offset,
+}
+
+#[derive(Clone, Debug)]
+pub struct FetchResponse {
+    pub partitions: PerPartition<FetchedPartition>,
+    /// For those that were asked of the wrong broker, or in an old leader epoch.
+    pub current_leaders: Vec<(TopicPartition, CurrentLeader)>,
 }
 
 #[derive(Clone, Debug, Default)]

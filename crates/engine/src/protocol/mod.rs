@@ -76,7 +76,7 @@ pub enum Response {
     Metadata(MetadataResponse),
     InitProducerId(i64),
     Produce(Vec<ProducedPartition>),
-    Fetch(PerPartition<FetchedPartition>),
+    Fetch(FetchResponse),
     ListOffsets(PerPartition<ListedOffset>),
     OffsetForLeaderEpoch(PerPartition<Option<crate::log::EpochEnd>>),
     FindCoordinator(NodeId),

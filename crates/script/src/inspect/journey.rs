@@ -4,7 +4,7 @@ use highwater_engine::audit::Outcome;
 use highwater_engine::broker::BrokerNote;
 use highwater_engine::controller::Decision;
 use highwater_engine::log::{Batch, Entry, RecordId};
-use highwater_engine::protocol::{GroupCall, Request, Response};
+use highwater_engine::protocol::{FetchResponse, GroupCall, Request, Response};
 use highwater_engine::sim::{Action, Host, HostId, NoteId, NoteKind, Payload, Transit, World};
 use highwater_engine::types::{Millis, Offset, TopicPartition};
 
@@ -270,7 +270,7 @@ impl Journey {
                 self.copies[transit.from.index()].asked_at = None;
                 Some(answer)
             }
-            Payload::Response(Response::Fetch(all)) => {
+            Payload::Response(Response::Fetch(FetchResponse { partitions: all, .. })) => {
                 let fetched = all.iter().find(|it| it.0 == *partition)?.1.as_ref().ok()?;
                 let offset =
                     |entry: &Entry<Batch>| Some(entry.base_offset + self.place_in(&entry.payload)?);

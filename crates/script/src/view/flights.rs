@@ -1,7 +1,9 @@
 //! The requests and responses that are on the wire, and how far each has got.
 
 use highwater_engine::metadata::MetadataRecord;
-use highwater_engine::protocol::{ErrorCode, QuorumAnswer, QuorumRequest, Request, Response};
+use highwater_engine::protocol::{
+    ErrorCode, FetchResponse, QuorumAnswer, QuorumRequest, Request, Response,
+};
 use highwater_engine::sim::{Lane, Payload};
 use highwater_engine::types::TopicPartition;
 
@@ -105,7 +107,7 @@ fn unpack_response(response: &Response, lane: Lane, carry: &mut Carry) {
                 }
             }
         }
-        Response::Fetch(fetched) => {
+        Response::Fetch(FetchResponse { partitions: fetched, .. }) => {
             for (partition, result) in fetched {
                 match result {
                     Ok(data) if data.entries.is_empty() => {

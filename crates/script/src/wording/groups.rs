@@ -187,6 +187,11 @@ pub(super) fn describe(
             "{who} has seen leader epoch {awaited} for {}, so it takes epoch {reported} for old news, and waits for a later leader.",
             name(partition)
         )),
+        GroupEvent::AwaitsMetadata { partition, max_age } => Fault.says(t!(
+            "{who} cannot read {}: its metadata came from a broker that was behind, and lacks the leader. It may not ask again for {} (metadata.max.age.ms).",
+            name(partition),
+            duration(*max_age)
+        )),
         GroupEvent::Rewound { partition, from, to } => Fault.says(t!(
             "{who} has read {} of {}, which the new leader lacks, and silently goes back to offset {to}.",
             phrases::offsets(*to, *from),

@@ -100,7 +100,7 @@ impl Consumer {
             Commit { number, kind, offsets, send_at: Some(0), attempts: 0, deadline, cause };
         if matches!(kind, CommitKind::Sync | CommitKind::Async) {
             for (partition, offset) in commit.offsets.iter() {
-                self.network.metadata.learn_epoch(partition, offset.leader_epoch);
+                self.network.learn_epoch(partition, offset.leader_epoch);
             }
         }
         if kind == CommitKind::Async && !self.is_classic() && !self.settings.group.is_empty() {

@@ -8,9 +8,7 @@ use crate::collections::SortedMap;
 use crate::config::Isolation;
 use crate::group::GroupEvent;
 use crate::log::{Batch, Entry, Record};
-use crate::protocol::{
-    ErrorCode, FetchPosition, FetchRequest, FetchedPartition, PerPartition, Request,
-};
+use crate::protocol::{ErrorCode, FetchPosition, FetchRequest, FetchResponse, Request};
 use crate::sim::{BrokenRule, Context, Countdown, Lane};
 use crate::types::{Epoch, NodeId, Offset, TopicPartition, Uuid};
 
@@ -115,15 +113,17 @@ impl Consumer {
         }
     }
 
-    pub(super) fn on_fetched(
-        &mut self,
-        ctx: &mut Context,
-        node: NodeId,
-        results: PerPartition<FetchedPartition>,
-    ) {
+    pub(super) fn on_fetched(&mut self, ctx: &mut Context, node: NodeId, response: FetchResponse) {
         let Some(session) = self.fetcher.sessions.get_mut(&node) else { return };
         session.is_fetching = false;
-        for (partition, result) in results {
+        for (partition, leader) in response.current_leaders {
+            if self.network.metadata.learn_leader(&partition, leader)
+                && let Some(position) = self.positions.get_mut(&partition)
+            {
+                position.follow_leader(leader.into());
+            }
+        }
+        for (partition, result) in response.partitions {
             let Some(&asked) = session.partitions.get(&partition) else { continue };
             let position = self.positions.get_mut(&partition);
             let Some(position) =

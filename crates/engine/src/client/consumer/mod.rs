@@ -177,7 +177,7 @@ impl Consumer {
                     self.note_awaited_epochs(ctx, &metadata);
                     self.network.on_metadata(ctx, metadata)
                 }
-                Response::Fetch(results) => self.on_fetched(ctx, channel.node, results),
+                Response::Fetch(response) => self.on_fetched(ctx, channel.node, response),
                 Response::ShareFetch(response) => {
                     self.on_share_fetched(ctx, channel.node, *response)
                 }

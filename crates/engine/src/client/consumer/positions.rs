@@ -108,7 +108,8 @@ impl Consumer {
                 position.follow_topic(ctx, group, partition, topic.id);
             }
             match leader.filter(|leader| leader.node.is_some()) {
-                None => network.request_update(),
+                None if position.asks_for_leader() => network.request_update(),
+                None => position.note_unknown_leader(ctx, group, partition, network),
                 Some(_) if keeps_leaders => {}
                 Some(leader) => position.follow_leader(leader),
             }
@@ -225,7 +226,7 @@ impl Consumer {
             };
             position.stage = Stage::Resetting(ResetReason::NoCommittedOffset);
             if let Some(committed) = offsets.get(partition) {
-                self.network.metadata.learn_epoch(partition, committed.leader_epoch);
+                self.network.learn_epoch(partition, committed.leader_epoch);
                 (position.epoch, position.leader) = (committed.leader_epoch, None);
                 seek(ctx, &self.settings.group, partition, position, committed.offset);
                 position.stage = Stage::Validating;
@@ -327,7 +328,16 @@ impl Consumer {
 }
 
 impl Position {
-    fn follow_leader(&mut self, leader: KnownLeader) {
+    /// A reset or a fetch that has no leader to go to asks for metadata. A validation only waits.
+    fn asks_for_leader(&self) -> bool {
+        match self.stage {
+            Stage::Resetting(_) => true,
+            Stage::Validating | Stage::Fetching => self.leader.is_none() && self.epoch.is_none(),
+            Stage::New | Stage::AwaitingCommitted => false,
+        }
+    }
+
+    pub(super) fn follow_leader(&mut self, leader: KnownLeader) {
         if self.leader.replace(leader) == Some(leader) {
             return;
         }

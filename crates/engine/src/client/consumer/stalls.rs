@@ -2,11 +2,12 @@
 
 use std::mem::replace;
 
-use super::Consumer;
-use crate::client::KnownLeader;
+use super::{Consumer, Position, Stage};
+use crate::client::{KnownLeader, NetworkClient};
 use crate::group::GroupEvent;
 use crate::protocol::MetadataResponse;
 use crate::sim::{Cause, Context};
+use crate::types::{Text, TopicPartition};
 
 impl Consumer {
     /// Runs when the coordinator could not be found or reached.
@@ -49,6 +50,23 @@ impl Consumer {
                     ctx.note(event.of(&self.settings.group), &[position.cause]);
                 }
             }
+        }
+    }
+}
+
+impl Position {
+    /// Runs while the metadata has no leader for it.
+    pub(super) fn note_unknown_leader(
+        &mut self,
+        ctx: &mut Context,
+        group: &Text,
+        partition: &TopicPartition,
+        network: &NetworkClient,
+    ) {
+        let is_stalled = self.stage == Stage::Validating && self.leader.is_none();
+        if is_stalled && !network.wants_update() && !replace(&mut self.is_stall_noted, true) {
+            let (partition, max_age) = (partition.clone(), network.settings.metadata_max_age);
+            ctx.note(GroupEvent::AwaitsMetadata { partition, max_age }.of(group), &[self.cause]);
         }
     }
 }

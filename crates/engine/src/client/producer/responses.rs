@@ -23,8 +23,8 @@ impl Producer {
                 }
                 Err(error) => self.on_error(ctx, broker, partition, number, error, result.cause),
             }
-            if let Some((leader, epoch)) = result.current_leader {
-                self.network.metadata.learn_leader(&result.partition, leader, epoch);
+            if let Some(leader) = result.current_leader {
+                self.network.metadata.learn_leader(&result.partition, leader);
             }
         }
     }

@@ -8,7 +8,7 @@ use std::fmt::Display;
 
 use highwater_engine::log::{Batch, EpochEnd};
 use highwater_engine::metadata::TopicImage;
-use highwater_engine::protocol::{ErrorCode, FetchRequest, Request, Response};
+use highwater_engine::protocol::{CurrentLeader, ErrorCode, FetchRequest, Request, Response};
 use highwater_engine::sim::{Lane, Payload, Transit, World};
 use highwater_engine::types::TopicPartition;
 
@@ -49,6 +49,12 @@ impl Fields {
     }
 
     /// `names` has a word for each number. Kafka writes an absent number as -1.
+    fn current_leader(&mut self, told: Option<CurrentLeader>) {
+        if let Some(CurrentLeader { node, epoch }) = told {
+            self.numbers("CurrentLeader LeaderEpoch", &[node.into(), epoch.into()]);
+        }
+    }
+
     fn numbers(&mut self, names: &'static str, numbers: &[i64]) {
         names.split(' ').zip(numbers).for_each(|(name, number)| self.add(name, number));
     }
@@ -155,15 +161,15 @@ impl Fields {
                 for it in all {
                     self.partition(&it.partition, it.base_offset.as_ref().err());
                     self.add("BaseOffset", &it.base_offset.unwrap_or(-1));
-                    if let Some((leader, epoch)) = it.current_leader {
-                        self.numbers("CurrentLeader LeaderEpoch", &[leader.into(), epoch.into()]);
-                    }
+                    self.current_leader(it.current_leader);
                 }
                 "Produce"
             }
-            Response::Fetch(all) => {
-                for (partition, result) in all {
+            Response::Fetch(response) => {
+                for (partition, result) in &response.partitions {
                     self.partition(partition, result.as_ref().err());
+                    let told = response.current_leaders.iter().find(|(of, _)| of == partition);
+                    self.current_leader(told.map(|(_, leader)| *leader));
                     let Ok(it) = result else { continue };
                     let records = it.entries.iter().map(|entry| i64::from(entry.count)).sum();
                     let numbers = [it.high_watermark, it.log_start_offset, records];

@@ -139,7 +139,13 @@ impl Store {
             Action::KeepDetour => self.keep_detour()?,
             Action::Reset => self.reset()?,
             Action::FollowAddress(fragment) => self.follow_address(&fragment)?,
-            Action::Playback(playback) => self.run.player.apply(playback),
+            Action::Playback(playback) => {
+                // A notice is about the run that is being left.
+                if matches!(playback, Playback::Undo | Playback::Redo) {
+                    self.ui.notice = None;
+                }
+                self.run.player.apply(playback)
+            }
             Action::Compare(setting) => {
                 self.run.compared = Some(Compared::new(self.timeline(), &setting)?);
             }

@@ -50,3 +50,12 @@ fn a_compared_run_stops_by_itself() {
     let refusal = store.comparison_summary().unwrap().refusal;
     assert!(refusal.is_some_and(|it| it.contains("memory limit")) && !has_stopped(&store));
 }
+
+#[test]
+fn undo_takes_a_refusal_away_with_its_run() {
+    let mut store = visit_at_end_of("topic t");
+    store.act("kill b1");
+    store.apply(Action::SetNotice(Some("The run stops here.".into()))).unwrap();
+    store.apply(Playback::Undo).unwrap();
+    assert_eq!(store.ui.notice, None);
+}

@@ -126,6 +126,7 @@ fn table(check: &Check, verdicts: &[Verdict]) -> String {
     below.push(String::new());
     for verdict in verdicts {
         below.push(verdict.sentence());
+        below.extend(verdict.remark().map(|remark| format!("  {remark}")));
         below.extend(verdict.premises.iter().map(premise_line));
     }
     format!("{}\n{}\n", crate::sweep::aligned(&lines), below.join("\n"))

@@ -80,6 +80,8 @@ pub(crate) struct Report {
     entries: Vec<Entry>,
     /// Looking for a near miss is slow, and only the first few are read.
     pub near_misses_sought: u32,
+    /// Whether something that could change the cluster was left unread.
+    pub has_unread: bool,
 }
 
 type At = Option<Place>;
@@ -105,6 +107,12 @@ impl Report {
 
     pub fn suspect(&mut self, at: impl Into<At>, subject: &str, message: String) -> &mut Entry {
         self.add(at.into(), Verdict::Suspect, subject, message)
+    }
+
+    /// A suspect that could change the cluster, and that the script goes without.
+    pub fn unread(&mut self, at: impl Into<At>, subject: &str, message: String) -> &mut Entry {
+        self.has_unread = true;
+        self.suspect(at, subject, message)
     }
 
     pub fn refused(&mut self, at: impl Into<At>, subject: &str, message: String) -> &mut Entry {

@@ -171,11 +171,22 @@ fn a_verdict_names_what_it_assumes_and_tries_the_worse_value() {
     let script = "cluster brokers=4 combined transaction.state.log.min.isr=3\n\
                   topic t\nproducer p topic=t bootstrap.servers=kafka:9092";
     let expected = [
+        (Assumed::LoadBalancer(1), Some(true)),
         (Assumed::FewInternalPartitions, Some(false)),
-        (Assumed::LoadBalancer, Some(true)),
         (Assumed::Unused(Service::Transactions), Some(true)),
     ];
     assert_eq!(premises(&judged(script, 1, &[one]), one), expected);
+}
+
+#[test]
+fn a_verdict_says_what_was_wrong_before_any_case() {
+    let remark =
+        |script| judged(script, 1, &[Promise::Nodes(1)]).verdict(Promise::Nodes(1)).remark();
+    assert_eq!(remark("topic t"), None);
+    let degraded = remark("topic t min.insync.replicas=2\nkill b1\nwait 20s");
+    assert_eq!(degraded.unwrap(), "That is on top of what is down already: b1.");
+    let broken = remark("topic t min.insync.replicas=3\nkill b1\nwait 20s");
+    assert_eq!(broken.unwrap(), "The cluster fails as it is, before anything is lost.");
 }
 
 #[test]

@@ -172,6 +172,11 @@ fn a_comment_loses_what_is_written_like_a_secret() {
     assert_hidden_as(&[
         ("heal # a.url=http://h, and more", "heal # a.url=hidden"),
         ("# curl https://u:S3@h", "# curl hidden"),
+        ("# curl -u admin:S3 https://h", "# curl -u hidden"),
+        ("# Authorization: Bearer S3", "# Authorization: hidden"),
+        ("# ssl.keystore.pasword: S3", "# ssl.keystore.pasword: hidden"),
+        ("# パスワード: S3", "# パスワード: hidden"),
+        ("# bootstrap.servers=u:S3%40h", "# bootstrap.servers=hidden"),
         ("# Password: S3\n# the password is S3", "# Password: hidden\n# the password is hidden"),
         (
             "# sasl.jaas.config = M \\\r\n#  S3;\r\n# kept\r\nheal",

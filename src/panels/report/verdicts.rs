@@ -22,6 +22,7 @@ fn draw_verdict(verdict: &Verdict, open_case: &Callback<usize>) -> Html {
     html! {
         <li data-grade={grade_name(grade)}>
             <p>{ grade_icon(grade) }{ verdict.sentence() }</p>
+            if let Some(remark) = verdict.remark() { <p class="report-remark">{ remark }</p> }
             if !verdict.premises.is_empty() {
                 <ul>for premise in &verdict.premises { { draw_premise(premise, open_case) } }</ul>
             }
@@ -33,7 +34,11 @@ fn draw_premise(premise: &Premise, open_case: &Callback<usize>) -> Html {
     let failure = premise.with_worse.and_then(|tally| tally.first_failure);
     html! {
         <li>
-            { premise.sentence() }
+            if premise.is_in_doubt() {
+                <strong>{ premise.sentence() }</strong>
+            } else {
+                { premise.sentence() }
+            }
             if let Some(outcome) = premise.outcome() { { " " }{ outcome } }
             if let Some(row) = failure {
                 { " " }

@@ -20,7 +20,9 @@ pub fn is_public(name: &str, value: &str) -> bool {
             || name == "client.id" && holds_login(value)
     } else {
         // A user in an address, a URL's query, or a second setting that has run into this one.
-        value.contains(['@', '=']) || value.contains("://") && value.contains('?')
+        value.contains(['@', '='])
+            || value.contains("%40")
+            || value.contains("://") && value.contains('?')
     };
     !is_secret(name) && !holds_credential
 }

@@ -127,21 +127,38 @@ impl Judge<'_> {
         let is_left_out = starts_with_any(name, LEFT_OUT) && !ADDRESSING.contains(&&**name);
         match is {
             Value::Default => self.report.no_effect(*at, name, t!("Kafka's default.")),
-            Value::Secret if config::is_credential(name) => self.report.no_effect(*at, name, t!("A secret. It is left out.")),
-            Value::Secret if config::is_modelled(self.kind, name) || ADDRESSING.contains(&&**name) => self
-                .report
-                .suspect(*at, name, t!("The value holds what looks like a secret, so it is left out."))
-                .fix(t!("Check for a backslash that joins this line to the next.")),
+            Value::Secret if config::is_credential(name) => {
+                self.report.no_effect(*at, name, t!("A secret. It is left out."))
+            }
+            Value::Secret
+                if config::is_modelled(self.kind, name) || ADDRESSING.contains(&&**name) =>
+            {
+                self.report
+                    .suspect(
+                        *at,
+                        name,
+                        t!("The value holds what looks like a secret, so it is left out."),
+                    )
+                    .fix(t!("Check for a backslash that joins this line to the next."))
+            }
             Value::Secret => self.report.no_effect(*at, name, t!("A secret. It is left out.")),
             _ if !config::is_known(self.kind, name) && !is_left_out => self.unknown(setting),
             _ if is_left_out && !(name == "security.protocol" && *is == Value::Plain) => {
-                self.report.no_effect(*at, name, t!("The simulation has no security or tiered storage."));
+                self.report.no_effect(
+                    *at,
+                    name,
+                    t!("The simulation has no security or tiered storage."),
+                );
             }
             Value::Unresolved if name == "bootstrap.servers" => return self.is_kept(setting),
-            Value::Unresolved => self
-                .report
-                .suspect(*at, name, t!("The value has a variable that is not given, so it is neither checked nor applied."))
-                .fix(t!("Write the value in, or import a .env file with a Compose file.")),
+            Value::Unresolved => {
+                let is_only_a_name =
+                    ["client.id", "group.id", "group.instance.id"].contains(&&**name);
+                self.report.has_unread |= config::is_modelled(self.kind, name) && !is_only_a_name;
+                self.report
+                    .suspect(*at, name, t!("The value has a variable that is not given, so it is neither checked nor applied."))
+                    .fix(t!("Write the value in, or import a .env file with a Compose file."))
+            }
             Value::Plain => return true,
         }
         false

@@ -146,6 +146,6 @@ pub fn read(
         _ => {}
     }
     // A real shell may well run it, so Kafka is not said to refuse it.
-    report.suspect(at, "", t!("This command is left out: {0}", cause));
+    report.unread(at, "", t!("This command is left out: {0}", cause));
     Ok(())
 }

@@ -88,7 +88,7 @@ fn read_service(
         if has_more {
             node.is_complete = false;
             report
-                .suspect(at, name, t!("Some of this server's settings are in another file, so it is not checked as a whole."))
+                .unread(at, name, t!("Some of this server's settings are in another file, so it is not checked as a whole."))
                 .fix(t!("Import the output of docker compose config, or the mounted file, instead."));
         } else {
             report.applied(at, name, t!("A Kafka server."));

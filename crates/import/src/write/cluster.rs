@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use highwater_engine::config::{self, ConfigKind, Configs, INTERNAL_TOPIC_PREFIXES, MIN_ISR};
 use highwater_engine::types::OFFSETS_TOPIC;
+use highwater_script::check::fewest_reached;
 use highwater_script::syntax::{limits as script_limits, quote};
 
 use super::nodes::Nodes;
@@ -32,7 +33,7 @@ pub struct Cluster {
     /// Whether the text has the servers' configs, so that the rest are Kafka's defaults.
     pub has_configs: bool,
     /// What the `cluster` line marks as guessed, for the failure report to doubt.
-    assumed: BTreeSet<String>,
+    pub assumed: BTreeSet<String>,
     /// Likewise, the guessed option of a topic's line.
     pub assumed_of_topics: BTreeMap<String, &'static str>,
 }
@@ -112,10 +113,11 @@ impl Cluster {
             !found.shared.is_empty() || found.nodes.iter().any(|it| !it.settings.0.is_empty());
         let has_racks = !nodes.racks.is_empty();
         let placed_controllers = nodes.controller_racks.iter().flatten().count();
-        let is_foreign = |list: &Vec<&str>| {
-            list.len() < brokers && list.iter().any(|entry| nodes.broker_at(entry).is_none())
-        };
-        let mut lists = found.clients.iter().map(|client| client.settings.list(BOOTSTRAP_SERVERS));
+        let reached = found.clients.iter().filter_map(|client| {
+            fewest_reached(&client.settings.list(BOOTSTRAP_SERVERS), |it| nodes.broker_at(it))
+        });
+        let fewest = reached.min().filter(|&count| count < brokers);
+        assumed.extend(fewest.map(|count| other_value(BOOTSTRAP_SERVERS, &count.to_string())));
         let guesses = [
             ("brokers", brokers > known),
             ("controllers", nodes.has_guessed_quorum),
@@ -125,7 +127,7 @@ impl Cluster {
                 (has_racks || placed_controllers > 0)
                     && placed_controllers < nodes.controller_racks.len(),
             ),
-            (BOOTSTRAP_SERVERS, lists.any(|list| is_foreign(&list))),
+            ("configs", !has_configs && brokers >= 3),
         ];
         assumed.extend(
             guesses.iter().filter(|(_, is_guess)| *is_guess).map(|(name, _)| name.to_string()),
@@ -216,9 +218,7 @@ fn merged_settings(found: &Found, assumed: &mut BTreeSet<String>, report: &mut R
                         "An earlier node has {first}. Here every node has the same configs, so that is used."
                     );
                     report.suspect(setting.at, &setting.shown(), message);
-                    let Setting { name, value, .. } = setting;
-                    let is_plain = value.bytes().all(|byte| byte.is_ascii_alphanumeric());
-                    assumed.insert(if is_plain { format!("{name}:{value}") } else { name });
+                    assumed.insert(other_value(&setting.name, &setting.value));
                 }
                 Some(_) => {}
             }
@@ -233,6 +233,7 @@ fn merged_settings(found: &Found, assumed: &mut BTreeSet<String>, report: &mut R
             t!("This conflicts with another node's configs, so it is left out."),
         );
     }
+    doubt_what_some_nodes_leave_out(found, &merged, assumed, report);
     found.nodes.iter().for_each(|node| node::check(node, report));
     let controllers: Vec<_> = found.nodes.iter().filter(|it| node::roles(&it.settings).1).collect();
     for name in
@@ -248,4 +249,38 @@ fn merged_settings(found: &Found, assumed: &mut BTreeSet<String>, report: &mut R
         }
     }
     merged
+}
+
+/// A node that leaves a config out has Kafka's default, whatever the others in its role set.
+fn doubt_what_some_nodes_leave_out(
+    found: &Found,
+    merged: &Settings,
+    assumed: &mut BTreeSet<String>,
+    report: &mut Report,
+) {
+    let nodes = found.nodes.iter().filter(|node| node.is_complete);
+    let nodes: Vec<_> = nodes.map(|node| (node.at, node.all_settings())).collect();
+    let defaults = Configs::new();
+    for Setting { name, value, .. } in &merged.0 {
+        let default = defaults.effective(ConfigKind::Server, name);
+        if default == value || !config::is_modelled(ConfigKind::Server, name) {
+            continue;
+        }
+        let (with, without): (Vec<_>, Vec<_>) =
+            nodes.iter().partition(|(_, settings)| settings.get(name).is_some());
+        let roles: BTreeSet<_> = with.iter().map(|(_, settings)| node::roles(settings)).collect();
+        if let Some((at, _)) = without.iter().find(|(_, it)| roles.contains(&node::roles(it))) {
+            let message = t!(
+                "Another node sets this, and this one has Kafka's default, {default}. Here every node has the same configs."
+            );
+            report.suspect(*at, name, message);
+            assumed.insert(other_value(name, default));
+        }
+    }
+}
+
+/// How `assumed=` names a value that a config may have instead.
+fn other_value(name: &str, value: &str) -> String {
+    let is_plain = !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    if is_plain { format!("{name}:{value}") } else { name.into() }
 }

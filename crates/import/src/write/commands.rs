@@ -112,7 +112,7 @@ pub fn append(
                 report.no_effect(at, &subject, t!("{what} is not modelled."))
             }
             (Some(Problem::NeedsFileText(_)), _) => report
-                .suspect(at, &subject, t!("It reads a file that is not here, so it is left out."))
+                .unread(at, &subject, t!("It reads a file that is not here, so it is left out."))
                 .fix(t!("Put the file's JSON, in single quotes, in place of its name.")),
             (Some(problem), _) => {
                 report.refused(at, &subject, unless_secret(problem.to_string()));

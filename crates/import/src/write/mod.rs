@@ -32,6 +32,7 @@ pub(crate) fn script(
     cluster.use_kafkas_internal_topics(partitions, !found.nodes.is_empty());
 
     let mut script = cluster.line();
+    let cluster_line = ..script.len();
     let state = degraded::State::new(&topics, &cluster, report);
     script += &topics::lines(&topics, &cluster, &state.down);
     script += &state.reorder();
@@ -44,6 +45,10 @@ pub(crate) fn script(
     if !state.is_healthy() {
         script += &state.lines(&clients);
         script += &clients.start_sending();
+    }
+    if report.has_unread {
+        cluster.assumed.insert("unread".into());
+        script.replace_range(cluster_line, &cluster.line());
     }
     limits::check(script_limits::TEXT_BYTES, script.len(), None)?;
     Ok(script)

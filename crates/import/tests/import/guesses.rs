@@ -97,7 +97,41 @@ fn a_client_keeps_a_bootstrap_list_that_names_some_of_the_brokers() {
     assert!(script.contains(" bootstrap.servers=b2:9092"), "{script}");
     assert_eq!(standing(&script, Promise::Nodes(1)), Standing::Fails);
     assert!(!with_list("n1:9092,n2:9092,n3:9092").contains("bootstrap"));
-    assert!(with_list("balancer:9092").contains("assumed=bootstrap.servers"));
+    for (list, expected) in [
+        ("localhost:9092", Standing::RestsOnGuess),
+        ("n1:9092,old:9092", Standing::RestsOnGuess),
+        ("east:9092,west:9092", Standing::Holds),
+        ("my-cluster-kafka-bootstrap:9092", Standing::Holds),
+    ] {
+        assert_eq!(standing(&with_list(list), Promise::Nodes(1)), expected, "{list}");
+    }
+}
+
+#[test]
+fn no_promise_is_granted_over_what_was_left_unread() {
+    for (text, expected) in [
+        ("acks=${ACKS}\nlinger.ms=5", Standing::RestsOnGuess),
+        ("client.id=${NAME}\nlinger.ms=5", Standing::Holds),
+        ("kafka-topics.sh --create --topic $t --replication-factor 1", Standing::RestsOnGuess),
+    ] {
+        let script = script_of_servers([""; 3], text);
+        assert_eq!(standing(&script, Promise::Nodes(1)), expected, "{script}");
+    }
+}
+
+#[test]
+fn a_node_that_leaves_a_config_out_has_the_default() {
+    let mut files = servers([""; 3]);
+    files[5] = files[5].replace("default.replication.factor=3", "");
+    let script = script(&files.iter().map(String::as_str).collect::<Vec<_>>());
+    assert!(script.contains("default.replication.factor:1"), "{script}");
+    assert_eq!(standing(&script, Promise::Nodes(1)), Standing::RestsOnGuess);
+}
+
+#[test]
+fn an_import_without_servers_names_their_configs() {
+    let script = script(&["kind: KafkaTopic\nmetadata: {name: t}\nspec: {replicas: 3}"]);
+    assert!(script.contains("assumed=brokers,configs,"), "{script}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What a verdict takes for granted, and the worse values that are tried in its place.
 
+use highwater_engine::collections::SortedSet;
 use highwater_engine::config::{ConfigKind, Configs, INTERNAL_TOPIC_PREFIXES};
 use highwater_engine::server::ServerSpec;
 use highwater_engine::sim::Host;
@@ -14,6 +15,7 @@ use crate::rewrite::Setting;
 use crate::syntax::{Cluster, Command, Topic, TopicGuess};
 
 const BOOTSTRAP_SERVERS: &str = "bootstrap.servers";
+const OFFSETS_REPLICAS: &str = "offsets.topic.replication.factor";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Assumed {
@@ -39,8 +41,13 @@ pub enum Assumed {
     NoZone(Vec<String>),
     /// These clients do not go down with their zones.
     ClientsOutliveZones(Vec<String>),
-    /// An address that names no broker reaches all of them.
-    LoadBalancer,
+    /// A bootstrap list with an address that names no broker reaches all of them. It may reach only
+    /// this many.
+    LoadBalancer(usize),
+    /// The servers have Kafka's default configs, as an import had none of theirs.
+    DefaultConfigs,
+    /// What an import could not read makes no difference.
+    Unread,
     /// No client depends on this, though the cluster has configs for it.
     Unused(Service),
     /// Every node has the same value of this config, though one was imported with `other`.
@@ -81,7 +88,9 @@ impl Assumed {
             Self::ControllersInTurn => "controller-racks",
             Self::Racks | Self::NoZone(_) => "racks",
             Self::ClientsOutliveZones(_) => "zone",
-            Self::LoadBalancer => BOOTSTRAP_SERVERS,
+            Self::LoadBalancer(_) => BOOTSTRAP_SERVERS,
+            Self::DefaultConfigs => "configs",
+            Self::Unread => "unread",
             Self::Unused(Service::ShareGroups) => "share-groups",
             Self::Unused(_) => "transactions",
             Self::NoController(_) => "no-controller",
@@ -115,6 +124,8 @@ pub(super) fn assumptions(scene: &Scene, script: &str) -> Vec<Assumption> {
     survey.controllers();
     survey.zones();
     survey.clients();
+    survey.bootstrap_lists();
+    survey.unused_services();
     survey.other_guesses();
     survey.found
 }
@@ -246,25 +257,34 @@ impl Survey<'_> {
     }
 
     fn clients(&mut self) {
-        let (scene, world) = (self.scene, self.scene.session.world());
-        let clients = || scene.clients.iter().filter_map(|name| scene.session.client(name));
-        let zoned = clients().filter(|it| it.zone().is_some()).map(|it| it.name.to_string());
+        let clients = self.scene.clients.iter().filter_map(|name| self.scene.session.client(name));
+        let zoned = clients.filter(|it| it.zone().is_some()).map(|it| it.name.to_string());
         self.add_if_any(Assumed::ClientsOutliveZones, zoned.collect());
+    }
 
-        let is_foreign = |address: &str| {
-            let host = address.trim().split(':').next().and_then(|name| world.host_named(name));
-            host.and_then(Host::server_spec).is_none_or(|spec| !spec.is_broker)
-        };
-        let brokers = world.broker_ids();
-        let mut lists = clients().filter_map(|it| it.configs.get(BOOTSTRAP_SERVERS));
-        let is_short_and_foreign =
-            |list: &str| list.split(',').count() < brokers.len() && list.split(',').any(is_foreign);
-        if self.take_guess(BOOTSTRAP_SERVERS) || lists.any(is_short_and_foreign) {
-            let (name, value) = (BOOTSTRAP_SERVERS.into(), format!("b{}:9092", brokers[0]));
+    fn bootstrap_lists(&mut self) {
+        let session = &self.scene.session;
+        let clients = self.scene.clients.iter().filter_map(|name| session.client(name));
+        let written = clients.filter_map(|client| {
+            let list: Vec<_> = client.configs.get(BOOTSTRAP_SERVERS)?.split(',').collect();
+            fewest_reached(&list, |address| session.broker_at(address))
+        });
+        // An import leaves such a list out, and marks how many brokers it is sure to reach.
+        let marks = self.cluster.assumed.extract_if(.., |it| it.starts_with(BOOTSTRAP_SERVERS));
+        let marked = marks.map(|it| it.split_once(':').and_then(|it| it.1.parse().ok()));
+        let fewest = marked.map(|count| count.unwrap_or(1)).chain(written).min();
+        let brokers = session.world().broker_ids();
+        if let Some(count) = fewest.filter(|count| (1..brokers.len()).contains(count)) {
+            let addresses: Vec<_> =
+                brokers[..count].iter().map(|id| format!("b{id}:9092")).collect();
+            let (name, value) = (BOOTSTRAP_SERVERS.into(), addresses.join(","));
             let worse = self.script_with(&[Setting { owner: None, name, value }]);
-            self.add(Assumed::LoadBalancer, worse, false);
+            self.add(Assumed::LoadBalancer(count), worse, true);
         }
+    }
 
+    fn unused_services(&mut self) {
+        let scene = self.scene;
         let Some((topic, _)) = scene.topics().next() else { return };
         for (role, internal) in OPTIONAL_TOPICS {
             let prefix =
@@ -291,6 +311,13 @@ impl Survey<'_> {
     }
 
     fn other_guesses(&mut self) {
+        if self.take_guess("configs") {
+            let worse = self.script_with(&[setting("cluster", OFFSETS_REPLICAS, 1)]);
+            self.add(Assumed::DefaultConfigs, worse, false);
+        }
+        if self.take_guess("unread") {
+            self.add(Assumed::Unread, None, true);
+        }
         for guess in std::mem::take(&mut self.cluster.assumed) {
             if let Some((config, other)) = guess.split_once(':') {
                 let worse = self.script_with(&[setting("cluster", config, other)]);
@@ -301,6 +328,15 @@ impl Survey<'_> {
             }
         }
     }
+}
+
+/// How many brokers a bootstrap list is sure to reach, if some address in it names none. Beside a
+/// broker's address, such a one may be a leftover. Strimzi's service is known to reach them all.
+pub fn fewest_reached(list: &[&str], broker_at: impl Fn(&str) -> Option<NodeId>) -> Option<usize> {
+    let is_balanced = list.iter().any(|address| address.contains("-kafka-bootstrap"));
+    let is_known = list.iter().all(|address| broker_at(address).is_some());
+    let named: SortedSet<_> = list.iter().filter_map(|address| broker_at(address)).collect();
+    (!is_balanced && !is_known).then(|| if named.is_empty() { list.len() } else { named.len() })
 }
 
 fn setting(owner: &str, name: &str, value: impl ToString) -> Setting {

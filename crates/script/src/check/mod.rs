@@ -21,7 +21,7 @@ mod trial;
 mod uses;
 mod verdict;
 
-pub use assumptions::Assumed;
+pub use assumptions::{Assumed, fewest_reached};
 pub use batch::Batch;
 pub use finding::{Ailment, Blocker, Finding, Outage, Service};
 pub use plan::{Case, Fault, Loss};

@@ -11,7 +11,7 @@ const MOST_NAMES: usize = 5;
 pub enum Standing {
     Holds,
     Fails,
-    /// It holds as the script is written, and fails with the worse value of a guess.
+    /// It holds as the script is written, but a guess's worse value fails or cannot be tried.
     RestsOnGuess,
     /// No case fails, but some could not be run.
     Untried,
@@ -35,6 +35,8 @@ pub struct Premise {
     pub is_guess: bool,
     /// None if it has no worse value, or the promise fails anyway.
     pub with_worse: Option<Tally>,
+    /// Why the first of those cases fails.
+    reason: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -42,7 +44,12 @@ pub struct Verdict {
     pub promise: Promise,
     pub standing: Standing,
     pub tally: Tally,
+    /// Those that keep it from being granted come first.
     pub premises: Vec<Premise>,
+    /// Whether the case that loses nothing fails.
+    fails_as_it_is: bool,
+    /// The nodes that are down before any case.
+    already_down: Vec<String>,
 }
 
 impl Check {
@@ -74,20 +81,25 @@ impl Check {
                     assumed: it.assumed.clone(),
                     is_guess: it.is_guess,
                     with_worse,
+                    reason: with_worse.and_then(|it| self.findings[it.first_failure?].reason()),
                 });
             }
         }
         if tally.failed == 0 {
             premises.extend(premises_met(covered().collect()));
         }
-        let breaks = |it: &Premise| it.is_guess && it.with_worse.is_some_and(|it| it.failed > 0);
+        premises.sort_by_key(|it| !it.is_in_doubt());
         let standing = match tally.failed {
-            0 if premises.iter().any(breaks) => Standing::RestsOnGuess,
+            0 if premises.iter().any(Premise::is_in_doubt) => Standing::RestsOnGuess,
             0 => Standing::Holds,
             _ if covered().all(|(_, it)| it.survives() || !it.was_tried()) => Standing::Untried,
             _ => Standing::Fails,
         };
-        Verdict { promise, standing, tally, premises }
+        let fails_as_it_is =
+            self.findings.first().is_some_and(|it| it.was_tried() && !it.survives());
+        let nodes = self.scene.session.world().hosts().filter(|host| host.node_id().is_some());
+        let already_down = nodes.filter(|it| it.is_down()).map(|it| it.name.to_string()).collect();
+        Verdict { promise, standing, tally, premises, fails_as_it_is, already_down }
     }
 }
 
@@ -103,6 +115,7 @@ fn premises_met(rows: Vec<(&Case, &Finding)>) -> impl Iterator<Item = Premise> +
         assumed,
         is_guess: false,
         with_worse: None,
+        reason: None,
     })
 }
 
@@ -136,9 +149,31 @@ impl Verdict {
             ),
         }
     }
+
+    /// What a reader needs beside the sentence.
+    pub fn remark(&self) -> Option<String> {
+        match self.standing {
+            Standing::RestsOnGuess => Some(t!(
+                "To settle a guess, import the file that states it. Or correct the script, and take the word out of assumed=."
+            )),
+            Standing::Fails if self.fails_as_it_is => {
+                Some(t!("The cluster fails as it is, before anything is lost."))
+            }
+            _ if self.already_down.is_empty() => None,
+            _ => {
+                Some(t!("That is on top of what is down already: {}.", listed(&self.already_down)))
+            }
+        }
+    }
 }
 
 impl Premise {
+    /// Whether it is a guess that keeps the promise from being granted.
+    pub fn is_in_doubt(&self) -> bool {
+        let is_unproven = |tally: Tally| tally.failed > 0 || tally.tried == 0;
+        self.assumed == Assumed::Unread || self.is_guess && self.with_worse.is_some_and(is_unproven)
+    }
+
     /// What is assumed.
     pub fn sentence(&self) -> String {
         match &self.assumed {
@@ -181,7 +216,13 @@ impl Premise {
             Assumed::ClientsOutliveZones(clients) => {
                 t!("Assumes that a client in the lost zone can run elsewhere: {}.", listed(clients))
             }
-            Assumed::LoadBalancer => t!(
+            Assumed::DefaultConfigs => {
+                t!("Assumes Kafka's default configs, since the import had none of the servers'.")
+            }
+            Assumed::Unread => t!(
+                "Assumes that what the import could not read, such as a variable or another file, changes nothing."
+            ),
+            Assumed::LoadBalancer(_) => t!(
                 "Assumes that an address in bootstrap.servers which names no broker reaches them all, as a load balancer does."
             ),
             Assumed::Unused(Service::ShareGroups) => {
@@ -215,15 +256,19 @@ impl Premise {
             Assumed::SameOnEveryNode { other, .. } => t!("With {worse}", worse = other),
             Assumed::Replicas(_) => t!("With Kafka's default of 1"),
             Assumed::DedicatedControllers(_) => t!("If brokers are the controllers"),
-            Assumed::LoadBalancer => t!("If it reaches only one"),
+            Assumed::LoadBalancer(count) => {
+                t!("If the list reaches only {count} {count|broker|brokers}")
+            }
+            Assumed::DefaultConfigs => t!("With one replica of __consumer_offsets"),
             Assumed::Unused(_) => t!("With such a client"),
             _ => t!("If all are in the lost zone"),
         };
-        Some(match (failed, tried) {
-            (_, 0) => t!("{worse}, the script does not run, so that is not tried."),
+        let outcome = match (failed, tried) {
+            (_, 0) => t!("{worse}, the cluster cannot be set up here, so that is not tried."),
             (0, _) => t!("{worse}, it survives too."),
             _ => t!("{worse}, it does not survive: {failed} of {tried} cases {failed|fails|fail}."),
-        })
+        };
+        Some([outcome].into_iter().chain(self.reason.clone()).collect::<Vec<_>>().join(" "))
     }
 }
 

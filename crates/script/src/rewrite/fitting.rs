@@ -12,7 +12,8 @@ pub(super) fn fit_line(words: &mut Vec<String>, name: &str) {
     let Some(value) = option(words, name).map(String::from) else { return };
     let contradicted = match (name, &*value) {
         ("brokers", _) => return fit_broker_ids(words, &value),
-        ("commit", "async-retry") => &["enable.auto.commit="][..],
+        ("combined", "true") => &["controller-racks="][..],
+        ("commit", "async-retry") => &["enable.auto.commit="],
         ("commit", _) => &["retry-after=", "enable.auto.commit="],
         ("enable.auto.commit", "false") => &["commit=auto"],
         ("ack", "release" | "reject") => &["share.acknowledgement.mode="],

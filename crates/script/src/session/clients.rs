@@ -117,11 +117,13 @@ impl Session {
 
     /// `bootstrap.servers` counts when it names this cluster's brokers, as in `b1:9092,b2:9092`.
     fn listed_brokers(&self, configs: &Configs) -> Option<Vec<NodeId>> {
-        let broker = |address: &str| {
-            let name = address.trim().split(':').next()?;
-            self.brokers().find(|(_, host)| &*host.name == name).map(|(id, _)| id)
-        };
-        configs.get(BOOTSTRAP_SERVERS)?.split(',').map(broker).collect()
+        configs.get(BOOTSTRAP_SERVERS)?.split(',').map(|it| self.broker_at(it)).collect()
+    }
+
+    /// Kafka ignores a protocol in front of an address, and a host's name has no case.
+    pub(crate) fn broker_at(&self, address: &str) -> Option<NodeId> {
+        let name = address.trim().rsplit("://").next()?.split(':').next()?;
+        self.brokers().find(|(_, host)| host.name.eq_ignore_ascii_case(name)).map(|(id, _)| id)
     }
 
     pub(super) fn host_spec(&self, client: &Client) -> Result<HostSpec, Problem> {

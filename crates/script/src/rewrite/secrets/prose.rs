@@ -7,7 +7,7 @@ use highwater_engine::config::{holds_login, is_credential, is_public};
 
 use super::{HIDDEN, is_own_option, is_plain_word, is_small_number, verb_meant, wanted_by};
 use crate::syntax::lookahead::Wanted;
-use crate::syntax::{VERBS, tool_name};
+use crate::syntax::{VERBS, near_miss, tool_name};
 
 /// Hides each line from its first secret on. A secret may go on over several lines.
 pub(super) fn hide(text: &str, written: &mut String) {
@@ -117,15 +117,20 @@ fn is_shared_setting(name: &str, value: &str, own_options: &[Wanted]) -> bool {
     is_public(name, value) || is_harmless || is_small_number(value) && !is_credential(name)
 }
 
-/// As `password: `, `--password `, `sasl.password ` and `password is ` do.
+/// As `password: `, `--password `, `sasl.password `, `password is `, `Bearer ` and curl's `-u ` do.
 fn announces_secret(before_last: &str, last: &str) -> bool {
     let is_password = |word: &str| {
         let word = word.to_ascii_lowercase();
-        ["password", "passwd", "passphrase", "pwd"].iter().any(|it| word.ends_with(it))
+        let last_part = word.rsplit(['.', '_', '-']).next().unwrap_or_default();
+        ["password", "passwd", "passphrase", "pwd", "パスワード"]
+            .iter()
+            .any(|it| word.ends_with(it))
+            || near_miss(last_part, ["password"]).is_some()
     };
     let name = last.trim_matches(['#', '-', ':', '"']);
     let is_label = last.ends_with(':') || last.starts_with("--");
     is_label && (is_credential(name) || is_password(name))
+        || ["-u", "--user", "Bearer", "Authorization:"].contains(&last)
         || name.contains('.') && is_password(name)
         || last == "is" && is_password(before_last)
 }

@@ -110,9 +110,8 @@ fn is_whole(session: &Session) -> bool {
         let broker = host.server().and_then(|server| server.broker.as_ref());
         broker.is_none_or(|broker| broker.lifecycle.state == BrokerState::Running)
     };
-    let is_moving = |state: &PartitionRegistration| state.adding.len() + state.removing.len() > 0;
     session.world().hosts().all(is_serving)
-        && !session.world().metadata().partitions().any(|(_, state)| is_moving(state))
+        && !session.world().metadata().partitions().any(|(_, state)| state.is_reassigning())
         && session.fact("active-controller cluster").is_ok_and(|id| id != "none")
         && signs_of_health(session)
             .iter()

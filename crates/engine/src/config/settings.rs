@@ -201,6 +201,8 @@ settings! {
 }
 
 pub const MIN_ISR: &str = "min.insync.replicas";
+pub const BOOTSTRAP_SERVERS: &str = "bootstrap.servers";
+pub const OFFSETS_REPLICAS: &str = "offsets.topic.replication.factor";
 
 impl ServerSettings {
     pub fn selects_by_rack(&self) -> bool {

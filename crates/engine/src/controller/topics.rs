@@ -136,12 +136,16 @@ impl Controller {
         } else {
             let placed = place(&usable, ctx.random, partitions, replication_factor as usize);
             // A new controller takes a broker for usable until it asks to shut down again.
-            if placed.iter().any(|replicas| !replicas.iter().any(|&it| self.image.is_active(it))) {
+            if !placed.iter().all(|replicas| self.has_active(replicas)) {
                 return Err(ErrorCode::InvalidReplicationFactor
                     .with(ErrorDetail::PlacedBrokersInactive { replication_factor }));
             }
             Ok(placed)
         }
+    }
+
+    fn has_active(&self, replicas: &[NodeId]) -> bool {
+        replicas.iter().any(|&replica| self.image.is_active(replica))
     }
 
     fn check_assignment(
@@ -152,7 +156,7 @@ impl Controller {
     ) -> Result<(), ApiError> {
         for (partition, replicas) in (first_partition..).zip(assignment) {
             self.check_replicas(replicas, Some(replication_factor))?;
-            if !replicas.iter().any(|&replica| self.image.is_active(replica)) {
+            if !self.has_active(replicas) {
                 return Err(ErrorCode::InvalidReplicaAssignment
                     .with(ErrorDetail::AssignedBrokersInactive { partition }));
             }

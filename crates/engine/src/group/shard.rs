@@ -147,31 +147,26 @@ impl Shard {
             if is_new && matches!(request.call, GroupCall::JoinGroup(_)) {
                 group.begin_as_classic(turn);
             }
-            match group.on_request(turn, from, &request, is_new) {
-                Ok(None) => {}
-                Ok(Some(answer)) => turn.waiters.push(Waiter::Reply {
-                    to: from,
-                    answer: Ok(answer),
-                    cause: group.metadata.cause,
-                    is_commit: matches!(
-                        request.call,
-                        GroupCall::OffsetCommit(_) | GroupCall::TxnOffsetCommit(..)
-                    ),
-                }),
+            let answer = match group.on_request(turn, from, &request, is_new) {
+                Ok(None) => return,
+                Ok(Some(answer)) => Ok(answer),
                 // To a heartbeat this is news and no refusal, so it waits like any other answer.
                 Err(error @ ErrorCode::RebalanceInProgress)
                     if matches!(request.call, GroupCall::Heartbeat) =>
                 {
-                    let (answer, cause) = (Err(error), group.metadata.cause);
-                    turn.waiters.push(Waiter::Reply { to: from, answer, cause, is_commit: false })
+                    Err(error)
                 }
                 Err(error) => {
                     let is_member = group.metadata.members.contains_key(&request.member);
                     let departure = group.departures.get(&from.client).filter(|_| !is_member);
                     let cause = departure.copied().unwrap_or(group.metadata.cause);
-                    turn.ctx.respond(from, GroupResponse::wrap(Err(error), cause));
+                    return turn.ctx.respond(from, GroupResponse::wrap(Err(error), cause));
                 }
-            }
+            };
+            let is_commit =
+                matches!(request.call, GroupCall::OffsetCommit(_) | GroupCall::TxnOffsetCommit(..));
+            let cause = group.metadata.cause;
+            turn.waiters.push(Waiter::Reply { to: from, answer, cause, is_commit });
         });
     }
 

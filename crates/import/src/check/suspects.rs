@@ -1,13 +1,12 @@
 //! What Kafka accepts, but is rarely what was meant.
 
-use highwater_engine::config::{ConfigKind, MIN_ISR, resolve};
+use highwater_engine::config::{ConfigKind, MIN_ISR, OFFSETS_REPLICAS, resolve};
 use highwater_engine::types::is_internal_topic;
 
 use crate::found::{Settings, Topic};
 use crate::report::{Place, Report};
 
 const UNCLEAN: &str = "unclean.leader.election.enable";
-pub const OFFSETS_REPLICAS: &str = "offsets.topic.replication.factor";
 
 /// Warns on the setting's own line, or for the whole import if it is not set.
 fn warn(settings: &Settings, name: &str, message: String, fix: String, report: &mut Report) {

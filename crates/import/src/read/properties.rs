@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use highwater_engine::config::ConfigKind::{self, *};
-use highwater_engine::config::is_known;
+use highwater_engine::config::{BOOTSTRAP_SERVERS, is_known};
 use java_properties::{LineContent, PropertiesIter};
 
 use super::{Line, joined, sections};
@@ -11,7 +11,6 @@ use crate::found::{Client, Found, Node, Setting, Settings};
 use crate::report::{Report, Stop};
 use crate::{found, limits};
 
-const BOOTSTRAP_SERVERS: &str = "bootstrap.servers";
 /// With one of these, a file is meant to start a server.
 const IDENTITY: [&str; 4] = ["process.roles", "node.id", "broker.id", "zookeeper.connect"];
 

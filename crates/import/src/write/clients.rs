@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use highwater_engine::config::ConfigKind;
+use highwater_engine::config::{BOOTSTRAP_SERVERS, ConfigKind};
 use highwater_engine::types::is_internal_topic;
+use highwater_script::check::bootstrap_list;
 use highwater_script::syntax::NodeName;
 
-use super::cluster::{BOOTSTRAP_SERVERS, Cluster};
-use super::{joined, line};
+use super::cluster::Cluster;
+use super::line;
 use crate::Options;
 use crate::check::settings::Judge;
 use crate::check::suspects;
@@ -53,7 +54,7 @@ fn own_bootstrap_list(settings: &Settings, cluster: &Cluster) -> Option<Setting>
     let entries = settings.list(BOOTSTRAP_SERVERS).into_iter();
     let listed: BTreeSet<_> =
         entries.map(|it| cluster.nodes.broker_at(it)).collect::<Option<_>>()?;
-    let list = joined(listed.iter().map(|id| format!("b{id}:9092")), ",");
+    let list = bootstrap_list(&listed);
     let at = settings.get(BOOTSTRAP_SERVERS)?.at;
     (1..cluster.nodes.brokers.len())
         .contains(&listed.len())

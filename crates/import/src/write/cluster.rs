@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use highwater_engine::config::{self, ConfigKind, Configs, INTERNAL_TOPIC_PREFIXES, MIN_ISR};
+use highwater_engine::config::{
+    self, BOOTSTRAP_SERVERS, ConfigKind, Configs, INTERNAL_TOPIC_PREFIXES, MIN_ISR,
+    OFFSETS_REPLICAS,
+};
 use highwater_engine::types::OFFSETS_TOPIC;
 use highwater_script::check::fewest_reached;
 use highwater_script::syntax::{limits as script_limits, quote};
@@ -10,13 +13,11 @@ use highwater_script::syntax::{limits as script_limits, quote};
 use super::nodes::Nodes;
 use super::{joined, line};
 use crate::check::settings::Judge;
-use crate::check::suspects::OFFSETS_REPLICAS;
 use crate::check::{node, suspects};
 use crate::found::{Command, Found, Setting, Settings, Topic};
 use crate::limits;
 use crate::report::{Place, Report, Stop};
 
-pub const BOOTSTRAP_SERVERS: &str = "bootstrap.servers";
 const DEFAULT_REPLICAS: &str = "default.replication.factor";
 /// Only a controller's value of these counts.
 const CONTROLLERS_READ: [&str; 5] = [

@@ -1,7 +1,9 @@
 //! What a verdict takes for granted, and the worse values that are tried in its place.
 
 use highwater_engine::collections::SortedSet;
-use highwater_engine::config::{ConfigKind, Configs, INTERNAL_TOPIC_PREFIXES};
+use highwater_engine::config::{
+    BOOTSTRAP_SERVERS, ConfigKind, Configs, INTERNAL_TOPIC_PREFIXES, OFFSETS_REPLICAS,
+};
 use highwater_engine::server::ServerSpec;
 use highwater_engine::sim::Host;
 use highwater_engine::types::NodeId;
@@ -10,12 +12,9 @@ use super::Promise;
 use super::finding::Service;
 use super::plan::names;
 use super::scene::{OPTIONAL_TOPICS, Scene};
-use super::uses::Role;
+use super::uses::{Role, bootstrap_list};
 use crate::rewrite::Setting;
 use crate::syntax::{Cluster, Command, Topic, TopicGuess};
-
-const BOOTSTRAP_SERVERS: &str = "bootstrap.servers";
-const OFFSETS_REPLICAS: &str = "offsets.topic.replication.factor";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Assumed {
@@ -275,9 +274,7 @@ impl Survey<'_> {
         let fewest = marked.map(|count| count.unwrap_or(1)).chain(written).min();
         let brokers = session.world().broker_ids();
         if let Some(count) = fewest.filter(|count| (1..brokers.len()).contains(count)) {
-            let addresses: Vec<_> =
-                brokers[..count].iter().map(|id| format!("b{id}:9092")).collect();
-            let (name, value) = (BOOTSTRAP_SERVERS.into(), addresses.join(","));
+            let (name, value) = (BOOTSTRAP_SERVERS.into(), bootstrap_list(&brokers[..count]));
             let worse = self.script_with(&[Setting { owner: None, name, value }]);
             self.add(Assumed::LoadBalancer(count), worse, true);
         }

@@ -27,6 +27,7 @@ pub use finding::{Ailment, Blocker, Finding, Outage, Service};
 pub use plan::{Case, Fault, Loss};
 pub use table::{Cell, Grade};
 pub use trial::WATCHED_MS;
+pub use uses::bootstrap_list;
 pub use verdict::{Premise, Standing, Tally, Verdict};
 
 use highwater_engine::collections::SortedMap;

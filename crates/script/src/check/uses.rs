@@ -192,8 +192,7 @@ impl Profile {
         text.extend(self.record_size.map(|size| format!(" size={size}")));
         let Reach { bootstrap, cut_off, delays } = &self.reach;
         if !bootstrap.is_empty() {
-            let addresses: Vec<_> = bootstrap.iter().map(|id| format!("b{id}:9092")).collect();
-            text += &format!(" bootstrap.servers={}", addresses.join(","));
+            text += &format!(" bootstrap.servers={}", bootstrap_list(bootstrap));
         }
         if !cut_off.is_empty() {
             text += &format!("\ncut {name} {}", names(world, cut_off));
@@ -203,4 +202,9 @@ impl Profile {
         }
         text + "\n"
     }
+}
+
+/// The `bootstrap.servers` that names these brokers in a script.
+pub fn bootstrap_list<'a>(brokers: impl IntoIterator<Item = &'a NodeId>) -> String {
+    brokers.into_iter().map(|id| format!("b{id}:9092")).collect::<Vec<_>>().join(",")
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use highwater_engine::client::producer::{self, ProducerSpec};
-use highwater_engine::config::{ConfigKind, Configs, is_known};
+use highwater_engine::config::{BOOTSTRAP_SERVERS, ConfigKind, Configs, is_known};
 use highwater_engine::sim::{self, Action, ClientCommand, HostId, HostSpec};
 use highwater_engine::types::{NodeId, Text};
 
@@ -11,8 +11,6 @@ use super::names::unknown;
 use super::setup::{collect, validate};
 use super::{Problem, Session, Thing, Warning, config_warnings};
 use crate::syntax::{self, ClientKind, RecordValue, limits};
-
-const BOOTSTRAP_SERVERS: &str = "bootstrap.servers";
 
 /// A client as the script has described it.
 #[derive(Clone, Debug)]

@@ -48,13 +48,13 @@ impl Fields {
         }
     }
 
-    /// `names` has a word for each number. Kafka writes an absent number as -1.
     fn current_leader(&mut self, told: Option<CurrentLeader>) {
         if let Some(CurrentLeader { node, epoch }) = told {
             self.numbers("CurrentLeader LeaderEpoch", &[node.into(), epoch.into()]);
         }
     }
 
+    /// `names` has a word for each number. Kafka writes an absent number as -1.
     fn numbers(&mut self, names: &'static str, numbers: &[i64]) {
         names.split(' ').zip(numbers).for_each(|(name, number)| self.add(name, number));
     }

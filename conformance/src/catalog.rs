@@ -53,7 +53,10 @@ impl Script {
     /// and must not count as the actions that times are measured from.
     fn lesson(name: &str, mut statements: Vec<Statement>) -> Self {
         statements.retain(|it| {
-            !matches!(it.command, Command::Say { .. } | Command::Ask { .. } | Command::Show(_))
+            !matches!(
+                it.command,
+                Command::Say { .. } | Command::Ask { .. } | Command::Show(_) | Command::View(_)
+            )
         });
         let commands: Vec<_> = statements.iter().map(|it| it.text.as_str()).collect();
         let name = format!("lessons/{name}");

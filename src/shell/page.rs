@@ -11,7 +11,7 @@ use super::transport::Transport;
 use crate::course::{CourseBar, CourseHeading};
 use crate::hooks::use_selector;
 use crate::store::{Detour, Side};
-use crate::views::Stage;
+use crate::views::{Stage, ViewSwitch};
 use yew::prelude::*;
 
 #[component]
@@ -24,7 +24,10 @@ pub fn Page() -> Html {
             <Header />
             <div class="page-body">
                 <div class="page-main">
-                    if is_in_course { <CourseHeading /> } else { <Heading /> }
+                    <div class="page-top">
+                        if is_in_course { <CourseHeading /> } else { <Heading /> }
+                        <ViewSwitch />
+                    </div>
                     <Toolbar />
                     <div class="page-stage"><Stage /></div>
                     if is_in_course { <CourseBar /> } else { <CaptionBar /> }

@@ -3,14 +3,15 @@
 use super::console::ConsoleAction;
 use super::course::CourseAction;
 use super::demo::DemoAction;
-use super::logs::LogsAction;
 use super::report::ReportAction;
 use super::study::StudyAction;
 use super::talk::TalkAction;
+use super::views::logs::LogsAction;
 use super::{Compared, Detour, Dialog, Drawer, Options, Question, Run, Selection};
 use super::{Side, Store, Theme};
 use highwater_script::language::Language;
 use highwater_script::session::Refusal;
+use highwater_script::syntax::View;
 use serde::Serialize;
 use std::rc::Rc;
 
@@ -37,6 +38,7 @@ pub enum Action {
     Compare(String),
     KeepCompared,
     StopComparing,
+    SetView(View),
     /// Brings a partition of a topic into view.
     Show {
         topic: String,
@@ -151,6 +153,7 @@ impl Store {
             }
             Action::KeepCompared => self.run.keep_compared()?,
             Action::StopComparing => self.run.compared = None,
+            Action::SetView(view) => self.run.focus.view = Some(view),
             Action::Show { topic, partition } => self.run.show(topic, partition),
             Action::Select(selection) => self.ui.side = Side::Inspector(selection),
             Action::Ask(question) => {

@@ -9,7 +9,7 @@ pub fn is_looking(command: &Command) -> bool {
     match command {
         Command::Wait(_) | Command::WaitForBackground | Command::WaitUntil { .. } => true,
         Command::Expect(_) | Command::Print(_) | Command::Show(_) | Command::Interrupt => true,
-        Command::Say { .. } | Command::Ask { .. } => true,
+        Command::View(_) | Command::Say { .. } | Command::Ask { .. } => true,
         Command::Tool { name, args, .. } => only_looks(name, args),
         _ => false,
     }

@@ -15,7 +15,6 @@ mod handle;
 mod hints;
 mod judging;
 pub mod link;
-pub mod logs;
 mod marks;
 mod options;
 mod pacing;
@@ -28,6 +27,7 @@ mod story;
 pub mod study;
 pub mod talk;
 mod ui;
+pub mod views;
 
 pub use crate::states::Tone;
 pub use action::{Action, Playback, Refused};
@@ -65,7 +65,7 @@ pub struct Store {
     pub language: Language,
     /// An element's own script.
     pub authored: Option<Authored>,
-    pub logs: logs::LogsState,
+    pub logs: views::logs::LogsState,
     pub console: console::ConsoleState,
     pub study: study::StudyState,
     pub report: report::ReportState,
@@ -190,7 +190,7 @@ impl Store {
         self.study_catch_up();
         self.report_catch_up();
         self.follow_compared_run();
-        self.fit_logs();
+        self.fit_view();
         self.run.refresh();
         self.since_refresh_us = 0;
     }

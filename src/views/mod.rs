@@ -1,9 +1,17 @@
 //! The pictures of a run. Each answers one question.
 
+mod cluster;
+mod groups;
 pub mod logs;
+mod parts;
+mod quorum;
+mod switch;
+
+pub use switch::ViewSwitch;
 
 use crate::hooks::use_selector;
 use crate::panels::compare::ComparedRuns;
+use highwater_script::syntax::View;
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -16,5 +24,16 @@ pub struct ViewProps {
 #[component]
 pub fn Stage() -> Html {
     let is_comparing = use_selector(|store| store.run.compared.is_some());
-    html! { if is_comparing { <ComparedRuns /> } else { <logs::LogsView /> } }
+    html! { if is_comparing { <ComparedRuns /> } else { <CurrentView /> } }
+}
+
+/// One run, in the view that is in force.
+#[component]
+pub fn CurrentView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
+    match use_selector(|store| store.stage().view) {
+        View::Logs => html! { <logs::LogsView {of_compared_run} /> },
+        View::Cluster => html! { <cluster::ClusterView {of_compared_run} /> },
+        View::Quorum => html! { <quorum::QuorumView {of_compared_run} /> },
+        View::Groups => html! { <groups::GroupsView {of_compared_run} /> },
+    }
 }

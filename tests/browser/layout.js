@@ -5,7 +5,7 @@ export function layoutFaults(root) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const [node, parent] = [walker.currentNode, walker.currentNode.parentElement];
-    const isForEyes = !parent.closest(".unseen, .logs-pick, textarea, select, svg");
+    const isForEyes = !parent.closest(".unseen, .view-pick, textarea, select, svg");
     if (!node.data.trim() || !isForEyes || !parent.checkVisibility({ visibilityProperty: true })) continue;
     const range = new Range();
     range.selectNodeContents(node);
@@ -21,7 +21,7 @@ export function layoutFaults(root) {
         });
     }
   }
-  for (const button of root.querySelectorAll("button:not(.logs-pick)")) {
+  for (const button of root.querySelectorAll("button:not(.view-pick)")) {
     const { left, right, top, bottom } = button.getBoundingClientRect();
     const name = button.ariaLabel ?? button.textContent;
     if (button.checkVisibility())

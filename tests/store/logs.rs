@@ -3,8 +3,9 @@
 use crate::visitor::{Visitor, visit, visit_at_end_of};
 use highwater_script::syntax::Colouring;
 use highwater_script::view::{Fate, Process, Replica};
-use highwater_web::store::logs::is_watermark_behind;
-use highwater_web::store::logs::{ArrowState, Links, LogsAction, Peers, racks_matter};
+use highwater_web::store::views::logs::is_watermark_behind;
+use highwater_web::store::views::logs::{ArrowState, LogsAction, racks_matter};
+use highwater_web::store::views::{Links, Peers};
 use highwater_web::store::{Action, Playback, Selection, Store};
 
 const ONE_PARTITION: &str = "topic orders assignment=1:2:3 min.insync.replicas=2

@@ -299,7 +299,7 @@ fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Stage>> {
             }
         }
         Command::Cluster(_) | Command::WaitForBackground => {}
-        Command::Show(_) | Command::Say { .. } | Command::Ask { .. } => {}
+        Command::Show(_) | Command::View(_) | Command::Say { .. } | Command::Ask { .. } => {}
         Command::Wait(_) | Command::WaitUntil { .. } | Command::Expect(_) | Command::Print(_) => {}
     }
     Ok(stages)

@@ -5,7 +5,7 @@ use crate::hooks::{use_focus_while_open, use_selector, use_store};
 use crate::shell::Counters;
 use crate::store::study::ComparisonSummary;
 use crate::store::{Action, Playback, Store};
-use crate::views::logs::LogsView;
+use crate::views::CurrentView;
 use crate::widgets::{Button, Look, Refusal};
 use highwater_script::compare::Divergence;
 use yew::prelude::*;
@@ -82,7 +82,7 @@ fn ComparedRun(ComparedRunProps { name, is_changed, is_behind }: &ComparedRunPro
         <section class="compare-run" data-side={if *is_changed { "changed" } else { "original" }}
             aria-label={name} aria-busy={is_behind.to_string()}>
             <header><h2>{ name }</h2><Counters of_compared_run={*is_changed} /></header>
-            <LogsView of_compared_run={*is_changed} />
+            <CurrentView of_compared_run={*is_changed} />
         </section>
     }
 }

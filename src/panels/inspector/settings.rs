@@ -3,7 +3,7 @@
 use super::sheet::{Settings, group_settings};
 use crate::hooks::{use_language, use_selector, use_store};
 use crate::shell::{AcksSetting, ElrSetting, Setting};
-use crate::store::logs::LogsAction;
+use crate::store::views::logs::LogsAction;
 use crate::widgets::{Choice, Segmented};
 use highwater_script::syntax::Colouring;
 use yew::prelude::*;

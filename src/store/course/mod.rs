@@ -81,7 +81,7 @@ impl CourseState {
 pub fn is_about_the_quorum(script: &str) -> bool {
     syntax::parse(script).unwrap_or_default().iter().any(|statement| match &statement.command {
         Command::Expect(it) => matches!(it.query.fact, Fact::ActiveController | Fact::Voters),
-        Command::Say { focus, .. } => focus.as_deref() == Some("raft-log"),
+        Command::Say { framing, .. } => framing.focus.as_deref() == Some("raft-log"),
         _ => false,
     })
 }

@@ -25,11 +25,11 @@ pub fn steps_of(statements: &[Statement]) -> Vec<Step> {
     let mut steps = Vec::<Step>::new();
     for statement in statements {
         match (&statement.command, steps.last_mut()) {
-            (Command::Say { text, notes, focus }, _) => steps.push(Step {
+            (Command::Say { text, notes, framing }, _) => steps.push(Step {
                 line: statement.line,
                 text: text.clone(),
                 notes: notes.clone().unwrap_or_default(),
-                focus: focus.clone(),
+                focus: framing.focus.clone(),
                 prediction: None,
             }),
             (Command::Ask { text, choices }, Some(step)) => {

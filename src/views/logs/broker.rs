@@ -1,13 +1,13 @@
 //! A broker's card: its name, its state, its one button, and its replica of each partition in view.
 
-use super::access::{Inspect, PowerButton, askable, inspect_label, selection_of};
-use super::access::{use_access, use_selectable};
-use super::flag;
 use super::replica::{Held, ReplicaCell};
-use super::tag::{is_still, note, setback, troubles, unusual_life};
 use crate::format::{self, process_name};
 use crate::store::Subject;
-use crate::store::logs::Links;
+use crate::store::views::Links;
+use crate::views::parts::access::{Inspect, PowerButton, askable, inspect_label, selection_of};
+use crate::views::parts::access::{use_access, use_selectable};
+use crate::views::parts::flag;
+use crate::views::parts::tag::{is_still, note, setback, troubles, unusual_life};
 use highwater_script::view::{Broker, Column, Life};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -52,7 +52,7 @@ pub fn BrokerCard(
                 <ReplicaCell key={&*column.name} broker={process.clone()} column={column.clone()}
                     replica={replica.clone()} is_alone={columns.len() == 1} />
             }
-            <div class="logs-tags logs-broker-notes">
+            <div class="view-tags logs-broker-notes">
                 if let Some(held) = &sole { { held.standing(true) } }
                 if broker.fenced {
                     { askable(Subject::Process(process.name.clone()), setback(process, t!("fenced"))) }

@@ -1,10 +1,6 @@
 //! The consumers, gathered by group, and their lag.
 
-use super::access::askable;
-use super::flag;
 use super::group::GroupFacts;
-use super::pill::Pill;
-use super::tag::{note, tag};
 use super::transaction::{sink, transaction};
 use crate::format;
 use crate::format::{group_name, id_list};
@@ -12,7 +8,11 @@ use crate::glossary::Term;
 use crate::hooks::use_language;
 use crate::states::Tone;
 use crate::store::Subject;
-use crate::store::logs::Links;
+use crate::store::views::Links;
+use crate::views::parts::access::askable;
+use crate::views::parts::flag;
+use crate::views::parts::pill::Pill;
+use crate::views::parts::tag::{note, tag};
 use highwater_script::view::{Column, Consumer, FollowerRead, Group, Kind, Process, Stage};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -36,7 +36,7 @@ pub fn Consumers(ConsumersProps { stage, groups }: &ConsumersProps) -> Html {
     let facts = |group: &Group, has_lane: bool| {
         html! {
             if !has_lane && group.id.is_some() {
-                <div class="logs-tags logs-client-facts" data-group={group.id.clone()}>
+                <div class="view-tags logs-client-facts" data-group={group.id.clone()}>
                     <GroupFacts group={group.clone()} is_brief=true />
                 </div>
             }

@@ -1,11 +1,11 @@
 //! Requests in flight. They move on every frame, so they are painted and not rendered.
 
-use super::access::{is_within, use_access};
-use super::arrow_keys::all;
-use super::ports::{Bounds, Point, Ports};
 use crate::hooks::{Phase, use_listener, use_on_frame, use_store};
 use crate::states::Tone;
 use crate::store::Subject;
+use crate::views::parts::access::{is_within, use_access};
+use crate::views::parts::arrow_keys::all;
+use crate::views::parts::ports::{Bounds, Point, Ports};
 use gloo::utils::window;
 use highwater_script::view::{Cargo, Flight, Stage};
 use std::rc::Rc;

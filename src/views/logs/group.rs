@@ -1,8 +1,6 @@
 //! A group's lane under the brokers: how far it has read, worked and committed in each partition.
 
-use super::access::{Askable, Inspect, askable, use_selectable};
 use super::consumer::brief;
-use super::tag::{countdown, note, tag};
 use super::track::track;
 use super::work::{self, Pointer};
 use crate::format;
@@ -10,6 +8,8 @@ use crate::format::group_name;
 use crate::hooks::use_language;
 use crate::states::Tone;
 use crate::store::{Selection, Subject};
+use crate::views::parts::access::{Askable, Inspect, askable, use_selectable};
+use crate::views::parts::tag::{countdown, note, tag};
 use highwater_script::view::{Column, Group, Progress, Standstill, Tally};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -28,7 +28,7 @@ pub fn GroupLane(GroupLaneProps { group, columns }: &GroupLaneProps) -> Html {
         <div class="logs-lane logs-row" role="group" aria-label={group_name(group)}
             data-group={group.id.clone()}
             data-selected={lane.selected} onmousedown={lane.onmousedown}>
-            <div class="logs-tags logs-lane-head"><GroupFacts group={group.clone()} is_brief=false /></div>
+            <div class="view-tags logs-lane-head"><GroupFacts group={group.clone()} is_brief=false /></div>
             for (index, column) in columns.iter().enumerate() { { LaneCell { group, column, index }.draw() } }
         </div>
     }
@@ -92,9 +92,9 @@ impl LaneCell<'_> {
         };
         html! {
             <div class="logs-cell" data-partition={self.column.name.clone()}>
-                <div class="logs-tags">{ for self.readers().map(reader) }</div>
+                <div class="view-tags">{ for self.readers().map(reader) }</div>
                 { track(axis, None, slot) }
-                <div class="logs-tags">{ progress.map(|it| self.tags(it)).unwrap_or_default() }</div>
+                <div class="view-tags">{ progress.map(|it| self.tags(it)).unwrap_or_default() }</div>
             </div>
         }
     }
@@ -174,5 +174,5 @@ fn locks(progress: &Progress) -> Vec<Html> {
 fn state_note(state: &str) -> Html {
     let last_word = state.rfind(char::is_uppercase).unwrap_or_default();
     let (start, end) = state.split_at(last_word);
-    html! { <span class="logs-note" translate="no">{ start }<wbr />{ end }</span> }
+    html! { <span class="view-note" translate="no">{ start }<wbr />{ end }</span> }
 }

@@ -1,13 +1,13 @@
 //! The topic in view, and what the controller says of each of its partitions.
 
-use super::access::{Inspect, askable, use_access};
-use super::flag;
-use super::tag::{note, tag};
 use crate::format::id_list;
 use crate::glossary::Term;
 use crate::hooks::{use_language, use_store};
 use crate::states::{self, Tone};
 use crate::store::{Action, Dialog, Form, Selection, Subject};
+use crate::views::parts::access::{Inspect, askable, use_access};
+use crate::views::parts::flag;
+use crate::views::parts::tag::{note, tag};
 use crate::widgets::{Button, Look};
 use highwater_script::view::{Column, Health, Stage, Topic};
 use std::rc::Rc;

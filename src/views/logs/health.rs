@@ -1,10 +1,10 @@
 //! Every partition as one square, for when there are more than the columns can show.
 
-use super::access::use_access;
-use super::flag;
 use crate::hooks::use_store;
 use crate::states;
 use crate::store::Action;
+use crate::views::parts::access::use_access;
+use crate::views::parts::flag;
 use highwater_script::view::{self, Health, Stage, TopicHealth};
 use std::rc::Rc;
 use yew::prelude::*;

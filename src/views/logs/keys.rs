@@ -2,7 +2,7 @@
 
 use crate::hooks::use_store;
 use crate::store::Action;
-use crate::store::logs::LogsAction;
+use crate::store::views::logs::LogsAction;
 use highwater_script::syntax::Colouring;
 use highwater_script::view::{Keys, Load, Topic};
 use yew::prelude::*;

@@ -3,8 +3,6 @@
 //! Records flow from the producers on the left, through a stack of brokers, to the consumers on the
 //! right. Each partition in view is a column, and all that is drawn in it shares one axis of offsets.
 
-mod access;
-mod arrow_keys;
 mod broker;
 mod consumer;
 mod flights;
@@ -14,14 +12,11 @@ mod health;
 mod keys;
 mod legend;
 mod network;
-mod pill;
-mod ports;
 mod producer;
 mod quorum;
 mod record;
 mod replica;
 mod roster;
-mod tag;
 mod track;
 mod transaction;
 mod watermarks;
@@ -32,17 +27,18 @@ pub use legend::Legend;
 pub use network::Network;
 
 use super::ViewProps;
+use super::parts::{ViewFrame, flag};
 use crate::hooks::{use_options, use_selector, use_store, use_style};
 use crate::store::Panel;
-use crate::store::logs::{Links, Motion, is_network_slow, racks_matter};
-use access::Access;
-use arrow_keys::{PickButton, follow_arrow_keys};
+use crate::store::views::logs::racks_matter;
+use crate::store::views::{Links, is_network_slow};
 use broker::BrokerCard;
 use consumer::Consumers;
 use flights::Flights;
 use group::GroupLane;
 use heading::Headings;
 use health::HealthSquares;
+use highwater_script::syntax::View;
 use highwater_script::view::{Column, Group};
 use keys::KeyBar;
 use producer::ProducerPill;
@@ -56,7 +52,6 @@ use yew::prelude::*;
 #[component]
 pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
     let (store, options) = (use_store(), use_options());
-    let access = use_selector(move |store| Access::of(store, of_compared_run));
     let (stage, motion, _picks) = use_selector(move |store| {
         (store.stage_of(of_compared_run).clone(), store.motion(), store.logs.picks.clone())
     });
@@ -73,53 +68,44 @@ pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
     let has_many_partitions = stage.topic.as_ref().is_some_and(|topic| topic.partitions > 2);
     let is_wordy = cast.producers.iter().filter(|it| it.transaction.is_some()).count() > 1;
     html! {
-        <ContextProvider<Access> context={access.clone()}>
-            <div class="logs" data-view="logs" role="group" aria-label={t!("Partitions")}
-                data-flowing={flag(motion == Motion::Flowing)} onkeydown={follow_arrow_keys}>
-                <div ref={grid} class="logs-grid" data-tight={flag(has_many_partitions)}>
-                    <div class="logs-bar">
-                        if access.can_ask { <PickButton /> }
-                        <HealthSquares stage={stage.clone()} />
-                        if let Some(topic) = &stage.topic {
-                            <KeyBar topic={topic.clone()} keys={stage.keys.clone()} />
-                        }
-                    </div>
-                    <Headings stage={stage.clone()} />
-                    if !cast.producers.is_empty() {
-                        <div class="logs-client-column" data-side="producers" data-wordy={flag(is_wordy)}>
-                            for it in &cast.producers {
-                                <ProducerPill key={&*it.process.name} producer={it.clone()} {is_slow} {motion}
-                                    columns={columns.clone()} links={Links::of(&stage, &it.process)} />
-                            }
-                        </div>
+        <ViewFrame view={View::Logs} label={t!("Partitions")} {of_compared_run}>
+            <div ref={grid} class="logs-grid" data-tight={flag(has_many_partitions)}>
+                <div class="logs-bar">
+                    <HealthSquares stage={stage.clone()} />
+                    if let Some(topic) = &stage.topic {
+                        <KeyBar topic={topic.clone()} keys={stage.keys.clone()} />
                     }
-                    <div class="logs-brokers">
-                        for it in &cast.brokers {
-                            <BrokerCard key={&*it.process.name} broker={it.clone()} shows_rack={shows_racks}
+                </div>
+                <Headings stage={stage.clone()} />
+                if !cast.producers.is_empty() {
+                    <div class="logs-client-column" data-side="producers" data-wordy={flag(is_wordy)}>
+                        for it in &cast.producers {
+                            <ProducerPill key={&*it.process.name} producer={it.clone()} {is_slow} {motion}
                                 columns={columns.clone()} links={Links::of(&stage, &it.process)} />
                         }
                     </div>
-                    <Watermarks columns={columns.clone()} />
-                    <div class="logs-lanes">
-                        for (group, _) in groups.iter().filter(|(_, has_lane)| *has_lane) {
-                            <GroupLane key={group.id.as_deref().unwrap_or_default()} group={group.clone()}
-                                columns={columns.clone()} />
-                        }
-                    </div>
-                    if !groups.is_empty() { <Consumers stage={stage.clone()} groups={groups.clone()} /> }
-                    <div class="logs-foot" data-first={flag(stage.quorum.log.is_some())}>
-                        if options.has_panel(Panel::Controllers) { <Controllers stage={stage.clone()} /> }
-                        for crowd in &cast.crowds { <Roster crowd={crowd.clone()} /> }
-                    </div>
-                    <Wires stage={stage.clone()} arrows={cast.arrows(&stage)} />
-                    <Flights />
+                }
+                <div class="logs-brokers">
+                    for it in &cast.brokers {
+                        <BrokerCard key={&*it.process.name} broker={it.clone()} shows_rack={shows_racks}
+                            columns={columns.clone()} links={Links::of(&stage, &it.process)} />
+                    }
                 </div>
+                <Watermarks columns={columns.clone()} />
+                <div class="logs-lanes">
+                    for (group, _) in groups.iter().filter(|(_, has_lane)| *has_lane) {
+                        <GroupLane key={group.id.as_deref().unwrap_or_default()} group={group.clone()}
+                            columns={columns.clone()} />
+                    }
+                </div>
+                if !groups.is_empty() { <Consumers stage={stage.clone()} groups={groups.clone()} /> }
+                <div class="logs-foot" data-first={flag(stage.quorum.log.is_some())}>
+                    if options.has_panel(Panel::Controllers) { <Controllers stage={stage.clone()} /> }
+                    for crowd in &cast.crowds { <Roster crowd={crowd.clone()} /> }
+                </div>
+                <Wires stage={stage.clone()} arrows={cast.arrows(&stage)} />
+                <Flights />
             </div>
-        </ContextProvider<Access>>
+        </ViewFrame>
     }
-}
-
-/// The value of an attribute that is either there or not.
-fn flag(is_set: bool) -> Option<&'static str> {
-    is_set.then_some("")
 }

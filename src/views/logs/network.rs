@@ -1,11 +1,11 @@
 //! A map of the links between processes: clients, brokers and controllers, from left to right.
 
-use super::access::activates;
-use super::flag;
-use super::tag::is_still;
 use crate::format::{self, process_name_in_sentence};
 use crate::hooks::{use_selector, use_store};
 use crate::store::{Action, Selection, Side};
+use crate::views::parts::access::activates;
+use crate::views::parts::flag;
+use crate::views::parts::tag::is_still;
 use crate::widgets::Button;
 use highwater_script::view::{Kind, LinkFault, Process, Stage};
 use yew::prelude::*;

@@ -1,12 +1,12 @@
 //! A producer, with the records that it has yet to see acknowledged.
 
-use super::access::askable;
-use super::pill::Pill;
-use super::tag::{belief, countdown, note};
 use super::transaction::transaction;
 use crate::hooks::use_language;
 use crate::store::Subject;
-use crate::store::logs::{Links, Motion};
+use crate::store::views::{Links, Motion};
+use crate::views::parts::access::askable;
+use crate::views::parts::pill::Pill;
+use crate::views::parts::tag::{belief, countdown, note};
 use highwater_script::view::{Column, Outbox, Producer};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -39,9 +39,9 @@ pub fn ProducerPill(props: &ProducerPillProps) -> Html {
     let trouble = |&(column, outbox): &(&Column, &Outbox)| {
         (outbox.belief.is_some() || outbox.countdown.is_some()).then(|| {
             html! {
-                <div class="logs-tags" data-partition={column.name.clone()}>
+                <div class="view-tags" data-partition={column.name.clone()}>
                     if columns.len() > 1 {
-                        <b class="logs-note">{ &column.name }</b>
+                        <b class="view-note">{ &column.name }</b>
                         { counts(outbox.queued, outbox.in_flight) }
                     }
                     if let Some(it) = outbox.belief { { about(belief(it)) } }
@@ -65,7 +65,7 @@ pub fn ProducerPill(props: &ProducerPillProps) -> Html {
 
 fn counts(queued: usize, in_flight: usize) -> Html {
     html! {
-        <span class="logs-note logs-client-outbox">
+        <span class="view-note logs-client-outbox">
             <span>{ t!("{0} queued", queued) }</span>{ " " }<span>{ t!("{0} in flight", in_flight) }</span>
         </span>
     }

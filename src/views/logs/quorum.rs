@@ -1,15 +1,17 @@
 //! The controllers, and the metadata log that they keep.
 
-use super::access::use_selectable;
-use super::access::{Inspect, PowerButton, askable, inspect_label, selection_of, use_access};
-use super::flag;
-use super::tag::{is_still, note, tag, troubles, unusual_life};
 use super::track::{log_track, share_before};
 use crate::format::process_name;
 use crate::hooks::{use_language, use_store, use_style};
 use crate::states::{Tone, raft_role};
-use crate::store::logs::Links;
+use crate::store::views::Links;
 use crate::store::{Selection, Subject};
+use crate::views::parts::access::use_selectable;
+use crate::views::parts::access::{
+    Inspect, PowerButton, askable, inspect_label, selection_of, use_access,
+};
+use crate::views::parts::flag;
+use crate::views::parts::tag::{is_still, note, tag, troubles, unusual_life};
 use highwater_script::view::{Controller, RaftLog, RaftRole, Stage};
 use std::rc::Rc;
 use web_sys::{Element, ScrollIntoViewOptions, ScrollLogicalPosition};
@@ -37,7 +39,7 @@ pub fn Controllers(ControllersProps { stage }: &ControllersProps) -> Html {
                         links={Links::of(stage, &it.process)} />
                 }
             </div>
-            <div class="logs-tags">
+            <div class="view-tags">
                 <Inspect selection={Selection::Quorum} label={t!("Inspect the controllers")}
                     class="logs-quorum-name">
                     { t!("Controllers: {up} of {all} up") }
@@ -82,7 +84,7 @@ fn Member(MemberProps { controller, links, is_detailed }: &MemberProps) -> Html 
                 <Inspect selection={selection_of(process)} label={inspect_label(process)}>
                     { hexagon }{ process_name(process) }
                 </Inspect>
-                <div class="logs-tags">
+                <div class="view-tags">
                     { unusual_life(process).unwrap_or_default() }
                     if is_up {
                         { askable(Subject::Quorum, tag(tone, role)) }

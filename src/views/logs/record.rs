@@ -1,6 +1,6 @@
 //! A record, a transaction's marker, or the gap that a removed record has left.
 
-use super::flag;
+use crate::views::parts::flag;
 use crate::widgets::Icon;
 use highwater_script::view::{Cell, Fate, KeyLabel, Log, Part};
 use yew::prelude::*;

@@ -1,13 +1,13 @@
 //! One broker's replica of one partition: its standing, what is at stake in it, and its records.
 
-use super::access::askable;
-use super::flag;
-use super::tag::{self, note, tag};
 use super::track::{Holder, log_track, share_after, slot_count};
 use crate::hooks::{use_language, use_style};
 use crate::states::Tone;
 use crate::store::Subject;
-use crate::store::logs::is_watermark_behind;
+use crate::store::views::logs::is_watermark_behind;
+use crate::views::parts::access::askable;
+use crate::views::parts::flag;
+use crate::views::parts::tag::{self, note, tag};
 use highwater_script::view::{Column, Life, MOST_COUNTED, Move, Process, Replica, ReplicaRole};
 use yew::prelude::*;
 
@@ -42,13 +42,13 @@ pub fn ReplicaCell(
         <div class="logs-cell" data-partition={column.name.clone()} data-source={source}
             data-keyed={flag(has_keys)} role="group" aria-label={column.name.clone()}>
             if let Some(held) = replica.as_ref().map(|replica| Held { broker, column, replica }) {
-                <div ref={node} class="logs-tags">
+                <div ref={node} class="view-tags">
                     { if *is_alone { held.epoch() } else { held.standing(false) } }
                     { held.stake(*is_alone && slot_count(&column.axis) >= ROOMY_SLOTS) }
                 </div>
                 { log_track(&column.axis, &held.replica.log, Some(holder)) }
             } else {
-                <div class="logs-tags">{ note(t!("no replica")) }</div>
+                <div class="view-tags">{ note(t!("no replica")) }</div>
             }
         </div>
     }

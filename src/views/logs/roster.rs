@@ -1,10 +1,10 @@
 //! A crowd's members as chips. A chip puts its process on the stage, or takes it off.
 
-use super::flag;
-use super::tag::is_still;
 use crate::format::{self, process_name_in_sentence};
 use crate::hooks::use_store;
-use crate::store::logs::{Crowd, LogsAction};
+use crate::store::views::logs::{Crowd, LogsAction};
+use crate::views::parts::flag;
+use crate::views::parts::tag::is_still;
 use highwater_script::view::Kind;
 use yew::prelude::*;
 

@@ -1,10 +1,10 @@
 //! One row's stretch of an axis: a slot for each offset, and what a log has in each.
 
-use super::access::Askable;
-use super::flag;
 use super::record::{Gap, Record};
 use crate::hooks::use_style;
 use crate::store::Subject;
+use crate::views::parts::access::Askable;
+use crate::views::parts::flag;
 use highwater_script::view::{Axis, Log, Segments};
 use std::ops::Range;
 use yew::prelude::*;
@@ -134,7 +134,7 @@ fn content(log: &Log, offset: i64, holder: Option<Holder>) -> Option<Html> {
         None => Gap::at(log, offset).map(|gap| (gap.description(offset), gap.draw(offset)))?,
     };
     let Some(Holder { broker, partition }) = holder else {
-        return Some(html! { <span class="logs-ask" title={label}>{ mark }</span> });
+        return Some(html! { <span class="view-ask" title={label}>{ mark }</span> });
     };
     let subject = Subject::Offset { broker: broker.into(), partition: partition.into(), offset };
     Some(html! { <Askable {subject} {label}>{ mark }</Askable> })

@@ -1,9 +1,9 @@
 //! A client's transaction, and a processor's sink.
 
-use super::access::askable;
-use super::tag::{countdown, note, tag};
 use crate::states::{Tone, transaction_phase};
 use crate::store::Subject;
+use crate::views::parts::access::askable;
+use crate::views::parts::tag::{countdown, note, tag};
 use crate::widgets::Icon;
 use highwater_script::view::{SinkCounts, Transaction};
 use yew::prelude::*;
@@ -15,9 +15,9 @@ pub fn transaction(client: &str, transaction: &Transaction) -> Html {
     let about = |content| askable(Subject::Process(client.into()), content);
     let coordinator = transaction.coordinator.map(|broker| t!("coordinator {0}", broker));
     html! {
-        <div class="logs-tags" data-transaction={client.to_owned()} title={coordinator}>
+        <div class="view-tags" data-transaction={client.to_owned()} title={coordinator}>
             if let Some((tone, phase)) = transaction.phase.map(transaction_phase) { { about(tag(tone, phase)) } }
-            <span class="logs-note">{ "transactional.id=" }<wbr />{ &transaction.id }</span>
+            <span class="view-note">{ "transactional.id=" }<wbr />{ &transaction.id }</span>
             if let Some(epoch) = transaction.epoch { { note(t!("producer epoch {epoch}")) } }
             if let Some(it) = &transaction.countdown { { about(countdown(it)) } }
         </div>
@@ -29,8 +29,8 @@ pub fn sink(
     SinkCounts { deduplicates, writes, repeats, ignored }: SinkCounts,
 ) -> Html {
     html! {
-        <div class="logs-tags" data-sink={processor.to_owned()}>
-            <span class="logs-note">
+        <div class="view-tags" data-sink={processor.to_owned()}>
+            <span class="view-note">
                 { DATABASE.draw() }{ t!("Outside sink: {writes} {writes|write|writes}") }
             </span>
             if repeats > 0 {

@@ -1,13 +1,13 @@
 //! The lines that run through all the replicas of a partition. This layer is exactly as wide as the
 //! partitions' columns, so it also tells the store how much room they have.
 
-use super::access::{askable, use_access};
-use super::flag;
 use super::track::{is_in_view, share_before, slot_count, use_slide};
 use crate::glossary::Term;
 use crate::hooks::{use_language, use_size, use_store, use_style};
 use crate::store::Subject;
-use crate::store::logs::LogsAction;
+use crate::store::views::logs::LogsAction;
+use crate::views::parts::access::{askable, use_access};
+use crate::views::parts::flag;
 use highwater_script::view::Column;
 use std::rc::Rc;
 use yew::prelude::*;

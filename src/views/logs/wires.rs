@@ -1,9 +1,10 @@
 //! The arrows, drawn between where the browser has laid their ends out.
 
-use super::access::use_access;
-use super::ports::{Bounds, Point, Ports};
 use crate::hooks::use_size;
-use crate::store::logs::{Arrow, ArrowState, Direction, is_network_slow};
+use crate::store::views::is_network_slow;
+use crate::store::views::logs::{Arrow, ArrowState, Direction};
+use crate::views::parts::access::use_access;
+use crate::views::parts::ports::{Bounds, Point, Ports};
 use highwater_script::view::Stage;
 use std::rc::Rc;
 use web_sys::Element;

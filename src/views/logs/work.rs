@@ -1,7 +1,7 @@
 //! The marks in a group's lane: what it has made of a record, and how far it has got.
 
-use super::flag;
 use super::track::nearest_slot;
+use crate::views::parts::flag;
 use crate::widgets::Icon;
 use highwater_script::view::{Axis, Work, WorkState};
 use yew::prelude::*;

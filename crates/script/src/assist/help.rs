@@ -56,6 +56,7 @@ const MANUAL: &[(&str, &[&str])] = &[
         phrase("Read or check a fact, as in print isr orders-0"),
         &["print isr orders-0", "expect lost orders == 0"],
     ),
+    (phrase("Choose the view, and what it shows"), &["view quorum", "view logs hide=epochs"]),
     (phrase("Colour records by key or by leader epoch"), &["show keys", "show epochs"]),
     (phrase("Show a caption"), &["say \"Watch broker 2.\""]),
     (

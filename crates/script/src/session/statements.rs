@@ -20,8 +20,11 @@ pub(super) fn check(command: &Command, index: usize) -> Result<(), Problem> {
 /// The set-up ends at the first other line: a timed wait, a caption, a fault or a tool.
 fn can_set_up(command: &Command) -> bool {
     use Command::*;
-    let builds = matches!(command, Topic(_) | Client(_) | Set(_) | Slow { .. } | Send(_) | Show(_));
-    builds || matches!(command, WaitUntil { .. } | WaitForBackground | Expect(_) | Print(_))
+    let builds = matches!(command, Topic(_) | Client(_) | Set(_) | Slow { .. } | Send(_));
+    let draws = matches!(command, Show(_) | View(_));
+    builds
+        || draws
+        || matches!(command, WaitUntil { .. } | WaitForBackground | Expect(_) | Print(_))
 }
 
 impl Session {
@@ -112,7 +115,7 @@ impl Session {
                 self.print(line, OutputKind::Fact { query: query.to_string(), value });
             }
             // The stage looks it up in the script.
-            Command::Show(_) => {}
+            Command::Show(_) | Command::View(_) => {}
             Command::Ask { text, .. } => self.print(line, OutputKind::Question(text.clone())),
             Command::Say { text, notes, .. } => {
                 self.settle_question()?;

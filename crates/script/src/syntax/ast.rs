@@ -1,5 +1,6 @@
 //! What a script says, as plain data.
 
+use super::Framing;
 use super::facts::{Condition, Query};
 
 /// A duration in milliseconds.
@@ -91,11 +92,11 @@ pub enum Command {
     Expect(Condition),
     Print(Query),
     Show(Colouring),
+    View(Framing),
     Say {
         text: String,
         notes: Option<String>,
-        /// A topic to put on the stage, or `raft-log`.
-        focus: Option<String>,
+        framing: Framing,
     },
     /// A prediction. The next `say` settles it: the first choice whose condition holds is right.
     Ask {

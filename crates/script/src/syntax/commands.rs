@@ -8,7 +8,7 @@ use super::near_miss::near_miss;
 use super::pipeline::tool_name;
 use super::values::{self, Words, parse_duration};
 use super::words::starts_with_flag;
-use super::{facts, limits, setup};
+use super::{facts, framing, limits, setup};
 
 /// Every word that can start a line, besides Kafka's tools.
 #[rustfmt::skip]
@@ -17,7 +17,7 @@ pub const VERBS: &[&str] = &[
     "stop", "kill", "start", "pause", "resume", "power-off", "wipe",
     "cut", "isolate", "slow", "heal",
     "add-broker", "add-controller", "remove-broker", "rolling-restart",
-    "wait", "expect", "print", "show", "say", "ask",
+    "wait", "expect", "print", "show", "view", "say", "ask",
 ];
 
 const DEFAULT_WITHIN: Millis = 60_000;
@@ -65,6 +65,7 @@ pub(super) fn read(words: &mut Words, line: &Line) -> Result<Command, Cause> {
         "expect" => Command::Expect(facts::condition(words)?),
         "print" => Command::Print(facts::query(words)?),
         "show" => Command::Show(colouring(words)?),
+        "view" => Command::View(framing::view(words)?),
         "say" => say(words)?,
         TYPED => Command::Typed(words.next(Expected::Text)?.into()),
         _ if written == INTERRUPT => Command::Interrupt,
@@ -179,8 +180,8 @@ fn colouring(words: &mut Words) -> Result<Colouring, Cause> {
 
 fn say(words: &mut Words) -> Result<Command, Cause> {
     let text = words.next(Expected::Text)?.into();
-    let [notes, focus] = words.own_options(["notes", "focus"])?;
-    Ok(Command::Say { text, notes: notes.map(String::from), focus: focus.map(String::from) })
+    let (notes, framing) = framing::of_caption(words)?;
+    Ok(Command::Say { text, notes, framing })
 }
 
 fn ask(words: &mut Words) -> Result<Command, Cause> {

@@ -181,7 +181,7 @@ fn quoted_text_comes_back_whole() {
         let text: String = (0..roll(6)).map(|_| AWKWARD[roll(AWKWARD.len())]).collect();
         assert_eq!(
             command(&format!("say {}", quote(&text))),
-            Command::Say { text, notes: None, focus: None }
+            Command::Say { text, notes: None, framing: Framing::default() }
         );
     }
 }

@@ -5,6 +5,7 @@ mod clients;
 mod controls;
 mod events;
 mod flights;
+mod framing;
 mod group_model;
 mod groups;
 mod headlines;
@@ -22,6 +23,7 @@ mod work;
 pub use controls::{control_line, sibling_line};
 pub use events::{Event, EventReader, Tone};
 pub use flights::flights;
+pub use framing::{Details, view_of};
 pub use group_model::*;
 pub use keys::{KeyLabel, Keys, Load};
 pub use model::*;
@@ -40,7 +42,10 @@ use partition::PartitionView;
 
 pub fn stage(session: &Session, focus: &Focus) -> Stage {
     let world = session.world();
+    let (view, details) = framing::framing(session, focus);
     let mut stage = Stage {
+        view,
+        details,
         counters: counters(session),
         quorum: quorum::quorum(session, focus),
         faults: link_faults(session),

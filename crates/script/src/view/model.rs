@@ -2,8 +2,8 @@
 
 use highwater_engine::config::CleanupPolicy;
 
-use super::{Group, KeyLabel, Keys, Part, Pending, Segments, Transaction};
-use crate::syntax::Colouring;
+use super::{Details, Group, KeyLabel, Keys, Part, Pending, Segments, Transaction};
+use crate::syntax::{Colouring, Detail, View};
 
 /// A count of records in a log stops here, so that a long outage does not slow each frame.
 pub const MOST_COUNTED: u64 = 1000;
@@ -20,12 +20,16 @@ pub struct Focus {
     pub slots: usize,
     pub raft_slots: usize,
     pub show_raft_log: bool,
-    /// The user's choice, which overrides the script's.
+    /// The user's choices, which override the script's.
+    pub view: Option<View>,
+    pub details: Vec<(Detail, bool)>,
     pub colouring: Option<Colouring>,
 }
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Stage {
+    pub view: View,
+    pub details: Details,
     pub counters: Counters,
     pub quorum: Quorum,
     pub topics: Vec<TopicHealth>,

@@ -3,7 +3,7 @@
 use super::{Deed, Fact, Mention, Offer, Section, Settings, Sheet, pending, process};
 use crate::format;
 use crate::states::raft_role;
-use crate::store::logs::LogsAction;
+use crate::store::views::logs::LogsAction;
 use crate::store::{Selection, Store, Subject, Tone};
 use crate::widgets::Look;
 use highwater_script::view::{Controller, Quorum, RaftRole};

@@ -4,13 +4,13 @@ use super::access::askable;
 use crate::format::{self, process_name_in_sentence};
 use crate::states::Tone;
 use crate::store::Subject;
-use crate::store::logs::{Links, Peers};
+use crate::store::views::{Links, Peers};
 use crate::widgets::Icon;
 use highwater_script::view::{Belief, Countdown, Life, Process};
 use yew::prelude::*;
 
 pub fn tag(tone: Tone, words: String) -> Html {
-    html! { <span class="logs-tag" data-tone={tone.name()}>{ words }</span> }
+    html! { <span class="view-tag" data-tone={tone.name()}>{ words }</span> }
 }
 
 /// Alarming in a process that runs, and only to be expected of one that is down.
@@ -20,7 +20,7 @@ pub fn setback(process: &Process, words: String) -> Html {
 
 /// Quieter than a tag.
 pub fn note(words: String) -> Html {
-    html! { <span class="logs-note">{ words }</span> }
+    html! { <span class="view-note">{ words }</span> }
 }
 
 pub fn belief(belief: Belief) -> Html {
@@ -33,7 +33,7 @@ pub fn belief(belief: Belief) -> Html {
 pub fn countdown(countdown: &Countdown) -> Html {
     let percent = countdown.left_ms * 100 / countdown.total_ms.max(1);
     html! {
-        <span class="logs-countdown">
+        <span class="view-countdown">
             <svg viewBox="-8 -8 16 16" aria-hidden="true">
                 <circle r="6" />
                 <circle r="6" pathLength="100" transform="rotate(-90)"
@@ -55,7 +55,7 @@ pub fn breakable(name: &str, separator: char) -> Html {
 pub fn troubles(process: &Process, links: &Links) -> Html {
     let error = process.error.as_ref().map(|error| {
         let words = breakable(&t!("last error: {0}", error), '_');
-        html! { <span class="logs-error">{ words }</span> }
+        html! { <span class="view-error">{ words }</span> }
     });
     let cut = links.cut.as_ref().map(|peers| match peers {
         Peers::One(peer) => t!("cut from {0}", process_name_in_sentence(peer)),
@@ -79,7 +79,7 @@ pub fn troubles(process: &Process, links: &Links) -> Html {
 }
 
 fn link_tag(tone: Tone, icon: Icon, words: String) -> Html {
-    html! { <span class="logs-tag" data-tone={tone.name()}>{ icon.draw() }{ words }</span> }
+    html! { <span class="view-tag" data-tone={tone.name()}>{ icon.draw() }{ words }</span> }
 }
 
 /// The state of a process that is not simply running.
@@ -90,7 +90,7 @@ pub fn unusual_life(process: &Process) -> Option<Html> {
         _ => Tone::Warn,
     };
     let state = html! {
-        <span class="logs-state" data-tone={tone.name()}>{ format::life(process.life) }</span>
+        <span class="view-state" data-tone={tone.name()}>{ format::life(process.life) }</span>
     };
     Some(askable(Subject::Process(process.name.clone()), state))
 }

@@ -20,13 +20,13 @@ pub fn PickButton() -> Html {
     let store = use_store();
     let onclick = Callback::from(move |click: MouseEvent| {
         store.dispatch(Playback::Pause);
-        let stage = closest(&click.target_unchecked_into(), ".logs");
+        let stage = closest(&click.target_unchecked_into(), ".view");
         if let Some(first) = stage.and_then(|stage| all(&stage, ASKABLE).into_iter().next()) {
             _ = first.focus();
         }
     });
     html! {
-        <Button class="logs-pick" {onclick}>
+        <Button class="view-pick" {onclick}>
             { t!("Ask why about any part: Enter, then arrow keys and Enter. Esc leaves.") }
         </Button>
     }
@@ -44,10 +44,10 @@ pub fn follow_arrow_keys(event: KeyboardEvent) {
 /// At an edge, the focus stays where it is.
 fn destination(event: &KeyboardEvent) -> Option<HtmlElement> {
     let from: HtmlElement = event.target_dyn_into()?;
-    let stage = closest(&from, ".logs")?;
+    let stage = closest(&from, ".view")?;
     let is_picking = is_within(event, ASKABLE);
     let direction = match event.key().as_str() {
-        "Escape" if is_picking => return all(&stage, ".logs-pick").pop(),
+        "Escape" if is_picking => return all(&stage, ".view-pick").pop(),
         "ArrowLeft" => (-1.0, 0.0),
         "ArrowRight" => (1.0, 0.0),
         "ArrowUp" => (0.0, -1.0),

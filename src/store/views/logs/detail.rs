@@ -1,57 +1,8 @@
 //! Detail appears when it matters. These are the rules for when that is.
 
 use crate::store::{Selection, Side, Store};
-use highwater_script::view::{self, Flight, Group, Life, LinkFault, Process, Progress, RaftRole};
+use highwater_script::view::{self, Group, Life, Progress, RaftRole};
 use highwater_script::view::{Column, Fate, Kind, Replica, Stage, Standstill};
-
-/// A hop must take this long for a request to be seen on its way.
-const VISIBLE_HOP_MS: u64 = 20;
-/// In percent of real time. Any faster, and a record would move on before it had arrived.
-const FASTEST_ANIMATED: u32 = 200;
-
-/// How the view shows that time passes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Motion {
-    Paused,
-    Flowing,
-    Rushing,
-}
-
-/// The links of one process that are cut or slowed.
-#[derive(Clone, Default, PartialEq)]
-pub struct Links {
-    pub cut: Option<Peers>,
-    /// With the longest of their delays.
-    pub slow: Option<(Peers, u64)>,
-}
-
-#[derive(Clone, PartialEq)]
-pub enum Peers {
-    One(Process),
-    Many(usize),
-}
-
-impl Links {
-    pub fn of(stage: &Stage, process: &Process) -> Links {
-        let name = &process.name;
-        let own = stage.faults.iter().filter(|link| link.a == *name || link.b == *name);
-        let (cut, slow): (Vec<_>, Vec<_>) = own.partition(|link| link.cut);
-        let peers = |links: &[&LinkFault]| match links {
-            [] => None,
-            [link] => {
-                let peer = if link.a == *name { &link.b } else { &link.a };
-                stage.processes().into_iter().rfind(|it| it.name == *peer).cloned().map(Peers::One)
-            }
-            _ => Some(Peers::Many(links.len())),
-        };
-        let longest = slow.iter().map(|link| link.delay_ms).max();
-        Links { cut: peers(&cut), slow: peers(&slow).zip(longest) }
-    }
-}
-
-pub fn is_network_slow(stage: &Stage) -> bool {
-    stage.latency_ms >= VISIBLE_HOP_MS
-}
 
 /// They do once brokers share one, or a consumer reads in one.
 pub fn racks_matter(stage: &Stage) -> bool {
@@ -60,30 +11,6 @@ pub fn racks_matter(stage: &Stage) -> bool {
 }
 
 impl Store {
-    pub fn motion(&self) -> Motion {
-        match self.run.player.pacing.fixed {
-            _ if !self.run.player.playing => Motion::Paused,
-            Some(speed) if speed > FASTEST_ANIMATED => Motion::Rushing,
-            _ => Motion::Flowing,
-        }
-    }
-
-    /// The requests in flight, without those that would only flicker for a frame.
-    pub fn visible_flights(&self, of_compared_run: bool) -> Vec<Flight> {
-        let (stage, with_routine) = (self.stage_of(of_compared_run), self.ui.shows_routine_traffic);
-        let speed = u64::from(self.run.player.pacing.fixed.unwrap_or(100).min(100));
-        let shows_all = with_routine
-            || self.motion() == Motion::Paused
-            || stage.latency_ms * 100 >= VISIBLE_HOP_MS * speed;
-        if !shows_all && stage.faults.is_empty() {
-            return Vec::new();
-        }
-        let session = self.timeline_of(of_compared_run).session();
-        let mut flights = view::flights(session, stage, with_routine);
-        flights.retain(|it| shows_all || stage.fault_between(&it.from, &it.to).is_some());
-        flights
-    }
-
     /// Whether a group's work is drawn offset by offset. One consumer that keeps up with a steady
     /// stream needs no more than its next offset.
     pub fn has_lane(&self, stage: &Stage, group: &Group) -> bool {

@@ -6,7 +6,7 @@ use super::access::{
 use super::flag;
 use super::tag::{is_still, troubles, unusual_life};
 use crate::format::process_name;
-use crate::store::logs::Links;
+use crate::store::views::Links;
 use highwater_script::view::Process;
 use yew::prelude::*;
 
@@ -28,9 +28,9 @@ pub struct PillProps {
 pub fn Pill(PillProps { process, links, title, lines, children, footer }: &PillProps) -> Html {
     let (access, pill) = (use_access(), use_selectable(Some(selection_of(process))));
     html! {
-        <div class="logs-client" role="group" aria-label={process_name(process)}
+        <div class="pill" role="group" aria-label={process_name(process)}
             data-node={process.name.clone()}>
-            <div class="logs-client-pill" data-port={process.name.clone()}
+            <div class="pill-body" data-port={process.name.clone()}
                 data-still={flag(is_still(process))}
                 data-selected={pill.selected} onmousedown={pill.onmousedown}>
                 <Inspect selection={selection_of(process)} label={inspect_label(process)}
@@ -39,7 +39,7 @@ pub fn Pill(PillProps { process, links, title, lines, children, footer }: &PillP
                 </Inspect>
                 for line in lines { <span>{ line }</span> }
             </div>
-            <div class="logs-tags logs-client-notes">
+            <div class="view-tags pill-notes">
                 if access.kills_in_place { <PowerButton process={process.clone()} /> }
                 { unusual_life(process).unwrap_or_default() }
                 { children.clone() }

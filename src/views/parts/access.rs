@@ -5,7 +5,7 @@ use crate::format::process_name_in_sentence;
 use crate::hooks::{use_language, use_store};
 use crate::store::{Action, Control, Question, Selection, Side, Store, Subject};
 use crate::widgets::{Button, Look};
-use highwater_script::syntax::quote;
+use highwater_script::syntax::{Detail, quote};
 use highwater_script::view::{Life, Process};
 use web_sys::Element;
 use yew::prelude::*;
@@ -26,12 +26,13 @@ impl Access {
         let has = |control| store.options.has_control(control);
         // In presenter mode a click is for the spotlight.
         let is_presenting = store.talk.is_presenting();
+        let can_kill = has(Control::Kill) && store.stage().details.shows(Detail::Buttons, true);
         Access {
             of_compared_run,
             can_ask: has(Control::Why) && !is_presenting,
             can_select: has(Control::Menus) && !is_presenting,
-            can_kill: has(Control::Kill),
-            kills_in_place: has(Control::Kill) && !has(Control::Menus),
+            can_kill,
+            kills_in_place: can_kill && !has(Control::Menus),
             selected: match &store.ui.side {
                 Side::Inspector(selection) if !is_presenting => Some(selection.clone()),
                 _ => None,
@@ -47,7 +48,7 @@ impl Access {
 #[hook]
 pub fn use_access() -> Access {
     use_language();
-    use_context::<Access>().expect("LogsView provides the access")
+    use_context::<Access>().expect("ViewFrame provides the access")
 }
 
 pub fn selection_of(process: &Process) -> Selection {
@@ -95,7 +96,7 @@ pub struct InspectProps {
 #[component]
 pub fn Inspect(props: &InspectProps) -> Html {
     let (store, access) = (use_store(), use_access());
-    let (class, title) = (classes!("logs-name", props.class.clone()), props.title.clone());
+    let (class, title) = (classes!("view-name", props.class.clone()), props.title.clone());
     if !access.can_select {
         return html! { <span {class} {title}>{ props.children.clone() }</span> };
     }
@@ -142,7 +143,7 @@ pub fn Askable(AskableProps { subject, children, label }: &AskableProps) -> Html
     let onkeydown =
         access.can_ask.then_some(move |key: KeyboardEvent| ask_on(&key, activates(&key)));
     html! {
-        <span class="logs-ask" role={label.is_some().then_some("img")} aria-label={label.clone()}
+        <span class="view-ask" role={label.is_some().then_some("img")} aria-label={label.clone()}
             title={label.clone()} data-ask={flag(access.can_ask)} tabindex={access.can_ask.then_some("-1")}
             {onmousedown} {onkeydown}>
             { children.clone() }
@@ -176,5 +177,5 @@ pub fn PowerButton(PowerButtonProps { process }: &PowerButtonProps) -> Html {
     };
     let label = t!("{0} {1}", word, process_name_in_sentence(process));
     let onclick = store.callback(Action::Act(format!("{verb} {}", quote(&process.name))));
-    html! { <Button class="logs-power" {look} {label} {onclick}>{ word }</Button> }
+    html! { <Button class="view-power" {look} {label} {onclick}>{ word }</Button> }
 }

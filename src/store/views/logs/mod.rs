@@ -6,11 +6,9 @@ mod detail;
 
 pub use arrows::{Arrow, ArrowState, Direction};
 pub use cast::{Cast, Crowd};
-pub use detail::{
-    Links, Motion, Peers, has_slow_work, is_network_slow, is_watermark_behind, racks_matter,
-};
+pub use detail::{has_slow_work, is_watermark_behind, racks_matter};
 
-use super::{Refused, Store};
+use crate::store::{Refused, Store};
 use highwater_script::syntax::Colouring;
 use highwater_script::view;
 
@@ -50,7 +48,7 @@ pub enum LogsAction {
 }
 
 impl Store {
-    pub(super) fn reduce_logs(&mut self, action: LogsAction) -> Result<(), Refused> {
+    pub(in crate::store) fn reduce_logs(&mut self, action: LogsAction) -> Result<(), Refused> {
         match action {
             LogsAction::Colour(colouring) => self.run.focus.colouring = Some(colouring),
             LogsAction::ShowRaftLog(shows) => self.run.focus.show_raft_log = shows,
@@ -77,7 +75,7 @@ impl Store {
     }
 
     /// Forgets the choices that were about a run that has left the stage.
-    pub(super) fn reset_logs(&mut self) {
+    pub(in crate::store) fn reset_logs(&mut self) {
         self.logs.picks.clear();
     }
 }

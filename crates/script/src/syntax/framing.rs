@@ -1,0 +1,103 @@
+//! The words that say how a run is drawn. They change nothing in the run.
+
+use super::error::{Cause, Expected};
+use super::lookahead::Wanted;
+use super::values::{self, Words};
+
+/// What a `view` line or a caption asks of the stage. What it leaves out stays as it was.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Framing {
+    pub view: Option<View>,
+    /// A topic or a partition to put on the stage, or `raft-log`.
+    pub focus: Option<String>,
+    /// What is to be shown (true) or hidden, whatever the view would choose.
+    pub details: Vec<(Detail, bool)>,
+}
+
+/// An enum whose variants each have a word in the script.
+macro_rules! named {
+    ($(#[$about:meta])* $kind:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$about])*
+        pub enum $kind { $($(#[$doc])* $variant,)* }
+
+        impl $kind {
+            pub const ALL: &[$kind] = &[$($kind::$variant,)*];
+            pub const WORDS: &[&str] = &[$($word,)*];
+
+            pub fn word(self) -> &'static str {
+                Self::WORDS[self as usize]
+            }
+
+            pub fn parse(word: &str) -> Result<$kind, Cause> {
+                Ok(Self::ALL[values::choice(word, Self::WORDS)?])
+            }
+        }
+    };
+}
+
+named! {
+    /// A picture of the run, which answers one question.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    View {
+        /// What does each replica hold?
+        #[default]
+        Logs = "logs",
+        /// What is where, and what is broken?
+        Cluster = "cluster",
+        /// Who is in charge, and who agrees?
+        Quorum = "quorum",
+        /// Who reads what, and how far?
+        Groups = "groups",
+    }
+}
+
+named! {
+    /// A part of a figure that its idea may or may not need.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    Detail {
+        /// The switches for `acks` and `min.insync.replicas`.
+        Settings = "settings",
+        /// How many records were acknowledged, and how many lost.
+        Counters = "counters",
+        /// Kill and Start, on the stage.
+        Buttons = "buttons",
+        Producers = "producers",
+        Consumers = "consumers",
+        Controllers = "controllers",
+        /// Leader epochs, and those of the quorum, groups and producers.
+        Epochs = "epochs",
+        /// Leaders, followers, the ISR and the high watermark.
+        Replication = "replication",
+        /// Which records are only in the page cache.
+        PageCache = "page-cache",
+        /// A group's committed offsets.
+        Commits = "commits",
+        MetadataLog = "metadata-log",
+    }
+}
+
+/// The rest of a `view` line.
+pub(super) fn view(words: &mut Words) -> Result<Framing, Cause> {
+    let word = words.could_take(Wanted::Word(Expected::OneOf(View::WORDS))).optional();
+    let view = Some(View::parse(word.unwrap_or_default())?);
+    let [focus, show, hide] = words.own_options(["focus", "show", "hide"])?;
+    Ok(Framing { view, focus: focus.map(String::from), details: details(show, hide)? })
+}
+
+/// The options of a `say` line: its notes, and its framing.
+pub(super) fn of_caption(words: &mut Words) -> Result<(Option<String>, Framing), Cause> {
+    let [notes, view, focus, show, hide] =
+        words.own_options(["notes", "view", "focus", "show", "hide"])?;
+    let view = view.map(View::parse).transpose()?;
+    let framing = Framing { view, focus: focus.map(String::from), details: details(show, hide)? };
+    Ok((notes.map(String::from), framing))
+}
+
+fn details(show: Option<&str>, hide: Option<&str>) -> Result<Vec<(Detail, bool)>, Cause> {
+    let mut details = Vec::new();
+    for (list, is_shown) in [(show, true), (hide, false)] {
+        let named = list.map(|list| values::list(list, Detail::parse)).transpose()?;
+        details.extend(named.into_iter().flatten().map(|detail| (detail, is_shown)));
+    }
+    Ok(details)
+}

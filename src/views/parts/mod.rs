@@ -1,0 +1,15 @@
+//! What every view is made of.
+
+pub mod access;
+pub mod arrow_keys;
+mod frame;
+pub mod pill;
+pub mod ports;
+pub mod tag;
+
+pub use frame::ViewFrame;
+
+/// The value of an attribute that is either there or not.
+pub fn flag(is_set: bool) -> Option<&'static str> {
+    is_set.then_some("")
+}

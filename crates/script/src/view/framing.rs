@@ -4,6 +4,9 @@ use super::Focus;
 use crate::session::Session;
 use crate::syntax::{Command, Detail, View};
 
+/// The `focus` that opens the Quorum view, until the script names another focus or a view.
+const RAFT_LOG: &str = "raft-log";
+
 /// The details that someone has asked to show or hide. A later choice overrides an earlier one.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Details(Vec<(Detail, bool)>);
@@ -23,12 +26,20 @@ pub fn view_of(session: &Session, focus: &Focus) -> View {
 
 pub(super) fn framing(session: &Session, focus: &Focus) -> (View, Details) {
     let (mut view, mut details) = (View::default(), Vec::new());
+    let mut is_on_raft_log = false;
     for statement in session.statements_run() {
         let (Command::View(framing) | Command::Say { framing, .. }) = &statement.command else {
             continue;
         };
         view = framing.view.unwrap_or(view);
         details.extend(&framing.details);
+        if framing.view.is_some() || framing.focus.is_some() {
+            is_on_raft_log = framing.focus.as_deref() == Some(RAFT_LOG);
+        }
+    }
+    if is_on_raft_log {
+        view = View::Quorum;
+        details.push((Detail::MetadataLog, true));
     }
     details.extend(&focus.details);
     (focus.view.unwrap_or(view), Details(details))

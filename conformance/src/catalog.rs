@@ -52,12 +52,7 @@ impl Script {
     /// A lesson is its commands and expectations. What it says, asks and shows never reaches Kafka,
     /// and must not count as the actions that times are measured from.
     fn lesson(name: &str, mut statements: Vec<Statement>) -> Self {
-        statements.retain(|it| {
-            !matches!(
-                it.command,
-                Command::Say { .. } | Command::Ask { .. } | Command::Show(_) | Command::View(_)
-            )
-        });
+        statements.retain(|it| !it.command.only_presents());
         let commands: Vec<_> = statements.iter().map(|it| it.text.as_str()).collect();
         let name = format!("lessons/{name}");
         let recording_path = root().join("recordings").join(format!("{name}.json"));

@@ -8,10 +8,9 @@ use highwater_script::tools::only_looks;
 pub fn is_looking(command: &Command) -> bool {
     match command {
         Command::Wait(_) | Command::WaitForBackground | Command::WaitUntil { .. } => true,
-        Command::Expect(_) | Command::Print(_) | Command::Show(_) | Command::Interrupt => true,
-        Command::View(_) | Command::Say { .. } | Command::Ask { .. } => true,
+        Command::Expect(_) | Command::Print(_) | Command::Interrupt => true,
         Command::Tool { name, args, .. } => only_looks(name, args),
-        _ => false,
+        _ => command.only_presents(),
     }
 }
 

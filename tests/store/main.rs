@@ -3,6 +3,7 @@
 mod console;
 mod course;
 mod demo;
+mod framing;
 mod link;
 mod logs;
 mod memory;

@@ -1,6 +1,7 @@
 //! Stepping through a talk, presenting it and writing it.
 
 use crate::visitor::{Visitor, visit, visit_at_end_of};
+use highwater_script::syntax::View;
 use highwater_web::store::link::Link;
 use highwater_web::store::talk::{Badge, Edit, Onward, Passage, TalkAction, Words};
 use highwater_web::store::{Action, Playback, Store};
@@ -128,9 +129,9 @@ fn a_step_brings_its_focus_into_view() {
     cue(&mut store, [TalkAction::GoTo(1)]);
     assert_eq!((store.run.topic(), store.run.focus.partition), ("b", 2));
     cue(&mut store, [TalkAction::GoTo(2)]);
-    assert!(store.run.focus.show_raft_log);
+    assert_eq!((store.stage().view, store.run.topic()), (View::Quorum, "b"));
     cue(&mut store, [TalkAction::GoTo(0)]);
-    assert!(store.run.topic() == "a" && !store.run.focus.show_raft_log);
+    assert_eq!((store.stage().view, store.run.topic()), (View::Logs, "a"));
 }
 
 #[test]

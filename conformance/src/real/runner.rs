@@ -298,7 +298,7 @@ fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Stage>> {
                 stages.extend([Stage::Act(ProcessAction::Start, node), Stage::AwaitInSync(node)]);
             }
         }
-        Command::Cluster(_) | Command::WaitForBackground => {}
+        Command::Cluster(_) | Command::WaitForBackground | Command::StartHere => {}
         Command::Show(_) | Command::View(_) | Command::Say { .. } | Command::Ask { .. } => {}
         Command::Wait(_) | Command::WaitUntil { .. } | Command::Expect(_) | Command::Print(_) => {}
     }

@@ -3,7 +3,7 @@
 use super::script::steps_of;
 use super::stepping::Talk;
 use crate::store::{Playback, Refused, Store};
-use highwater_script::syntax::quote;
+use highwater_script::syntax::{Framing, quote};
 use serde::{Deserialize, Serialize};
 
 /// What a step says, and what its speaker alone reads.
@@ -26,11 +26,10 @@ pub enum Edit {
 }
 
 impl Words {
-    fn say_line(&self, focus: Option<&str>) -> String {
+    fn say_line(&self, framing: &Framing) -> String {
         let notes = Some(self.notes.as_str()).filter(|notes| !notes.trim().is_empty());
-        let options = [("notes", notes), ("focus", focus)].into_iter();
-        let given = options.filter_map(|(name, value)| Some(format!(" {name}={}", quote(value?))));
-        format!("say {}{}", quote(&self.text), given.collect::<String>())
+        let notes = notes.map(|notes| format!(" notes={}", quote(notes))).unwrap_or_default();
+        format!("say {}{notes}{}", quote(&self.text), framing.options())
     }
 }
 
@@ -81,7 +80,7 @@ impl Store {
         let player = &mut self.run.player;
         // A caption changes nothing, so one in the past keeps what follows.
         player.timeline.drops_rest = Some(false);
-        let outcome = player.act(&self.talk.draft.say_line(None));
+        let outcome = player.act(&self.talk.draft.say_line(&Framing::default()));
         player.timeline.drops_rest = None;
         outcome.map(|()| self.talk.draft = Words::default())
     }
@@ -95,7 +94,7 @@ impl Store {
         let before = statement.and_then(|it| through.strip_suffix(&it.text)).unwrap_or(through);
         let after = &head.script()[through.len()..];
         let script = match words {
-            Some(words) => [before, &words.say_line(step.focus.as_deref()), after].concat(),
+            Some(words) => [before, &words.say_line(&step.framing), after].concat(),
             None => [before, without_line_break(after)].concat(),
         };
         self.run.player.restart(&script)?;

@@ -138,7 +138,7 @@ impl Store {
 
     pub(super) fn reduce_talk(&mut self, action: TalkAction) -> Result<(), Refused> {
         match action {
-            TalkAction::Adopt => self.begin_talk(0),
+            TalkAction::Adopt => self.open_talk(),
             TalkAction::GoTo(index) => self.direct(|talk, run| talk.go_to(index, run)),
             TalkAction::Next => self.direct(Talk::next),
             TalkAction::Back => self.direct(Talk::back),
@@ -160,8 +160,12 @@ impl Store {
 
     /// Takes the script on the stage as the talk, at the step with this index or else its last.
     pub(super) fn begin_talk(&mut self, index: usize) {
-        let detour = self.detour().cloned();
-        self.talk.under_way = Talk::begin(index, detour, &mut self.run);
+        self.talk.under_way = Talk::begin(Some(index), self.detour().cloned(), &mut self.run);
+    }
+
+    /// Takes the script on the stage as the talk, where that script opens.
+    fn open_talk(&mut self) {
+        self.talk.under_way = Talk::begin(None, self.detour().cloned(), &mut self.run);
     }
 
     /// Leaves the talk's whole script on the stage.
@@ -177,6 +181,7 @@ impl Store {
     }
 
     pub(super) fn talk_catch_up(&mut self) {
+        self.run.follow_script();
         let Some(talk) = &self.talk.under_way else { return };
         let has_opened_link = self.link.is_some() && talk.is_in_what_if();
         if talk.detour.as_ref() != self.detour() || has_opened_link {

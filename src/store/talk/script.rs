@@ -1,7 +1,7 @@
 //! The steps that a script's `say` and `ask` lines make.
 
-use highwater_script::session::{OutputKind, Session};
-use highwater_script::syntax::{Command, Statement};
+use highwater_script::session::{Output, OutputKind, Session};
+use highwater_script::syntax::{Command, Framing, Statement};
 
 #[derive(Clone, PartialEq)]
 pub struct Step {
@@ -9,8 +9,7 @@ pub struct Step {
     pub line: u32,
     pub text: String,
     pub notes: String,
-    /// A topic or partition to bring into view, or `raft-log`.
-    pub focus: Option<String>,
+    pub framing: Framing,
     pub prediction: Option<Prediction>,
 }
 
@@ -29,7 +28,7 @@ pub fn steps_of(statements: &[Statement]) -> Vec<Step> {
                 line: statement.line,
                 text: text.clone(),
                 notes: notes.clone().unwrap_or_default(),
-                focus: framing.focus.clone(),
+                framing: framing.clone(),
                 prediction: None,
             }),
             (Command::Ask { text, choices }, Some(step)) => {
@@ -44,9 +43,16 @@ pub fn steps_of(statements: &[Statement]) -> Vec<Step> {
 
 /// How many of its script's steps a run has come to.
 pub(super) fn steps_reached(steps: &[Step], session: &Session) -> usize {
-    let mut outputs = session.output().iter();
-    let latest = outputs.rfind(|output| matches!(output.kind, OutputKind::Caption { .. }));
-    latest.map_or(0, |caption| steps.partition_point(|step| step.line <= caption.line))
+    latest_caption(session).map_or(0, |it| steps.partition_point(|step| step.line <= it.line))
+}
+
+/// Whether a caption came up in the session's own millisecond.
+pub(super) fn has_just_spoken(session: &Session) -> bool {
+    latest_caption(session).is_some_and(|caption| caption.at == session.now())
+}
+
+fn latest_caption(session: &Session) -> Option<&Output> {
+    session.output().iter().rfind(|output| matches!(output.kind, OutputKind::Caption { .. }))
 }
 
 /// The right choice of the latest question, once it is settled.

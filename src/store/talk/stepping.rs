@@ -1,7 +1,7 @@
 //! Moves a run from step to step of its script.
 
-use super::script::{Prediction, Step, steps_of, steps_reached};
-use crate::store::{Detour, Run};
+use super::script::{Prediction, Step, has_just_spoken, steps_of, steps_reached};
+use crate::store::{Detour, Playback, Run};
 use std::collections::BTreeMap;
 
 /// A caption that comes up while the run plays is given time to be read.
@@ -43,8 +43,9 @@ pub(super) enum Place {
 }
 
 impl Talk {
-    /// None if the run's script has no captions.
-    pub fn begin(index: usize, detour: Option<Detour>, run: &mut Run) -> Option<Talk> {
+    /// Goes to the step with this index, or else to where the script opens. None if the run's
+    /// script has no captions.
+    pub fn begin(index: Option<usize>, detour: Option<Detour>, run: &mut Run) -> Option<Talk> {
         let timeline = &mut run.player.timeline;
         let steps = steps_of(timeline.head().statements());
         // The captions would not be true of a run that has been changed.
@@ -62,8 +63,29 @@ impl Talk {
             reading_left_us: 0,
             was_resting: false,
         })?;
-        talk.go_to(index, run);
+        match index {
+            Some(index) => talk.go_to(index, run),
+            None => talk.open(run),
+        }
         Some(talk)
+    }
+
+    /// Goes to the first step, unless the script has a `start-here`. A caption of that very moment
+    /// is the step to open at.
+    fn open(&mut self, run: &mut Run) {
+        let timeline = &mut run.player.timeline;
+        let Some(line) = timeline.head().start_line() else { return self.go_to(0, run) };
+        timeline.seek(timeline.start());
+        timeline.work(u32::MAX);
+        run.player.apply(Playback::Pause);
+        run.player.catch_up();
+        self.note_progress(run);
+        let first_after = self.steps.partition_point(|step| step.line < line);
+        if first_after < self.reached {
+            self.go_to(first_after, run);
+        } else if has_just_spoken(run.player.session()) {
+            self.go_to(self.index(), run);
+        }
     }
 
     pub fn end(mut self, run: &mut Run) {
@@ -242,22 +264,6 @@ impl Talk {
         run.player.catch_up();
         (self.reached, self.moment) = (index + 1, run.player.timeline.now());
         (self.place, self.is_asking) = (Place::AtStep, false);
-        if self.steps.iter().any(|step| step.focus.is_some()) {
-            let subject = self.steps[..=index].iter().rev().find_map(|step| step.focus.as_deref());
-            bring_into_view(subject.unwrap_or_default(), run);
-        }
+        run.frame_as_scripted();
     }
-}
-
-/// Puts on the stage what a caption's `focus` names. Without a name, that is the first topic.
-fn bring_into_view(subject: &str, run: &mut Run) {
-    run.focus.show_raft_log = subject == "raft-log";
-    if run.focus.show_raft_log {
-        return;
-    }
-    let is_topic = run.player.session().world().metadata().topics.contains_key(subject);
-    let partition = subject.rsplit_once('-').filter(|_| !is_topic);
-    let partition = partition.and_then(|(topic, index)| Some((topic, index.parse().ok()?)));
-    let (topic, partition) = partition.unwrap_or((subject, 0));
-    (run.focus.topic, run.focus.partition) = (topic.into(), partition);
 }

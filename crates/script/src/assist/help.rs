@@ -58,6 +58,7 @@ const MANUAL: &[(&str, &[&str])] = &[
     ),
     (phrase("Choose the view, and what it shows"), &["view quorum", "view logs hide=epochs"]),
     (phrase("Colour records by key or by leader epoch"), &["show keys", "show epochs"]),
+    (phrase("Open a page or an embed at this moment"), &["start-here"]),
     (phrase("Show a caption"), &["say \"Watch broker 2.\""]),
     (
         phrase("Ask for a prediction"),

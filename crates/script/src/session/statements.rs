@@ -21,7 +21,7 @@ pub(super) fn check(command: &Command, index: usize) -> Result<(), Problem> {
 fn can_set_up(command: &Command) -> bool {
     use Command::*;
     let builds = matches!(command, Topic(_) | Client(_) | Set(_) | Slow { .. } | Send(_));
-    let draws = matches!(command, Show(_) | View(_));
+    let draws = matches!(command, Show(_) | View(_) | StartHere);
     builds
         || draws
         || matches!(command, WaitUntil { .. } | WaitForBackground | Expect(_) | Print(_))
@@ -55,6 +55,16 @@ impl Session {
             self.wait_for(Waiting::Nothing);
         }
         is_over
+    }
+
+    /// The line of the script's last `start-here`.
+    pub fn start_line(&self) -> Option<u32> {
+        self.statements().iter().rfind(|it| it.command == Command::StartHere).map(|it| it.line)
+    }
+
+    /// Whether the statement on `line` has begun, or never will.
+    pub fn has_come_to(&self, line: u32) -> bool {
+        self.has_ended() || self.current().is_some_and(|it| it.line >= line)
     }
 
     pub(crate) fn statements_run(&self) -> &[Statement] {
@@ -114,8 +124,8 @@ impl Session {
                 let value = self.read(query)?;
                 self.print(line, OutputKind::Fact { query: query.to_string(), value });
             }
-            // The stage looks it up in the script.
-            Command::Show(_) | Command::View(_) => {}
+            // The stage and the timeline look these up in the script.
+            Command::Show(_) | Command::View(_) | Command::StartHere => {}
             Command::Ask { text, .. } => self.print(line, OutputKind::Question(text.clone())),
             Command::Say { text, notes, .. } => {
                 self.settle_question()?;

@@ -93,6 +93,8 @@ pub enum Command {
     Print(Query),
     Show(Colouring),
     View(Framing),
+    /// A page or an embed opens at this moment.
+    StartHere,
     Say {
         text: String,
         notes: Option<String>,
@@ -114,6 +116,14 @@ pub enum Command {
     Typed(String),
     /// `^C`: ends the tool that started last.
     Interrupt,
+}
+
+impl Command {
+    /// Whether it is only about how the run is shown and told, and leaves the run as it is.
+    pub fn only_presents(&self) -> bool {
+        use Command::*;
+        matches!(self, Show(_) | View(_) | StartHere | Say { .. } | Ask { .. })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

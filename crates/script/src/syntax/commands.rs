@@ -17,7 +17,7 @@ pub const VERBS: &[&str] = &[
     "stop", "kill", "start", "pause", "resume", "power-off", "wipe",
     "cut", "isolate", "slow", "heal",
     "add-broker", "add-controller", "remove-broker", "rolling-restart",
-    "wait", "expect", "print", "show", "view", "say", "ask",
+    "wait", "expect", "print", "show", "view", "say", "ask", "start-here",
 ];
 
 const DEFAULT_WITHIN: Millis = 60_000;
@@ -66,6 +66,7 @@ pub(super) fn read(words: &mut Words, line: &Line) -> Result<Command, Cause> {
         "print" => Command::Print(facts::query(words)?),
         "show" => Command::Show(colouring(words)?),
         "view" => Command::View(framing::view(words)?),
+        "start-here" => Command::StartHere,
         "say" => say(words)?,
         TYPED => Command::Typed(words.next(Expected::Text)?.into()),
         _ if written == INTERRUPT => Command::Interrupt,

@@ -1,8 +1,10 @@
 //! The words that say how a run is drawn. They change nothing in the run.
 
+use super::ast::Colouring;
 use super::error::{Cause, Expected};
 use super::lookahead::Wanted;
 use super::values::{self, Words};
+use super::words::quote;
 
 /// What a `view` line or a caption asks of the stage. What it leaves out stays as it was.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -10,9 +12,48 @@ pub struct Framing {
     pub view: Option<View>,
     /// A topic or a partition to put on the stage, or `raft-log`.
     pub focus: Option<String>,
+    pub colouring: Option<Colouring>,
     /// What is to be shown (true) or hidden, whatever the view would choose.
     pub details: Vec<(Detail, bool)>,
+    /// Nodes, clients, partitions, topics or groups to light while the rest is dimmed.
+    pub spotlight: Vec<String>,
 }
+
+impl Framing {
+    /// As a `view` line.
+    pub fn line(&self) -> String {
+        let rest = Framing { view: None, ..self.clone() };
+        format!("view {}{}", self.view.unwrap_or_default().word(), rest.options())
+    }
+
+    /// As the options of a `say` line, each after a space.
+    pub fn options(&self) -> String {
+        let listed = |words: Vec<&str>| (!words.is_empty()).then(|| words.join(","));
+        let details = |is_shown: bool| {
+            let chosen = self.details.iter().filter(|it| it.1 == is_shown);
+            listed(chosen.map(|(detail, _)| detail.word()).collect())
+        };
+        let colour = self.colouring.as_ref().map(|colouring| match colouring {
+            Colouring::Epochs => "epochs".into(),
+            Colouring::Keys => "keys".into(),
+            Colouring::Key(key) => [ONE_KEY, key].concat(),
+        });
+        let options = [
+            ("view", self.view.map(|view| view.word().into())),
+            ("focus", self.focus.clone()),
+            ("colour", colour),
+            ("show", details(true)),
+            ("hide", details(false)),
+            ("spotlight", listed(self.spotlight.iter().map(String::as_str).collect())),
+        ];
+        let written =
+            |(name, value): (_, Option<String>)| Some(format!(" {name}={}", quote(&value?)));
+        options.into_iter().filter_map(written).collect()
+    }
+}
+
+/// Starts the value of `colour` that follows one key.
+const ONE_KEY: &str = "key:";
 
 /// An enum whose variants each have a word in the script.
 macro_rules! named {
@@ -80,17 +121,36 @@ named! {
 pub(super) fn view(words: &mut Words) -> Result<Framing, Cause> {
     let word = words.could_take(Wanted::Word(Expected::OneOf(View::WORDS))).optional();
     let view = Some(View::parse(word.unwrap_or_default())?);
-    let [focus, show, hide] = words.own_options(["focus", "show", "hide"])?;
-    Ok(Framing { view, focus: focus.map(String::from), details: details(show, hide)? })
+    framing(view, words.own_options(["focus", "colour", "show", "hide", "spotlight"])?)
 }
 
 /// The options of a `say` line: its notes, and its framing.
 pub(super) fn of_caption(words: &mut Words) -> Result<(Option<String>, Framing), Cause> {
-    let [notes, view, focus, show, hide] =
-        words.own_options(["notes", "view", "focus", "show", "hide"])?;
-    let view = view.map(View::parse).transpose()?;
-    let framing = Framing { view, focus: focus.map(String::from), details: details(show, hide)? };
-    Ok((notes.map(String::from), framing))
+    let [notes, view, rest @ ..] =
+        words.own_options(["notes", "view", "focus", "colour", "show", "hide", "spotlight"])?;
+    Ok((notes.map(String::from), framing(view.map(View::parse).transpose()?, rest)?))
+}
+
+fn framing(view: Option<View>, options: [Option<&str>; 5]) -> Result<Framing, Cause> {
+    let [focus, colour, show, hide, spotlight] = options;
+    let spotlight = spotlight.map(|list| values::list(list, values::name)).transpose()?;
+    Ok(Framing {
+        view,
+        focus: focus.map(String::from),
+        colouring: colour.map(colouring).transpose()?,
+        details: details(show, hide)?,
+        spotlight: spotlight.unwrap_or_default(),
+    })
+}
+
+fn colouring(word: &str) -> Result<Colouring, Cause> {
+    if let Some(key) = word.strip_prefix(ONE_KEY) {
+        return Ok(Colouring::Key(key.into()));
+    }
+    Ok(match values::choice(word, &["epochs", "keys", "key:KEY"])? {
+        0 => Colouring::Epochs,
+        _ => Colouring::Keys,
+    })
 }
 
 fn details(show: Option<&str>, hide: Option<&str>) -> Result<Vec<(Detail, bool)>, Cause> {

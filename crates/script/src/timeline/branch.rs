@@ -41,20 +41,35 @@ pub(super) struct Branch {
 
 impl Branch {
     pub fn new(script: &str) -> Result<Self, Refusal> {
-        let mut head = Cursor { session: Session::new(script, None)?, edits_made: 0 };
-        let mut checkpoints = Checkpoints::new(head.clone());
-        head.session.run_setup();
-        for output in head.session.output().iter() {
+        let head = Cursor { session: Session::new(script, None)?, edits_made: 0 };
+        let mut branch = Self {
+            checkpoints: Checkpoints::new(head.clone()),
+            head,
+            marks: Marks::default(),
+            start: 0,
+            furthest_seen: 0,
+            is_replay: false,
+            edits: Vec::new(),
+        };
+        branch.run_to_start();
+        for output in branch.head.session.output().iter() {
             if let OutputKind::Refused(problem) = &output.kind {
                 return Err(Refusal { line: output.line, problem: problem.clone() });
             }
         }
-        checkpoints.add(&head);
-        let mut marks = Marks::default();
-        marks.read(&head.session);
-        let start = head.session.now();
-        let edits = Vec::new();
-        Ok(Self { head, checkpoints, marks, start, furthest_seen: start, is_replay: false, edits })
+        branch.checkpoints.add(&branch.head);
+        branch.marks.read(&branch.head.session);
+        branch.start = branch.head.session.now();
+        branch.furthest_seen = branch.start;
+        Ok(branch)
+    }
+
+    /// Runs as far as `start-here`, or else the lines that build the scene.
+    fn run_to_start(&mut self) {
+        let Some(line) = self.head.session.start_line() else {
+            return self.head.session.run_setup();
+        };
+        self.run_head(u32::MAX, &|session| session.has_come_to(line) || session.run_script(1));
     }
 
     /// The branch that shares this one's past up to `from`, and goes on with `lines`.

@@ -39,7 +39,7 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    /// Opens a script at the moment its scene is set.
+    /// Opens a script at its `start-here`, or else at the moment its scene is set.
     pub fn new(script: &str) -> Result<Self, Refusal> {
         Ok(Self {
             branch: Branch::new(script)?,

@@ -2,9 +2,8 @@
 
 use super::Focus;
 use crate::session::Session;
-use crate::syntax::{Command, Detail, View};
+use crate::syntax::{Colouring, Command, Detail, Framing, View};
 
-/// The `focus` that opens the Quorum view, until the script names another focus or a view.
 const RAFT_LOG: &str = "raft-log";
 
 /// The details that someone has asked to show or hide. A later choice overrides an earlier one.
@@ -14,9 +13,96 @@ pub struct Details(Vec<(Detail, bool)>);
 impl Details {
     /// Whether to draw `detail`. Unless someone has chosen, it is drawn if it `matters`.
     pub fn shows(&self, detail: Detail, matters: bool) -> bool {
-        let chosen = self.0.iter().rfind(|(it, _)| *it == detail);
-        chosen.map_or(matters, |(_, is_shown)| *is_shown)
+        self.choice_of(detail).unwrap_or(matters)
     }
+
+    /// Each detail that has been chosen, once.
+    pub fn chosen(&self) -> Vec<(Detail, bool)> {
+        Detail::ALL.iter().filter_map(|&it| Some((it, self.choice_of(it)?))).collect()
+    }
+
+    fn choice_of(&self, detail: Detail) -> Option<bool> {
+        self.0.iter().rfind(|(it, _)| *it == detail).map(|(_, is_shown)| *is_shown)
+    }
+}
+
+/// One choice of a script. A line that chooses the same again makes a new choice.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chosen<T> {
+    pub line: u32,
+    pub value: T,
+}
+
+/// The latest choices of the lines that have run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scripted {
+    pub view: Option<Chosen<View>>,
+    /// A topic, and the index of one of its partitions.
+    pub partition: Option<Chosen<(String, usize)>>,
+    pub colouring: Option<Chosen<Colouring>>,
+    pub spotlight: Option<Chosen<Vec<String>>>,
+    pub details: Vec<(Detail, bool)>,
+    /// The line of a `focus=raft-log`, which opens the Quorum view until the script names another
+    /// focus or a view.
+    raft_log: Option<u32>,
+}
+
+impl Scripted {
+    pub fn of(session: &Session) -> Scripted {
+        let mut scripted = Scripted::default();
+        for statement in session.statements_run() {
+            let line = statement.line;
+            match &statement.command {
+                Command::Show(value) => {
+                    scripted.colouring = Some(Chosen { line, value: value.clone() })
+                }
+                Command::View(framing) => scripted.take_in(line, framing, session),
+                Command::Say { framing, .. } => {
+                    // A spotlight points at what one caption speaks of, and goes out with it.
+                    scripted.spotlight = Some(Chosen { line, value: Vec::new() });
+                    scripted.take_in(line, framing, session);
+                }
+                _ => {}
+            }
+        }
+        if let Some(line) = scripted.raft_log {
+            scripted.view = Some(Chosen { line, value: View::Quorum });
+            scripted.details.push((Detail::MetadataLog, true));
+        }
+        scripted
+    }
+
+    fn take_in(&mut self, line: u32, framing: &Framing, session: &Session) {
+        fn choose<T>(choice: &mut Option<Chosen<T>>, line: u32, value: Option<T>) {
+            if let Some(value) = value {
+                *choice = Some(Chosen { line, value });
+            }
+        }
+        let focus = framing.focus.as_deref();
+        let subject = focus.filter(|&it| it != RAFT_LOG);
+        let spotlight = Some(&framing.spotlight).filter(|names| !names.is_empty());
+        choose(&mut self.view, line, framing.view);
+        choose(&mut self.partition, line, subject.map(|it| partition_named(it, session)));
+        choose(&mut self.colouring, line, framing.colouring.clone());
+        choose(&mut self.spotlight, line, spotlight.cloned());
+        self.details.extend(&framing.details);
+        if framing.view.is_some() || focus.is_some() {
+            self.raft_log = (focus == Some(RAFT_LOG)).then_some(line);
+        }
+    }
+}
+
+/// A topic's name stands for its first partition, even if it ends in a number.
+fn partition_named(name: &str, session: &Session) -> (String, usize) {
+    let creates = |command: &Command| matches!(command, Command::Topic(it) if it.name == name);
+    let is_topic = || {
+        session.world().metadata().topics.contains_key(name)
+            || session.statements().iter().any(|it| creates(&it.command))
+    };
+    let numbered =
+        name.rsplit_once('-').and_then(|(topic, index)| Some((topic, index.parse().ok()?)));
+    let (topic, index) = numbered.filter(|_| !is_topic()).unwrap_or((name, 0));
+    (topic.into(), index)
 }
 
 /// The view in force at the session's moment.
@@ -24,23 +110,13 @@ pub fn view_of(session: &Session, focus: &Focus) -> View {
     framing(session, focus).0
 }
 
+/// The colouring in force, if anyone has chosen one.
+pub fn colouring_of(session: &Session, focus: &Focus) -> Option<Colouring> {
+    focus.colouring.clone().or_else(|| Some(Scripted::of(session).colouring?.value))
+}
+
 pub(super) fn framing(session: &Session, focus: &Focus) -> (View, Details) {
-    let (mut view, mut details) = (View::default(), Vec::new());
-    let mut is_on_raft_log = false;
-    for statement in session.statements_run() {
-        let (Command::View(framing) | Command::Say { framing, .. }) = &statement.command else {
-            continue;
-        };
-        view = framing.view.unwrap_or(view);
-        details.extend(&framing.details);
-        if framing.view.is_some() || framing.focus.is_some() {
-            is_on_raft_log = framing.focus.as_deref() == Some(RAFT_LOG);
-        }
-    }
-    if is_on_raft_log {
-        view = View::Quorum;
-        details.push((Detail::MetadataLog, true));
-    }
+    let Scripted { view, mut details, .. } = Scripted::of(session);
     details.extend(&focus.details);
-    (focus.view.unwrap_or(view), Details(details))
+    (focus.view.or(view.map(|it| it.value)).unwrap_or_default(), Details(details))
 }

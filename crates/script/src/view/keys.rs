@@ -5,7 +5,7 @@ use highwater_engine::sim::World;
 use highwater_engine::types::TopicPartition;
 
 use super::partition::on_disk;
-use super::{Focus, MOST_COUNTED, Stage};
+use super::{Focus, MOST_COUNTED, Stage, colouring_of};
 use crate::session::Session;
 use crate::syntax::{ClientKind, Colouring, Command};
 
@@ -43,9 +43,9 @@ pub struct KeyLabel {
 
 pub(super) fn add_keys(session: &Session, focus: &Focus, stage: &mut Stage) {
     let (world, Some(topic)) = (session.world(), &stage.topic) else { return };
-    let (named, scripted) = read_script(session);
+    let named = named_keys(session);
     let natural = if topic.cleanup_policy.compacts { Colouring::Keys } else { Colouring::Epochs };
-    let colouring = focus.colouring.as_ref().or(scripted).cloned().unwrap_or(natural);
+    let colouring = colouring_of(session, focus).unwrap_or(natural);
     let followed = match &colouring {
         Colouring::Epochs => return stage.keys = Keys { colouring, named, loads: Vec::new() },
         Colouring::Keys => None,
@@ -67,9 +67,9 @@ pub(super) fn add_keys(session: &Session, focus: &Focus, stage: &mut Stage) {
     stage.keys = Keys { loads: loads(counts.collect()), colouring, named };
 }
 
-/// The keys that the script has named so far, and its latest `show`.
-fn read_script(session: &Session) -> (Vec<String>, Option<&Colouring>) {
-    let (mut named, mut colouring) = (Vec::new(), None);
+/// The keys that the script has named so far.
+fn named_keys(session: &Session) -> Vec<String> {
+    let mut named = Vec::new();
     for statement in session.statements_run() {
         let keys = match &statement.command {
             Command::Send(send) => send.key.as_slice(),
@@ -78,10 +78,6 @@ fn read_script(session: &Session) -> (Vec<String>, Option<&Colouring>) {
                 _ => continue,
             },
             Command::Set(set) => set.keys.as_deref().unwrap_or_default(),
-            Command::Show(shown) => {
-                colouring = Some(shown);
-                continue;
-            }
             _ => continue,
         };
         for key in keys {
@@ -90,7 +86,7 @@ fn read_script(session: &Session) -> (Vec<String>, Option<&Colouring>) {
             }
         }
     }
-    (named, colouring)
+    named
 }
 
 fn label(offset: i64, record: &Record, named: &[String], followed: Option<&str>) -> KeyLabel {

@@ -23,7 +23,7 @@ mod work;
 pub use controls::{control_line, sibling_line};
 pub use events::{Event, EventReader, Tone};
 pub use flights::flights;
-pub use framing::{Details, view_of};
+pub use framing::{Chosen, Details, Scripted, colouring_of, view_of};
 pub use group_model::*;
 pub use keys::{KeyLabel, Keys, Load};
 pub use model::*;

@@ -1,8 +1,10 @@
 //! One run, and how it is being looked at.
 
+mod framing;
+
 use super::scenes::{self, Scene};
 use super::{Clock, Compared, Playback, Player, Refused};
-use highwater_script::view::{self, Focus, Stage};
+use highwater_script::view::{self, Focus, Scripted, Stage};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
@@ -29,14 +31,28 @@ pub struct Run {
     scene: Option<(&'static Scene, u64)>,
     /// A topic to bring into view once the cluster has it.
     awaited_topic: Option<String>,
+    /// The user has chosen a topic since the script was last followed, and so has the last word.
+    has_new_topic: bool,
+    /// The script's choices when it was last followed.
+    scripted: Scripted,
+    /// The names of what is lit, while the rest of the stage is dimmed.
+    pub spotlight: Vec<String>,
 }
 
 impl Run {
     pub(super) fn new(script: &str, clock: Rc<dyn Clock>) -> Result<Run, Refused> {
         let player = Player::new(script, clock)?;
-        let (focus, stage) = Default::default();
-        let mut run =
-            Run { player, focus, stage, compared: None, scene: None, awaited_topic: None };
+        let mut run = Run {
+            player,
+            focus: Focus::default(),
+            stage: Rc::default(),
+            compared: None,
+            scene: None,
+            awaited_topic: None,
+            has_new_topic: false,
+            scripted: Scripted::default(),
+            spotlight: Vec::new(),
+        };
         run.set_scene();
         Ok(run)
     }
@@ -44,8 +60,9 @@ impl Run {
     /// Plays another script. Undo brings this one back.
     pub(super) fn open(&mut self, script: &str) -> Result<(), Refused> {
         self.player.restart(script)?;
-        (self.focus, self.compared, self.awaited_topic) = (Focus::default(), None, None);
+        self.compared = None;
         self.set_scene();
+        self.frame_as_scripted();
         Ok(())
     }
 
@@ -66,6 +83,7 @@ impl Run {
     /// The topic may be one that is still being created.
     pub fn show(&mut self, topic: String, partition: usize) {
         (self.awaited_topic, self.focus.partition) = (Some(topic), partition);
+        self.has_new_topic = true;
     }
 
     /// The topic in view, or the one that will be.

@@ -1,0 +1,64 @@
+//! Who decides what the stage shows. The script does, as of the moment in view. A user's own choice
+//! holds until the script next chooses the same thing, or a talk comes to a step.
+
+use super::Run;
+use crate::store::Store;
+use highwater_script::syntax::Framing;
+use highwater_script::view::{Scripted, colouring_of};
+
+impl Run {
+    /// Gives way to each choice that the script has made, or taken back, since the last call.
+    pub(in crate::store) fn follow_script(&mut self) {
+        if self.player.timeline.is_seeking() {
+            return;
+        }
+        let now = Scripted::of(self.player.session());
+        let before = std::mem::take(&mut self.scripted);
+        if now.view != before.view {
+            self.focus.view = None;
+        }
+        if now.colouring != before.colouring {
+            self.focus.colouring = None;
+        }
+        if now.details != before.details {
+            self.focus.details.clear();
+        }
+        if now.spotlight != before.spotlight {
+            self.spotlight = now.spotlight.clone().map(|it| it.value).unwrap_or_default();
+        }
+        if now.partition != before.partition && !self.has_new_topic {
+            self.focus.topic.clear();
+            let (topic, index) = now.partition.clone().map(|it| it.value).unzip();
+            (self.awaited_topic, self.focus.partition) = (topic, index.unwrap_or(0));
+        }
+        (self.scripted, self.has_new_topic) = (now, false);
+    }
+
+    /// Drops the user's choices, so that the stage is as the script alone would have it.
+    pub(in crate::store) fn frame_as_scripted(&mut self) {
+        (self.focus, self.scripted, self.spotlight) = Default::default();
+        (self.awaited_topic, self.has_new_topic) = (None, false);
+        self.follow_script();
+    }
+}
+
+impl Store {
+    /// What is on the stage, whoever chose it. [`Framing::line`] and [`Framing::options`] write it
+    /// as script words.
+    pub fn framing(&self) -> Framing {
+        let (stage, focus) = (self.stage(), &self.run.focus);
+        let subject = stage.topic.as_ref().map(|topic| match focus.partition {
+            0 => topic.name.clone(),
+            index => format!("{}-{index}", topic.name),
+        });
+        let has_keys = !stage.keys.named.is_empty();
+        Framing {
+            view: Some(stage.view),
+            focus: subject,
+            colouring: colouring_of(self.session(), focus)
+                .or_else(|| has_keys.then(|| stage.keys.colouring.clone())),
+            details: stage.details.chosen(),
+            spotlight: self.run.spotlight.clone(),
+        }
+    }
+}

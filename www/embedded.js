@@ -22,6 +22,7 @@ export async function embed(host, removal) {
   });
   removal.throwIfAborted();
   if (mounted.failure) throw errorOf(mounted.failure);
+  mounted.playground?.fit(host, mounted.root);
   return new Embedded(host, mounted, removal);
 }
 

@@ -1,9 +1,13 @@
 // Defines <kafka-playground>. Everything else is fetched when one nears the viewport or is called.
+import { answerFrames } from "./frame-height.js";
 import sizing from "./generated/highwater.css";
 
 /** @typedef {import("./embedded.js").Embedded} Embedded */
 /** @typedef {import("./package/highwater.js").KafkaPlayground} Declared */
 
+/** The attributes that say where the script is, and those that can change under a run. */
+const SOURCES = ["src", "lesson"];
+const OPTIONS = ["controls", "panels", "view", "topic", "show", "hide", "translation", "rows", "height"];
 const NEAR = "400px";
 /** In both languages, since the Japanese could not be fetched either. */
 const UNLOADED = {
@@ -18,7 +22,7 @@ let sheet;
 
 /** @implements {Declared} */
 export class KafkaPlayground extends Base {
-  static observedAttributes = ["src", "lesson", "controls", "panels", "language"];
+  static observedAttributes = [...SOURCES, ...OPTIONS, "language"];
 
   /** @type {Promise<Embedded> | undefined} */
   #loading;
@@ -26,6 +30,7 @@ export class KafkaPlayground extends Base {
   #loaded;
   #removal = new AbortController();
   #isOnScreen = false;
+  #ownSheet = new CSSStyleSheet();
   #nearness = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && this.#load(), { rootMargin: NEAR });
   #visibility = new IntersectionObserver((seen) => {
     this.#isOnScreen = Boolean(seen.at(-1)?.isIntersecting);
@@ -35,7 +40,7 @@ export class KafkaPlayground extends Base {
   constructor() {
     super();
     if (!sheet) (sheet = new CSSStyleSheet()).replaceSync(sizing);
-    this.attachShadow({ mode: "open", delegatesFocus: true }).adoptedStyleSheets = [sheet];
+    this.attachShadow({ mode: "open", delegatesFocus: true }).adoptedStyleSheets = [sheet, this.#ownSheet];
     this.#keepPlace("");
   }
 
@@ -62,8 +67,9 @@ export class KafkaPlayground extends Base {
   attributeChangedCallback(name, before, after) {
     if (name === "language" && after !== null) this.lang = after;
     else if (name === "language") this.removeAttribute("lang");
+    if (name === "height") this.#keepHeight(Number(after));
     if (!this.#loading || before === after) return;
-    if (this.#loaded && name !== "src" && name !== "lesson") this.#loaded.configure();
+    if (this.#loaded && !SOURCES.includes(name)) this.#loaded.configure();
     else if (name !== "language") {
       this.#unload();
       this.#load();
@@ -174,6 +180,14 @@ export class KafkaPlayground extends Base {
     this.#keepPlace("");
   }
 
+  /**
+   * Not every browser's style sheets can read a length from an attribute.
+   * @param {number} height
+   */
+  #keepHeight(height) {
+    this.#ownSheet.replaceSync(height > 0 ? `:host { --highwater-height: ${height}px }` : "");
+  }
+
   /** @param {string} textContent */
   #keepPlace(textContent) {
     this.shadowRoot?.replaceChildren(Object.assign(document.createElement("div"), { className: "root", textContent }));
@@ -182,4 +196,5 @@ export class KafkaPlayground extends Base {
 
 if (globalThis.customElements && !customElements.get("kafka-playground")) {
   customElements.define("kafka-playground", KafkaPlayground);
+  answerFrames();
 }

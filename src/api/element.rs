@@ -1,7 +1,8 @@
 //! What a `<kafka-playground>`'s attributes ask for.
 
+use super::fit::Fit;
 use super::playground::Playground;
-use super::source::{lesson_of, read_script};
+use super::source::{lesson_of, read_script, read_translation};
 use super::{Failure, RealTime};
 use crate::store::course::is_about_the_quorum;
 use crate::store::talk::TalkAction;
@@ -11,7 +12,7 @@ use highwater_script::language::Language;
 use highwater_script::rewrite::without_secrets;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
-use web_sys::Element;
+use web_sys::{Element, HtmlElement};
 
 #[wasm_bindgen]
 impl Playground {
@@ -34,13 +35,24 @@ impl Playground {
         Ok(Playground::of(store))
     }
 
+    /// Keeps `root`, in which it has been mounted, as tall as it needs. A slide keeps its shape.
+    pub fn fit(&mut self, host: Element, root: HtmlElement) {
+        if !host.has_attribute("present") {
+            self.fit = Some(Fit::keep(self.store.clone(), host, root));
+        }
+    }
+
     /// Follows a change of the element's attributes.
     pub fn configure(&self, host: Element) -> Result<(), Failure> {
         let options = self.store.read(|store| {
             options_of(&host, store.authored.as_ref().map_or("", Authored::script))
         })?;
         self.store.dispatch(Action::SetOptions(Rc::new(options)));
-        yew::platform::spawn_local(follow_language(self.store.clone(), host));
+        let (store, fit) = (self.store.clone(), self.fit.as_ref().map(Rc::downgrade));
+        yew::platform::spawn_local(async move {
+            follow_language(store, host).await;
+            fit.and_then(|fit| fit.upgrade()).inspect(|fit| fit.measure_afresh());
+        });
         Ok(())
     }
 }
@@ -54,13 +66,7 @@ fn language_of(host: &Element) -> Language {
 
 async fn follow_language(store: StoreHandle, host: Element) {
     let language = language_of(&host);
-    let captions = match lesson_of(&host).filter(|_| language != Language::English) {
-        // A lesson of the site's own may have no translation.
-        Some(lesson) => {
-            assets::json(&format!("lessons/{}/{lesson}.json", language.tag())).await.ok()
-        }
-        None => None,
-    };
+    let captions = read_translation(&host, language).await;
     _ = assets::load_language(language).await;
     // The attribute may have changed again meanwhile.
     if language == language_of(&host) {
@@ -70,12 +76,12 @@ async fn follow_language(store: StoreHandle, host: Element) {
 }
 
 fn options_of(host: &Element, script: &str) -> Result<Options, String> {
-    let controls = host.get_attribute("controls").unwrap_or(Options::DEFAULT_CONTROLS.into());
-    let panels = host.get_attribute("panels").unwrap_or_else(|| {
-        let needs_quorum = lesson_of(host).is_some() && is_about_the_quorum(script);
-        [Options::DEFAULT_PANELS, if needs_quorum { "controllers" } else { "" }].join(",")
-    });
-    Options::of_element(&controls, &panels)
+    let names = ["controls", "panels", "view", "topic", "show", "hide"].into_iter();
+    let mut given: Vec<_> = names.filter_map(|it| Some((it, host.get_attribute(it)?))).collect();
+    if !host.has_attribute("panels") && lesson_of(host).is_some() && is_about_the_quorum(script) {
+        given.push(("panels", "clients,controllers".into()));
+    }
+    Options::of_element(&given)
 }
 
 fn autoplay_of(host: &Element) -> Option<bool> {

@@ -3,6 +3,7 @@
 //! A call that fails throws a [`Failure`]. Moments are simulated milliseconds.
 
 mod element;
+mod fit;
 mod playground;
 mod run;
 mod source;

@@ -1,5 +1,6 @@
 //! A store and the Yew app that shows it. www/mount.js wraps it.
 
+use super::fit::Fit;
 use super::run::Run;
 use super::{Failure, RealTime, to_js};
 use crate::shell::{self, App, AppProps};
@@ -15,11 +16,12 @@ pub struct Playground {
     pub(super) store: StoreHandle,
     app: Option<AppHandle<App>>,
     subscription: Option<Subscription>,
+    pub(super) fit: Option<Rc<Fit>>,
 }
 
 impl Playground {
     pub(super) fn of(store: StoreHandle) -> Playground {
-        Playground { store, app: None, subscription: None }
+        Playground { store, app: None, subscription: None, fit: None }
     }
 }
 

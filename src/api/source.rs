@@ -1,6 +1,7 @@
 //! Where an element's script comes from: its `src`, its `lesson`, or its own text.
 
 use crate::assets;
+use crate::store::talk::Translation;
 use gloo::net::http::Request;
 use highwater_script::language::Language;
 use web_sys::{Element, Node};
@@ -37,6 +38,18 @@ pub async fn read_script(host: &Element, language: Language) -> Result<String, S
         };
         t!("{attribute}: there is no script at {url} ({why}).")
     })
+}
+
+/// The captions in `language`: the element's `translation`, or else its lesson's. Without one they
+/// stay as the script has them.
+pub async fn read_translation(host: &Element, language: Language) -> Option<Translation> {
+    if language == Language::English {
+        return None;
+    }
+    let of_lesson =
+        || Some(assets::locate(&format!("lessons/{}/{}.json", language.tag(), lesson_of(host)?)));
+    let url = host.get_attribute("translation").filter(|it| !it.is_empty()).or_else(of_lesson)?;
+    serde_json::from_str(&download(&url).await.ok()?).ok()
 }
 
 enum Absence {

@@ -23,15 +23,31 @@ pub fn use_size(node: NodeRef) -> Size {
         let element = node.cast::<Element>().expect("the node is rendered before its effect");
         setter.set(measure(&element));
         let measured = element.clone();
-        let on_resize = Closure::<dyn Fn()>::new(move || setter.set(measure(&measured)));
-        let observer = ResizeObserver::new(on_resize.as_ref().unchecked_ref()).unwrap_throw();
-        observer.observe(&element);
-        move || {
-            observer.disconnect();
-            drop(on_resize);
-        }
+        let watch = SizeWatch::new(&element, move || setter.set(measure(&measured)));
+        move || drop(watch)
     });
     *size
+}
+
+/// Tells of each change of an element's size, until it is dropped.
+pub struct SizeWatch {
+    observer: ResizeObserver,
+    _on_resize: Closure<dyn Fn()>,
+}
+
+impl SizeWatch {
+    pub fn new(element: &Element, on_resize: impl Fn() + 'static) -> SizeWatch {
+        let on_resize = Closure::<dyn Fn()>::new(on_resize);
+        let observer = ResizeObserver::new(on_resize.as_ref().unchecked_ref()).unwrap_throw();
+        observer.observe(element);
+        SizeWatch { observer, _on_resize: on_resize }
+    }
+}
+
+impl Drop for SizeWatch {
+    fn drop(&mut self) {
+        self.observer.disconnect();
+    }
 }
 
 fn measure(element: &Element) -> Size {

@@ -77,13 +77,18 @@ fn use_render_when(store: StoreHandle, is_stale: Box<dyn Fn(&Store) -> bool + 's
 /// focus, and a key that comes then is lost. This finishes the work for each change in one go.
 #[hook]
 pub fn use_unbroken_renders() {
-    // The first poll does all the work. Two flushes that are awaited wake each other without end.
-    let finish = || spawn_local(async { _ = flush().now_or_never() });
+    let finish = || spawn_local(async { render_now() });
     let store = use_store();
     use_memo(store, |store| {
         finish();
         store.on_change(finish)
     });
+}
+
+/// Does the renders and effects that are due.
+pub fn render_now() {
+    // The first poll does all the work. Two flushes that are awaited wake each other without end.
+    _ = flush().now_or_never();
 }
 
 impl StoreHandle {

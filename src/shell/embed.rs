@@ -7,11 +7,12 @@ use super::story::Story;
 use super::transport::Transport;
 use crate::hooks::{use_language, use_options, use_selector, use_store};
 use crate::panels::console::Console;
+use crate::store::talk::TalkAction;
 use crate::store::{Action, Control, Panel, Side};
 use crate::talk::Narration;
-use crate::views::Stage;
 use crate::views::logs::{Legend, Network};
-use crate::widgets::Button;
+use crate::views::{Stage, ViewSwitch};
+use crate::widgets::{Button, Icon, IconButton};
 use highwater_script::language::Language;
 use yew::prelude::*;
 
@@ -22,15 +23,25 @@ pub fn Embed() -> Html {
     let has_side = use_selector(|store| store.ui.side != Side::Story);
     let source = use_selector(|store| store.authored.as_ref().and_then(|it| it.source()));
     let has_console = options.has_control(Control::Menus);
+    let has_timeline = !is_narrated
+        || options.has_control(Control::Timeline)
+        || options.has_control(Control::Speed);
     html! {
         <div class="embed">
+            if options.has_control(Control::Views) { <div class="embed-views"><ViewSwitch /></div> }
             <Toolbar />
             <div class="embed-stage"><Stage /></div>
-            if is_narrated { <Narration /> } else { <CaptionBar /> }
-            <div class="embed-transport">
-                <Transport />
-                if !is_narrated { <Button onclick={store.callback(Action::Reset)}>{ t!("Reset") }</Button> }
-            </div>
+            if is_narrated {
+                <div class="embed-foot"><Narration />if !has_timeline { <PlayButton /> }</div>
+            } else {
+                <CaptionBar />
+            }
+            if has_timeline {
+                <div class="embed-transport">
+                    <Transport />
+                    if !is_narrated { <Button onclick={store.callback(Action::Reset)}>{ t!("Reset") }</Button> }
+                </div>
+            }
             if options.has_panel(Panel::Legend) { <div class="embed-legend"><Legend /></div> }
             if options.has_panel(Panel::Events) {
                 <div class="embed-panel"><Story />if has_console { <Console /> }</div>
@@ -47,4 +58,13 @@ pub fn Embed() -> Html {
             if has_side { <div class="embed-side"><SidePanel /></div> }
         </div>
     }
+}
+
+/// All that a figure with steps needs of the transport, since anything that moves must be stoppable.
+#[component]
+fn PlayButton() -> Html {
+    let (store, is_playing) = (use_store(), use_selector(|store| store.run.player.playing));
+    let (icon, label) =
+        if is_playing { (Icon::PAUSE, t!("Pause")) } else { (Icon::PLAY, t!("Play")) };
+    html! { <IconButton {icon} {label} onclick={store.callback(TalkAction::SetPlaying(!is_playing))} /> }
 }

@@ -171,7 +171,7 @@ impl Store {
             Action::ShowRoutineTraffic(shows) => self.ui.shows_routine_traffic = shows,
             Action::SetTheme(theme) => self.ui.theme = Some(theme),
             Action::SetLanguage(language) => self.set_language(language),
-            Action::SetOptions(options) => self.options = options,
+            Action::SetOptions(options) => self.set_options(options),
             Action::SetResting(is_resting) => self.ui.is_resting = is_resting,
             Action::Demo(action) => self.reduce_demo(action)?,
             Action::Logs(action) => self.reduce_logs(action)?,

@@ -190,6 +190,7 @@ impl Store {
         self.study_catch_up();
         self.report_catch_up();
         self.follow_compared_run();
+        self.keep_authored_framing();
         self.fit_view();
         self.run.refresh();
         self.since_refresh_us = 0;

@@ -8,6 +8,9 @@ use highwater_script::rewrite::without_speaker_notes;
 /// highwater.css keeps room for no more rows than this.
 const MOST_ROWS: usize = 10;
 
+const DEFAULT_CONTROLS: &str = "acks,min-isr,kill,menus,why";
+const DEFAULT_PANELS: &str = "clients";
+
 /// A run, and the attributes of the element that is to show it.
 #[derive(Clone, PartialEq)]
 pub struct Embedding {
@@ -32,8 +35,8 @@ impl Embedding {
         Embedding {
             script: store.shareable_script(),
             keeps_notes: false,
-            controls: Options::DEFAULT_CONTROLS.split(',').collect(),
-            panels: Options::DEFAULT_PANELS.split(',').collect(),
+            controls: DEFAULT_CONTROLS.split(',').collect(),
+            panels: DEFAULT_PANELS.split(',').collect(),
             theme: None,
             brokers: cast.brokers.len(),
             groups: cast.groups.len(),
@@ -54,8 +57,8 @@ impl Embedding {
     pub fn attributes(&self) -> Vec<(&'static str, String)> {
         let is_english = self.language == Language::English;
         let all = [
-            ("controls", list(&self.controls, &Options::CONTROLS, Options::DEFAULT_CONTROLS)),
-            ("panels", list(&self.panels, &Options::PANELS, Options::DEFAULT_PANELS)),
+            ("controls", list(&self.controls, &Options::CONTROLS, DEFAULT_CONTROLS)),
+            ("panels", list(&self.panels, &Options::PANELS, DEFAULT_PANELS)),
             ("rows", Some(self.rows().to_string())),
             ("theme", self.theme.map(|theme| theme.name().into())),
             ("language", (!is_english).then(|| self.language.tag().into())),

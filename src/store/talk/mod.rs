@@ -34,7 +34,7 @@ pub struct TalkState {
     /// None unless a script with captions is being stepped through.
     under_way: Option<Talk>,
     pub presenting: Option<Presenting>,
-    translation: Rc<Translation>,
+    pub(super) translation: Rc<Translation>,
     /// A caption that has been typed and not yet added.
     pub draft: Words,
     /// A step's new words, while they are being typed.

@@ -192,7 +192,8 @@ fn an_element_without_the_kill_control_offers_no_kill() {
     let mut visit = Visit::at_end_of(EVERYTHING);
     let kills = |visit: &Visit| visit.offers(&broker(1)).iter().any(|offer| offer.text == "Kill");
     assert!(kills(&visit));
-    visit.0.apply(Action::SetOptions(Options::of_element("menus", "").unwrap().into())).unwrap();
+    let options = Options::of_element(&[("controls", "menus"), ("panels", "")]).unwrap();
+    visit.0.apply(Action::SetOptions(options.into())).unwrap();
     assert!(!kills(&visit));
 }
 

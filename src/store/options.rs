@@ -87,6 +87,7 @@ impl Options {
                 view: view.and_then(|listed| listed.first().copied()),
                 focus: topic.map(String::from),
                 details,
+                ..Framing::default()
             },
         })
     }
@@ -167,7 +168,12 @@ mod tests {
         let expected = Options::Element {
             controls: Some(vec![Control::Acks, Control::Kill]),
             panels: Vec::new(),
-            framing: Framing { view: Some(View::Groups), focus: Some("Orders".into()), details },
+            framing: Framing {
+                view: Some(View::Groups),
+                focus: Some("Orders".into()),
+                details,
+                ..Framing::default()
+            },
         };
         assert_eq!(options, Ok(expected));
     }

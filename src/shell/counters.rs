@@ -2,6 +2,7 @@
 
 use crate::hooks::{use_options, use_selector, use_store};
 use crate::store::{Action, Control, Counter, Question, Subject};
+use highwater_script::syntax::Detail;
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -14,6 +15,10 @@ pub struct CountersProps {
 pub fn Counters(&CountersProps { of_compared_run }: &CountersProps) -> Html {
     let (store, options) = (use_store(), use_options());
     let counters = use_selector(move |store| store.stage_of(of_compared_run).counters);
+    // Harm is told in any figure, unless its author has hidden the counters.
+    let (matter, tell_harm) = use_selector(|store| {
+        (store.shows(Detail::Counters), store.stage().details.shows(Detail::Counters, true))
+    });
     let all = [
         (Counter::Acked, counters.acked),
         (Counter::Failed, counters.failed),
@@ -39,10 +44,13 @@ pub fn Counters(&CountersProps { of_compared_run }: &CountersProps) -> Html {
             </div>
         }
     };
-    let is_shown = |&(counter, count): &(Counter, u64)| {
-        count > 0 || matches!(counter, Counter::Acked | Counter::Lost)
+    let is_shown = |&(counter, count): &(Counter, u64)| match counter {
+        Counter::Acked => matter,
+        Counter::Lost if matter => true,
+        _ => tell_harm && count > 0,
     };
-    html! { <dl class="counters">{ for all.into_iter().filter(is_shown).map(draw) }</dl> }
+    let shown: Vec<_> = all.into_iter().filter(is_shown).collect();
+    html! { if !shown.is_empty() { <dl class="counters">{ for shown.into_iter().map(draw) }</dl> } }
 }
 
 /// Its `data-counter`, its name, and what it counts.

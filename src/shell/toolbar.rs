@@ -25,15 +25,19 @@ pub fn Toolbar() -> Html {
     });
     let topic = use_selector(|store| store.stage().topic.clone());
     let is_named = producers.len() > 1;
+    let [has_acks, has_min_isr] =
+        use_selector(|store| [Control::Acks, Control::MinIsr].map(|it| store.shows_setting(it)));
+    // With one replica there is nothing to choose.
+    let topic = topic.filter(|it| has_min_isr && it.replication_factor.max(it.min_isr) > 1);
     html! {
         <div class="toolbar">
             <div class="toolbar-settings">
-                if options.has_control(Control::Acks) {
+                if has_acks {
                     for (producer, acks) in producers {
                         <AcksSetting key={producer.clone()} producer={producer.clone()} {acks} {is_named} />
                     }
                 }
-                if let Some(topic) = topic.filter(|_| options.has_control(Control::MinIsr)) {
+                if let Some(topic) = topic {
                     <MinIsrSetting topic={topic.name} min_isr={topic.min_isr} replicas={topic.replication_factor} />
                 }
                 // The page has it in the controllers' inspector.

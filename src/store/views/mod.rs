@@ -1,5 +1,6 @@
 //! What each view draws of a stage, and how much of it fits. `crate::views` only draws.
 
+mod figure;
 mod links;
 pub mod logs;
 mod motion;

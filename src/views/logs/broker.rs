@@ -1,6 +1,7 @@
 //! A broker's card: its name, its state, its one button, and its replica of each partition in view.
 
 use super::replica::{Held, ReplicaCell};
+use super::shown::use_shown;
 use crate::format::{self, process_name};
 use crate::store::Subject;
 use crate::store::views::Links;
@@ -30,8 +31,10 @@ pub fn BrokerCard(
         ([column], [Some(replica)]) => Some(Held { broker: process, column, replica }),
         _ => None,
     };
-    let state = unusual_life(process).or_else(|| sole.as_ref().map(Held::role));
-    let leads = matches!(&**columns, [column] if column.leader == process.id);
+    let shown = use_shown();
+    let role = sole.as_ref().filter(|_| shown.replication).map(Held::role);
+    let state = unusual_life(process).or(role);
+    let leads = shown.replication && matches!(&**columns, [column] if column.leader == process.id);
     let rack = broker.rack.as_ref().map(|rack| t!("rack {0}", rack));
     html! {
         <div class="logs-broker logs-row" role="group" aria-label={process_name(process)}

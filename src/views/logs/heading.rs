@@ -1,5 +1,6 @@
 //! The topic in view, and what the controller says of each of its partitions.
 
+use super::shown::use_shown;
 use crate::format::id_list;
 use crate::glossary::Term;
 use crate::hooks::{use_language, use_store};
@@ -21,11 +22,12 @@ pub struct HeadingsProps {
 #[component]
 pub fn Headings(HeadingsProps { stage }: &HeadingsProps) -> Html {
     let (store, access) = (use_store(), use_access());
+    let shown = use_shown();
     let create_topic = store.callback(Action::SetDialog(Some(Dialog::Form(Form::NewTopic))));
     html! {
         <div class="logs-headings logs-row" data-alone={flag(stage.columns.len() == 1)}>
             if let Some(topic) = &stage.topic {
-                { topic_heading(topic, stage) }
+                { topic_heading(topic, stage, shown.replication) }
             } else if access.can_select {
                 <div><Button look={Look::Primary}
                     onclick={create_topic}>{ t!("Create a topic") }</Button></div>
@@ -38,7 +40,7 @@ pub fn Headings(HeadingsProps { stage }: &HeadingsProps) -> Html {
     }
 }
 
-fn topic_heading(topic: &Topic, stage: &Stage) -> Html {
+fn topic_heading(topic: &Topic, stage: &Stage, shows_replication: bool) -> Html {
     let replication = t!("replication factor {0}", topic.replication_factor);
     html! {
         <div class="logs-heading" data-topic={topic.name.clone()}>
@@ -48,7 +50,7 @@ fn topic_heading(topic: &Topic, stage: &Stage) -> Html {
             </Inspect>
             if topic.reassigning > 0 {
                 { tag(Tone::Info, t!("reassigning {0} of {1}", topic.reassigning, topic.partitions)) }
-            } else if topic.replication_factor != stage.brokers.len() && stage.columns.len() == 1 {
+            } else if shows_replication && topic.replication_factor != stage.brokers.len() && stage.columns.len() == 1 {
                 { note(replication) }
             }
             if topic.cleanup_policy.compacts { { tag(Tone::Plain, t!("compacted")) } }
@@ -69,6 +71,7 @@ fn PartitionHeading(
     PartitionHeadingProps { column, has_transactions, is_alone }: &PartitionHeadingProps,
 ) -> Html {
     use_language();
+    let shown = use_shown();
     let name = || column.name.clone();
     // Always shown where there are transactions, so that the heading keeps its height.
     let unheld = column.axis.high_watermark.filter(|_| *has_transactions);
@@ -84,12 +87,14 @@ fn PartitionHeading(
             <Inspect selection={Selection::Partition(name())} label={t!("Inspect partition {0}", name())}>
                 { name() }
             </Inspect>
-            { fact(Subject::Leader(name()), "leader", t!("leader"), id_list(column.leader.as_slice())) }
-            { fact(Subject::Isr(name()), "isr", t!("in sync (ISR)"), id_list(&column.isr)) }
+            if shown.replication {
+                { fact(Subject::Leader(name()), "leader", t!("leader"), id_list(column.leader.as_slice())) }
+                { fact(Subject::Isr(name()), "isr", t!("in sync (ISR)"), id_list(&column.isr)) }
+            }
             if !column.elr.is_empty() {
                 { fact(Subject::Isr(name()), "elr", t!("ELR"), id_list(&column.elr)) }
             }
-            if column.leader_epoch > 0 && !is_alone {
+            if column.leader_epoch > 0 && !is_alone && shown.epochs {
                 { fact(Subject::Leader(name()), "leader-epoch", t!("leader epoch"), column.leader_epoch) }
             }
             if let Some(offset) = column.axis.last_stable.or(unheld) {

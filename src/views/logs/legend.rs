@@ -1,6 +1,6 @@
 //! What each mark means. It grows with the run, so that a newcomer meets a mark when it can appear.
 
-use super::record::{Gap, Record, fate_wording, part_wording};
+use super::record::{Gap, Record, fate_wording, flush_wording, part_wording};
 use super::work::{self, Pointer};
 use crate::glossary::Term;
 use crate::hooks::{use_selector, use_store};
@@ -65,7 +65,13 @@ fn records(stage: &Stage) -> Vec<Entry> {
     }
     if stage.counters.lost > 0 {
         entries.push(of_fate(Fate::Lost));
+        entries.push((Record::ghost(Some(OFFSET)), t!("lost, and in no log")));
     }
+    entries.extend([false, true].map(|is_flushed| {
+        let cell = Cell { offset: OFFSET, ..plain };
+        let sample = Record { cell, is_flushed: Some(is_flushed), ..Record::default() };
+        (sample.draw(), flush_wording(is_flushed))
+    }));
     if stage.counters.duplicated > 0 {
         entries.push((record(Cell { is_duplicated: true, ..plain }), t!("written more than once")));
     }
@@ -106,7 +112,10 @@ fn segments(stage: &Stage) -> Vec<Entry> {
     }
     if compacts || any(|it| !it.tombstones.is_empty()) {
         let cell = Cell { offset: OFFSET, ..Cell::default() };
-        entries.push((Record { cell, key: None, is_tombstone: true }.draw(), t!("tombstone")));
+        entries.push((
+            Record { cell, is_tombstone: true, ..Record::default() }.draw(),
+            t!("tombstone"),
+        ));
     }
     entries
 }

@@ -6,6 +6,7 @@
 mod broker;
 mod consumer;
 mod flights;
+mod ghosts;
 mod group;
 mod heading;
 mod health;
@@ -17,6 +18,7 @@ mod quorum;
 mod record;
 mod replica;
 mod roster;
+mod shown;
 mod track;
 mod transaction;
 mod watermarks;
@@ -28,22 +30,24 @@ pub use network::Network;
 
 use super::ViewProps;
 use super::parts::{ViewFrame, flag};
-use crate::hooks::{use_options, use_selector, use_store, use_style};
+use crate::hooks::{use_options, use_selector, use_size, use_store, use_style};
 use crate::store::Panel;
-use crate::store::views::logs::racks_matter;
+use crate::store::views::logs::{is_stacked, racks_matter};
 use crate::store::views::{Links, is_network_slow};
 use broker::BrokerCard;
 use consumer::Consumers;
 use flights::Flights;
+use ghosts::GhostRow;
 use group::GroupLane;
 use heading::Headings;
 use health::HealthSquares;
-use highwater_script::syntax::View;
+use highwater_script::syntax::{Detail, View};
 use highwater_script::view::{Column, Group};
 use keys::KeyBar;
 use producer::ProducerPill;
 use quorum::Controllers;
 use roster::Roster;
+use shown::Shown;
 use std::rc::Rc;
 use watermarks::Watermarks;
 use wires::Wires;
@@ -65,47 +69,57 @@ pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
     let has_lane = |group: &Group| store.read(|store| store.has_lane(&stage, group));
     let groups: Vec<_> = cast.groups.iter().map(|it| (it.clone(), has_lane(it))).collect();
     let (is_slow, shows_racks) = (is_network_slow(&stage), racks_matter(&stage));
-    let has_many_partitions = stage.topic.as_ref().is_some_and(|topic| topic.partitions > 2);
+    let partitions = stage.topic.as_ref().map_or(0, |topic| topic.partitions);
+    let size = use_size(grid.clone());
+    let is_stacked = size.width > 0.0 && is_stacked(size.width / size.em.max(1.0), partitions);
+    let shown = use_selector(Shown::of);
+    let has_controllers =
+        stage.details.shows(Detail::Controllers, options.has_panel(Panel::Controllers));
     let is_wordy = cast.producers.iter().filter(|it| it.transaction.is_some()).count() > 1;
     html! {
         <ViewFrame view={View::Logs} label={t!("Partitions")} {of_compared_run}>
-            <div ref={grid} class="logs-grid" data-tight={flag(has_many_partitions)}>
-                <div class="logs-bar">
-                    <HealthSquares stage={stage.clone()} />
-                    if let Some(topic) = &stage.topic {
-                        <KeyBar topic={topic.clone()} keys={stage.keys.clone()} />
-                    }
-                </div>
-                <Headings stage={stage.clone()} />
-                if !cast.producers.is_empty() {
-                    <div class="logs-client-column" data-side="producers" data-wordy={flag(is_wordy)}>
-                        for it in &cast.producers {
-                            <ProducerPill key={&*it.process.name} producer={it.clone()} {is_slow} {motion}
-                                columns={columns.clone()} links={Links::of(&stage, &it.process)} />
+            <ContextProvider<Shown> context={shown}>
+                <div ref={grid} class="logs-grid" data-tight={flag(partitions > 2)} data-stacked={flag(is_stacked)}>
+                    <div class="logs-bar">
+                        <HealthSquares stage={stage.clone()} />
+                        if let Some(topic) = &stage.topic {
+                            <KeyBar topic={topic.clone()} keys={stage.keys.clone()} />
                         }
                     </div>
-                }
-                <div class="logs-brokers">
-                    for it in &cast.brokers {
-                        <BrokerCard key={&*it.process.name} broker={it.clone()} shows_rack={shows_racks}
-                            columns={columns.clone()} links={Links::of(&stage, &it.process)} />
+                    <Headings stage={stage.clone()} />
+                    if !cast.producers.is_empty() {
+                        <div class="logs-client-column" data-side="producers" data-wordy={flag(is_wordy)}>
+                            for it in &cast.producers {
+                                <ProducerPill key={&*it.process.name} producer={it.clone()} {is_slow} {motion}
+                                    columns={columns.clone()} links={Links::of(&stage, &it.process)} />
+                            }
+                        </div>
                     }
+                    <div class="logs-brokers">
+                        for it in &cast.brokers {
+                            <BrokerCard key={&*it.process.name} broker={it.clone()} shows_rack={shows_racks}
+                                columns={columns.clone()} links={Links::of(&stage, &it.process)} />
+                        }
+                        if stage.ghosts.iter().any(Option::is_some) {
+                            <GhostRow columns={columns.clone()} ghosts={stage.ghosts.clone()} />
+                        }
+                    </div>
+                    <Watermarks columns={columns.clone()} />
+                    <div class="logs-lanes">
+                        for (group, _) in groups.iter().filter(|(_, has_lane)| *has_lane) {
+                            <GroupLane key={group.id.as_deref().unwrap_or_default()} group={group.clone()}
+                                columns={columns.clone()} />
+                        }
+                    </div>
+                    if !groups.is_empty() { <Consumers stage={stage.clone()} groups={groups.clone()} /> }
+                    <div class="logs-foot" data-first={flag(stage.quorum.log.is_some())}>
+                        if has_controllers { <Controllers stage={stage.clone()} /> }
+                        for crowd in &cast.crowds { <Roster crowd={crowd.clone()} /> }
+                    </div>
+                    <Wires stage={stage.clone()} arrows={cast.arrows(&stage)} />
+                    <Flights />
                 </div>
-                <Watermarks columns={columns.clone()} />
-                <div class="logs-lanes">
-                    for (group, _) in groups.iter().filter(|(_, has_lane)| *has_lane) {
-                        <GroupLane key={group.id.as_deref().unwrap_or_default()} group={group.clone()}
-                            columns={columns.clone()} />
-                    }
-                </div>
-                if !groups.is_empty() { <Consumers stage={stage.clone()} groups={groups.clone()} /> }
-                <div class="logs-foot" data-first={flag(stage.quorum.log.is_some())}>
-                    if options.has_panel(Panel::Controllers) { <Controllers stage={stage.clone()} /> }
-                    for crowd in &cast.crowds { <Roster crowd={crowd.clone()} /> }
-                </div>
-                <Wires stage={stage.clone()} arrows={cast.arrows(&stage)} />
-                <Flights />
-            </div>
+            </ContextProvider<Shown>>
         </ViewFrame>
     }
 }

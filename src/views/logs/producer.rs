@@ -1,5 +1,6 @@
 //! A producer, with the records that it has yet to see acknowledged.
 
+use super::shown::use_shown;
 use super::transaction::transaction;
 use crate::hooks::use_language;
 use crate::store::Subject;
@@ -34,7 +35,10 @@ pub fn ProducerPill(props: &ProducerPillProps) -> Html {
     let in_flight: usize = outboxes.iter().map(|(_, it)| it.in_flight).sum();
     // On a quick network one record is in it for a moment, which would only flicker.
     let passing = usize::from(props.motion != Motion::Paused);
-    let shows_counts = !outboxes.is_empty() && (props.is_slow || queued + in_flight > passing);
+    let is_counting = props.is_slow && props.motion != Motion::Paused;
+    let shows_counts = !outboxes.is_empty() && (is_counting || queued + in_flight > passing);
+    let acks =
+        (use_shown().settings || producer.acks != "all").then(|| format!("acks={}", producer.acks));
     let about = |content| askable(Subject::Process(name.clone()), content);
     let trouble = |&(column, outbox): &(&Column, &Outbox)| {
         (outbox.belief.is_some() || outbox.countdown.is_some()).then(|| {
@@ -52,7 +56,7 @@ pub fn ProducerPill(props: &ProducerPillProps) -> Html {
     };
     html! {
         <Pill process={producer.process.clone()} links={links.clone()} title={t!("Producer")}
-            lines={vec![who, format!("acks={}", producer.acks)]}>
+            lines={[who].into_iter().chain(acks).collect::<Vec<_>>()}>
             // Any other acks rules idempotence out.
             if producer.acks == "all" && !producer.is_idempotent { { note(t!("not idempotent")) } }
             if outboxes.is_empty() { { note(t!("to {0}", producer.topic)) } }

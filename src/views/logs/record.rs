@@ -14,6 +14,8 @@ pub struct Record<'a> {
     pub cell: Cell,
     pub key: Option<&'a KeyLabel>,
     pub is_tombstone: bool,
+    /// Whether it has left the page cache for the disk. None where that is not drawn.
+    pub is_flushed: Option<bool>,
 }
 
 impl<'a> Record<'a> {
@@ -22,24 +24,30 @@ impl<'a> Record<'a> {
             cell: *log.cells.iter().find(|cell| cell.offset == offset)?,
             key: log.keys.iter().find(|key| key.offset == offset),
             is_tombstone: log.segments.tombstones.contains(&offset),
+            is_flushed: None,
         })
     }
 
+    /// The outline of a record that is lost, with the offset that its producer was told.
+    pub fn ghost(offset: Option<i64>) -> Html {
+        let face = offset.map_or("?".into(), face);
+        html! {
+            <span class="logs-record" data-ghost="" data-long={flag(face.chars().count() >= DIGITS)}>{ face }</span>
+        }
+    }
+
     pub fn draw(&self) -> Html {
-        let Record { cell, key, is_tombstone } = *self;
+        let Record { cell, key, is_tombstone, is_flushed } = *self;
         let offset = cell.offset.to_string();
         let face = match cell.part {
             Some(Part::CommitMarker) => Icon::DONE.draw(),
             Some(Part::AbortMarker) => Icon::CROSS.draw(),
-            _ if offset.len() > DIGITS => {
-                format!("…{}", &offset[offset.len() + 1 - DIGITS..]).into()
-            }
-            _ => offset.as_str().into(),
+            _ => face(cell.offset).into(),
         };
         let is_dimmed = key.is_some_and(|key| key.is_dimmed);
         html! {
             <span class="logs-record logs-keys-hue" data-long={flag(offset.len() >= DIGITS)}
-                data-offset={offset}
+                data-offset={offset} data-flushed={is_flushed.map(|it| it.to_string())}
                 data-fate={fate_name(cell.fate)} data-part={cell.part.map(|part| part_wording(part).0)}
                 data-epoch={(cell.epoch.unsigned_abs() % EPOCH_COLOURS).to_string()}
                 data-marked={flag(cell.marked)} data-duplicated={flag(cell.is_duplicated)}
@@ -65,11 +73,23 @@ impl<'a> Record<'a> {
             }
             (None, None) => t!("Offset {0}, written in leader epoch {1}", offset, epoch),
         };
-        match self.cell.fate {
-            Fate::Committed => what,
-            fate => format!("{what} · {}", fate_wording(fate)),
-        }
+        let fate = Some(self.cell.fate).filter(|it| *it != Fate::Committed).map(fate_wording);
+        let parts = [Some(what), fate, self.is_flushed.map(flush_wording)];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
+}
+
+/// A long offset keeps its last digits, as a year does.
+fn face(offset: i64) -> String {
+    let digits = offset.to_string();
+    match digits.len() > DIGITS {
+        true => format!("’{}", &digits[digits.len() + 1 - DIGITS..]),
+        false => digits,
+    }
+}
+
+pub fn flush_wording(is_flushed: bool) -> String {
+    if is_flushed { t!("flushed to disk") } else { t!("only in the page cache") }
 }
 
 fn fate_name(fate: Fate) -> &'static str {

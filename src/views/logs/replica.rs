@@ -1,5 +1,6 @@
 //! One broker's replica of one partition: its standing, what is at stake in it, and its records.
 
+use super::shown::use_shown;
 use super::track::{Holder, log_track, share_after, slot_count};
 use crate::hooks::{use_language, use_style};
 use crate::states::Tone;
@@ -12,7 +13,7 @@ use highwater_script::view::{Column, Life, MOST_COUNTED, Move, Process, Replica,
 use yew::prelude::*;
 
 /// An axis with this many slots has room above it for the longer wording.
-const ROOMY_SLOTS: i64 = 11;
+const ROOMY_SLOTS: i64 = 8;
 
 #[derive(Properties, PartialEq)]
 pub struct ReplicaCellProps {
@@ -28,6 +29,7 @@ pub fn ReplicaCell(
     ReplicaCellProps { broker, column, replica, is_alone }: &ReplicaCellProps,
 ) -> Html {
     use_language();
+    let shown = use_shown();
     let after = replica.as_ref().map_or(0.0, |it| share_after(&column.axis, it.log.end));
     let node = use_style([("--after", after.to_string())]);
     // Where its new records come from: the producer's side, or the leader's card.
@@ -37,17 +39,21 @@ pub fn ReplicaCell(
         _ => "below",
     };
     let has_keys = replica.as_ref().is_some_and(|it| !it.log.keys.is_empty());
-    let holder = Holder { broker: &broker.name, partition: &column.name };
+    let durable_offset = replica.as_ref().map(|it| it.durable_offset).filter(|_| shown.flushes);
+    let holder = Holder { broker: &broker.name, partition: &column.name, durable_offset };
+    let is_roomy = *is_alone && slot_count(&column.axis) >= ROOMY_SLOTS;
     html! {
         <div class="logs-cell" data-partition={column.name.clone()} data-source={source}
-            data-keyed={flag(has_keys)} role="group" aria-label={column.name.clone()}>
+            data-keyed={flag(has_keys)} data-cache-told={flag(shown.page_cache)} data-epochs={flag(shown.epochs)}
+            role="group" aria-label={column.name.clone()}>
             if let Some(held) = replica.as_ref().map(|replica| Held { broker, column, replica }) {
                 <div ref={node} class="view-tags">
-                    { if *is_alone { held.epoch() } else { held.standing(false) } }
-                    { held.stake(*is_alone && slot_count(&column.axis) >= ROOMY_SLOTS) }
+                    if *is_alone && shown.epochs { { held.epoch() } }
+                    if !is_alone { { held.standing(!shown.replication) } }
+                    { held.stake(is_roomy).or_else(|| held.page_cache(is_roomy).filter(|_| shown.page_cache)).unwrap_or_default() }
                 </div>
                 { log_track(&column.axis, &held.replica.log, Some(holder)) }
-            } else {
+            } else if shown.replication {
                 <div class="view-tags">{ note(t!("no replica")) }</div>
             }
         </div>
@@ -75,10 +81,10 @@ impl Held<'_> {
         }
     }
 
-    /// Where the card tells the `role`, this leaves out what that implies.
-    pub fn standing(&self, is_alone: bool) -> Html {
+    /// Where the card tells the `role`, or replication is not drawn, only trouble is told.
+    pub fn standing(&self, only_trouble: bool) -> Html {
         let Held { broker, column, replica } = *self;
-        let is_implied = is_alone && broker.life == Life::Running;
+        let is_implied = only_trouble && broker.life == Life::Running;
         let role = match replica.role {
             ReplicaRole::Leader | ReplicaRole::InSync if is_implied => None,
             ReplicaRole::Leader => Some(self.of_leader(tag(Tone::Leader, t!("Leader")))),
@@ -123,15 +129,31 @@ impl Held<'_> {
     }
 
     /// A label over the end of the log, for acknowledged records that are in danger or lost.
-    fn stake(&self, is_roomy: bool) -> Html {
+    fn stake(&self, is_roomy: bool) -> Option<Html> {
         let (tone, words) = match (self.replica.lost, self.replica.only_here) {
-            (0, 0) => return Html::default(),
+            (0, 0) => return None,
             (0, count) if is_roomy => {
                 (Tone::Warn, t!("{0} acknowledged, only here", counted(count)))
             }
             (0, count) => (Tone::Warn, t!("{0} only here", counted(count))),
             (count, _) => (Tone::Bad, t!("{0} acknowledged, then lost", counted(count))),
         };
+        Some(self.over_log_end(tone, words))
+    }
+
+    /// What a power loss would take.
+    fn page_cache(&self, is_roomy: bool) -> Option<Html> {
+        let Replica { log, durable_offset, .. } = self.replica;
+        let (tone, words) = match log.end - durable_offset {
+            _ if log.cells.is_empty() => return None,
+            0 => (Tone::Plain, t!("all on disk")),
+            count if is_roomy => (Tone::Warn, t!("{count} only in the page cache")),
+            count => (Tone::Warn, t!("{count} unflushed")),
+        };
+        Some(self.over_log_end(tone, words))
+    }
+
+    fn over_log_end(&self, tone: Tone, words: String) -> Html {
         let label = html! { <b data-tone={tone.name()}>{ words }</b> };
         html! { <span class="logs-stake">{ self.of_offset(self.replica.log.end - 1, label) }</span> }
     }

@@ -106,6 +106,8 @@ fn RecentSlots(RecentSlotsProps { offsets, children }: &RecentSlotsProps) -> Htm
 pub struct Holder<'a> {
     pub broker: &'a str,
     pub partition: &'a str,
+    /// Records below this are drawn as flushed. None where flushing is not drawn.
+    pub durable_offset: Option<i64>,
 }
 
 pub fn log_track(axis: &Axis, log: &Log, holder: Option<Holder>) -> Html {
@@ -129,11 +131,12 @@ pub fn log_track(axis: &Axis, log: &Log, holder: Option<Holder>) -> Html {
 
 /// The record at an offset, or the gap where one has been removed.
 fn content(log: &Log, offset: i64, holder: Option<Holder>) -> Option<Html> {
-    let (label, mark) = match Record::at(log, offset) {
+    let is_flushed = holder.and_then(|it| it.durable_offset).map(|durable| offset < durable);
+    let (label, mark) = match Record::at(log, offset).map(|it| Record { is_flushed, ..it }) {
         Some(record) => (record.description(), record.draw()),
         None => Gap::at(log, offset).map(|gap| (gap.description(offset), gap.draw(offset)))?,
     };
-    let Some(Holder { broker, partition }) = holder else {
+    let Some(Holder { broker, partition, .. }) = holder else {
         return Some(html! { <span class="view-ask" title={label}>{ mark }</span> });
     };
     let subject = Subject::Offset { broker: broker.into(), partition: partition.into(), offset };

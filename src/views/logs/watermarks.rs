@@ -1,6 +1,7 @@
 //! The lines that run through all the replicas of a partition. This layer is exactly as wide as the
 //! partitions' columns, so it also tells the store how much room they have.
 
+use super::shown::use_shown;
 use super::track::{is_in_view, share_before, slot_count, use_slide};
 use crate::glossary::Term;
 use crate::hooks::{use_language, use_size, use_store, use_style};
@@ -41,7 +42,7 @@ struct WatermarkProps {
 #[component]
 fn Watermark(WatermarkProps { column }: &WatermarkProps) -> Html {
     use_language();
-    let axis = &column.axis;
+    let (axis, shown) = (&column.axis, use_shown());
     let place = |offset: Option<i64>| share_before(axis, offset.unwrap_or(0)).to_string();
     let slide = use_slide(axis.recent.end);
     let is_pinned = axis.high_watermark < Some(axis.recent.start);
@@ -61,7 +62,7 @@ fn Watermark(WatermarkProps { column }: &WatermarkProps) -> Html {
     html! {
         <div ref={node} class="logs-watermark" data-partition={column.name.clone()} data-turn={slide.turn}>
             if axis.last_stable.is_some() { <i class="logs-watermark-stable" /> }
-            if let Some(offset) = axis.high_watermark {
+            if let Some(offset) = axis.high_watermark.filter(|_| shown.replication) {
                 <i class="logs-watermark-line" data-far={flag(!is_in_view(axis, offset))} />
                 { askable(Subject::Partition(column.name.clone()), label(offset)) }
             }

@@ -8,6 +8,7 @@ mod findings;
 mod group_ledger;
 mod groups;
 mod ledger;
+mod losses;
 mod partition;
 mod quorum;
 mod records;
@@ -22,6 +23,7 @@ pub use findings::{AuditNote, Excuse, LossReason, Violation};
 pub use group_ledger::{ConsumerLedger, GroupLedger, PartitionProgress};
 pub use groups::{GroupObservation, GroupViolation, Progress};
 pub use ledger::{ClientLedger, Outcome, REMEMBERED_MS, RecordFate, TopicLedger};
+pub use losses::Losses;
 pub use transactions::{TxnObservation, TxnViolation};
 
 use self::events::EventCounts;

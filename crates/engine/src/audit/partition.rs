@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Auditor, Excuse, Scene, Violation};
+use super::{Auditor, Excuse, Losses, Scene, Violation};
 use crate::collections::{SortedMap, SortedSet};
 use crate::controller::{Decision, Elected};
 use crate::log::{Batch, Log, TransactionIndex};
@@ -40,6 +40,7 @@ pub(super) struct PartitionAudit {
     pub unregistered: SortedSet<NodeId>,
     /// The last loss of data.
     pub damage_cause: Cause,
+    pub losses: Losses,
     pub excused: Option<Excused>,
     min_isr: u32,
 }

@@ -117,12 +117,12 @@ impl Auditor {
     fn add(&mut self, scene: &mut Scene, partition: &TopicPartition, entry: &Entry<Batch>) {
         let Some(audit) = self.partitions.get(partition) else { return };
         let by_event = counts_by_event(&entry.payload);
-        let (mut found, mut copies, mut late) = (0, Vec::new(), Vec::new());
+        let (mut found, mut copies, mut late) = (Vec::new(), Vec::new(), Vec::new());
         let mut records: Vec<_> = entry.records().collect();
         records.retain(|(offset, record)| !self.was_cleaned_from(*offset, record));
         for &(offset, record) in &records {
             let Some(fate) = self.record(record.id) else { continue };
-            found += u32::from(fate.lost.is_some());
+            found.extend(fate.lost.map(|_| record.id));
             if fate.copies > 0 {
                 copies.extend((!by_event).then_some((offset, record.id)));
             } else if audit
@@ -156,8 +156,9 @@ impl Auditor {
             offset,
             count,
         });
-        if found > 0 {
-            scene.note(AuditNote::Found { partition: partition.clone(), count: found }, &[]);
+        if !found.is_empty() {
+            let count = found.len() as u32;
+            scene.note(AuditNote::Found { partition: partition.clone(), count }, &[]);
         }
         for (_, record) in records {
             self.ledger.update(record.id, |fate| {
@@ -172,6 +173,7 @@ impl Auditor {
         self.follow_transaction(scene, partition, entry);
         self.count_events(scene, partition, entry);
         let Some(audit) = self.partition_mut(partition) else { return };
+        found.into_iter().for_each(|record| audit.losses.remove(record));
         audit.log.append_copy(entry.written_at, entry);
         if !audit.track_order(&entry.payload)
             && self.must_remember_producer(scene, partition, entry)
@@ -241,6 +243,9 @@ impl Auditor {
             alike
                 .iter()
                 .for_each(|&(record, _)| self.ledger.update(record, |fate| fate.lost = note));
+            if let Some(audit) = self.partition_mut(&partition) {
+                alike.iter().for_each(|&(record, _)| audit.losses.add(record));
+            }
             if reason == LossReason::Unexplained {
                 self.report(scene, Violation::AcknowledgedRecordLost(partition));
             }

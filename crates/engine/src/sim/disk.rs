@@ -36,6 +36,13 @@ pub struct Disk {
     pub sent: SendHistory,
 }
 
+impl PartitionDirectory {
+    /// Records from this offset on are only in the page cache.
+    pub fn durable_offset(&self, now: Millis) -> Offset {
+        self.log.durable_offset(now.checked_sub(PAGE_CACHE_FLUSH_MS))
+    }
+}
+
 impl Disk {
     /// Drops what is only in the page cache, and returns how many partition records that was.
     pub(super) fn lose_power(&mut self, now: Millis) -> i64 {

@@ -2,10 +2,12 @@
 
 mod axis;
 mod clients;
+mod concerns;
 mod controls;
 mod events;
 mod flights;
 mod framing;
+mod ghosts;
 mod group_model;
 mod groups;
 mod headlines;
@@ -20,10 +22,12 @@ mod segments;
 mod transactions;
 mod work;
 
+pub use concerns::Concerns;
 pub use controls::{control_line, sibling_line};
 pub use events::{Event, EventReader, Tone};
 pub use flights::flights;
 pub use framing::{Chosen, Details, Scripted, colouring_of, view_of};
+pub use ghosts::{Ghost, Ghosts};
 pub use group_model::*;
 pub use keys::{KeyLabel, Keys, Load};
 pub use model::*;
@@ -46,6 +50,7 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
     let mut stage = Stage {
         view,
         details,
+        concerns: Concerns::of(session.statements()),
         counters: counters(session),
         quorum: quorum::quorum(session, focus),
         faults: link_faults(session),
@@ -79,6 +84,7 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
         }
         stage.producers.extend(clients::producer(world, host, &shown));
     }
+    stage.ghosts = ghosts::unheld(world, &shown, &stage.brokers);
     stage.groups = groups::groups(session, &shown);
     keys::add_keys(session, focus, &mut stage);
     stage

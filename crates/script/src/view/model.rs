@@ -2,7 +2,9 @@
 
 use highwater_engine::config::CleanupPolicy;
 
-use super::{Details, Group, KeyLabel, Keys, Part, Pending, Segments, Transaction};
+use super::{
+    Concerns, Details, Ghosts, Group, KeyLabel, Keys, Part, Pending, Segments, Transaction,
+};
 use crate::syntax::{Colouring, Detail, View};
 
 /// A count of records in a log stops here, so that a long outage does not slow each frame.
@@ -30,11 +32,14 @@ pub struct Focus {
 pub struct Stage {
     pub view: View,
     pub details: Details,
+    pub concerns: Concerns,
     pub counters: Counters,
     pub quorum: Quorum,
     pub topics: Vec<TopicHealth>,
     pub topic: Option<Topic>,
     pub columns: Vec<Column>,
+    /// One for each column.
+    pub ghosts: Vec<Option<Ghosts>>,
     pub producers: Vec<Producer>,
     pub brokers: Vec<Broker>,
     pub groups: Vec<Group>,
@@ -247,6 +252,8 @@ pub struct Replica {
     pub only_here: u64,
     /// Acknowledged records that this replica holds and the leader does not.
     pub lost: u64,
+    /// Records from this offset on are only in the page cache.
+    pub durable_offset: i64,
     pub moving: Option<Move>,
 }
 

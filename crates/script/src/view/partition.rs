@@ -134,10 +134,12 @@ impl<'a> PartitionView<'a> {
                 .or_else(|| upkeep_countdown(self.world, host, in_memory(host, &self.name)?)),
             only_here: 0,
             lost: 0,
+            durable_offset: 0,
             moving: self.moving(id, stray.start),
         };
         if let Some(directory) = host.disk.partitions.get(&self.name) {
             let log = &directory.log;
+            replica.durable_offset = directory.durable_offset(self.world.now());
             replica.log.segments = segments(directory, &self.axis, self.compacts);
             let own = in_memory(host, &self.name).map(|it| &it.transactions);
             let index = own.or(self.world.auditor().transactions(&self.name));

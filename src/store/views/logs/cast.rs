@@ -1,6 +1,7 @@
 //! Who is on the stage. Of a crowd, only those that bear on the partitions in view are drawn.
 
 use crate::store::{Panel, Store};
+use highwater_script::syntax::Detail;
 use highwater_script::view::{Broker, Group, Life, Process, Producer, Stage};
 
 /// More processes of one kind than this are a crowd.
@@ -34,8 +35,11 @@ impl Store {
         let (stage, picks) = (self.stage_of(of_compared_run), &self.logs.picks);
         let mut cast = Cast::default();
         cast.add_brokers(stage, picks);
-        if self.options.has_panel(Panel::Clients) {
+        let has_clients = self.options.has_panel(Panel::Clients);
+        if stage.details.shows(Detail::Producers, has_clients) {
             cast.add_producers(stage, picks);
+        }
+        if stage.details.shows(Detail::Consumers, has_clients) {
             cast.add_groups(stage, picks);
         }
         cast

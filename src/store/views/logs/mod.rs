@@ -16,12 +16,14 @@ use highwater_script::view;
 /// The room that is assumed until the view has been measured.
 const USUAL_ROOM: f64 = 36.0;
 const USUAL_COLUMN: f64 = 14.5;
-/// Columns are made this narrow only if the whole topic then fits.
+/// Columns are made this narrow only to fit the whole topic, or three of its partitions.
 const NARROWEST_COLUMN: f64 = 11.2;
 const COLUMN_GAP: f64 = 1.0;
 /// Records are drawn larger where one partition has the stage to itself.
 const ROOMY_SLOT: f64 = 2.45;
 const TIGHT_SLOT: f64 = 2.1;
+/// In a narrower view, clients go above and below the cards to leave room for one, two or three columns.
+const STACKED_BELOW: [f64; 3] = [44.0, 52.0, 60.0];
 const FEWEST_SLOTS: usize = 5;
 /// The Raft log shares its width with the list of decisions.
 const MOST_RAFT_SLOTS: usize = 12;
@@ -68,8 +70,7 @@ impl Store {
         let upcoming = view::Focus { topic: self.run.topic().into(), ..Default::default() };
         let partitions = view::partition_count(self.session(), &upcoming);
         let focus = &mut self.run.focus;
-        let fits_whole = partitions as f64 * NARROWEST_COLUMN <= room;
-        focus.columns = if fits_whole { partitions } else { (room / USUAL_COLUMN) as usize }.max(1);
+        focus.columns = columns(room, partitions);
         focus.slots = slots(room, focus.columns);
         focus.raft_slots = slots(room, 1).min(MOST_RAFT_SLOTS);
     }
@@ -78,6 +79,20 @@ impl Store {
     pub(in crate::store) fn reset_logs(&mut self) {
         self.logs.picks.clear();
     }
+}
+
+/// Whether records flow from top to bottom in a view of this width, and not from left to right.
+pub fn is_stacked(width: f64, partitions: usize) -> bool {
+    width < STACKED_BELOW[partitions.clamp(1, STACKED_BELOW.len()) - 1]
+}
+
+fn columns(room: f64, partitions: usize) -> usize {
+    let at_narrowest = (room / NARROWEST_COLUMN) as usize;
+    let fitting = match partitions <= at_narrowest {
+        true => partitions,
+        false => ((room / USUAL_COLUMN) as usize).max(at_narrowest.min(STACKED_BELOW.len())),
+    };
+    fitting.max(1)
 }
 
 fn slots(room: f64, columns: usize) -> usize {

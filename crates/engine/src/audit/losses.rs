@@ -1,0 +1,36 @@
+//! What a partition has lost. No log may hold these records any more, so only the auditor can tell.
+
+use super::Auditor;
+use crate::log::RecordId;
+use crate::types::TopicPartition;
+
+const MOST_NAMED: usize = 64;
+
+#[derive(Clone, Debug, Default)]
+pub struct Losses {
+    pub count: u64,
+    /// The latest of them, oldest first.
+    pub latest: Vec<RecordId>,
+}
+
+impl Losses {
+    pub(super) fn add(&mut self, record: RecordId) {
+        self.count += 1;
+        self.latest.push(record);
+        if self.latest.len() > MOST_NAMED {
+            self.latest.remove(0);
+        }
+    }
+
+    /// The record has reached the leader's log after all.
+    pub(super) fn remove(&mut self, record: RecordId) {
+        self.count = self.count.saturating_sub(1);
+        self.latest.retain(|&it| it != record);
+    }
+}
+
+impl Auditor {
+    pub fn losses(&self, partition: &TopicPartition) -> Option<&Losses> {
+        Some(&self.partitions.get(partition)?.losses).filter(|losses| losses.count > 0)
+    }
+}

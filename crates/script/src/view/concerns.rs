@@ -1,0 +1,52 @@
+//! What a script is about, so that its figure can leave the rest out.
+
+use crate::syntax::{Command, Fact, ProcessAction, Statement};
+
+/// The lines still to come count too, so that a figure keeps its parts from step to step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Concerns {
+    /// It sets or speaks of `acks` or `min.insync.replicas`.
+    pub durability: bool,
+    /// It checks whether records are lost.
+    pub loss: bool,
+    /// It cuts a node's power, or sets when Kafka flushes.
+    pub page_cache: bool,
+}
+
+impl Concerns {
+    pub(super) fn of(statements: &[Statement]) -> Concerns {
+        let mut concerns = Concerns::default();
+        for statement in statements {
+            let configs = match &statement.command {
+                Command::Cluster(cluster) => &cluster.configs[..],
+                Command::Topic(topic) => &topic.configs,
+                Command::Client(client) => &client.configs,
+                Command::Set(set) => &set.configs,
+                _ => &[],
+            };
+            let caption = match &statement.command {
+                Command::Say { text, .. } | Command::Ask { text, .. } => text,
+                _ => "",
+            };
+            let words = || {
+                caption
+                    .split(|it: char| !it.is_ascii_alphabetic() && it != '.')
+                    .map(|word| word.trim_end_matches('.'))
+            };
+            let names = |config: &str| {
+                configs.iter().any(|(name, _)| name.ends_with(config))
+                    || words().any(|word| word == config)
+            };
+            concerns.durability |= names("acks") || names("min.insync.replicas");
+            concerns.page_cache |= names("flush.messages") || names("flush.ms");
+            match &statement.command {
+                Command::Process { action: ProcessAction::PowerOff, .. } => {
+                    concerns.page_cache = true
+                }
+                Command::Expect(condition) => concerns.loss |= condition.query.fact == Fact::Lost,
+                _ => {}
+            }
+        }
+        concerns
+    }
+}

@@ -1,0 +1,57 @@
+//! A figure shows only what its idea needs. These are the parts around a view, and when they matter.
+
+use crate::store::{Control, Selection, Side, Store};
+use highwater_script::syntax::{Colouring, Detail, View};
+use highwater_script::view::{Health, Kind};
+
+impl Store {
+    /// Whether to draw a detail: the author's choice, or else whether it matters here.
+    pub fn shows(&self, detail: Detail) -> bool {
+        self.stage().details.shows(detail, self.matters(detail))
+    }
+
+    /// Captions tell what to look at. Without them, the stage is for trying things out.
+    fn is_narrated(&self) -> bool {
+        self.talk.position().is_some() && !self.is_in_free_play()
+    }
+
+    fn is_in_free_play(&self) -> bool {
+        self.course.visit.is_some() && !self.course.is_in_steps()
+    }
+
+    fn matters(&self, detail: Detail) -> bool {
+        let stage = self.stage();
+        let is_figure = self.is_narrated() || !self.options.is_page();
+        let is_about_keys = is_figure && stage.keys.colouring != Colouring::Epochs;
+        let draws_replicas = matches!(stage.view, View::Logs | View::Cluster);
+        match detail {
+            Detail::Settings if self.is_narrated() => draws_replicas && stage.concerns.durability,
+            Detail::Settings => draws_replicas && (stage.concerns.durability || !is_about_keys),
+            Detail::Counters => {
+                self.matters(Detail::Settings) || (draws_replicas && stage.concerns.loss)
+            }
+            Detail::Replication => {
+                let is_replicated =
+                    stage.topic.as_ref().is_some_and(|it| it.replication_factor > 1);
+                let is_troubled = stage.columns.iter().any(|it| it.health != Health::Healthy);
+                !is_figure || is_replicated || is_troubled
+            }
+            Detail::Epochs => self.shows(Detail::Replication),
+            Detail::PageCache => !self.is_narrated() || stage.concerns.page_cache,
+            _ => true,
+        }
+    }
+
+    pub fn shows_setting(&self, control: Control) -> bool {
+        let matters = self.matters(Detail::Settings);
+        self.options.has_control(control) && self.stage().details.shows(Detail::Settings, matters)
+    }
+
+    /// Whether the page cache is also told in words: where power is, or may be about to be, cut.
+    pub fn tells_page_cache(&self) -> bool {
+        let is_inspected =
+            matches!(self.ui.side, Side::Inspector(Selection::Process(Kind::Broker, _)));
+        let matters = self.stage().concerns.page_cache || is_inspected;
+        self.stage().details.shows(Detail::PageCache, matters)
+    }
+}

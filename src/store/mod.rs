@@ -49,7 +49,7 @@ use highwater_script::language::Language;
 use highwater_script::rewrite::without_secrets;
 use highwater_script::session::Session;
 use highwater_script::timeline::Timeline;
-use highwater_script::view::Stage;
+use highwater_script::view::{Concerns, Stage};
 use std::rc::Rc;
 
 /// The stage is rebuilt at most this often. Requests in flight are drawn on every frame.
@@ -65,6 +65,8 @@ pub struct Store {
     pub language: Language,
     /// An element's own script.
     pub authored: Option<Authored>,
+    /// What the script on the stage is about.
+    concerns: Concerns,
     pub logs: views::logs::LogsState,
     pub console: console::ConsoleState,
     pub study: study::StudyState,
@@ -90,6 +92,7 @@ impl Store {
             options: Rc::new(options),
             language: Language::current(),
             authored: None,
+            concerns: Concerns::default(),
             logs: Default::default(),
             console: Default::default(),
             study: Default::default(),
@@ -183,6 +186,7 @@ impl Store {
             self.timeline_revision = timeline_revision;
             self.revision += 1;
             self.link = None;
+            self.concerns = Concerns::of(self.timeline().head().statements());
             self.run.recognise_scene();
         }
         self.talk_catch_up();

@@ -25,10 +25,10 @@ impl Store {
         let is_about_keys = is_figure && stage.keys.colouring != Colouring::Epochs;
         let draws_replicas = matches!(stage.view, View::Logs | View::Cluster);
         match detail {
-            Detail::Settings if self.is_narrated() => draws_replicas && stage.concerns.durability,
-            Detail::Settings => draws_replicas && (stage.concerns.durability || !is_about_keys),
+            Detail::Settings if self.is_narrated() => draws_replicas && self.concerns.durability,
+            Detail::Settings => draws_replicas && (self.concerns.durability || !is_about_keys),
             Detail::Counters => {
-                self.matters(Detail::Settings) || (draws_replicas && stage.concerns.loss)
+                self.matters(Detail::Settings) || (draws_replicas && self.concerns.loss)
             }
             Detail::Replication => {
                 let is_replicated =
@@ -37,7 +37,7 @@ impl Store {
                 !is_figure || is_replicated || is_troubled
             }
             Detail::Epochs => self.shows(Detail::Replication),
-            Detail::PageCache => !self.is_narrated() || stage.concerns.page_cache,
+            Detail::PageCache => !self.is_narrated() || self.concerns.page_cache,
             _ => true,
         }
     }
@@ -51,7 +51,7 @@ impl Store {
     pub fn tells_page_cache(&self) -> bool {
         let is_inspected =
             matches!(self.ui.side, Side::Inspector(Selection::Process(Kind::Broker, _)));
-        let matters = self.stage().concerns.page_cache || is_inspected;
+        let matters = self.concerns.page_cache || is_inspected;
         self.stage().details.shows(Detail::PageCache, matters)
     }
 }

@@ -56,7 +56,10 @@ pub fn BrokerCard(
                     replica={replica.clone()} is_alone={columns.len() == 1} />
             }
             <div class="view-tags logs-broker-notes">
-                if let Some(held) = &sole { { held.standing(true) } }
+                if let Some(held) = &sole {
+                    if shown.page_cache { { held.page_cache() } }
+                    { held.standing(true) }
+                }
                 if broker.fenced {
                     { askable(Subject::Process(process.name.clone()), setback(process, t!("fenced"))) }
                 }

@@ -34,7 +34,7 @@ pub fn Headings(HeadingsProps { stage }: &HeadingsProps) -> Html {
             }
             for column in &stage.columns {
                 <PartitionHeading key={&*column.name} column={column.clone()}
-                    has_transactions={stage.has_transactions()} is_alone={stage.columns.len() == 1} />
+                    has_transactions={stage.has_transactions()} />
             }
         </div>
     }
@@ -62,13 +62,11 @@ fn topic_heading(topic: &Topic, stage: &Stage, shows_replication: bool) -> Html 
 struct PartitionHeadingProps {
     column: Column,
     has_transactions: bool,
-    /// It is the only partition in view, so its leader's card has room for the epoch.
-    is_alone: bool,
 }
 
 #[component]
 fn PartitionHeading(
-    PartitionHeadingProps { column, has_transactions, is_alone }: &PartitionHeadingProps,
+    PartitionHeadingProps { column, has_transactions }: &PartitionHeadingProps,
 ) -> Html {
     use_language();
     let shown = use_shown();
@@ -76,12 +74,8 @@ fn PartitionHeading(
     // Always shown where there are transactions, so that the heading keeps its height.
     let unheld = column.axis.high_watermark.filter(|_| *has_transactions);
     let (tone, health) = states::health(column.health);
-    // With one partition in view, the cards say plainly enough who is out of the ISR.
-    let is_news = match column.health {
-        Health::Healthy => false,
-        Health::UnderReplicated => !is_alone,
-        Health::UnderMinIsr | Health::Offline => true,
-    };
+    // The cards say plainly enough who is out of the ISR.
+    let is_news = matches!(column.health, Health::UnderMinIsr | Health::Offline);
     html! {
         <div class="logs-heading" data-partition={name()}>
             <Inspect selection={Selection::Partition(name())} label={t!("Inspect partition {0}", name())}>
@@ -93,9 +87,6 @@ fn PartitionHeading(
             }
             if !column.elr.is_empty() {
                 { fact(Subject::Isr(name()), "elr", t!("ELR"), id_list(&column.elr)) }
-            }
-            if column.leader_epoch > 0 && !is_alone && shown.epochs {
-                { fact(Subject::Leader(name()), "leader-epoch", t!("leader epoch"), column.leader_epoch) }
             }
             if let Some(offset) = column.axis.last_stable.or(unheld) {
                 { fact(Subject::Partition(name()), "last-stable", t!("last stable offset"), offset) }

@@ -48,9 +48,10 @@ pub fn ReplicaCell(
             role="group" aria-label={column.name.clone()}>
             if let Some(held) = replica.as_ref().map(|replica| Held { broker, column, replica }) {
                 <div ref={node} class="view-tags">
-                    if *is_alone && shown.epochs { { held.epoch() } }
                     if !is_alone { { held.standing(!shown.replication) } }
-                    { held.stake(is_roomy).or_else(|| held.page_cache(is_roomy).filter(|_| shown.page_cache)).unwrap_or_default() }
+                    if shown.epochs { { held.epoch() } }
+                    if !is_alone && shown.page_cache { { held.page_cache() } }
+                    { held.stake(is_roomy) }
                 </div>
                 { log_track(&column.axis, &held.replica.log, Some(holder)) }
             } else if shown.replication {
@@ -129,33 +130,28 @@ impl Held<'_> {
     }
 
     /// A label over the end of the log, for acknowledged records that are in danger or lost.
-    fn stake(&self, is_roomy: bool) -> Option<Html> {
+    fn stake(&self, is_roomy: bool) -> Html {
         let (tone, words) = match (self.replica.lost, self.replica.only_here) {
-            (0, 0) => return None,
+            (0, 0) => return Html::default(),
             (0, count) if is_roomy => {
                 (Tone::Warn, t!("{0} acknowledged, only here", counted(count)))
             }
             (0, count) => (Tone::Warn, t!("{0} only here", counted(count))),
             (count, _) => (Tone::Bad, t!("{0} acknowledged, then lost", counted(count))),
         };
-        Some(self.over_log_end(tone, words))
+        let label = html! { <b data-tone={tone.name()}>{ words }</b> };
+        html! { <span class="logs-stake">{ self.of_offset(self.replica.log.end - 1, label) }</span> }
     }
 
     /// What a power loss would take.
-    fn page_cache(&self, is_roomy: bool) -> Option<Html> {
+    pub fn page_cache(&self) -> Html {
         let Replica { log, durable_offset, .. } = self.replica;
-        let (tone, words) = match log.end - durable_offset {
-            _ if log.cells.is_empty() => return None,
-            0 => (Tone::Plain, t!("all on disk")),
-            count if is_roomy => (Tone::Warn, t!("{count} only in the page cache")),
-            count => (Tone::Warn, t!("{count} unflushed")),
+        let words = match log.end - durable_offset {
+            _ if log.cells.is_empty() => return Html::default(),
+            0 => note(t!("all on disk")),
+            count => tag(Tone::Warn, t!("{count} only in the page cache")),
         };
-        Some(self.over_log_end(tone, words))
-    }
-
-    fn over_log_end(&self, tone: Tone, words: String) -> Html {
-        let label = html! { <b data-tone={tone.name()}>{ words }</b> };
-        html! { <span class="logs-stake">{ self.of_offset(self.replica.log.end - 1, label) }</span> }
+        self.of_offset(log.end - 1, words)
     }
 
     fn of_leader(&self, content: Html) -> Html {

@@ -2,13 +2,14 @@
 //! partitions' columns, so it also tells the store how much room they have.
 
 use super::shown::use_shown;
-use super::track::{is_in_view, share_before, slot_count, use_slide};
+use super::track::{is_in_view, share_before, slot_count};
 use crate::glossary::Term;
 use crate::hooks::{use_language, use_size, use_store, use_style};
 use crate::store::Subject;
 use crate::store::views::logs::LogsAction;
 use crate::views::parts::access::{askable, use_access};
 use crate::views::parts::flag;
+use crate::views::parts::slide::use_slide;
 use highwater_script::view::Column;
 use std::rc::Rc;
 use yew::prelude::*;

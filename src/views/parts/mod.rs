@@ -5,6 +5,7 @@ pub mod arrow_keys;
 mod frame;
 pub mod pill;
 pub mod ports;
+pub mod slide;
 pub mod tag;
 
 pub use frame::ViewFrame;

@@ -14,7 +14,7 @@ pub struct Concerns {
 }
 
 impl Concerns {
-    pub(super) fn of(statements: &[Statement]) -> Concerns {
+    pub fn of(statements: &[Statement]) -> Concerns {
         let mut concerns = Concerns::default();
         for statement in statements {
             let configs = match &statement.command {

@@ -50,7 +50,6 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
     let mut stage = Stage {
         view,
         details,
-        concerns: Concerns::of(session.statements()),
         counters: counters(session),
         quorum: quorum::quorum(session, focus),
         faults: link_faults(session),

@@ -2,9 +2,7 @@
 
 use highwater_engine::config::CleanupPolicy;
 
-use super::{
-    Concerns, Details, Ghosts, Group, KeyLabel, Keys, Part, Pending, Segments, Transaction,
-};
+use super::{Details, Ghosts, Group, KeyLabel, Keys, Part, Pending, Segments, Transaction};
 use crate::syntax::{Colouring, Detail, View};
 
 /// A count of records in a log stops here, so that a long outage does not slow each frame.
@@ -32,7 +30,6 @@ pub struct Focus {
 pub struct Stage {
     pub view: View,
     pub details: Details,
-    pub concerns: Concerns,
     pub counters: Counters,
     pub quorum: Quorum,
     pub topics: Vec<TopicHealth>,

@@ -33,12 +33,14 @@ pub fn GhostRow(GhostRowProps { columns, ghosts }: &GhostRowProps) -> Html {
     }
 }
 
-/// They stand under the offsets that they had. Once those have left the axis, they stay at its start.
+/// They stand under the offsets that they had. Once those have left the axis, they stay at its start,
+/// and those that had none keep to its end.
 fn row(column: &Column, ghosts: &[Ghost]) -> Html {
     let axis = &column.axis;
     let first = match ghosts.first().map(|it| it.offset) {
         Some(Some(offset)) if is_in_view(axis, offset) => offset,
-        _ => axis.recent.start,
+        Some(Some(_)) => axis.recent.start,
+        _ => axis.recent.start.max(axis.recent.end - ghosts.len() as i64),
     };
     track(axis, None, |slot| {
         let ghost = usize::try_from(slot - first).ok().and_then(|index| ghosts.get(index));

@@ -26,7 +26,7 @@ pub fn KeyBar(KeyBarProps { topic, keys }: &KeyBarProps) -> Html {
         let is_followed = keys.colouring == this;
         let action = LogsAction::Colour(if is_followed { Colouring::Keys } else { this });
         html! {
-            <button type="button" class="logs-keys-chip logs-keys-hue" data-colour={colour.to_string()}
+            <button type="button" class="logs-keys-chip view-hue" data-colour={colour.to_string()}
                 onclick={store.callback(action)}
                 aria-label={t!("Follow key {key}")} aria-pressed={is_followed.to_string()}>{ key }</button>
         }

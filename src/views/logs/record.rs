@@ -46,7 +46,7 @@ impl<'a> Record<'a> {
         };
         let is_dimmed = key.is_some_and(|key| key.is_dimmed);
         html! {
-            <span class="logs-record logs-keys-hue" data-long={flag(offset.len() >= DIGITS)}
+            <span class="logs-record view-hue" data-long={flag(offset.len() >= DIGITS)}
                 data-offset={offset} data-flushed={is_flushed.map(|it| it.to_string())}
                 data-fate={fate_name(cell.fate)} data-part={cell.part.map(|part| part_wording(part).0)}
                 data-epoch={(cell.epoch.unsigned_abs() % EPOCH_COLOURS).to_string()}

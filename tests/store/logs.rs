@@ -13,6 +13,7 @@ producer shop topic=orders rate=5/s
 consumer bill topics=orders group.id=billing
 wait 15s
 ";
+const TWO_REPLICAS: &str = "topic orders assignment=1:2\nproducer shop topic=orders\n";
 
 fn fitted(room: f64, partitions: usize) -> (usize, i64) {
     let mut store = visit_at_end_of(&format!("topic orders partitions={partitions}"));
@@ -43,14 +44,16 @@ fn fewer_partitions_are_drawn_instead_of_smaller_ones() {
     assert_eq!(fitted(32.0, 1), (1, 12));
     assert_eq!(fitted(32.0, 50), (2, 7));
     assert_eq!(fitted(45.0, 50), (3, 6));
+    assert_eq!(fitted(57.0, 50), (3, 8));
     assert_eq!(fitted(21.0, 3), (1, 9));
     assert_eq!(fitted(0.0, 3), (1, 5));
 }
 
 #[test]
-fn columns_are_narrower_if_the_whole_topic_then_fits() {
+fn columns_are_narrower_to_fit_three_or_the_whole_topic() {
     assert_eq!(fitted(35.0, 3), (3, 5));
-    assert_eq!(fitted(35.0, 4), (2, 7));
+    assert_eq!(fitted(35.0, 4), (3, 5));
+    assert_eq!(fitted(45.0, 4), (4, 5));
 }
 
 #[test]
@@ -213,4 +216,43 @@ fn the_colouring_and_the_raft_log_are_the_users_choice() {
     store.apply(LogsAction::ShowRaftLog(true)).unwrap();
     assert!(!replica(&store, 1).log.keys.is_empty());
     assert_eq!(store.stage().quorum.log.as_ref().map(|log| log.copies.len()), Some(6));
+}
+
+#[test]
+fn a_record_leaves_the_page_cache_after_thirty_seconds_or_at_a_graceful_stop() {
+    let mut store =
+        visit_at_end_of(&format!("{TWO_REPLICAS}send shop 3\nwait 20s\nsend shop 2\nwait 1s"));
+    let durable = |store: &Store| [1, 2].map(|broker| replica(store, broker).durable_offset);
+    assert_eq!(durable(&store), [0, 0]);
+    store.act("kill b1");
+    store.play_for(12_000);
+    assert_eq!(durable(&store), [3, 3]);
+    store.act("stop b2");
+    store.play_for(5_000);
+    assert_eq!(durable(&store), [3, 5]);
+}
+
+fn ghosts(store: &Store) -> Option<(u64, Vec<Option<i64>>)> {
+    let ghosts = store.stage().ghosts[0].as_ref()?;
+    Some((ghosts.count, ghosts.latest.iter().map(|it| it.offset).collect()))
+}
+
+#[test]
+fn lost_records_leave_ghosts_once_no_replica_holds_them() {
+    let loss = "set shop acks=1\nwait 2s\nsend shop\nwait 2s\ncut b1 b2\nsend shop 2\nwait 1s\nkill b1\nwait 15s";
+    let mut store = visit_at_end_of(&format!("{TWO_REPLICAS}{loss}"));
+    assert_eq!((replica(&store, 1).lost, ghosts(&store)), (2, None));
+    store.act("heal\nstart b1");
+    store.play_for(20_000);
+    assert_eq!((replica(&store, 1).lost, ghosts(&store)), (0, Some((2, vec![Some(1), Some(2)]))));
+}
+
+#[test]
+fn the_ghost_of_a_record_goes_if_it_is_written_after_all() {
+    let sent = "set shop acks=0\nwait 2s\nsend shop\nwait 2s\npause b1\nsend shop 2\nwait 1s";
+    let mut store = visit_at_end_of(&format!("{TWO_REPLICAS}{sent}"));
+    assert_eq!(ghosts(&store), Some((2, vec![None, None])));
+    store.act("resume b1");
+    store.play_for(1_000);
+    assert_eq!((store.fact("lost orders"), ghosts(&store)), ("0".into(), None));
 }

@@ -3,6 +3,7 @@
 mod console;
 mod course;
 mod demo;
+mod figure;
 mod framing;
 mod link;
 mod logs;

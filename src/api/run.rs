@@ -22,6 +22,7 @@ struct Happening {
 /// How many notes and outputs a session has.
 #[derive(Clone, Copy, Default)]
 struct Progress {
+    scene: usize,
     notes: u32,
     outputs: usize,
 }
@@ -29,6 +30,7 @@ struct Progress {
 impl Progress {
     fn of(session: &Session) -> Progress {
         Progress {
+            scene: session.scene(),
             notes: session.world().notes().next_id().number(),
             outputs: session.output().len(),
         }
@@ -39,11 +41,20 @@ impl Progress {
 pub struct Run {
     store: StoreHandle,
     told: Progress,
+    /// What has happened and has not been asked for, in scenes that have been left.
+    untold: Vec<Happening>,
 }
 
 impl Run {
     pub(super) fn of(store: StoreHandle) -> Run {
-        Run { told: store.read(|store| Progress::of(store.session())), store }
+        Run { told: store.read(|store| Progress::of(store.session())), store, untold: Vec::new() }
+    }
+
+    fn gather_news(&mut self) {
+        self.store.read(|store| {
+            self.untold.extend(happenings_since(self.told, store.session()));
+            self.told = Progress::of(store.session());
+        });
     }
 }
 
@@ -53,8 +64,10 @@ impl Run {
     #[wasm_bindgen(constructor)]
     pub fn new(script: &str) -> Result<Run, Failure> {
         Language::English.make_current();
-        let store = Store::new(script, Options::Page, Rc::new(RealTime))?;
-        Ok(Run { store: StoreHandle::new(store), told: Progress::default() })
+        let mut store = Store::new(script, Options::Page, Rc::new(RealTime))?;
+        // Every scene is to run, even those before a `start-here`.
+        store.run.player.timeline.open_scene(0);
+        Ok(Run { store: StoreHandle::new(store), told: Progress::default(), untold: Vec::new() })
     }
 
     pub fn now(&self) -> f64 {
@@ -87,8 +100,16 @@ impl Run {
 
     /// Goes on with the inserted lines. Returns whether they have ended.
     #[wasm_bindgen(js_name = runInserted)]
-    pub fn run_inserted(&self, steps: u32) -> bool {
-        self.store.write(|store| store.run.player.timeline.run_inserted(steps))
+    pub fn run_inserted(&mut self, steps: u32) -> bool {
+        if !self.store.write(|store| store.run.player.timeline.run_inserted(steps)) {
+            return false;
+        }
+        if !self.store.read(|store| store.timeline().has_inserted_scene_to_come()) {
+            return true;
+        }
+        self.gather_news();
+        self.store.write(|store| store.run.player.timeline.open_inserted_scene());
+        false
     }
 
     /// Throws if any of the lines that have just ended was refused, or did not hold.
@@ -114,16 +135,14 @@ impl Run {
 
     /// What has happened since this handle last asked, in order.
     pub fn news(&mut self) -> JsValue {
-        let (news, told) = self.store.read(|store| {
-            (happenings_since(self.told, store.session()), Progress::of(store.session()))
-        });
-        self.told = told;
-        to_js(&news)
+        self.gather_news();
+        to_js(&std::mem::take(&mut self.untold))
     }
 }
 
 fn happenings_since(told: Progress, session: &Session) -> Vec<Happening> {
     let (world, now) = (session.world(), Progress::of(session));
+    let told = if told.scene == now.scene { told } else { Progress::default() };
     let notes = world.notes().since(NoteId::numbered(told.notes.min(now.notes)));
     let events = notes.filter(|(_, note)| wording::is_event(note)).filter_map(|(id, note)| {
         let sentence = wording::describe_in(session, id, note);

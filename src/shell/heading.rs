@@ -1,8 +1,8 @@
 //! The question that the stage answers, and the way back from a detour.
 
 use crate::hooks::{use_selector, use_store};
-use crate::store::{Action, Detour, Store};
-use crate::widgets::{Button, Look};
+use crate::store::{Action, Detour, Playback, Store};
+use crate::widgets::{Button, Look, Menu, MenuItem};
 use highwater_script::language::translate;
 use yew::prelude::*;
 
@@ -25,8 +25,30 @@ pub fn Heading() -> Html {
                         { t!("Back to my run") }
                     </Button>
                 </div>
+            } else {
+                <SceneMenu />
             }
         </div>
+    }
+}
+
+/// For a script of several scenes.
+#[component]
+fn SceneMenu() -> Html {
+    let store = use_store();
+    let (current, titles) = use_selector(|store| {
+        let title = |title: Option<&str>| title.map_or_else(|| t!("Untitled"), Into::into);
+        let session = store.session();
+        (session.scene(), session.scene_titles().into_iter().map(title).collect::<Vec<_>>())
+    });
+    html! {
+        if titles.len() > 1 {
+            <Menu class="heading-ways" label={t!("Scene {} of {}", current + 1, titles.len())}>
+                for (index, name) in titles.into_iter().enumerate() {
+                    <MenuItem {name} is_chosen={index == current} onclick={store.callback(Playback::OpenScene(index))} />
+                }
+            </Menu>
+        }
     }
 }
 
@@ -42,10 +64,11 @@ fn words(store: &Store) -> (String, String) {
             (t!("Rebalance: {name}", name = translate(name)), set_aside())
         }
         (_, Some(scene)) => (translate(scene.question).into(), translate(scene.summary).into()),
-        _ => (
-            title_of(store.timeline().script()).unwrap_or_else(|| t!("Your cluster")),
-            size_of(store),
-        ),
+        _ => {
+            let of_scene = store.session().scene_title().map(String::from);
+            let title = of_scene.or_else(|| title_of(store.timeline().script()));
+            (title.unwrap_or_else(|| t!("Your cluster")), size_of(store))
+        }
     }
 }
 

@@ -83,6 +83,8 @@ pub enum Playback {
     Seek(u64),
     /// Takes the script for a run that has happened, as a link's has, and pauses at a moment of it.
     ReplayTo(u64),
+    /// Goes to where a scene of the script opens. They are counted from 0.
+    OpenScene(usize),
     /// Runs the rest of the script at full speed, and pauses there.
     Finish,
     Undo,
@@ -209,11 +211,13 @@ impl Store {
     /// What a learner has built is not thrown away by leaving: it becomes the run's Redo.
     pub(super) fn leave_detour(&mut self) {
         let timeline = self.timeline();
+        let scene = timeline.head().scene();
         let work =
             self.has_changed_unit().then(|| (timeline.head().script_until_now(), timeline.now()));
         self.end_detour();
         let (player, Some((script, at))) = (&mut self.run.player, work) else { return };
         if player.timeline.rerun(&script).is_ok() {
+            player.timeline.open_scene(scene);
             player.timeline.count_as_played();
             player.timeline.seek(at);
             player.timeline.undo();
@@ -234,8 +238,9 @@ impl Store {
     fn keep_detour(&mut self) -> Result<(), Refused> {
         let (now, playing) = (self.timeline().now(), self.run.player.playing);
         let (script, focus) = (self.timeline().head().script_until_now(), self.run.focus.clone());
+        let scene = self.session().scene();
         self.open_as_own(&script)?;
-        self.run.player.apply(Playback::ReplayTo(now));
+        self.run.player.replay_to(scene, now);
         (self.run.player.playing, self.run.focus) = (playing, focus);
         Ok(())
     }

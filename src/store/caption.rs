@@ -1,6 +1,6 @@
 //! The line under the stage: what is going on, and the one next move.
 
-use super::{Action, Dialog, Drawer, Store, Tone, hints};
+use super::{Action, Dialog, Drawer, Playback, Store, Tone, hints};
 
 #[derive(Clone, PartialEq)]
 pub struct Caption {
@@ -36,8 +36,17 @@ impl NextMove {
 }
 
 impl Store {
-    /// The script's own caption, a ready scene's, or else a hint that fits what is on show.
     pub fn caption(&self) -> Caption {
+        let (caption, session) = (self.caption_within_scene(), self.session());
+        if !(session.has_next_scene() && session.time_since_end().is_some()) {
+            return caption;
+        }
+        let go_on = Playback::OpenScene(session.scene() + 1);
+        caption.offering(NextMove::new(&t!("Next scene"), go_on.into()))
+    }
+
+    /// The script's own caption, a ready scene's, or else a hint that fits what is on show.
+    fn caption_within_scene(&self) -> Caption {
         if let Some(stop) = self.session().out_of_memory() {
             let text = t!(
                 "Line {}: {} You can still go back in time and act there.",

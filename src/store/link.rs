@@ -19,6 +19,8 @@ const BEST_COMPRESSION: u8 = 9;
 pub struct Link {
     /// It must already be without its secrets, as must `edits`.
     pub script: String,
+    /// Counted from 0, and in the fragment from 1.
+    pub scene: usize,
     /// The moment in view, in simulated milliseconds.
     pub at: u64,
     /// The setting of a second run shown beside it.
@@ -67,6 +69,7 @@ impl Link {
         let fields = [
             ("v", Some(VERSION.to_string())),
             ("t", Some(self.at.to_string())),
+            ("scene", (self.scene > 0).then(|| (self.scene + 1).to_string())),
             ("compare", self.compare.clone()),
             ("topic", self.topic.clone()),
             ("theme", self.theme.map(|theme| theme.name().into())),
@@ -99,6 +102,7 @@ impl Link {
         };
         Ok(Some(Link {
             script: unpack(data.get(..length as usize).ok_or(LinkError::Damaged)?)?,
+            scene: number("scene").map_or(0, |number| number.saturating_sub(1) as usize),
             at,
             compare: fields.get("compare").cloned(),
             topic: fields.get("topic").cloned(),

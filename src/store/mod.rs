@@ -79,6 +79,8 @@ pub struct Store {
     revision: u32,
     /// The timeline's own revision when `revision` last grew. None once another has the stage.
     timeline_revision: Option<u32>,
+    /// The scene of the script that was in view then.
+    scene: usize,
     since_refresh_us: u32,
 }
 
@@ -103,6 +105,7 @@ impl Store {
             link: None,
             revision: 0,
             timeline_revision: None,
+            scene: 0,
             since_refresh_us: 0,
         };
         store.catch_up();
@@ -170,7 +173,9 @@ impl Store {
     pub fn frame(&mut self, elapsed_us: u32) -> bool {
         let has_moved = self.play_under_talk(elapsed_us) | self.follow_compared_run();
         self.since_refresh_us = self.since_refresh_us.saturating_add(elapsed_us);
-        let is_due = self.since_refresh_us >= REFRESH_US || !self.run.player.playing;
+        let is_due = self.since_refresh_us >= REFRESH_US
+            || !self.run.player.playing
+            || self.scene != self.session().scene();
         if has_moved && is_due {
             self.catch_up();
         }
@@ -188,7 +193,12 @@ impl Store {
             self.link = None;
             self.concerns = Concerns::of(self.timeline().head().statements());
             self.run.recognise_scene();
+            let scene = self.session().scene();
+            if std::mem::replace(&mut self.scene, scene) != scene {
+                self.forget_selection();
+            }
         }
+        self.run.follow_script();
         self.talk_catch_up();
         self.course_catch_up();
         self.study_catch_up();

@@ -92,11 +92,24 @@ impl Player {
                 self.timeline.count_as_played();
                 self.pause_at(time);
             }
-            Playback::Finish => self.pause_after(Timeline::finish),
+            Playback::OpenScene(index) => {
+                self.timeline.open_scene(index);
+                self.seek(self.timeline.start());
+            }
+            Playback::Finish => self.pause_after(|timeline| {
+                timeline.open_scene(timeline.head().scene_titles().len() - 1);
+                timeline.finish();
+            }),
             Playback::Undo => self.pause_after(Timeline::undo),
             Playback::Redo => self.pause_after(Timeline::redo),
             Playback::Speed(percent) => self.pacing.fixed = percent,
         }
+    }
+
+    /// [`Playback::ReplayTo`], in a scene of the script.
+    pub fn replay_to(&mut self, scene: usize, time: u64) {
+        self.timeline.open_scene(scene);
+        self.apply(Playback::ReplayTo(time));
     }
 
     pub fn seek(&mut self, time: u64) {
@@ -117,8 +130,13 @@ impl Player {
         if let Some(failure) = self.session().foresee_tool_failure(lines) {
             return Err(failure.into());
         }
+        let scene = self.session().scene();
         self.timeline.act(lines).map_err(|refusal| refusal.reason())?;
-        self.read_events();
+        if self.session().scene() == scene {
+            self.read_events()
+        } else {
+            self.catch_up()
+        }
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use super::course::SavedCourse;
 use super::link::Link;
 use super::talk::SavedTalk;
-use super::{Action, Compared, Detour, Playback, Refused, Run, Store};
+use super::{Action, Compared, Detour, Refused, Run, Store};
 use highwater_script::rewrite::{Setting, without_secrets};
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,7 @@ pub struct Saved {
 #[serde(default)]
 pub struct SavedRun {
     pub script: String,
+    pub scene: usize,
     pub at: u64,
     pub playing: bool,
     pub compare: Option<String>,
@@ -38,6 +39,7 @@ impl Run {
         let setting = self.compared.as_ref().map(|compared| compared.comparison.setting());
         SavedRun {
             script: without_secrets(&self.player.timeline.head().script_until_now()),
+            scene: self.player.session().scene(),
             at: self.player.timeline.now(),
             playing: self.player.playing,
             compare: setting.map(ToString::to_string),
@@ -48,7 +50,7 @@ impl Run {
 
     /// Goes to where `saved` was in the script that has just been opened.
     fn resume(&mut self, saved: &SavedRun) -> Result<(), Refused> {
-        self.player.apply(Playback::ReplayTo(saved.at));
+        self.player.replay_to(saved.scene, saved.at);
         self.player.playing = saved.playing;
         if let Some(topic) = &saved.topic {
             self.show(topic.clone(), saved.partition);
@@ -64,10 +66,10 @@ impl Run {
 impl Store {
     /// A link to the run on the stage, as it is being looked at.
     pub fn link(&self) -> Link {
-        let SavedRun { script, at, compare, topic, .. } = self.run.save();
+        let SavedRun { script, scene, at, compare, topic, .. } = self.run.save();
         let (script, at) = self.talk_behind_what_if().unwrap_or((script, at));
         let edits = self.ui.script_edits.as_deref().map(without_secrets);
-        Link { script, at, compare, topic, theme: self.ui.theme, edits }
+        Link { script, scene, at, compare, topic, theme: self.ui.theme, edits }
     }
 
     /// The fragment that the address bar should hold, with its `#`, or nothing.
@@ -119,7 +121,7 @@ impl Store {
     }
 
     fn open_link(&mut self, link: Link, fragment: &str) -> Result<(), Refused> {
-        let Link { script, at, compare, topic, theme, edits } = link;
+        let Link { script, scene, at, compare, topic, theme, edits } = link;
         // A link that was made by hand, or by an earlier release, may hold what is now kept out.
         let is_clean = |text: &String| without_secrets(text) == *text;
         let may_stay_in_address = is_clean(&script)
@@ -133,7 +135,8 @@ impl Store {
         (self.ui.notice, self.ui.dialog) = (None, None);
         self.ui.theme = theme.or(self.ui.theme);
         self.ui.script_edits = edits.or(self.ui.script_edits.take());
-        let outcome = self.run.resume(&SavedRun { at, compare, topic, ..SavedRun::default() });
+        let outcome =
+            self.run.resume(&SavedRun { scene, at, compare, topic, ..SavedRun::default() });
         self.catch_up();
         self.link = may_stay_in_address.then(|| fragment.into());
         outcome

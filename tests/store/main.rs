@@ -11,6 +11,7 @@ mod memory;
 mod reload;
 mod report;
 mod scenes;
+mod script_scenes;
 mod study;
 mod talk;
 mod visitor;

@@ -1,13 +1,14 @@
 /** Something that the cluster did, or that a script line printed. */
 export interface Happening {
   /**
-   * From the cluster: `notable`, `fault`, `loss`. From the script: `caption`, `question` and `answer`
+   * From the cluster: `notable`, `fault`, `loss`. From the script: `scene`, `caption`, `question` and `answer`
    * (an `ask`), `fact` (a `print`), `tool`, `warning`, `held` and `failed` (an `expect` or a `wait until`), `refused`.
    */
   kind:
     | "notable"
     | "fault"
     | "loss"
+    | "scene"
     | "caption"
     | "question"
     | "answer"

@@ -298,6 +298,7 @@ fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Stage>> {
                 stages.extend([Stage::Act(ProcessAction::Start, node), Stage::AwaitInSync(node)]);
             }
         }
+        Command::Scene(_) => bail!("a recording is of one cluster, so give each scene a script"),
         Command::Cluster(_) | Command::WaitForBackground | Command::StartHere => {}
         Command::Show(_) | Command::View(_) | Command::Say { .. } | Command::Ask { .. } => {}
         Command::Wait(_) | Command::WaitUntil { .. } | Command::Expect(_) | Command::Print(_) => {}

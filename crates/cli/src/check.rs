@@ -1,7 +1,6 @@
 //! `highwater check`
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use highwater_script::check::{
@@ -11,11 +10,12 @@ use highwater_script::session::Refusal;
 use serde_json::{Value, json};
 
 use crate::cores::Cores;
+use crate::scene::Scene;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The script, or - for standard input
-    file: PathBuf,
+    #[command(flatten)]
+    scene: Scene,
     /// Exit 1 unless the cluster survives the loss of N nodes, or of a rack; may be repeated
     #[arg(long, value_name = "N|rack", value_parser = promise)]
     survive: Vec<Promise>,
@@ -65,7 +65,7 @@ pub fn run(options: &Options) -> io::Result<ExitCode> {
 }
 
 fn work(options: &Options) -> io::Result<Check> {
-    let script = crate::run::read(&options.file)?;
+    let script = options.scene.read()?;
     // A refused import prints nothing, and a report on the default cluster would pass for its own.
     if script.trim().is_empty() {
         return Err(io::Error::other("the script is empty, so there is no cluster to check"));

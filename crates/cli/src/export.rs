@@ -7,19 +7,19 @@ use std::process::ExitCode;
 
 use highwater_import::export::{ExportedFile, export};
 
-use crate::run::read;
+use crate::scene::Scene;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The script, or - for standard input
-    file: PathBuf,
+    #[command(flatten)]
+    scene: Scene,
     /// Write the files into this folder, instead of printing them under their names
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
 }
 
 pub fn run(options: &Options) -> io::Result<ExitCode> {
-    let files = export(&read(&options.file)?).map_err(io::Error::other)?;
+    let files = export(&options.scene.read()?).map_err(io::Error::other)?;
     let written = match &options.out {
         Some(folder) => write(folder, &files),
         None => files

@@ -4,37 +4,52 @@ use highwater_engine::types::Millis;
 use highwater_script::session::{Output, OutputKind, Problem, Refusal, Session, Verdict};
 use highwater_script::why::Explanation;
 use highwater_script::wording::Sentence;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::run::violations;
 
-pub fn report(
-    session: &Result<Session, Refusal>,
-    verdict: Verdict,
-    events: &[(Millis, Sentence)],
-    explanations: Option<&[Explanation]>,
-) -> Value {
-    let result = ["passed", "failed", "refused"][verdict as usize];
-    let session = match session {
-        Ok(session) => session,
-        Err(Refusal { line, problem }) => {
-            let kind = OutputKind::Refused(problem.clone());
-            let output = Output { at: 0, line: *line, next_note: 0, kind };
-            return json!({ "result": result, "output": [entry(&output)] });
+/// The lists run on from scene to scene. The single values are those of the last.
+#[derive(Default)]
+pub struct Report(Map<String, Value>);
+
+impl Report {
+    pub fn add(
+        &mut self,
+        session: &Session,
+        events: &[(Millis, Sentence)],
+        explanations: Option<&[Explanation]>,
+    ) {
+        let event = |(at, sentence): &(Millis, Sentence)| json!({ "time_ms": at, "importance": sentence.importance.name(), "text": sentence.text });
+        let violation = |(at, text)| json!({ "time_ms": at, "text": text });
+        self.put("seed", session.world().cluster().seed.into());
+        self.put("time_ms", session.now().into());
+        self.put("memory_bytes", session.memory_bytes().into());
+        self.put("trace_hash", format!("{:016x}", session.trace_hash()).into());
+        self.put("output", session.output().iter().map(entry).collect());
+        self.put("violations", violations(session).map(violation).collect());
+        self.put("events", events.iter().map(event).collect());
+        self.put(
+            "why",
+            explanations.map_or(Value::Null, |all| all.iter().map(explanation).collect()),
+        );
+    }
+
+    pub fn refuse(&mut self, Refusal { line, problem }: &Refusal) {
+        let kind = OutputKind::Refused(problem.clone());
+        self.put("output", json!([entry(&Output { at: 0, line: *line, next_note: 0, kind })]));
+    }
+
+    pub fn with_result(mut self, verdict: Verdict) -> Value {
+        self.put("result", ["passed", "failed", "refused"][verdict as usize].into());
+        self.0.into()
+    }
+
+    fn put(&mut self, name: &str, value: Value) {
+        match (self.0.entry(name).or_insert(Value::Null), value) {
+            (Value::Array(earlier), Value::Array(more)) => earlier.extend(more),
+            (field, value) => *field = value,
         }
-    };
-    let event = |(at, sentence): &(Millis, Sentence)| json!({ "time_ms": at, "importance": sentence.importance.name(), "text": sentence.text });
-    json!({
-        "result": result,
-        "seed": session.world().cluster().seed,
-        "time_ms": session.now(),
-        "memory_bytes": session.memory_bytes(),
-        "trace_hash": format!("{:016x}", session.trace_hash()),
-        "output": Value::from_iter(session.output().iter().map(entry)),
-        "violations": Value::from_iter(violations(session).map(|(at, text)| json!({ "time_ms": at, "text": text }))),
-        "events": Value::from_iter(events.iter().map(event)),
-        "why": explanations.map(|all| Value::from_iter(all.iter().map(explanation))),
-    })
+    }
 }
 
 fn explanation(Explanation { title, steps, waits }: &Explanation) -> Value {
@@ -47,6 +62,7 @@ fn explanation(Explanation { title, steps, waits }: &Explanation) -> Value {
 fn entry(output: &Output) -> Value {
     let mut entry = match &output.kind {
         OutputKind::Caption { .. } | OutputKind::Tool(_) | OutputKind::Warning(_) => json!({}),
+        OutputKind::Scene(title) => json!({ "title": title }),
         OutputKind::Question(_) => json!({}),
         OutputKind::Answer { choice, .. } => json!({ "choice": choice }),
         OutputKind::Fact { query, value } => json!({ "fact": query, "value": value }),

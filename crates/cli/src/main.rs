@@ -7,6 +7,7 @@ mod export;
 mod import;
 mod json;
 mod run;
+mod scene;
 mod sweep;
 
 use std::process::ExitCode;

@@ -33,27 +33,34 @@ pub struct Options {
 
 pub fn run(options: &Options) -> io::Result<ExitCode> {
     let script = read(&options.file)?;
-    let session = Session::new(&script, options.seed).map(|mut session| {
-        session.finish();
-        session
-    });
-    let verdict = session.as_ref().map_or(Verdict::Refused, Session::verdict);
-    let events =
-        session.as_ref().map(|session| events(session, options.events)).unwrap_or_default();
-    let explained = session.as_ref().ok().filter(|_| options.why).map(explanations);
-    let printed = match &session {
-        _ if options.json => {
-            writeln!(
-                io::stdout(),
-                "{:#}",
-                json::report(&session, verdict, &events, explained.as_deref())
-            )
+    let mut report = json::Report::default();
+    let (mut verdict, mut printed) = (Verdict::Passed, Ok(()));
+    match Session::new(&script, options.seed) {
+        Ok(first) => {
+            for scene in first.finish_scenes(options.seed) {
+                // The first thing to go wrong decides.
+                verdict = if verdict == Verdict::Passed { scene.verdict() } else { verdict };
+                let events = events(&scene, options.events);
+                let explained = options.why.then(|| explanations(&scene));
+                if options.json {
+                    report.add(&scene, &events, explained.as_deref());
+                } else {
+                    printed = (printed.and_then(|()| print(&scene, &events)))
+                        .and_then(|()| explained.as_deref().map_or(Ok(()), print_why));
+                }
+            }
         }
-        Ok(session) => {
-            print(session, &events).and_then(|()| explained.as_deref().map_or(Ok(()), print_why))
+        Err(refusal) => {
+            verdict = Verdict::Refused;
+            report.refuse(&refusal);
+            if !options.json {
+                printed = writeln!(io::stderr(), "{refusal}");
+            }
         }
-        Err(refusal) => writeln!(io::stderr(), "{refusal}"),
-    };
+    }
+    if options.json {
+        printed = writeln!(io::stdout(), "{:#}", report.with_result(verdict));
+    }
     match printed {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
         _ => Ok(ExitCode::from(verdict as u8)),
@@ -129,7 +136,10 @@ fn print(session: &Session, events: &[(Millis, Sentence)]) -> io::Result<()> {
     };
     let (mut held, mut failed) = (0, 0);
     for output @ Output { at, kind, .. } in session.output().iter() {
-        tell_until(&mut stdout, *at)?;
+        // A scene's title comes before even the events of its first millisecond.
+        if !matches!(kind, OutputKind::Scene(_)) {
+            tell_until(&mut stdout, *at)?;
+        }
         match kind {
             OutputKind::Held(_) => held += 1,
             OutputKind::Failed(_) | OutputKind::Warning(_) | OutputKind::Refused(_) => {

@@ -1,18 +1,18 @@
 //! `highwater sweep`
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use highwater_script::sweep::{COLUMNS, LATENCY_NOTE, Measure, Row, Sweep};
 use serde_json::{Value, json};
 
 use crate::cores::Cores;
+use crate::scene::Scene;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The script, or - for standard input
-    file: PathBuf,
+    #[command(flatten)]
+    scene: Scene,
     /// A setting and its values, as in acks=0,1,all or shop/acks=0,1; repeat it to combine
     #[arg(long, value_name = "NAME=VALUES")]
     vary: Vec<String>,
@@ -27,7 +27,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> io::Result<ExitCode> {
-    let script = crate::run::read(&options.file)?;
+    let script = options.scene.read()?;
     let varied: Vec<&str> = options.vary.iter().map(String::as_str).collect();
     let mut sweep = Sweep::new(&script, &varied, options.seeds)
         .map_err(|error| io::Error::other(error.to_string()))?;

@@ -111,3 +111,32 @@ fn a_sweep_waits_for_the_failover_that_its_script_has_begun() {
     let rows: Value = serde_json::from_str(&highwater(&args, script.as_bytes()).1).unwrap();
     assert_eq!([&rows[0]["lost"]["runs"], &rows[1]["lost"]["runs"]], [2, 0]);
 }
+
+const TWO_SCENES: &str = "scene One\ntopic a\nproducer p topic=a\nsend p 3\nwait 1m\nprint acked p\n\
+    scene \"Two of them\"\ncluster brokers=2\ntopic b replicas=2\nproducer p topic=b\nprint acked p\n";
+
+#[test]
+fn each_scene_starts_afresh_and_the_first_fault_decides() {
+    let (code, stdout, _) = run(TWO_SCENES);
+    assert_eq!((code, &*stdout), (0, "# One\nacked p = 3\n# Two of them\nacked p = 0\n"));
+    let report = json(TWO_SCENES, "1");
+    assert_eq!(report["output"][2]["title"], "Two of them");
+    assert!(report["time_ms"].as_u64().unwrap() < 60_000);
+
+    let (code, stdout, _) = run(&["expect brokers cluster == 9\n", TWO_SCENES].concat());
+    assert!(code == 1 && stdout.contains("# Two of them"));
+    let (code, stdout, _) = run(&["kill b9\n", TWO_SCENES].concat());
+    assert_eq!((code, &*stdout), (2, ""));
+}
+
+#[test]
+fn a_command_about_one_cluster_asks_which_scene() {
+    for command in ["check", "sweep", "export"] {
+        let (code, _, stderr) = highwater(&[command, "-"], TWO_SCENES.as_bytes());
+        assert!(code == 2 && stderr.contains("--scene 2  Two of them"), "{stderr}");
+    }
+    let export = |script: &str| highwater(&["export", "-", "--scene", "2"], script.as_bytes());
+    let (code, files, _) = export(TWO_SCENES);
+    assert!(code == 0 && files.contains("b2.properties") && !files.contains("b3.properties"));
+    assert!(export(&[TWO_SCENES, "kill b9"].concat()).2.contains("line 12:"));
+}

@@ -165,7 +165,7 @@ fn impossible_actions_say_why() {
         add-controller
           A static quorum's controllers are fixed by controller.quorum.voters. Set the cluster up with quorum=dynamic, or upgrade kraft.version to 1 with kafka-features.sh.
         cluster brokers=1
-          `cluster` must be the first command, and there is only one.
+          `cluster` must be the first command, and there is only one. For another cluster, begin a `scene`.
         topic t partitions=10000
           Over the limit of 10000 partitions.
         kafka-topics.sh --list --topic

@@ -11,7 +11,7 @@ pub use screen::{Content, Entry, Screen};
 
 use super::{Refused, Store};
 use highwater_script::session::Refusal;
-use highwater_script::syntax::{Cause, Shell, typed_line};
+use highwater_script::syntax::{Cause, Command, Shell, Statement, typed_line};
 use runner::Runner;
 
 /// The commands that the console answers itself.
@@ -112,7 +112,15 @@ impl ConsoleState {
         match self.shell.parse(text) {
             Ok(statements) => {
                 self.echo(text);
-                statements.iter().for_each(|statement| self.runner.enqueue_statement(statement));
+                // New scenes are added in one piece, since each has its `cluster` from the start.
+                let is_scene = |it: &Statement| matches!(it.command, Command::Scene(_));
+                let first_scene = statements.iter().position(is_scene).unwrap_or(statements.len());
+                let (commands, scenes) = statements.split_at(first_scene);
+                commands.iter().for_each(|statement| self.runner.enqueue_statement(statement));
+                if !scenes.is_empty() {
+                    self.runner
+                        .enqueue(Vec::from_iter(scenes.iter().map(Statement::plain)).join("\n"));
+                }
             }
             Err(error)
                 if matches!(error.cause, Cause::UnclosedQuote | Cause::UnclosedHereDocument(_)) =>

@@ -11,7 +11,7 @@ const LEAD_MS: u64 = 300;
 pub struct FailureReport {
     /// No two reports of one page have the same.
     pub id: u32,
-    /// The script of the run that it was made for.
+    /// The script of the scene that it was made for.
     script: String,
     check: Option<Check>,
     progress: Progress,
@@ -28,11 +28,11 @@ pub enum Progress {
 impl FailureReport {
     pub(super) fn new(id: u32, run: &Run, sample: usize) -> FailureReport {
         let head = run.player.timeline.head();
-        let (check, progress) = match Check::new(&head.script_until_now(), sample, &[]) {
+        let (check, progress) = match Check::new(&head.scene_until_now(), sample, &[]) {
             Ok(check) => (Some(check), Progress::Running),
             Err(refusal) => (None, Progress::Refused(refusal)),
         };
-        FailureReport { id, script: head.script().into(), check, progress }
+        FailureReport { id, script: head.scene_script().into(), check, progress }
     }
 
     pub fn check(&self) -> Option<&Check> {
@@ -65,7 +65,7 @@ impl FailureReport {
     }
 
     pub(super) fn is_of(&self, run: &Run) -> bool {
-        self.script == run.player.timeline.script()
+        self.script == run.player.timeline.head().scene_script()
     }
 
     pub(super) fn cancel(&mut self) {

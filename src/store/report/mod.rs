@@ -48,7 +48,7 @@ impl Store {
     }
 
     pub fn script_to_export(&self) -> String {
-        without_secrets(&self.examined_run().player.timeline.head().script_until_now())
+        without_secrets(&self.examined_run().player.timeline.head().scene_until_now())
     }
 
     pub(super) fn reduce_report(&mut self, action: ReportAction) -> Result<(), Refused> {

@@ -14,6 +14,9 @@ impl Run {
         }
         let now = Scripted::of(self.player.session());
         let before = std::mem::take(&mut self.scripted);
+        if now.scene != before.scene {
+            self.forget_choices();
+        }
         if now.view != before.view {
             self.focus.view = None;
         }
@@ -36,9 +39,18 @@ impl Run {
 
     /// Drops the user's choices, so that the stage is as the script alone would have it.
     pub(in crate::store) fn frame_as_scripted(&mut self) {
-        (self.focus, self.scripted, self.spotlight) = Default::default();
-        (self.awaited_topic, self.has_new_topic) = (None, false);
+        (self.scripted, self.has_new_topic) = Default::default();
+        self.forget_choices();
         self.follow_script();
+    }
+
+    fn forget_choices(&mut self) {
+        let partition = self.focus.partition;
+        (self.focus, self.spotlight) = Default::default();
+        match self.has_new_topic {
+            true => self.focus.partition = partition,
+            false => self.awaited_topic = None,
+        }
     }
 }
 

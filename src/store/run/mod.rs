@@ -8,6 +8,9 @@ use highwater_script::view::{self, Focus, Scripted, Stage};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
+/// Time to take in how a scene of a script has ended, and to read its last caption.
+const SCENE_LINGERS_MS: u64 = 4_000;
+
 /// Why the user's own run has been set aside.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Detour {
@@ -80,6 +83,20 @@ impl Run {
         self.player.frame(elapsed_us, self.stage.wait_ms())
     }
 
+    /// Goes on to the script's next scene a while after this one's last line. A scene that the
+    /// user has acted in, or is comparing, is theirs to leave. Returns whether it did.
+    pub(super) fn move_on_when_due(&mut self) -> bool {
+        let (timeline, session) = (&self.player.timeline, self.player.session());
+        let is_due = self.player.playing
+            && session.has_next_scene()
+            && session.time_since_end() >= Some(SCENE_LINGERS_MS)
+            && !(timeline.is_seeking() || timeline.has_been_acted_in() || self.compared.is_some());
+        if is_due {
+            self.player.apply(Playback::OpenScene(session.scene() + 1));
+        }
+        is_due
+    }
+
     /// The topic may be one that is still being created.
     pub fn show(&mut self, topic: String, partition: usize) {
         (self.awaited_topic, self.focus.partition) = (Some(topic), partition);
@@ -95,13 +112,14 @@ impl Run {
         let Some(compared) = self.compared.take() else { return Ok(()) };
         let (now, playing) = (self.player.timeline.now(), self.player.playing);
         self.player.restart(compared.comparison.script())?;
-        self.player.apply(Playback::ReplayTo(now));
+        self.player.replay_to(compared.comparison.session().scene(), now);
         self.player.playing = playing;
         Ok(())
     }
 
     pub(super) fn recognise_scene(&mut self) {
-        let scene = scenes::starting(self.player.timeline.script());
+        let is_first = self.player.session().scene() == 0;
+        let scene = scenes::starting(self.player.timeline.script()).filter(|_| is_first);
         if scene != self.scene() {
             self.scene = scene.map(|scene| (scene, scene.set_at()));
         }

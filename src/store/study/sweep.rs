@@ -49,9 +49,9 @@ impl Store {
     pub(super) fn start_sweep(&mut self, form: SweepForm) -> Result<(), Refused> {
         let timeline = self.swept_timeline();
         let varied: Vec<&str> = form.varied.lines().filter(|it| !it.trim().is_empty()).collect();
-        let sweep = Sweep::new(&timeline.head().script_until_now(), &varied, form.seeds)
+        let sweep = Sweep::new(&timeline.head().scene_until_now(), &varied, form.seeds)
             .map_err(|error| error.to_string())?;
-        let (script, until) = (timeline.script().into(), timeline.end());
+        let (script, until) = (timeline.head().scene_script().into(), timeline.end());
         self.study.sweep = Some(SweepJob { sweep, status: SweepStatus::Running, until, script });
         self.study.sweep_form = form;
         Ok(())
@@ -78,7 +78,8 @@ impl Store {
     }
 
     pub(super) fn drop_stale_sweep(&mut self) {
-        if self.sweep().is_some_and(|job| job.script != self.swept_timeline().script()) {
+        if self.sweep().is_some_and(|job| job.script != self.swept_timeline().head().scene_script())
+        {
             self.study.sweep = None;
         }
     }

@@ -2,7 +2,7 @@
 
 use super::script::steps_of;
 use super::stepping::Talk;
-use crate::store::{Playback, Refused, Store};
+use crate::store::{Refused, Store};
 use highwater_script::syntax::{Framing, quote};
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +17,7 @@ pub struct Words {
 #[derive(Clone, PartialEq)]
 pub enum Edit {
     TypeDraft(Words),
-    /// Makes the draft the caption of the moment in view.
+    /// Makes the draft the caption of the moment in view, framed as the stage is.
     AddDraft,
     TypeStep(usize, Words),
     /// Writes what has been typed into a step to the script.
@@ -51,7 +51,10 @@ impl Store {
     pub(super) fn edit_talk(&mut self, edit: Edit) -> Result<(), Refused> {
         match edit {
             Edit::TypeDraft(words) => self.talk.draft = words,
-            Edit::AddDraft => self.change_talk(Store::add_draft)?,
+            Edit::AddDraft => {
+                let framing = self.framing();
+                self.change_talk(|store| store.add_draft(&framing))?
+            }
             Edit::TypeStep(index, words) => self.talk.revision = Some((index, words)),
             Edit::Commit => {
                 let Some((index, words)) = self.talk.revision.take() else { return Ok(()) };
@@ -76,11 +79,11 @@ impl Store {
         outcome
     }
 
-    fn add_draft(&mut self) -> Result<(), Refused> {
+    fn add_draft(&mut self, framing: &Framing) -> Result<(), Refused> {
         let player = &mut self.run.player;
         // A caption changes nothing, so one in the past keeps what follows.
         player.timeline.drops_rest = Some(false);
-        let outcome = player.act(&self.talk.draft.say_line(&Framing::default()));
+        let outcome = player.act(&self.talk.draft.say_line(framing));
         player.timeline.drops_rest = None;
         outcome.map(|()| self.talk.draft = Words::default())
     }
@@ -88,8 +91,10 @@ impl Store {
     /// Without words, the step goes.
     fn rewrite_step(&mut self, index: usize, words: Option<&Words>) -> Result<(), Refused> {
         let (now, head) = (self.timeline().now(), self.timeline().head());
-        let Some(step) = steps_of(head.statements()).into_iter().nth(index) else { return Ok(()) };
-        let statement = head.statements().iter().find(|it| it.line == step.line);
+        let Some(step) = steps_of(head.all_statements()).into_iter().nth(index) else {
+            return Ok(());
+        };
+        let statement = head.statement_on(step.line);
         let through = head.script_through(step.line);
         let before = statement.and_then(|it| through.strip_suffix(&it.text)).unwrap_or(through);
         let after = &head.script()[through.len()..];
@@ -97,8 +102,9 @@ impl Store {
             Some(words) => [before, &words.say_line(&step.framing), after].concat(),
             None => [before, without_line_break(after)].concat(),
         };
+        let scene = head.scene();
         self.run.player.restart(&script)?;
-        self.run.player.apply(Playback::ReplayTo(now));
+        self.run.player.replay_to(scene, now);
         Ok(())
     }
 }

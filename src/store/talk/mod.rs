@@ -181,7 +181,6 @@ impl Store {
     }
 
     pub(super) fn talk_catch_up(&mut self) {
-        self.run.follow_script();
         let Some(talk) = &self.talk.under_way else { return };
         let has_opened_link = self.link.is_some() && talk.is_in_what_if();
         if talk.detour.as_ref() != self.detour() || has_opened_link {
@@ -197,7 +196,7 @@ impl Store {
     pub(super) fn play_under_talk(&mut self, elapsed_us: u32) -> bool {
         match &mut self.talk.under_way {
             Some(talk) => talk.play(elapsed_us, &mut self.run),
-            None => self.run.play(elapsed_us),
+            None => self.run.play(elapsed_us) | self.run.move_on_when_due(),
         }
     }
 
@@ -264,7 +263,7 @@ impl Store {
     fn talk_steps(&self) -> Vec<Step> {
         match &self.talk.under_way {
             Some(talk) => talk.steps.clone(),
-            None => steps_of(self.timeline().head().statements()),
+            None => steps_of(self.timeline().head().all_statements()),
         }
     }
 }

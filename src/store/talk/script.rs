@@ -43,7 +43,10 @@ pub fn steps_of(statements: &[Statement]) -> Vec<Step> {
 
 /// How many of its script's steps a run has come to.
 pub(super) fn steps_reached(steps: &[Step], session: &Session) -> usize {
-    latest_caption(session).map_or(0, |it| steps.partition_point(|step| step.line <= it.line))
+    match latest_caption(session) {
+        Some(caption) => steps.partition_point(|step| step.line <= caption.line),
+        None => steps.partition_point(|step| session.scene_of(step.line) < session.scene()),
+    }
 }
 
 /// Whether a caption came up in the session's own millisecond.

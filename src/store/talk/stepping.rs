@@ -2,6 +2,7 @@
 
 use super::script::{Prediction, Step, has_just_spoken, steps_of, steps_reached};
 use crate::store::{Detour, Playback, Run};
+use highwater_script::session::Session;
 use std::collections::BTreeMap;
 
 /// A caption that comes up while the run plays is given time to be read.
@@ -47,7 +48,7 @@ impl Talk {
     /// script has no captions.
     pub fn begin(index: Option<usize>, detour: Option<Detour>, run: &mut Run) -> Option<Talk> {
         let timeline = &mut run.player.timeline;
-        let steps = steps_of(timeline.head().statements());
+        let steps = steps_of(timeline.head().all_statements());
         // The captions would not be true of a run that has been changed.
         timeline.drops_rest = (!steps.is_empty()).then_some(true);
         let mut talk = (!steps.is_empty()).then(|| Talk {
@@ -155,7 +156,6 @@ impl Talk {
         if self.is_in_what_if() {
             // The script has been opened before, so it cannot be refused.
             _ = run.player.restart(&self.script);
-            self.revision = run.player.timeline.revision();
         }
         self.hold(index.min(self.steps.len() - 1), run);
         run.player.playing = false;
@@ -210,7 +210,7 @@ impl Talk {
         if self.is_in_what_if() || !(run.player.playing || is_seeking) {
             return has_changed;
         }
-        if !is_seeking && steps_reached(&self.steps, run.player.session()) > self.reached {
+        if !is_seeking && self.has_come_to_step(run.player.session()) {
             run.player.playing = self.place != Place::OnTheWay;
             self.hold(self.reached, run);
             self.allow_reading();
@@ -218,6 +218,13 @@ impl Talk {
             self.note_progress(run);
         }
         true
+    }
+
+    /// The first step of a later scene follows at once on the last line of this one.
+    fn has_come_to_step(&self, session: &Session) -> bool {
+        let is_in_later_scene = |step: &Step| session.scene_of(step.line) > session.scene();
+        steps_reached(&self.steps, session) > self.reached
+            || session.has_ended() && self.steps.get(self.reached).is_some_and(is_in_later_scene)
     }
 
     /// A step is left once its caption has been read, and then its question.
@@ -262,6 +269,7 @@ impl Talk {
     fn hold(&mut self, index: usize, run: &mut Run) {
         run.player.timeline.hold(self.steps[index].line);
         run.player.catch_up();
+        self.revision = run.player.timeline.revision();
         (self.reached, self.moment) = (index + 1, run.player.timeline.now());
         (self.place, self.is_asking) = (Place::AtStep, false);
         run.frame_as_scripted();

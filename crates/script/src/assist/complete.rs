@@ -98,6 +98,13 @@ impl Place<'_> {
         match option {
             // The parser takes any text for these.
             "topic" | "topics" | "from" | "to" => names::topics(self.session),
+            "focus" => [names::topics(self.session), names::partitions(self.session)].concat(),
+            "spotlight" => {
+                let kinds =
+                    [names::nodes, names::clients, names::groups, names::topics, names::partitions];
+                kinds.iter().flat_map(|names| names(self.session)).collect()
+            }
+            "colour" => strings(["epochs", "keys", "key:"]),
             "zone" | "rack" => names::zones(self.session),
             "unset" => names::configs(&self.config_kinds()),
             _ => lookahead::value_of(self.words, option)

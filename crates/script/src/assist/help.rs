@@ -16,6 +16,7 @@ const MANUAL: &[(&str, &[&str])] = &[
             "cluster brokers=4 racks=a,b controller-racks=a,b,witness",
         ],
     ),
+    (phrase("Start afresh, with a new cluster, clock and counters"), &["scene \"Power loss\""]),
     (phrase("Create a topic"), &["topic orders partitions=3 replicas=3 min.insync.replicas=2"]),
     (phrase("Start a producer"), &["producer shop topic=orders rate=5/s keys=a,b acks=1"]),
     (phrase("Start a consumer"), &["consumer app topics=orders work=10ms group.id=billing"]),
@@ -56,10 +57,13 @@ const MANUAL: &[(&str, &[&str])] = &[
         phrase("Read or check a fact, as in print isr orders-0"),
         &["print isr orders-0", "expect lost orders == 0"],
     ),
-    (phrase("Choose the view, and what it shows"), &["view quorum", "view logs hide=epochs"]),
+    (
+        phrase("Choose the view, and what it shows"),
+        &["view quorum", "view logs focus=orders-1 colour=keys hide=epochs"],
+    ),
     (phrase("Colour records by key or by leader epoch"), &["show keys", "show epochs"]),
     (phrase("Open a page or an embed at this moment"), &["start-here"]),
-    (phrase("Show a caption"), &["say \"Watch broker 2.\""]),
+    (phrase("Show a caption"), &["say \"Watch broker 2.\" spotlight=b2 notes=\"Ask the room.\""]),
     (
         phrase("Ask for a prediction"),
         &["ask \"Is anything lost?\" lost orders == 0 \"No\" > 0 \"Yes\""],

@@ -27,7 +27,8 @@ pub struct Divergence {
     pub text: String,
 }
 
-/// The changed run. It is always the original's script with the setting applied, so whatever is done
+/// The changed run. It is always the original's script with the setting applied to the scene in
+/// view, so whatever is done
 /// to the original is done to both.
 pub struct Comparison {
     setting: Setting,
@@ -43,8 +44,10 @@ impl Comparison {
     /// A refusal is in words.
     pub fn new(original: &Timeline, setting: &str) -> Result<Self, String> {
         let setting = Setting::parse(setting).map_err(|error| error.to_string())?;
-        let script = setting.apply(original.script()).map_err(|error| error.to_string())?;
-        let changed = Timeline::new(&script).map_err(|refusal| refusal.reason())?;
+        let head = original.head();
+        let scene = setting.apply(head.scene_script()).map_err(|error| error.to_string())?;
+        let changed = Timeline::of_scene(&head.script_with_scene(&scene), head.scene())
+            .map_err(|refusal| refusal.reason())?;
         let revision = original.revision();
         Ok(Self { setting, changed, revision, matched: [0; 2], divergence: None })
     }

@@ -20,9 +20,9 @@ pub struct Remedies {
 }
 
 impl Remedies {
-    /// For the run up to where `session` is, and to the end of its script.
+    /// For the run up to where `session` is, and to the end of its scene.
     pub fn new(session: &Session, harm: Measure) -> Result<Self, SweepError> {
-        let script = session.script_until_now() + AFTERMATH;
+        let script = session.scene_until_now() + AFTERMATH;
         Ok(Self { sweep: Sweep::of_single_changes(&script, CHANGES, SEEDS)?, harm })
     }
 

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use highwater_engine::types::Millis;
 
 use super::jobs::{Job, Step};
-use super::{OutputKind, Refusal, Script, Session, Waiting};
+use super::{OutputKind, Problem, Refusal, Script, Session, Waiting};
 use crate::rewrite::{parse_without_secrets, without_secrets};
 use crate::syntax::{self, Command, Statement, format_duration};
 
@@ -60,7 +60,7 @@ impl Session {
             return Err(stop.clone());
         }
         self.script = Rc::new(Script::parse(script.into())?);
-        (self.next, self.tool_failure) = (0, None);
+        (self.scene, self.next, self.tool_failure) = (0, 0, None);
         self.jobs.clear();
         self.wait_for(Waiting::Nothing);
         self.settle();
@@ -78,25 +78,19 @@ impl Session {
         self.join(lines, Joining { as_click: false, replaces_rest: false })
     }
 
-    /// The script, and a last `wait` for the time that has passed since it ended.
-    pub fn script_until_now(&self) -> String {
-        let mut text = self.script.text.clone();
-        if self.waiting == Waiting::Nothing && self.now() > self.waiting_since {
-            end_last_line(&mut text);
-            text += &format!("wait {}\n", format_duration(self.now() - self.waiting_since));
-        }
-        text
-    }
-
-    /// Whether a `say` line is still to come.
+    /// Whether a `say` line is still to come in the scene.
     pub fn has_more_to_say(&self) -> bool {
-        let rest = &self.script.statements[self.next..];
+        let rest = &self.statements()[self.next..];
         rest.iter().any(|statement| matches!(statement.command, Command::Say { .. }))
     }
 
     /// Where in the script the lines that last joined it are. Before any, it is all, from 0.
     pub fn joined(&self) -> Range<u32> {
         self.joined.clone()
+    }
+
+    pub(crate) fn count_as_joined(&mut self, lines: Range<u32>) {
+        self.joined = lines;
     }
 
     /// The script as far as the statement that starts on `line`, that one included.
@@ -107,12 +101,37 @@ impl Session {
 
     /// The statement that starts on `line`.
     pub fn statement_on(&self, line: u32) -> Option<&Statement> {
-        let statements = self.statements();
+        let statements = self.all_statements();
         statements.get(statements.binary_search_by_key(&line, |it| it.line).ok()?)
     }
 
+    /// Those of this scene.
     pub fn statements(&self) -> &[Statement] {
+        self.script.scene(self.scene)
+    }
+
+    /// Those of every scene.
+    pub fn all_statements(&self) -> &[Statement] {
         &self.script.statements
+    }
+
+    /// Puts `lines`, which begin with `scene`, after this scene, and begins to run them. A refusal's
+    /// line is counted in `lines`.
+    pub(crate) fn followed_by(&self, lines: &str) -> Result<Session, Refusal> {
+        let given = Script::parse(lines.into())?;
+        given.check_clusters()?;
+        let added: String = given.statements.iter().map(|it| as_joined(it) + "\n").collect();
+        let mut own = self.scene_until_now();
+        end_last_line(&mut own);
+        let script = Script::parse(self.script_with_scene(&[&own, "\n", &added].concat()))
+            .map_err(|refusal| refusal.problem.at(1))?;
+        // Where this scene has no command at all, the first of the added ones takes its place.
+        let later = self.script.scenes.len() - 1 - self.scene;
+        let scene = script.scenes.len() - later - given.scenes.len();
+        let first_line = script.scene(scene)[0].line;
+        let mut session = Session::boot(Rc::new(script), scene, None)?;
+        session.joined = first_line..first_line + line_breaks(&added);
+        Ok(session)
     }
 
     /// A refusal's line is counted in `lines`, not in the script.
@@ -126,7 +145,11 @@ impl Session {
         }
         let mut text = String::new();
         for statement in &statements {
-            super::statements::check(&statement.command, 1).map_err(|it| it.at(statement.line))?;
+            if matches!(statement.command, Command::Scene(_)) {
+                return Err(Problem::SceneNotFirst.at(statement.line));
+            }
+            super::statements::check(&statement.command, false)
+                .map_err(|it| it.at(statement.line))?;
             let needs_mark =
                 joining.as_click && !statement.background && self.takes_time(&statement.command);
             text += &as_joined(statement);
@@ -180,7 +203,8 @@ impl Session {
     fn splice(&mut self, lines: &str, replaces_rest: bool) -> Result<Range<u32>, Refusal> {
         let now = self.now();
         let elapsed = now - self.waiting_since;
-        let mut text = self.script.text.clone();
+        let (text, later_scenes) = self.script.text.split_at(self.scene_span().end);
+        let mut text = text.to_string();
         let (mut span, mut before, mut after) =
             match self.current().filter(|_| self.waiting != Waiting::Nothing) {
                 Some(current) => self.split(current),
@@ -198,9 +222,10 @@ impl Session {
         }
         let first_line = 1 + line_breaks(&text[..span.start]) + line_breaks(&before);
         text.replace_range(span, &[&before, lines, &after].concat());
-        let script = Script::parse(text)?;
+        let script = Script::parse(text + later_scenes)?;
 
-        self.next = script.statements.partition_point(|statement| statement.line < first_line);
+        self.next =
+            script.scene(self.scene).partition_point(|statement| statement.line < first_line);
         self.script = Rc::new(script);
         self.jobs.iter_mut().for_each(|job| job.background = true);
         self.wait_for(Waiting::Nothing);
@@ -209,7 +234,7 @@ impl Session {
 
     /// The text of the line in progress, what has happened of it, and what is still to come.
     fn split(&self, current: &Statement) -> (Range<usize>, String, String) {
-        let text = &self.script.text;
+        let text = &self.script.text[..self.scene_span().end];
         let mut span = span_of(text, current);
         let left = |until: Millis| format_duration(until - self.now());
         let after = match (self.waiting, &current.command) {
@@ -255,7 +280,7 @@ pub(crate) fn line_as_given(statements: &[Statement], offset: u32) -> u32 {
 }
 
 /// A last line that ends in a backslash would take the next one in.
-fn end_last_line(text: &mut String) {
+pub(super) fn end_last_line(text: &mut String) {
     if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
     }
@@ -268,7 +293,7 @@ fn line_breaks(text: &str) -> u32 {
     (text.matches(['\r', '\n']).count() - text.matches("\r\n").count()) as u32
 }
 
-fn span_of(text: &str, statement: &Statement) -> Range<usize> {
+pub(super) fn span_of(text: &str, statement: &Statement) -> Range<usize> {
     let mut start = 0;
     for _ in 1..statement.line {
         start += text[start..].find(['\r', '\n']).unwrap_or(0);

@@ -1,4 +1,4 @@
-//! A run of a script: the world, how far the script has got, and what it has printed.
+//! A run of one scene of a script: the world, how far the script has got, and what it has printed.
 //!
 //! Lines run between milliseconds, once every event of the current one is handled. Nothing depends
 //! on where a caller's slices of time begin and end, so a run is fully described by its script.
@@ -13,6 +13,7 @@ mod memory;
 mod names;
 mod output;
 mod reopening;
+mod scenes;
 mod setup;
 mod statements;
 mod terminals;
@@ -45,16 +46,19 @@ pub const REACTION_MS: Millis = 40;
 struct Script {
     text: String,
     statements: Vec<Statement>,
+    /// Never empty.
+    scenes: Vec<Range<usize>>,
 }
 
 impl Script {
     fn parse(text: String) -> Result<Self, Refusal> {
         let statements = parse_without_secrets(&text)?;
-        for (index, statement) in statements.iter().enumerate() {
-            statements::check(&statement.command, index)
-                .map_err(|problem| problem.at(statement.line))?;
+        let mut opens_scene = true;
+        for Statement { command, line, .. } in &statements {
+            statements::check(command, opens_scene).map_err(|problem| problem.at(*line))?;
+            opens_scene = matches!(command, Command::Scene(_));
         }
-        Ok(Self { text, statements })
+        Ok(Self { scenes: scenes::divide(&statements)?, text, statements })
     }
 }
 
@@ -78,7 +82,8 @@ enum Waiting {
 pub struct Session {
     world: World,
     script: Rc<Script>,
-    /// The index of the next statement.
+    scene: usize,
+    /// The index of the next statement, in the scene.
     next: usize,
     waiting: Waiting,
     /// When a line last began or ended.
@@ -101,22 +106,35 @@ pub struct Session {
 }
 
 impl Session {
-    /// Reads the whole script and begins to boot its cluster. `seed` overrides the script's own.
+    /// Reads the whole script and begins to boot the cluster of its first scene. `seed` overrides
+    /// the script's own.
     pub fn new(script: &str, seed: Option<u64>) -> Result<Self, Refusal> {
-        let script = Rc::new(Script::parse(script.into())?);
+        let script = Script::parse(script.into())?;
+        script.check_clusters()?;
+        Self::boot(Rc::new(script), 0, seed)
+    }
+
+    fn boot(script: Rc<Script>, scene: usize, seed: Option<u64>) -> Result<Self, Refusal> {
+        let (title, lines) = match script.scene(scene) {
+            [Statement { command: Command::Scene(title), line, .. }, rest @ ..] => {
+                (Some((*line, title)), rest)
+            }
+            lines => (None, lines),
+        };
         let default = syntax::Cluster::default();
-        let (cluster, first) = match script.statements.first() {
+        let (cluster, first) = match lines.first() {
             Some(first @ Statement { command: Command::Cluster(cluster), .. }) => {
                 (cluster, Some(first))
             }
             _ => (&default, None),
         };
-        let line = first.map_or(1, |first| first.line);
+        let line = first.map(|first| first.line).or(title.map(|(line, _)| line)).unwrap_or(1);
         let (spec, warnings) = setup::cluster(cluster, seed).map_err(|problem| problem.at(line))?;
         let mut session = Self {
             world: World::new(spec),
             script: script.clone(),
-            next: first.map_or(0, |_| 1),
+            scene,
+            next: usize::from(title.is_some()) + usize::from(first.is_some()),
             waiting: Waiting::Nothing,
             waiting_since: 0,
             held: None,
@@ -131,6 +149,9 @@ impl Session {
             tool_failure: None,
             meter: memory::Meter::default(),
         };
+        if let Some((line, title)) = title {
+            session.print(line, OutputKind::Scene(title.clone()));
+        }
         session.warn(line, warnings);
         session.begin_job(line, first.is_some_and(|first| first.background), vec![Step::AwaitBoot]);
         session.settle();
@@ -186,7 +207,7 @@ impl Session {
         self.current().filter(|_| !self.has_ended()).map(|statement| statement.line)
     }
 
-    /// Whether no line is left to run. The cluster runs on regardless, unless it is out of memory.
+    /// Whether the scene has no line left to run. The cluster runs on regardless, unless it is out of memory.
     pub fn has_ended(&self) -> bool {
         self.waiting == Waiting::Nothing || self.was_refused()
     }
@@ -278,7 +299,7 @@ impl Session {
     }
 
     fn current(&self) -> Option<&Statement> {
-        self.script.statements.get(self.next.checked_sub(1)?)
+        self.statements().get(self.next.checked_sub(1)?)
     }
 
     fn print(&mut self, line: u32, kind: OutputKind) {

@@ -21,6 +21,8 @@ pub struct Output {
 
 #[derive(Clone, Debug)]
 pub enum OutputKind {
+    /// The title of the scene that begins.
+    Scene(String),
     Caption {
         text: String,
         notes: Option<String>,
@@ -46,6 +48,7 @@ pub enum OutputKind {
 impl OutputKind {
     pub fn name(&self) -> &'static str {
         match self {
+            Self::Scene(_) => "scene",
             Self::Caption { .. } => "caption",
             Self::Question(_) => "question",
             Self::Answer { .. } => "answer",
@@ -123,6 +126,8 @@ pub enum Problem {
     },
     NotModelled(String),
     ClusterNotFirst,
+    /// Among lines that join a run.
+    SceneNotFirst,
     Config {
         error: ConfigError,
         suggestion: Option<&'static str>,

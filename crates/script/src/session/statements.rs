@@ -7,11 +7,10 @@ use super::{Check, OutputKind, Problem, REACTION_MS, Refusal, Session, Thing, Wa
 use crate::syntax::{Command, Statement};
 use crate::tools::Tool;
 
-/// Refuses what is wrong with the statement at `index` whatever the cluster is doing.
-pub(super) fn check(command: &Command, index: usize) -> Result<(), Problem> {
+/// Refuses what is wrong with a statement whatever the cluster is doing.
+pub(super) fn check(command: &Command, opens_scene: bool) -> Result<(), Problem> {
     match command {
-        Command::Cluster(_) if index > 0 => Err(Problem::ClusterNotFirst),
-
+        Command::Cluster(_) if !opens_scene => Err(Problem::ClusterNotFirst),
         Command::Tool { name, .. } => Tool::named(name).map(drop),
         _ => Ok(()),
     }
@@ -57,7 +56,7 @@ impl Session {
         is_over
     }
 
-    /// The line of the script's last `start-here`.
+    /// The line of the scene's last `start-here`.
     pub fn start_line(&self) -> Option<u32> {
         self.statements().iter().rfind(|it| it.command == Command::StartHere).map(|it| it.line)
     }
@@ -68,7 +67,7 @@ impl Session {
     }
 
     pub(crate) fn statements_run(&self) -> &[Statement] {
-        &self.script.statements[..self.next]
+        &self.statements()[..self.next]
     }
 
     pub(super) fn wait_for(&mut self, waiting: Waiting) {
@@ -83,12 +82,12 @@ impl Session {
     }
 
     fn run_next_line(&mut self) -> bool {
-        if self.next == self.script.statements.len() {
+        if self.next == self.statements().len() {
             self.end_set_up();
             return false;
         }
         let script = self.script.clone();
-        let statement = &script.statements[self.next];
+        let statement = &script.scene(self.scene)[self.next];
         self.next += 1;
         if !can_set_up(&statement.command) {
             self.end_set_up();
@@ -125,7 +124,7 @@ impl Session {
                 self.print(line, OutputKind::Fact { query: query.to_string(), value });
             }
             // The stage and the timeline look these up in the script.
-            Command::Show(_) | Command::View(_) | Command::StartHere => {}
+            Command::Show(_) | Command::View(_) | Command::StartHere | Command::Scene(_) => {}
             Command::Ask { text, .. } => self.print(line, OutputKind::Question(text.clone())),
             Command::Say { text, notes, .. } => {
                 self.settle_question()?;
@@ -145,7 +144,9 @@ impl Session {
     /// Answers the `ask` since the previous `say`, if there is one. It fails if no choice is right.
     fn settle_question(&mut self) -> Result<(), Problem> {
         let script = self.script.clone();
-        for Statement { line, command, .. } in script.statements[..self.next - 1].iter().rev() {
+        for Statement { line, command, .. } in
+            script.scene(self.scene)[..self.next - 1].iter().rev()
+        {
             match command {
                 Command::Say { .. } => break,
                 Command::Ask { choices, .. } => {
@@ -197,7 +198,7 @@ impl Session {
     fn check_awaited(&mut self, is_last_chance: bool) -> bool {
         let script = self.script.clone();
         let Statement { line, command: Command::WaitUntil { condition, .. }, .. } =
-            &script.statements[self.next - 1]
+            &script.scene(self.scene)[self.next - 1]
         else {
             return false;
         };

@@ -31,6 +31,8 @@ impl Statement {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
+    /// Starts afresh, under this title.
+    Scene(String),
     Cluster(Cluster),
     Topic(Topic),
     Client(Client),

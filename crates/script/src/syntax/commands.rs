@@ -17,7 +17,7 @@ pub const VERBS: &[&str] = &[
     "stop", "kill", "start", "pause", "resume", "power-off", "wipe",
     "cut", "isolate", "slow", "heal",
     "add-broker", "add-controller", "remove-broker", "rolling-restart",
-    "wait", "expect", "print", "show", "view", "say", "ask", "start-here",
+    "wait", "expect", "print", "show", "view", "say", "ask", "start-here", "scene",
 ];
 
 const DEFAULT_WITHIN: Millis = 60_000;
@@ -30,6 +30,7 @@ pub(super) fn read(words: &mut Words, line: &Line) -> Result<Command, Cause> {
     let written = words.optional().unwrap_or("&");
     let verb = written.to_ascii_lowercase();
     let command = match verb.as_str() {
+        "scene" => Command::Scene(words.next(Expected::Text)?.into()),
         "cluster" => Command::Cluster(setup::cluster(words)?),
         "topic" => Command::Topic(setup::topic(words)?),
         "producer" => setup::client(words, setup::producer)?,

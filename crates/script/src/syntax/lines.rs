@@ -132,6 +132,11 @@ impl<'a> Lines<'a> {
                 line: if cause == Cause::UnclosedQuote { self.reader.number } else { number },
                 cause,
             })?;
+            if line.words.first().is_some_and(|verb| verb.eq_ignore_ascii_case("scene")) {
+                // A scene leans on no line before it, so that it can stand as a script of its own.
+                self.shell.forget();
+                self.is_transcript = false;
+            }
             let more = self.reader.take().is_some();
             if !line.text.is_empty() {
                 return Ok(Some(line));

@@ -37,6 +37,10 @@ fn file_key(path: &str) -> String {
 }
 
 impl Shell {
+    pub(super) fn forget(&mut self) {
+        self.values.clear();
+    }
+
     pub(super) fn set(&mut self, name: &str, value: &str) -> Result<(), Cause> {
         self.values.retain(|(earlier, _)| earlier != name);
         self.values.push((name.into(), value.into()));

@@ -40,8 +40,24 @@ pub(super) struct Branch {
 }
 
 impl Branch {
+    /// Of the scene that a script opens in.
     pub fn new(script: &str) -> Result<Self, Refusal> {
-        let head = Cursor { session: Session::new(script, None)?, edits_made: 0 };
+        let first = Session::new(script, None)?;
+        Self::of_later_or(first.opening_scene(), first).unless_refused()
+    }
+
+    /// Of this scene, or else the first.
+    pub fn of_scene(script: &str, scene: usize) -> Result<Self, Refusal> {
+        Ok(Self::of_later_or(scene, Session::new(script, None)?))
+    }
+
+    fn of_later_or(scene: usize, first: Session) -> Self {
+        Self::of((scene > 0).then(|| first.start_scene(scene, None)).flatten().unwrap_or(first))
+    }
+
+    /// `session` has just begun.
+    pub fn of(session: Session) -> Self {
+        let head = Cursor { session, edits_made: 0 };
         let mut branch = Self {
             checkpoints: Checkpoints::new(head.clone()),
             head,
@@ -52,16 +68,24 @@ impl Branch {
             edits: Vec::new(),
         };
         branch.run_to_start();
-        for output in branch.head.session.output().iter() {
-            if let OutputKind::Refused(problem) = &output.kind {
-                return Err(Refusal { line: output.line, problem: problem.clone() });
-            }
-        }
         branch.checkpoints.add(&branch.head);
         branch.marks.read(&branch.head.session);
         branch.start = branch.head.session.now();
         branch.furthest_seen = branch.start;
-        Ok(branch)
+        branch
+    }
+
+    pub fn unless_refused(self) -> Result<Self, Refusal> {
+        for output in self.head.session.output().iter() {
+            if let OutputKind::Refused(problem) = &output.kind {
+                return Err(Refusal { line: output.line, problem: problem.clone() });
+            }
+        }
+        Ok(self)
+    }
+
+    pub fn has_edits(&self) -> bool {
+        !self.edits.is_empty()
     }
 
     /// Runs as far as `start-here`, or else the lines that build the scene.

@@ -15,6 +15,7 @@ enum Kept {
     /// A run is its script, so one that takes too much memory is run again when it is wanted.
     Script {
         text: String,
+        scene: usize,
         furthest_seen: Millis,
         is_replay: bool,
     },
@@ -47,8 +48,9 @@ impl History {
             bytes += older.head.session.memory_bytes();
             if bytes > MEMORY_LIMIT_BYTES {
                 let (furthest_seen, is_replay) = (older.furthest_seen, older.is_replay);
-                let text = older.head.session.script().into();
-                *kept = Kept::Script { text, furthest_seen, is_replay };
+                let (text, scene) =
+                    (older.head.session.script().into(), older.head.session.scene());
+                *kept = Kept::Script { text, scene, furthest_seen, is_replay };
             }
         }
         self.0.push((Kept::Whole(Box::new(branch)), time));
@@ -57,9 +59,9 @@ impl History {
     pub fn pop(&mut self) -> Option<(Branch, Millis)> {
         match self.0.pop()? {
             (Kept::Whole(branch), time) => Some((*branch, time)),
-            (Kept::Script { text, furthest_seen, is_replay }, time) => {
+            (Kept::Script { text, scene, furthest_seen, is_replay }, time) => {
                 // The script has run before, so it opens.
-                let mut branch = Branch::new(&text).ok()?;
+                let mut branch = Branch::of_scene(&text, scene).ok()?;
                 (branch.furthest_seen, branch.is_replay) = (furthest_seen, is_replay);
                 Some((branch, time))
             }

@@ -8,6 +8,7 @@ mod checkpoints;
 mod history;
 mod marks;
 mod remote;
+mod scenes;
 
 pub use branch::Cursor;
 pub use marks::{Mark, MarkKind, Source};
@@ -16,6 +17,7 @@ pub use remote::Setback;
 use highwater_engine::types::Millis;
 
 use crate::session::{Joining, Refusal, Session};
+use crate::syntax::{self, Command};
 use branch::Branch;
 use history::History;
 
@@ -41,8 +43,17 @@ pub struct Timeline {
 impl Timeline {
     /// Opens a script at its `start-here`, or else at the moment its scene is set.
     pub fn new(script: &str) -> Result<Self, Refusal> {
-        Ok(Self {
-            branch: Branch::new(script)?,
+        Branch::new(script).map(Self::of)
+    }
+
+    /// Like [`Self::new`], in this scene or else the first.
+    pub fn of_scene(script: &str, scene: usize) -> Result<Self, Refusal> {
+        Branch::of_scene(script, scene)?.unless_refused().map(Self::of)
+    }
+
+    fn of(branch: Branch) -> Self {
+        Self {
+            branch,
             view: None,
             held: None,
             drops_rest: None,
@@ -51,7 +62,7 @@ impl Timeline {
             redo: History::default(),
             survey_steps: SURVEY_STEPS,
             revision: 0,
-        })
+        }
     }
 
     /// The run at the moment in view. Its own script may lack later clicks: see [`Self::script`].
@@ -82,7 +93,7 @@ impl Timeline {
         self.head().script()
     }
 
-    /// Changes whenever the script does.
+    /// Changes whenever the script does, or another scene is opened.
     pub fn revision(&self) -> u32 {
         self.revision
     }
@@ -142,7 +153,7 @@ impl Timeline {
         true
     }
 
-    /// Runs all of the script and its background commands at once, and views the end.
+    /// Runs all of the scene and its background commands at once, and views the end.
     pub fn finish(&mut self) {
         self.branch.finish();
         self.seek(self.end());
@@ -247,6 +258,10 @@ impl Timeline {
 
     fn join(&mut self, lines: &str, as_click: bool) -> Result<(), Refusal> {
         self.work(u32::MAX);
+        let first = syntax::parse(lines).ok().and_then(|all| all.into_iter().next());
+        if first.is_some_and(|it| matches!(it.command, Command::Scene(_))) {
+            return self.add_scenes(lines);
+        }
         let replaces_rest =
             self.drops_rest.unwrap_or(self.would_fork() && !self.session().has_more_to_say());
         let (branch, from) = self.in_view();

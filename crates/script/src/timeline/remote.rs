@@ -18,8 +18,12 @@ impl Timeline {
     /// Shows the run just after the statement on `line`. A seek cannot: the `kill` that follows a
     /// `say` is in the same millisecond. Acting here drops the rest; playing or seeking goes on.
     pub fn hold(&mut self, line: u32) {
+        let scene = self.head().scene_of(line);
+        self.open_scene(scene);
         // Whatever begins a script that has run can run too.
-        let Ok(mut held) = Branch::new(self.head().script_through(line)) else { return };
+        let Ok(mut held) = Branch::of_scene(self.head().script_through(line), scene) else {
+            return;
+        };
         held.run_script(u32::MAX);
         self.seek(held.head.session.now());
         self.work(u32::MAX);

@@ -113,7 +113,7 @@ fn is_streamed(session: &Session, output: &Output) -> bool {
 
 fn printed(output: &Output) -> Option<Event> {
     let tone = match output.kind {
-        OutputKind::Held(_) | OutputKind::Answer { .. } => return None,
+        OutputKind::Held(_) | OutputKind::Answer { .. } | OutputKind::Scene(_) => return None,
         OutputKind::Caption { .. } | OutputKind::Question(_) => Tone::Notable,
         OutputKind::Fact { .. } | OutputKind::Tool(_) => Tone::Output,
         _ => Tone::Fault,

@@ -36,6 +36,7 @@ pub struct Chosen<T> {
 /// The latest choices of the lines that have run.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scripted {
+    pub scene: usize,
     pub view: Option<Chosen<View>>,
     /// A topic, and the index of one of its partitions.
     pub partition: Option<Chosen<(String, usize)>>,
@@ -49,7 +50,7 @@ pub struct Scripted {
 
 impl Scripted {
     pub fn of(session: &Session) -> Scripted {
-        let mut scripted = Scripted::default();
+        let mut scripted = Scripted { scene: session.scene(), ..Scripted::default() };
         for statement in session.statements_run() {
             let line = statement.line;
             match &statement.command {

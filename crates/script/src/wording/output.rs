@@ -24,6 +24,7 @@ impl Display for Output {
             OutputKind::Caption { text, .. } | OutputKind::Question(text) => {
                 out.write_str(crate::language::translate(text))
             }
+            OutputKind::Scene(title) => write!(out, "# {}", translate(title)),
             OutputKind::Answer { text, .. } => write!(out, "→ {}", translate(text)),
             OutputKind::Fact { query, value } => write!(out, "{query} = {value}"),
             OutputKind::Tool(text) => out.write_str(text.strip_suffix('\n').unwrap_or(text)),
@@ -142,7 +143,8 @@ impl Display for Problem {
             Self::Unknown { thing, name, .. } => out.write_str(&t!("unknown {} `{name}`.", thing.noun())),
             Self::WrongKind { thing, name } => out.write_str(&t!("`{name}` is not a {}.", thing.noun())),
             Self::NotModelled(word) => out.write_str(&t!("`{word}` is not modelled yet.")),
-            Self::ClusterNotFirst => out.write_str(translate("`cluster` must be the first command, and there is only one.")),
+            Self::ClusterNotFirst => out.write_str(translate("`cluster` must be the first command, and there is only one. For another cluster, begin a `scene`.")),
+            Self::SceneNotFirst => out.write_str(translate("Lines that are added to a run can begin with `scene`, but not change scene halfway. Add them in two goes.")),
             Self::Config { error, .. } => {
                 out.write_str(&t!("Kafka refuses this with {}: {error}.", error.exception.name(), error = config_error(error)))?;
                 match error.problem {

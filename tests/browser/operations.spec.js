@@ -70,7 +70,8 @@ test("a new cluster with a dynamic quorum gains a controller", async ({ playgrou
   await it.click("Add to the quorum");
   await expect(it.side).toContainText("Follower");
   await it.click("Inspect the controllers", "Show the Raft log");
-  await expect(page.getByRole("group", { name: "Raft log" })).toContainText("VotersRecord");
+  await expect(page.getByRole("table", { name: "Metadata log" })).toContainText("voters now 4");
+  await expect(it.side).toContainText("VotersRecord");
 });
 
 test("with ELR off, the last replica stays in the ISR instead", async ({ playground: it }) => {

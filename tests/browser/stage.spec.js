@@ -78,12 +78,6 @@ test("no style asks :has() about a child's place, which restyles the stage for e
   expect(rules.filter((rule) => /:has\([^{]*:nth-/.test(rule))).toEqual([]);
 });
 
-test("the Raft log and its decisions are in view while they are on show", async ({ playground: it, page }) => {
-  await page.goto("./#lesson=kraft&step=3");
-  for (const part of [it.controller("c1"), stage(page).getByRole("group", { name: "Raft log" })])
-    await expect(part).toBeInViewport({ ratio: 1 });
-});
-
 for (const step of ["combined-nodes&step=2", "fencing&step=3", "incident-shared-id&step=4"]) {
   test(`the stage of ${step} needs no scrolling`, async ({ page }) => {
     await page.goto(`./#lesson=${step}`);

@@ -210,12 +210,10 @@ fn a_crowd_shows_those_that_bear_on_the_partitions_in_view_and_any_that_is_picke
 }
 
 #[test]
-fn the_colouring_and_the_raft_log_are_the_users_choice() {
+fn the_colouring_is_the_users_choice() {
     let mut store = visit();
     store.apply(LogsAction::Colour(Colouring::Keys)).unwrap();
-    store.apply(LogsAction::ShowRaftLog(true)).unwrap();
     assert!(!replica(&store, 1).log.keys.is_empty());
-    assert_eq!(store.stage().quorum.log.as_ref().map(|log| log.copies.len()), Some(6));
 }
 
 #[test]

@@ -10,8 +10,7 @@ fn finished(script: &str) -> Session {
 }
 
 fn stage(script: &str) -> Stage {
-    let focus =
-        Focus { columns: 2, slots: 17, raft_slots: 17, show_raft_log: true, ..Focus::default() };
+    let focus = Focus { columns: 2, slots: 17, ..Focus::default() };
     view::stage(&finished(script), &focus)
 }
 
@@ -45,9 +44,11 @@ fn places<const N: usize>(script: &str, parts: [&str; N]) -> [usize; N] {
 #[test]
 fn a_fencing_is_written_after_its_partition_changes_and_told_before_them() {
     let script = "topic orders assignment=1:2:3\nkill b1\nwait until fenced b1 == true";
-    let newest_first = stage(script).quorum.log.unwrap().decisions;
-    assert!(newest_first[0].1.starts_with("BrokerRegistrationChangeRecord"), "{newest_first:?}");
-    assert!(newest_first[1].1.starts_with("PartitionChangeRecord"), "{newest_first:?}");
+    let log = stage(&format!("view quorum\n{script}")).quorum.consensus.unwrap().log;
+    let decisions = log.spans.into_iter().rev().filter_map(|it| it.decision);
+    let newest_first = Vec::from_iter(decisions.map(|it| it.record));
+    assert!(newest_first[0].starts_with("BrokerRegistrationChangeRecord"), "{newest_first:?}");
+    assert!(newest_first[1].starts_with("PartitionChangeRecord"), "{newest_first:?}");
     assert!(
         places(script, ["fences broker 1", "leader of orders-0 in leader epoch 1"]).is_sorted()
     );

@@ -4,6 +4,7 @@ mod figure;
 mod links;
 pub mod logs;
 mod motion;
+pub mod quorum;
 
 pub use links::{Links, Peers};
 pub use motion::{Motion, is_network_slow};

@@ -112,7 +112,7 @@ pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
                         }
                     </div>
                     if !groups.is_empty() { <Consumers stage={stage.clone()} groups={groups.clone()} /> }
-                    <div class="logs-foot" data-first={flag(stage.quorum.log.is_some())}>
+                    <div class="logs-foot">
                         if has_controllers { <Controllers stage={stage.clone()} /> }
                         for crowd in &cast.crowds { <Roster crowd={crowd.clone()} /> }
                     </div>

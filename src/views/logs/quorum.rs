@@ -1,8 +1,7 @@
-//! The controllers, and the metadata log that they keep.
+//! The controllers, in a small row. The Quorum view shows them in full.
 
-use super::track::{log_track, share_before};
 use crate::format::process_name;
-use crate::hooks::{use_language, use_store, use_style};
+use crate::hooks::use_store;
 use crate::states::{Tone, raft_role};
 use crate::store::views::Links;
 use crate::store::{Selection, Subject};
@@ -12,9 +11,8 @@ use crate::views::parts::access::{
 };
 use crate::views::parts::flag;
 use crate::views::parts::tag::{is_still, note, tag, troubles, unusual_life};
-use highwater_script::view::{Controller, RaftLog, RaftRole, Stage};
+use highwater_script::view::{Controller, RaftRole, Stage};
 use std::rc::Rc;
-use web_sys::{Element, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -49,7 +47,6 @@ pub fn Controllers(ControllersProps { stage }: &ControllersProps) -> Html {
                 }
                 if is_detailed { { note(t!("{0} · offset {1}", kind, quorum.committed)) } }
             </div>
-            if let Some(log) = &quorum.log { <RaftLogCopies log={log.clone()} /> }
         </div>
     }
 }
@@ -99,51 +96,6 @@ fn Member(MemberProps { controller, links, is_detailed }: &MemberProps) -> Html 
                 { hexagon }
                 <span class="unseen">{ title }</span>
             }
-        </div>
-    }
-}
-
-#[derive(Properties, PartialEq)]
-struct RaftLogCopiesProps {
-    log: RaftLog,
-}
-
-#[component]
-fn RaftLogCopies(RaftLogCopiesProps { log }: &RaftLogCopiesProps) -> Html {
-    use_language();
-    let committed = share_before(&log.axis, log.axis.high_watermark.unwrap_or(0));
-    let copies = use_style([("--at", committed.to_string())]);
-    // It opens above the brokers, which may have been scrolled to.
-    use_effect_with(copies.clone(), |copies| {
-        let options = ScrollIntoViewOptions::new();
-        options.set_block(ScrollLogicalPosition::Nearest);
-        if let Some(copies) = copies.cast::<Element>() {
-            copies.scroll_into_view_with_scroll_into_view_options(&options);
-        }
-    });
-    html! {
-        <div class="logs-quorum-log" role="group" aria-label={t!("Raft log")}
-            data-partition="__cluster_metadata-0">
-            <div ref={copies} class="logs-quorum-copies">
-                for (process, copy) in &log.copies {
-                    <div key={&*process.name} class="logs-quorum-copy" data-still={flag(is_still(process))}>
-                        <b>{ process_name(process) }</b>
-                        { log_track(&log.axis, copy, None) }
-                    </div>
-                }
-                <div class="logs-quorum-committed"><i class="logs-watermark-line" /></div>
-            </div>
-            <p class="note">
-                { t!("Each node's copy of the metadata log. A dot marks a decision; the rest are no-ops.") }
-            </p>
-            <div class="logs-quorum-decisions">
-                <p class="note">{ t!("The latest decisions:") }</p>
-                <ol>
-                    for (offset, record) in &log.decisions {
-                        <li key={*offset}><b>{ offset }</b><code>{ record }</code></li>
-                    }
-                </ol>
-            </div>
         </div>
     }
 }

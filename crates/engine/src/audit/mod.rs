@@ -3,6 +3,7 @@
 
 mod cleaning;
 mod deletion;
+mod elections;
 mod events;
 mod findings;
 mod group_ledger;
@@ -18,6 +19,7 @@ mod transactions;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+pub use elections::{ElectionObservation, Elections, Reply, Round};
 pub use events::SinkLedger;
 pub use findings::{AuditNote, Excuse, LossReason, Violation};
 pub use group_ledger::{ConsumerLedger, GroupLedger, PartitionProgress};
@@ -52,6 +54,7 @@ pub enum Observation {
     QuorumLeaderElected {
         epoch: Epoch,
     },
+    Election(ElectionObservation),
     MetadataCommitted(Offset),
     DiskLostData {
         cause: Cause,
@@ -133,6 +136,7 @@ pub struct Auditor {
     server_configs: Rc<Configs>,
     image: Rc<MetadataImage>,
     quorum: QuorumAudit,
+    elections: Elections,
     partitions: SortedMap<TopicPartition, Rc<PartitionAudit>>,
     ledger: Ledger,
     groups: GroupAudit,
@@ -159,6 +163,7 @@ impl Auditor {
             server_configs: Rc::new(server_configs),
             image: Rc::default(),
             quorum: QuorumAudit::new(voters),
+            elections: Elections::default(),
             partitions: SortedMap::new(),
             ledger: Ledger::default(),
             groups: GroupAudit::default(),
@@ -181,6 +186,10 @@ impl Auditor {
     /// The latest committed voter set.
     pub fn voters(&self) -> &VoterSet {
         &self.quorum.voters
+    }
+
+    pub fn elections(&self) -> &Elections {
+        &self.elections
     }
 
     /// Broken invariants. Each is a bug in the model, never something that Kafka allows.
@@ -221,6 +230,7 @@ impl Auditor {
             Observation::QuorumLeaderElected { epoch } => {
                 self.on_quorum_leader(scene, host, node, epoch)
             }
+            Observation::Election(step) => self.elections.observe(scene.now, node, step),
             Observation::MetadataCommitted(to) => self.on_metadata_committed(scene, host, node, to),
             Observation::DiskLostData { cause, wiped } => {
                 // A dynamic voter with a new disk is another replica, and cannot vote.

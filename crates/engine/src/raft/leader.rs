@@ -49,6 +49,11 @@ impl Leader {
         }
     }
 
+    /// Whether `voter` has yet to acknowledge this epoch.
+    pub fn is_announcing_to(&self, voter: NodeId) -> bool {
+        self.unannounced.contains(&voter)
+    }
+
     pub(super) fn progress_of(&self, voter: ReplicaKey) -> Option<&QuorumReplica> {
         self.replicas.get(&voter.id).filter(|replica| voter.matches(replica.key))
     }

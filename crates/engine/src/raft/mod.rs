@@ -13,6 +13,7 @@ mod storage;
 
 use std::rc::Rc;
 
+pub use election::Refusal;
 pub use leader::Leader;
 pub use notes::{RaftNote, Resignation};
 pub use retention::RECORD_BYTES;
@@ -119,6 +120,10 @@ impl RaftClient {
     ) {
         let answer = match request {
             _ if cluster_id != ctx.disk.cluster_id => {
+                if let QuorumRequest::Vote { epoch, candidate, pre_vote, .. } = request {
+                    let refusal = Err(Refusal::WrongCluster);
+                    Self::observe_verdict(ctx, candidate.id, epoch, pre_vote, refusal);
+                }
                 return ctx.respond(from, ErrorCode::InconsistentClusterId.into());
             }
             QuorumRequest::Fetch(fetch) => return self.on_fetch(ctx, from, fetch),

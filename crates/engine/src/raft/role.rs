@@ -1,7 +1,7 @@
 //! The roles that a node can have in the quorum, and every move between them.
 
 use super::{Leader, RaftClient, RaftNote, RaftTimer, Resignation};
-use crate::audit::Observation;
+use crate::audit::{ElectionObservation, Observation};
 use crate::collections::SortedMap;
 use crate::protocol::ErrorCode;
 use crate::sim::{Cause, Context};
@@ -37,6 +37,11 @@ pub enum Role {
 }
 
 impl Role {
+    /// Whether it is asking for pre-votes or votes.
+    pub(super) fn is_asking(&self) -> bool {
+        matches!(self, Self::Prospective { .. } | Self::Candidate { .. })
+    }
+
     pub(super) fn acknowledge(&mut self, voter: NodeId) {
         match self {
             Self::Leader(leader) => leader.unannounced.retain(|&id| id != voter),
@@ -163,6 +168,7 @@ impl RaftClient {
     }
 
     fn enter(&mut self, ctx: &mut Context, role: Role) {
+        self.observe_rounds(ctx, &role);
         self.peers.forget_requests();
         if let Role::Leader(former) = std::mem::replace(&mut self.role, role) {
             for parked in former.parked {
@@ -181,6 +187,20 @@ impl RaftClient {
             Role::Follower { .. } => ctx.set_timer(Fetch, self.spec.settings.fetch_timeout),
             Role::Unattached if !self.is_voter(&ctx.disk.raft) => {}
             _ => self.restart_election_timer(ctx),
+        }
+    }
+
+    /// Tells the auditor of the round of asking that ends with this role, or begins with the next.
+    fn observe_rounds(&self, ctx: &mut Context, next: &Role) {
+        if self.role.is_asking() {
+            ctx.observe(Observation::Election(ElectionObservation::Ended));
+        }
+        if next.is_asking() {
+            ctx.observe(Observation::Election(ElectionObservation::Asked {
+                epoch: ctx.disk.raft.epoch,
+                pre_vote: matches!(next, Role::Prospective { .. }),
+                voters: self.voters(&ctx.disk.raft).clone(),
+            }));
         }
     }
 

@@ -16,7 +16,7 @@ mod model;
 mod partition;
 mod pending;
 mod process;
-mod quorum;
+pub mod quorum;
 mod reassignment;
 mod segments;
 mod transactions;
@@ -51,7 +51,7 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
         view,
         details,
         counters: counters(session),
-        quorum: quorum::quorum(session, focus),
+        quorum: quorum::quorum(session, view),
         faults: link_faults(session),
         latency_ms: world.network().latency(),
         elr_enabled: world.metadata().elr_enabled(),

@@ -2,6 +2,7 @@
 
 use highwater_engine::config::CleanupPolicy;
 
+use super::quorum::Consensus;
 use super::{Details, Ghosts, Group, KeyLabel, Keys, Part, Pending, Segments, Transaction};
 use crate::syntax::{Colouring, Detail, View};
 
@@ -16,10 +17,8 @@ pub struct Focus {
     /// A partition that must be among the columns.
     pub partition: usize,
     pub columns: usize,
-    /// Offsets that fit side by side in a column, and in the Raft log.
+    /// Offsets that fit side by side in a column.
     pub slots: usize,
-    pub raft_slots: usize,
-    pub show_raft_log: bool,
     /// The user's choices, which override the script's.
     pub view: Option<View>,
     pub details: Vec<(Detail, bool)>,
@@ -113,7 +112,8 @@ pub struct Quorum {
     pub active: Option<i32>,
     pub committed: i64,
     pub controllers: Vec<Controller>,
-    pub log: Option<RaftLog>,
+    /// Only for the Quorum view.
+    pub consensus: Option<Consensus>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -123,7 +123,7 @@ pub struct Controller {
     pub epoch: i32,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RaftRole {
     Leader,
     /// It believes that it leads, but a later epoch has a leader.
@@ -134,14 +134,6 @@ pub enum RaftRole {
     Unattached,
     Resigned,
     Observer,
-}
-
-#[derive(Clone, PartialEq)]
-pub struct RaftLog {
-    pub axis: Axis,
-    pub copies: Vec<(Process, Log)>,
-    /// The latest committed records other than no-ops, newest first, with their offsets.
-    pub decisions: Vec<(i64, String)>,
 }
 
 #[derive(Clone, PartialEq, Hash)]
@@ -213,13 +205,13 @@ pub struct Cell {
     pub offset: i64,
     pub epoch: i32,
     pub fate: Fate,
-    /// Acknowledged though not committed; in the Raft log, any record but a no-op.
+    /// Acknowledged though not committed.
     pub marked: bool,
     pub is_duplicated: bool,
     pub part: Option<Part>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
 pub enum Fate {
     #[default]
     Committed,

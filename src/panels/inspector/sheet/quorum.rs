@@ -3,10 +3,12 @@
 use super::{Deed, Fact, Mention, Offer, Section, Settings, Sheet, pending, process};
 use crate::format;
 use crate::states::raft_role;
-use crate::store::views::logs::LogsAction;
-use crate::store::{Selection, Store, Subject, Tone};
+use crate::store::{Action, Selection, Store, Subject, Tone};
 use crate::widgets::Look;
-use highwater_script::view::{Controller, Quorum, RaftRole};
+use highwater_script::syntax::View;
+use highwater_script::view::{Controller, Fate, Quorum, RaftRole};
+
+const DECISIONS_LISTED: usize = 6;
 
 pub fn sheet(store: &Store) -> Sheet {
     let quorum = &store.stage().quorum;
@@ -16,7 +18,6 @@ pub fn sheet(store: &Store) -> Sheet {
     };
     let kind = if quorum.dynamic { t!("dynamic quorum") } else { t!("static quorum") };
     let members = quorum.controllers.iter().map(|controller| member(store, controller));
-    let committed = Fact::new(t!("Replicated up to offset"), quorum.committed.to_string());
     Sheet {
         name: t!("Controllers"),
         state: vec![active, kind],
@@ -25,7 +26,7 @@ pub fn sheet(store: &Store) -> Sheet {
         pending: pending(store, |it| it.subject.is_empty() && it.setting != "elr"),
         sections: vec![
             Section::new(t!("Members")).facts(members),
-            Section::new(t!("Metadata log")).facts([committed]).offers([raft_log_switch(quorum)]),
+            metadata_log(quorum),
             Section::new(t!("Eligible leader replicas")).settings(Settings::Elr),
         ],
     }
@@ -44,10 +45,19 @@ fn member(store: &Store, controller: &Controller) -> Fact {
     Fact { offer, ..Fact::new(Mention::process(process), words).tone(tone) }
 }
 
-fn raft_log_switch(quorum: &Quorum) -> Offer {
-    let is_shown = quorum.log.is_some();
-    let text = if is_shown { t!("Hide the Raft log") } else { t!("Show the Raft log") };
-    Offer::new(text, Deed::Dispatch(LogsAction::ShowRaftLog(!is_shown).into()))
+/// In the Quorum view, the latest decisions under Kafka's names. Elsewhere, the way to that view.
+fn metadata_log(quorum: &Quorum) -> Section {
+    let committed = Fact::new(t!("Replicated up to offset"), quorum.committed.to_string());
+    let section = Section::new(t!("Metadata log"));
+    let Some(consensus) = &quorum.consensus else {
+        let open = Deed::Dispatch(Action::SetView(View::Quorum));
+        return section.facts([committed]).offers([Offer::new(t!("Show the Raft log"), open)]);
+    };
+    let spans = consensus.log.spans.iter().rev().filter(|span| span.fate == Fate::Committed);
+    let decisions = spans.filter_map(|span| {
+        Some(Fact::new(span.offsets.start.to_string(), span.decision.as_ref()?.record.clone()))
+    });
+    section.facts([committed].into_iter().chain(decisions.take(DECISIONS_LISTED)))
 }
 
 pub fn controller_sheet(store: &Store, name: &str) -> Option<Sheet> {

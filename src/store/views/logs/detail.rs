@@ -43,8 +43,7 @@ impl Store {
             self.ui.side,
             Side::Inspector(Selection::Quorum | Selection::Process(Kind::Controller, _))
         );
-        stage.quorum.log.is_some()
-            || stage.topic.is_none()
+        stage.topic.is_none()
             || is_selected
             || controllers.iter().any(|it| !is_quiet(it) || is_cut_off(it))
     }

@@ -25,8 +25,6 @@ const TIGHT_SLOT: f64 = 2.1;
 /// In a narrower view, clients go above and below the cards to leave room for one, two or three columns.
 const STACKED_BELOW: [f64; 3] = [44.0, 52.0, 60.0];
 const FEWEST_SLOTS: usize = 5;
-/// The Raft log shares its width with the list of decisions.
-const MOST_RAFT_SLOTS: usize = 12;
 
 #[derive(Default)]
 pub struct LogsState {
@@ -39,7 +37,6 @@ pub struct LogsState {
 #[derive(Clone, PartialEq)]
 pub enum LogsAction {
     Colour(Colouring),
-    ShowRaftLog(bool),
     /// The partitions now share this width, in em.
     Resize(f64),
     /// Puts a member of a crowd on the stage, or takes it off.
@@ -53,7 +50,6 @@ impl Store {
     pub(in crate::store) fn reduce_logs(&mut self, action: LogsAction) -> Result<(), Refused> {
         match action {
             LogsAction::Colour(colouring) => self.run.focus.colouring = Some(colouring),
-            LogsAction::ShowRaftLog(shows) => self.run.focus.show_raft_log = shows,
             LogsAction::Resize(room) => self.logs.room = Some(room),
             LogsAction::Pick { name, is_shown } => {
                 self.logs.picks.retain(|(picked, _)| *picked != name);
@@ -72,7 +68,6 @@ impl Store {
         let focus = &mut self.run.focus;
         focus.columns = columns(room, partitions);
         focus.slots = slots(room, focus.columns);
-        focus.raft_slots = slots(room, 1).min(MOST_RAFT_SLOTS);
     }
 
     /// Forgets the choices that were about a run that has left the stage.

@@ -1,0 +1,53 @@
+//! The mark and the words for each answer to a request for a vote.
+
+use crate::widgets::Icon;
+use highwater_script::view::quorum::{Answer, Refusal};
+
+const WAITING: Icon = Icon("M5 5.5a3 3 0 1 1 4.5 2.6C8.5 8.7 8 9.2 8 10.3M8 13.2v.1");
+const SILENT: Icon = Icon("M4 8h8");
+
+/// The value of a `data-answer`.
+pub fn name(answer: Answer) -> &'static str {
+    match answer {
+        Answer::Own | Answer::Granted => "granted",
+        Answer::Uncounted => "uncounted",
+        Answer::Awaited => "awaited",
+        Answer::Silent => "silent",
+        Answer::Refused(_) => "refused",
+    }
+}
+
+pub fn icon(answer: Answer) -> Icon {
+    match answer {
+        Answer::Own | Answer::Granted | Answer::Uncounted => Icon::DONE,
+        Answer::Awaited => WAITING,
+        Answer::Silent => SILENT,
+        Answer::Refused(_) => Icon::CROSS,
+    }
+}
+
+/// What `voter` has said, in words that follow its name.
+pub fn words(voter: i32, answer: Answer, is_open: bool) -> String {
+    match answer {
+        Answer::Own => t!("its own vote"),
+        Answer::Granted => t!("granted"),
+        Answer::Uncounted if is_open => t!("granted, on its way"),
+        Answer::Uncounted => t!("granted, not counted"),
+        Answer::Awaited => t!("asked"),
+        Answer::Silent => t!("no answer"),
+        Answer::Refused(refusal) => reason(voter, refusal),
+    }
+}
+
+fn reason(voter: i32, refusal: Refusal) -> String {
+    match refusal {
+        Refusal::IsLeader => t!("refused: is the leader"),
+        Refusal::HasLeader(leader) => t!("refused: still follows {leader}"),
+        Refusal::AlreadyVoted(other) if other == voter => t!("refused: voted for itself"),
+        Refusal::AlreadyVoted(other) => t!("refused: voted for {other}"),
+        Refusal::LogBehind => t!("refused: has a more recent log"),
+        Refusal::StaleEpoch(epoch) => t!("refused: is already in epoch {epoch}"),
+        Refusal::WrongDirectory => t!("refused: has a new disk, so is not that voter"),
+        Refusal::WrongCluster => t!("refused: has another cluster id"),
+    }
+}

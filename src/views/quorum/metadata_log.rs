@@ -1,0 +1,170 @@
+//! Each node's copy of the metadata log, with the line up to which it is committed.
+
+use super::voter::HEXAGON;
+use crate::format::{self, process_name};
+use crate::hooks::{use_language, use_size, use_style};
+use crate::store::Subject;
+use crate::store::views::quorum::{Column, LogWindow};
+use crate::views::parts::access::{Inspect, askable, inspect_label, selection_of};
+use crate::views::parts::flag;
+use crate::views::parts::tag::is_still;
+use highwater_script::view::quorum::{Decision, Held, LogCopy, MetadataLog, Span};
+use highwater_script::view::{Fate, Kind};
+use yew::prelude::*;
+
+/// In em, until the table has been measured.
+const USUAL_WIDTH: f64 = 40.0;
+/// In characters. A longer name would wrap, and the title has it in full.
+const LONGEST_NAME: usize = 12;
+
+#[derive(Properties, PartialEq)]
+pub struct LogTableProps {
+    pub log: MetadataLog,
+    pub committed: i64,
+    pub shows_epochs: bool,
+}
+
+#[component]
+pub fn LogTable(LogTableProps { log, committed, shows_epochs }: &LogTableProps) -> Html {
+    use_language();
+    let room = use_node_ref();
+    let size = use_size(room.clone());
+    let width = if size.width > 0.0 { size.width / size.em } else { USUAL_WIDTH };
+    let window = LogWindow::new(log, *committed, width);
+    let tracks: Vec<_> =
+        window.columns.iter().map(|it| format!("minmax(0, {}fr)", it.width())).collect();
+    let table = use_style([
+        ("--columns", format!("{}em {}", window.head, tracks.join(" "))),
+        ("--committed", (window.committed + 2).to_string()),
+    ]);
+    let columns =
+        || window.columns.iter().map(|&it| (it, it.span().map(|index| &log.spans[index])));
+    html! {
+        <div ref={room} class="quorum-log" data-partition="__cluster_metadata-0" data-wide={flag(window.is_wide)}>
+            <div ref={table} class="quorum-log-grid">
+                <div role="table" aria-label={t!("Metadata log")}>
+                    <div role="row">
+                        <b key="title" role="columnheader" class="quorum-log-title">{ t!("Metadata log") }</b>
+                        for (column, span) in columns() { { heading(column, span) } }
+                    </div>
+                    for copy in &window.copies {
+                        <div key={&*copy.process.name} role="row" data-still={flag(is_still(&copy.process))}
+                            data-observer={flag(!copy.is_voter)}
+                            data-node={(copy.process.kind == Kind::Broker).then(|| copy.process.name.clone())}>
+                            { holder(copy) }
+                            for (column, span) in columns() {
+                                <div key={key(span)} role="cell">
+                                    { cell(copy, column, *shows_epochs).unwrap_or_default() }
+                                </div>
+                            }
+                        </div>
+                    }
+                </div>
+                <p class="quorum-log-foot">
+                    if window.left_out > 0 { <span>{ t!("{0} more", window.left_out) }</span> }
+                    <b>{ if window.is_wide { t!("committed: a majority has it") } else { t!("committed") } }</b>
+                </p>
+                <i class="quorum-log-line" />
+            </div>
+        </div>
+    }
+}
+
+fn key(span: Option<&Span>) -> i64 {
+    span.map_or(-1, |span| span.offsets.start)
+}
+
+fn heading(column: Column, span: Option<&Span>) -> Html {
+    let words = match (column, span.and_then(|span| span.decision.as_ref())) {
+        (_, Some(decision)) => named(decision),
+        (Column::Counted(_), _) => html! { <span class="view-note">{ t!("no-ops") }</span> },
+        (Column::Spare, _) => html! { <span class="unseen">{ t!("not committed") }</span> },
+        _ => html! { <span class="unseen">{ t!("no-ops") }</span> },
+    };
+    html! {
+        <div key={key(span)} role="columnheader" data-fate={span.map(|it| fate_name(it.fate))}
+            title={span.map(in_full)}>
+            { words }
+        </div>
+    }
+}
+
+fn named(decision: &Decision) -> Html {
+    let words = html! {
+        <span class="quorum-log-decision">
+            <b>{ shortened(&decision.subject) }</b>{ " " }<span>{ shortened(&decision.change) }</span>
+        </span>
+    };
+    match decision.cause {
+        Some(note) => askable(Subject::Note(note), words),
+        None => words,
+    }
+}
+
+/// It keeps the end of a name, where a partition's number is.
+fn shortened(name: &str) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    if letters.len() <= LONGEST_NAME + 1 {
+        return name.into();
+    }
+    let (start, end) = (&letters[..LONGEST_NAME / 2], &letters[letters.len() - 3..]);
+    format!("{}…{}", String::from_iter(start), String::from_iter(end))
+}
+
+fn in_full(span: &Span) -> String {
+    let record = span.decision.as_ref().map_or("NoOpRecord", |decision| &decision.record);
+    t!("From offset {0}: {1}", span.offsets.start, record)
+}
+
+fn holder(copy: &LogCopy) -> Html {
+    let process = &copy.process;
+    let state = match copy.is_voter {
+        _ if is_still(process) => format::life(process.life),
+        true => t!("voter"),
+        false => t!("observer"),
+    };
+    html! {
+        <div key="holder" role="rowheader">
+            <Inspect selection={selection_of(process)} title={process_name(process)}
+                label={t!("{0}, log ends at offset {1}", inspect_label(process), copy.end)}>
+                if process.kind == Kind::Controller {
+                    <svg class="icon" viewBox="-50 -50 100 100" aria-hidden="true"><path d={HEXAGON} /></svg>
+                    { process.id.unwrap_or_default() }
+                } else {
+                    { process_name(process) }
+                }
+            </Inspect>
+            <span class="view-note">{ state }</span>
+        </div>
+    }
+}
+
+fn cell(copy: &LogCopy, column: Column, shows_epoch: bool) -> Option<Html> {
+    let Held { records, epoch, fate } = copy.held[column.span()?]?;
+    let words = match column {
+        Column::Decision(_) => epoch.filter(|_| shows_epoch).map(|it| t!("epoch {0}", it)),
+        Column::Counted(_) => Some(format!("× {records}")),
+        _ => None,
+    };
+    let state = match fate {
+        Fate::Committed => t!("committed"),
+        Fate::Uncommitted => t!("not committed"),
+        Fate::Diverged | Fate::Lost => t!("not in the leader's log"),
+    };
+    Some(html! {
+        <span class="quorum-log-records" data-fate={fate_name(fate)}
+            data-no-ops={flag(!matches!(column, Column::Decision(_)))}
+            data-epoch={epoch.map(|it| if it % 2 == 0 { "even" } else { "odd" })}>
+            { words.unwrap_or_default() }
+            <span class="unseen">{ " " }{ state }</span>
+        </span>
+    })
+}
+
+fn fate_name(fate: Fate) -> &'static str {
+    match fate {
+        Fate::Committed => "committed",
+        Fate::Uncommitted => "uncommitted",
+        Fate::Diverged | Fate::Lost => "diverged",
+    }
+}

@@ -1,0 +1,239 @@
+//! The lines between the voters: what each asks of another, the answers, and the faults in the way.
+
+use super::answer;
+use super::voter::side_name;
+use crate::format;
+use crate::hooks::{use_language, use_selector, use_style};
+use crate::store::views::quorum::{Point, Seating, Side};
+use crate::store::views::{Motion, is_network_slow};
+use crate::views::parts::flag;
+use crate::widgets::Icon;
+use highwater_script::view::quorum::{Answer, Call, Exchange, Message, Voter};
+use highwater_script::view::{LinkFault, Stage};
+use std::rc::Rc;
+use yew::prelude::*;
+
+// Lengths are in em.
+/// Between a dial and the end of a line.
+const CLEARANCE: f64 = 0.25;
+/// From the middle of a line to each of two arrows that share it.
+const LANE: f64 = 0.42;
+const HEAD_LENGTH: f64 = 0.85;
+const HEAD_SPREAD: f64 = 0.42;
+
+#[derive(Properties, PartialEq)]
+pub struct WiresProps {
+    pub stage: Rc<Stage>,
+    pub seating: Seating,
+}
+
+#[component]
+pub fn Wires(WiresProps { stage, seating }: &WiresProps) -> Html {
+    let is_paused = use_selector(|store| store.motion() == Motion::Paused);
+    let Some(consensus) = &stage.quorum.consensus else { return Html::default() };
+    let seated: Vec<_> = consensus.voters.iter().zip(&seating.seats).collect();
+    let mut wires = Vec::new();
+    for (index, (a, a_seat)) in seated.iter().enumerate() {
+        for (b, b_seat) in &seated[index + 1..] {
+            let joins =
+                |it: &&Exchange| [(a.id, b.id), (b.id, a.id)].contains(&(it.asker, it.peer));
+            let end = |from: Point, to| from.towards(to, seating.dial / 2.0 + CLEARANCE, 0.0);
+            wires.push(Wire {
+                voters: [a, b],
+                ends: [end(a_seat.centre, b_seat.centre), end(b_seat.centre, a_seat.centre)],
+                exchanges: consensus.exchanges.iter().filter(joins).copied().collect(),
+                fault: stage.fault_between(&a.process.name, &b.process.name),
+            });
+        }
+    }
+    // On a quick network, a fetch would only flicker for a frame.
+    let is_seen = |it: &&Message| !it.is_routine || is_paused || is_network_slow(stage);
+    let message = |message| wires.iter().find_map(|wire| wire.draw_message(message));
+    html! {
+        <>
+            <svg class="quorum-wires" aria-hidden="true"
+                viewBox={format!("0 0 {:.2} {:.2}", seating.width, seating.height)}>
+                <g>for wire in &wires { { wire.draw() } }</g>
+                <g>{ for consensus.messages.iter().filter(is_seen).filter_map(message) }</g>
+            </svg>
+            <div>{ for wires.iter().filter_map(|wire| wire.label(seating)) }</div>
+        </>
+    }
+}
+
+/// The link between two voters.
+struct Wire<'a> {
+    voters: [&'a Voter; 2],
+    ends: [Point; 2],
+    exchanges: Vec<Exchange>,
+    fault: Option<&'a LinkFault>,
+}
+
+impl Wire<'_> {
+    fn key(&self) -> String {
+        format!("{} {}", self.voters[0].id, self.voters[1].id)
+    }
+
+    /// Its ends, the one at `voter` first.
+    fn ends_from(&self, voter: i32) -> (Point, Point) {
+        let [a, b] = self.ends;
+        if self.voters[0].id == voter { (a, b) } else { (b, a) }
+    }
+
+    fn draw(&self) -> Html {
+        let [a, b] = self.ends;
+        html! {
+            <g key={self.key()}>
+                if self.exchanges.is_empty() { <path class="quorum-wires-idle" d={path(&[a, b])} /> }
+                <g>for exchange in &self.exchanges { { self.draw_arrow(exchange) } }</g>
+                if self.fault.is_some_and(|it| it.cut) { { self.draw_cut() } }
+            </g>
+        }
+    }
+
+    /// A question points at the one who is asked, and an answer points back.
+    fn draw_arrow(&self, exchange: &Exchange) -> Html {
+        let look = Look::of(exchange.call);
+        let (from, to) = self.ends_from(exchange.asker);
+        let (length, aside) =
+            (from.distance_to(to), if self.exchanges.len() > 1 { LANE } else { 0.0 });
+        let (from, to) = (from.towards(to, 0.0, aside), from.towards(to, length, aside));
+        let (tail, tip) = if look.is_answer { (to, from) } else { (from, to) };
+        let barb = |aside| tip.towards(tail, HEAD_LENGTH, aside);
+        html! {
+            <g key={format!("{} {}", exchange.asker, look.name)} class="quorum-wires-arrow"
+                data-call={look.name} data-pre-vote={flag(look.is_pre_vote)}>
+                <path d={path(&[tail, barb(0.0)])} />
+                <path d={path(&[tip, barb(HEAD_SPREAD), barb(-HEAD_SPREAD)]) + "z"} />
+            </g>
+        }
+    }
+
+    fn draw_cut(&self) -> Html {
+        let [a, b] = self.ends;
+        let at = |ahead, aside| a.towards(b, a.distance_to(b) / 2.0 + ahead, aside);
+        let slash = |ahead: f64| [at(ahead - 0.2, -0.75), at(ahead + 0.2, 0.75)];
+        let ([p, q], [r, s]) = (slash(-0.3), slash(0.3));
+        html! {
+            <>
+                <path class="quorum-wires-gap" d={path(&[p, q, s, r]) + "z"} />
+                <path class="quorum-wires-cut" d={path(&[p, q]) + &path(&[r, s])} />
+            </>
+        }
+    }
+
+    fn draw_message(&self, message: &Message) -> Option<Html> {
+        let is_end = |id| self.voters.iter().any(|voter| voter.id == id);
+        let (from, to) = self.ends_from(message.from);
+        let at =
+            from.towards(to, from.distance_to(to) * f64::from(message.per_mille) / 1000.0, 0.0);
+        (is_end(message.from) && is_end(message.to)).then(|| {
+            html! {
+                <circle class="quorum-wires-message" data-records={flag(message.has_records)}
+                    r={if message.is_routine { "0.25" } else { "0.36" }}
+                    cx={format!("{:.2}", at.x)} cy={format!("{:.2}", at.y)} />
+            }
+        })
+    }
+
+    fn label(&self, seating: &Seating) -> Option<Html> {
+        let mut looks: Vec<Look> = self.exchanges.iter().map(|it| Look::of(it.call)).collect();
+        looks.dedup();
+        if let Some(fault) = self.fault.map(Look::of_fault) {
+            // A cut says why there is no answer.
+            looks.retain(|it| it.name != "silent" || fault.name != "cut");
+            looks.push(fault);
+        }
+        let [a, b] = self.ends;
+        let at = a.towards(b, a.distance_to(b) / 2.0, 0.0);
+        let side = seating.is_roomy().then(|| match at.x - seating.middle().x {
+            right if right > 1.0 => Side::Right,
+            right if right < -1.0 => Side::Left,
+            _ => Side::Below,
+        });
+        let between = self.voters.map(|voter| voter.id);
+        (!looks.is_empty())
+            .then(|| html! { <Label key={self.key()} {between} {at} {side} {looks} /> })
+    }
+}
+
+fn path(points: &[Point]) -> String {
+    let points: Vec<_> = points.iter().map(|it| format!("{:.2} {:.2}", it.x, it.y)).collect();
+    format!("M{}", points.join(" "))
+}
+
+/// How a call or a fault is drawn and worded.
+#[derive(Clone, PartialEq)]
+struct Look {
+    /// The value of its `data-call`.
+    name: &'static str,
+    words: String,
+    icon: Option<Icon>,
+    is_pre_vote: bool,
+    is_answer: bool,
+}
+
+impl Look {
+    fn plain(name: &'static str, words: String) -> Look {
+        Look { name, words, icon: None, is_pre_vote: false, is_answer: false }
+    }
+
+    fn of(call: Call) -> Look {
+        match call {
+            Call::Fetch { is_answered: true } => Look::plain("fetch", t!("fetch")),
+            Call::Fetch { is_answered: false } => Look::plain("silent", t!("fetch fails")),
+            Call::BeginQuorumEpoch => Look::plain("news", t!("I lead now")),
+            Call::EndQuorumEpoch => Look::plain("news", t!("I resign")),
+            Call::Vote { pre_vote, answer } => Look::of_vote(pre_vote, answer),
+        }
+    }
+
+    fn of_vote(is_pre_vote: bool, answer: Answer) -> Look {
+        let (name, words, is_answer) = match answer {
+            Answer::Awaited if is_pre_vote => ("awaited", t!("pre-vote"), false),
+            Answer::Awaited => ("awaited", t!("vote for me"), false),
+            Answer::Silent => ("silent", t!("no answer"), false),
+            Answer::Refused(_) => ("refused", t!("refused"), true),
+            _ if is_pre_vote => ("granted", t!("would vote"), true),
+            _ => ("granted", t!("granted"), true),
+        };
+        Look { name, words, icon: Some(answer::icon(answer)), is_pre_vote, is_answer }
+    }
+
+    fn of_fault(fault: &LinkFault) -> Look {
+        match fault.cut {
+            true => Look::plain("cut", t!("link cut")),
+            false => Look::plain("slow", format!("+{}", format::duration(fault.delay_ms))),
+        }
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct LabelProps {
+    between: [i32; 2],
+    at: Point,
+    /// Without room beside the line, only an answer's mark is drawn, on it.
+    side: Option<Side>,
+    looks: Vec<Look>,
+}
+
+#[component]
+fn Label(LabelProps { between: [a, b], at, side, looks }: &LabelProps) -> Html {
+    use_language();
+    let place = use_style([("left", format!("{:.2}em", at.x)), ("top", format!("{:.2}em", at.y))]);
+    html! {
+        <p ref={place} class="quorum-wires-label" data-side={side.map(side_name)}>
+            <span class="unseen">{ t!("Between {a} and {b}:") }</span>
+            for look in looks {
+                if side.is_some() || look.is_answer {
+                    <span data-call={look.name} data-pre-vote={flag(look.is_pre_vote)}>
+                        { look.icon.map(Icon::draw).unwrap_or_default() }
+                        <span class={classes!(side.is_none().then_some("unseen"))}>{ &look.words }</span>
+                    </span>
+                } else {
+                    <span class="unseen">{ &look.words }</span>
+                }
+            }
+        </p>
+    }
+}

@@ -6,6 +6,7 @@ use super::demo::DemoAction;
 use super::report::ReportAction;
 use super::study::StudyAction;
 use super::talk::TalkAction;
+use super::views::groups::GroupsAction;
 use super::views::logs::LogsAction;
 use super::{Compared, Detour, Dialog, Drawer, Options, Question, Run, Selection};
 use super::{Side, Store, Theme};
@@ -64,6 +65,7 @@ pub enum Action {
     SetResting(bool),
     Demo(DemoAction),
     Logs(LogsAction),
+    Groups(GroupsAction),
     Console(ConsoleAction),
     Study(StudyAction),
     Report(ReportAction),
@@ -128,7 +130,8 @@ macro_rules! into_action {
 
 into_action! {
     Playback => Playback, DemoAction => Demo, LogsAction => Logs, ConsoleAction => Console,
-    StudyAction => Study, ReportAction => Report, TalkAction => Talk, CourseAction => Course
+    StudyAction => Study, ReportAction => Report, TalkAction => Talk, CourseAction => Course,
+    GroupsAction => Groups
 }
 
 impl Store {
@@ -177,6 +180,7 @@ impl Store {
             Action::SetResting(is_resting) => self.ui.is_resting = is_resting,
             Action::Demo(action) => self.reduce_demo(action)?,
             Action::Logs(action) => self.reduce_logs(action)?,
+            Action::Groups(action) => self.reduce_groups(action),
             Action::Console(action) => self.reduce_console(action)?,
             Action::Study(action) => self.reduce_study(action)?,
             Action::Report(action) => self.reduce_report(action)?,

@@ -68,6 +68,7 @@ pub struct Store {
     /// What the script on the stage is about.
     concerns: Concerns,
     pub logs: views::logs::LogsState,
+    pub groups: views::groups::GroupsState,
     pub console: console::ConsoleState,
     pub study: study::StudyState,
     pub report: report::ReportState,
@@ -96,6 +97,7 @@ impl Store {
             authored: None,
             concerns: Concerns::default(),
             logs: Default::default(),
+            groups: Default::default(),
             console: Default::default(),
             study: Default::default(),
             report: Default::default(),

@@ -1,6 +1,7 @@
 //! What each view draws of a stage, and how much of it fits. `crate::views` only draws.
 
 mod figure;
+pub mod groups;
 mod links;
 pub mod logs;
 mod motion;
@@ -20,7 +21,7 @@ impl Store {
             View::Logs => self.fit_logs(),
             View::Cluster => self.fit_logs(),
             View::Quorum => self.fit_logs(),
-            View::Groups => self.fit_logs(),
+            View::Groups => self.fit_groups(),
         }
     }
 }

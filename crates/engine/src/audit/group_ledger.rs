@@ -32,6 +32,10 @@ pub struct PartitionProgress {
     pub owners: Vec<HostId>,
     /// Since when it has had no owner, and why. None before its first.
     pub still_since: Option<(Millis, Cause)>,
+    /// When it was last assigned.
+    pub owned_since: Millis,
+    /// The consumer that last left it without an owner, and when.
+    pub released: Option<(HostId, Millis)>,
     /// How long it stood still the last time, and in all.
     pub last_stall: Millis,
     pub stood_still: Millis,
@@ -99,6 +103,7 @@ impl GroupAudit {
             progress.causes[1] = cause;
             if progress.owners.is_empty() {
                 progress.still_since = Some((now, cause));
+                progress.released = Some((host, now));
             }
         }
     }

@@ -238,6 +238,7 @@ impl Auditor {
             let progress = self.groups.progress(group, partition);
             let rivals = progress.owners.clone();
             progress.owners.push(host);
+            progress.owned_since = scene.now;
             if let Some((since, why)) = progress.still_since.take() {
                 progress.last_stall = scene.now - since;
                 progress.stood_still += progress.last_stall;

@@ -48,7 +48,7 @@ pub struct FollowerRead {
 }
 
 /// A group's way through one partition.
-#[derive(Clone, PartialEq, Hash)]
+#[derive(Clone, Default, PartialEq, Hash)]
 pub struct Progress {
     /// For a share group, its start offset.
     pub committed: Option<i64>,
@@ -64,6 +64,12 @@ pub struct Progress {
 pub enum Standstill {
     Now(u64),
     Past { count: u32, last_ms: u64 },
+}
+
+impl Default for Standstill {
+    fn default() -> Standstill {
+        Standstill::Past { count: 0, last_ms: 0 }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
@@ -82,7 +88,7 @@ pub struct Work {
     pub holder: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum WorkState {
     Unfinished,
     Finished,

@@ -35,7 +35,7 @@ fn group(world: &World, id: Option<&str>, is_share: bool, shown: &[PartitionView
     let coordinated = id.and_then(|id| world.group(id));
     let ledger = id.and_then(|id| world.auditor().group(id));
     let progress = |partition: &PartitionView| {
-        Some(Consumption::new(world, id?, &partition.name)?.progress(&partition.axis))
+        Some(Consumption::new(world, id?, &partition.name)?.progress(partition.axis.offsets()))
     };
     let partitions = ledger.into_iter().flat_map(|ledger| ledger.partitions.values());
     let wait = coordinated.and_then(|group| match group.phase {

@@ -44,8 +44,7 @@ pub struct KeyLabel {
 pub(super) fn add_keys(session: &Session, focus: &Focus, stage: &mut Stage) {
     let (world, Some(topic)) = (session.world(), &stage.topic) else { return };
     let named = named_keys(session);
-    let natural = if topic.cleanup_policy.compacts { Colouring::Keys } else { Colouring::Epochs };
-    let colouring = colouring_of(session, focus).unwrap_or(natural);
+    let colouring = colouring(session, focus, topic.cleanup_policy.compacts);
     let followed = match &colouring {
         Colouring::Epochs => return stage.keys = Keys { colouring, named, loads: Vec::new() },
         Colouring::Keys => None,
@@ -67,8 +66,14 @@ pub(super) fn add_keys(session: &Session, focus: &Focus, stage: &mut Stage) {
     stage.keys = Keys { loads: loads(counts.collect()), colouring, named };
 }
 
+/// Unless someone has chosen, a compacted topic is coloured by key.
+pub(super) fn colouring(session: &Session, focus: &Focus, compacts: bool) -> Colouring {
+    let natural = if compacts { Colouring::Keys } else { Colouring::Epochs };
+    colouring_of(session, focus).unwrap_or(natural)
+}
+
 /// The keys that the script has named so far.
-fn named_keys(session: &Session) -> Vec<String> {
+pub(super) fn named_keys(session: &Session) -> Vec<String> {
     let mut named = Vec::new();
     for statement in session.statements_run() {
         let keys = match &statement.command {
@@ -89,7 +94,12 @@ fn named_keys(session: &Session) -> Vec<String> {
     named
 }
 
-fn label(offset: i64, record: &Record, named: &[String], followed: Option<&str>) -> KeyLabel {
+pub(super) fn label(
+    offset: i64,
+    record: &Record,
+    named: &[String],
+    followed: Option<&str>,
+) -> KeyLabel {
     let key = record.key.as_deref();
     KeyLabel {
         offset,

@@ -8,6 +8,7 @@ mod events;
 mod flights;
 mod framing;
 mod ghosts;
+pub mod group_board;
 mod group_model;
 mod groups;
 mod headlines;
@@ -86,6 +87,9 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
     stage.ghosts = ghosts::unheld(world, &shown, &stage.brokers);
     stage.groups = groups::groups(session, &shown);
     keys::add_keys(session, focus, &mut stage);
+    if view == crate::syntax::View::Groups {
+        stage.group_board = group_board::board(session, focus, &stage);
+    }
     stage
 }
 

@@ -40,6 +40,8 @@ pub struct Stage {
     pub brokers: Vec<Broker>,
     pub groups: Vec<Group>,
     pub keys: Keys,
+    /// Empty unless the Groups view is in force.
+    pub group_board: super::group_board::Board,
     /// The links that are cut or slowed.
     pub faults: Vec<LinkFault>,
     pub latency_ms: u64,

@@ -14,7 +14,7 @@ use crate::session::Client;
 use crate::syntax::{ClientKind, OffsetsStyle, SinkStyle, format_duration, quote};
 
 /// What an offset is to its transaction.
-#[derive(Clone, Copy, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Part {
     Open,
     Committed,

@@ -8,7 +8,7 @@ use highwater_engine::share::{InFlightRecord, SharePartition};
 use highwater_engine::sim::{HostSpec, World};
 use highwater_engine::types::{Offset, TopicPartition};
 
-use super::{Axis, Progress, Standstill, Tally, Work, WorkState};
+use super::{Progress, Standstill, Tally, Work, WorkState};
 
 pub(crate) struct Consumption<'a> {
     world: &'a World,
@@ -25,14 +25,15 @@ pub(crate) struct Consumption<'a> {
 }
 
 impl<'a> Consumption<'a> {
-    /// None until the group has been assigned the partition.
+    /// None until the group has been assigned the partition. A consumer with no group goes by its
+    /// own name.
     pub fn new(world: &'a World, group: &'a str, partition: &'a TopicPartition) -> Option<Self> {
         let ledger = world.auditor().group(group)?;
         let progress = ledger.partitions.get(partition)?;
         let (mut is_share, mut unfinished) = (false, Vec::new());
         for host in world.hosts() {
             let HostSpec::Consumer(spec) = &host.spec else { continue };
-            if spec.configs.get("group.id") == Some(group) {
+            if spec.configs.get("group.id").unwrap_or(&host.name) == group {
                 is_share |= spec.is_share();
                 let held = host.consumer().into_iter().flat_map(|it| it.handlers.unfinished());
                 unfinished.extend(held.filter(|it| it.partition == *partition).map(|it| it.offset));
@@ -102,9 +103,12 @@ impl<'a> Consumption<'a> {
         })
     }
 
+    pub(super) fn oldest_unfinished(&self) -> Option<Offset> {
+        self.unfinished.iter().copied().min().filter(|_| !self.is_share)
+    }
+
     /// The oldest record that the group still has to deal with.
     pub fn frontier(&self) -> Option<Offset> {
-        let oldest = self.unfinished.iter().copied().min().filter(|_| !self.is_share);
         let from = self.committed.unwrap_or(0);
         let ahead = self.progress.finished.gaps_below(Offset::MAX).filter(|gap| gap.end > from);
         let mut ahead = ahead.filter_map(|gap| {
@@ -114,11 +118,11 @@ impl<'a> Consumption<'a> {
         });
         match self.is_share {
             true => self.committed,
-            false => oldest.or(ahead.next().filter(|at| *at > 0)),
+            false => self.oldest_unfinished().or(ahead.next().filter(|at| *at > 0)),
         }
     }
 
-    pub(super) fn progress(&self, axis: &Axis) -> Progress {
+    pub(super) fn progress(&self, offsets: impl Iterator<Item = Offset>) -> Progress {
         let (mut skipped, mut reprocessed) = (Tally::default(), Tally::default());
         // A share group's start offset passes archived records, which are shown as such.
         let committed = self.committed.filter(|_| !self.is_share).unwrap_or(0);
@@ -140,7 +144,7 @@ impl<'a> Consumption<'a> {
                     last_ms: self.progress.last_stall,
                 },
             },
-            work: axis.offsets().filter_map(|offset| self.work(offset)).collect(),
+            work: offsets.filter_map(|offset| self.work(offset)).collect(),
             skipped,
             reprocessed,
         }

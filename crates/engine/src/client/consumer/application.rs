@@ -88,7 +88,7 @@ pub struct ConsumerApplication {
     /// A processor's producer.
     pub output: Option<Box<ProducerApplication>>,
     /// What a transaction or `LastRecord` is to commit for this poll.
-    pub(super) next_offsets: Offsets,
+    pub next_offsets: Offsets,
     /// Failed commits, each with when it goes again and why.
     retries: VecDeque<(Millis, Offsets, Cause)>,
     has_uncommitted_work: bool,

@@ -7,7 +7,7 @@ use crate::protocol::{
     ErrorCode, GroupAnswer, GroupCall, GroupResponse, JOIN_EPOCH, LEAVE_EPOCH, Partitions,
     STATIC_LEAVE_EPOCH,
 };
-use crate::sim::Context;
+use crate::sim::{Context, Countdown};
 use crate::types::Millis;
 
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,12 @@ pub(super) struct Reconciler {
 }
 
 impl Consumer {
+    /// The wait for its next heartbeat, whose reply brings any new assignment.
+    pub fn next_heartbeat(&self) -> Option<Countdown> {
+        let interval = Some(self.reconciler.heartbeat_interval).filter(|it| *it > 0)?;
+        Some(Countdown::new(self.heartbeat_at.checked_sub(interval)?, interval))
+    }
+
     pub(super) fn keep_membership(&mut self, ctx: &mut Context) {
         // A share consumer has no rebalance callbacks, so it needs a poll only once it is overdue.
         let is_on_time = self.away.is_some_and(|away| ctx.now() < away.until);

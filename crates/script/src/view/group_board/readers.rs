@@ -1,0 +1,189 @@
+//! Groups and their members: what each member believes, beside what the coordinator does.
+
+use highwater_engine::client::consumer::{Consumer, ConsumerSpec, MemberStatus, Source};
+use highwater_engine::config::{ConsumerSettings, Isolation};
+use highwater_engine::group::{self, Assignor, Phase};
+use highwater_engine::protocol::GroupProtocol;
+use highwater_engine::sim::{Host, HostSpec, World};
+use highwater_engine::types::{Text, TopicPartition};
+
+use super::{Hold, Member, Protocol, Reader, Standing, TopicRows};
+use crate::view::process::countdown;
+use crate::view::{self, Countdown, Stage};
+
+/// The consumers that share a `group.id`, or one that has none.
+pub(super) struct Readership<'a> {
+    pub world: &'a World,
+    /// As the auditor knows it.
+    pub name: &'a str,
+    has_group: bool,
+    /// As its coordinator has it.
+    group: Option<&'a group::Group>,
+    pub seats: Vec<Seat<'a>>,
+}
+
+/// One consumer's place among them.
+pub(super) struct Seat<'a> {
+    pub host: &'a Host,
+    pub spec: &'a ConsumerSpec,
+    /// None while it is down.
+    pub client: Option<&'a Consumer>,
+    /// What the coordinator has of the running process.
+    pub member: Option<&'a group::Member>,
+    /// What it still has of a process that is gone.
+    pub former: Option<&'a group::Member>,
+}
+
+pub(super) fn reads(spec: &ConsumerSpec, partition: &TopicPartition) -> bool {
+    match &spec.source {
+        Source::Topics(topics) => topics.contains(&partition.topic),
+        Source::Assign(partitions) => partitions.contains(partition),
+    }
+}
+
+impl<'a> Readership<'a> {
+    pub fn all(world: &'a World) -> Vec<Readership<'a>> {
+        let mut all: Vec<Readership> = Vec::new();
+        for host in world.hosts() {
+            let HostSpec::Consumer(spec) = &host.spec else { continue };
+            let id = spec.configs.get("group.id");
+            let (name, has_group) = (id.unwrap_or(&host.name), id.is_some());
+            let group = id.and_then(|id| world.group(id));
+            let seat = Seat::new(host, spec, group);
+            match all.iter_mut().find(|it| it.name == name && it.has_group == has_group) {
+                Some(readership) => readership.seats.push(seat),
+                None => all.push(Readership { world, name, has_group, group, seats: vec![seat] }),
+            }
+        }
+        all
+    }
+
+    pub fn wants(&self, partition: &TopicPartition) -> bool {
+        self.seats.iter().any(|seat| reads(seat.spec, partition))
+    }
+
+    pub fn neglects(&self, partition: &TopicPartition) -> bool {
+        let is_reading = |seat: &Seat| !seat.host.paused && seat.owns(partition);
+        self.wants(partition) && !self.seats.iter().any(is_reading)
+    }
+
+    pub fn reader(&self, stage: &Stage, topics: &[TopicRows]) -> Reader {
+        let id = self.has_group.then_some(self.name);
+        let staged = stage.groups.iter().find(|group| group.id.as_deref() == id);
+        let member = |seat: &Seat| {
+            let consumer =
+                staged?.consumers.iter().find(|it| it.process.name == *seat.host.name)?;
+            Some(self.member(seat, consumer, topics))
+        };
+        Reader {
+            name: self.name.into(),
+            protocol: self.protocol(),
+            state: staged.and_then(|it| it.state),
+            countdown: staged.and_then(|it| it.countdown.clone()),
+            coordinator: staged.and_then(|it| it.coordinator),
+            epoch: self.group.map(|group| group.metadata.epoch),
+            lag: id.and_then(|id| self.world.auditor().lag(id)).map(|lag| lag.max(0) as u64),
+            members: self.seats.iter().filter_map(member).collect(),
+        }
+    }
+
+    /// One eager member is enough to stop its own partitions, so it names the whole group.
+    pub fn protocol(&self) -> Protocol {
+        let any = |is_so: fn(&Seat) -> bool| self.seats.iter().any(is_so);
+        let is_cooperative = self
+            .group
+            .is_some_and(|group| group.metadata.assignor == Some(Assignor::CooperativeSticky));
+        match () {
+            () if !self.has_group => Protocol::NoGroup,
+            () if !any(|it| matches!(it.spec.source, Source::Topics(_))) => Protocol::Manual,
+            () if any(|it| it.spec.is_share()) => Protocol::Share,
+            () if any(|it| it.uses_consumer_protocol()) => Protocol::Consumer,
+            () if any(|it| it.client.is_some_and(Consumer::is_eager)) => Protocol::Eager,
+            () if is_cooperative || any(|it| it.client.is_some()) => Protocol::Cooperative,
+            () => Protocol::Eager,
+        }
+    }
+
+    fn member(&self, seat: &Seat, consumer: &view::Consumer, topics: &[TopicRows]) -> Member {
+        let lanes = topics.iter().flat_map(|topic| &topic.rows).flat_map(|row| &row.lanes);
+        let mut claims = lanes.flat_map(|lane| &lane.claims);
+        let named = |it: &TopicPartition| (it.topic.to_string(), it.partition);
+        let partitions = match (seat.client, seat.former) {
+            (Some(client), _) => client.positions.keys().map(named).collect(),
+            (None, Some(former)) => former.assigned.iter().map(named).collect(),
+            (None, None) => Vec::new(),
+        };
+        Member {
+            consumer: consumer.clone(),
+            standing: self.standing(seat),
+            partitions,
+            instance_id: seat.spec.configs.get("group.instance.id").map(String::from),
+            is_read_committed: seat.is_read_committed(),
+            is_held_back: claims
+                .any(|it| it.hold == Hold::HeldBack && it.member == *seat.host.name),
+            commits_outside: seat.spec.output.as_ref().is_some_and(|it| it.offsets_outside),
+            heartbeat: self.heartbeat(seat),
+        }
+    }
+
+    fn standing(&self, seat: &Seat) -> Standing {
+        let Some(client) = seat.client else {
+            return if seat.former.is_some() { Standing::Missing } else { Standing::Outside };
+        };
+        let gathering = self.group.filter(|group| matches!(group.phase, Phase::Joining(_)));
+        let session = gathering.and_then(|group| group.sessions.get(&client.member_id));
+        match (session.filter(|_| seat.member.is_some()), client.status) {
+            (Some(session), _) if session.parked.is_some() => Standing::Waiting,
+            (Some(_), _) => Standing::Awaited,
+            _ if matches!(seat.spec.source, Source::Assign(_)) => Standing::Settled,
+            (None, MemberStatus::Stable) => Standing::Settled,
+            (None, MemberStatus::Joining | MemberStatus::Syncing) => Standing::Joining,
+            (None, MemberStatus::Outside) => Standing::Outside,
+        }
+    }
+
+    fn heartbeat(&self, seat: &Seat) -> Option<Countdown> {
+        let (client, target) = (seat.client.filter(|_| !seat.host.paused)?, seat.target()?);
+        let is_there = client.positions.keys().eq(target.iter());
+        let wait = client.next_heartbeat().filter(|_| !is_there)?;
+        let config = "group.consumer.heartbeat.interval.ms";
+        countdown(self.world, config, wait.since, wait.until - wait.since, 0)
+    }
+}
+
+impl<'a> Seat<'a> {
+    fn new(host: &'a Host, spec: &'a ConsumerSpec, group: Option<&'a group::Group>) -> Seat<'a> {
+        let client = host.consumer().map(|application| &application.consumer);
+        let find = |is_current: bool| {
+            let is_own = |id: &Text| client.is_some_and(|it| it.member_id == *id);
+            let mut members = group?.metadata.members.iter();
+            let found = members.find(|(id, it)| it.host == host.id && is_own(id) == is_current);
+            found.map(|(_, member)| &**member)
+        };
+        Seat { host, spec, client, member: find(true), former: find(false) }
+    }
+
+    pub fn owns(&self, partition: &TopicPartition) -> bool {
+        self.client.is_some_and(|client| client.positions.contains_key(partition))
+    }
+
+    /// What the coordinator wants it to end up with. Only KIP-848 decides that ahead.
+    pub fn target(&self) -> Option<&'a [TopicPartition]> {
+        let member =
+            self.member.filter(|it| it.subscription.protocol == GroupProtocol::Consumer)?;
+        Some(&member.target)
+    }
+
+    pub fn is_read_committed(&self) -> bool {
+        let isolation = match self.client {
+            Some(client) => client.settings.isolation,
+            None => ConsumerSettings::read(&self.spec.configs).isolation,
+        };
+        isolation == Isolation::ReadCommitted
+    }
+
+    fn uses_consumer_protocol(&self) -> bool {
+        let protocol = self.spec.configs.get("group.protocol");
+        protocol.is_some_and(|it| it.trim().eq_ignore_ascii_case("consumer"))
+    }
+}

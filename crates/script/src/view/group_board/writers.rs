@@ -1,0 +1,77 @@
+//! Producers, and the partitions that their keys have found.
+
+use highwater_engine::client::producer::Choice;
+use highwater_engine::log::Record;
+use highwater_engine::sim::World;
+use highwater_engine::types::{Offset, TopicPartition};
+
+use super::rows::{key_label, log_of};
+use super::{Labels, Partitioner, Route, TopicRows, Writer};
+use crate::view::{KeyLabel, Producer, Stage};
+
+/// Routes are read off this many of each partition's newest records.
+const RECENT_RECORDS: usize = 100;
+
+/// A record, and where it is.
+struct Placed<'a> {
+    partition: usize,
+    offset: Offset,
+    record: &'a Record,
+}
+
+pub(super) fn writers(world: &World, stage: &Stage, topic: &TopicRows) -> Vec<Writer> {
+    let mut recent = Vec::new();
+    for partition in topic.rows.iter().map(|row| row.index) {
+        let log =
+            log_of(world, &TopicPartition::new(&topic.name.as_str().into(), partition as i32));
+        let entries = log.into_iter().flat_map(|(_, log)| log.entries().rev());
+        let records = entries.flat_map(|entry| entry.records()).take(RECENT_RECORDS);
+        recent.extend(records.map(|(offset, record)| Placed { partition, offset, record }));
+    }
+    recent.sort_by_key(|it| std::cmp::Reverse(it.record.id.serial));
+    let label = |it: &Placed| {
+        let is_keyed = topic.labels == Labels::Keys && it.record.key.is_some();
+        is_keyed.then(|| key_label(it.offset, it.record, &stage.keys))
+    };
+    let producers = stage.producers.iter().filter(|it| it.topic == topic.name);
+    producers.map(|producer| writer(world, producer, &recent, label)).collect()
+}
+
+/// `recent` has the latest sends first.
+fn writer(
+    world: &World,
+    producer: &Producer,
+    recent: &[Placed],
+    label: impl Fn(&Placed) -> Option<KeyLabel>,
+) -> Writer {
+    let host = world.host_named(&producer.process.name).map(|host| host.id);
+    let chosen_by = |it: &Placed| world.auditor().record(it.record.id)?.choice.map(partitioner);
+    let own: Vec<_> = recent.iter().filter(|it| Some(it.record.id.producer) == host).collect();
+    let mut routes: Vec<(Route, bool)> = Vec::new();
+    for placed in &own {
+        let key = label(placed);
+        let text = key.as_ref().map(|it| &it.key);
+        let later = || routes.iter().filter(|(it, _)| it.key.as_ref().map(|it| &it.key) == text);
+        if later().all(|(route, _)| route.partition != placed.partition) {
+            let is_former = key.is_some() && later().any(|(_, is_hashed)| *is_hashed);
+            let (partition, serial) = (placed.partition, placed.record.id.serial);
+            let is_hashed = matches!(chosen_by(placed), Some(Partitioner::Hash { .. }));
+            routes.push((Route { key, partition, serial, is_former }, is_hashed));
+        }
+    }
+    Writer {
+        producer: producer.clone(),
+        partitioner: own.first().and_then(|latest| chosen_by(latest)),
+        routes: routes.into_iter().map(|(route, _)| route).collect(),
+    }
+}
+
+fn partitioner(choice: Choice) -> Partitioner {
+    match choice {
+        Choice::Explicit => Partitioner::Explicit,
+        Choice::Murmur2(partitions) => Partitioner::Hash { name: "murmur2", partitions },
+        Choice::Crc32(partitions) => Partitioner::Hash { name: "CRC32", partitions },
+        Choice::RoundRobin => Partitioner::RoundRobin,
+        Choice::Sticky => Partitioner::Sticky,
+    }
+}

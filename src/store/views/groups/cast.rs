@@ -1,0 +1,228 @@
+//! Who is drawn beside each topic, who is only counted, and in what detail.
+
+use crate::store::views::Links;
+use crate::store::{Selection, Side, Store};
+use highwater_script::syntax::Detail;
+use highwater_script::view::group_board::{Board, Lane, Member, Protocol, Reader, Route};
+use highwater_script::view::group_board::{TopicRows, Writer};
+use highwater_script::view::{KeyLabel, Life, Stage};
+use std::collections::HashSet;
+
+pub(super) const MOST_READERS: usize = 3;
+const MOST_MEMBERS: usize = 6;
+const MOST_WRITERS: usize = 4;
+const MOST_KEYS: usize = 8;
+
+pub struct Cast {
+    pub bands: Vec<Band>,
+    /// The readers that have no lane, and the topics that have no band.
+    pub other_readers: Vec<Reader>,
+    pub other_topics: Vec<String>,
+    pub shown: Shown,
+}
+
+/// The details that are drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Shown {
+    pub commits: bool,
+    pub group_epochs: bool,
+    pub producer_epochs: bool,
+    pub replication: bool,
+}
+
+/// A topic, between those who write to it and those who read it.
+#[derive(Clone, PartialEq)]
+pub struct Band {
+    pub topic: TopicRows,
+    pub writers: Vec<Writer>,
+    pub other_writers: Vec<Writer>,
+    /// A reader of several topics is beside the first.
+    pub teams: Vec<Team>,
+    /// Those whose output the topic is.
+    pub processors: Vec<Processor>,
+}
+
+/// A reader, with only the members that are drawn.
+#[derive(Clone, PartialEq)]
+pub struct Team {
+    pub reader: Reader,
+    pub others: Vec<Member>,
+    /// Where its coordinator is bears on the run.
+    pub shows_coordinator: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Processor {
+    pub member: Member,
+    pub group: String,
+    /// Its group's lanes in the partitions that it reads, by the partition's name.
+    pub inputs: Vec<(String, Lane)>,
+}
+
+impl Store {
+    pub fn groups_cast(&self, of_compared_run: bool) -> Cast {
+        let stage = self.stage_of(of_compared_run);
+        let selected = match &self.ui.side {
+            Side::Inspector(Selection::Group(name) | Selection::Process(_, name)) => Some(&**name),
+            _ => None,
+        };
+        Cast::of(stage, selected)
+    }
+}
+
+impl Cast {
+    /// What is `selected` is always drawn.
+    fn of(stage: &Stage, selected: Option<&str>) -> Cast {
+        let (board, details) = (&stage.group_board, &stage.details);
+        let shows_readers = details.shows(Detail::Consumers, true);
+        let has_lane = |reader: &Reader| board.topics.iter().any(|topic| is_read_by(topic, reader));
+        let is_selected = |reader: &Reader| {
+            selected == Some(&reader.name)
+                || reader.members.iter().any(|it| selected == Some(name(it)))
+        };
+        let readers = board.readers.iter().filter(|_| shows_readers);
+        let (readers, elsewhere): (Vec<_>, Vec<_>) = readers.cloned().partition(has_lane);
+        let (readers, mut other_readers) = foremost(readers, MOST_READERS, |it| !is_selected(it));
+        other_readers.extend(elsewhere);
+
+        let mut teams = teams(stage, &readers, selected);
+        let mut bands = Vec::new();
+        for topic in &board.topics {
+            let mut topic = topic.clone();
+            for row in &mut topic.rows {
+                row.lanes.retain(|lane| readers.iter().any(|it| it.name == lane.reader));
+            }
+            let writers = board.writers.iter().filter(|it| it.producer.topic == topic.name);
+            let writers = writers.filter(|_| details.shows(Detail::Producers, true)).cloned();
+            let (writers, other_writers) = foremost(writers.collect(), MOST_WRITERS, |it| {
+                let process = &it.producer.process;
+                (selected != Some(&process.name), process.life == Life::Stopped)
+            });
+            let teams = teams.extract_if(.., |team| is_read_by(&topic, &team.reader)).collect();
+            bands.push(Band { topic, writers, other_writers, teams, processors: Vec::new() });
+        }
+        let drawn: Vec<Team> = bands.iter().flat_map(|band| band.teams.clone()).collect();
+        for band in &mut bands {
+            band.processors = processors(board, &drawn, &band.topic.name);
+        }
+
+        let others = stage.topics.iter().filter(|it| !it.internal);
+        let others = others.filter(|it| board.topics.iter().all(|drawn| drawn.name != it.name));
+        Cast {
+            bands,
+            other_readers,
+            other_topics: others.map(|it| it.name.clone()).collect(),
+            shown: Shown {
+                commits: details.shows(Detail::Commits, true),
+                group_epochs: details.shows(Detail::Epochs, false),
+                producer_epochs: details.shows(Detail::Epochs, is_an_id_shared(board)),
+                replication: details.shows(Detail::Replication, false),
+            },
+        }
+    }
+
+    pub fn teams(&self) -> impl Iterator<Item = &Team> {
+        self.bands.iter().flat_map(|band| &band.teams)
+    }
+
+    pub fn draws(&self, member: &str) -> bool {
+        self.teams().flat_map(|team| &team.reader.members).any(|it| name(it) == member)
+    }
+}
+
+/// A producer's latest keys, each with its routes, in an order that keeps their arrows apart.
+pub fn key_chips(writer: &Writer) -> Vec<(&KeyLabel, Vec<&Route>)> {
+    let mut chips: Vec<(&KeyLabel, Vec<&Route>)> = Vec::new();
+    for route in &writer.routes {
+        let Some(key) = &route.key else { continue };
+        match chips.iter_mut().find(|(it, _)| it.key == key.key) {
+            Some((_, routes)) => routes.push(route),
+            None => chips.push((key, vec![route])),
+        }
+    }
+    // Keys that the script names keep their chips, however many others pass.
+    chips.sort_by_key(|(key, _)| key.colour.unwrap_or(usize::MAX));
+    chips.truncate(MOST_KEYS);
+    chips.sort_by_key(|(_, routes)| routes.iter().map(|it| it.partition).min());
+    chips
+}
+
+fn name(member: &Member) -> &str {
+    &member.consumer.process.name
+}
+
+fn is_read_by(topic: &TopicRows, reader: &Reader) -> bool {
+    topic.rows.iter().flat_map(|row| &row.lanes).any(|lane| lane.reader == reader.name)
+}
+
+fn teams(stage: &Stage, readers: &[Reader], selected: Option<&str>) -> Vec<Team> {
+    let rows = stage.group_board.topics.iter().flat_map(|topic| &topic.rows);
+    let claims = rows.flat_map(|row| &row.lanes).flat_map(|lane| &lane.claims);
+    let claimants: HashSet<&str> = claims.map(|claim| &*claim.member).collect();
+    let team = |reader: &Reader| {
+        let room = MOST_MEMBERS / readers.len();
+        let is_cut_off = |it: &Member| Links::of(stage, &it.consumer.process).cut.is_some();
+        let mut brokers = stage.brokers.iter().map(|it| &it.process);
+        let is_in_trouble = brokers
+            .any(|it| it.id == reader.coordinator && it.life != Life::Running)
+            || reader.members.iter().any(is_cut_off);
+        let (members, others) = foremost(reader.members.clone(), room, |it| {
+            let process = &it.consumer.process;
+            let is_in_view = claimants.contains(name(it));
+            (
+                selected != Some(name(it)),
+                !is_in_view,
+                process.countdown.is_none(),
+                process.life.is_down(),
+            )
+        });
+        Team {
+            reader: Reader { members, ..reader.clone() },
+            others,
+            shows_coordinator: reader.protocol != Protocol::NoGroup
+                && stage.details.shows(Detail::Replication, is_in_trouble),
+        }
+    };
+    readers.iter().map(team).collect()
+}
+
+fn processors(board: &Board, teams: &[Team], output: &str) -> Vec<Processor> {
+    let mut processors = Vec::new();
+    for Team { reader, .. } in teams {
+        let writes =
+            |it: &&Member| it.consumer.output.as_ref().is_some_and(|it| it.topic == output);
+        for member in reader.members.iter().filter(writes) {
+            let is_own = |lane: &&Lane| {
+                let is_claimed = lane.claims.iter().any(|claim| claim.member == name(member));
+                lane.reader == reader.name && (is_claimed || reader.members.len() == 1)
+            };
+            let rows = board.topics.iter().flat_map(|topic| &topic.rows);
+            let inputs = rows
+                .filter_map(|row| Some((row.name.clone(), row.lanes.iter().find(is_own)?.clone())));
+            let (member, group) = (member.clone(), reader.name.clone());
+            processors.push(Processor { member, group, inputs: inputs.collect() });
+        }
+    }
+    processors
+}
+
+/// Two clients with one `transactional.id` are told apart by their epochs.
+fn is_an_id_shared(board: &Board) -> bool {
+    let members = board.readers.iter().flat_map(|reader| &reader.members);
+    let of_members = members.filter_map(|it| it.consumer.transaction.as_ref());
+    let of_writers = board.writers.iter().filter_map(|it| it.producer.transaction.as_ref());
+    let mut seen = HashSet::new();
+    of_members.chain(of_writers).any(|transaction| !seen.insert(&transaction.id))
+}
+
+/// The `most` items of lowest `rank`, and the rest. Both keep their order.
+fn foremost<T, R: Ord>(items: Vec<T>, most: usize, rank: impl Fn(&T) -> R) -> (Vec<T>, Vec<T>) {
+    let mut ranking: Vec<usize> = (0..items.len()).collect();
+    ranking.sort_by_key(|&place| rank(&items[place]));
+    ranking.truncate(most);
+    let (mut chosen, mut rest) = (Vec::new(), Vec::new());
+    for (place, item) in items.into_iter().enumerate() {
+        if ranking.contains(&place) { chosen.push(item) } else { rest.push(item) }
+    }
+    (chosen, rest)
+}

@@ -1,0 +1,58 @@
+//! Which marks the legend under the rows explains.
+
+use super::Cast;
+use highwater_script::view::group_board::Protocol;
+use highwater_script::view::{Part, WorkState};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Symbol {
+    Position,
+    Work(WorkState),
+    Part(Part),
+    Deleted,
+    Compacted,
+}
+
+const ORDER: [Symbol; 16] = [
+    Symbol::Position,
+    Symbol::Work(WorkState::Finished),
+    Symbol::Work(WorkState::Unfinished),
+    Symbol::Work(WorkState::AtRisk),
+    Symbol::Work(WorkState::Skipped),
+    Symbol::Work(WorkState::Reprocessed),
+    Symbol::Work(WorkState::Acquired),
+    Symbol::Work(WorkState::Acknowledged),
+    Symbol::Work(WorkState::Available),
+    Symbol::Work(WorkState::Archived),
+    Symbol::Part(Part::Open),
+    Symbol::Part(Part::Aborted),
+    Symbol::Part(Part::CommitMarker),
+    Symbol::Part(Part::AbortMarker),
+    Symbol::Deleted,
+    Symbol::Compacted,
+];
+
+impl Cast {
+    /// The marks that are in view. The commonest are listed from the start, so that it stays still.
+    pub fn legend(&self) -> Vec<Symbol> {
+        let mut seen = Vec::new();
+        for row in self.bands.iter().flat_map(|band| &band.topic.rows) {
+            seen.extend(row.tiles.iter().filter_map(|tile| tile.part).map(Symbol::Part));
+            let is_gap = |offset: &i64| row.tiles.iter().all(|tile| tile.offset != *offset);
+            let gaps = row.window.offsets().filter(|offset| *offset < row.end).filter(is_gap);
+            seen.extend(
+                gaps.map(|it| if it < row.start { Symbol::Deleted } else { Symbol::Compacted }),
+            );
+            for lane in &row.lanes {
+                seen.extend(match lane.protocol {
+                    Protocol::Share => {
+                        [WorkState::Acquired, WorkState::Acknowledged].map(Symbol::Work)
+                    }
+                    _ => [Symbol::Position, Symbol::Work(WorkState::Finished)],
+                });
+                seen.extend(lane.progress.work.iter().map(|work| Symbol::Work(work.state)));
+            }
+        }
+        ORDER.into_iter().filter(|symbol| seen.contains(symbol)).collect()
+    }
+}

@@ -1,0 +1,46 @@
+//! What the marks in view mean.
+
+use super::{tile, work};
+use crate::hooks::use_language;
+use crate::store::views::groups::Symbol;
+use crate::widgets::Icon;
+use highwater_script::view::{Part, WorkState};
+use yew::prelude::*;
+
+#[derive(Properties, PartialEq)]
+pub struct LegendProps {
+    pub symbols: Vec<Symbol>,
+}
+
+/// Screen readers get these words from each mark's own label.
+#[component]
+pub fn Legend(LegendProps { symbols }: &LegendProps) -> Html {
+    use_language();
+    let is_shared = symbols.contains(&Symbol::Work(WorkState::Acquired));
+    html! {
+        <div class="groups-legend" aria-hidden="true">
+            for (sample, words) in symbols.iter().map(|it| entry(*it)) { <span><i>{ sample }</i>{ words }</span> }
+            if is_shared { <span><b>{ 2 }</b>{ t!("delivery count") }</span> }
+        </div>
+    }
+}
+
+fn entry(symbol: Symbol) -> (Html, String) {
+    match symbol {
+        Symbol::Position => (work::POSITION.draw(), t!("position: reads this next")),
+        Symbol::Work(WorkState::Acquired) => (work::mark(WorkState::Acquired, 1), t!("locked")),
+        Symbol::Work(state) => (work::mark(state, 1), work::wording(state).1),
+        Symbol::Part(part) => {
+            let (name, words) = tile::wording(part);
+            let sample = html! {
+                <span class="groups-tile" data-part={name}>
+                    if part == Part::CommitMarker { { Icon::DONE.draw() } }
+                    if part == Part::AbortMarker { { Icon::CROSS.draw() } }
+                </span>
+            };
+            (sample, words)
+        }
+        Symbol::Deleted => (tile::gap(true), t!("deleted")),
+        Symbol::Compacted => (tile::gap(false), t!("removed by compaction")),
+    }
+}

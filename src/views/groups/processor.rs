@@ -1,0 +1,108 @@
+//! What a processor's transaction covers, and what it does not.
+
+use super::writer::transaction;
+use crate::hooks::use_language;
+use crate::states::Tone;
+use crate::store::Subject;
+use crate::store::views::groups::{Port, Processor, Shown};
+use crate::views::parts::access::askable;
+use crate::views::parts::flag;
+use crate::views::parts::tag::{note, tag};
+use crate::widgets::Icon;
+use highwater_script::view::{SinkCounts, TransactionPhase};
+use yew::prelude::*;
+
+const DATABASE: Icon =
+    Icon("M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4M3 8c0 2.7 10 2.7 10 0");
+
+#[derive(Properties, PartialEq)]
+pub struct TransactionFrameProps {
+    /// Those that write to the topic.
+    pub processors: Vec<Processor>,
+    pub shown: Shown,
+    /// The topic's rows.
+    pub children: Html,
+}
+
+/// A frame around a processor's output and the offsets that it commits with it.
+#[component]
+pub fn TransactionFrame(
+    TransactionFrameProps { processors, shown, children }: &TransactionFrameProps,
+) -> Html {
+    use_language();
+    let transactional: Vec<_> = processors
+        .iter()
+        .filter_map(|it| Some((it, it.member.consumer.transaction.as_ref()?)))
+        .collect();
+    let is_open = transactional.iter().any(|(_, it)| {
+        matches!(it.phase, Some(TransactionPhase::Open | TransactionPhase::Committing))
+            || it.countdown.is_some()
+    });
+    let offsets = |is_outside: bool| -> Html {
+        let processors = transactional.iter().map(|(it, _)| *it);
+        processors.filter(|it| it.member.commits_outside == is_outside).map(offsets).collect()
+    };
+    html! {
+        <>
+            <div class="groups-frame" data-transactional={flag(!transactional.is_empty())} data-open={flag(is_open)}>
+                for (processor, it) in &transactional {
+                    <div class="view-tags groups-frame-title" data-transaction={name(processor).to_owned()}>
+                        <b>{ t!("Transaction of {0}", name(processor)) }</b>
+                        { transaction(name(processor), it, *shown) }
+                    </div>
+                }
+                { children.clone() }
+                { offsets(false) }
+            </div>
+            { offsets(true) }
+        </>
+    }
+}
+
+fn name(processor: &Processor) -> &str {
+    &processor.member.consumer.process.name
+}
+
+/// Its group's committed offsets, and those that it is about to commit.
+fn offsets(processor: &Processor) -> Html {
+    let title = match processor.member.commits_outside {
+        true => t!("Offsets, committed afterwards"),
+        false => t!("Committed offset"),
+    };
+    html! {
+        <div class="view-tags groups-frame-offsets">
+            <b>{ title }</b>
+            for (partition, lane) in &processor.inputs {
+                <span class="groups-frame-offset">
+                    { note(t!("in {partition}")) }
+                    <span class="groups-tile">{ lane.progress.committed.map_or_else(|| t!("none"), |it| it.to_string()) }</span>
+                    if let Some(offset) = lane.pending {
+                        { "→" }
+                        <span class="groups-tile" data-part="open">{ t!("{offset}, if it commits") }</span>
+                    }
+                </span>
+            }
+        </div>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct SinkProps {
+    pub group: String,
+    pub processor: String,
+    pub counts: SinkCounts,
+}
+
+#[component]
+pub fn Sink(SinkProps { group, processor, counts }: &SinkProps) -> Html {
+    use_language();
+    let SinkCounts { deduplicates, writes, repeats, ignored } = *counts;
+    html! {
+        <div class="groups-frame-sink" data-sink={processor.clone()} data-port={Port::Sink(group.clone()).name()}>
+            <b>{ DATABASE.draw() }{ t!("Outside Kafka") }</b>
+            { note(t!("{writes} {writes|write|writes}")) }
+            if repeats > 0 { { askable(Subject::Sink(processor.clone()), tag(Tone::Bad, t!("{repeats} repeated"))) } }
+            if deduplicates { { tag(Tone::Good, t!("{ignored} {ignored|repeat|repeats} ignored")) } }
+        </div>
+    }
+}

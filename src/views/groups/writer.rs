@@ -1,0 +1,97 @@
+//! A producer: how it picks partitions, its keys, and its transaction.
+
+use super::tile::shortened;
+use crate::hooks::{use_language, use_store};
+use crate::states::transaction_phase;
+use crate::store::Subject;
+use crate::store::views::Links;
+use crate::store::views::groups::{Port, Shown, key_chips};
+use crate::store::views::logs::LogsAction;
+use crate::views::parts::access::askable;
+use crate::views::parts::flag;
+use crate::views::parts::pill::Pill;
+use crate::views::parts::tag::{countdown, note, tag};
+use highwater_script::syntax::Colouring;
+use highwater_script::view::group_board::{Partitioner, Route, Writer};
+use highwater_script::view::{KeyLabel, Transaction};
+use yew::prelude::*;
+
+const LONGEST_KEY: usize = 11;
+
+#[derive(Properties, PartialEq)]
+pub struct WriterPillProps {
+    pub writer: Writer,
+    pub links: Links,
+    pub shown: Shown,
+    /// Its topic has more than one partition.
+    pub has_choice: bool,
+    pub is_keyed: bool,
+    pub followed: Option<String>,
+}
+
+#[component]
+pub fn WriterPill(props: &WriterPillProps) -> Html {
+    use_language();
+    let store = use_store();
+    let WriterPillProps { writer, links, shown, .. } = props;
+    let (producer, name) = (&writer.producer, &writer.producer.process.name);
+    let method =
+        writer.partitioner.filter(|_| props.has_choice).and_then(|it| method(it, props.is_keyed));
+    let chip = |(label, routes): (&KeyLabel, Vec<&Route>)| {
+        let key = label.key.clone().unwrap_or_default();
+        let is_followed = props.followed.as_ref() == Some(&key);
+        let colouring = if is_followed { Colouring::Keys } else { Colouring::Key(key.clone()) };
+        let targets =
+            routes.iter().filter(|it| !it.is_former).map(|it| format!("p{}", it.partition));
+        let targets = targets.collect::<Vec<_>>().join(", ");
+        html! {
+            <button key={&*key} type="button" class="groups-writer-key view-hue"
+                data-port={Port::Key { producer: name.clone(), key: key.clone() }.name()}
+                data-colour={label.colour.map(|it| it.to_string())} data-dimmed={flag(label.is_dimmed)}
+                aria-label={t!("Follow key {key}, which goes to {targets}")} aria-pressed={is_followed.to_string()}
+                onclick={store.callback(LogsAction::Colour(colouring))}>
+                { shortened(&key, LONGEST_KEY) }<span>{ format!(" → {targets}") }</span>
+            </button>
+        }
+    };
+    let chips = key_chips(writer);
+    let footer = html! {
+        if !chips.is_empty() { <div class="groups-writer-keys">{ for chips.into_iter().map(chip) }</div> }
+    };
+    html! {
+        <div class="groups-writer">
+            <Pill process={producer.process.clone()} links={links.clone()} title={name.clone()}
+                lines={vec![method.unwrap_or_else(|| t!("producer"))]} {footer}>
+                if let Some(it) = &producer.transaction {
+                    <div class="view-tags" data-transaction={name.clone()}>{ transaction(name, it, *shown) }</div>
+                }
+            </Pill>
+        </div>
+    }
+}
+
+/// How it picks a partition, where that is part of the picture.
+fn method(partitioner: Partitioner, is_keyed: bool) -> Option<String> {
+    match partitioner {
+        Partitioner::Hash { name, partitions } => {
+            is_keyed.then(|| t!("{name}(key) % {partitions}"))
+        }
+        Partitioner::Explicit => is_keyed.then(|| t!("names the partition")),
+        Partitioner::RoundRobin => Some(t!("round robin")),
+        Partitioner::Sticky => Some(t!("no key: sticky")),
+    }
+}
+
+pub fn transaction(client: &str, transaction: &Transaction, shown: Shown) -> Html {
+    let about = |content| askable(Subject::Process(client.into()), content);
+    html! {
+        <>
+            if let Some((tone, phase)) = transaction.phase.map(transaction_phase) { { about(tag(tone, phase)) } }
+            if shown.producer_epochs {
+                <span class="view-note">{ "transactional.id=" }<wbr />{ &transaction.id }</span>
+                if let Some(epoch) = transaction.epoch { { note(t!("producer epoch {epoch}")) } }
+            }
+            if let Some(it) = &transaction.countdown { { about(countdown(it)) } }
+        </>
+    }
+}

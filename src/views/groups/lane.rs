@@ -164,7 +164,7 @@ fn claim(Claim { member, hold, .. }: &Claim) -> Html {
         Hold::Promised => t!("promised to {member}"),
     };
     let is_news = matches!(hold, Hold::Leaving | Hold::Promised);
-    html! { <span class="view-note groups-lane-claim" data-news={flag(is_news)}>{ words }</span> }
+    html! { <span class={classes!("view-note", "groups-lane-claim", (!is_news).then_some("unseen"))}>{ words }</span> }
 }
 
 fn locks(Locks { holder, offsets, countdown: timer }: &Locks) -> Html {

@@ -40,6 +40,8 @@ pub enum Action {
     KeepCompared,
     StopComparing,
     SetView(View),
+    /// Dims all but the things with these names, or else nothing.
+    Spotlight(Vec<String>),
     /// Brings a partition of a topic into view.
     Show {
         topic: String,
@@ -51,7 +53,7 @@ pub enum Action {
     ShowStory,
     SetDialog(Option<Dialog>),
     SetDrawer(Option<Drawer>),
-    /// Closes the side panel if it is open, and otherwise the drawer.
+    /// Closes the side panel if it is open, or else the spotlight, or else the drawer.
     Escape,
     /// Text in the script editor that has not been run, or none.
     EditScript(Option<String>),
@@ -138,7 +140,11 @@ impl Store {
     /// Does an action without catching up, so that one action can be made of several.
     pub(super) fn reduce(&mut self, action: Action) -> Result<(), Refused> {
         match action {
-            Action::Act(lines) => self.run.player.act(&lines)?,
+            Action::Act(lines) => {
+                self.run.player.act(&lines)?;
+                // What follows from it may be anywhere on the stage.
+                self.run.spotlight.clear();
+            }
             Action::Open(script) => self.open(&script)?,
             Action::OpenAsOwn(script) => self.open_as_own(&script)?,
             Action::StartDetour(detour, script) => self.start_detour(detour, &script)?,
@@ -159,6 +165,7 @@ impl Store {
             Action::KeepCompared => self.run.keep_compared()?,
             Action::StopComparing => self.run.compared = None,
             Action::SetView(view) => self.run.focus.view = Some(view),
+            Action::Spotlight(names) => self.run.spotlight = names,
             Action::Show { topic, partition } => self.run.show(topic, partition),
             Action::Select(selection) => self.ui.side = Side::Inspector(selection),
             Action::Ask(question) => {
@@ -170,6 +177,7 @@ impl Store {
             Action::SetDialog(dialog) => self.ui.dialog = dialog,
             Action::SetDrawer(drawer) => self.ui.drawer = drawer,
             Action::Escape if self.ui.side != Side::Story => self.ui.side = Side::Story,
+            Action::Escape if !self.run.spotlight.is_empty() => self.run.spotlight.clear(),
             Action::Escape => self.ui.drawer = None,
             Action::EditScript(text) => self.ui.script_edits = text,
             Action::SetNotice(notice) => self.ui.notice = notice,

@@ -6,10 +6,10 @@ use crate::format;
 use crate::hooks::{focus, use_language, use_selector, use_store};
 use crate::shell::DialogProps;
 use crate::store::talk::{Edit, TalkAction, Words};
-use crate::store::{Playback, Store};
+use crate::store::{Action, Playback, Store};
 use crate::widgets::{Button, Look, Modal, Refusal, download};
 use gloo::file::Blob;
-use web_sys::{HtmlInputElement, HtmlTextAreaElement};
+use web_sys::{HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
 #[component]
@@ -157,7 +157,45 @@ fn NewCaption(NewCaptionProps { caption, onedit }: &NewCaptionProps) -> Html {
                 { t!("Speaker notes") }
                 <textarea rows="2" value={draft.notes.clone()} oninput={oninput(|words| &mut words.notes)} />
             </label>
+            <Framing />
             <Button look={Look::Primary}>{ t!("Add caption") }</Button>
         </form>
     }
+}
+
+/// What the step will remember of the stage. All but the spotlight is chosen on the stage itself.
+#[component]
+fn Framing() -> Html {
+    let store = use_store();
+    let (words, lit) =
+        use_selector(|store| (store.framing().options(), store.run.spotlight.join(",")));
+    let names = use_selector(names_to_light);
+    let onchange = move |event: Event| {
+        let name = event.target_unchecked_into::<HtmlSelectElement>().value();
+        store.dispatch(Action::Spotlight(
+            Some(name).filter(|it| !it.is_empty()).into_iter().collect(),
+        ));
+    };
+    html! {
+        <div class="talk-framing">
+            <label>
+                { t!("Spotlight") }
+                <select {onchange}>
+                    <option value="" selected={lit.is_empty()}>{ t!("No spotlight") }</option>
+                    if !lit.is_empty() && !names.contains(&lit) { <option selected=true>{ &lit }</option> }
+                    for name in &names { <option selected={*name == lit}>{ name }</option> }
+                </select>
+            </label>
+            <p class="note">{ t!("The step remembers the stage as it is:") }<code>{ words }</code></p>
+        </div>
+    }
+}
+
+fn names_to_light(store: &Store) -> Vec<String> {
+    let stage = store.stage();
+    let brokers = stage.brokers.iter().map(|it| &it.process.name);
+    let producers = stage.producers.iter().map(|it| &it.process.name);
+    let partitions = stage.columns.iter().map(|it| &it.name);
+    let groups = stage.groups.iter().filter_map(|it| it.id.as_ref());
+    brokers.chain(producers).chain(partitions).chain(groups).cloned().collect()
 }

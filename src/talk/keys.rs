@@ -15,6 +15,8 @@ pub enum Cue {
     KillController,
     ReturnToStep,
     PlayOrPause,
+    NextView,
+    PreviousView,
     SpotlightBroker(u8),
     SpotlightNext,
     SpotlightOff,
@@ -39,6 +41,8 @@ impl Cue {
             "c" => Cue::KillController,
             "r" => Cue::ReturnToStep,
             "k" => Cue::PlayOrPause,
+            "v" if has_shift => Cue::PreviousView,
+            "v" => Cue::NextView,
             "s" => Cue::SpotlightNext,
             "0" => Cue::SpotlightOff,
             "n" => Cue::Notes,
@@ -51,7 +55,7 @@ impl Cue {
     }
 }
 
-const HELP: [(&str, &str); 16] = [
+const HELP: [(&str, &str); 17] = [
     ("→ Space PageDown", phrase("Next step, or finish the motion")),
     ("← PageUp", phrase("Previous step")),
     ("Home End", phrase("First or last step")),
@@ -60,6 +64,7 @@ const HELP: [(&str, &str); 16] = [
     ("C", phrase("What if: kill the active controller")),
     ("R", phrase("Return to the step")),
     ("K", phrase("Play or pause")),
+    ("V Shift+V", phrase("Next or previous view")),
     ("1 … 9", phrase("Spotlight a broker")),
     ("S", phrase("Spotlight the next node or partition, or click one")),
     ("0", phrase("Spotlight off")),

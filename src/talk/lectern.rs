@@ -3,12 +3,13 @@
 use super::keys::Cue;
 use super::notes::Popup;
 use super::screen::{enter_full_screen, is_full_screen, leave_full_screen};
-use super::spotlight::Lit;
 use crate::hooks::{focus, use_selector, use_store};
 use crate::shell::comes_from;
 use crate::store::talk::TalkAction;
 use crate::store::{Action, Store, StoreHandle, Theme};
+use crate::views::{self, spotlight};
 use gloo::timers::callback::Timeout;
+use highwater_script::syntax::{View, quote};
 use std::cell::RefCell;
 use std::rc::Rc;
 use yew::prelude::*;
@@ -24,7 +25,6 @@ pub struct Lectern {
     pub is_in_place: bool,
     pub node: NodeRef,
     pub stage: NodeRef,
-    pub lit: UseStateHandle<Option<Lit>>,
     pub is_dark: UseStateHandle<bool>,
     pub shows_keys: UseStateHandle<bool>,
     pub notes: UseStateHandle<Option<Rc<Popup>>>,
@@ -39,7 +39,7 @@ pub fn use_lectern() -> Lectern {
     let is_in_place = use_selector(|store| store.talk.presenting.is_some_and(|it| it.is_in_place));
     let (node, stage) = (use_node_ref(), use_node_ref());
     let is_dark = use_state(|| store.read(|store| store.ui.theme == Some(Theme::Dark)));
-    let (lit, notes, shows_keys) = (use_state(|| None), use_state(|| None), use_state(|| false));
+    let (notes, shows_keys) = (use_state(|| None), use_state(|| false));
     let toast = use_state(|| Some(t!("Press ? for the keys")));
     let stays_in_window = use_mut_ref(|| false);
     let clear_toast = toast.setter();
@@ -47,18 +47,7 @@ pub fn use_lectern() -> Lectern {
         let timeout = toast.as_ref().map(|_| Timeout::new(TOAST_MS, move || clear_toast.set(None)));
         move || drop(timeout)
     });
-    Lectern {
-        store,
-        is_in_place,
-        node,
-        stage,
-        lit,
-        is_dark,
-        shows_keys,
-        notes,
-        toast,
-        stays_in_window,
-    }
+    Lectern { store, is_in_place, node, stage, is_dark, shows_keys, notes, toast, stays_in_window }
 }
 
 impl Lectern {
@@ -87,7 +76,7 @@ impl Lectern {
         if comes_from(event, ".narration, .menu") {
             return;
         }
-        let aimed_at = Lit::at(&event.target_unchecked_into());
+        let aimed_at = spotlight::name_at(&event.target_unchecked_into());
         if let Some(lit) = aimed_at.filter(|_| !comes_from(event, ".button")) {
             self.toggle_light(lit);
         }
@@ -107,15 +96,17 @@ impl Lectern {
             Cue::First => talk(TalkAction::GoTo(0)),
             Cue::Last => talk(TalkAction::GoTo(usize::MAX)),
             Cue::MarkNextChoice => talk(TalkAction::MarkNextChoice),
-            Cue::KillLeader => self.act(format!("kill leader:{}", self.partition())),
+            Cue::KillLeader => self.kill_leader(),
             Cue::KillController => self.act("kill controller".into()),
             Cue::ReturnToStep => talk(TalkAction::ReturnToStep),
             Cue::PlayOrPause => {
                 talk(TalkAction::SetPlaying(!self.store.read(|store| store.run.player.playing)));
             }
-            Cue::SpotlightBroker(id) => self.toggle_light(Lit::Node(format!("b{id}"))),
+            Cue::SpotlightBroker(id) => self.toggle_light(format!("b{id}")),
             Cue::SpotlightNext => self.light_next(),
-            Cue::SpotlightOff => self.lit.set(None),
+            Cue::SpotlightOff => self.light(None),
+            Cue::NextView => self.turn_view(1),
+            Cue::PreviousView => self.turn_view(View::ALL.len() - 1),
             Cue::Notes => self.open_notes(),
             Cue::LightOrDark => self.is_dark.set(!*self.is_dark),
             Cue::FullScreen => self.toggle_full_screen(),
@@ -146,24 +137,35 @@ impl Lectern {
         }
     }
 
-    /// The partition in the light, or else the first on the stage.
-    fn partition(&self) -> String {
-        let first = |store: &Store| store.stage().columns.first().map(|it| it.name.clone());
-        match &*self.lit {
-            Some(Lit::Partition(name)) => name.clone(),
-            _ => self.store.read(first).unwrap_or_default(),
-        }
+    fn kill_leader(&self) {
+        let partition = self.store.read(Store::partition_meant).unwrap_or_default();
+        self.act(format!("kill {}", quote(&format!("leader:{partition}"))));
     }
 
-    fn toggle_light(&self, lit: Lit) {
-        self.lit.set(Some(lit).filter(|lit| self.lit.as_ref() != Some(lit)));
+    fn turn_view(&self, by: usize) {
+        let current = self.store.read(|store| store.stage().view);
+        let view = View::ALL[(current as usize + by) % View::ALL.len()];
+        self.store.dispatch(Action::SetView(view));
+        self.toast.set(Some(views::title(view)));
+    }
+
+    fn light(&self, name: Option<String>) {
+        self.store.dispatch(Action::Spotlight(name.into_iter().collect()));
+    }
+
+    fn is_lit_alone(&self, name: &str) -> bool {
+        self.store.read(|store| store.run.spotlight == [name])
+    }
+
+    fn toggle_light(&self, name: String) {
+        self.light(Some(name).filter(|name| !self.is_lit_alone(name)));
     }
 
     /// After the last comes none.
     fn light_next(&self) {
-        let all = self.stage.cast().map(|stage| Lit::all_on(&stage)).unwrap_or_default();
-        let current = all.iter().position(|lit| self.lit.as_ref() == Some(lit));
-        self.lit.set(all.into_iter().nth(current.map_or(0, |index| index + 1)));
+        let all = self.stage.cast().map(|stage| spotlight::names_on(&stage)).unwrap_or_default();
+        let current = all.iter().position(|name| self.is_lit_alone(name));
+        self.light(all.into_iter().nth(current.map_or(0, |index| index + 1)));
     }
 
     fn open_notes(&self) {

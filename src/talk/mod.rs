@@ -1,6 +1,7 @@
 //! Talks: the narration under the stage, presenter mode, and the dialog that writes a talk.
 
 mod dialog;
+mod fitting;
 mod keys;
 mod lectern;
 mod narration;
@@ -8,7 +9,6 @@ mod notes;
 mod offline;
 mod presenter;
 mod screen;
-mod spotlight;
 mod what_if;
 
 pub use dialog::TalkDialog;

@@ -7,7 +7,8 @@ mod parts;
 mod quorum;
 mod switch;
 
-pub use switch::ViewSwitch;
+pub use parts::spotlight;
+pub use switch::{ViewSwitch, title};
 
 use crate::hooks::use_selector;
 use crate::panels::compare::ComparedRuns;

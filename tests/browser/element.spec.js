@@ -162,7 +162,7 @@ test("the examples run", async ({ playground, page }) => {
   await expect(page.locator("output")).toHaveText("Broker 2 leads, and the ISR is 2,3.");
   await page.evaluate(() => Promise.all([...document.querySelectorAll("kafka-playground")].map((el) => el.ready)));
   await page.goto("examples/talk.html");
-  await expect(page.locator(".presenter .narration-count")).toHaveText("1 / 5");
+  await expect(page.locator(".presenter .narration-count")).toHaveText("1 / 22");
 });
 
 test("the engine alone gives the command line's run, in Node and in a browser", async ({ host, page }) => {

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { element, expect, test, textSizes } from "./host.js";
 import { linkTo } from "./playground.js";
+import { caption, present, press, save, stage } from "./talk.js";
 
 const TALK = readFileSync(new URL("../../lessons/acks-1-loses.hw", import.meta.url), "utf8");
 const CAPTIONS = [...TALK.matchAll(/^say "(.*)"/gm)].map(([, text]) => text);
@@ -10,30 +11,11 @@ const MARKUP = `</script><!--<script></kafka-playground><img src=x onerror="wind
 
 test.use({ viewport: { width: 1920, height: 1080 } });
 
-const caption = (page) => page.locator(".narration-text");
-const stage = (page) => page.locator(".presenter-stage");
 const isFullScreen = (page) => page.evaluate(() => Boolean(document.fullscreenElement));
-
-async function press(page, ...keys) {
-  for (const key of keys) await page.keyboard.press(key);
-}
 
 async function expectStep(page, step) {
   await expect(caption(page)).toHaveText(CAPTIONS[step - 1]);
   await expect(page.locator(".narration-count")).toHaveText(`${step} / ${CAPTIONS.length}`);
-}
-
-async function present({ page }, script = TALK) {
-  await page.goto(`./${linkTo(script)}`);
-  await page.getByRole("button", { name: "Present" }).click();
-  await expect(page.locator(".presenter .narration-count")).toContainText("1 /");
-}
-
-async function save(playground, button) {
-  const [download] = await Promise.all([playground.page.waitForEvent("download"), playground.click(button)]);
-  const path = test.info().outputPath(download.suggestedFilename());
-  await download.saveAs(path);
-  return path;
 }
 
 async function openNotes(page) {
@@ -43,7 +25,7 @@ async function openNotes(page) {
 }
 
 test("a whole talk by keyboard, forward and back, in large type", async ({ playground, page }) => {
-  await present(playground);
+  await present(playground, TALK);
   await expect.poll(() => isFullScreen(page)).toBe(true);
   await expect(playground.button("Scenarios")).toBeHidden();
   const room = await stage(page).boundingBox();
@@ -71,7 +53,7 @@ test("a whole talk by keyboard, forward and back, in large type", async ({ playg
 });
 
 test("the speaker asks what if, and neither R nor a reload loses the talk", async ({ playground, page }) => {
-  await present(playground);
+  await present(playground, TALK);
   await press(page, "l");
   await expect(caption(page)).toContainText("What if");
   await expect(playground.button("Start broker 1")).toBeVisible();
@@ -87,7 +69,7 @@ test("the speaker asks what if, and neither R nor a reload loses the talk", asyn
 
 test("the spotlight, the list of keys, and the notes window", async ({ playground, page }) => {
   const veil = page.locator(".presenter-veil");
-  await present(playground);
+  await present(playground, TALK);
   await press(page, "2");
   await expect(veil).toHaveAttribute("data-lit", "b2");
   const [hole, broker] = [veil.locator("mask rect").last(), await playground.node("b2").boundingBox()];

@@ -12,11 +12,11 @@ const scripts = [
 ];
 const JAPANESE = /[ぁ-ヿ一-鿿]/;
 
-/** What a learner reads: the title, and everything in double quotes on a `say` or an `ask`. */
-function textsOf(name) {
-  const script = read(`lessons/${name}.hw`).replace(/\\\r?\n/g, "");
+/** What a learner reads: the title, and everything in double quotes on a `say`, `ask` or `scene`. */
+function textsOf(path) {
+  const script = read(path).replace(/\\\r?\n/g, "");
   const told = script
-    .match(/^(say|ask) .*/gm)
+    .match(/^(say|ask|scene) .*/gm)
     .flatMap((line) => [...line.matchAll(/"([^"]*)"/g)].map(([, text]) => text));
   return [/^# (.*)/.exec(script)[1], ...told];
 }
@@ -31,9 +31,13 @@ const courseTexts = [
 const configsIn = (text) => (text.match(/\b[a-z]{2,}(\.[a-z]{2,})+\b/g) ?? []).filter((name) => !name.endsWith(".sh"));
 const linesIn = (text) => text.match(/\[.+?\]/g) ?? [];
 
-for (const [name, texts] of [["course", courseTexts], ...scripts.map((name) => [name, textsOf(name)])]) {
+for (const [name, path, texts] of [
+  ["course", "lessons/ja/course.json", courseTexts],
+  ...scripts.map((name) => [name, `lessons/ja/${name}.json`, textsOf(`lessons/${name}.hw`)]),
+  ["the example talk", "www/examples/talk.ja.json", textsOf("www/examples/talk.hw")],
+]) {
   test(`${name} has its Japanese`, () => {
-    const translation = JSON.parse(read(`lessons/ja/${name}.json`));
+    const translation = JSON.parse(read(path));
     assert.deepEqual(Object.keys(translation).sort(), [...new Set(texts)].sort());
     for (const [english, japanese] of Object.entries(translation)) {
       if (english.includes(" ")) assert.match(japanese, JAPANESE);

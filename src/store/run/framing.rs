@@ -3,7 +3,7 @@
 
 use super::Run;
 use crate::store::Store;
-use highwater_script::syntax::Framing;
+use highwater_script::syntax::{Framing, View, quote};
 use highwater_script::view::{Scripted, colouring_of};
 
 impl Run {
@@ -55,6 +55,24 @@ impl Run {
 }
 
 impl Store {
+    /// The partition that a speaker means: the one in the spotlight, or else the one in focus.
+    pub fn partition_meant(&self) -> Option<String> {
+        let is_partition =
+            |name: &&String| self.session().fact(&format!("leader {}", quote(name))).is_ok();
+        self.run.spotlight.iter().find(is_partition).cloned().or_else(|| {
+            let topic = self.stage().topic.as_ref()?;
+            let index = self.run.focus.partition.min(topic.partitions.saturating_sub(1));
+            Some(format!("{}-{index}", topic.name))
+        })
+    }
+
+    /// Whether the view would draw more of the topic's partitions if it had more room.
+    pub fn lacks_room_for_partitions(&self) -> bool {
+        let stage = self.stage();
+        stage.view == View::Logs
+            && stage.topic.as_ref().is_some_and(|topic| stage.columns.len() < topic.partitions)
+    }
+
     /// What is on the stage, whoever chose it. [`Framing::line`] and [`Framing::options`] write it
     /// as script words.
     pub fn framing(&self) -> Framing {

@@ -136,7 +136,10 @@ impl Store {
     }
 
     fn passage(&self, talk: &Talk) -> Passage {
-        let Some(step) = talk.step().filter(|_| !talk.is_in_what_if()) else {
+        // A scene's set-up can be watched before its first caption, and is not the last one's.
+        let is_of_scene =
+            |step: &&Step| self.session().scene_of(step.line) == self.session().scene();
+        let Some(step) = talk.step().filter(is_of_scene).filter(|_| !talk.is_in_what_if()) else {
             let badge = talk.is_in_what_if().then_some(Badge::WhatIf);
             let event = self.latest_event().filter(|_| badge.is_some());
             let text = event.map(|entry| entry.text.clone()).unwrap_or_default();

@@ -6,6 +6,7 @@ mod frame;
 pub mod pill;
 pub mod ports;
 pub mod slide;
+pub mod spotlight;
 pub mod tag;
 
 pub use frame::ViewFrame;

@@ -1,0 +1,114 @@
+//! Dims all of a view but what is in the spotlight. It knows the view only by its `data-` marks.
+
+use crate::hooks::{use_on_frame, use_selector};
+use crate::store::Side;
+use wasm_bindgen::JsCast;
+use web_sys::Element;
+use yew::prelude::*;
+
+/// CSS pixels of light around what is lit.
+const HALO: f64 = 8.0;
+/// Their values are names in the script. A broker's copy of a partition is first of all the broker.
+const MARKS: [&str; 5] =
+    ["data-node", "data-controller", "data-partition", "data-group", "data-topic"];
+
+/// The name of what a click on `target` is aimed at.
+pub fn name_at(target: &Element) -> Option<String> {
+    let named = |mark| target.closest(&format!("[{mark}]")).ok()??.get_attribute(mark);
+    MARKS.into_iter().find_map(named)
+}
+
+/// The names of all that can be lit within `stage`, each once, and the nodes first.
+pub fn names_on(stage: &Element) -> Vec<String> {
+    let mut names = Vec::new();
+    for (name, _) in marked_on(stage) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}
+
+fn marked_on(stage: &Element) -> impl Iterator<Item = (String, Element)> {
+    MARKS.into_iter().flat_map(|mark| marked(stage, mark))
+}
+
+fn marked(stage: &Element, mark: &str) -> Vec<(String, Element)> {
+    let Ok(found) = stage.query_selector_all(&format!("[{mark}]")) else { return Vec::new() };
+    let elements = (0..found.length()).filter_map(|index| found.item(index)?.dyn_into().ok());
+    elements.filter_map(|it: Element| Some((it.get_attribute(mark)?, it))).collect()
+}
+
+/// In the view's own pixels.
+#[derive(PartialEq)]
+struct Hole {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+}
+
+fn holes_for(lit: &[String], view: &Element) -> Vec<Hole> {
+    let frame = view.get_bounding_client_rect();
+    // A deck scales its slides with a transform.
+    let scale = f64::from(view.client_width()) / frame.width().max(1.0);
+    let parts = marked_on(view).filter(|(name, _)| lit.contains(name));
+    let boxes = parts.map(|(_, element)| element.get_bounding_client_rect());
+    (boxes.filter(|rect| rect.width() > 0.0))
+        .map(|rect| Hole {
+            x: (rect.x() - frame.x()) * scale - HALO,
+            y: (rect.y() - frame.y()) * scale - HALO + f64::from(view.scroll_top()),
+            width: rect.width() * scale + 2.0 * HALO,
+            height: rect.height() * scale + 2.0 * HALO,
+        })
+        .collect()
+}
+
+#[derive(Properties, PartialEq)]
+pub struct SpotlightProps {
+    pub view: NodeRef,
+    pub of_compared_run: bool,
+}
+
+/// It makes way for whoever inspects something, or asks why.
+#[component]
+pub fn Spotlight(SpotlightProps { view, of_compared_run }: &SpotlightProps) -> Html {
+    let lit = use_selector(|store| {
+        let is_on = store.ui.side == Side::Story || store.talk.is_presenting();
+        store.run.spotlight.iter().filter(|_| is_on).cloned().collect::<Vec<_>>()
+    });
+    let mask = if *of_compared_run { "compared-spotlight" } else { "spotlight" };
+    html! { if !lit.is_empty() { <Veil {lit} {view} {mask} /> } }
+}
+
+#[derive(Properties, PartialEq)]
+struct VeilProps {
+    lit: Vec<String>,
+    view: NodeRef,
+    /// An id that is its own.
+    mask: &'static str,
+}
+
+/// A veil over the view, with holes that follow what is lit.
+#[component]
+fn Veil(VeilProps { lit, view, mask }: &VeilProps) -> Html {
+    let holes = use_state_eq(Vec::new);
+    let (names, view, set_holes) = (lit.clone(), view.clone(), holes.setter());
+    use_on_frame(move || {
+        view.cast().iter().for_each(|view| set_holes.set(holes_for(&names, view)))
+    });
+    html! {
+        if !holes.is_empty() {
+            <svg class="presenter-veil" data-lit={lit.join(",")} aria-hidden="true">
+                <mask id={*mask}>
+                    <rect width="100%" height="100%" fill="#fff" />
+                    for hole in holes.iter() {
+                        <rect x={hole.x.to_string()} y={hole.y.to_string()} rx={(2.0 * HALO).to_string()}
+                            width={hole.width.to_string()} height={hole.height.to_string()} fill="#000" />
+                    }
+                </mask>
+                <rect width="100%" height="100%" mask={format!("url(#{mask})")} />
+            </svg>
+        }
+    }
+}

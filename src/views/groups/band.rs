@@ -37,12 +37,12 @@ pub fn TopicBand(props: &TopicBandProps) -> Html {
     use_language();
     let &TopicBandProps { ref band, ref stage, shown, label, is_first } = props;
     let Band { topic, processors, .. } = band;
-    let is_transactional = band.writers.iter().any(|it| it.producer.transaction.is_some());
+
     // Where records are out of view, their number has to be told.
     let counts = topic.labels == Labels::Keys
         && topic.rows.len() > 1
         && topic.rows.iter().any(|row| row.window.recent.start > 0);
-    let percent = |row: &Row| {
+    let load = |row: &Row| {
         let is_in_focus = stage.topic.as_ref().is_some_and(|it| it.name == topic.name);
         let load = stage.keys.loads.iter().find(|load| load.partition == row.index);
         load.copied().filter(|_| counts && is_in_focus)
@@ -52,8 +52,9 @@ pub fn TopicBand(props: &TopicBandProps) -> Html {
             <Heading topic={topic.name.clone()} unread={topic.unread.clone()} drawn={drawn(topic)} />
             <div class="groups-rows" role="list">
                 for row in &topic.rows {
-                    <PartitionRow key={&*row.name} row={row.clone()} {shown} {label} {is_transactional}
-                        is_labelled={topic.labels != Labels::None} load={percent(row)} />
+                    <PartitionRow key={&*row.name} row={row.clone()} {shown} {label} shows_last_stable={band.shows_last_stable}
+                        colours={row.lanes.iter().map(|it| band.colour_of(&it.reader)).collect::<Vec<_>>()}
+                        is_labelled={topic.labels != Labels::None} load={load(row)} />
                 }
             </div>
         </>
@@ -87,7 +88,7 @@ pub fn TopicBand(props: &TopicBandProps) -> Html {
                         processor={processor.member.consumer.process.name.clone()} />
                 }
                 for team in &band.teams {
-                    <TeamBox team={team.clone()} {shown} topic={topic.name.clone()}
+                    <TeamBox team={team.clone()} colour={band.colour_of(&team.reader.name)} {shown} topic={topic.name.clone()}
                         links={team.reader.members.iter().map(|it| Links::of(stage, &it.consumer.process)).collect::<Vec<_>>()} />
                 }
             </div>

@@ -20,6 +20,7 @@ pub struct ReaderLaneProps {
     pub partition: String,
     pub window: Window,
     pub end: i64,
+    pub colour: usize,
     /// The row has no other lane, so this one needs no name.
     pub is_alone: bool,
     pub shows_commits: bool,
@@ -35,11 +36,10 @@ pub fn ReaderLane(props: &ReaderLaneProps) -> Html {
     let worked_to = lane.progress.work.last().map(|work| work.offset + 1);
     // The line to its owner starts where the reader has got to.
     let reached = positions.clone().map(|(_, offset)| offset).max().or(worked_to).or(committed);
-    let (holds, notes) = (props.holds(), props.notes());
-    let name = html! { if !is_alone { <b class="groups-lane-name">{ &lane.reader }</b> } };
+
     html! {
         <div class="groups-lane" role="group" aria-label={lane.reader.clone()} data-reader={lane.reader.clone()}
-            data-hold={holds} data-alone={flag(*is_alone)}>
+            data-team={props.colour.to_string()} data-hold={props.holds()} data-alone={flag(*is_alone)}>
             <div class="groups-lane-track" data-port={port.name()}>
                 <At class="groups-lane-line" window={window.clone()} offset={reached.unwrap_or(0).min(*end)} />
                 { strip(window, Html::default(), |offset| props.work(offset).unwrap_or_default()) }
@@ -58,16 +58,7 @@ pub fn ReaderLane(props: &ReaderLaneProps) -> Html {
                     <At class="groups-lane-commit" window={window.clone()} {offset} />
                 }
             </div>
-            <div class="view-tags groups-row-notes">
-                if let Some(offset) = committed {
-                    <At class="groups-lane-committed" window={window.clone()} {offset}>
-                        { name }{ props.committed(offset) }
-                    </At>
-                } else {
-                    { name }
-                }
-                { for notes }
-            </div>
+            <div class="view-tags groups-row-notes">{ props.caption(committed) }</div>
         </div>
     }
 }
@@ -105,11 +96,23 @@ impl ReaderLaneProps {
         })
     }
 
-    fn committed(&self, offset: i64) -> Html {
-        self.about_reader(match self.lane.protocol {
-            Protocol::Share => t!("start offset {0}", offset).into(),
-            _ => t!("committed offset {offset}").into(),
-        })
+    /// The words under the lane. Each keeps to a side of the committed offset's line that has room.
+    fn caption(&self, committed: Option<i64>) -> Html {
+        let name =
+            html! { if !self.is_alone { <b class="groups-lane-name">{ &self.lane.reader }</b> } };
+        let notes: Html = self.notes().into_iter().collect();
+        let Some(offset) = committed else { return html! { <>{ name }{ notes }</> } };
+        let words = match self.lane.protocol {
+            Protocol::Share => t!("start offset {0}", offset),
+            _ => t!("committed offset {offset}"),
+        };
+        let label = html! { <>{ name }<b class="groups-lane-committed">{ self.about_reader(words.into()) }</b></> };
+        let (before, after) = match self.window.slot_of(offset) * 100 / self.window.slots() {
+            ..50 => (html! {}, html! { <>{ label }{ notes }</> }),
+            50..68 => (label, notes),
+            _ => (html! { <><span class="view-tags">{ notes }</span>{ label }</> }, html! {}),
+        };
+        html! { <><At class="groups-lane-before" window={self.window.clone()} {offset}>{ before }</At>{ after }</> }
     }
 
     fn notes(&self) -> Vec<Html> {
@@ -128,8 +131,7 @@ impl ReaderLaneProps {
             tally(skipped, Tone::Bad, t!("{0} skipped", skipped.records)),
             tally(reprocessed, Tone::Stale, t!("{0} reprocessed", reprocessed.records)),
         ];
-        let locks =
-            self.lane.locks.iter().map(|it| askable(self.about_offset(it.offsets[0]), locks(it)));
+        let locks = self.lane.locks.iter().map(|it| locks(it, self.about_offset(it.offsets[0])));
         notes.into_iter().flatten().chain(locks).chain(self.lane.claims.iter().map(claim)).collect()
     }
 
@@ -137,8 +139,12 @@ impl ReaderLaneProps {
     fn ownership(&self) -> Option<Html> {
         if !self.lane.is_read() {
             let words = match self.lane.progress.standstill {
-                Standstill::Now(ms) => t!("nobody reads this: {0}", format::seconds(ms)),
-                Standstill::Past { .. } => t!("nobody reads this"),
+                Standstill::Now(ms) if self.is_alone => {
+                    t!("nobody reads this: {0}", format::seconds(ms))
+                }
+                Standstill::Now(ms) => t!("not reading: {0}", format::seconds(ms)),
+                Standstill::Past { .. } if self.is_alone => t!("nobody reads this"),
+                Standstill::Past { .. } => t!("not reading"),
             };
             return Some(tag(Tone::Warn, words));
         }
@@ -167,13 +173,12 @@ fn claim(Claim { member, hold, .. }: &Claim) -> Html {
     html! { <span class={classes!("view-note", "groups-lane-claim", (!is_news).then_some("unseen"))}>{ words }</span> }
 }
 
-fn locks(Locks { holder, offsets, countdown: timer }: &Locks) -> Html {
+fn locks(Locks { holder, offsets, countdown: timer }: &Locks, subject: Subject) -> Html {
     let runs = offsets.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
         [first, .., last] => format!("{first}–{last}"),
         _ => run[0].to_string(),
     });
     let words = t!("{holder} has locked {}", runs.collect::<Vec<_>>().join(", "));
-    html! {
-        <span class="view-tags">{ tag(Tone::Info, words) }{ timer.as_ref().map(countdown).unwrap_or_default() }</span>
-    }
+    let parts = [Some(tag(Tone::Info, words)), timer.as_ref().map(countdown)];
+    parts.into_iter().flatten().map(|part| askable(subject.clone(), part)).collect()
 }

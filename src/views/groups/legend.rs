@@ -27,13 +27,14 @@ pub fn Legend(LegendProps { symbols }: &LegendProps) -> Html {
 
 fn entry(symbol: Symbol) -> (Html, String) {
     match symbol {
-        Symbol::Position => (work::POSITION.draw(), t!("position: reads this next")),
+        Symbol::Position => (work::POSITION.draw(), t!("position (next to read)")),
         Symbol::Work(WorkState::Acquired) => (work::mark(WorkState::Acquired, 1), t!("locked")),
         Symbol::Work(state) => (work::mark(state, 1), work::wording(state).1),
         Symbol::Part(part) => {
             let (name, words) = tile::wording(part);
             let sample = html! {
                 <span class="groups-tile" data-part={name}>
+                    if part == Part::Aborted { { 0 } }
                     if part == Part::CommitMarker { { Icon::DONE.draw() } }
                     if part == Part::AbortMarker { { Icon::CROSS.draw() } }
                 </span>

@@ -34,14 +34,19 @@ pub fn MemberPill(MemberPillProps { member, protocol, topic, links }: &MemberPil
         _ if member.is_held_back => Some(t!("Waits for a transaction")),
         _ => None,
     };
+    let is_isolation = |setting: &&String| setting.starts_with("isolation.level=");
+    let isolation = match member.is_read_committed {
+        true => consumer.output.is_none().then_some("read_committed"),
+        false => consumer.own_settings.iter().find(is_isolation).map(|_| "read_uncommitted"),
+    };
+    let settings = consumer.own_settings.iter().filter(|it| !is_isolation(it));
     html! {
         <div class="groups-team-member" data-idle={flag(member.partitions.is_empty())}>
             <Pill process={consumer.process.clone()} links={links.clone()} title={name.clone()}
                 lines={vec![holdings(member, *protocol, topic)]}>
-                if *protocol == Protocol::NoGroup { { note(t!("no group")) } }
-                if member.is_read_committed && consumer.output.is_none() { { note("read_committed".into()) } }
+                if let Some(level) = isolation { { note(level.into()) } }
                 if let Some(id) = &member.instance_id { { note(t!("static: {id}")) } }
-                for setting in &consumer.own_settings { <span class="view-note">{ breakable(setting, '=') }</span> }
+                for setting in settings { <span class="view-note">{ breakable(setting, '=') }</span> }
                 if let Some(words) = waiting { { about(tag(Tone::Warn, words)) } }
                 if let Some(it) = &member.heartbeat { { about(countdown(it)) } }
             </Pill>
@@ -50,7 +55,7 @@ pub fn MemberPill(MemberPillProps { member, protocol, topic, links }: &MemberPil
 }
 
 fn holdings(
-    Member { partitions, standing, .. }: &Member,
+    Member { partitions, standing, heartbeat, .. }: &Member,
     protocol: Protocol,
     topic: &str,
 ) -> String {
@@ -67,8 +72,10 @@ fn holdings(
         (Standing::Outside, Protocol::NoGroup | Protocol::Manual) => t!("reads nothing"),
         (Standing::Outside, _) if count == 0 => t!("not a member"),
         (Standing::Joining | Standing::Waiting, _) if count == 0 => t!("joining"),
+        _ if count == 0 && heartbeat.is_some() => t!("joining"),
         _ if count == 0 => t!("idle"),
-        (_, Protocol::NoGroup | Protocol::Manual) => t!("chose {list}"),
+        (_, Protocol::NoGroup) => t!("{list} · no group"),
+        (_, Protocol::Manual) => t!("chose {list}"),
         (_, Protocol::Share) => t!("shares {list}"),
         _ => t!("owns {list}"),
     }

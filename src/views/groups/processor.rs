@@ -2,7 +2,7 @@
 
 use super::writer::transaction;
 use crate::hooks::use_language;
-use crate::states::Tone;
+use crate::states::{Tone, transaction_phase};
 use crate::store::Subject;
 use crate::store::views::groups::{Port, Processor, Shown};
 use crate::views::parts::access::askable;
@@ -48,7 +48,7 @@ pub fn TransactionFrame(
                 for (processor, it) in &transactional {
                     <div class="view-tags groups-frame-title" data-transaction={name(processor).to_owned()}>
                         <b>{ t!("Transaction of {0}", name(processor)) }</b>
-                        { transaction(name(processor), it, *shown) }
+                        { transaction(name(processor), it, phase_in_title, *shown) }
                     </div>
                 }
                 { children.clone() }
@@ -56,6 +56,15 @@ pub fn TransactionFrame(
             </div>
             { offsets(true) }
         </>
+    }
+}
+
+/// The title has said "transaction" already.
+fn phase_in_title(phase: TransactionPhase) -> (Tone, String) {
+    match phase {
+        TransactionPhase::Ready => (Tone::Plain, t!("none is open")),
+        TransactionPhase::Open => (Tone::Warn, t!("open: all or nothing")),
+        _ => transaction_phase(phase),
     }
 }
 

@@ -21,8 +21,10 @@ pub struct PartitionRowProps {
     /// The characters that a record's label has room for.
     pub label: usize,
     pub is_labelled: bool,
-    /// A line is kept for the last stable offset, so that nothing moves as it comes and goes.
-    pub is_transactional: bool,
+    /// A line is kept for it, so that nothing moves as it comes and goes.
+    pub shows_last_stable: bool,
+    /// One for each lane.
+    pub colours: Vec<usize>,
     pub load: Option<Load>,
 }
 
@@ -32,15 +34,14 @@ pub fn PartitionRow(props: &PartitionRowProps) -> Html {
     let PartitionRowProps { row, shown, .. } = props;
     let node = use_style([("--slots", row.window.slots().to_string())]);
     let name = || row.name.clone();
-    let has_line =
-        props.is_transactional && row.lanes.len() + usize::from(row.last_stable.is_some()) > 0;
+    let last_stable = row.last_stable.filter(|_| props.shows_last_stable);
     let remarks = remarks(props);
     html! {
         <div ref={node} class="groups-row" role="listitem" aria-label={name()} data-partition={name()}
             data-labelled={flag(props.is_labelled)}>
-            if has_line || !remarks.is_empty() {
+            if props.shows_last_stable || !remarks.is_empty() {
                 <div class="view-tags groups-row-notes groups-row-above">
-                    if let Some(offset) = row.last_stable.filter(|_| props.is_transactional) {
+                    if let Some(offset) = last_stable {
                         <At class="groups-row-indent" window={row.window.clone()} {offset} />
                         <span class="groups-row-stable-name" data-fact="last-stable">
                             { askable(Subject::Partition(name()), t!("last stable offset {offset}").into()) }
@@ -58,13 +59,13 @@ pub fn PartitionRow(props: &PartitionRowProps) -> Html {
             <div class="groups-row-log" data-port={Port::Log(name()).name()} role="group"
                 aria-label={t!("Log ends at offset {0}", row.end)}>
                 { strip(&row.window, "…".into(), |offset| slot(props, offset)) }
-                if let Some(offset) = row.last_stable {
+                if let Some(offset) = last_stable {
                     <At class="groups-row-stable" window={row.window.clone()} {offset} />
                 }
             </div>
-            for lane in &row.lanes {
+            for (lane, &colour) in row.lanes.iter().zip(&props.colours) {
                 <ReaderLane lane={lane.clone()} partition={name()} window={row.window.clone()} end={row.end}
-                    is_alone={row.lanes.len() == 1} shows_commits={shown.commits} />
+                    {colour} is_alone={row.lanes.len() == 1} shows_commits={shown.commits} />
             }
         </div>
     }

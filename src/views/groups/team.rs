@@ -2,11 +2,12 @@
 
 use super::band::crowd;
 use super::member::MemberPill;
+use crate::hooks::use_language;
 use crate::states::Tone;
 use crate::store::views::Links;
 use crate::store::views::groups::{Shown, Team};
 use crate::store::{Selection, Subject};
-use crate::views::parts::access::{Inspect, askable, selection_of, use_access};
+use crate::views::parts::access::{Inspect, askable, selection_of};
 use crate::views::parts::tag::{countdown, note, tag};
 use highwater_script::view::group_board::{Member, Protocol, Reader, Standing};
 use yew::prelude::*;
@@ -14,6 +15,7 @@ use yew::prelude::*;
 #[derive(Properties, PartialEq)]
 pub struct TeamBoxProps {
     pub team: Team,
+    pub colour: usize,
     /// One for each member.
     pub links: Vec<Links>,
     /// The topic that it is drawn beside.
@@ -22,8 +24,8 @@ pub struct TeamBoxProps {
 }
 
 #[component]
-pub fn TeamBox(TeamBoxProps { team, links, topic, shown }: &TeamBoxProps) -> Html {
-    use_access();
+pub fn TeamBox(TeamBoxProps { team, colour, links, topic, shown }: &TeamBoxProps) -> Html {
+    use_language();
     let Team { reader, others, .. } = team;
     let members = html! {
         <div class="groups-team-members">
@@ -34,22 +36,22 @@ pub fn TeamBox(TeamBoxProps { team, links, topic, shown }: &TeamBoxProps) -> Htm
         </div>
     };
     let title = match reader.protocol {
-        Protocol::NoGroup => return html! { <div class="groups-team">{ members }</div> },
+        Protocol::NoGroup => {
+            return html! { <div class="groups-team" data-team={colour.to_string()}>{ members }</div> };
+        }
         Protocol::Share => t!("Share group {0}", reader.name),
         _ => t!("Group {0}", reader.name),
     };
     let processes: Vec<_> = others.iter().map(|it| &it.consumer.process).collect();
     html! {
-        <div class="groups-team" role="group" aria-label={title.clone()} data-group={reader.name.clone()}>
+        <div class="groups-team" role="group" aria-label={title.clone()} data-group={reader.name.clone()}
+            data-team={colour.to_string()}>
             <div class="view-tags groups-team-head">
                 <Inspect selection={selection(reader)} label={t!("Inspect group {0}", reader.name)}>{ title }</Inspect>
                 { for facts(team, *shown) }
             </div>
             { members }
             { crowd(&processes, summary(others)) }
-            if let Some(it) = &reader.countdown {
-                <div class="view-tags">{ askable(Subject::Group(reader.name.clone()), countdown(it)) }</div>
-            }
         </div>
     }
 }
@@ -61,10 +63,9 @@ pub fn selection(reader: &Reader) -> Selection {
     }
 }
 
-fn facts(Team { reader, others, shows_coordinator }: &Team, shown: Shown) -> Vec<Html> {
-    let is_shared_out = reader.members.len() + others.len() > 1;
+fn facts(Team { reader, shows_coordinator, shows_protocol, .. }: &Team, shown: Shown) -> Vec<Html> {
     let protocol = match reader.protocol {
-        Protocol::Eager if is_shared_out => Some(t!("eager")),
+        Protocol::Eager if *shows_protocol => Some(t!("eager")),
         Protocol::Cooperative => Some(t!("cooperative")),
         Protocol::Consumer => Some("KIP-848".into()),
         _ => None,
@@ -89,7 +90,11 @@ fn facts(Team { reader, others, shows_coordinator }: &Team, shown: Shown) -> Vec
         Some(id) => html! { <span data-node={format!("b{id}")}>{ note(t!("coordinator: broker {id}")) }</span> },
         None => tag(Tone::Bad, t!("No coordinator")),
     });
-    let facts = usual.into_iter().chain(epoch).chain(coordinator);
+    let facts = usual
+        .into_iter()
+        .chain(epoch)
+        .chain(coordinator)
+        .chain(reader.countdown.as_ref().map(countdown));
     facts.map(|fact| askable(Subject::Group(reader.name.clone()), fact)).collect()
 }
 

@@ -60,11 +60,12 @@ fn draw(wire: &Wire, curve: &Curve, em: f64) -> Html {
         WireState::Held => "held",
         WireState::Promised => "promised",
     };
+    let colour = |kind| wire.colour.filter(|_| wire.kind == kind).map(|it| it.to_string());
     let line = curve.line(em);
     html! {
         <g key={&*wire.id} class="groups-wires-arrow view-hue" data-kind={kind} data-state={state}
             data-from={wire.from.name()} data-to={wire.to.as_ref().map(|it| it.name())}
-            data-colour={wire.colour.map(|it| it.to_string())}>
+            data-colour={colour(WireKind::Write)} data-team={colour(WireKind::Read)}>
             <path class="groups-wires-line" d={line.clone()} />
             <path class="groups-wires-head" d={curve.head(em)} />
             // A new key is a new element, which sets off along the line.

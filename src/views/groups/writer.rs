@@ -2,7 +2,7 @@
 
 use super::tile::shortened;
 use crate::hooks::{use_language, use_store};
-use crate::states::transaction_phase;
+use crate::states::{Tone, transaction_phase};
 use crate::store::Subject;
 use crate::store::views::Links;
 use crate::store::views::groups::{Port, Shown, key_chips};
@@ -13,7 +13,7 @@ use crate::views::parts::pill::Pill;
 use crate::views::parts::tag::{countdown, note, tag};
 use highwater_script::syntax::Colouring;
 use highwater_script::view::group_board::{Partitioner, Route, Writer};
-use highwater_script::view::{KeyLabel, Transaction};
+use highwater_script::view::{KeyLabel, Transaction, TransactionPhase};
 use yew::prelude::*;
 
 const LONGEST_KEY: usize = 11;
@@ -63,7 +63,7 @@ pub fn WriterPill(props: &WriterPillProps) -> Html {
             <Pill process={producer.process.clone()} links={links.clone()} title={name.clone()}
                 lines={vec![method.unwrap_or_else(|| t!("producer"))]} {footer}>
                 if let Some(it) = &producer.transaction {
-                    <div class="view-tags" data-transaction={name.clone()}>{ transaction(name, it, *shown) }</div>
+                    <div class="view-tags" data-transaction={name.clone()}>{ transaction(name, it, transaction_phase, *shown) }</div>
                 }
             </Pill>
         </div>
@@ -82,13 +82,19 @@ fn method(partitioner: Partitioner, is_keyed: bool) -> Option<String> {
     }
 }
 
-pub fn transaction(client: &str, transaction: &Transaction, shown: Shown) -> Html {
+/// `wording` names its phase.
+pub fn transaction(
+    client: &str,
+    transaction: &Transaction,
+    wording: fn(TransactionPhase) -> (Tone, String),
+    shown: Shown,
+) -> Html {
     let about = |content| askable(Subject::Process(client.into()), content);
     html! {
         <>
-            if let Some((tone, phase)) = transaction.phase.map(transaction_phase) { { about(tag(tone, phase)) } }
+            if let Some((tone, phase)) = transaction.phase.map(wording) { { about(tag(tone, phase)) } }
             if shown.producer_epochs {
-                <span class="view-note">{ "transactional.id=" }<wbr />{ &transaction.id }</span>
+                <span class="view-note" title="transactional.id">{ t!("id: {0}", transaction.id) }</span>
                 if let Some(epoch) = transaction.epoch { { note(t!("producer epoch {epoch}")) } }
             }
             if let Some(it) = &transaction.countdown { { about(countdown(it)) } }

@@ -54,7 +54,14 @@ pub fn breakable(name: &str, separator: char) -> Html {
 /// What is wrong with a process or its links, if anything is.
 pub fn troubles(process: &Process, links: &Links) -> Html {
     let error = process.error.as_ref().map(|error| {
-        let words = breakable(&t!("last error: {0}", error), '_');
+        let words = t!("last error: {0}", error);
+        let words = html! {
+            if let Some(start) = words.strip_suffix("Exception") {
+                { start }<wbr />{ "Exception" }
+            } else {
+                { breakable(&words, '_') }
+            }
+        };
         html! { <span class="view-error">{ words }</span> }
     });
     let cut = links.cut.as_ref().map(|peers| match peers {

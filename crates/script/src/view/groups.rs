@@ -104,9 +104,9 @@ fn consumer(
 fn session(world: &World, host: &Host, group: &group::Group) -> Option<Countdown> {
     // After a restart, the member that it was before is still there, and expires first.
     let members = group.metadata.members.iter().filter(|(_, member)| member.host == host.id);
-    let sessions = members.filter_map(|(id, member)| Some((member, group.sessions.get(id)?)));
-    let waiting = sessions.filter(|(_, session)| session.parked.is_none());
-    let (member, session) = waiting.min_by_key(|(_, session)| session.expiry.until)?;
+    let sessions = members.filter_map(|(id, member)| Some((id, member, group.sessions.get(id)?)));
+    let waiting = sessions.filter(|(.., session)| session.parked.is_none());
+    let (id, member, session) = waiting.min_by_key(|(.., session)| session.expiry.until)?;
     let config = if member.is_classic() {
         "session.timeout.ms"
     } else if matches!(&host.spec, HostSpec::Consumer(spec) if spec.is_share()) {
@@ -116,7 +116,8 @@ fn session(world: &World, host: &Host, group: &group::Group) -> Option<Countdown
     };
     // Heartbeats are 3 s apart by default, and 5 s in the newer protocol.
     let interval = host.consumer().map_or(0, |it| it.consumer.settings.heartbeat_interval * 2);
-    let usual = usual_silence(world, host, interval);
+    let is_gone = host.consumer().is_some_and(|it| it.consumer.member_id != *id);
+    let usual = if is_gone { 0 } else { usual_silence(world, host, interval) };
     running(world, config, session.expiry, usual)
 }
 

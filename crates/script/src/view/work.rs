@@ -87,6 +87,8 @@ impl<'a> Consumption<'a> {
             Some(RecordState::Archived) => WorkState::Archived,
             None if self.is_share && !is_passed => return None,
             None if self.is_share && is_finished => WorkState::Acknowledged,
+            // It has been polled again.
+            None if is_finished && self.unfinished.contains(&offset) => WorkState::Unfinished,
             None if is_repeated => WorkState::Reprocessed,
             None if is_finished => WorkState::Finished,
             None if self.unfinished.contains(&offset) && is_passed => WorkState::AtRisk,

@@ -40,6 +40,10 @@ pub struct Band {
     pub teams: Vec<Team>,
     /// Those whose output the topic is.
     pub processors: Vec<Processor>,
+    /// The names of all the readers that are drawn. A reader's place among them is its colour.
+    pub readers: Vec<String>,
+    /// A transactional client writes to it, and a last stable offset would hold someone up.
+    pub shows_last_stable: bool,
 }
 
 /// A reader, with only the members that are drawn.
@@ -49,6 +53,8 @@ pub struct Team {
     pub others: Vec<Member>,
     /// Where its coordinator is bears on the run.
     pub shows_coordinator: bool,
+    /// Eager is the default, and worth a word only beside what it has just done.
+    pub shows_protocol: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -57,6 +63,12 @@ pub struct Processor {
     pub group: String,
     /// Its group's lanes in the partitions that it reads, by the partition's name.
     pub inputs: Vec<(String, Lane)>,
+}
+
+impl Band {
+    pub fn colour_of(&self, reader: &str) -> usize {
+        self.readers.iter().position(|it| it == reader).unwrap_or(0)
+    }
 }
 
 impl Store {
@@ -99,7 +111,15 @@ impl Cast {
                 (selected != Some(&process.name), process.life == Life::Stopped)
             });
             let teams = teams.extract_if(.., |team| is_read_by(&topic, &team.reader)).collect();
-            bands.push(Band { topic, writers, other_writers, teams, processors: Vec::new() });
+            bands.push(Band {
+                shows_last_stable: shows_last_stable(board, &topic),
+                topic,
+                writers,
+                other_writers,
+                teams,
+                processors: Vec::new(),
+                readers: readers.iter().map(|it| it.name.clone()).collect(),
+            });
         }
         let drawn: Vec<Team> = bands.iter().flat_map(|band| band.teams.clone()).collect();
         for band in &mut bands {
@@ -155,9 +175,22 @@ fn is_read_by(topic: &TopicRows, reader: &Reader) -> bool {
     topic.rows.iter().flat_map(|row| &row.lanes).any(|lane| lane.reader == reader.name)
 }
 
+fn shows_last_stable(board: &Board, topic: &TopicRows) -> bool {
+    let mut producers = board.writers.iter().map(|it| &it.producer);
+    let mut consumers = board.readers.iter().flat_map(|it| &it.members).map(|it| &it.consumer);
+    let is_read = topic.rows.iter().any(|row| !row.lanes.is_empty());
+    producers.any(|it| it.transaction.is_some() && it.topic == topic.name)
+        || is_read
+            && consumers.any(|it| {
+                it.transaction.is_some()
+                    && it.output.as_ref().is_some_and(|it| it.topic == topic.name)
+            })
+}
+
 fn teams(stage: &Stage, readers: &[Reader], selected: Option<&str>) -> Vec<Team> {
     let rows = stage.group_board.topics.iter().flat_map(|topic| &topic.rows);
-    let claims = rows.flat_map(|row| &row.lanes).flat_map(|lane| &lane.claims);
+    let lanes = rows.flat_map(|row| &row.lanes);
+    let claims = lanes.clone().flat_map(|lane| &lane.claims);
     let claimants: HashSet<&str> = claims.map(|claim| &*claim.member).collect();
     let team = |reader: &Reader| {
         let room = MOST_MEMBERS / readers.len();
@@ -179,6 +212,8 @@ fn teams(stage: &Stage, readers: &[Reader], selected: Option<&str>) -> Vec<Team>
         Team {
             reader: Reader { members, ..reader.clone() },
             others,
+            shows_protocol: reader.protocol != Protocol::Eager
+                || lanes.clone().any(|it| it.reader == reader.name && it.handover.is_some()),
             shows_coordinator: reader.protocol != Protocol::NoGroup
                 && stage.details.shows(Detail::Replication, is_in_trouble),
         }

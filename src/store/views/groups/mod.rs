@@ -18,8 +18,7 @@ const USUAL_ROOM: f64 = 25.0;
 const NARROWEST_SLOT: f64 = 2.15;
 /// A record is as wide as its label, within these numbers of characters.
 const LABEL_LENGTHS: (usize, usize) = (3, 7);
-const CHARACTER: f64 = 0.6;
-const LABEL_PADDING: f64 = 0.65;
+const LABEL_PADDING: f64 = 0.45;
 /// With room for more records than this, they are drawn larger instead.
 const ENOUGH_SLOTS: f64 = 12.0;
 const LARGEST_ZOOM: f64 = 1.5;
@@ -85,14 +84,24 @@ impl Fit {
             false => (1..all).take_while(|rows| height(*rows) <= PAGE_HEIGHT).last().unwrap_or(1),
         };
         let room = room.unwrap_or(USUAL_ROOM);
-        let label = outline.longest_label.clamp(LABEL_LENGTHS.0, LABEL_LENGTHS.1);
-        let slot = match outline.longest_label {
-            0 => NARROWEST_SLOT,
-            _ => label as f64 * CHARACTER + LABEL_PADDING,
-        };
+        let longest = outline.labels.iter().map(|it| it.chars().count()).max().unwrap_or(0);
+        let label = longest.clamp(LABEL_LENGTHS.0, LABEL_LENGTHS.1);
+        let widths = outline.labels.iter().map(|it| it.chars().take(label).map(width).sum::<f64>());
+        let slot = widths.map(|it| it + LABEL_PADDING).fold(NARROWEST_SLOT, f64::max);
         let largest = if height(rows) < SPARSE_HEIGHT { LARGEST_ZOOM } else { 1.0 };
         let zoom = (room / (slot * ENOUGH_SLOTS)).clamp(1.0, largest);
         // The margin keeps rounding from costing a slot.
         Fit { rows, slots: (room / (slot * zoom) + 0.01) as usize, zoom, label }
+    }
+}
+
+/// Near enough to what it takes in the page's bold type, which cannot be measured here.
+fn width(character: char) -> f64 {
+    match character {
+        'f' | 'i' | 'j' | 'l' | 'r' | 't' | 'I' | '-' | '.' => 0.35,
+        'm' | 'w' | 'M' | 'W' => 0.9,
+        'a'..='z' => 0.6,
+        ' '..='~' => 0.66,
+        _ => 1.0,
     }
 }

@@ -13,7 +13,7 @@ pub struct Wire {
     pub from: Port,
     /// None for the loose end of a partition that nobody has.
     pub to: Option<Port>,
-    /// Of its key.
+    /// Of its key, or of its reader.
     pub colour: Option<usize>,
     /// It changes whenever a record passes.
     pub passed: Option<i64>,
@@ -85,14 +85,18 @@ impl Cast {
         for band in &self.bands {
             wires.extend(band.writers.iter().flat_map(|writer| writes(writer, &band.topic.rows)));
             for row in &band.topic.rows {
-                wires.extend(row.lanes.iter().flat_map(|lane| self.reads(row, lane)));
+                wires.extend(
+                    row.lanes
+                        .iter()
+                        .flat_map(|lane| self.reads(row, lane, band.colour_of(&lane.reader))),
+                );
             }
             wires.extend(outputs(band));
         }
         wires
     }
 
-    fn reads(&self, row: &Row, lane: &Lane) -> Vec<Wire> {
+    fn reads(&self, row: &Row, lane: &Lane, colour: usize) -> Vec<Wire> {
         let from = Port::Lane { partition: row.name.clone(), reader: lane.reader.clone() };
         let wire = |place: usize, to, state, passed| Wire {
             id: format!("{} {place}", from.name()),
@@ -100,7 +104,7 @@ impl Cast {
             state,
             from: from.clone(),
             to,
-            colour: None,
+            colour: Some(colour),
             passed,
         };
         if lane.claims.is_empty() {

@@ -74,7 +74,11 @@ impl<'a> Reading<'a> {
             return None;
         }
         let partitions = &world.auditor().group(name)?.partitions;
-        let latest = partitions.values().filter_map(|it| Some(it.released?.1)).max();
+        // A crash is no rebalance, until someone takes over.
+        let releases = partitions.values().filter_map(|it| {
+            it.released.filter(|(from, _)| it.still_since.is_none() || !world.host(*from).is_down())
+        });
+        let latest = releases.map(|(_, at)| at).max();
         let latest = latest.filter(|at| world.now() < at + HANDOVER_SHOWN_MS)?;
         let own = partitions.get(self.partition)?;
         let name_of = |host: HostId| world.host(host).name.to_string();

@@ -19,8 +19,8 @@ const FEW_PARTITIONS: usize = 4;
 pub struct Outline {
     /// How many partitions each topic has, and how many readers the most read of them has.
     pub topics: Vec<(usize, usize)>,
-    /// The characters in the longest label that a record may have.
-    pub longest_label: usize,
+    /// The labels that records may have.
+    pub labels: Vec<String>,
 }
 
 pub fn outline(session: &Session, focus: &Focus) -> Outline {
@@ -36,12 +36,11 @@ pub fn outline(session: &Session, focus: &Focus) -> Outline {
         };
         let count = image.partitions.len();
         outline.topics.push((count, (0..count).map(readers).max().unwrap_or(0)));
-        let longest = match labels(world, name, &colouring) {
-            Labels::None => None,
-            Labels::Keys => keys.iter().map(|key| key.chars().count()).max(),
-            Labels::Producers => producers(world, name).map(|it| it.chars().count()).max(),
-        };
-        outline.longest_label = outline.longest_label.max(longest.unwrap_or(0));
+        match labels(world, name, &colouring) {
+            Labels::None => {}
+            Labels::Keys => outline.labels.extend(keys.iter().cloned()),
+            Labels::Producers => outline.labels.extend(producers(world, name).map(Text::to_string)),
+        }
     }
     outline
 }

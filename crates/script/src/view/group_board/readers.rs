@@ -79,12 +79,21 @@ impl<'a> Readership<'a> {
             name: self.name.into(),
             protocol: self.protocol(),
             state: staged.and_then(|it| it.state),
-            countdown: staged.and_then(|it| it.countdown.clone()),
+            countdown: staged
+                .and_then(|it| it.countdown.clone())
+                .filter(|_| !self.waits_for_sessions()),
             coordinator: staged.and_then(|it| it.coordinator),
             epoch: self.group.map(|group| group.metadata.epoch),
             lag: id.and_then(|id| self.world.auditor().lag(id)).map(|lag| lag.max(0) as u64),
             members: self.seats.iter().filter_map(member).collect(),
         }
+    }
+
+    /// All that a rebalance waits for is members whose processes are gone, and their sessions end
+    /// before its own time limit does.
+    fn waits_for_sessions(&self) -> bool {
+        self.seats.iter().any(|seat| seat.former.is_some())
+            && self.seats.iter().all(|seat| self.standing(seat) != Standing::Awaited)
     }
 
     /// One eager member is enough to stop its own partitions, so it names the whole group.

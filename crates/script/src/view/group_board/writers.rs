@@ -44,9 +44,21 @@ fn writer(
     recent: &[Placed],
     label: impl Fn(&Placed) -> Option<KeyLabel>,
 ) -> Writer {
-    let host = world.host_named(&producer.process.name).map(|host| host.id);
+    let host = world.host_named(&producer.process.name);
+    let client = host.and_then(|host| host.producer()).map(|application| &application.producer);
+    let known = client.map(|it| it.network.metadata.partition_count(&it.topic));
+    // It may have learned of new partitions since its last record.
+    let updated = |partitioner| match (partitioner, known) {
+        (Partitioner::Hash { name, .. }, Some(partitions @ 1..)) => {
+            Partitioner::Hash { name, partitions }
+        }
+        _ => partitioner,
+    };
     let chosen_by = |it: &Placed| world.auditor().record(it.record.id)?.choice.map(partitioner);
-    let own: Vec<_> = recent.iter().filter(|it| Some(it.record.id.producer) == host).collect();
+    let own: Vec<_> = recent
+        .iter()
+        .filter(|it| host.is_some_and(|host| host.id == it.record.id.producer))
+        .collect();
     let mut routes: Vec<(Route, bool)> = Vec::new();
     for placed in &own {
         let key = label(placed);
@@ -61,7 +73,7 @@ fn writer(
     }
     Writer {
         producer: producer.clone(),
-        partitioner: own.first().and_then(|latest| chosen_by(latest)),
+        partitioner: own.first().and_then(|latest| chosen_by(latest)).map(updated),
         routes: routes.into_iter().map(|(route, _)| route).collect(),
     }
 }

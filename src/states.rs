@@ -1,6 +1,6 @@
 //! The word and the colour of each state, which the stage and the inspector share.
 
-use highwater_script::view::{Health, RaftRole, TransactionPhase};
+use highwater_script::view::{Health, Part, RaftRole, TransactionPhase, Work, WorkState};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tone {
@@ -64,4 +64,39 @@ pub fn transaction_phase(phase: TransactionPhase) -> (Tone, String) {
         TransactionPhase::Fenced => (Tone::Bad, t!("Fenced")),
         TransactionPhase::TimedOut => (Tone::Stale, t!("Aborted, and unaware")),
     }
+}
+
+/// Its `data-part`, and its name in words.
+pub fn part_wording(part: Part) -> (&'static str, String) {
+    match part {
+        Part::Open => ("open", t!("open transaction")),
+        Part::Committed => ("committed", t!("committed transaction")),
+        Part::Aborted => ("aborted", t!("aborted")),
+        Part::CommitMarker => ("commit-marker", t!("commit marker")),
+        Part::AbortMarker => ("abort-marker", t!("abort marker")),
+    }
+}
+
+/// Its `data-work`, and its name in words.
+pub fn work_wording(state: WorkState) -> (&'static str, String) {
+    match state {
+        WorkState::Unfinished => ("unfinished", t!("polled, unfinished")),
+        WorkState::Finished => ("finished", t!("finished")),
+        WorkState::AtRisk => ("at-risk", t!("committed, unfinished")),
+        WorkState::Skipped => ("skipped", t!("skipped")),
+        WorkState::Reprocessed => ("reprocessed", t!("reprocessed")),
+        WorkState::Available => ("available", t!("available")),
+        WorkState::Acquired => ("acquired", t!("acquired")),
+        WorkState::Acknowledged => ("acknowledged", t!("acknowledged")),
+        WorkState::Archived => ("archived", t!("archived")),
+    }
+}
+
+pub fn work_description(work: &Work) -> String {
+    use WorkState::*;
+    let mut words = t!("Offset {0}: {1}", work.offset, work_wording(work.state).1);
+    if matches!(work.state, Available | Acquired | Acknowledged | Archived) {
+        words += &t!(", delivery count {0}", work.deliveries);
+    }
+    words
 }

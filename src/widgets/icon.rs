@@ -17,6 +17,8 @@ impl Icon {
     pub const SKIP_BACK: Icon = Icon("M13.5 3.5 8.5 8l5 4.5m-6-9L2.5 8l5 4.5");
     pub const UNDO: Icon = Icon("M5.5 2.5 2.5 5.5l3 3m-3-3h7a4 4 0 0 1 0 8H6");
     pub const REDO: Icon = Icon("m10.5 2.5 3 3-3 3m3-3h-7a4 4 0 0 0 0 8H10");
+    pub const DATABASE: Icon =
+        Icon("M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4M3 8c0 2.7 10 2.7 10 0");
     pub const DONE: Icon = Icon("m3.5 8.5 3 3 6-7");
     pub const CROSS: Icon = Icon("m4 4 8 8m0-8-8 8");
 

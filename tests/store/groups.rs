@@ -247,7 +247,7 @@ fn less_room_means_fewer_records_and_more_room_larger_ones() {
         store.apply(GroupsAction::Resize(room)).unwrap();
         (row(&store, "orders-2").window.slots(), store.groups.fit.zoom > 1.0)
     };
-    assert_eq!([0.0, 20.0, 25.0, 36.0].map(&mut fitted), [(5, false), (9, false), (11, false), (12, true)]);
+    assert_eq!([0.0, 22.0, 27.0, 38.0].map(&mut fitted), [(5, false), (9, false), (11, false), (12, true)]);
 }
 
 #[test]

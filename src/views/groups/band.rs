@@ -131,7 +131,7 @@ fn Heading(HeadingProps { topic, unread, drawn }: &HeadingProps) -> Html {
     let is_numbered = count <= MOST_NUMBERED;
     let square = |(partition, &is_unread): (usize, &bool)| {
         let label = match is_unread {
-            true => t!("Show {topic}-{partition}, which nobody reads"),
+            true => t!("Show {topic}-{partition}, which some group leaves unread"),
             false => t!("Show {topic}-{partition}"),
         };
         html! {
@@ -152,7 +152,7 @@ fn Heading(HeadingProps { topic, unread, drawn }: &HeadingProps) -> Html {
                 </Inspect>
                 { note(t!("{count} {count|partition|partitions}")) }
                 if neglected > 0 && drawn.len() < count {
-                    <span class="view-state" data-tone="warn">{ t!("nobody reads {neglected} of them") }</span>
+                    <span class="view-state" data-tone="warn">{ t!("{neglected} left unread") }</span>
                 }
             </div>
             if drawn.len() < count {
@@ -164,7 +164,7 @@ fn Heading(HeadingProps { topic, unread, drawn }: &HeadingProps) -> Html {
     }
 }
 
-/// As wide as a row's records, which it tells the store.
+/// As wide as a row, which it tells the store.
 #[component]
 fn Ruler() -> Html {
     let (store, access, node) = (use_store(), use_access(), use_node_ref());
@@ -174,5 +174,5 @@ fn Ruler() -> Html {
     use_effect_with(room, move |room| {
         room.iter().for_each(|room| store.dispatch(GroupsAction::Resize(*room)));
     });
-    html! { <div ref={node} class="groups-ruler" /> }
+    html! { <div ref={node}   /> }
 }

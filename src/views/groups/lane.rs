@@ -4,7 +4,7 @@ use super::strip::{At, strip};
 use super::work;
 use crate::format;
 use crate::hooks::use_language;
-use crate::states::Tone;
+use crate::states::{Tone, work_description};
 use crate::store::Subject;
 use crate::store::views::groups::Port;
 use crate::views::parts::access::{Askable, askable};
@@ -90,13 +90,13 @@ impl ReaderLaneProps {
     fn work(&self, offset: i64) -> Option<Html> {
         let work = self.lane.progress.work.iter().find(|work| work.offset == offset)?;
         Some(html! {
-            <Askable subject={self.about_offset(offset)} label={work::description(work)}>
+            <Askable subject={self.about_offset(offset)} label={work_description(work)}>
                 { work::mark(work.state, work.deliveries) }
             </Askable>
         })
     }
 
-    /// The words under the lane. Each keeps to a side of the committed offset's line that has room.
+    /// The words under the lane. The notes take the side of the committed offset that has more room.
     fn caption(&self, committed: Option<i64>) -> Html {
         let name =
             html! { if !self.is_alone { <b class="groups-lane-name">{ &self.lane.reader }</b> } };
@@ -107,10 +107,9 @@ impl ReaderLaneProps {
             _ => t!("committed offset {offset}"),
         };
         let label = html! { <>{ name }<b class="groups-lane-committed">{ self.about_reader(words.into()) }</b></> };
-        let (before, after) = match self.window.slot_of(offset) * 100 / self.window.slots() {
-            ..50 => (html! {}, html! { <>{ label }{ notes }</> }),
-            50..68 => (label, notes),
-            _ => (html! { <><span class="view-tags">{ notes }</span>{ label }</> }, html! {}),
+        let (before, after) = match self.window.slot_of(offset) * 3 > self.window.slots() * 2 {
+            true => (html! { <><span class="view-tags">{ notes }</span>{ label }</> }, html! {}),
+            false => (label, notes),
         };
         html! { <><At class="groups-lane-before" window={self.window.clone()} {offset}>{ before }</At>{ after }</> }
     }

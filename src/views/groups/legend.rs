@@ -2,6 +2,7 @@
 
 use super::{tile, work};
 use crate::hooks::use_language;
+use crate::states::{part_wording, work_wording};
 use crate::store::views::groups::Symbol;
 use crate::widgets::Icon;
 use highwater_script::view::{Part, WorkState};
@@ -29,9 +30,9 @@ fn entry(symbol: Symbol) -> (Html, String) {
     match symbol {
         Symbol::Position => (work::POSITION.draw(), t!("position (next to read)")),
         Symbol::Work(WorkState::Acquired) => (work::mark(WorkState::Acquired, 1), t!("locked")),
-        Symbol::Work(state) => (work::mark(state, 1), work::wording(state).1),
+        Symbol::Work(state) => (work::mark(state, 1), work_wording(state).1),
         Symbol::Part(part) => {
-            let (name, words) = tile::wording(part);
+            let (name, words) = part_wording(part);
             let sample = html! {
                 <span class="groups-tile" data-part={name}>
                     if part == Part::Aborted { { 0 } }

@@ -12,9 +12,6 @@ use crate::widgets::Icon;
 use highwater_script::view::{SinkCounts, TransactionPhase};
 use yew::prelude::*;
 
-const DATABASE: Icon =
-    Icon("M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4M3 8c0 2.7 10 2.7 10 0");
-
 #[derive(Properties, PartialEq)]
 pub struct TransactionFrameProps {
     /// Those that write to the topic.
@@ -108,7 +105,7 @@ pub fn Sink(SinkProps { group, processor, counts }: &SinkProps) -> Html {
     let SinkCounts { deduplicates, writes, repeats, ignored } = *counts;
     html! {
         <div class="groups-frame-sink" data-sink={processor.clone()} data-port={Port::Sink(group.clone()).name()}>
-            <b>{ DATABASE.draw() }{ t!("Outside Kafka") }</b>
+            <b>{ Icon::DATABASE.draw() }{ t!("Outside Kafka") }</b>
             { note(t!("{writes} {writes|write|writes}")) }
             if repeats > 0 { { askable(Subject::Sink(processor.clone()), tag(Tone::Bad, t!("{repeats} repeated"))) } }
             if deduplicates { { tag(Tone::Good, t!("{ignored} {ignored|repeat|repeats} ignored")) } }

@@ -2,9 +2,9 @@
 
 use super::lane::ReaderLane;
 use super::strip::{At, strip};
-use super::{tile, work};
+use super::tile;
 use crate::hooks::{use_language, use_style};
-use crate::states::Tone;
+use crate::states::{Tone, work_wording};
 use crate::store::views::groups::{Port, Shown};
 use crate::store::{Selection, Subject};
 use crate::views::parts::access::{Askable, Inspect, askable};
@@ -102,7 +102,7 @@ fn slot(&PartitionRowProps { ref row, label, .. }: &PartitionRowProps, offset: i
             let work =
                 only_lane.and_then(|it| it.progress.work.iter().find(|it| it.offset == offset));
             let look =
-                tile::Look { label, is_replicated, work: work.map(|it| work::wording(it.state).0) };
+                tile::Look { label, is_replicated, work: work.map(|it| work_wording(it.state).0) };
             (tile::description(tile, is_replicated), tile::draw(tile, look))
         }
         None if offset < row.start => (t!("Offset {offset}: deleted"), tile::gap(true)),

@@ -1,5 +1,6 @@
 //! A record, a transaction's marker, or the gap that a removed record has left.
 
+use crate::states::part_wording;
 use crate::views::parts::flag;
 use crate::widgets::Icon;
 use highwater_script::view::Part;
@@ -27,7 +28,7 @@ pub fn draw(tile: &Tile, look: Look) -> Html {
     };
     html! {
         <span class="groups-tile view-hue" data-offset={tile.offset.to_string()}
-            data-part={tile.part.map(|part| wording(part).0)} data-work={look.work}
+            data-part={tile.part.map(|part| part_wording(part).0)} data-work={look.work}
             data-key={key.map(|it| it.key.clone().unwrap_or_default())}
             data-colour={key.and_then(|it| it.colour).map(|it| it.to_string())}
             data-dimmed={flag(key.is_some_and(|it| it.is_dimmed))}
@@ -68,22 +69,11 @@ pub fn description(tile: &Tile, is_replicated: bool) -> String {
     let remarks = [
         Some(what),
         tile.producer.as_ref().map(|producer| t!("written by {producer}")),
-        tile.part.map(|part| wording(part).1),
+        tile.part.map(|part| part_wording(part).1),
         tile.is_duplicated.then(|| t!("in the log twice")),
         (!is_replicated).then(|| t!("above the high watermark")),
     ];
     remarks.into_iter().flatten().collect::<Vec<_>>().join(" · ")
-}
-
-/// Its `data-part`, and its name in words.
-pub fn wording(part: Part) -> (&'static str, String) {
-    match part {
-        Part::Open => ("open", t!("open transaction")),
-        Part::Committed => ("committed", t!("committed transaction")),
-        Part::Aborted => ("aborted", t!("aborted")),
-        Part::CommitMarker => ("commit-marker", t!("commit marker")),
-        Part::AbortMarker => ("abort-marker", t!("abort marker")),
-    }
 }
 
 /// An offset that retention or compaction has emptied.

@@ -1,7 +1,8 @@
 //! The marks in a lane: what a reader has made of a record, and where it reads next.
 
+use crate::states::work_wording;
 use crate::widgets::Icon;
-use highwater_script::view::{Work, WorkState};
+use highwater_script::view::WorkState;
 use yew::prelude::*;
 
 pub const POSITION: Icon = Icon("M2.5 12.5h11L8 3.5z");
@@ -20,33 +21,9 @@ pub fn mark(state: WorkState, deliveries: u16) -> Html {
         WorkState::Acquired => LOCK,
     };
     html! {
-        <span class="groups-lane-work" data-work={wording(state).0}>
+        <span class="groups-lane-work" data-work={work_wording(state).0}>
             { icon.draw() }
             if deliveries > 1 { { deliveries } }
         </span>
-    }
-}
-
-pub fn description(work: &Work) -> String {
-    use WorkState::*;
-    let mut words = t!("Offset {0}: {1}", work.offset, wording(work.state).1);
-    if matches!(work.state, Available | Acquired | Acknowledged | Archived) {
-        words += &t!(", delivery count {0}", work.deliveries);
-    }
-    words
-}
-
-/// Its `data-work`, and its name in words.
-pub fn wording(state: WorkState) -> (&'static str, String) {
-    match state {
-        WorkState::Unfinished => ("unfinished", t!("polled, unfinished")),
-        WorkState::Finished => ("finished", t!("finished")),
-        WorkState::AtRisk => ("at-risk", t!("committed, unfinished")),
-        WorkState::Skipped => ("skipped", t!("skipped")),
-        WorkState::Reprocessed => ("reprocessed", t!("reprocessed")),
-        WorkState::Available => ("available", t!("available")),
-        WorkState::Acquired => ("acquired", t!("acquired")),
-        WorkState::Acknowledged => ("acknowledged", t!("acknowledged")),
-        WorkState::Archived => ("archived", t!("archived")),
     }
 }

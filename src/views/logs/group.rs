@@ -6,7 +6,7 @@ use super::work::{self, Pointer};
 use crate::format;
 use crate::format::group_name;
 use crate::hooks::use_language;
-use crate::states::Tone;
+use crate::states::{Tone, work_description};
 use crate::store::{Selection, Subject};
 use crate::views::parts::access::{Askable, Inspect, askable, use_selectable};
 use crate::views::parts::tag::{countdown, note, tag};
@@ -108,7 +108,7 @@ impl LaneCell<'_> {
     fn work(&self, progress: &Progress, offset: i64) -> Option<Html> {
         let work = progress.work.iter().find(|work| work.offset == offset)?;
         Some(html! {
-            <Askable subject={self.subject(offset)} label={work::description(work)}>
+            <Askable subject={self.subject(offset)} label={work_description(work)}>
                 { work::draw(work) }
             </Askable>
         })

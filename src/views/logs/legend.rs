@@ -1,9 +1,10 @@
 //! What each mark means. It grows with the run, so that a newcomer meets a mark when it can appear.
 
-use super::record::{Gap, Record, fate_wording, flush_wording, part_wording};
+use super::record::{Gap, Record, fate_wording, flush_wording};
 use super::work::{self, Pointer};
 use crate::glossary::Term;
 use crate::hooks::{use_selector, use_store};
+use crate::states::{part_wording, work_wording};
 use crate::store::views::is_network_slow;
 use crate::store::views::logs::{LogsAction, has_slow_work};
 use crate::widgets::{Choice, Segmented};
@@ -132,7 +133,7 @@ fn groups(stage: &Stage) -> Vec<Entry> {
     let has = |is_share| stage.groups.iter().any(|it| it.id.is_some() && it.is_share == is_share);
     let of_state = |state| {
         let work = Work { offset: OFFSET, state, deliveries: 1, holder: None };
-        (work::draw(&work), work::wording(state).1)
+        (work::draw(&work), work_wording(state).1)
     };
     let mut entries = Vec::new();
     if has(false) {

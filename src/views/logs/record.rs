@@ -1,5 +1,6 @@
 //! A record, a transaction's marker, or the gap that a removed record has left.
 
+use crate::states::part_wording;
 use crate::views::parts::flag;
 use crate::widgets::Icon;
 use highwater_script::view::{Cell, Fate, KeyLabel, Log, Part};
@@ -107,17 +108,6 @@ pub fn fate_wording(fate: Fate) -> String {
         Fate::Uncommitted => t!("above the high watermark"),
         Fate::Diverged => t!("not in the leader's log"),
         Fate::Lost => t!("acknowledged, then lost"),
-    }
-}
-
-/// Its `data-part`, and its name in words.
-pub fn part_wording(part: Part) -> (&'static str, String) {
-    match part {
-        Part::Open => ("open", t!("open transaction")),
-        Part::Committed => ("committed", t!("committed transaction")),
-        Part::Aborted => ("aborted", t!("aborted")),
-        Part::CommitMarker => ("commit-marker", t!("commit marker")),
-        Part::AbortMarker => ("abort-marker", t!("abort marker")),
     }
 }
 

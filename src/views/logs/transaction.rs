@@ -8,9 +8,6 @@ use crate::widgets::Icon;
 use highwater_script::view::{SinkCounts, Transaction};
 use yew::prelude::*;
 
-const DATABASE: Icon =
-    Icon("M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4M3 8c0 2.7 10 2.7 10 0");
-
 pub fn transaction(client: &str, transaction: &Transaction) -> Html {
     let about = |content| askable(Subject::Process(client.into()), content);
     let coordinator = transaction.coordinator.map(|broker| t!("coordinator {0}", broker));
@@ -31,7 +28,7 @@ pub fn sink(
     html! {
         <div class="view-tags" data-sink={processor.to_owned()}>
             <span class="view-note">
-                { DATABASE.draw() }{ t!("Outside sink: {writes} {writes|write|writes}") }
+                { Icon::DATABASE.draw() }{ t!("Outside sink: {writes} {writes|write|writes}") }
             </span>
             if repeats > 0 {
                 { askable(Subject::Sink(processor.into()), tag(Tone::Bad, t!("{repeats} repeated"))) }

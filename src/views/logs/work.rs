@@ -1,6 +1,7 @@
 //! The marks in a group's lane: what it has made of a record, and how far it has got.
 
 use super::track::nearest_slot;
+use crate::states::work_wording;
 use crate::views::parts::flag;
 use crate::widgets::Icon;
 use highwater_script::view::{Axis, Work, WorkState};
@@ -15,31 +16,7 @@ pub fn draw(work: &Work) -> Html {
         WorkState::Reprocessed => Icon::REDO.draw(),
         _ => work.deliveries.into(),
     };
-    html! { <span class="logs-lane-work" data-work={wording(work.state).0}>{ face }</span> }
-}
-
-pub fn description(work: &Work) -> String {
-    use WorkState::*;
-    let mut words = t!("Offset {0}: {1}", work.offset, wording(work.state).1);
-    if matches!(work.state, Available | Acquired | Acknowledged | Archived) {
-        words += &t!(", delivery count {0}", work.deliveries);
-    }
-    words
-}
-
-/// Its `data-work`, and its name in words.
-pub fn wording(state: WorkState) -> (&'static str, String) {
-    match state {
-        WorkState::Unfinished => ("unfinished", t!("polled, unfinished")),
-        WorkState::Finished => ("finished", t!("finished")),
-        WorkState::AtRisk => ("at-risk", t!("committed, unfinished")),
-        WorkState::Skipped => ("skipped", t!("skipped")),
-        WorkState::Reprocessed => ("reprocessed", t!("reprocessed")),
-        WorkState::Available => ("available", t!("available")),
-        WorkState::Acquired => ("acquired", t!("acquired")),
-        WorkState::Acknowledged => ("acknowledged", t!("acknowledged")),
-        WorkState::Archived => ("archived", t!("archived")),
-    }
+    html! { <span class="logs-lane-work" data-work={work_wording(work.state).0}>{ face }</span> }
 }
 
 /// It points at the boundary before an offset: a member's next one, or the group's committed one.

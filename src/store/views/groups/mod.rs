@@ -14,13 +14,15 @@ use highwater_script::view::group_board::{Outline, outline};
 
 // Lengths are in em.
 /// The width that is assumed until the rows have been measured.
-const USUAL_ROOM: f64 = 25.0;
+const USUAL_ROOM: f64 = 27.5;
+/// A row's name, which is enlarged with its records.
+const HEAD: f64 = 2.6;
 const NARROWEST_SLOT: f64 = 2.15;
 /// A record is as wide as its label, within these numbers of characters.
 const LABEL_LENGTHS: (usize, usize) = (3, 7);
-const LABEL_PADDING: f64 = 0.45;
-/// With room for more records than this, they are drawn larger instead.
-const ENOUGH_SLOTS: f64 = 12.0;
+const LABEL_PADDING: f64 = 0.5;
+/// A row with more room than this draws larger records, instead of more.
+const AMPLE_ROOM: f64 = 28.5;
 const LARGEST_ZOOM: f64 = 1.5;
 const ROW_HEIGHT: f64 = 2.9;
 const LANE_HEIGHT: f64 = 2.7;
@@ -32,7 +34,7 @@ const SPARSE_HEIGHT: f64 = 17.0;
 
 #[derive(Default)]
 pub struct GroupsState {
-    /// The width of a row's records.
+    /// The width of a row.
     room: Option<f64>,
     pub fit: Fit,
 }
@@ -50,7 +52,7 @@ pub struct Fit {
 
 #[derive(Clone, PartialEq)]
 pub enum GroupsAction {
-    /// A row's records now have this width, in em.
+    /// A row now has this width, in em.
     Resize(f64),
 }
 
@@ -89,9 +91,9 @@ impl Fit {
         let widths = outline.labels.iter().map(|it| it.chars().take(label).map(width).sum::<f64>());
         let slot = widths.map(|it| it + LABEL_PADDING).fold(NARROWEST_SLOT, f64::max);
         let largest = if height(rows) < SPARSE_HEIGHT { LARGEST_ZOOM } else { 1.0 };
-        let zoom = (room / (slot * ENOUGH_SLOTS)).clamp(1.0, largest);
-        // The margin keeps rounding from costing a slot.
-        Fit { rows, slots: (room / (slot * zoom) + 0.01) as usize, zoom, label }
+        let zoom = (room / AMPLE_ROOM).clamp(1.0, largest);
+
+        Fit { rows, slots: ((room / zoom - HEAD) / slot) as usize, zoom, label }
     }
 }
 

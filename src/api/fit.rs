@@ -56,9 +56,11 @@ impl Fit {
         if self.width.get() == 0 {
             return self.height.set(0.0);
         }
-        let (kept, needed) = (self.kept_place(), self.tallest_moment());
+        let kept = self.kept_place();
+        self.hold(0.0);
+        let needed = self.unstretched_height().max(self.tallest_moment());
         let is_logs = self.store.read(|store| store.stage().view == View::Logs);
-        let enough = if is_logs && !self.host.has_attribute("height") { MOST } else { NEARLY_ALL };
+        let enough = if is_logs { MOST } else { NEARLY_ALL };
         let takes_place = self.host.has_attribute("rows") || needed >= kept * enough;
         self.hold(if takes_place { needed.max(kept) } else { needed });
     }
@@ -96,7 +98,7 @@ impl Fit {
 
     /// The copy has come and gone before the browser paints, or any other script runs.
     fn tallest_moment(&self) -> f64 {
-        let Some(mut copy) = self.store.read(Store::copy_of_authored) else { return 0.0 };
+        let Some(mut copy) = self.store.read(Store::copy_to_measure) else { return 0.0 };
         let moments = copy.moments_to_measure();
         let store = StoreHandle::new(copy);
         let room: HtmlElement = document().create_element("div").unwrap_throw().unchecked_into();

@@ -26,9 +26,11 @@ pub fn Embed() -> Html {
     let has_timeline = !is_narrated
         || options.has_control(Control::Timeline)
         || options.has_control(Control::Speed);
+    // Links are cut and slowed in the Cluster view.
+    let has_views = options.has_control(Control::Views) || options.has_panel(Panel::Network);
     html! {
         <div class="embed">
-            if options.has_control(Control::Views) { <div class="embed-views"><ViewSwitch /></div> }
+            if has_views { <div class="embed-views"><ViewSwitch /></div> }
             <Toolbar />
             <div class="embed-stage"><Stage /></div>
             if is_narrated {

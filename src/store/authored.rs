@@ -73,8 +73,12 @@ impl Store {
         (timeline.script() == authored.script).then(|| refusal.into())
     }
 
-    /// A second store on the element's own script, which takes no frames.
-    pub fn copy_of_authored(&self) -> Option<Store> {
+    /// A second store on the element's own script, which takes no frames. None if the script has
+    /// nothing more to show than is on the stage.
+    pub fn copy_to_measure(&self) -> Option<Store> {
+        if self.talk.position().is_none() && self.session().has_ended() {
+            return None;
+        }
         let authored = self.authored.clone()?;
         let options = Options::clone(&self.options);
         let mut copy = Store::new(&authored.script, options, self.clock.clone()).ok()?;
@@ -119,15 +123,20 @@ impl Store {
         }
     }
 
-    /// The attributes outrank the script at every step. The reader's choice of view outranks both.
+    /// The attributes outrank the script at every step, and the reader's choice of view outranks
+    /// both. Only the topic gives way to a step that names another.
     pub(super) fn keep_authored_framing(&mut self) {
         let (Some(framing), focus) = (self.options.framing(), &mut self.run.focus) else { return };
         focus.view = focus.view.or(framing.view);
         focus.details.clone_from(&framing.details);
+        if self.run.topic().is_empty() {
+            self.show_authored_topic();
+        }
     }
 
     fn show_authored_topic(&mut self) {
-        if let Some(topic) = self.options.framing().and_then(|it| it.focus.clone()) {
+        let topic = self.options.framing().and_then(|it| it.focus.clone());
+        if let Some(topic) = topic.filter(|topic| topic != self.run.topic()) {
             self.run.show(topic, 0);
         }
     }

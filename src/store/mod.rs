@@ -11,6 +11,7 @@ mod compared;
 pub mod console;
 pub mod course;
 pub mod demo;
+pub mod embedding;
 mod handle;
 mod hints;
 mod judging;

@@ -6,11 +6,10 @@ mod picture;
 use crate::assets;
 use crate::hooks::{use_size, use_store};
 use crate::shell::DialogProps;
-use crate::store::study::Embedding;
+use crate::store::embedding::Embedding;
 use crate::widgets::{CopyField, Modal, SharedScript};
-use choices::Choices;
+use choices::{AttributeChoices, OpeningChoices};
 use picture::SavePicture;
-use std::cell::Cell;
 use yew::prelude::*;
 use yew::virtual_dom::VTag;
 
@@ -18,19 +17,20 @@ use yew::virtual_dom::VTag;
 pub fn EmbedDialog(DialogProps { onclose }: &DialogProps) -> Html {
     let (store, preview) = (use_store(), use_node_ref());
     let embedding = use_state(|| store.read(Embedding::of));
-    let height = use_greatest_height(preview.clone(), embedding.attributes());
-    use_effect_with(preview.clone(), load_at_once);
+    let height = use_size(preview.clone()).height as u32;
+    use_effect_with((preview.clone(), embedding.script()), |(preview, _)| load_at_once(preview));
     let site = assets::locate("./");
     let onchange = use_callback(embedding.setter(), |chosen, embedding| embedding.set(chosen));
     html! {
         <Modal title={t!("Embed")} {onclose} wide=true class="embedding">
             <div class="embedding-ways">
-                <Choices embedding={(*embedding).clone()} {onchange} />
+                <OpeningChoices embedding={(*embedding).clone()} onchange={onchange.clone()} />
+                <AttributeChoices embedding={(*embedding).clone()} {onchange} />
                 <section>
                     <h3>{ t!("In a page") }</h3>
                     <p class="note">{ t!("On your own site, point it at your copy of dist/.") }</p>
                     <CopyField label={t!("Element")} action={t!("Copy element")} rows=3
-                        text={embedding.as_element(&site)} />
+                        text={embedding.as_element(&site, height)} />
                 </section>
                 <section>
                     <h3>{ t!("Where scripts are not allowed") }</h3>
@@ -46,28 +46,17 @@ pub fn EmbedDialog(DialogProps { onclose }: &DialogProps) -> Html {
                     </a>
                 </p>
             </div>
-            <div ref={preview} class="embedding-preview">{ element(&embedding) }</div>
+            <div ref={preview} class="embedding-preview">{ for [element(&embedding)] }</div>
         </Modal>
     }
 }
 
-/// The element would wait until it is scrolled to, but the iframe's height is measured from it.
+/// The element would wait until it is scrolled to, but the snippets' height is measured from it.
 /// Reading its `ready` starts it.
 fn load_at_once(preview: &NodeRef) {
     if let Some(element) = preview.get().and_then(|it| it.first_child()) {
         _ = js_sys::Reflect::get(&element, &"ready".into());
     }
-}
-
-/// An element grows when its run needs more room, and an iframe cannot. So the iframe gets the
-/// greatest height that the preview has had with these attributes and at this width.
-#[hook]
-fn use_greatest_height(preview: NodeRef, attributes: Vec<(&'static str, String)>) -> u32 {
-    let size = use_size(preview);
-    let earlier = use_memo((attributes, size.width), |_| Cell::new(0));
-    let greatest = earlier.get().max(size.height as u32);
-    use_effect_with(size, move |_| earlier.set(greatest));
-    greatest
 }
 
 /// The real element, with the very attributes that the snippets have.
@@ -76,6 +65,8 @@ fn element(embedding: &Embedding) -> Html {
     for (name, value) in embedding.attributes() {
         element.add_attribute(name, value);
     }
+    // An element reads its text only once.
+    element.key = Some(embedding.script().into());
     element.add_child(html! { { embedding.script() } });
     element.into()
 }

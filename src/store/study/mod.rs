@@ -9,7 +9,6 @@ mod journey;
 mod pauses;
 mod remedies;
 mod requests;
-mod snippets;
 mod subjects;
 mod sweep;
 
@@ -20,7 +19,6 @@ pub use journey::{Diagram, Tracer};
 pub use pauses::{Join, Pause, Protocol, Rebalance, Rebalances};
 pub use remedies::{Remedy, RemedySearch};
 pub use requests::{Delivery, Request};
-pub use snippets::Embedding;
 pub use sweep::{SweepForm, SweepJob, SweepStatus};
 
 use super::{Action, Detour, Playback, Refused, Store};

@@ -2,10 +2,14 @@
 
 mod fitting;
 mod notes;
+mod opening;
 mod secrets;
 mod setting;
 
 pub use notes::without_speaker_notes;
+pub use opening::{
+    with_captions_translated, with_lines_before_caption, with_waits_at_most, without_verbs,
+};
 pub(crate) use secrets::parse_without_secrets;
 pub use secrets::{HIDDEN, without_secrets};
 pub use setting::{Setting, SettingError};

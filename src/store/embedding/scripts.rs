@@ -1,0 +1,130 @@
+//! The scripts that an embed can open on.
+//!
+//! A run is its script, so the scene as it stands is all that led to it, and then `start-here`. What
+//! came after the moment in view is left out, since it would override what the reader does.
+
+use crate::store::Store;
+use highwater_script::rewrite::{with_captions_translated, with_lines_before_caption};
+use highwater_script::rewrite::{with_waits_at_most, without_secrets, without_verbs};
+use highwater_script::session::{Joining, Session};
+use highwater_script::syntax::{Command, Framing};
+use highwater_script::timeline::{MarkKind, Timeline};
+
+const START_HERE: &str = "start-here";
+const MINUTE_MS: u64 = 60_000;
+/// A reader's browser runs a history this long without a pause that anyone would notice.
+const SHORT_HISTORY_MS: u64 = 10 * MINUTE_MS;
+/// What long waits are cut to, in the order tried. The second outlasts Kafka's five-minute timers.
+const SHORTER_WAITS_MS: [u64; 2] = [MINUTE_MS, 6 * MINUTE_MS];
+
+/// Each is without its secrets, and has its captions in the author's language.
+#[derive(PartialEq)]
+pub(super) struct Scripts {
+    /// The scene as it stands, without captions.
+    pub scene: String,
+    /// The same after less idle time, if the history is long and that leads to the same scene.
+    pub shorter_scene: Option<String>,
+    /// With all its captions, if it has any, opening at the one in view.
+    pub steps: Option<String>,
+    pub replay: String,
+}
+
+impl Scripts {
+    pub fn of(store: &Store) -> Scripts {
+        let finish = |script: &str| {
+            with_captions_translated(&without_secrets(script), |text| store.talk.word(text))
+        };
+        let replay = store.shareable_script();
+        let has_captions = captions_in(store.timeline().head()) > 0;
+        let until_now = until_now(store, has_captions).unwrap_or_else(|| replay.clone());
+        let scene = finish(&without_verbs(&until_now, &["say", "ask"]));
+        Scripts {
+            shorter_scene: with_less_idle_time(&scene, store.timeline()),
+            scene,
+            steps: has_captions.then(|| finish(&at_step_in_view(store).unwrap_or(until_now))),
+            replay: finish(&replay),
+        }
+    }
+}
+
+/// None for a run that is out of memory, which takes no more lines.
+fn until_now(store: &Store, has_captions: bool) -> Option<String> {
+    let mut session = store.session().clone();
+    // Captions choose views and details too, and this script may have to do without them.
+    let lines = opening_lines(store, has_captions);
+    session.join(&lines, Joining { as_click: false, replaces_rest: true }).ok()?;
+    Some(session.script().into())
+}
+
+/// None once the run has gone on past its last caption, since what was done there counts too.
+fn at_step_in_view(store: &Store) -> Option<String> {
+    let (timeline, talk) = (store.timeline(), store.talk_behind_what_if());
+    let is_passed = |at: u64| at <= timeline.now();
+    let captions = || timeline.marks().iter().filter(|mark| mark.kind == MarkKind::Caption);
+    let reached = match store.talk.position() {
+        Some(position) => position.step,
+        None => captions().filter(|mark| is_passed(mark.at)).count(),
+    };
+    let has_gone_on = captions().next_back().is_some_and(|last| last.at < timeline.now());
+    if talk.is_none() && reached == captions_in(timeline.head()) && has_gone_on {
+        return None;
+    }
+    let script = talk.map_or_else(|| timeline.script().into(), |(script, _)| script);
+    let (script, lines) = (without_verbs(&script, &[START_HERE]), opening_lines(store, false));
+    let opens_there_anyway = reached <= 1 && lines.trim_end() == START_HERE;
+    Some(match opens_there_anyway {
+        true => script,
+        false => with_lines_before_caption(&script, reached.saturating_sub(1), &lines),
+    })
+}
+
+/// The element's attributes have the view and the topic. Any other choice takes a `view` line.
+fn opening_lines(store: &Store, needs_framing: bool) -> String {
+    let focus = &store.run.focus;
+    if needs_framing || focus.colouring.is_some() || focus.partition > 0 {
+        let framing = Framing { spotlight: Vec::new(), ..store.framing() };
+        return format!("{}\n{START_HERE}\n", framing.line());
+    }
+    format!("{START_HERE}\n")
+}
+
+fn captions_in(session: &Session) -> usize {
+    session.statements().iter().filter(|it| matches!(it.command, Command::Say { .. })).count()
+}
+
+/// Shorter waits make another run, so it is played to see whether it comes to the same.
+fn with_less_idle_time(script: &str, original: &Timeline) -> Option<String> {
+    if original.now() <= SHORT_HISTORY_MS {
+        return None;
+    }
+    let wanted = Outcome::of(original);
+    let shortened = SHORTER_WAITS_MS.into_iter().map(|longest| with_waits_at_most(script, longest));
+    shortened
+        .filter(|shorter| shorter != script)
+        .find(|shorter| Timeline::new(shorter).is_ok_and(|run| Outcome::of(&run) == wanted))
+}
+
+/// What has happened, and who is in charge now. Offsets and the clock are no part of it.
+#[derive(PartialEq)]
+struct Outcome {
+    events: Vec<MarkKind>,
+    facts: Vec<Option<String>>,
+}
+
+impl Outcome {
+    fn of(timeline: &Timeline) -> Outcome {
+        let session = timeline.session();
+        let past = timeline.marks().iter().filter(|mark| mark.at <= session.now());
+        let mut queries = vec!["active-controller cluster".to_string()];
+        for (name, topic) in session.world().metadata().topics.iter() {
+            queries.extend(["lost", "duplicated"].map(|fact| format!("{fact} {name}")));
+            for index in 0..topic.partitions.len() {
+                queries.extend(["leader", "isr"].map(|fact| format!("{fact} {name}-{index}")));
+            }
+        }
+        Outcome {
+            events: past.map(|mark| mark.kind).filter(|&kind| kind != MarkKind::Caption).collect(),
+            facts: queries.iter().map(|query| session.fact(query).ok()).collect(),
+        }
+    }
+}

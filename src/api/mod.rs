@@ -13,6 +13,7 @@ use crate::store::{Clock, Refused};
 use crate::{assets, shell};
 use highwater_script::language::Language;
 use highwater_script::rewrite::without_secrets;
+use highwater_script::timeline::Timeline;
 use serde::Serialize;
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
@@ -102,7 +103,9 @@ pub async fn read_frame_address(address: String) -> Result<JsValue, Failure> {
     _ = assets::load_language(language).await;
     language.make_current();
     match Link::decode(&address).map_err(|error| error.to_string())? {
-        Some(Link { script, at, .. }) => {
+        Some(Link { script, scene, at, .. }) => {
+            // The moment is counted in its scene, so a link into a later one gives that one alone.
+            let script = if scene > 0 { scene_alone(&script, scene)? } else { script };
             Ok(to_js(&FramedRun { script: without_secrets(&script), at }))
         }
         None if fields.contains_key("lesson") => Ok(JsValue::NULL),
@@ -110,4 +113,10 @@ pub async fn read_frame_address(address: String) -> Result<JsValue, Failure> {
             Err(t!("This address holds no run. Copy one from Highwater's Embed button.").into())
         }
     }
+}
+
+fn scene_alone(script: &str, scene: usize) -> Result<String, Refused> {
+    let mut timeline = Timeline::new(script)?;
+    timeline.open_scene(scene);
+    Ok(timeline.session().scene_script().into())
 }

@@ -90,6 +90,7 @@ impl Store {
 
     /// Where the stage may be at its fullest: at the start, at each step, and at some events.
     pub fn moments_to_measure(&mut self) -> Vec<Moment> {
+        let all_steps = self.talk.position().map_or(0, |position| position.steps);
         let timeline = &mut self.run.player.timeline;
         let start = timeline.now();
         timeline.survey(LOOK_AHEAD_STEPS);
@@ -101,7 +102,9 @@ impl Store {
         times.dedup();
         let stride = times.len().div_ceil(MOST_EVENTS_MEASURED).max(1);
         let times = [start].into_iter().chain(times.into_iter().rev().step_by(stride).rev());
-        times.map(Moment::Time).chain((0..captions.len()).map(Moment::Step)).collect()
+        // A step that lies very far ahead would hold up the page.
+        let steps = if timeline.head().has_ended() { all_steps } else { captions.len() };
+        times.map(Moment::Time).chain((0..steps).map(Moment::Step)).collect()
     }
 
     pub fn go_to_moment(&mut self, moment: Moment) {

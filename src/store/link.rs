@@ -6,6 +6,7 @@
 use super::Theme;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use highwater_script::syntax::View;
 use highwater_script::syntax::limits::TEXT_BYTES;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
@@ -26,6 +27,8 @@ pub struct Link {
     /// The setting of a second run shown beside it.
     pub compare: Option<String>,
     pub topic: Option<String>,
+    /// The author's own choice. Without one, the script chooses.
+    pub view: Option<View>,
     pub theme: Option<Theme>,
     /// Text in the script editor that has not been run.
     pub edits: Option<String>,
@@ -72,6 +75,7 @@ impl Link {
             ("scene", (self.scene > 0).then(|| (self.scene + 1).to_string())),
             ("compare", self.compare.clone()),
             ("topic", self.topic.clone()),
+            ("view", self.view.map(|view| view.word().into())),
             ("theme", self.theme.map(|theme| theme.name().into())),
             ("edits", edits),
             ("n", Some(data.len().to_string())),
@@ -106,6 +110,7 @@ impl Link {
             at,
             compare: fields.get("compare").cloned(),
             topic: fields.get("topic").cloned(),
+            view: fields.get("view").and_then(|word| View::parse(word).ok()),
             theme: fields.get("theme").and_then(|name| Theme::named(name)),
             edits: unwrapped("edits").as_deref().map(unpack).transpose()?,
         }))

@@ -207,6 +207,7 @@ impl Store {
         self.study_catch_up();
         self.report_catch_up();
         self.follow_compared_run();
+        self.run.restore_view();
         self.keep_authored_framing();
         self.fit_view();
         self.run.refresh();

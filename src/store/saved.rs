@@ -5,6 +5,7 @@ use super::link::Link;
 use super::talk::SavedTalk;
 use super::{Action, Compared, Detour, Refused, Run, Store};
 use highwater_script::rewrite::{Setting, without_secrets};
+use highwater_script::syntax::View;
 use serde::{Deserialize, Serialize};
 
 /// A tab's state, without secrets. Any part may be missing, as in what an earlier release kept.
@@ -32,6 +33,8 @@ pub struct SavedRun {
     pub compare: Option<String>,
     pub topic: Option<String>,
     pub partition: usize,
+    /// The word for the view that the user has chosen.
+    pub view: Option<String>,
 }
 
 impl Run {
@@ -45,6 +48,7 @@ impl Run {
             compare: setting.map(ToString::to_string),
             topic: Some(self.topic().to_string()).filter(|topic| !topic.is_empty()),
             partition: self.focus.partition,
+            view: self.focus.view.map(|view| view.word().into()),
         }
     }
 
@@ -55,6 +59,7 @@ impl Run {
         if let Some(topic) = &saved.topic {
             self.show(topic.clone(), saved.partition);
         }
+        self.awaited_view = saved.view.as_deref().and_then(|word| View::parse(word).ok());
         let Some(setting) = &saved.compare else { return Ok(()) };
         let compared = Compared::new(&self.player.timeline, setting)
             .map_err(|refusal| t!("The run is open, but not its comparison. {refusal}"))?;
@@ -69,7 +74,8 @@ impl Store {
         let SavedRun { script, scene, at, compare, topic, .. } = self.run.save();
         let (script, at) = self.talk_behind_what_if().unwrap_or((script, at));
         let edits = self.ui.script_edits.as_deref().map(without_secrets);
-        Link { script, scene, at, compare, topic, theme: self.ui.theme, edits }
+        let view = self.run.focus.view;
+        Link { script, scene, at, compare, topic, view, theme: self.ui.theme, edits }
     }
 
     /// The fragment that the address bar should hold, with its `#`, or nothing.
@@ -121,7 +127,7 @@ impl Store {
     }
 
     fn open_link(&mut self, link: Link, fragment: &str) -> Result<(), Refused> {
-        let Link { script, scene, at, compare, topic, theme, edits } = link;
+        let Link { script, scene, at, compare, topic, view, theme, edits } = link;
         // A link that was made by hand, or by an earlier release, may hold what is now kept out.
         let is_clean = |text: &String| without_secrets(text) == *text;
         let may_stay_in_address = is_clean(&script)
@@ -135,8 +141,9 @@ impl Store {
         (self.ui.notice, self.ui.dialog) = (None, None);
         self.ui.theme = theme.or(self.ui.theme);
         self.ui.script_edits = edits.or(self.ui.script_edits.take());
+        let view = view.map(|view| view.word().into());
         let outcome =
-            self.run.resume(&SavedRun { scene, at, compare, topic, ..SavedRun::default() });
+            self.run.resume(&SavedRun { scene, at, compare, topic, view, ..SavedRun::default() });
         self.catch_up();
         self.link = may_stay_in_address.then(|| fragment.into());
         outcome

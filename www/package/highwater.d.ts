@@ -2,6 +2,39 @@ import type { Happening, Runnable } from "./engine.js";
 
 export type { Happening };
 
+/** The element's attributes. Lists have commas between their names. */
+export interface KafkaPlaygroundAttributes {
+  src?: string;
+  lesson?: string;
+  /** The address of a JSON file that has the captions in the element's language, by their English. */
+  translation?: string;
+  /** In place of the view that the script chooses. */
+  view?: "logs" | "cluster" | "quorum" | "groups";
+  /** The topic to put on the stage. */
+  topic?: string;
+  /** Details to draw whether or not they matter, such as `epochs,counters`. */
+  show?: string;
+  /** Details to leave out. */
+  hide?: string;
+  controls?: string;
+  panels?: string;
+  /** The place to keep until it loads, in CSS pixels. */
+  height?: number | string;
+  /** The least room to keep, in brokers and clients. */
+  rows?: number | string;
+  theme?: "light" | "dark" | "auto";
+  autoplay?: "" | "false";
+  present?: "";
+  language?: "en" | "ja";
+}
+
+/** What an iframe of embed.html posts to a page of another origin, which may then resize it. */
+export interface FrameHeightMessage {
+  type: "highwater-height";
+  /** In CSS pixels. */
+  height: number;
+}
+
 export interface KafkaPlayground extends HTMLElement, Runnable {
   /** Loads the element at once. `time`, `script`, `playing` and `fact` need it to have resolved. */
   readonly ready: Promise<void>;

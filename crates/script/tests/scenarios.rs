@@ -1,4 +1,4 @@
-//! Runs every script under tests/scenarios and lessons, and the example talk, on seeds 1 to 20.
+//! Runs every script under tests/scenarios, lessons and www/examples on seeds 1 to 20.
 
 use std::path::Path;
 
@@ -37,5 +37,5 @@ fn check(session: &Session) -> Result<(), String> {
 datatest_stable::harness! {
     { test = passes_on_every_seed, root = "../../tests/scenarios", pattern = r"\.hw$" },
     { test = passes_on_every_seed, root = "../../lessons", pattern = r"\.hw$" },
-    { test = passes_on_every_seed, root = "../../www/examples", pattern = r"talk\.hw$" },
+    { test = passes_on_every_seed, root = "../../www/examples", pattern = r"\.hw$" },
 }

@@ -9,6 +9,7 @@ use highwater_script::rewrite::{with_waits_at_most, without_secrets, without_ver
 use highwater_script::session::{Joining, Session};
 use highwater_script::syntax::{Command, Framing};
 use highwater_script::timeline::{MarkKind, Timeline};
+use std::cmp::Ordering;
 
 const START_HERE: &str = "start-here";
 const MINUTE_MS: u64 = 60_000;
@@ -35,38 +36,45 @@ impl Scripts {
             with_captions_translated(&without_secrets(script), |text| store.talk.word(text))
         };
         let replay = store.shareable_script();
-        let has_captions = captions_in(store.timeline().head()) > 0;
-        let until_now = until_now(store, has_captions).unwrap_or_else(|| replay.clone());
-        let scene = finish(&without_verbs(&until_now, &["say", "ask"]));
+        let has_captions = captions(store.timeline().head()).next().is_some();
+        // Captions choose views and details too, and the scene has to do without them.
+        let cut_off = cut_off(store.session(), &opening_lines(store, has_captions));
+        let scene = cut_off.as_ref().map_or(&*replay, Session::scene_script);
+        let scene = finish(&without_verbs(scene, &["say", "ask"]));
+        let steps = || at_step_in_view(store).or_else(|| Some(cut_off?.script().into()));
         Scripts {
             shorter_scene: with_less_idle_time(&scene, store.timeline()),
             scene,
-            steps: has_captions.then(|| finish(&at_step_in_view(store).unwrap_or(until_now))),
+            steps: has_captions.then(steps).flatten().map(|script| finish(&script)),
             replay: finish(&replay),
         }
     }
 }
 
-/// None for a run that is out of memory, which takes no more lines.
-fn until_now(store: &Store, has_captions: bool) -> Option<String> {
-    let mut session = store.session().clone();
-    // Captions choose views and details too, and this script may have to do without them.
-    let lines = opening_lines(store, has_captions);
-    session.join(&lines, Joining { as_click: false, replaces_rest: true }).ok()?;
-    Some(session.script().into())
+/// The run with `lines` in place of all that is still to come. None if it is out of memory.
+fn cut_off(session: &Session, lines: &str) -> Option<Session> {
+    let mut session = session.clone();
+    session.join(lines, Joining { as_click: false, replaces_rest: true }).ok()?;
+    Some(session)
 }
 
 /// None once the run has gone on past its last caption, since what was done there counts too.
 fn at_step_in_view(store: &Store) -> Option<String> {
-    let (timeline, talk) = (store.timeline(), store.talk_behind_what_if());
-    let is_passed = |at: u64| at <= timeline.now();
-    let captions = || timeline.marks().iter().filter(|mark| mark.kind == MarkKind::Caption);
+    let (timeline, session, talk) =
+        (store.timeline(), store.session(), store.talk_behind_what_if());
+    let is_reached = |&line: &u32| match session.scene_of(line).cmp(&session.scene()) {
+        Ordering::Equal => session.has_come_to(line),
+        order => order.is_lt(),
+    };
     let reached = match store.talk.position() {
         Some(position) => position.step,
-        None => captions().filter(|mark| is_passed(mark.at)).count(),
+        None => captions(session).filter(is_reached).count(),
     };
-    let has_gone_on = captions().next_back().is_some_and(|last| last.at < timeline.now());
-    if talk.is_none() && reached == captions_in(timeline.head()) && has_gone_on {
+    let has_just_spoken = timeline
+        .marks()
+        .iter()
+        .any(|mark| mark.kind == MarkKind::Caption && mark.at == session.now());
+    if talk.is_none() && reached == captions(timeline.head()).count() && !has_just_spoken {
         return None;
     }
     let script = talk.map_or_else(|| timeline.script().into(), |(script, _)| script);
@@ -88,8 +96,10 @@ fn opening_lines(store: &Store, needs_framing: bool) -> String {
     format!("{START_HERE}\n")
 }
 
-fn captions_in(session: &Session) -> usize {
-    session.statements().iter().filter(|it| matches!(it.command, Command::Say { .. })).count()
+/// The line of each, in every scene.
+fn captions(session: &Session) -> impl Iterator<Item = u32> {
+    let statements = session.all_statements().iter();
+    statements.filter(|it| matches!(it.command, Command::Say { .. })).map(|it| it.line)
 }
 
 /// Shorter waits make another run, so it is played to see whether it comes to the same.

@@ -37,6 +37,12 @@ impl Run {
         (self.scripted, self.has_new_topic) = (now, false);
     }
 
+    /// A restored view was chosen after all the lines that are run again on the way back to it.
+    pub(in crate::store) fn restore_view(&mut self) {
+        self.focus.view = self.awaited_view.or(self.focus.view);
+        self.awaited_view.take_if(|_| !self.player.timeline.is_seeking());
+    }
+
     /// Drops the user's choices, so that the stage is as the script alone would have it.
     pub(in crate::store) fn frame_as_scripted(&mut self) {
         (self.scripted, self.has_new_topic) = Default::default();

@@ -4,6 +4,7 @@ mod framing;
 
 use super::scenes::{self, Scene};
 use super::{Clock, Compared, Playback, Player, Refused};
+use highwater_script::syntax::View;
 use highwater_script::view::{self, Focus, Scripted, Stage};
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
@@ -34,6 +35,8 @@ pub struct Run {
     scene: Option<(&'static Scene, u64)>,
     /// A topic to bring into view once the cluster has it.
     awaited_topic: Option<String>,
+    /// The view of a link or a reload, until the run is back at its moment.
+    pub(super) awaited_view: Option<View>,
     /// The user has chosen a topic since the script was last followed, and so has the last word.
     has_new_topic: bool,
     /// The script's choices when it was last followed.
@@ -52,6 +55,7 @@ impl Run {
             compared: None,
             scene: None,
             awaited_topic: None,
+            awaited_view: None,
             has_new_topic: false,
             scripted: Scripted::default(),
             spotlight: Vec::new(),

@@ -2,7 +2,7 @@
 
 mod charts;
 mod compare;
-mod snippets;
+mod embedding;
 mod sweep;
 mod why;
 

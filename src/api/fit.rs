@@ -8,7 +8,6 @@ use crate::shell::{App, AppProps};
 use crate::store::{Store, StoreHandle};
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
-use highwater_script::syntax::View;
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 use wasm_bindgen::prelude::*;
@@ -17,9 +16,7 @@ use yew::Renderer;
 
 /// An element that needs this share of the place that was kept for it takes all of that place. A
 /// little air is better than a page that moves.
-const NEARLY_ALL: f64 = 0.9;
-/// The Logs view shares spare room out among its brokers, so it can take more without a gap.
-const MOST: f64 = 0.66;
+const MOST: f64 = 0.8;
 /// A window that is being dragged has a new width on every frame.
 const SETTLING_MS: u32 = 200;
 
@@ -59,9 +56,7 @@ impl Fit {
         let kept = self.kept_place();
         self.hold(0.0);
         let needed = self.unstretched_height().max(self.tallest_moment());
-        let is_logs = self.store.read(|store| store.stage().view == View::Logs);
-        let enough = if is_logs { MOST } else { NEARLY_ALL };
-        let takes_place = self.host.has_attribute("rows") || needed >= kept * enough;
+        let takes_place = self.host.has_attribute("rows") || needed >= kept * MOST;
         self.hold(if takes_place { needed.max(kept) } else { needed });
     }
 
@@ -98,7 +93,7 @@ impl Fit {
 
     /// The copy has come and gone before the browser paints, or any other script runs.
     fn tallest_moment(&self) -> f64 {
-        let Some(mut copy) = self.store.read(Store::copy_to_measure) else { return 0.0 };
+        let Some(mut copy) = self.store.read(Store::copy_of_authored) else { return 0.0 };
         let moments = copy.moments_to_measure();
         let store = StoreHandle::new(copy);
         let room: HtmlElement = document().create_element("div").unwrap_throw().unchecked_into();

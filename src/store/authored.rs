@@ -1,23 +1,9 @@
 //! An element's own script, which Reset goes back to.
 
 use super::talk::TalkAction;
-use super::{Options, Playback, Refused, Store};
+use super::{Options, Refused, Store};
 use highwater_script::session::{OutputKind, Refusal};
-use highwater_script::timeline::{Mark, MarkKind};
 use std::rc::Rc;
-
-/// How far a copy runs its script to learn what is to come, in the timeline's steps.
-const LOOK_AHEAD_STEPS: u32 = 20_000;
-/// Each event that is measured costs a render before the element first shows.
-const MOST_EVENTS_MEASURED: usize = 8;
-
-/// A place in a script.
-#[derive(Clone, Copy)]
-pub enum Moment {
-    /// Counted from 0.
-    Step(usize),
-    Time(u64),
-}
 
 #[derive(Clone)]
 pub struct Authored {
@@ -71,50 +57,6 @@ impl Store {
         }
         let refusal = Refusal { line: last.line, problem: problem.clone() };
         (timeline.script() == authored.script).then(|| refusal.into())
-    }
-
-    /// A second store on the element's own script, which takes no frames. None if the script has
-    /// nothing more to show than is on the stage.
-    pub fn copy_to_measure(&self) -> Option<Store> {
-        if self.talk.position().is_none() && self.session().has_ended() {
-            return None;
-        }
-        let authored = self.authored.clone()?;
-        let options = Options::clone(&self.options);
-        let mut copy = Store::new(&authored.script, options, self.clock.clone()).ok()?;
-        copy.begin(authored).ok()?;
-        copy.translate_talk(self.talk.translation.clone());
-        copy.ui.is_resting = true;
-        Some(copy)
-    }
-
-    /// Where the stage may be at its fullest: at the start, at each step, and at some events.
-    pub fn moments_to_measure(&mut self) -> Vec<Moment> {
-        let all_steps = self.talk.position().map_or(0, |position| position.steps);
-        let timeline = &mut self.run.player.timeline;
-        let start = timeline.now();
-        timeline.survey(LOOK_AHEAD_STEPS);
-        let (captions, events): (Vec<&Mark>, Vec<&Mark>) =
-            timeline.marks().iter().partition(|mark| mark.kind == MarkKind::Caption);
-        let mut times: Vec<_> = events.iter().map(|mark| mark.at).collect();
-        times.push(timeline.end());
-        times.retain(|&time| time > start);
-        times.dedup();
-        let stride = times.len().div_ceil(MOST_EVENTS_MEASURED).max(1);
-        let times = [start].into_iter().chain(times.into_iter().rev().step_by(stride).rev());
-        // A step that lies very far ahead would hold up the page.
-        let steps = if timeline.head().has_ended() { all_steps } else { captions.len() };
-        times.map(Moment::Time).chain((0..steps).map(Moment::Step)).collect()
-    }
-
-    pub fn go_to_moment(&mut self, moment: Moment) {
-        match moment {
-            Moment::Step(index) => _ = self.reduce_talk(TalkAction::GoTo(index)),
-            Moment::Time(time) => {
-                self.run.player.apply(Playback::Seek(time));
-                self.run.player.timeline.work(u32::MAX);
-            }
-        }
     }
 
     /// A change of the attributes outranks what the reader had chosen.

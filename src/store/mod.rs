@@ -17,6 +17,7 @@ mod hints;
 mod judging;
 pub mod link;
 mod marks;
+mod moments;
 mod options;
 mod pacing;
 mod player;

@@ -1,6 +1,6 @@
 // The course keeps its words apart from the interface's, and they are checked here.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 
 const at = (path) => new URL(`../../${path}`, import.meta.url);
@@ -28,6 +28,10 @@ const courseTexts = [
     ...[...goals, ...forfeits].map(({ text }) => text),
   ]),
 ];
+/** A figure shows no title. */
+const articleTexts = readdirSync(at("www/examples"))
+  .filter((file) => /^article-.*\.hw$/.test(file))
+  .flatMap((file) => textsOf(`www/examples/${file}`).slice(1));
 const configsIn = (text) => (text.match(/\b[a-z]{2,}(\.[a-z]{2,})+\b/g) ?? []).filter((name) => !name.endsWith(".sh"));
 const linesIn = (text) => text.match(/\[.+?\]/g) ?? [];
 
@@ -35,6 +39,7 @@ for (const [name, path, texts] of [
   ["course", "lessons/ja/course.json", courseTexts],
   ...scripts.map((name) => [name, `lessons/ja/${name}.json`, textsOf(`lessons/${name}.hw`)]),
   ["the example talk", "www/examples/talk.ja.json", textsOf("www/examples/talk.hw")],
+  ["the example article", "www/examples/article.ja.json", articleTexts],
 ]) {
   test(`${name} has its Japanese`, () => {
     const translation = JSON.parse(read(path));

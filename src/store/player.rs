@@ -1,9 +1,12 @@
 //! Plays a timeline in real time.
 
 use super::pacing::{Pace, Pacing};
+use super::views::quorum::slowed_for_election;
 use super::{Clock, Playback, Refused, Story};
 use highwater_script::session::Session;
+use highwater_script::syntax::View;
 use highwater_script::timeline::Timeline;
+use highwater_script::view::Stage;
 use std::rc::Rc;
 
 /// Real milliseconds that one frame may play for. A cluster too busy for the chosen speed plays
@@ -53,20 +56,14 @@ impl Player {
         self.timeline.session()
     }
 
-    /// `wait_ms` is how long the cluster has nothing to do but wait. Returns whether the timeline
-    /// has changed.
-    pub fn frame(&mut self, elapsed_us: u32, wait_ms: Option<u64>) -> bool {
+    /// The pace follows what is on `stage`. Returns whether the timeline has changed.
+    pub fn frame(&mut self, elapsed_us: u32, stage: &Stage) -> bool {
         if self.timeline.is_seeking() {
             self.catch_up();
             return true;
         }
         if self.playing {
-            self.pace = self.pacing.pace(self.timeline.now(), wait_ms);
-            let until = self.timeline.now() + self.pacing.simulated_ms(self.pace, elapsed_us);
-            self.clock.work_for(PLAY_SLICE_MS, &mut |steps| {
-                self.timeline.play(until, steps);
-                self.timeline.now() >= until || self.timeline.session().out_of_memory().is_some()
-            });
+            self.play(elapsed_us, stage);
             self.read_events();
         }
         let end = self.timeline.end();
@@ -74,6 +71,29 @@ impl Player {
         let has_changed = self.playing || self.timeline.end() != end;
         self.playing &= self.session().out_of_memory().is_none();
         has_changed
+    }
+
+    fn play(&mut self, elapsed_us: u32, stage: &Stage) {
+        let now = self.timeline.now();
+        let watches_elections = stage.view == View::Quorum && self.pacing.fixed.is_none();
+        let slowed = |timeline: &Timeline| {
+            watches_elections.then(|| slowed_for_election(timeline.session(), elapsed_us))?
+        };
+        let slowed_us = slowed(&self.timeline);
+        self.pace = slowed_us.map_or(self.pacing.pace(now, stage.wait_ms()), |_| Pace::SlowMotion);
+        let until = now
+            + match slowed_us {
+                Some(slowed_us) => self.pacing.simulated_ms(Pace::Normal, slowed_us),
+                None => self.pacing.simulated_ms(self.pace, elapsed_us),
+            };
+        self.clock.work_for(PLAY_SLICE_MS, &mut |steps| {
+            // A whole election fits in one frame, so its start is looked for in every millisecond.
+            let next = if watches_elections { until.min(self.timeline.now() + 1) } else { until };
+            self.timeline.play(next, steps);
+            let has_election_begun = slowed_us.is_none() && slowed(&self.timeline).is_some();
+            let is_out_of_memory = self.timeline.session().out_of_memory().is_some();
+            self.timeline.now() >= until || has_election_begun || is_out_of_memory
+        });
     }
 
     pub fn apply(&mut self, playback: Playback) {

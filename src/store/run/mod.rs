@@ -84,7 +84,7 @@ impl Run {
 
     /// Plays one frame. Returns whether the timeline has changed.
     pub fn play(&mut self, elapsed_us: u32) -> bool {
-        self.player.frame(elapsed_us, self.stage.wait_ms())
+        self.player.frame(elapsed_us, &self.stage)
     }
 
     /// Goes on to the script's next scene a while after this one's last line. A scene that the

@@ -1,13 +1,12 @@
-//! The tallies of the latest election, against the majority.
+//! Who agrees: the tallies of the latest election, or between elections the leader's support.
 
 use super::answer;
-use crate::format::{self, id_list};
-use crate::hooks::{use_language, use_style};
+use super::tally::{Slot, TallyRow};
+use crate::format;
+use crate::hooks::use_language;
 use crate::states::Tone;
-use crate::store::Subject;
-use crate::views::parts::access::askable;
 use crate::views::parts::flag;
-use highwater_script::view::quorum::{Answer, Election, Outcome, Tally};
+use highwater_script::view::quorum::{Answer, Election, Outcome, Support, Tally};
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -19,74 +18,41 @@ pub struct TalliesProps {
 #[component]
 pub fn Tallies(TalliesProps { election, shows_epochs }: &TalliesProps) -> Html {
     use_language();
-    let title = match election.age_ms {
+    let tallies = &election.tallies;
+    // Many rivals get a thin row each, and their reasons are told together under the last.
+    let is_tight = tallies.len() > 2;
+    let reasons_under = |index: usize| match is_tight {
+        false => reasons(&tallies[index]),
+        true if index + 1 == tallies.len() => tallies.iter().flat_map(reasons).collect(),
+        true => Vec::new(),
+    };
+    html! {
+        <div class="quorum-election" role="group" aria-label={t!("Election")} data-tight={flag(is_tight)}>
+            <p data-split={flag(election.is_split)}>{ heading(election) }</p>
+            for (index, tally) in tallies.iter().enumerate() {
+                <TallyRow key={format!("{} {}", tally.candidate, tally.pre_vote)} title={title(tally)}
+                    epoch={(*shows_epochs && !is_tight).then_some(tally.epoch)} is_pre_vote={tally.pre_vote}
+                    outcome={outcome(tally)} slots={slots(tally)} majority={tally.majority}
+                    names_majority={index == 0} reasons={reasons_under(index)} />
+            }
+        </div>
+    }
+}
+
+fn heading(election: &Election) -> String {
+    let is_pre_vote = election.tallies.iter().all(|it| it.pre_vote);
+    match election.age_ms {
         _ if election.is_split => t!("Split vote: nobody has a majority"),
-        None => t!("Election under way"),
+        _ if is_pre_vote => t!("Pre-vote: who would vote? No epoch changes."),
+        None => t!("Election: each voter has one vote in an epoch"),
         Some(age) if age < 1000 => t!("Latest election, just now"),
         Some(age) => t!("Latest election, {0} ago", format::duration(age / 1000 * 1000)),
-    };
-    html! {
-        <div class="quorum-election" role="group" aria-label={t!("Election")}>
-            if !election.tallies.is_empty() { <p data-split={flag(election.is_split)}>{ title }</p> }
-            for (index, tally) in election.tallies.iter().enumerate() {
-                // Its age would draw it again on every frame.
-                <TallyRow key={format!("{} {}", tally.candidate, tally.pre_vote)}
-                    tally={Tally { age_ms: None, ..tally.clone() }} shows_epoch={*shows_epochs}
-                    names_majority={index == 0} />
-            }
-        </div>
     }
 }
 
-#[derive(Properties, PartialEq)]
-struct TallyRowProps {
-    tally: Tally,
-    shows_epoch: bool,
-    names_majority: bool,
-}
-
-#[component]
-fn TallyRow(TallyRowProps { tally, shows_epoch, names_majority }: &TallyRowProps) -> Html {
-    use_language();
-    let (candidate, majority, size) = (tally.candidate, tally.majority, tally.answers.len());
-    let row = use_style([("--voters", size.to_string()), ("--majority", majority.to_string())]);
-    let title = match tally.pre_vote {
-        true => t!("Pre-votes for {candidate}"),
-        false => t!("Votes for {candidate}"),
-    };
-    let (tone, outcome) = outcome(tally);
-    let is_open = tally.outcome == Outcome::Open;
-    html! {
-        <div ref={row} class="quorum-tally" role="group" aria-label={title.clone()}
-            data-pre-vote={flag(tally.pre_vote)} data-crowded={flag(size > 5)}>
-            if *names_majority {
-                <span class="quorum-tally-majority"><span>{ t!("majority: {majority} of {size}") }</span></span>
-            }
-            <div class="quorum-tally-title">
-                <b>{ title }</b>
-                if *shows_epoch { <span class="view-note">{ t!("in epoch {0}", tally.epoch) }</span> }
-            </div>
-            <div class="quorum-tally-slots">
-                <ul>
-                    for &(voter, answer) in &tally.answers {
-                        <li key={voter} data-answer={answer::name(answer)}>
-                            { answer::icon(answer).draw() }{ voter }
-                            <span class="unseen">{ ": " }{ answer::words(voter, answer, is_open) }</span>
-                        </li>
-                    }
-                </ul>
-                <i />
-            </div>
-            <div class="quorum-tally-outcome" data-tone={tone.name()}>
-                { askable(Subject::Quorum, html! { <b>{ outcome }</b> }) }
-            </div>
-            <div class="quorum-tally-reasons" aria-hidden="true">
-                for (answer, words, voters) in reasons(tally) {
-                    <span data-answer={answer::name(answer)}><b>{ id_list(&voters) }</b>{ " " }{ words }</span>
-                }
-            </div>
-        </div>
-    }
+fn title(tally: &Tally) -> String {
+    let candidate = tally.candidate;
+    if tally.pre_vote { t!("Pre-votes for {candidate}") } else { t!("Votes for {candidate}") }
 }
 
 fn outcome(tally: &Tally) -> (Tone, String) {
@@ -100,17 +66,60 @@ fn outcome(tally: &Tally) -> (Tone, String) {
     }
 }
 
-/// What a tick does not say, once for all the voters of which it is true.
-fn reasons(tally: &Tally) -> Vec<(Answer, String, Vec<i32>)> {
-    let mut reasons: Vec<(Answer, String, Vec<i32>)> = Vec::new();
-    let unsaid =
-        tally.answers.iter().filter(|(_, it)| !matches!(it, Answer::Own | Answer::Granted));
-    for &(voter, answer) in unsaid {
-        let words = answer::words(voter, answer, tally.outcome == Outcome::Open);
-        match reasons.iter_mut().find(|(_, same, _)| *same == words) {
-            Some((_, _, voters)) => voters.push(voter),
-            None => reasons.push((answer, words, vec![voter])),
-        }
+fn slots(tally: &Tally) -> Vec<Slot> {
+    let is_open = tally.outcome == Outcome::Open;
+    let slot =
+        |&(voter, answer)| Slot { voter, answer, words: answer::words(voter, answer, is_open) };
+    tally.answers.iter().map(slot).collect()
+}
+
+/// What a tick does not say.
+fn reasons(tally: &Tally) -> Vec<Slot> {
+    let needs_words = |slot: &Slot| match slot.answer {
+        Answer::Own | Answer::Granted => false,
+        Answer::Uncounted => tally.outcome != Outcome::Won,
+        _ => true,
+    };
+    slots(tally).into_iter().filter(needs_words).collect()
+}
+
+#[derive(Properties, PartialEq)]
+pub struct BetweenProps {
+    pub support: Support,
+    pub majority: usize,
+}
+
+#[component]
+pub fn Between(BetweenProps { support, majority }: &BetweenProps) -> Html {
+    use_language();
+    let (heading, title, present, absent) = match support.leader {
+        Some(leader) => (
+            t!("A leader decides nothing without a majority"),
+            t!("With leader {leader}"),
+            t!("with the leader"),
+            t!("not fetching"),
+        ),
+        None => (
+            t!("Only a majority can elect a leader"),
+            t!("Voters running"),
+            t!("running"),
+            t!("not running"),
+        ),
+    };
+    let outcome = match support.present.len() >= *majority {
+        true => (Tone::Good, t!("a majority")),
+        false => (Tone::Bad, t!("no majority")),
+    };
+    let slots = |voters: &[i32], answer, words: String| -> Vec<Slot> {
+        voters.iter().map(|&voter| Slot { voter, answer, words: words.clone() }).collect()
+    };
+    let present = slots(&support.present, Answer::Granted, present);
+    let absent = slots(&support.absent, Answer::Silent, absent);
+    html! {
+        <div class="quorum-election" data-between="">
+            <p>{ heading }</p>
+            <TallyRow {title} {outcome} slots={[present, absent.clone()].concat()} majority={*majority}
+                names_majority=true reasons={absent} />
+        </div>
     }
-    reasons
 }

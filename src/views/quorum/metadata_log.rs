@@ -15,7 +15,8 @@ use yew::prelude::*;
 /// In em, until the table has been measured.
 const USUAL_WIDTH: f64 = 40.0;
 /// In characters. A longer name would wrap, and the title has it in full.
-const LONGEST_NAME: usize = 12;
+const LONGEST_NAME: usize = 13;
+const EPOCH_HUES: i32 = 3;
 
 #[derive(Properties, PartialEq)]
 pub struct LogTableProps {
@@ -52,11 +53,7 @@ pub fn LogTable(LogTableProps { log, committed, shows_epochs }: &LogTableProps) 
                             data-observer={flag(!copy.is_voter)}
                             data-node={(copy.process.kind == Kind::Broker).then(|| copy.process.name.clone())}>
                             { holder(copy) }
-                            for (column, span) in columns() {
-                                <div key={key(span)} role="cell">
-                                    { cell(copy, column, *shows_epochs).unwrap_or_default() }
-                                </div>
-                            }
+                            { cells(copy, &window.columns, &log.spans, *shows_epochs) }
                         </div>
                     }
                 </div>
@@ -104,7 +101,7 @@ fn named(decision: &Decision) -> Html {
 /// It keeps the end of a name, where a partition's number is.
 fn shortened(name: &str) -> String {
     let letters: Vec<char> = name.chars().collect();
-    if letters.len() <= LONGEST_NAME + 1 {
+    if letters.len() <= LONGEST_NAME {
         return name.into();
     }
     let (start, end) = (&letters[..LONGEST_NAME / 2], &letters[letters.len() - 3..]);
@@ -120,11 +117,12 @@ fn holder(copy: &LogCopy) -> Html {
     let process = &copy.process;
     let state = match copy.is_voter {
         _ if is_still(process) => format::life(process.life),
+        _ if copy.is_cut_off => t!("cut off"),
         true => t!("voter"),
         false => t!("observer"),
     };
     html! {
-        <div key="holder" role="rowheader">
+        <div role="rowheader">
             <Inspect selection={selection_of(process)} title={process_name(process)}
                 label={t!("{0}, log ends at offset {1}", inspect_label(process), copy.end)}>
                 if process.kind == Kind::Controller {
@@ -134,13 +132,35 @@ fn holder(copy: &LogCopy) -> Html {
                     { process_name(process) }
                 }
             </Inspect>
-            <span class="view-note">{ state }</span>
+            <span class="view-note" data-cut={flag(copy.is_cut_off && !is_still(process))}>{ state }</span>
         </div>
     }
 }
 
-fn cell(copy: &LogCopy, column: Column, shows_epoch: bool) -> Option<Html> {
-    let Held { records, epoch, fate } = copy.held[column.span()?]?;
+/// An epoch is named only where it begins.
+fn cells(copy: &LogCopy, columns: &[Column], spans: &[Span], shows_epochs: bool) -> Html {
+    let held = |column: &Column| copy.held[column.span()?];
+    let is_out_of_sight = columns.iter().all(|it| held(it).is_none());
+    let mut named_epoch = None;
+    let cell = |(index, column): (usize, &Column)| {
+        let content = held(column).map(|held| {
+            let begins_epoch = matches!(column, Column::Decision(_))
+                && std::mem::replace(&mut named_epoch, held.epoch) != held.epoch;
+            records(held, *column, shows_epochs && begins_epoch)
+        });
+        html! {
+            <div key={key(column.span().map(|it| &spans[it]))} role="cell">
+                { content.unwrap_or_default() }
+                if is_out_of_sight && index == 0 {
+                    <span class="quorum-log-behind">{ "‹ " }{ t!("ends at {0}", copy.end) }</span>
+                }
+            </div>
+        }
+    };
+    columns.iter().enumerate().map(cell).collect()
+}
+
+fn records(Held { records, epoch, fate }: Held, column: Column, shows_epoch: bool) -> Html {
     let words = match column {
         Column::Decision(_) => epoch.filter(|_| shows_epoch).map(|it| t!("epoch {0}", it)),
         Column::Counted(_) => Some(format!("× {records}")),
@@ -151,14 +171,14 @@ fn cell(copy: &LogCopy, column: Column, shows_epoch: bool) -> Option<Html> {
         Fate::Uncommitted => t!("not committed"),
         Fate::Diverged | Fate::Lost => t!("not in the leader's log"),
     };
-    Some(html! {
+    html! {
         <span class="quorum-log-records" data-fate={fate_name(fate)}
             data-no-ops={flag(!matches!(column, Column::Decision(_)))}
-            data-epoch={epoch.map(|it| if it % 2 == 0 { "even" } else { "odd" })}>
+            data-hue={epoch.map(|it| (it % EPOCH_HUES).to_string())}>
             { words.unwrap_or_default() }
             <span class="unseen">{ " " }{ state }</span>
         </span>
-    })
+    }
 }
 
 fn fate_name(fate: Fate) -> &'static str {

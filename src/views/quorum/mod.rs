@@ -8,14 +8,15 @@ mod election;
 mod metadata_log;
 mod ring;
 mod status;
+mod tally;
 mod voter;
 mod wires;
 
 use super::ViewProps;
 use super::parts::{ViewFrame, flag};
 use crate::hooks::use_selector;
-use crate::store::views::quorum::timeout_to_explain;
-use election::Tallies;
+use crate::store::views::quorum::{Seating, timeout_to_explain};
+use election::{Between, Tallies};
 use highwater_script::syntax::{Detail, View};
 use metadata_log::LogTable;
 use ring::Ring;
@@ -32,13 +33,18 @@ pub fn QuorumView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
     let shows_epochs = stage.details.shows(Detail::Epochs, true);
     html! {
         <ViewFrame view={View::Quorum} label={t!("Quorum")} {of_compared_run}>
-            <div class="quorum-grid" data-log={flag(shows_log)}>
+            <div class="quorum-grid" data-log={flag(shows_log)}
+                data-crowd={flag(Seating::is_crowd(consensus.voters.len()))}>
                 <Status stage={stage.clone()} />
                 <Ring stage={stage.clone()} {shows_epochs} />
                 <p class="quorum-explanation">
                     { timeout_to_explain(consensus).map(explain_timeout).unwrap_or_default() }
                 </p>
-                <Tallies election={consensus.election.clone()} {shows_epochs} />
+                if let Some(election) = &consensus.election {
+                    <Tallies election={election.clone()} {shows_epochs} />
+                } else {
+                    <Between support={consensus.support.clone()} majority={consensus.majority} />
+                }
                 if shows_log {
                     <LogTable log={consensus.log.clone()} committed={stage.quorum.committed} {shows_epochs} />
                 }

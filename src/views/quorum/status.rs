@@ -25,11 +25,7 @@ pub fn Status(StatusProps { stage }: &StatusProps) -> Html {
         Some(id) => (Tone::Good, t!("Controller {id} is active")),
         None => (Tone::Bad, t!("No active controller")),
     };
-    let (up, size) = (consensus.up, consensus.size);
-    let count = match stage.quorum.dynamic {
-        true => t!("{up} of {size} up · dynamic quorum"),
-        false => t!("{up} of {size} up · static quorum"),
-    };
+    let kind = if stage.quorum.dynamic { t!("dynamic quorum") } else { t!("static quorum") };
     // No record passes through a controller, so clients are drawn only for an author who asks.
     let is_asked_for = |(client, _): &&(Process, u64)| {
         let detail =
@@ -42,7 +38,7 @@ pub fn Status(StatusProps { stage }: &StatusProps) -> Html {
                 { askable(Subject::Quorum, html! { <b class="quorum-headline" data-tone={tone.name()}>{ headline }</b> }) }
                 <Inspect selection={Selection::Quorum} class="quorum-count"
                     label={t!("Inspect the controllers")}>
-                    { count }
+                    { kind }
                 </Inspect>
             </div>
             <div class="view-tags">

@@ -48,6 +48,7 @@ pub fn VoterSeat(VoterSeatProps { voter, seat, shows_epoch }: &VoterSeatProps) -
                     { voter.id }
                 </Inspect>
                 if *shows_epoch { <span title={t!("Quorum epoch")}>{ t!("epoch {0}", voter.epoch) }</span> }
+                if voter.is_broker { <small>{ t!("+ broker") }</small> }
             </div>
             <div class="quorum-voter-caption" data-side={side_name(seat.caption)}>
                 if !is_still(process) { { askable(why, html! { <b>{ role }</b> }) } }
@@ -56,7 +57,7 @@ pub fn VoterSeat(VoterSeatProps { voter, seat, shows_epoch }: &VoterSeatProps) -
                     <span class="quorum-voter-timeout" title={countdown.config}
                         data-running-out={flag(timeout.is_running_out(countdown))}>
                         <span>{ timeout_name(*timeout) }{ " " }</span>
-                        { format::seconds(countdown.left_ms) }
+                        <span>{ format::seconds(countdown.left_ms) }</span>
                     </span>
                 }
                 if access.can_kill { <PowerButton process={process.clone()} /> }
@@ -110,7 +111,7 @@ fn timeout_name(timeout: Timeout) -> String {
 pub fn explain_timeout((timeout, countdown): &(Timeout, Countdown)) -> Html {
     let effect = match timeout {
         Timeout::Fetch => t!("A follower that cannot fetch asks for pre-votes."),
-        Timeout::Election => t!("With no leader, each tries after a random wait."),
+        Timeout::Election => t!("A voter with no leader asks after a random wait."),
         Timeout::CheckQuorum => t!("A leader that no majority fetches from resigns."),
     };
     html! {

@@ -4,7 +4,7 @@ use super::answer;
 use super::voter::side_name;
 use crate::format;
 use crate::hooks::{use_language, use_selector, use_style};
-use crate::store::views::quorum::{Point, Seating, Side};
+use crate::store::views::quorum::{Point, Seating, Side, exchanges_to_draw};
 use crate::store::views::{Motion, is_network_slow};
 use crate::views::parts::flag;
 use crate::widgets::Icon;
@@ -32,7 +32,7 @@ pub fn Wires(WiresProps { stage, seating }: &WiresProps) -> Html {
     let is_paused = use_selector(|store| store.motion() == Motion::Paused);
     let Some(consensus) = &stage.quorum.consensus else { return Html::default() };
     let seated: Vec<_> = consensus.voters.iter().zip(&seating.seats).collect();
-    let mut wires = Vec::new();
+    let (exchanges, mut wires) = (exchanges_to_draw(consensus), Vec::new());
     for (index, (a, a_seat)) in seated.iter().enumerate() {
         for (b, b_seat) in &seated[index + 1..] {
             let joins =
@@ -41,7 +41,7 @@ pub fn Wires(WiresProps { stage, seating }: &WiresProps) -> Html {
             wires.push(Wire {
                 voters: [a, b],
                 ends: [end(a_seat.centre, b_seat.centre), end(b_seat.centre, a_seat.centre)],
-                exchanges: consensus.exchanges.iter().filter(joins).copied().collect(),
+                exchanges: exchanges.iter().filter(joins).copied().collect(),
                 fault: stage.fault_between(&a.process.name, &b.process.name),
             });
         }
@@ -125,9 +125,11 @@ impl Wire<'_> {
     fn draw_message(&self, message: &Message) -> Option<Html> {
         let is_end = |id| self.voters.iter().any(|voter| voter.id == id);
         let (from, to) = self.ends_from(message.from);
-        let at =
-            from.towards(to, from.distance_to(to) * f64::from(message.per_mille) / 1000.0, 0.0);
-        (is_end(message.from) && is_end(message.to)).then(|| {
+        // It stays clear of the arrowheads.
+        let way =
+            (from.distance_to(to) - 2.0 * HEAD_LENGTH) * f64::from(message.per_mille) / 1000.0;
+        let at = from.towards(to, HEAD_LENGTH + way, 0.0);
+        (is_end(message.from) && is_end(message.to) && !self.exchanges.is_empty()).then(|| {
             html! {
                 <circle class="quorum-wires-message" data-records={flag(message.has_records)}
                     r={if message.is_routine { "0.25" } else { "0.36" }}

@@ -2,11 +2,13 @@
 
 use highwater_script::view::quorum::{LogCopy, MetadataLog};
 
-const DECISION_WIDTH: f64 = 5.8;
+const DECISION_WIDTH: f64 = 5.4;
 const COUNTED_WIDTH: f64 = 4.2;
 const FOLDED_WIDTH: f64 = 1.3;
 /// From this width on, each row has room to say whether its node votes.
 const WIDE: f64 = 33.0;
+/// Observers get the rows that the voters leave, and one in any case.
+const ROWS: usize = 6;
 const MOST_OBSERVERS: usize = 3;
 
 /// A span of the log, by its index.
@@ -69,7 +71,10 @@ impl LogWindow<'_> {
             after.push(Column::Spare);
         }
         let room = width - head - after.iter().map(|it| it.width()).sum::<f64>();
-        let before = last_that_fit((0..committed).map(column), room);
+        let mut before = last_that_fit((0..committed).map(column), room);
+        if let Some(Column::Folded(_)) = before.first() {
+            before.remove(0);
+        }
         let copies = rows(log);
         LogWindow {
             is_wide,
@@ -99,6 +104,7 @@ fn rows(log: &MetadataLog) -> Vec<&LogCopy> {
     let end = log.copies.iter().map(|copy| copy.end).max().unwrap_or(0);
     let mut observers: Vec<&LogCopy> = log.copies.iter().filter(|copy| !copy.is_voter).collect();
     observers.sort_by_key(|copy| end - copy.end <= USUAL_LAG);
-    observers.truncate(MOST_OBSERVERS);
+    let voters = log.copies.len() - observers.len();
+    observers.truncate(ROWS.saturating_sub(voters).clamp(1, MOST_OBSERVERS));
     log.copies.iter().filter(|copy| copy.is_voter || observers.contains(copy)).collect()
 }

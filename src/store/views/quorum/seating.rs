@@ -47,8 +47,8 @@ impl Seating {
         match voters {
             0..=2 => 12.0,
             3 => 18.0,
-            4..=MOST_IN_A_RING => 23.5,
-            _ => voters.div_ceil(2) as f64 * (SMALL_DIAL + 1.2),
+            4..=MOST_IN_A_RING => 25.0,
+            _ => voters.div_ceil(2) as f64 * (SMALL_DIAL + 1.6),
         }
     }
 
@@ -71,6 +71,11 @@ impl Seating {
             _ => seating.in_two_columns(voters),
         };
         seating
+    }
+
+    /// Whether so many need more than a column of the view.
+    pub fn is_crowd(voters: usize) -> bool {
+        voters > MOST_IN_A_RING
     }
 
     /// Whether there is room for words on the lines, and for each timer's name.
@@ -135,7 +140,8 @@ impl Seating {
 
     /// Down the left and up the right of an oval.
     fn in_two_columns(&self, voters: usize) -> Vec<Seat> {
-        let reach = (self.width - self.dial) / 2.0 - self.caption_width;
+        let reach =
+            ((self.width - self.dial) / 2.0 - self.caption_width - 0.3).min(self.height * 0.7);
         let on_the_left = voters.div_ceil(2);
         let seat = |index: usize| {
             let (place, count, turn, caption) = match index.checked_sub(on_the_left) {
@@ -143,8 +149,10 @@ impl Seating {
                 Some(place) => (place, voters - on_the_left, -1.0, Side::Right),
             };
             let along = (2 * place + 1) as f64 / count as f64 - 1.0;
-            let out = (reach * (1.0 - along * along).sqrt()).max(self.dial * 0.6);
-            self.seat(-turn * out, turn * along * self.height / 2.0, caption)
+            let (sin, cos) = (along * PI / 2.0).sin_cos();
+            // Half way between even steps and even angles, so that captions and lines both fit.
+            let down = (along + sin) / 2.0 * (self.height - self.dial / 2.0) / 2.0;
+            self.seat(-turn * (reach * cos).max(self.dial * 0.6), turn * down, caption)
         };
         (0..voters).map(seat).collect()
     }

@@ -83,7 +83,7 @@ fn decision(records: &[Caused]) -> Option<Decision> {
         }
         MetadataRecord::Config { resource, .. } => (resource_name(resource), t!("config")),
         MetadataRecord::ClearElr(_) => ("ELR".into(), t!("cleared")),
-        MetadataRecord::ProducerIds { broker: id, .. } => (broker(id), t!("producer ids")),
+        MetadataRecord::ProducerIds { broker: id, .. } => (broker(id), t!("id block")),
     };
     Some(Decision { subject, change, record: dump(record), cause: *cause })
 }

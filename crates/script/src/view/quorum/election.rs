@@ -1,13 +1,16 @@
 //! The latest election: who asked for votes, and what each voter said.
 
 use highwater_engine::audit::Round;
-use highwater_engine::raft::{Refusal, Role};
+use highwater_engine::raft::{Refusal, Role, VoterSet};
 use highwater_engine::sim::World;
 use highwater_engine::types::{Epoch, Millis, NodeId};
 
 use super::traffic::can_answer;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// An election is over in milliseconds, so its result stays on show for this long.
+const ON_SHOW_MS: Millis = 15_000;
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Election {
     /// Pre-votes that led to a vote come before it.
     pub tallies: Vec<Tally>,
@@ -83,14 +86,26 @@ impl Tally {
     }
 }
 
-pub(super) fn election(world: &World) -> Election {
-    let tallies: Vec<_> = latest_rounds(world).into_iter().map(|it| tally(world, it)).collect();
-    let votes = || tallies.iter().filter(|it| !it.pre_vote);
-    Election {
-        is_split: votes().count() > 1 && !votes().any(Tally::may_win),
-        age_ms: tallies.iter().map(|it| it.age_ms).min().flatten(),
-        tallies,
+/// The latest election, for as long as it explains who is in charge, or why nobody is.
+pub(super) fn election(world: &World) -> Option<Election> {
+    let rounds = latest_rounds(world);
+    if rounds.iter().any(|it| !it.pre_vote && it.is_won() && is_history(world, it)) {
+        return None;
     }
+    let tallies: Vec<_> = rounds.into_iter().map(|it| tally(world, it)).collect();
+    let votes = || tallies.iter().filter(|it| !it.pre_vote);
+    let is_split = votes().count() > 1 && !votes().any(Tally::may_win);
+    let age_ms = tallies.iter().map(|it| it.age_ms).min()?;
+    (age_ms < Some(ON_SHOW_MS)).then_some(Election { tallies, is_split, age_ms })
+}
+
+/// Whether a won round was part of the cluster's start, or its winner or its voters are gone.
+fn is_history(world: &World, won: &Round) -> bool {
+    let Some(winner) = world.node(won.candidate) else { return true };
+    let leads = !winner.paused && winner.server().is_some_and(|it| it.raft.leader().is_some());
+    let was_first = winner.disk.raft.log.entry_at(0).is_some_and(|it| it.epoch == won.epoch);
+    let ids = |voters: &VoterSet| Vec::from_iter(voters.iter().map(|voter| voter.id));
+    !leads || was_first || ids(&won.voters) != ids(world.auditor().voters())
 }
 
 /// The rounds since the latest leader was elected or, if there are none, those that elected it.

@@ -38,6 +38,8 @@ pub struct Span {
 pub struct LogCopy {
     pub process: Process,
     pub is_voter: bool,
+    /// It cannot reach the active controller.
+    pub is_cut_off: bool,
     pub end: Offset,
     /// What it has of each span.
     pub held: Vec<Option<Held>>,
@@ -63,12 +65,14 @@ pub(super) fn metadata_log(session: &Session) -> MetadataLog {
         return MetadataLog::default();
     };
     let spans = spans(world, &latest.log, &nodes);
+    let active = session.active_controller().and_then(|id| world.node(id));
     let copy = |host: &&Host| {
         let kind = if is_controller(host) { Kind::Controller } else { Kind::Broker };
         let log = &host.disk.raft.log;
         LogCopy {
             process: process(world, host, kind),
             is_voter: is_voter(world, host),
+            is_cut_off: active.is_some_and(|it| world.network().is_cut(host.id, it.id)),
             end: log.end_offset(),
             held: spans.iter().map(|span| held(world, log, &latest.log, &span.offsets)).collect(),
         }

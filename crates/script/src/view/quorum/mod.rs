@@ -3,12 +3,14 @@
 mod decision;
 mod election;
 mod metadata_log;
+mod support;
 mod traffic;
 
 pub use decision::Decision;
 pub use election::{Answer, Election, Outcome, Tally};
 pub use highwater_engine::raft::Refusal;
 pub use metadata_log::{Held, LogCopy, MetadataLog, Span};
+pub use support::Support;
 pub use traffic::{Call, Exchange, Message, election_hop};
 
 use highwater_engine::raft::{RaftTimer, Role};
@@ -23,14 +25,12 @@ use crate::syntax::View;
 /// What the Quorum view draws.
 #[derive(Clone, Default, PartialEq)]
 pub struct Consensus {
-    /// How many voters there are, how many of them decide, and how many are running.
-    pub size: usize,
     pub majority: usize,
-    pub up: usize,
     pub voters: Vec<Voter>,
     /// The controllers that have no vote.
     pub observers: Vec<Process>,
-    pub election: Election,
+    pub election: Option<Election>,
+    pub support: Support,
     pub exchanges: Vec<Exchange>,
     pub messages: Vec<Message>,
     pub log: MetadataLog,
@@ -142,13 +142,10 @@ fn consensus(session: &Session, controllers: &[Controller]) -> Consensus {
         }
     }
     let election = election::election(world);
-    let committed_voters = world.auditor().voters();
-    let is_up = |host: &Host| host.server().is_some() && !host.paused;
     Consensus {
-        size: committed_voters.len(),
-        majority: committed_voters.majority(),
-        up: world.hosts().filter(|host| is_voter(world, host) && is_up(host)).count(),
-        exchanges: traffic::exchanges(world, &voters, &election),
+        majority: world.auditor().voters().majority(),
+        exchanges: traffic::exchanges(world, &voters, election.as_ref()),
+        support: support::support(world),
         messages: traffic::messages(world),
         log: metadata_log::metadata_log(session),
         clients: hosts(session).filter_map(|host| client(world, host)).collect(),

@@ -45,10 +45,14 @@ pub struct Message {
 }
 
 /// At most one for each asker and peer.
-pub(super) fn exchanges(world: &World, voters: &[Voter], election: &Election) -> Vec<Exchange> {
+pub(super) fn exchanges(
+    world: &World,
+    voters: &[Voter],
+    election: Option<&Election>,
+) -> Vec<Exchange> {
     let mut exchanges = Vec::new();
     for asker in voters {
-        let round = election.tallies.iter().rfind(|it| it.candidate == asker.id);
+        let round = election.and_then(|it| it.tallies.iter().rfind(|it| it.candidate == asker.id));
         for peer in voters.iter().filter(|peer| peer.id != asker.id) {
             let call = round.and_then(|round| vote_call(round, peer.id));
             let call = call.or_else(|| other_call(world, asker.id, peer.id));

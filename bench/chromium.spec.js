@@ -1,12 +1,11 @@
 // Prints the benchmark's figures from Chromium. It asserts no target: timings vary by machine.
 import { readFileSync } from "node:fs";
 import { test } from "../tests/browser/playground.js";
-import { cpuSeconds, frameTimes, megabytes, openAt, percentile, watchMemory } from "./measure.js";
+import { TRACED_MS, cpuSeconds, frameTimes, megabytes, openAt, percentile, watchMemory } from "./measure.js";
 
 const scene = readFileSync(new URL("scene.hw", import.meta.url), "utf8");
 const HOUR = 3600;
 const RUNS = 3;
-const TRACED_MS = 20_000;
 
 test("speed", async ({ playground, page }) => {
   await openAt(playground, "cluster", 0);

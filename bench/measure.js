@@ -1,6 +1,8 @@
 // How the benchmarks read Chromium's clocks and heaps.
 import { expect, linkTo } from "../tests/browser/playground.js";
 
+export const TRACED_MS = 20_000;
+
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
 
 /** The seconds of CPU time that the page's main thread spends on `work`. */
@@ -63,4 +65,19 @@ export async function frameTimes(page, browser, work) {
     longestTask = Math.max(longestTask, tdur / 1000);
   }
   return { frames, longestTask };
+}
+
+/** Plays a paused run, and words its pace and its frame time. */
+export async function playAtNormalSpeed(playground, page, browser) {
+  const now = async () => [await simulatedMs(playground), performance.now()];
+  await playground.setSpeed("1×");
+  await playground.click("Play");
+  let pace;
+  const times = await frameTimes(page, browser, async () => {
+    const before = await now();
+    await page.waitForTimeout(TRACED_MS);
+    const after = await now();
+    pace = (after[0] - before[0]) / (after[1] - before[1]);
+  });
+  return `${pace.toFixed(2)}× real time, ${percentile(times.frames, 0.95).toFixed(1)} ms at the 95th percentile of ${times.frames.length} frames`;
 }

@@ -1,36 +1,18 @@
 // Prints what large clusters cost. It asserts no target.
 import { test } from "../tests/browser/playground.js";
 import { largeScene } from "./large-scene.js";
-import { cpuSeconds, frameTimes, megabytes, openAt, percentile, simulatedMs, watchMemory } from "./measure.js";
+import { TRACED_MS, cpuSeconds, frameTimes, megabytes, openAt, playAtNormalSpeed, watchMemory } from "./measure.js";
 
-const TRACED_MS = 20_000;
 const SETTLED_MS = 20_000;
 const AGED_MINUTES = 10;
 const COMPARED = "wait 30s\n";
 
-async function playAtNormalSpeed(playground, page, browser) {
-  const now = async () => [await simulatedMs(playground), performance.now()];
-  await playground.setSpeed("1×");
-  await playground.click("Play");
-  let pace;
-  const times = await frameTimes(page, browser, async () => {
-    const before = await now();
-    await page.waitForTimeout(TRACED_MS);
-    const after = await now();
-    pace = (after[0] - before[0]) / (after[1] - before[1]);
-  });
-  return `${pace.toFixed(2)}× real time, ${percentile(times.frames, 0.95).toFixed(1)} ms at the 95th percentile of ${times.frames.length} frames`;
-}
-
-test("the large scene", async ({ playground, page, browser }) => {
-  await openAt(playground, largeScene(), SETTLED_MS);
-  console.log(`Large scene: ${await playAtNormalSpeed(playground, page, browser)} (target: 1×, under 16)`);
-});
-
 test("the large scene's memory", async ({ playground, page }) => {
   await watchMemory(page);
   await openAt(playground, largeScene(), AGED_MINUTES * 60_000);
-  console.log(`  and ${(await megabytes(page)).toFixed(0)} MB after ${AGED_MINUTES} minutes (target: under 300)`);
+  console.log(
+    `Large scene: ${(await megabytes(page)).toFixed(0)} MB after ${AGED_MINUTES} minutes (target: under 300)`,
+  );
 });
 
 test("the huge scene", async ({ playground, page, browser }) => {

@@ -18,6 +18,23 @@ pub fn clock_in_millis(ms: u64) -> String {
     format!("{}.{:03}", clock_in_seconds(ms), ms % 1000)
 }
 
+/// Reads `1:05.4` or `65.4`.
+pub fn read_clock(text: &str) -> Option<u64> {
+    let (minutes, seconds) = text.trim().split_once(':').unwrap_or(("0", text.trim()));
+    let seconds = std::time::Duration::try_from_secs_f64(seconds.parse().ok()?).ok()?;
+    let millis = u32::try_from((seconds.as_micros() + 500) / 1000).ok()?;
+    Some(u64::from(minutes.parse::<u32>().ok()?) * 60_000 + u64::from(millis))
+}
+
+/// `4×`, from percent of real time.
+pub fn speed_name(speed: Option<u32>) -> String {
+    match speed {
+        None => t!("Auto"),
+        Some(..100) => "¼×".into(),
+        Some(percent) => format!("{}×", percent / 100),
+    }
+}
+
 /// `8.9 s`
 pub fn seconds(ms: u64) -> String {
     t!("{}.{} s", ms / 1000, ms / 100 % 10)
@@ -82,5 +99,11 @@ mod tests {
     fn times_are_cut_to_tenths() {
         assert_eq!(clock(3_605_499), "60:05.4");
         assert_eq!(seconds(8_990), "8.9 s");
+    }
+
+    #[test]
+    fn a_moment_is_read_with_or_without_its_minutes() {
+        assert_eq!(["1:05.4", " 65.4 "].map(read_clock), [Some(65_400); 2]);
+        assert_eq!(["", "soon", "-1", "1:NaN", "1e99", "1:2:3"].map(read_clock), [None; 6]);
     }
 }

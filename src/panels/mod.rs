@@ -4,6 +4,7 @@ pub mod charts;
 pub mod compare;
 pub mod console;
 pub mod embed;
+pub mod film;
 pub mod forms;
 pub mod import;
 pub mod inspector;

@@ -4,6 +4,7 @@ use crate::course::Contents;
 use crate::hooks::{use_options, use_selector, use_store};
 use crate::panels::compare::{CompareDialog, PausesDialog};
 use crate::panels::embed::EmbedDialog;
+use crate::panels::film::FilmDialog;
 use crate::panels::forms::FormDialog;
 use crate::panels::import::{ExportDialog, ImportDialog, ImportDropTarget};
 use crate::panels::report::ReportDialog;
@@ -34,6 +35,7 @@ pub fn Dialogs() -> Html {
         Dialog::Export => html! { <ExportDialog {onclose} /> },
         Dialog::Share => html! { <ShareDialog {onclose} /> },
         Dialog::Embed => html! { <EmbedDialog {onclose} /> },
+        Dialog::Film => html! { <FilmDialog {onclose} /> },
         Dialog::Talk => html! { <TalkDialog {onclose} /> },
         Dialog::Compare => html! { <CompareDialog {onclose} /> },
         Dialog::Sweep => html! { <SweepDialog {onclose} /> },

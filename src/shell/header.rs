@@ -2,10 +2,10 @@
 
 use super::visit::switch_language;
 use crate::assets;
-use crate::hooks::{use_language, use_selector, use_store};
+use crate::hooks::{use_language, use_store};
 use crate::panels::inspector::ClusterActions;
 use crate::store::talk::TalkAction;
-use crate::store::{Action, Dialog, Drawer, Theme};
+use crate::store::{Action, Dialog, Drawer, Store, Theme};
 use crate::widgets::{Button, Icon, Look, Menu, MenuItem};
 use highwater_script::language::Language;
 use yew::prelude::*;
@@ -38,7 +38,9 @@ pub fn Header() -> Html {
                 <MenuItem name={t!("Link or file")} onclick={open(Dialog::Share)}
                     detail={t!("The whole run, at the moment in view")} />
                 <MenuItem name={t!("Embed")} onclick={open(Dialog::Embed)}
-                    detail={t!("A playground for your docs, or a picture")} />
+                    detail={t!("A playground for your docs")} />
+                <MenuItem name={t!("Picture or video")} onclick={open(Dialog::Film)}
+                    detail={t!("SVG, PNG, video or GIF, for slides and READMEs")} />
                 <MenuItem name={t!("Talk")} onclick={open(Dialog::Talk)}
                     detail={t!("Add captions and notes to this run")} />
             </Menu>
@@ -51,13 +53,12 @@ pub fn Header() -> Html {
 #[component]
 fn MoreMenu() -> Html {
     let (store, language) = (use_store(), use_language());
-    let theme = use_selector(|store| store.ui.theme);
     let open = |dialog| store.callback(Action::SetDialog(Some(dialog)));
     let pull_out = |tab| store.callback(Action::SetDrawer(Some(tab)));
     let switch_theme = {
         let store = store.clone();
         move |_| {
-            let is_dark = theme.map_or_else(system_is_dark, |theme| theme == Theme::Dark);
+            let is_dark = store.read(theme_in_force) == Theme::Dark;
             store.dispatch(Action::SetTheme(if is_dark { Theme::Light } else { Theme::Dark }));
         }
     };
@@ -98,7 +99,9 @@ fn MoreMenu() -> Html {
     }
 }
 
-fn system_is_dark() -> bool {
+/// The user's choice, or else the system's.
+pub fn theme_in_force(store: &Store) -> Theme {
     let query = gloo::utils::window().match_media("(prefers-color-scheme: dark)");
-    query.ok().flatten().is_some_and(|query| query.matches())
+    let is_dark = query.ok().flatten().is_some_and(|query| query.matches());
+    store.ui.theme.unwrap_or(if is_dark { Theme::Dark } else { Theme::Light })
 }

@@ -23,6 +23,7 @@ mod visit;
 pub use app::{App, AppProps};
 pub use counters::Counters;
 pub use dialogs::DialogProps;
+pub use header::theme_in_force;
 pub use input::comes_from;
 pub use setting::Setting;
 pub use toolbar::{AcksSetting, ElrSetting, Toolbar};

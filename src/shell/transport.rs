@@ -92,11 +92,7 @@ fn SpeedMenu() -> Html {
     let store = use_store();
     let chosen = use_selector(|store| store.run.player.pacing.fixed);
     let shows_routine = use_selector(|store| store.ui.shows_routine_traffic);
-    let name = |speed: Option<u32>| match speed {
-        None => t!("Auto"),
-        Some(..100) => "¼×".into(),
-        Some(percent) => format!("{}×", percent / 100),
-    };
+    let name = format::speed_name;
     html! {
         <Menu class="transport-speed" label={t!("Speed: {0}", name(chosen))}
             face={html! { <>{ name(chosen) }{ Icon::DOWN.draw() }</> }}>

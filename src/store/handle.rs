@@ -75,6 +75,11 @@ impl StoreHandle {
         if self.write(|store| store.frame(elapsed_us)) {
             notify(&self.0.on_change);
         }
+        self.repaint();
+    }
+
+    /// A frame in which the run does nothing.
+    pub fn repaint(&self) {
         notify(&self.0.on_frame);
     }
 

@@ -25,6 +25,11 @@ pub struct Pacing {
 }
 
 impl Pacing {
+    /// The highest speed that a run plays at, with this one chosen.
+    pub fn fastest(fixed: Option<u32>) -> u32 {
+        fixed.unwrap_or(HURRY)
+    }
+
     pub fn linger(&mut self, now: u64) {
         self.linger_until = now + LINGER_MS;
     }

@@ -114,6 +114,7 @@ pub enum Dialog {
     Export,
     Share,
     Embed,
+    Film,
     Talk,
     Compare,
     Sweep,

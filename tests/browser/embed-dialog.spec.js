@@ -1,6 +1,4 @@
-// The Embed dialog: its snippets on someone else's site, and its pictures.
-import { readFileSync } from "node:fs";
-import { pathToFileURL } from "node:url";
+// The Embed dialog: its snippets on someone else's site.
 import { expect, test } from "./host.js";
 
 const MARKUP = "</kafka-playground><b>bold</b> &amp; <img src=x>";
@@ -52,25 +50,6 @@ test("the choices reach the preview, and an iframe is as tall as they need", asy
   const inside = page.frameLocator("iframe");
   await expect(inside.getByRole("region", { name: "What happened" })).toBeVisible();
   expect(await inside.locator("html").evaluate((html) => html.scrollHeight - innerHeight)).toBe(0);
-});
-
-test("the stage is saved as a picture, with its caption as text", async ({ playground: it, page }, info) => {
-  const save = async (button) => {
-    const [download] = await Promise.all([page.waitForEvent("download"), it.click(button)]);
-    const path = info.outputPath(download.suggestedFilename());
-    await download.saveAs(path);
-    return path;
-  };
-  await it.openAtEnd(SCRIPT);
-  await it.click("Share", "Embed");
-  const [svg, png] = [await save("Save SVG"), await save("Save PNG")];
-  expect(readFileSync(png).subarray(1, 4).toString()).toBe("PNG");
-
-  await page.goto(pathToFileURL(svg).href);
-  const text = await page.evaluate(() => document.documentElement.textContent);
-  expect(text).toContain("Broker 1");
-  expect(text).toContain(MARKUP);
-  expect(await page.evaluate(() => document.querySelectorAll("img, script, parsererror").length)).toBe(0);
 });
 
 test("speaker notes are embedded only when they are ticked", async ({ playground: it, page }) => {

@@ -4,6 +4,7 @@ mod console;
 mod course;
 mod demo;
 mod figure;
+mod film;
 mod framing;
 mod link;
 mod logs;

@@ -38,8 +38,10 @@ const COPIED: [(&str, &str); 8] = [
 
 /// These may meet in one page, where they must share the one wasm instance.
 const SHARING_ENTRIES: &str = "www/highwater.js www/engine.js www/engine-node.js www/frame.js";
-/// Each of these is one file, which imports nothing.
+/// Each of these is one file, which needs no other to start.
 const WHOLE_ENTRIES: &str = "www/page.js www/import-worker.js www/offline-page.js";
+/// The encoders of videos and GIFs, which the other entries fetch only when one is saved.
+const CAMERA: &str = "camera.js";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Build {
@@ -116,6 +118,8 @@ fn bundle() -> Result<()> {
     ))?;
     let scripts =
         format!("--bundle --format=esm --loader:.css=text --external:node:* --outdir={DIST}");
+    esbuild(&format!("www/{CAMERA} {scripts}"))?;
+    let scripts = format!("{scripts} --external:*/{CAMERA}");
     esbuild(&format!("{SHARING_ENTRIES} {scripts} --splitting"))?;
     esbuild(&format!("{WHOLE_ENTRIES} {scripts}"))
 }

@@ -1,7 +1,6 @@
-//! The run for someone else's page: as an element, as an iframe, and as a picture.
+//! The run for someone else's page: as an element, and as an iframe.
 
 mod choices;
-mod picture;
 
 use crate::assets;
 use crate::hooks::{use_size, use_store};
@@ -9,7 +8,6 @@ use crate::shell::DialogProps;
 use crate::store::embedding::Embedding;
 use crate::widgets::{CopyField, Modal, SharedScript};
 use choices::{AttributeChoices, OpeningChoices};
-use picture::SavePicture;
 use yew::prelude::*;
 use yew::virtual_dom::VTag;
 
@@ -39,7 +37,6 @@ pub fn EmbedDialog(DialogProps { onclose }: &DialogProps) -> Html {
                         text={embedding.as_iframe(&site, height)} />
                 </section>
                 <SharedScript title={t!("The script that both hold")} script={embedding.script()} />
-                <SavePicture />
                 <p class="note">
                     <a href={assets::locate("docs/embedding.html")} hreflang="en" target="_blank">
                         { t!("Guides for mdBook, MkDocs and Docusaurus") }

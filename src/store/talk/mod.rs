@@ -4,6 +4,7 @@
 //! the rest of the script from the stage. The talk keeps its own copy, and returns to that.
 
 mod editor;
+pub mod film;
 mod narration;
 mod script;
 mod stepping;

@@ -9,6 +9,10 @@ use std::collections::BTreeMap;
 const READING_US: u64 = 1_500_000;
 const READING_US_PER_LETTER: u64 = 45_000;
 
+pub(super) fn reading_us(letters: usize) -> u64 {
+    READING_US + READING_US_PER_LETTER * letters as u64
+}
+
 pub(super) struct Talk {
     pub script: String,
     /// Never empty.
@@ -246,7 +250,7 @@ impl Talk {
             }
             (None, step) => step.map_or(0, |step| step.text.chars().count()),
         };
-        self.reading_left_us = READING_US + READING_US_PER_LETTER * letters as u64;
+        self.reading_left_us = reading_us(letters);
     }
 
     /// Puts the step's question, unless it has none or has put it. Returns whether it did.

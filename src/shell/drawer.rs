@@ -6,7 +6,6 @@ use crate::panels::console::Console;
 use crate::panels::requests::Requests;
 use crate::panels::script::ScriptEditor;
 use crate::store::{Action, Drawer};
-use crate::views::logs::Network;
 use crate::widgets::{Choice, Icon, IconButton, Segmented};
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
@@ -28,7 +27,6 @@ pub fn DrawerPanel(&DrawerPanelProps { tab }: &DrawerPanelProps) -> Html {
         (Drawer::Script, t!("Script")),
         (Drawer::Charts, t!("Charts")),
         (Drawer::Requests, t!("Requests")),
-        (Drawer::Network, t!("Network")),
     ];
     let choice = |(which, name): (Drawer, String)| Choice {
         text: name.into(),
@@ -41,7 +39,6 @@ pub fn DrawerPanel(&DrawerPanelProps { tab }: &DrawerPanelProps) -> Html {
         Drawer::Script => html! { <ScriptEditor /> },
         Drawer::Charts => html! { <Charts /> },
         Drawer::Requests => html! { <Requests /> },
-        Drawer::Network => html! { <Network /> },
     };
     html! {
         <section ref={node} class="drawer" aria-label={t!("Tools")} tabindex="-1">

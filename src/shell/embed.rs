@@ -10,7 +10,7 @@ use crate::panels::console::Console;
 use crate::store::talk::TalkAction;
 use crate::store::{Action, Control, Panel, Side};
 use crate::talk::Narration;
-use crate::views::logs::{Legend, Network};
+use crate::views::logs::Legend;
 use crate::views::{Stage, ViewSwitch};
 use crate::widgets::{Button, Icon, IconButton};
 use highwater_script::language::Language;
@@ -48,7 +48,6 @@ pub fn Embed() -> Html {
             if options.has_panel(Panel::Events) {
                 <div class="embed-panel"><Story />if has_console { <Console /> }</div>
             }
-            if options.has_panel(Panel::Network) { <div class="embed-panel"><Network /></div> }
             if source.is_some() || language == Language::Japanese {
                 <small class="embed-credit">
                     if let Some(href) = source {

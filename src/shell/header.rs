@@ -8,6 +8,7 @@ use crate::store::talk::TalkAction;
 use crate::store::{Action, Dialog, Drawer, Store, Theme};
 use crate::widgets::{Button, Icon, Look, Menu, MenuItem};
 use highwater_script::language::Language;
+use highwater_script::syntax::View;
 use yew::prelude::*;
 
 #[component]
@@ -82,7 +83,7 @@ fn MoreMenu() -> Html {
                     detail={t!("Offsets, ISR size, lag and latency over time")} />
                 <MenuItem name={t!("Requests")} onclick={pull_out(Drawer::Requests)}
                     detail={t!("The fields of every request in flight")} />
-                <MenuItem name={t!("Network")} onclick={pull_out(Drawer::Network)}
+                <MenuItem name={t!("Network")} onclick={store.callback(Action::SetView(View::Cluster))}
                     detail={t!("Cut, slow or heal one link")} />
                 <MenuItem name={t!("Script")} onclick={pull_out(Drawer::Script)}
                     detail={t!("Every click so far, as text that you can edit")} />

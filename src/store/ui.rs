@@ -37,7 +37,9 @@ pub enum Selection {
     Topic(String),
     Partition(String),
     Group(String),
+    /// Each end is a process, or a zone as `zone:a`.
     Link(String, String),
+    Zone(String),
     Quorum,
 }
 
@@ -101,7 +103,6 @@ pub enum Drawer {
     Script,
     Charts,
     Requests,
-    Network,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -39,7 +39,7 @@ test("the replication factor changes with progress, and can be cancelled", async
   await expect(it.node("b3")).toContainText("Joining · 0% copied");
   await it.click("Cancel the reassignment");
   await expect(it.node("b3")).toContainText("no replica");
-  await it.click("More", "Network", "Heal all", "Set replication factor to 3");
+  await it.click("More", "Network", "Heal all", "Logs", "Set replication factor to 3");
   await expect(it.fact("orders-0", "isr")).toHaveText("1, 2, 3");
 });
 
@@ -84,24 +84,4 @@ test("with ELR off, the last replica stays in the ISR instead", async ({ playgro
   await expect(it.fact("orders-0", "leader")).toHaveText("none");
   await expect(it.fact("orders-0", "isr")).toHaveText("1");
   await expect(it.fact("orders-0", "elr")).toHaveCount(0);
-});
-
-test("links are cut, healed and slowed by pointer and keyboard", async ({ playground: it, page }) => {
-  await open(it, "controllers=1", "assignment=1:2:3");
-  await it.click("More", "Network");
-  const link = it.button("Link between broker 1 and controller 101");
-  await link.click();
-  await it.click("Cut");
-  await expect(it.node("b2")).toContainText("Leader");
-  await expect(it.node("b1")).toContainText("Thinks it leads");
-  await expect(it.node("b1")).toContainText("Stale leader");
-  await page.keyboard.press("Escape");
-  await expect(link).toBeFocused();
-
-  await page.keyboard.press("Enter");
-  await it.button("Heal").press("Enter");
-  await expect(it.fact("orders-0", "isr")).toHaveText("1, 2, 3");
-  await it.click("Slow to 500ms");
-  await expect(link).toHaveAttribute("aria-description", "500 ms");
-  expect(await it.script()).toMatch(/cut b1 c1\n(.|\n)*heal b1 c1\n(.|\n)*slow b1 c1 500ms\n/);
 });

@@ -58,7 +58,6 @@ const PANELS = [
   [["More", "Legend"], "dialog", ".legend"],
   [["More", "Charts"], ".drawer", ".charts-plot"],
   [["More", "Requests"], ".drawer", ".requests-card"],
-  [["More", "Network"], ".drawer", ".network"],
   [["More", "Script"], ".drawer", "textarea"],
   [["Console"], ".drawer", "textarea"],
 ];

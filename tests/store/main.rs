@@ -1,5 +1,6 @@
 //! Whole visits to the page, played on its store with no browser.
 
+mod cluster;
 mod console;
 mod course;
 mod demo;

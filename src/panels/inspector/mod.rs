@@ -93,6 +93,7 @@ fn icon(selection: &Selection) -> Icon {
         Selection::Group(_) => {
             "M4 2h8a2 2 0 0 1 0 4H4a2 2 0 0 1 0-4zm0 8h8a2 2 0 0 1 0 4H4a2 2 0 0 1 0-4z"
         }
+        Selection::Zone(_) => "M2 5V2h3m6 0h3v3m0 6v3h-3m-6 0H2v-3M6 6h4v4H6z",
         Selection::Link(..) => "M2 8h12M5 5 2 8l3 3m6-6 3 3-3 3",
     })
 }

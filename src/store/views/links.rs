@@ -18,8 +18,17 @@ pub enum Peers {
 
 impl Links {
     pub fn of(stage: &Stage, process: &Process) -> Links {
+        Links::among(&stage.faults, stage, process)
+    }
+
+    /// Of only these faults.
+    pub fn among<'a>(
+        faults: impl IntoIterator<Item = &'a LinkFault>,
+        stage: &Stage,
+        process: &Process,
+    ) -> Links {
         let name = &process.name;
-        let own = stage.faults.iter().filter(|link| link.a == *name || link.b == *name);
+        let own = faults.into_iter().filter(|link| link.a == *name || link.b == *name);
         let (cut, slow): (Vec<_>, Vec<_>) = own.partition(|link| link.cut);
         let peers = |links: &[&LinkFault]| match links {
             [] => None,

@@ -1,5 +1,6 @@
 //! What each view draws of a stage, and how much of it fits. `crate::views` only draws.
 
+pub mod cluster;
 mod figure;
 pub mod groups;
 mod links;

@@ -12,7 +12,6 @@ mod heading;
 mod health;
 mod keys;
 mod legend;
-mod network;
 mod producer;
 mod quorum;
 mod record;
@@ -26,7 +25,6 @@ mod wires;
 mod work;
 
 pub use legend::Legend;
-pub use network::Network;
 
 use super::ViewProps;
 use super::parts::{ViewFrame, flag};

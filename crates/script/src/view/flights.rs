@@ -25,6 +25,9 @@ pub fn flights(session: &Session, stage: &Stage, with_routine: bool) -> Vec<Flig
         stage.topic.as_ref().filter(|topic| topic.name == *partition.topic)?;
         stage.columns.iter().find(|column| column.index as i32 == partition.partition)
     };
+    let is_in_cluster_view = |partition: &TopicPartition| {
+        stage.cluster.iter().flat_map(|it| &it.topics).any(|it| it.name == *partition.topic)
+    };
     let mut flights = Vec::new();
     for transit in world.network().in_transit().filter(|it| !it.arrived && it.from != it.to) {
         let travelled = world.now().saturating_sub(transit.sent_at) * 1000;
@@ -34,6 +37,7 @@ pub fn flights(session: &Session, stage: &Stage, with_routine: bool) -> Vec<Flig
         let mut carry = |partition: Option<&TopicPartition>, cargo, label, records| {
             let partition = match partition.map(column_of) {
                 Some(Some(column)) => column.name.as_str(),
+                Some(None) if partition.is_some_and(is_in_cluster_view) => "",
                 Some(None) => return,
                 None => "",
             };

@@ -2,9 +2,11 @@
 
 mod axis;
 mod clients;
+mod cluster;
 mod concerns;
 mod controls;
 mod events;
+mod faults;
 mod flights;
 mod framing;
 mod ghosts;
@@ -23,9 +25,11 @@ mod segments;
 mod transactions;
 mod work;
 
+pub use cluster::{Cluster, Flow, PartitionId, PlacedReplica, Traffic};
 pub use concerns::Concerns;
 pub use controls::{control_line, sibling_line};
 pub use events::{Event, EventReader, Tone};
+pub use faults::LinkFault;
 pub use flights::flights;
 pub use framing::{Chosen, Details, Scripted, colouring_of, view_of};
 pub use ghosts::{Ghost, Ghosts};
@@ -38,11 +42,14 @@ pub use segments::Segments;
 pub use transactions::{Output, Part, SinkCounts, Transaction, TransactionPhase, copy_line};
 pub(crate) use work::Consumption;
 
+use std::collections::BTreeMap;
+
 use highwater_engine::metadata::{PartitionRegistration, TopicImage};
-use highwater_engine::sim::{Host, LinkEffect, World};
+use highwater_engine::sim::{Host, World};
 use highwater_engine::types::{Text, TopicPartition, is_internal_topic};
 
 use crate::session::Session;
+use crate::syntax::View;
 use partition::PartitionView;
 
 pub fn stage(session: &Session, focus: &Focus) -> Stage {
@@ -53,7 +60,9 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
         details,
         counters: counters(session),
         quorum: quorum::quorum(session, view),
-        faults: link_faults(session),
+        faults: faults::link_faults(session),
+        zones: zones(session),
+        cluster: (view == View::Cluster).then(|| cluster::cluster(session, &focus.topic)),
         latency_ms: world.network().latency(),
         elr_enabled: world.metadata().elr_enabled(),
         pending: pending::pending(session),
@@ -182,27 +191,7 @@ fn health(state: &PartitionRegistration, min_isr: usize) -> Health {
     }
 }
 
-fn link_faults(session: &Session) -> Vec<LinkFault> {
-    let faults = session.world().network().link_faults();
-    let mut links = Vec::new();
-    for a in hosts(session).filter(|_| !faults.is_empty()) {
-        for b in hosts(session).filter(|b| a.id < b.id) {
-            let (mut cut, mut delay_ms) = (false, 0);
-            for fault in faults.iter().filter(|it| it.covers(a.id, b.id) || it.covers(b.id, a.id)) {
-                match fault.effect {
-                    LinkEffect::Cut => cut = true,
-                    LinkEffect::Slow(delay) => delay_ms = delay,
-                }
-            }
-            if cut || delay_ms > 0 {
-                links.push(LinkFault {
-                    a: a.name.to_string(),
-                    b: b.name.to_string(),
-                    cut,
-                    delay_ms,
-                });
-            }
-        }
-    }
-    links
+fn zones(session: &Session) -> BTreeMap<String, String> {
+    let placed = |host: &Host| Some((host.name.to_string(), session.zone_of(host)?.into()));
+    hosts(session).filter_map(placed).collect()
 }

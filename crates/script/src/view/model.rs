@@ -1,8 +1,11 @@
 //! What the stage shows, as plain data. It is compared between frames to skip needless drawing.
 
+use std::collections::BTreeMap;
+
 use highwater_engine::config::CleanupPolicy;
 
 use super::quorum::Consensus;
+use super::{Cluster, LinkFault};
 use super::{Details, Ghosts, Group, KeyLabel, Keys, Part, Pending, Segments, Transaction};
 use crate::syntax::{Colouring, Detail, View};
 
@@ -44,6 +47,10 @@ pub struct Stage {
     pub group_board: super::group_board::Board,
     /// The links that are cut or slowed.
     pub faults: Vec<LinkFault>,
+    /// By the name of each process that runs in one.
+    pub zones: BTreeMap<String, String>,
+    /// Only for the Cluster view.
+    pub cluster: Option<Cluster>,
     pub latency_ms: u64,
     pub elr_enabled: bool,
     /// Changes that are not yet in force, oldest first for any one setting.
@@ -288,14 +295,6 @@ pub struct Outbox {
     pub in_flight: usize,
     pub belief: Option<Belief>,
     pub countdown: Option<Countdown>,
-}
-
-#[derive(Clone, PartialEq, Hash)]
-pub struct LinkFault {
-    pub a: String,
-    pub b: String,
-    pub cut: bool,
-    pub delay_ms: u64,
 }
 
 /// A request or response on its way.

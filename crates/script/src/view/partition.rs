@@ -118,16 +118,8 @@ impl<'a> PartitionView<'a> {
 
     pub fn replica(&self, host: &Host, id: NodeId) -> Option<Replica> {
         let (_, stray) = self.stray.iter().find(|(replica, _)| *replica == id)?;
-        let state = self.state;
-        let role = match () {
-            () if state.leader == Some(id) => ReplicaRole::Leader,
-            () if state.isr.contains(&id) => ReplicaRole::InSync,
-            () if state.elr.contains(&id) => ReplicaRole::Eligible,
-            () if state.last_known_leader == Some(id) => ReplicaRole::LastKnownLeader,
-            () => ReplicaRole::OutOfSync,
-        };
         let mut replica = Replica {
-            role,
+            role: role(self.state, id),
             log: Log { end: stray.end, ..Log::default() },
             belief: in_memory(host, &self.name).and_then(|own| self.belief(own.state.leader)),
             countdown: (self.lag_countdown(id))
@@ -135,7 +127,7 @@ impl<'a> PartitionView<'a> {
             only_here: 0,
             lost: 0,
             durable_offset: 0,
-            moving: self.moving(id, stray.start),
+            moving: moving(self.state, id, stray.start, self.committed),
         };
         if let Some(directory) = host.disk.partitions.get(&self.name) {
             let log = &directory.log;
@@ -190,14 +182,6 @@ impl<'a> PartitionView<'a> {
         records.filter(counted).take(MOST_COUNTED as usize).count() as u64
     }
 
-    fn moving(&self, id: NodeId, copied: Offset) -> Option<Move> {
-        if self.state.adding.contains(&id) {
-            let percent = (copied * 100).checked_div(self.committed).unwrap_or(100);
-            return Some(Move::Joining { percent_copied: percent.min(100) as u8 });
-        }
-        self.state.removing.contains(&id).then_some(Move::Leaving)
-    }
-
     fn lag_countdown(&self, follower: NodeId) -> Option<Countdown> {
         let progress = self.led?.leadership.as_ref()?.followers.get(&follower)?;
         let leader = self.world.node(self.state.leader?)?;
@@ -216,11 +200,35 @@ impl<'a> PartitionView<'a> {
     }
 }
 
+pub(super) fn role(state: &PartitionRegistration, id: NodeId) -> ReplicaRole {
+    match () {
+        () if state.leader == Some(id) => ReplicaRole::Leader,
+        () if state.isr.contains(&id) => ReplicaRole::InSync,
+        () if state.elr.contains(&id) => ReplicaRole::Eligible,
+        () if state.last_known_leader == Some(id) => ReplicaRole::LastKnownLeader,
+        () => ReplicaRole::OutOfSync,
+    }
+}
+
+/// A replica's part in a reassignment, if it has `copied` its way towards the offset `goal`.
+pub(super) fn moving(
+    state: &PartitionRegistration,
+    id: NodeId,
+    copied: Offset,
+    goal: Offset,
+) -> Option<Move> {
+    if state.adding.contains(&id) {
+        let percent = (copied * 100).checked_div(goal).unwrap_or(100);
+        return Some(Move::Joining { percent_copied: percent.min(100) as u8 });
+    }
+    state.removing.contains(&id).then_some(Move::Leaving)
+}
+
 fn is_acked(fate: &RecordFate) -> bool {
     matches!(fate.outcome, Outcome::Acknowledged { .. })
 }
 
-fn in_memory<'a>(host: &'a Host, name: &TopicPartition) -> Option<&'a Partition> {
+pub(super) fn in_memory<'a>(host: &'a Host, name: &TopicPartition) -> Option<&'a Partition> {
     host.server()?.broker.as_ref()?.replicas.partitions.get(name)
 }
 

@@ -1,20 +1,22 @@
-//! The network link between two processes.
+//! The network link between two processes, or all the links between a zone and something else.
 
 use super::{Fact, Mention, Offer, Section, Sheet};
 use crate::format;
-use crate::store::Tone;
+use crate::store::views::cluster::Party;
+use crate::store::{Selection, Tone};
 use crate::widgets::Look;
 use highwater_script::syntax::quote;
 use highwater_script::view::{LinkFault, Process, Stage};
 
 const DELAYS: [&str; 3] = ["500ms", "2s", "10s"];
 
+/// `a` and `b` are as a script names them.
 pub fn sheet(stage: &Stage, a: &str, b: &str) -> Option<Sheet> {
-    let ends = [end(stage, a)?, end(stage, b)?];
-    let fault = stage.fault_between(a, b);
-    let (tone, words) = state(fault);
-    let [one, other] = ends.map(format::process_name_in_sentence);
-    let fact = |end: &Process| Fact::new(Mention::process(end), end.name.clone());
+    let ends = [a, b].map(Party::of_target);
+    let facts = [fact(stage, &ends[0])?, fact(stage, &ends[1])?];
+    let faults = ends[0].faults_to(&ends[1], stage);
+    let (tone, words) = state(faults.iter().copied().max_by_key(|it| (it.cut, it.delay_ms)));
+    let [one, other] = ends.map(|it| it.in_sentence(stage));
     Some(Sheet {
         name: t!("Link between {0} and {1}", one, other),
         state: vec![words],
@@ -22,11 +24,20 @@ pub fn sheet(stage: &Stage, a: &str, b: &str) -> Option<Sheet> {
         why: None,
         pending: Vec::new(),
         sections: vec![
-            Section::new(t!("Break it")).offers(cuts(a, b, fault.is_some())),
+            Section::new(t!("Break it")).offers(cuts(a, b, !faults.is_empty())),
             Section::new(t!("Slow it")).offers(DELAYS.map(|delay| slow(a, b, delay))),
-            Section::new(t!("Its ends")).facts(ends.map(fact)),
+            Section::new(t!("Its ends")).facts(facts),
         ],
     })
+}
+
+fn fact(stage: &Stage, end: &Party) -> Option<Fact> {
+    let member = end.members(stage).pop()?;
+    let mention = match end {
+        Party::Process(_) => Mention::process(member),
+        Party::Zone(zone) => Mention::new(t!("Zone {zone}"), Selection::Zone(zone.clone())),
+    };
+    Some(Fact::new(mention, end.target()))
 }
 
 /// A combined node counts as a broker.
@@ -37,6 +48,7 @@ pub fn end<'a>(stage: &'a Stage, name: &str) -> Option<&'a Process> {
 pub fn state(fault: Option<&LinkFault>) -> (Tone, String) {
     match fault {
         None => (Tone::Good, t!("Healthy")),
+        Some(LinkFault { only_from: Some(_), .. }) => (Tone::Bad, t!("cut one way")),
         Some(fault) if fault.cut => (Tone::Bad, t!("cut")),
         Some(fault) => (Tone::Warn, t!("slowed by {}", format::duration(fault.delay_ms))),
     }

@@ -15,6 +15,7 @@ mod section;
 mod tests;
 mod topic;
 mod transaction;
+mod zone;
 
 pub use cluster::{additions, operations};
 pub use group::group_settings;
@@ -50,6 +51,7 @@ impl Sheet {
             Selection::Partition(name) => partition::sheet(store, name),
             Selection::Group(id) => group::sheet(store, id),
             Selection::Link(a, b) => link::sheet(store.stage(), a, b),
+            Selection::Zone(name) => zone::sheet(store, name),
             Selection::Quorum => Some(quorum::sheet(store)),
         }
     }

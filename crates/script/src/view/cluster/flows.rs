@@ -1,0 +1,106 @@
+//! Who writes to, reads from or copies which broker, by its own idea of who leads.
+
+use std::collections::BTreeMap;
+
+use highwater_engine::sim::{Host, World};
+use highwater_engine::types::{NodeId, Offset, TopicPartition};
+
+use super::{Cluster, Flow, Traffic};
+use crate::view::partition::on_disk;
+
+/// One partition's share of a flow.
+struct Stream {
+    traffic: Traffic,
+    partition: TopicPartition,
+    broker: NodeId,
+    is_stale: bool,
+    passed: Option<Offset>,
+}
+
+pub fn flows(world: &World, cluster: &Cluster) -> Vec<Flow> {
+    let mut all = Vec::new();
+    for host in world.hosts() {
+        let mut own = BTreeMap::new();
+        for stream in writes(world, host).chain(reads(world, host)).chain(copies(world, host)) {
+            let Stream { traffic, partition: TopicPartition { topic, partition }, .. } = &stream;
+            let partition = cluster.partition(topic, *partition as usize);
+            let Some((partition, broker)) = partition.zip(world.node(stream.broker)) else {
+                continue;
+            };
+            let flow = own.entry((*traffic, stream.broker)).or_insert_with(|| Flow {
+                traffic: *traffic,
+                opener: host.name.to_string(),
+                broker: broker.name.to_string(),
+                partitions: Vec::new(),
+                is_stale: false,
+                passed: Some(0),
+            });
+            flow.partitions.push(partition);
+            flow.is_stale |= stream.is_stale;
+            flow.passed = flow.passed.zip(stream.passed).map(|(sum, more)| sum + more);
+        }
+        all.extend(own.into_values());
+    }
+    all
+}
+
+fn leader(world: &World, partition: &TopicPartition) -> Option<NodeId> {
+    let topic = world.metadata().topics.get(&partition.topic)?;
+    topic.partitions.get(partition.partition as usize)?.leader
+}
+
+fn log_end(host: &Host, partition: &TopicPartition) -> Option<Offset> {
+    on_disk(host, partition).map(|log| log.end_offset())
+}
+
+fn writes(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
+    host.producer().into_iter().flat_map(move |application| {
+        let topic = &application.spec.topic;
+        let writers = world.hosts().filter_map(Host::producer).filter(|it| it.spec.topic == *topic);
+        let is_only_writer = writers.count() == 1;
+        let count = world.metadata().topics.get(topic).map_or(0, |it| it.partitions.len());
+        (0..count as i32).filter_map(move |index| {
+            let partition = TopicPartition::new(topic, index);
+            let leader = leader(world, &partition);
+            // A producer asks who leads only when it first sends.
+            let known = application.producer.network.metadata.leader(&partition);
+            let broker = known.map_or(leader, |known| known.node)?;
+            let passed = log_end(world.node(broker)?, &partition).filter(|_| is_only_writer);
+            let is_stale = Some(broker) != leader;
+            Some(Stream { traffic: Traffic::Produce, partition, broker, is_stale, passed })
+        })
+    })
+}
+
+fn reads(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
+    host.consumer().into_iter().flat_map(move |application| {
+        let consumer = &application.consumer;
+        consumer.positions.iter().filter_map(move |(partition, position)| {
+            let (leader, follower) = (leader(world, partition), position.read_replica.named);
+            let known = consumer.network.metadata.leader(partition);
+            let broker = follower.or(known.map_or(leader, |known| known.node))?;
+            Some(Stream {
+                traffic: Traffic::Fetch,
+                partition: partition.clone(),
+                broker,
+                is_stale: follower.is_none() && Some(broker) != leader,
+                passed: position.known_offset(),
+            })
+        })
+    })
+}
+
+fn copies(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
+    let broker = host.server().and_then(|server| server.broker.as_ref());
+    let partitions = broker.into_iter().flat_map(|broker| broker.replicas.partitions.iter());
+    partitions.filter_map(move |(partition, own)| {
+        let broker = own.state.leader.filter(|&leader| Some(leader) != host.node_id())?;
+        Some(Stream {
+            traffic: Traffic::Replication,
+            partition: partition.clone(),
+            broker,
+            is_stale: Some(broker) != leader(world, partition),
+            passed: log_end(host, partition),
+        })
+    })
+}

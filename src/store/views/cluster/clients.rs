@@ -1,0 +1,85 @@
+//! The clients, and which of a crowd are drawn.
+
+use super::{Faults, Marks};
+use highwater_script::view::{Cluster, Kind, Life, Process, Stage, Traffic};
+
+/// This many producers fit in a row, and this many consumers.
+const UNCROWDED: usize = 6;
+/// How many of a crowd are drawn.
+const SAMPLE: usize = 3;
+
+/// A row of producers or of consumers.
+#[derive(Clone, Default, PartialEq)]
+pub struct Clients {
+    pub drawn: Vec<Client>,
+    /// How many are only counted.
+    pub more: usize,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Client {
+    pub process: Process,
+    pub group: Option<String>,
+    /// The topic that it writes to.
+    pub writes: Option<String>,
+    /// How many partitions it takes for its own, and the names of those that it has a broker for.
+    pub assigned: usize,
+    pub reads: Vec<String>,
+    pub marks: Marks,
+}
+
+impl Clients {
+    pub fn is_empty(&self) -> bool {
+        self.drawn.is_empty() && self.more == 0
+    }
+}
+
+impl Client {
+    fn new(process: &Process) -> Client {
+        let (group, writes, assigned, reads, marks) = Default::default();
+        Client { process: process.clone(), group, writes, assigned, reads, marks }
+    }
+
+    pub fn is_producer(&self) -> bool {
+        self.process.kind == Kind::Producer
+    }
+}
+
+pub(super) fn all(stage: &Stage, cluster: &Cluster) -> Vec<Client> {
+    let mut all = Vec::new();
+    for producer in &stage.producers {
+        all.push(Client { writes: Some(producer.topic.clone()), ..Client::new(&producer.process) });
+    }
+    for group in &stage.groups {
+        for consumer in &group.consumers {
+            let fetches = cluster.flows.iter().filter(|flow| {
+                flow.traffic == Traffic::Fetch && flow.opener == consumer.process.name
+            });
+            let mut reads: Vec<_> = fetches.flat_map(|flow| &flow.partitions).collect();
+            reads.sort();
+            all.push(Client {
+                group: group.id.clone(),
+                writes: consumer.output.as_ref().map(|output| output.topic.clone()),
+                assigned: consumer.assigned,
+                reads: reads.into_iter().map(|it| cluster.name_of(*it)).collect(),
+                ..Client::new(&consumer.process)
+            });
+        }
+    }
+    all
+}
+
+/// Each client with whether it is drawn. Of a crowd, those in trouble come first.
+pub(super) fn thin_out(all: Vec<Client>, faults: &Faults, lists_all: bool) -> Vec<(Client, bool)> {
+    let mut all: Vec<_> = all.into_iter().map(|client| (client, true)).collect();
+    for producers in [true, false] {
+        let mut row: Vec<_> = all.iter_mut().filter(|it| it.0.is_producer() == producers).collect();
+        if row.len() > UNCROWDED && !lists_all {
+            row.sort_by_cached_key(|(Client { process, .. }, _)| {
+                process.life == Life::Running && !faults.singles_out(process)
+            });
+            row.into_iter().skip(SAMPLE).for_each(|(_, is_drawn)| *is_drawn = false);
+        }
+    }
+    all
+}

@@ -1,0 +1,62 @@
+//! Requests in flight, each on the wire between its ends. They move on every frame.
+
+use super::layout::Placed;
+use super::wires::Routed;
+use crate::hooks::{use_on_frame, use_store};
+use crate::store::Subject;
+use crate::store::views::cluster::route::{Point, Rect};
+use crate::views::parts::access::{Askable, use_access};
+use highwater_script::view::{Cargo, Flight};
+use std::rc::Rc;
+use yew::prelude::*;
+
+#[derive(Properties, PartialEq)]
+pub struct RequestsProps {
+    pub routed: Rc<Routed>,
+}
+
+#[derive(PartialEq)]
+struct Parcel {
+    at: Point,
+    /// Its `data-cargo`, and that in words.
+    cargo: (&'static str, String),
+    subject: Subject,
+}
+
+#[component]
+pub fn Requests(RequestsProps { routed }: &RequestsProps) -> Html {
+    let (store, of_compared_run) = (use_store(), use_access().of_compared_run);
+    let parcels = use_state_eq(Vec::new);
+    let (routed, set_parcels) = (routed.clone(), parcels.setter());
+    use_on_frame(move || {
+        let flights = store.read(|store| store.visible_flights(of_compared_run));
+        let mut placed: Vec<_> = flights.iter().filter_map(|it| parcel(it, &routed)).collect();
+        // One request may carry many partitions.
+        placed.dedup();
+        set_parcels.set(placed);
+    });
+    html! {
+        <div class="cluster-wire-requests">
+            for Parcel { at, cargo: (cargo, words), subject } in parcels.iter() {
+                <Placed at={Rect::between(*at, *at)}>
+                    <Askable subject={subject.clone()} label={words.clone()}><i data-cargo={*cargo} /></Askable>
+                </Placed>
+            }
+        </div>
+    }
+}
+
+fn parcel(flight: &Flight, routed: &Routed) -> Option<Parcel> {
+    let Flight { from, to, .. } = flight;
+    let cargo = match flight.cargo {
+        Cargo::Records => ("records", t!("Records in flight")),
+        Cargo::Ack => ("ack", t!("ack")),
+        Cargo::Error => ("error", flight.label.into()),
+        Cargo::Fetch | Cargo::Control | Cargo::Routine => return None,
+    };
+    let (wire, route) =
+        routed.iter().find(|(wire, _)| wire.traffic.is_some() && wire.joins(from, to))?;
+    let share = f64::from(flight.per_mille) / 1000.0;
+    let at = route.at(if wire.ends[0] == *from { share } else { 1.0 - share });
+    Some(Parcel { at, cargo, subject: Subject::Request { from: from.clone(), to: to.clone() } })
+}

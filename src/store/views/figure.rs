@@ -11,7 +11,7 @@ impl Store {
     }
 
     /// Captions tell what to look at. Without them, the stage is for trying things out.
-    fn is_narrated(&self) -> bool {
+    pub(super) fn is_narrated(&self) -> bool {
         self.talk.position().is_some() && !self.is_in_free_play()
     }
 

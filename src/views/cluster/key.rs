@@ -16,10 +16,11 @@ const MOST_LISTED: usize = 4;
 #[derive(Properties, PartialEq)]
 pub struct TopicsProps {
     pub topics: Rc<[Topic]>,
+    pub shows_replication: bool,
 }
 
 #[component]
-pub fn Topics(TopicsProps { topics }: &TopicsProps) -> Html {
+pub fn Topics(TopicsProps { topics, shows_replication }: &TopicsProps) -> Html {
     use_language();
     let (count, partitions) = (topics.len(), topics.iter().map(|it| it.partitions).sum::<usize>());
     html! {
@@ -31,6 +32,9 @@ pub fn Topics(TopicsProps { topics }: &TopicsProps) -> Html {
                     <li key={&*topic.name} data-topic={topic.name.clone()} data-solid=""
                         data-hue={(count > 1).then(|| hue(index))}>
                         { name(topic) }{ size(topic.partitions) }
+                        if count == 1 && *shows_replication {
+                            { note(t!("replication factor {0}", topic.replication_factor)) }
+                        }
                     </li>
                 }
             }

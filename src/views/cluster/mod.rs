@@ -80,7 +80,9 @@ fn Picture(PictureProps { stage, map, list_all }: &PictureProps) -> Html {
                 <div class="cluster-things" inert={picking.is_some()} data-lanes={flag(has_lines)}
                     data-with-band={flag(map.is_banded())} data-fills={flag(map.fit.is_one_row && !map.is_banded())}>
                     <div class="cluster-top">
-                        if !map.is_banded() { <Topics topics={map.topics.clone()} /> }
+                        if !map.is_banded() {
+                            <Topics topics={map.topics.clone()} shows_replication={map.shows_replication} />
+                        }
                         <ClientRow clients={map.producers.clone()} are_producers=true {list_all} />
                         if !map.controllers.is_empty() { <Controllers voters={map.controllers.clone()} /> }
                     </div>

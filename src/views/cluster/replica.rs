@@ -134,9 +134,13 @@ fn Replica(ReplicaProps { broker, held, naming, size, is_tab_stop }: &ReplicaPro
     let name = naming.name(partition);
     let (standing, role) = wording(held.standing);
     let face = match size {
-        Size::Chip => partition.index.to_string(),
-        _ if naming.is_banded => t!("Partition {0}", partition.index),
-        _ => name.clone(),
+        Size::Chip => html! { partition.index },
+        _ if naming.is_banded => html! { t!("Partition {0}", partition.index) },
+        // A narrow card leaves out the name of the only topic.
+        Size::Row if naming.topics.len() == 1 => html! {
+            <><span class="cluster-replica-topic">{ format!("{}-", naming.topics[0].name) }</span>{ partition.index }</>
+        },
+        _ => html! { &name },
     };
     let troubles = troubles(held, *size == Size::Large);
     let in_words = troubles.iter().map(|(_, words)| &**words);

@@ -20,7 +20,7 @@ const SERVER: Icon = Icon("M2 2.5h12v4.2H2zm0 6.8h12v4.2H2zM11.5 4.6h.1M11.5 11.
 pub struct ServerCardProps {
     pub server: Server,
     pub naming: Naming,
-    /// One of a crowd, which leaves its button and its timer to the inspector.
+    /// One of a crowd, which goes by its id, and leaves its button and its timer to the inspector.
     pub is_small: bool,
 }
 
@@ -38,8 +38,9 @@ pub fn ServerCard(ServerCardProps { server, naming, is_small }: &ServerCardProps
             data-selected={card.selected} onmousedown={card.onmousedown}>
             <div class="cluster-server-head">
                 { SERVER.draw() }
-                <Inspect selection={selection_of(process)} label={inspect_label(process)}>
-                    { process_name(process) }
+                <Inspect selection={selection_of(process)} label={inspect_label(process)}
+                    title={process_name(process)}>
+                    if *is_small { { process.id.unwrap_or_default() } } else { { process_name(process) } }
                 </Inspect>
                 if has_button { <PowerButton process={process.clone()} /> }
             </div>
@@ -48,7 +49,7 @@ pub fn ServerCard(ServerCardProps { server, naming, is_small }: &ServerCardProps
                 naming={naming.clone()} />
             <div class="view-tags cluster-server-notes">
                 { unusual_life(process).unwrap_or_default() }
-                if server.is_fenced { { about(setback(process, t!("fenced"))) } }
+                if server.is_fenced && !(*is_small && process.life.is_down()) { { about(setback(process, t!("fenced"))) } }
                 { for marks.enclosure.map(fault::enclosure_tag).map(about) }
                 { troubles(&Process { countdown, ..process.clone() }, &marks.links) }
             </div>

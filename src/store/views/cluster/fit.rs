@@ -6,8 +6,8 @@ use highwater_script::view::Stage;
 /// More brokers than this are drawn small, and arrows end at their zones.
 const UNCROWDED: usize = 9;
 // Lengths are in em, and each includes the gap that follows it.
-const CARD: f64 = 10.6;
-const SMALL_CARD: f64 = 7.2;
+const CARD: f64 = 10.3;
+const SMALL_CARD: f64 = 9.8;
 const BAND_LABEL: f64 = 9.0;
 /// What a zone's frame adds to its cards.
 const FRAME: f64 = 1.0;

@@ -99,11 +99,11 @@ impl Store {
 
     /// Whether links can be cut, slowed and healed by pointing.
     pub fn offers_link_tools(&self) -> bool {
-        let options = &self.options;
-        let is_allowed = options.has_control(Control::Menus) || options.has_panel(Panel::Network);
-        is_allowed
+        let is_asked_for = !self.options.is_page() && self.options.has_panel(Panel::Network);
+        let matters = is_asked_for || !self.is_narrated() || !self.stage().faults.is_empty();
+        (is_asked_for || self.options.has_control(Control::Menus))
             && !self.talk.is_presenting()
-            && self.stage().details.shows(Detail::Buttons, true)
+            && self.stage().details.shows(Detail::Buttons, matters)
     }
 }
 

@@ -20,8 +20,11 @@ const CLEARANCE: f64 = 0.2;
 const BEND: f64 = 1.5;
 const OFF_CENTRE: f64 = 1.2;
 const CROSSING: f64 = 3.0;
-const ON_TOP: f64 = 4.0;
-const OVERLAP: f64 = 40.0;
+const GUTTER: f64 = 10.0;
+const ON_TOP: f64 = 3.0;
+/// For leaving a box on the side that faces away from the other.
+const BACKWARDS: f64 = 25.0;
+const OVERLAP: f64 = 30.0;
 const THROUGH_A_BOX: f64 = 200.0;
 /// The share of its length that a wire saves where it runs in its own trunk.
 const TRUNK_SAVING: f64 = 0.3;
@@ -85,7 +88,10 @@ impl Router {
     fn lay(&mut self, request: &Request) -> Route {
         let (mut best, mut least) = (None, f64::INFINITY);
         let gutters = self.gutters();
-        let (starts, ends) = (self.exits(request.from, request), self.exits(request.to, request));
+        let (starts, ends) = (
+            self.exits(request.from, request.to, request),
+            self.exits(request.to, request.from, request),
+        );
         let mut consider = |points: [Point; 6], fee: f64| {
             // Most ways are too long to be worth a closer look.
             if fee + length(&points) * (1.0 - TRUNK_SAVING) < least {
@@ -110,7 +116,8 @@ impl Router {
                         Point { y: second_lane, ..end.at },
                         end.at,
                     ];
-                    consider(points, start.fee + end.fee);
+                    let detour = if first_lane == second_lane { 0.0 } else { GUTTER };
+                    consider(points, start.fee + end.fee + detour);
                 };
                 for lane in [start.lane, end.lane].into_iter().filter(|&it| is_level(it)) {
                     turn(lane, end.at.x, lane);
@@ -138,13 +145,19 @@ impl Router {
     }
 
     /// The ways out of a box: for each lane above and below it, the best few ports.
-    fn exits(&self, of: Rect, request: &Request) -> Vec<Exit> {
+    fn exits(&self, of: Rect, other: Rect, request: &Request) -> Vec<Exit> {
         let mut all = Vec::new();
         for (y, outward) in [(of.top, -1.0), (of.bottom, 1.0)] {
+            let faces_away =
+                if outward < 0.0 { other.top > of.bottom } else { other.bottom < of.top };
+            let side = match () {
+                () if faces_away => BACKWARDS,
+                () if request.keeps_low && outward < 0.0 => ON_TOP,
+                () => 0.0,
+            };
             for (rank, depth) in LANES.into_iter().enumerate() {
                 let exit = |offset: f64| {
                     let at = Point { x: of.centre().x + offset, y };
-                    let side = if request.keeps_low && outward < 0.0 { ON_TOP } else { 0.0 };
                     let fee = side + offset.abs() * OFF_CENTRE + rank as f64 / 2.0;
                     Exit { at, lane: y + outward * depth, fee }
                 };

@@ -1,5 +1,6 @@
 //! What to say of any cluster: its gravest trouble, or else something to try.
 
+use super::views::cluster::Faults;
 use super::{Caption, Control, Options, Tone};
 use crate::format::{process_name, process_name_in_sentence};
 use highwater_script::view::{Broker, Group, Health, Life, MOST_COUNTED, Stage};
@@ -85,6 +86,8 @@ fn trouble(stage: &Stage) -> Option<String> {
         Some(t!(
             "In group {group}, {count} {count|partition has|partitions have} no owner. Nobody reads {count|it|them} until a rebalance ends."
         ))
+    } else if let Some(zone) = Faults::of(stage).zone_cut_off() {
+        Some(t!("Zone {zone} is cut off. Nobody is told: only timeouts reveal it."))
     } else {
         let link = stage.faults.iter().find(|link| link.cut)?;
         let processes = stage.processes();

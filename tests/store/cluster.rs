@@ -4,8 +4,8 @@ use crate::visitor::{Visitor, visit_at_end_of};
 use highwater_script::syntax::View;
 use highwater_script::view::{Move, Traffic};
 use highwater_web::store::views::Peers;
-use highwater_web::store::views::cluster::route::{Rect, Request, Router};
 use highwater_web::store::views::cluster::{Effect, Enclosure, Held, Holdings, Map, Party, Reach};
+use highwater_web::store::views::cluster::{Rect, Request, Router};
 use highwater_web::store::views::cluster::{Room, Server, Standing, Tool, WireState};
 use highwater_web::store::{Action, Selection, Store};
 
@@ -282,7 +282,7 @@ fn wires_go_round_the_boxes_between_their_ends_and_clear_of_each_other() {
     };
     let bounds = Rect { left: 0.0, top: 0.0, right: 38.0, bottom: 27.0 };
     let requests = [(0, 2), (1, 7), (0, 8), (3, 5)].map(request);
-    let routes = Router::new(bounds, cards.clone()).lay_all(&requests);
+    let routes = Router::new(bounds, cards.clone(), Vec::new()).lay_all(&requests);
     for (route, request) in routes.iter().zip(&requests) {
         let touches = |card: Rect, index: usize| {
             card.meets(Rect::between(route.points[index], route.points[index]))

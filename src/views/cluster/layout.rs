@@ -1,7 +1,7 @@
 //! Where the browser has put things, in em from the board's corner.
 
 use crate::hooks::{use_size, use_style};
-use crate::store::views::cluster::route::{Point, Rect};
+use crate::store::views::cluster::{Point, Rect};
 use crate::views::parts::arrow_keys::all;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -17,6 +17,7 @@ pub struct Layout {
     /// The elements that have a `data-port`, by its value.
     pub ports: BTreeMap<String, Rect>,
     pub solids: Vec<Rect>,
+    pub zones: Vec<Rect>,
     /// Round all that has a `data-banded`.
     pub band: Option<Rect>,
 }
@@ -53,6 +54,7 @@ fn measure(board: &Element, em: f64) -> Option<Layout> {
         bounds: rect(board),
         ports: all(board, "[data-port]").iter().filter_map(port).collect(),
         solids: all(board, SOLID).iter().map(|it| rect(it)).collect(),
+        zones: all(board, "[data-zone]").iter().map(|it| rect(it)).collect(),
         band: all(board, "[data-banded]").iter().map(|it| rect(it)).reduce(Rect::with),
     })
 }

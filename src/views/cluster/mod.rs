@@ -9,10 +9,12 @@ mod controller;
 mod fault;
 mod key;
 mod layout;
+mod records;
 mod replica;
 mod requests;
 mod server;
 mod site;
+mod tally;
 mod tools;
 mod wires;
 

@@ -1,8 +1,10 @@
 //! A broker's replicas: as rows with their records, as numbered chips, or only as counts.
 
-use crate::hooks::{use_language, use_store, use_style};
+use super::records::Records;
+use super::tally::counts;
+use crate::hooks::{use_language, use_store};
 use crate::states::Tone;
-use crate::store::views::cluster::{Held, Holdings, Map, Standing, Tally};
+use crate::store::views::cluster::{Held, Holdings, Map, Standing};
 use crate::store::{Action, Selection, Subject};
 use crate::views::parts::access::{askable, use_access};
 use crate::views::parts::flag;
@@ -13,11 +15,6 @@ use yew::prelude::*;
 
 /// There are this many hues in the style sheet.
 const HUES: usize = 6;
-/// Logs as short as this are drawn record by record.
-const MOST_CELLS: i64 = 8;
-/// A cell has room for an offset of one digit.
-const FIRST_OF_TWO_DIGITS: i64 = 10;
-const FEWEST_CELLS: i64 = 6;
 
 /// How partitions are called and coloured.
 #[derive(Clone, PartialEq)]
@@ -212,75 +209,4 @@ fn troubles(held: &Held, is_role_seen: bool) -> Vec<(Tone, String)> {
         }),
     ];
     all.into_iter().flatten().collect()
-}
-
-#[derive(Properties, PartialEq)]
-struct RecordsProps {
-    replica: PlacedReplica,
-    scale: i64,
-    /// There is room to draw a short log record by record.
-    has_cells: bool,
-}
-
-/// How long its log is. What it lacks is hollow, and what the leader lacks is red.
-#[component]
-fn Records(&RecordsProps { replica, scale, has_cells }: &RecordsProps) -> Html {
-    use_language();
-    let PlacedReplica { start, held, behind, stray, .. } = replica;
-    let slots = scale.max(FEWEST_CELLS);
-    let node = use_style([
-        ("--slots", slots.to_string()),
-        ("--held", held.to_string()),
-        ("--stray", stray.to_string()),
-    ]);
-    let count = held + stray;
-    let label = t!("{count} {count|offset|offsets} long");
-    let has_cells = has_cells && slots <= MOST_CELLS;
-    let cell = |index: i64| {
-        let kind = match index {
-            _ if index < held => "held",
-            _ if index < count => "stray",
-            _ => "missing",
-        };
-        let offset =
-            Some(start + index).filter(|_| index < count && start + slots <= FIRST_OF_TWO_DIGITS);
-        html! { <i data-kind={kind}>{ for offset }</i> }
-    };
-    html! {
-        <span ref={node} class="cluster-replica-records" role="img" aria-label={label} data-cells={flag(has_cells)}>
-            if has_cells {
-                { for (0..count.max(held + behind)).map(cell) }
-            } else {
-                <i data-kind="held" /><i data-kind="stray" />
-            }
-        </span>
-    }
-}
-
-fn counts(tally: &Tally, shows_replication: bool) -> Html {
-    let Tally { leaders, in_sync, out_of_sync, offline, moving } = *tally;
-    let all = [
-        (Standing::Leader, leaders),
-        (Standing::InSync, in_sync),
-        (Standing::OutOfSync, out_of_sync),
-        (Standing::Offline, offline),
-    ];
-    let count = |(standing, count): (Standing, usize)| {
-        let (standing, words) = wording(standing);
-        let words =
-            if shows_replication || standing != "leader" { words } else { t!("Partitions") };
-        html! {
-            <li key={standing} class="cluster-replica" data-size="count" data-standing={standing}>
-                <span class="cluster-replica-tag" role="img" aria-label={format!("{words}: {count}")} title={words}>
-                    { format!("×{count}") }
-                </span>
-            </li>
-        }
-    };
-    html! {
-        <>
-            <ul class="cluster-replica-list">{ for all.into_iter().filter(|it| it.1 > 0).map(count) }</ul>
-            if moving > 0 { <span class="view-state" data-tone={Tone::Info.name()}>{ t!("{moving} moving") }</span> }
-        </>
-    }
 }

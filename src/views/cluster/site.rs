@@ -56,6 +56,9 @@ fn SiteBox(SiteBoxProps { map, index, naming, list_all }: &SiteBoxProps) -> Html
     let site = &map.sites[*index];
     let node = use_style([("--columns", map.fit.columns[*index].to_string())]);
     let selected = use_selectable(site.zone.clone().map(Selection::Zone)).selected;
+    let port = port_of_brokers(site.zone.as_ref());
+    // Where arrows end at the brokers as a whole, these need an edge.
+    let is_framed = site.zone.is_none() && map.wires.iter().any(|it| it.ends.contains(&port));
     let label = site.zone.as_ref().map_or_else(|| t!("Brokers"), |zone| t!("Zone {zone}"));
     html! {
         <div ref={node} class="cluster-site" role="group" aria-label={label.clone()}
@@ -78,7 +81,8 @@ fn SiteBox(SiteBoxProps { map, index, naming, list_all }: &SiteBoxProps) -> Html
             }
             <ClientRow clients={site.producers.clone()} are_producers=true {list_all} />
             if !site.servers.is_empty() {
-                <div class="cluster-servers" data-port={port_of_brokers(site.zone.as_ref())}>
+                <div class="cluster-servers" data-port={port}
+                    data-framed={flag(is_framed)}>
                     for it in &site.servers {
                         <ServerCard key={&*it.process.name} server={it.clone()} naming={naming.clone()}
                             is_small={map.fit.is_crowded} />

@@ -4,8 +4,8 @@ use super::fault;
 use super::layout::{Layout, Placed};
 use super::requests::Requests;
 use crate::hooks::{use_language, use_store};
-use crate::store::views::cluster::route::{Point, Rect, Request, Route, Router};
 use crate::store::views::cluster::{Effect, Party, Wire, WireState};
+use crate::store::views::cluster::{Point, Rect, Request, Route, Router};
 use crate::store::views::is_network_slow;
 use crate::store::{Action, Selection};
 use crate::views::parts::access::use_access;
@@ -71,7 +71,8 @@ fn route(wires: &[Wire], layout: &Layout) -> Routed {
         Some((wire.clone(), Request { from: from?, to: to?, trunk, keeps_low, label }))
     };
     let (wires, requests): (Vec<_>, Vec<_>) = wires.iter().filter_map(request).unzip();
-    let routes = Router::new(layout.bounds, layout.solids.clone()).lay_all(&requests);
+    let routes =
+        Router::new(layout.bounds, layout.solids.clone(), layout.zones.clone()).lay_all(&requests);
     wires.into_iter().zip(routes).collect()
 }
 

@@ -184,6 +184,13 @@ impl<'a> Faults<'a> {
         self.enclosures.iter().find(|(it, _)| it == party).map(|(_, enclosure)| *enclosure)
     }
 
+    pub fn zone_cut_off(&self) -> Option<&str> {
+        self.enclosures.iter().find_map(|enclosure| match enclosure {
+            (Party::Zone(zone), Enclosure { effect: Effect::Cut, .. }) => Some(&**zone),
+            _ => None,
+        })
+    }
+
     pub(super) fn marks(&self, process: &Process) -> Marks {
         Marks {
             enclosure: self.around(&Party::Process(process.name.clone())),

@@ -5,6 +5,8 @@ use highwater_script::view::Stage;
 
 /// More brokers than this are drawn small, and arrows end at their zones.
 const UNCROWDED: usize = 9;
+/// So few brokers go one under another, if they do not fit side by side.
+const MOST_IN_A_COLUMN: usize = 3;
 // Lengths are in em, and each includes the gap that follows it.
 const CARD: f64 = 10.3;
 const SMALL_CARD: f64 = 9.8;
@@ -36,10 +38,15 @@ impl Fit {
         let in_rows = |rows: usize| counts().map(move |count| count.div_ceil(rows));
         let needs = |columns: usize| columns as f64 * card + FRAME;
         let most_rows = counts().max().unwrap_or(1);
+        let most_rows = if sites.len() > 1 { most_rows } else { 1 };
         let rows = (1..=most_rows).find(|&rows| in_rows(rows).map(needs).sum::<f64>() <= width);
         let alone = |count: usize| {
             let fitting = (((width - FRAME) / card) as usize).max(1);
-            count.div_ceil(count.div_ceil(fitting))
+            if count <= MOST_IN_A_COLUMN && fitting < count {
+                1
+            } else {
+                count.div_ceil(count.div_ceil(fitting))
+            }
         };
         let columns =
             rows.map_or_else(|| counts().map(alone).collect(), |it| in_rows(it).collect());

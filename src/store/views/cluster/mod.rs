@@ -3,16 +3,19 @@
 mod clients;
 mod faults;
 mod fit;
+mod geometry;
 mod holdings;
 mod party;
-pub mod route;
+mod route;
 mod wires;
 
 pub use clients::{Client, Clients};
 pub use faults::{Effect, Enclosure, Faults, Reach};
 pub use fit::Fit;
+pub use geometry::{Point, Rect};
 pub use holdings::{Held, Holdings, Standing, Tally};
 pub use party::{Party, Tool};
+pub use route::{Request, Route, Router};
 pub use wires::{Wire, WireState, port_of_brokers};
 
 use super::Links;

@@ -3,12 +3,13 @@
 //! A wire leaves the top or bottom of a box, runs along a lane beside it, crosses to a lane beside
 //! the other box by a gutter if it must, and enters. Every such way is tried, and the cheapest taken.
 
+use super::{Point, Rect};
 use std::collections::BTreeMap;
 
 /// How far from a box its lanes run.
 const LANES: [f64; 4] = [1.35, 2.1, 0.85, 2.7];
 /// How far from the middle of a side a wire may meet it.
-const PORTS: [f64; 7] = [0.0, -1.2, 1.2, -2.4, 2.4, -4.0, 4.0];
+const PORTS: [f64; 9] = [0.0, -1.2, 1.2, -2.4, 2.4, -3.6, 3.6, -5.5, 5.5];
 const GUTTERS: [f64; 2] = [0.55, 1.1];
 /// Nothing meets a box this near to its corner.
 const CORNER: f64 = 1.1;
@@ -20,28 +21,18 @@ const CLEARANCE: f64 = 0.2;
 const BEND: f64 = 1.5;
 const OFF_CENTRE: f64 = 1.2;
 const CROSSING: f64 = 3.0;
-const GUTTER: f64 = 10.0;
+const DETOUR: f64 = 10.0;
 const ON_TOP: f64 = 3.0;
 /// For leaving a box on the side that faces away from the other.
 const BACKWARDS: f64 = 25.0;
 const OVERLAP: f64 = 30.0;
+const THROUGH_A_ZONE: f64 = 30.0;
+/// For each em by which a stretch is too short to show on both sides of its label.
+const CRAMPED: f64 = 8.0;
+const UNDER_A_LABEL: f64 = 7.5;
 const THROUGH_A_BOX: f64 = 200.0;
 /// The share of its length that a wire saves where it runs in its own trunk.
 const TRUNK_SAVING: f64 = 0.3;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Rect {
-    pub left: f64,
-    pub top: f64,
-    pub right: f64,
-    pub bottom: f64,
-}
 
 /// Always six points, some of which may coincide, so that one route can glide into another.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,12 +58,14 @@ pub struct Request {
 pub struct Router {
     bounds: Rect,
     obstacles: Vec<Rect>,
+    /// A wire keeps out of those in which it has no end, if it can.
+    zones: Vec<Rect>,
     laid: Vec<(Rect, Option<String>)>,
 }
 
 impl Router {
-    pub fn new(bounds: Rect, obstacles: Vec<Rect>) -> Router {
-        Router { bounds, obstacles, laid: Vec::new() }
+    pub fn new(bounds: Rect, obstacles: Vec<Rect>, zones: Vec<Rect>) -> Router {
+        Router { bounds, obstacles, zones, laid: Vec::new() }
     }
 
     /// The shortest go first, so that longer ones go round them. Returns the routes in the order given.
@@ -86,49 +79,26 @@ impl Router {
     }
 
     fn lay(&mut self, request: &Request) -> Route {
-        let (mut best, mut least) = (None, f64::INFINITY);
+        let Request { from, to, .. } = *request;
+        let (starts, ends) = (self.exits(from, to, request), self.exits(to, from, request));
+        let pairs = || starts.iter().flat_map(|start| ends.iter().map(move |end| (start, end)));
         let gutters = self.gutters();
-        let (starts, ends) = (
-            self.exits(request.from, request.to, request),
-            self.exits(request.to, request.from, request),
-        );
-        let mut consider = |points: [Point; 6], fee: f64| {
+        let ways = straight_ways(from, to)
+            .chain(pairs().flat_map(|(start, end)| ways_by_one_lane(start, end)))
+            .chain(pairs().flat_map(|(start, end)| ways_by_a_gutter(start, end, &gutters)));
+        let (mut best, mut least) = (None, f64::INFINITY);
+        for Way { points, fee } in ways {
             // Most ways are too long to be worth a closer look.
-            if fee + length(&points) * (1.0 - TRUNK_SAVING) < least {
-                let (label, clash) = self.place_label(&points, request);
-                let cost =
-                    fee + clash + legs(&points).map(|it| self.cost(it, request)).sum::<f64>();
-                if cost < least {
-                    (best, least) = (Some(Route { points, label }), cost);
-                }
+            if fee + length(&points) * (1.0 - TRUNK_SAVING) >= least {
+                continue;
             }
-        };
-        straight_ways(request).for_each(|(points, fee)| consider(points, fee));
-        for start in &starts {
-            for end in &ends {
-                let is_level = |lane: f64| start.faces(lane) && end.faces(lane);
-                let mut turn = |first_lane, gutter, second_lane| {
-                    let points = [
-                        start.at,
-                        Point { y: first_lane, ..start.at },
-                        Point { x: gutter, y: first_lane },
-                        Point { x: gutter, y: second_lane },
-                        Point { y: second_lane, ..end.at },
-                        end.at,
-                    ];
-                    let detour = if first_lane == second_lane { 0.0 } else { GUTTER };
-                    consider(points, start.fee + end.fee + detour);
-                };
-                for lane in [start.lane, end.lane].into_iter().filter(|&it| is_level(it)) {
-                    turn(lane, end.at.x, lane);
-                }
-                if (start.lane - end.lane).abs() > CORNER {
-                    gutters.iter().for_each(|&gutter| turn(start.lane, gutter, end.lane));
-                }
+            let (label, clash) = self.place_label(&points, request);
+            let cost = fee + clash + legs(&points).map(|it| self.cost(it, request)).sum::<f64>();
+            if cost < least {
+                (best, least) = (Some(Route { points, label }), cost);
             }
         }
-        let route =
-            best.expect("each box has lanes both above and below it, and the bounds give a gutter");
+        let route = best.expect("a box has lanes above and below it, and the bounds give a gutter");
         self.laid.extend(legs(&route.points).map(|leg| (leg, request.trunk.clone())));
         self.obstacles.extend(request.label.map(|size| Rect::around(route.label, size)));
         route
@@ -136,7 +106,8 @@ impl Router {
 
     fn gutters(&self) -> Vec<f64> {
         let beside = |it: &Rect| GUTTERS.map(|gap| [it.left - gap, it.right + gap]);
-        let mut all: Vec<_> = self.obstacles.iter().flat_map(beside).flatten().collect();
+        let mut all: Vec<_> =
+            self.obstacles.iter().chain(&self.zones).flat_map(beside).flatten().collect();
         all.retain(|x| (self.bounds.left..self.bounds.right).contains(x));
         all.push(self.bounds.left + CLEARANCE);
         all.sort_by(f64::total_cmp);
@@ -181,6 +152,10 @@ impl Router {
                 cost += THROUGH_A_BOX;
             }
         }
+        let is_foreign = |zone: &&Rect| !zone.holds(request.from) && !zone.holds(request.to);
+        if self.zones.iter().filter(is_foreign).any(|zone| zone.meets(leg)) {
+            cost += THROUGH_A_ZONE;
+        }
         let mut shared: f64 = 0.0;
         for (other, trunk) in &self.laid {
             let Some(common) = other.grown(NEAR).part_of(leg) else { continue };
@@ -198,17 +173,18 @@ impl Router {
     /// The best place along a way for its label, and what that costs.
     fn place_label(&self, points: &[Point; 6], request: &Request) -> (Point, f64) {
         let Some(size) = request.label else { return (points[0], 0.0) };
-        let cost = |leg: Rect, at: Point| {
-            let label = Rect::around(at, size);
+        let cost = |leg: Rect, label: Rect| {
             let hidden = self.obstacles.iter().filter(|it| it.meets(label)).count()
                 + usize::from(!self.bounds.holds(label));
             let crossed = self.laid.iter().filter(|(it, _)| it.meets(label)).count();
             let room = leg.span() - if leg.is_upright() { size.1 } else { size.0 };
             let cramped = (2.0 - room).max(0.0);
-            hidden as f64 * THROUGH_A_BOX + crossed as f64 * OVERLAP / 4.0 + cramped * 8.0
+            hidden as f64 * THROUGH_A_BOX + crossed as f64 * UNDER_A_LABEL + cramped * CRAMPED
         };
         let places = legs(points).flat_map(|leg| {
-            [0.5, 0.25, 0.75].map(|share| (leg.at(share), cost(leg, leg.at(share))))
+            let labels = [0.5, 0.25, 0.75]
+                .map(|it| Rect::around(leg.at(it), size).kept_within(self.bounds.grown(-0.01)));
+            labels.map(|label| (label.centre(), cost(leg, label)))
         });
         places.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((points[0], 0.0))
     }
@@ -232,8 +208,39 @@ impl Exit {
     }
 }
 
-/// The ways without a bend, between boxes that face each other. Each comes with its fee.
-fn straight_ways(&Request { from, to, .. }: &Request) -> impl Iterator<Item = ([Point; 6], f64)> {
+/// A route that is yet to be judged, and what it costs wherever the other wires and boxes are.
+struct Way {
+    points: [Point; 6],
+    fee: f64,
+}
+
+impl Way {
+    fn new(start: &Exit, lanes: [f64; 2], gutter: f64, end: &Exit) -> Way {
+        let points = [
+            start.at,
+            Point { y: lanes[0], ..start.at },
+            Point { x: gutter, y: lanes[0] },
+            Point { x: gutter, y: lanes[1] },
+            Point { y: lanes[1], ..end.at },
+            end.at,
+        ];
+        Way { points, fee: start.fee + end.fee }
+    }
+}
+
+fn ways_by_one_lane(start: &Exit, end: &Exit) -> impl Iterator<Item = Way> {
+    let lanes = [start.lane, end.lane].into_iter().filter(|&it| start.faces(it) && end.faces(it));
+    lanes.map(|lane| Way::new(start, [lane; 2], end.at.x, end))
+}
+
+fn ways_by_a_gutter(start: &Exit, end: &Exit, gutters: &[f64]) -> impl Iterator<Item = Way> {
+    let gutters = if (start.lane - end.lane).abs() > CORNER { gutters } else { &[] };
+    let ways = gutters.iter().map(|&it| Way::new(start, [start.lane, end.lane], it, end));
+    ways.map(|way| Way { fee: way.fee + DETOUR, ..way })
+}
+
+/// Between boxes that face each other.
+fn straight_ways(from: Rect, to: Rect) -> impl Iterator<Item = Way> {
     let (left, right) = (from.left.max(to.left) + CORNER, from.right.min(to.right) - CORNER);
     let (top, bottom) = (from.top.max(to.top) + CORNER, from.bottom.min(to.bottom) - CORNER);
     let narrower = if from.right - from.left < to.right - to.left { from } else { to };
@@ -251,7 +258,8 @@ fn straight_ways(&Request { from, to, .. }: &Request) -> impl Iterator<Item = ([
             return None;
         };
         let halfway = Rect::between(start, end).centre();
-        Some(([start, halfway, halfway, halfway, halfway, end], offset.abs() * OFF_CENTRE))
+        let points = [start, halfway, halfway, halfway, halfway, end];
+        Some(Way { points, fee: offset.abs() * OFF_CENTRE })
     })
 }
 
@@ -284,76 +292,5 @@ impl Route {
             left -= span;
         }
         self.points[5]
-    }
-}
-
-impl Point {
-    /// So far from here on the way to `other`, and no further than that.
-    pub fn towards(self, other: Point, distance: f64) -> Point {
-        let (dx, dy) = (other.x - self.x, other.y - self.y);
-        let share = (distance / dx.hypot(dy)).min(1.0);
-        Point { x: self.x + dx * share, y: self.y + dy * share }
-    }
-}
-
-impl Rect {
-    pub fn between(a: Point, b: Point) -> Rect {
-        Rect { left: a.x.min(b.x), top: a.y.min(b.y), right: a.x.max(b.x), bottom: a.y.max(b.y) }
-    }
-
-    fn around(Point { x, y }: Point, (width, height): (f64, f64)) -> Rect {
-        let (dx, dy) = (width / 2.0, height / 2.0);
-        Rect { left: x - dx, top: y - dy, right: x + dx, bottom: y + dy }
-    }
-
-    /// The smallest box that holds both.
-    pub fn with(self, other: Rect) -> Rect {
-        let (left, top) = (self.left.min(other.left), self.top.min(other.top));
-        Rect {
-            left,
-            top,
-            right: self.right.max(other.right),
-            bottom: self.bottom.max(other.bottom),
-        }
-    }
-
-    pub fn grown(self, by: f64) -> Rect {
-        let Rect { left, top, right, bottom } = self;
-        Rect { left: left - by, top: top - by, right: right + by, bottom: bottom + by }
-    }
-
-    pub fn meets(self, other: Rect) -> bool {
-        self.part_of(other).is_some()
-    }
-
-    fn part_of(self, other: Rect) -> Option<Rect> {
-        let (left, top) = (self.left.max(other.left), self.top.max(other.top));
-        let (right, bottom) = (self.right.min(other.right), self.bottom.min(other.bottom));
-        (left <= right && top <= bottom).then_some(Rect { left, top, right, bottom })
-    }
-
-    fn holds(self, other: Rect) -> bool {
-        self.with(other) == self
-    }
-
-    fn at(self, share: f64) -> Point {
-        let Rect { left, top, right, bottom } = self;
-        Point { x: left + (right - left) * share, y: top + (bottom - top) * share }
-    }
-
-    fn centre(self) -> Point {
-        self.at(0.5)
-    }
-
-    fn distance_to(self, other: Rect) -> f64 {
-        Rect::between(self.centre(), other.centre()).span()
-    }
-
-    pub fn span(self) -> f64 {
-        self.right - self.left + self.bottom - self.top
-    }
-
-    fn is_upright(self) -> bool {
-        self.bottom - self.top > self.right - self.left
     }
 }

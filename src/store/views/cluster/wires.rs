@@ -9,8 +9,8 @@ const BROKERS: &str = "brokers:";
 /// More arrows of replication than this are drawn only for what is being inspected.
 const MOST_REPLICATING_PAIRS: usize = 3;
 /// With more arrows than these, a client has one to each zone and not one to each broker.
-const MOST_IN_ONE_ROW: usize = 12;
-const MOST_IN_ROWS: usize = 5;
+const MOST_TO_A_PLAIN_ROW: usize = 12;
+const MOST_OTHERWISE: usize = 6;
 /// Of more clients than this, only one that is being inspected has arrows.
 const MOST_CLIENTS: usize = 12;
 
@@ -106,7 +106,9 @@ pub(super) fn wires(
         served.retain(|it| is_inspected(it));
     }
 
-    let is_tangled = served.len() > if map.fit.is_one_row { MOST_IN_ONE_ROW } else { MOST_IN_ROWS };
+    let is_plain_row = map.fit.is_one_row
+        && (map.sites.len() == 1 || map.sites.iter().all(|it| it.servers.len() <= 1));
+    let is_tangled = served.len() > if is_plain_row { MOST_TO_A_PLAIN_ROW } else { MOST_OTHERWISE };
     let mut wires = Vec::new();
     for flow in served.into_iter().chain(copies) {
         let Some((opener, broker)) = process(&flow.opener).zip(process(&flow.broker)) else {

@@ -9,7 +9,7 @@ use crate::hooks::{use_language, use_options, use_selector, use_store};
 use crate::panels::console::Console;
 use crate::store::talk::TalkAction;
 use crate::store::{Action, Control, Panel, Side};
-use crate::talk::Narration;
+use crate::talk::{Narration, SceneTitle};
 use crate::views::logs::Legend;
 use crate::views::{Stage, ViewSwitch};
 use crate::widgets::{Button, Icon, IconButton};
@@ -30,6 +30,7 @@ pub fn Embed() -> Html {
     let has_views = options.has_control(Control::Views) || options.has_panel(Panel::Network);
     html! {
         <div class="embed">
+            <SceneTitle />
             if has_views { <div class="embed-views"><ViewSwitch /></div> }
             <Toolbar />
             <div class="embed-stage"><Stage /></div>

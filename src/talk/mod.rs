@@ -8,10 +8,12 @@ mod narration;
 mod notes;
 mod offline;
 mod presenter;
+mod scene_title;
 mod screen;
 mod what_if;
 
 pub use dialog::TalkDialog;
 pub use narration::Narration;
 pub use presenter::Presenter;
+pub use scene_title::SceneTitle;
 pub use what_if::WhatIfNote;

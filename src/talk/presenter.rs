@@ -1,11 +1,11 @@
 //! Presenter mode: the stage and the caption, large, and worked from the keyboard or a clicker.
 
-use super::Narration;
 use super::fitting::use_fit;
 use super::keys::{Cue, KeyList};
 use super::lectern::{Lectern, use_lectern};
 use super::notes::Notes;
 use super::screen::{enter_full_screen, is_full_screen, leave_full_screen};
+use super::{Narration, SceneTitle};
 use crate::hooks::{Phase, focus, use_focus_while_open, use_listener};
 use crate::hooks::{use_options, use_selector, use_style};
 use crate::shell::Toolbar;
@@ -26,7 +26,6 @@ pub fn Presenter() -> Html {
     use_screen(lectern.clone());
     let fit = use_fit(node.clone(), stage.clone());
     let slide = use_style([("--scale", fit.scale.to_string())]);
-    let title = use_selector(|store| store.session().scene_title().map(|it| store.talk.word(it)));
 
     let press = lectern.callback(|lectern, event: KeyboardEvent| lectern.press(&event));
     let target = {
@@ -47,7 +46,7 @@ pub fn Presenter() -> Html {
             onclick={lectern.callback(|lectern, event: MouseEvent| lectern.click(&event))}>
             if is_page { <h1 class="unseen">{ "Highwater" }</h1> }
             <div ref={slide} class="presenter-slide">
-                if let Some(title) = title { <h2 class="presenter-title">{ title }</h2> }
+                <SceneTitle />
                 <Toolbar />
                 <div class="presenter-tools">
                     <IconButton icon={QUESTION_MARK} label={t!("Keys to press")} onclick={cue(Cue::Help)} />

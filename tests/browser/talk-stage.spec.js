@@ -71,7 +71,7 @@ test("the engine runs every scene as the command line does, and takes more", asy
 
 test("offline, a step has the topic that it was written on, and L kills its leader", async ({ playground, page }) => {
   await playground.openAtEnd("topic audit assignment=1:2:3\ntopic orders assignment=3:1:2\nwait 1s\n");
-  await playground.click("orders");
+  await page.getByRole("button", { name: "Show orders-0" }).click();
   await expect(playground.fact("orders-0", "leader")).toHaveText("3");
   await playground.click("Share", "Talk");
   await page.getByLabel("Caption for this moment").fill("Broker 3 leads orders.");

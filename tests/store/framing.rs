@@ -2,7 +2,7 @@
 
 use crate::visitor::{Visitor, visit};
 use highwater_script::syntax::{self, Colouring, Command, View};
-use highwater_web::store::talk::TalkAction;
+use highwater_web::store::talk::{Edit, TalkAction, Words};
 use highwater_web::store::views::logs::LogsAction;
 use highwater_web::store::{Action, Authored, Playback, Store};
 
@@ -61,6 +61,34 @@ fn a_step_is_shown_as_scripted_whatever_the_user_chose_before() {
     store.apply(Action::Show { topic: "b".into(), partition: 1 }).unwrap();
     store.apply(TalkAction::GoTo(1)).unwrap();
     assert_eq!(words(&store), "view logs focus=a colour=epochs");
+}
+
+#[test]
+fn a_spotlight_goes_out_when_something_is_about_to_happen() {
+    let mut store = embedded("say one spotlight=b1\nwait 5s\nsay two spotlight=b2");
+    store.apply(TalkAction::Next).unwrap();
+    store.play_for(1000);
+    assert!(store.run.spotlight.is_empty());
+    store.watch_until(|store| store.run.spotlight == ["b2"]);
+    store.act("kill b1");
+    assert!(store.run.spotlight.is_empty());
+}
+
+#[test]
+fn a_new_caption_remembers_the_stage_and_the_speaker_means_its_partition() {
+    let mut store = opened("");
+    store.apply(Action::Show { topic: "b".into(), partition: 2 }).unwrap();
+    store.apply(LogsAction::Colour(Colouring::Key("y".into()))).unwrap();
+    store.apply(Action::Spotlight(vec!["b3".into()])).unwrap();
+    for edit in [Edit::TypeDraft(Words { text: "hi".into(), ..Words::default() }), Edit::AddDraft] {
+        store.apply(TalkAction::Edit(edit)).unwrap();
+    }
+    let script = store.talk_script();
+    let mut later = embedded(script.strip_prefix(TWO_TOPICS).unwrap());
+    assert_eq!(words(&later), "view logs focus=b-2 colour=key:y spotlight=b3");
+    assert_eq!(later.partition_meant().unwrap(), "b-2");
+    later.apply(Action::Spotlight(vec!["b-1".into()])).unwrap();
+    assert_eq!(later.partition_meant().unwrap(), "b-1");
 }
 
 #[test]

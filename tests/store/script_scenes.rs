@@ -121,6 +121,32 @@ fn steps_go_across_scenes_both_ways_and_a_what_if_returns() {
 }
 
 #[test]
+fn each_step_of_the_example_talk_is_soon_reached_and_looks_the_same_going_back() {
+    const LONGEST_MOTION_FRAMES: usize = 400;
+    let mut store = visit();
+    store.apply(Action::OpenAsOwn(include_str!("../../www/examples/talk.hw").into())).unwrap();
+    store.apply(TalkAction::Present).unwrap();
+    let look = |store: &Store| (store.session().trace_hash(), store.framing());
+    let mut seen = vec![look(&store)];
+    while store.talk.can_go_on() {
+        store.apply(TalkAction::Next).unwrap();
+        let frames = std::cell::Cell::new(0);
+        store.watch_until(|store| {
+            frames.set(frames.get() + 1);
+            !store.run.player.playing
+        });
+        let step = store.talk.position().unwrap().step;
+        println!("step {step}: {} s", frames.get() / 20);
+        assert!(frames.get() < LONGEST_MOTION_FRAMES, "step {step}");
+        seen.resize(step, look(&store));
+    }
+    while let Some(forwards) = seen.pop() {
+        assert_eq!(look(&store), forwards);
+        store.apply(TalkAction::Back).unwrap();
+    }
+}
+
+#[test]
 fn a_caption_is_added_and_reworded_in_the_scene_in_view() {
     let mut store = in_second_scene();
     let words = |text: &str| Words { text: text.into(), ..Words::default() };

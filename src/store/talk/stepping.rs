@@ -143,6 +143,7 @@ impl Talk {
             run.player.playing = false;
         } else {
             (self.place, self.reading_left_us, run.player.playing) = (Place::OnTheWay, 0, true);
+            run.spotlight.clear();
         }
     }
 
@@ -207,8 +208,12 @@ impl Talk {
     /// Plays one frame. Returns whether anything has changed.
     pub fn play(&mut self, elapsed_us: u32, run: &mut Run) -> bool {
         let is_seeking = run.player.timeline.is_seeking();
-        if run.player.playing && self.place == Place::AtStep && self.is_still_read(elapsed_us) {
-            return true;
+        if run.player.playing && self.place == Place::AtStep {
+            if self.is_still_read(elapsed_us) {
+                return true;
+            }
+            // What happens next may be anywhere on the stage.
+            run.spotlight.clear();
         }
         let has_changed = run.play(elapsed_us);
         if self.is_in_what_if() || !(run.player.playing || is_seeking) {

@@ -38,7 +38,7 @@ fn work(lane: &Lane) -> Vec<WorkState> {
 
 /// Each arrow of a kind, as `from > to`.
 fn wires(store: &Store, kind: WireKind) -> Vec<(String, WireState)> {
-    let wires = store.groups_cast(false).wires().into_iter().filter(|wire| wire.kind == kind);
+    let wires = store.groups_cast(false).wires(store.stage()).into_iter().filter(|wire| wire.kind == kind);
     let ends = wires.map(|it| {
         let to = it.to.map_or("nobody".into(), |port| port.name());
         (format!("{} > {to}", it.from.name()), it.state)
@@ -257,6 +257,18 @@ fn hidden_clients_leave_no_lanes_or_arrows() {
         members(1, "")
     ));
     let cast = store.groups_cast(false);
-    assert!(cast.wires().is_empty() && cast.legend().is_empty());
+    assert!(cast.wires(store.stage()).is_empty() && cast.legend().is_empty());
     assert_eq!(cast.bands[0].topic.rows.len(), 1);
+}
+
+#[test]
+fn an_arrow_stops_when_its_client_cannot_reach_the_leader() {
+    let mut store = visit_at_end_of(&format!(
+        "view groups\ntopic orders assignment=1,2\n{}wait 15s\ncut app01 b1",
+        members(1, "")
+    ));
+    let states = |store: &Store| wires(store, WireKind::Read).into_iter().map(|it| it.1).collect::<Vec<_>>();
+    assert_eq!(states(&store), [WireState::Cut, WireState::Open]);
+    store.act("kill b2");
+    assert_eq!(states(&store), [WireState::Cut, WireState::Silent]);
 }

@@ -98,8 +98,7 @@ impl ReaderLaneProps {
 
     /// The words under the lane. The notes take the side of the committed offset that has more room.
     fn caption(&self, committed: Option<i64>) -> Html {
-        let name =
-            html! { if !self.is_alone { <b class="groups-lane-name">{ &self.lane.reader }</b> } };
+        let name = html! { if !self.is_alone { <b class="groups-lane-name">{ &self.lane.reader }{ committed.map(|_| ":") }</b> } };
         let notes: Html = self.notes().into_iter().collect();
         let Some(offset) = committed else { return html! { <>{ name }{ notes }</> } };
         let words = match self.lane.protocol {

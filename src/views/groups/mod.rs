@@ -68,7 +68,7 @@ pub fn GroupsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
                     }
                     { other_readers(&cast) }
                 </div>
-                <Wires stage={stage.clone()} wires={cast.wires()} />
+                <Wires stage={stage.clone()} wires={cast.wires(&stage)} />
             </div>
         </ViewFrame>
     }

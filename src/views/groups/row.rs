@@ -75,6 +75,7 @@ fn remarks(PartitionRowProps { row, shown, load, .. }: &PartitionRowProps) -> Ve
     let of_leader = |content| askable(Subject::Leader(row.name.clone()), content);
     let leader = match row.leader {
         None => Some(of_leader(tag(Tone::Bad, t!("Offline")))),
+        Some(id) if !row.is_served => Some(of_leader(tag(Tone::Bad, t!("its leader, broker {id}, does not answer")))),
         Some(id) => shown.replication.then(|| {
             html! { <span data-node={row.broker.clone()}>{ of_leader(note(t!("leader: broker {id}"))) }</span> }
         }),

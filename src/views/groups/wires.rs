@@ -59,6 +59,7 @@ fn draw(wire: &Wire, curve: &Curve, em: f64) -> Html {
         WireState::Silent => "silent",
         WireState::Held => "held",
         WireState::Promised => "promised",
+        WireState::Cut => "cut",
     };
     let colour = |kind| wire.colour.filter(|_| wire.kind == kind).map(|it| it.to_string());
     let line = curve.line(em);

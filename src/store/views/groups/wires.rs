@@ -1,8 +1,8 @@
 //! The arrows of the Groups view: from a key to its partition, and from a partition to its owner.
 
-use super::{Band, Cast, key_chips};
+use super::{Band, Cast, Processor, key_chips};
 use highwater_script::view::group_board::{Hold, Lane, Row, Writer};
-use highwater_script::view::{Life, Process, TransactionPhase};
+use highwater_script::view::{Consumer, Life, Process, Stage, TransactionPhase};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wire {
@@ -37,6 +37,8 @@ pub enum WireState {
     /// It waits for a transaction, or is about to be taken back.
     Held,
     Promised,
+    /// The client is cut off from the partition's leader.
+    Cut,
 }
 
 /// An end of an arrow.
@@ -80,31 +82,39 @@ impl Wire {
 }
 
 impl Cast {
-    pub fn wires(&self) -> Vec<Wire> {
+    pub fn wires(&self, stage: &Stage) -> Vec<Wire> {
         let mut wires = Vec::new();
         for band in &self.bands {
-            wires.extend(band.writers.iter().flat_map(|writer| writes(writer, &band.topic.rows)));
             for row in &band.topic.rows {
+                let has_choice = band.topic.unread.len() > 1;
+                let writes = band.writers.iter().flat_map(|it| writes(it, row, has_choice));
+                let reads = row
+                    .lanes
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(place, it)| self.reads(band, row, place, it));
+                let outputs = band
+                    .processors
+                    .iter()
+                    .map(|it| from_processor(it, WireKind::Output, Port::Log(row.name.clone())));
                 wires.extend(
-                    row.lanes
-                        .iter()
-                        .flat_map(|lane| self.reads(row, lane, band.colour_of(&lane.reader))),
+                    writes.chain(reads).chain(outputs).map(|wire| through_leader(wire, row, stage)),
                 );
             }
-            wires.extend(outputs(band));
+            wires.extend(band.processors.iter().filter_map(to_sink));
         }
         wires
     }
 
-    fn reads(&self, row: &Row, lane: &Lane, colour: usize) -> Vec<Wire> {
+    fn reads(&self, band: &Band, row: &Row, lane_place: usize, lane: &Lane) -> Vec<Wire> {
         let from = Port::Lane { partition: row.name.clone(), reader: lane.reader.clone() };
         let wire = |place: usize, to, state, passed| Wire {
-            id: format!("{} {place}", from.name()),
+            id: format!("{} {lane_place} {place}", row.name),
             kind: WireKind::Read,
             state,
             from: from.clone(),
             to,
-            colour: Some(colour),
+            colour: Some(band.colour_of(&lane.reader)),
             passed,
         };
         if lane.claims.is_empty() {
@@ -138,52 +148,65 @@ fn state_of(process: &Process, phase: Option<TransactionPhase>) -> WireState {
     if is_still || is_fenced { WireState::Silent } else { WireState::Open }
 }
 
-fn writes(writer: &Writer, rows: &[Row]) -> Vec<Wire> {
+/// An arrow needs the row's leader, except that of a consumer that may read a follower.
+fn through_leader(wire: Wire, row: &Row, stage: &Stage) -> Wire {
+    let client = match (&wire.from, &wire.to) {
+        (Port::Client(name) | Port::Key { producer: name, .. }, _)
+        | (_, Some(Port::Client(name))) => name,
+        _ => return wire,
+    };
+    let mut consumers = stage.groups.iter().flat_map(|group| &group.consumers);
+    let has_rack = consumers.any(|it| it.process.name == *client && it.rack.is_some());
+    let fault = row.broker.as_ref().and_then(|broker| stage.fault_between(client, broker));
+    let state = match wire.state {
+        state if state != WireState::Open || has_rack && wire.kind == WireKind::Read => state,
+        _ if !row.is_served => WireState::Silent,
+        _ if fault.is_some_and(|link| link.cut) => WireState::Cut,
+        state => state,
+    };
+    Wire { state, ..wire }
+}
+
+fn writes(writer: &Writer, row: &Row, has_choice: bool) -> Vec<Wire> {
     let Writer { producer, routes, .. } = writer;
     let state = state_of(&producer.process, producer.transaction.as_ref().and_then(|it| it.phase));
-    let (name, chips) = (&producer.process.name, key_chips(writer));
-    let mut wires = Vec::new();
-    for row in rows {
-        let to_row =
-            |from, state| Wire::new(WireKind::Write, from, Port::Head(row.name.clone()), state);
-        let unkeyed = routes.iter().find(|it| it.partition == row.index && it.key.is_none());
+    let (name, mut wires) = (&producer.process.name, Vec::new());
+    let to_row =
+        |from, state| Wire::new(WireKind::Write, from, Port::Head(row.name.clone()), state);
+    if let Some(route) = routes.iter().find(|it| it.partition == row.index && it.key.is_none()) {
+        wires.push(Wire {
+            passed: Some(route.serial.into()),
+            ..to_row(Port::Client(name.clone()), state)
+        });
+    } else if routes.is_empty() {
         // Until it has written, it may write to any of them.
-        if unkeyed.is_some() || routes.is_empty() {
-            let state =
-                if unkeyed.is_some() || rows.len() == 1 { state } else { WireState::Silent };
-            let passed = unkeyed.map(|route| route.serial.into());
-            wires.push(Wire { passed, ..to_row(Port::Client(name.clone()), state) });
-        }
-        for (label, routes) in &chips {
-            let Some(route) = routes.iter().find(|it| it.partition == row.index) else { continue };
-            let from =
-                Port::Key { producer: name.clone(), key: label.key.clone().unwrap_or_default() };
-            let state = if route.is_former || label.is_dimmed { WireState::Silent } else { state };
-            wires.push(Wire {
-                colour: label.colour,
-                passed: Some(route.serial.into()),
-                ..to_row(from, state)
-            });
-        }
+        wires.push(to_row(
+            Port::Client(name.clone()),
+            if has_choice { WireState::Silent } else { state },
+        ));
+    }
+    for (label, routes) in key_chips(writer) {
+        let Some(route) = routes.iter().find(|it| it.partition == row.index) else { continue };
+        let from = Port::Key { producer: name.clone(), key: label.key.clone().unwrap_or_default() };
+        let state = if route.is_former || label.is_dimmed { WireState::Silent } else { state };
+        wires.push(Wire {
+            colour: label.colour,
+            passed: Some(route.serial.into()),
+            ..to_row(from, state)
+        });
     }
     wires
 }
 
-fn outputs(band: &Band) -> Vec<Wire> {
-    let mut wires = Vec::new();
-    for processor in &band.processors {
-        let consumer = &processor.member.consumer;
-        let state =
-            state_of(&consumer.process, consumer.transaction.as_ref().and_then(|it| it.phase));
-        let wire =
-            |kind, to| Wire::new(kind, Port::Client(consumer.process.name.clone()), to, state);
-        wires.extend(
-            band.topic.rows.iter().map(|row| wire(WireKind::Output, Port::Log(row.name.clone()))),
-        );
-        if let Some(sink) = consumer.output.as_ref().and_then(|output| output.sink) {
-            let to_sink = wire(WireKind::Sink, Port::Sink(processor.group.clone()));
-            wires.push(Wire { passed: Some(sink.writes as i64), ..to_sink });
-        }
-    }
-    wires
+fn from_processor(processor: &Processor, kind: WireKind, to: Port) -> Wire {
+    let Consumer { process, transaction, .. } = &processor.member.consumer;
+    // Fencing does not stop a zombie from writing outside Kafka.
+    let phase = transaction.as_ref().and_then(|it| it.phase).filter(|_| kind == WireKind::Output);
+    Wire::new(kind, Port::Client(process.name.clone()), to, state_of(process, phase))
+}
+
+fn to_sink(processor: &Processor) -> Option<Wire> {
+    let sink = processor.member.consumer.output.as_ref()?.sink?;
+    let wire = from_processor(processor, WireKind::Sink, Port::Sink(processor.group.clone()));
+    Some(Wire { passed: Some(sink.writes as i64), ..wire })
 }

@@ -36,6 +36,8 @@ pub struct Row {
     pub name: String,
     pub index: usize,
     pub leader: Option<i32>,
+    /// It has a leader, and that broker is neither down nor frozen.
+    pub is_served: bool,
     /// The broker whose log is drawn. Without a leader, it is the one with the longest.
     pub broker: Option<String>,
     pub window: Window,

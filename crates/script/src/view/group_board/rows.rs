@@ -31,11 +31,15 @@ pub(super) fn row(
     let readings: Vec<_> = wanting.map(|it| Reading::new(it, partition, last_stable)).collect();
     let window =
         Window::new(slots, end, readings.iter().filter_map(Reading::anchor).chain(last_stable));
+    let leader = world.metadata().partition(partition).and_then(|state| state.leader);
     let tile = |offset| tile(world, held?.1, index, offset, labels, keys);
     Row {
         name: format!("{}-{}", partition.topic, partition.partition),
         index: partition.partition as usize,
-        leader: world.metadata().partition(partition).and_then(|state| state.leader),
+        leader,
+        is_served: leader
+            .and_then(|id| world.node(id))
+            .is_some_and(|it| !it.is_down() && !it.paused),
         broker: held.map(|(host, _)| host.name.to_string()),
         start,
         end,

@@ -7,6 +7,7 @@ mod demo;
 mod figure;
 mod film;
 mod framing;
+mod groups;
 mod link;
 mod logs;
 mod memory;

@@ -2,7 +2,6 @@
 
 use crate::hooks::{use_options, use_selector, use_store};
 use crate::store::{Action, Control, Counter, Question, Subject};
-use highwater_script::syntax::Detail;
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -14,17 +13,17 @@ pub struct CountersProps {
 #[component]
 pub fn Counters(&CountersProps { of_compared_run }: &CountersProps) -> Html {
     let (store, options) = (use_store(), use_options());
-    let counters = use_selector(move |store| store.stage_of(of_compared_run).counters);
-    // Harm is told in any figure, unless its author has hidden the counters.
-    let (matter, tell_harm) = use_selector(|store| {
-        (store.shows(Detail::Counters), store.stage().details.shows(Detail::Counters, true))
+    let shown = use_selector(move |store| {
+        let counters = store.stage_of(of_compared_run).counters;
+        let mut all = vec![
+            (Counter::Acked, counters.acked),
+            (Counter::Failed, counters.failed),
+            (Counter::Duplicated, counters.duplicated),
+            (Counter::Lost, counters.lost),
+        ];
+        all.retain(|&(counter, count)| store.shows_counter(counter, count));
+        all
     });
-    let all = [
-        (Counter::Acked, counters.acked),
-        (Counter::Failed, counters.failed),
-        (Counter::Duplicated, counters.duplicated),
-        (Counter::Lost, counters.lost),
-    ];
     let draw = |(counter, count): (Counter, u64)| {
         let (id, name, help) = words(counter);
         let is_harm = counter != Counter::Acked && count > 0;
@@ -44,12 +43,6 @@ pub fn Counters(&CountersProps { of_compared_run }: &CountersProps) -> Html {
             </div>
         }
     };
-    let is_shown = |&(counter, count): &(Counter, u64)| match counter {
-        Counter::Acked => matter,
-        Counter::Lost if matter => true,
-        _ => tell_harm && count > 0,
-    };
-    let shown: Vec<_> = all.into_iter().filter(is_shown).collect();
     html! { if !shown.is_empty() { <dl class="counters">{ for shown.into_iter().map(draw) }</dl> } }
 }
 

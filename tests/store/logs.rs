@@ -194,6 +194,8 @@ fn a_crowd_shows_those_that_bear_on_the_partitions_in_view_and_any_that_is_picke
         "cluster brokers=14\ntopic orders assignment=1:2:3,2:3:4,3:4:5,12:13:14\n{}wait 15s",
         clients.collect::<String>()
     ));
+    // Room for two partitions.
+    store.apply(LogsAction::Resize(30.0)).unwrap();
     let cast = store.cast(false);
     assert_eq!(brokers_shown(&store), ["b1", "b2", "b3", "b4"]);
     assert_eq!(names(cast.producers.iter().map(|it| &it.process)), ["p1", "p2"]);

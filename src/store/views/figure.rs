@@ -1,6 +1,6 @@
 //! A figure shows only what its idea needs. These are the parts around a view, and when they matter.
 
-use crate::store::{Control, Selection, Side, Store};
+use crate::store::{Control, Counter, Selection, Side, Store};
 use highwater_script::syntax::{Colouring, Detail, View};
 use highwater_script::view::{Health, Kind};
 
@@ -42,9 +42,24 @@ impl Store {
         }
     }
 
+    /// A switch that an element's `controls` name is there in any figure.
     pub fn shows_setting(&self, control: Control) -> bool {
-        let matters = self.matters(Detail::Settings);
+        let matters = self.options.names_control(control) || self.matters(Detail::Settings);
         self.options.has_control(control) && self.stage().details.shows(Detail::Settings, matters)
+    }
+
+    /// Harm is told in any figure, unless its author has hidden the counters. Captions that lead up
+    /// to it have its counter from the start.
+    pub fn shows_counter(&self, counter: Counter, count: u64) -> bool {
+        let is_awaited = |concern| concern && self.is_narrated() && self.stage().view == View::Logs;
+        match counter {
+            Counter::Acked => self.shows(Detail::Counters),
+            _ if !self.stage().details.shows(Detail::Counters, true) => false,
+            _ if count > 0 => true,
+            Counter::Lost => self.shows(Detail::Counters),
+            Counter::Duplicated => is_awaited(self.concerns.duplicates),
+            Counter::Failed => is_awaited(self.concerns.failures),
+        }
     }
 
     /// Whether the page cache is also told in words: where power is, or may be about to be, cut.

@@ -1,6 +1,7 @@
 //! The consumers, gathered by group, and their lag.
 
 use super::group::GroupFacts;
+use super::shown::use_shown;
 use super::transaction::{sink, transaction};
 use crate::format;
 use crate::format::{group_name, id_list};
@@ -30,6 +31,7 @@ pub struct ConsumersProps {
 #[component]
 pub fn Consumers(ConsumersProps { stage, groups }: &ConsumersProps) -> Html {
     use_language();
+    let shows_epochs = use_shown().epochs;
     // It counts from the committed offset, which only a lane shows.
     let has_lanes = groups.iter().any(|(_, has_lane)| *has_lane);
     let lag = stage.counters.lag.filter(|_| has_lanes).map(lag).unwrap_or_default();
@@ -49,10 +51,11 @@ pub fn Consumers(ConsumersProps { stage, groups }: &ConsumersProps) -> Html {
         let title = if *kind == Kind::Processor { t!("Processor") } else { t!("Consumer") };
         let lines = [vec![name.clone()], lines(stage, consumer)].concat();
         let footer = html! { <>{ facts(group, *has_lane) }{ lag }</> };
-        return column(pill(stage, consumer, title, lines, footer));
+        return column(pill(stage, consumer, title, lines, footer, shows_epochs));
     }
-    let member =
-        |it: &Consumer| pill(stage, it, it.process.name.clone(), lines(stage, it), html! {});
+    let member = |it: &Consumer| {
+        pill(stage, it, it.process.name.clone(), lines(stage, it), html! {}, shows_epochs)
+    };
     column(html! {
         <>
             for (group, has_lane) in groups {
@@ -98,6 +101,7 @@ fn pill(
     title: String,
     lines: Vec<String>,
     footer: Html,
+    shows_epochs: bool,
 ) -> Html {
     let (process, name) = (&consumer.process, &consumer.process.name);
     let about = |content| askable(Subject::Process(name.clone()), content);
@@ -119,7 +123,7 @@ fn pill(
             if is_held_back { { about(tag(Tone::Warn, t!("Waits for a transaction"))) } }
             { for consumer.own_settings.iter().cloned().map(note) }
             if let Some(output) = &consumer.output { { note(t!("to {0}", output.topic)) } }
-            if let Some(it) = &consumer.transaction { { transaction(name, it) } }
+            if let Some(it) = &consumer.transaction { { transaction(name, it, shows_epochs) } }
             if let Some(it) = consumer.output.as_ref().and_then(|it| it.sink) { { sink(name, it) } }
         </Pill>
     }

@@ -26,6 +26,7 @@ pub struct ProducerPillProps {
 pub fn ProducerPill(props: &ProducerPillProps) -> Html {
     use_language();
     let ProducerPillProps { producer, columns, links, .. } = props;
+    let shown = use_shown();
     let name = &producer.process.name;
     let who = producer.rate.as_ref().map_or(name.clone(), |rate| format!("{name} · {rate}"));
     let outboxes = columns.iter().zip(&producer.outboxes);
@@ -38,7 +39,7 @@ pub fn ProducerPill(props: &ProducerPillProps) -> Html {
     let is_counting = props.is_slow && props.motion != Motion::Paused;
     let shows_counts = !outboxes.is_empty() && (is_counting || queued + in_flight > passing);
     let acks =
-        (use_shown().settings || producer.acks != "all").then(|| format!("acks={}", producer.acks));
+        (shown.settings || producer.acks != "all").then(|| format!("acks={}", producer.acks));
     let about = |content| askable(Subject::Process(name.clone()), content);
     let trouble = |&(column, outbox): &(&Column, &Outbox)| {
         (outbox.belief.is_some() || outbox.countdown.is_some()).then(|| {
@@ -60,7 +61,7 @@ pub fn ProducerPill(props: &ProducerPillProps) -> Html {
             // Any other acks rules idempotence out.
             if producer.acks == "all" && !producer.is_idempotent { { note(t!("not idempotent")) } }
             if outboxes.is_empty() { { note(t!("to {0}", producer.topic)) } }
-            if let Some(it) = &producer.transaction { { transaction(name, it) } }
+            if let Some(it) = &producer.transaction { { transaction(name, it, shown.epochs) } }
             if shows_counts { { about(counts(queued, in_flight)) } }
             { for outboxes.iter().filter_map(trouble) }
         </Pill>

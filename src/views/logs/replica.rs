@@ -78,6 +78,7 @@ impl Held<'_> {
             _ if self.replica.belief.is_some_and(|it| it.leader == self.broker.id) => {
                 self.of_isr(html! { <b class="logs-role">{ t!("Stale leader") }</b> })
             }
+            _ if self.column.leader.is_none() => self.of_isr(note(t!("Has no leader"))),
             _ => self.of_isr(note(t!("Follower"))),
         }
     }

@@ -8,14 +8,16 @@ use crate::widgets::Icon;
 use highwater_script::view::{SinkCounts, Transaction};
 use yew::prelude::*;
 
-pub fn transaction(client: &str, transaction: &Transaction) -> Html {
+pub fn transaction(client: &str, transaction: &Transaction, shows_epochs: bool) -> Html {
     let about = |content| askable(Subject::Process(client.into()), content);
     let coordinator = transaction.coordinator.map(|broker| t!("coordinator {0}", broker));
     html! {
         <div class="view-tags" data-transaction={client.to_owned()} title={coordinator}>
             if let Some((tone, phase)) = transaction.phase.map(transaction_phase) { { about(tag(tone, phase)) } }
-            <span class="view-note">{ "transactional.id=" }<wbr />{ &transaction.id }</span>
-            if let Some(epoch) = transaction.epoch { { note(t!("producer epoch {epoch}")) } }
+            if shows_epochs {
+                <span class="view-note">{ "transactional.id=" }<wbr />{ &transaction.id }</span>
+                if let Some(epoch) = transaction.epoch { { note(t!("producer epoch {epoch}")) } }
+            }
             if let Some(it) = &transaction.countdown { { about(countdown(it)) } }
         </div>
     }

@@ -7,8 +7,10 @@ use crate::syntax::{Command, Fact, ProcessAction, Statement};
 pub struct Concerns {
     /// It sets or speaks of `acks` or `min.insync.replicas`.
     pub durability: bool,
-    /// It checks whether records are lost.
+    /// It checks whether records are lost, written twice, or given up on.
     pub loss: bool,
+    pub duplicates: bool,
+    pub failures: bool,
     /// It cuts a node's power, or sets when Kafka flushes.
     pub page_cache: bool,
 }
@@ -43,7 +45,12 @@ impl Concerns {
                 Command::Process { action: ProcessAction::PowerOff, .. } => {
                     concerns.page_cache = true
                 }
-                Command::Expect(condition) => concerns.loss |= condition.query.fact == Fact::Lost,
+                Command::Expect(condition) => match condition.query.fact {
+                    Fact::Lost => concerns.loss = true,
+                    Fact::Duplicated => concerns.duplicates = true,
+                    Fact::Failed => concerns.failures = true,
+                    _ => {}
+                },
                 _ => {}
             }
         }

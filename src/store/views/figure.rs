@@ -62,6 +62,11 @@ impl Store {
         }
     }
 
+    /// Whether each producer says if it is idempotent, and not only one that is so unexpectedly.
+    pub fn tells_idempotence(&self) -> bool {
+        self.is_narrated() && self.concerns.duplicates
+    }
+
     /// Whether the page cache is also told in words: where power is, or may be about to be, cut.
     pub fn tells_page_cache(&self) -> bool {
         let is_inspected =

@@ -33,7 +33,8 @@ pub fn BrokerCard(
     };
     let shown = use_shown();
     let role = sole.as_ref().filter(|_| shown.replication).map(Held::role);
-    let state = unusual_life(process).or(role);
+    let running = shown.replication.then(|| note(format::life(Life::Running)));
+    let state = unusual_life(process).or(role).or(running);
     let leads = shown.replication && matches!(&**columns, [column] if column.leader == process.id);
     let rack = broker.rack.as_ref().map(|rack| t!("rack {0}", rack));
     html! {
@@ -47,7 +48,7 @@ pub fn BrokerCard(
                         title={rack.clone()}>
                         { process_name(process) }
                     </Inspect>
-                    { state.unwrap_or_else(|| note(format::life(Life::Running))) }
+                    { state.unwrap_or_default() }
                     if access.can_kill { <PowerButton process={process.clone()} /> }
                 </div>
             </div>

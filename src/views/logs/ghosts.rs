@@ -34,13 +34,16 @@ pub fn GhostRow(GhostRowProps { columns, ghosts }: &GhostRowProps) -> Html {
 }
 
 /// They stand under the offsets that they had. Once those have left the axis, they stay at its start,
-/// and those that had none keep to its end.
+/// and those that had none follow the high watermark.
 fn row(column: &Column, ghosts: &[Ghost]) -> Html {
     let axis = &column.axis;
     let first = match ghosts.first().map(|it| it.offset) {
         Some(Some(offset)) if is_in_view(axis, offset) => offset,
         Some(Some(_)) => axis.recent.start,
-        _ => axis.recent.start.max(axis.recent.end - ghosts.len() as i64),
+        _ => {
+            let last_place = axis.recent.end - ghosts.len() as i64;
+            axis.high_watermark.unwrap_or(0).min(last_place).max(axis.recent.start)
+        }
     };
     track(axis, None, |slot| {
         let ghost = usize::try_from(slot - first).ok().and_then(|index| ghosts.get(index));

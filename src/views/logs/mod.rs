@@ -47,6 +47,7 @@ use quorum::Controllers;
 use roster::Roster;
 use shown::Shown;
 use std::rc::Rc;
+use track::slot_count;
 use watermarks::Watermarks;
 use wires::Wires;
 use yew::prelude::*;
@@ -60,6 +61,7 @@ pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
     let cast = store.read(|store| store.cast(of_compared_run));
     let grid = use_style([
         ("--columns", stage.columns.len().max(1).to_string()),
+        ("--offsets", stage.columns.first().map_or(1, |it| slot_count(&it.axis)).to_string()),
         ("--brokers", cast.brokers.len().to_string()),
     ]);
 

@@ -58,8 +58,12 @@ pub fn ProducerPill(props: &ProducerPillProps) -> Html {
     html! {
         <Pill process={producer.process.clone()} links={links.clone()} title={t!("Producer")}
             lines={[who].into_iter().chain(acks).collect::<Vec<_>>()}>
-            // Any other acks rules idempotence out.
-            if producer.acks == "all" && !producer.is_idempotent { { note(t!("not idempotent")) } }
+            if producer.is_idempotent {
+                if shown.idempotence { { note(t!("idempotent")) } }
+            } else if shown.idempotence || producer.acks == "all" {
+                // Any other acks rules idempotence out, which goes without saying.
+                { note(t!("not idempotent")) }
+            }
             if outboxes.is_empty() { { note(t!("to {0}", producer.topic)) } }
             if let Some(it) = &producer.transaction { { transaction(name, it, shown.epochs) } }
             if shows_counts { { about(counts(queued, in_flight)) } }

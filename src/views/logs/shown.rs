@@ -9,6 +9,7 @@ pub struct Shown {
     pub replication: bool,
     pub epochs: bool,
     pub settings: bool,
+    pub idempotence: bool,
     /// Flushed records look unlike the others.
     pub flushes: bool,
     /// Each replica also says how much of it is only in the page cache.
@@ -21,6 +22,7 @@ impl Shown {
             replication: store.shows(Detail::Replication),
             epochs: store.shows(Detail::Epochs),
             settings: store.shows(Detail::Settings),
+            idempotence: store.tells_idempotence(),
             flushes: store.shows(Detail::PageCache),
             page_cache: store.tells_page_cache(),
         }

@@ -1,6 +1,6 @@
 //! What a script is about, so that its figure can leave the rest out.
 
-use crate::syntax::{Command, Fact, ProcessAction, Statement};
+use crate::syntax::{Command, Fact, ProcessAction, Send, Statement};
 
 /// The lines still to come count too, so that a figure keeps its parts from step to step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -13,6 +13,8 @@ pub struct Concerns {
     pub failures: bool,
     /// It cuts a node's power, or sets when Kafka flushes.
     pub page_cache: bool,
+    /// How many records it sends by name.
+    pub sends: usize,
 }
 
 impl Concerns {
@@ -44,6 +46,9 @@ impl Concerns {
             match &statement.command {
                 Command::Process { action: ProcessAction::PowerOff, .. } => {
                     concerns.page_cache = true
+                }
+                Command::Send(Send { count, .. }) | Command::Resend { count, .. } => {
+                    concerns.sends += *count as usize
                 }
                 Command::Expect(condition) => match condition.query.fact {
                     Fact::Lost => concerns.loss = true,

@@ -25,6 +25,8 @@ const TIGHT_SLOT: f64 = 2.1;
 /// In a narrower view, clients go above and below the cards to leave room for one, two or three columns.
 const STACKED_BELOW: [f64; 3] = [44.0, 52.0, 60.0];
 const FEWEST_SLOTS: usize = 5;
+/// A figure with only a few records draws them larger, as if it had this many.
+const FEWEST_IN_FIGURE: usize = 7;
 
 #[derive(Default)]
 pub struct LogsState {
@@ -65,9 +67,21 @@ impl Store {
         // The topic that is about to come into view may not be the one in focus yet.
         let upcoming = view::Focus { topic: self.run.topic().into(), ..Default::default() };
         let partitions = view::partition_count(self.session(), &upcoming);
+        let (columns, needed) = (columns(room, partitions), self.slots_needed());
         let focus = &mut self.run.focus;
-        focus.columns = columns(room, partitions);
-        focus.slots = slots(room, focus.columns);
+        (focus.columns, focus.slots) = (columns, slots(room, columns).min(needed));
+    }
+
+    /// Captions that send a handful of records have no use for a long, empty axis.
+    fn slots_needed(&self) -> usize {
+        let stage = self.stage();
+        if !self.is_narrated() || stage.producers.iter().any(|it| it.rate.is_some()) {
+            return usize::MAX;
+        }
+        let replicas = stage.brokers.iter().flat_map(|it| it.replicas.iter().flatten());
+        let longest = replicas.map(|it| it.log.end as usize).max().unwrap_or(0);
+        // One slot stays free, and the axis moves on by two at a time.
+        (longest.max(self.concerns.sends) + 2).max(FEWEST_IN_FIGURE)
     }
 
     /// Forgets the choices that were about a run that has left the stage.

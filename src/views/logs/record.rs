@@ -33,7 +33,8 @@ impl<'a> Record<'a> {
     pub fn ghost(offset: Option<i64>) -> Html {
         let face = offset.map_or("?".into(), face);
         html! {
-            <span class="logs-record" data-ghost="" data-long={flag(face.chars().count() >= DIGITS)}>{ face }</span>
+            <span class="logs-record" data-ghost="" data-offset={offset.map(|it| it.to_string())}
+                data-long={flag(face.chars().count() >= DIGITS)}>{ face }</span>
         }
     }
 

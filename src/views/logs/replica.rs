@@ -13,7 +13,7 @@ use highwater_script::view::{Column, Life, MOST_COUNTED, Move, Process, Replica,
 use yew::prelude::*;
 
 /// An axis with this many slots has room above it for the longer wording.
-const ROOMY_SLOTS: i64 = 8;
+const ROOMY_SLOTS: i64 = 7;
 
 #[derive(Properties, PartialEq)]
 pub struct ReplicaCellProps {

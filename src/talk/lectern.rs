@@ -7,7 +7,7 @@ use crate::hooks::{focus, use_selector, use_store};
 use crate::shell::comes_from;
 use crate::store::talk::TalkAction;
 use crate::store::{Action, Store, StoreHandle, Theme};
-use crate::views::{self, spotlight};
+use crate::views::spotlight;
 use gloo::timers::callback::Timeout;
 use highwater_script::syntax::{View, quote};
 use std::cell::RefCell;
@@ -146,7 +146,6 @@ impl Lectern {
         let current = self.store.read(|store| store.stage().view);
         let view = View::ALL[(current as usize + by) % View::ALL.len()];
         self.store.dispatch(Action::SetView(view));
-        self.toast.set(Some(views::title(view)));
     }
 
     fn light(&self, name: Option<String>) {

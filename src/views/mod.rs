@@ -8,7 +8,7 @@ mod quorum;
 mod switch;
 
 pub use parts::spotlight;
-pub use switch::{ViewSwitch, title};
+pub use switch::ViewSwitch;
 
 use crate::hooks::use_selector;
 use crate::panels::compare::ComparedRuns;

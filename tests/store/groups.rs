@@ -1,7 +1,9 @@
 //! What the Groups view draws: who holds each partition, how it changed hands, and what fits.
 
 use crate::visitor::{Visitor, visit_at_end_of};
-use highwater_script::view::group_board::{Handover, Hold, Lane, Partitioner, Protocol, Row, Standing};
+use highwater_script::view::group_board::{
+    Handover, Hold, Lane, Partitioner, Protocol, Row, Standing,
+};
 use highwater_script::view::{Part, Standstill, WorkState};
 use highwater_web::store::views::groups::{GroupsAction, Symbol, WireKind, WireState};
 use highwater_web::store::{Action, Selection, Store};
@@ -38,7 +40,8 @@ fn work(lane: &Lane) -> Vec<WorkState> {
 
 /// Each arrow of a kind, as `from > to`.
 fn wires(store: &Store, kind: WireKind) -> Vec<(String, WireState)> {
-    let wires = store.groups_cast(false).wires(store.stage()).into_iter().filter(|wire| wire.kind == kind);
+    let wires =
+        store.groups_cast(false).wires(store.stage()).into_iter().filter(|wire| wire.kind == kind);
     let ends = wires.map(|it| {
         let to = it.to.map_or("nobody".into(), |port| port.name());
         (format!("{} > {to}", it.from.name()), it.state)
@@ -72,7 +75,9 @@ fn handovers(store: &Store) -> Vec<String> {
 fn an_eager_rebalance_takes_every_partition_back_and_the_others_only_the_one_that_moves() {
     let settled = "assigned-count two == 1\nwait 1s";
     assert_eq!(handovers(&joining("", settled)), ["one to one", "one to two"]);
-    for (configs, protocol) in [(COOPERATIVE, Protocol::Cooperative), ("group.protocol=consumer", Protocol::Consumer)] {
+    for (configs, protocol) in
+        [(COOPERATIVE, Protocol::Cooperative), ("group.protocol=consumer", Protocol::Consumer)]
+    {
         let store = joining(configs, settled);
         assert_eq!(handovers(&store), ["kept by one", "one to two"]);
         assert_eq!(store.stage().group_board.readers[0].protocol, protocol);
@@ -96,7 +101,10 @@ fn only_kip_848_promises_a_partition_before_it_is_handed_out() {
 
 #[test]
 fn a_dead_members_partition_is_held_for_it_until_its_session_ends() {
-    let mut store = viewing(&format!("topic orders partitions=2\n{}wait 15s\nkill app02\nwait 6s", members(2, "")));
+    let mut store = viewing(&format!(
+        "topic orders partitions=2\n{}wait 15s\nkill app02\nwait 6s",
+        members(2, "")
+    ));
     let (live, dead) = (lane(&store, "orders-0"), lane(&store, "orders-1"));
     assert_eq!(holds(dead), [("app02", Hold::Silent)]);
     assert!(dead.progress.standstill == Standstill::Now(6000));
@@ -144,7 +152,10 @@ fn a_key_that_moves_keeps_a_silent_arrow_to_its_old_partition() {
         wait 5s\nsend shop key=alice\nwait 1s",
     );
     let arrow = |partition, state| (format!("shop key alice > orders-{partition} head"), state);
-    assert_eq!(wires(&store, WireKind::Write), [arrow(0, WireState::Open), arrow(1, WireState::Silent)]);
+    assert_eq!(
+        wires(&store, WireKind::Write),
+        [arrow(0, WireState::Open), arrow(1, WireState::Silent)]
+    );
 }
 
 #[test]
@@ -155,7 +166,8 @@ fn producers_that_hash_differently_send_one_key_two_ways() {
         send java key=TT0124\nsend other key=TT0124\nwait 5s",
     );
     let writers = store.stage().group_board.writers.iter();
-    let ways: Vec<_> = writers.map(|it| (it.partitioner.unwrap(), it.routes[0].partition)).collect();
+    let ways: Vec<_> =
+        writers.map(|it| (it.partitioner.unwrap(), it.routes[0].partition)).collect();
     let hash = |name| Partitioner::Hash { name, partitions: 2 };
     assert_eq!(ways, [(hash("murmur2"), 0), (hash("CRC32"), 1)]);
 }
@@ -218,7 +230,10 @@ fn share_locks_have_holders_and_a_redelivery_is_counted() {
 
 #[test]
 fn many_partitions_and_members_are_summarised_and_can_be_brought_into_view() {
-    let mut store = viewing(&format!("topic orders partitions=12\n{}wait 20s\nkill app12\nwait 1s", members(14, "")));
+    let mut store = viewing(&format!(
+        "topic orders partitions=12\n{}wait 20s\nkill app12\nwait 1s",
+        members(14, "")
+    ));
     let drawn = |store: &Store, name| store.groups_cast(false).draws(name);
     let cast = store.groups_cast(false);
     let (topic, team) = (&cast.bands[0].topic, &cast.bands[0].teams[0]);
@@ -247,7 +262,10 @@ fn less_room_means_fewer_records_and_more_room_larger_ones() {
         store.apply(GroupsAction::Resize(room)).unwrap();
         (row(&store, "orders-2").window.slots(), store.groups.fit.zoom > 1.0)
     };
-    assert_eq!([0.0, 22.0, 27.0, 38.0].map(&mut fitted), [(5, false), (9, false), (11, false), (12, true)]);
+    assert_eq!(
+        [0.0, 22.0, 27.0, 38.0].map(&mut fitted),
+        [(5, false), (9, false), (11, false), (12, true)]
+    );
 }
 
 #[test]
@@ -267,7 +285,8 @@ fn an_arrow_stops_when_its_client_cannot_reach_the_leader() {
         "view groups\ntopic orders assignment=1,2\n{}wait 15s\ncut app01 b1",
         members(1, "")
     ));
-    let states = |store: &Store| wires(store, WireKind::Read).into_iter().map(|it| it.1).collect::<Vec<_>>();
+    let states =
+        |store: &Store| wires(store, WireKind::Read).into_iter().map(|it| it.1).collect::<Vec<_>>();
     assert_eq!(states(&store), [WireState::Cut, WireState::Open]);
     store.act("kill b2");
     assert_eq!(states(&store), [WireState::Cut, WireState::Silent]);

@@ -2,6 +2,7 @@
 import AxeBuilder from "@axe-core/playwright";
 import { element, expect, test, textSizes } from "./host.js";
 import { layoutFaults } from "./layout.js";
+import { compare } from "./tour.js";
 
 const CLUSTER = "view quorum\ntopic orders partitions=3\nwait 2s\n";
 /** Both followers time out together, and stand against each other. */
@@ -59,7 +60,9 @@ test("a split vote has a tally for each candidate, with the reason for each refu
 
   const svg = await host.with((el) => el.toSVG());
   for (const words of ["Split vote", "Candidate", "majority: 2 of 3", "Metadata log"]) expect(svg).toContain(words);
-  expect(svg.match(/<circle[^>]*pathLength/g)).toHaveLength(2);
+  const arrow = view(page).locator('g[data-call="refused"] path').first();
+  const thickness = await arrow.evaluate((it) => parseFloat(getComputedStyle(it).strokeWidth));
+  expect(svg.split(`stroke-width="${thickness}"`).length - 1, "arrows of refusal").toBe(2);
 });
 
 test("a voter opens the inspector, and the keyboard asks why of a decision", async ({ playground: it, page }) => {
@@ -80,6 +83,15 @@ test("a voter opens the inspector, and the keyboard asks why of a decision", asy
   await expect(it.side).toContainText("You kill broker 1");
 });
 
+test("each of two compared runs has its own quorum", async ({ playground: it, page }) => {
+  await page.setViewportSize({ width: 1366, height: 680 });
+  await compare(it);
+  await it.click("Quorum");
+  await expect(log(page)).toHaveCount(2);
+  await settle(page);
+  for (const run of await view(page).all()) expect(await run.evaluate(layoutFaults)).toEqual([]);
+});
+
 test("an author can leave out the log and the epochs, and add the clients", async ({ host, page }) => {
   const script = `topic orders\nproducer shop topic=orders\nsend shop 3\nwait 2s\nsay one focus=raft-log
     say two view=quorum hide=metadata-log,epochs show=producers`;
@@ -98,18 +110,17 @@ test("three voters and three brokers fit 720 by 640, in text of 14 px", async ({
   expect(Math.min(...(await textSizes(view(page))))).toBeGreaterThanOrEqual(14);
 });
 
-for (const language of ["en", "ja"]) {
-  test(`no words collide, with any number of voters at any width (${language})`, async ({ host, page }) => {
+for (const [language, count] of ["en", "ja"].flatMap((it) => [1, 2, 3, 4, 5, 6, 7].map((count) => [it, count]))) {
+  test(`no words collide at any width: ${count} voting, in ${language}`, async ({ host, page }) => {
     await page.emulateMedia({ reducedMotion: "reduce" });
-    for (const count of [1, 2, 3, 4, 5, 6, 7]) {
-      await openStep(host, splitVote(`controllers=${count}`), 1, `language="${language}"`);
-      await expect(view(page).locator("[data-controller]")).toHaveCount(count);
-      for (const width of [360, 736, 1100]) {
-        await page.setViewportSize({ width, height: 1600 });
-        await settle(page);
-        await settle(page);
-        expect.soft(await view(page).evaluate(layoutFaults), `${count} at ${width} px`).toEqual([]);
-      }
+    await openStep(host, splitVote(`controllers=${count}`), 1, `language="${language}"`);
+    await expect(view(page).locator("[data-controller]")).toHaveCount(count);
+    for (const width of [360, 736, 1100]) {
+      await page.setViewportSize({ width, height: 1600 });
+      // The voters are seated on the frame after their room is seen to change.
+      await settle(page);
+      await settle(page);
+      expect.soft(await view(page).evaluate(layoutFaults), `at ${width} px`).toEqual([]);
     }
   });
 }

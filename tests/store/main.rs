@@ -11,6 +11,7 @@ mod groups;
 mod link;
 mod logs;
 mod memory;
+mod quorum;
 mod reload;
 mod report;
 mod scenes;

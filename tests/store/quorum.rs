@@ -22,7 +22,9 @@ fn frames_of_a_failover(speed: Option<u32>) -> Vec<(bool, Answer)> {
         store.frame(50_000);
         let tallies = consensus(&store).election.iter().flat_map(|it| &it.tallies);
         let open = tallies.filter(|it| it.age_ms.is_none());
-        seen.extend(open.flat_map(|it| it.answers.iter().map(|(_, answer)| (it.pre_vote, *answer))));
+        seen.extend(
+            open.flat_map(|it| it.answers.iter().map(|(_, answer)| (it.pre_vote, *answer))),
+        );
     }
     seen
 }
@@ -82,7 +84,7 @@ fn the_log_fits_and_always_has_a_column_on_each_side_of_the_committed_line() {
         assert!(before.iter().any(|it| matches!(it, Column::Decision(_))));
         assert!(before.iter().all(|it| fate(it) == Fate::Committed));
         assert_eq!(Vec::from_iter(after.iter().map(fate)), [Fate::Uncommitted]);
-        assert!(window.head + window.columns.iter().map(|it| it.width()).sum::<f64>() <= width);
+        assert!(window.head + window.columns.iter().map(|it| it.width(log)).sum::<f64>() <= width);
     }
 }
 

@@ -45,7 +45,7 @@ fn reason(voter: i32, refusal: Refusal) -> String {
         Refusal::HasLeader(leader) => t!("refused: still follows {leader}"),
         Refusal::AlreadyVoted(other) if other == voter => t!("refused: voted for itself"),
         Refusal::AlreadyVoted(other) => t!("refused: voted for {other}"),
-        Refusal::LogBehind => t!("refused: has a more recent log"),
+        Refusal::LogBehind => t!("refused: has a newer log"),
         Refusal::StaleEpoch(epoch) => t!("refused: is already in epoch {epoch}"),
         Refusal::WrongDirectory => t!("refused: has a new disk, so is not that voter"),
         Refusal::WrongCluster => t!("refused: has another cluster id"),

@@ -4,7 +4,7 @@ use super::voter::HEXAGON;
 use crate::format::{self, process_name};
 use crate::hooks::{use_language, use_size, use_style};
 use crate::store::Subject;
-use crate::store::views::quorum::{Column, LogWindow};
+use crate::store::views::quorum::{Column, LogWindow, shortened};
 use crate::views::parts::access::{Inspect, askable, inspect_label, selection_of};
 use crate::views::parts::flag;
 use crate::views::parts::tag::is_still;
@@ -14,8 +14,6 @@ use yew::prelude::*;
 
 /// In em, until the table has been measured.
 const USUAL_WIDTH: f64 = 40.0;
-/// In characters. A longer name would wrap, and the title has it in full.
-const LONGEST_NAME: usize = 13;
 const EPOCH_HUES: i32 = 3;
 
 #[derive(Properties, PartialEq)]
@@ -33,7 +31,7 @@ pub fn LogTable(LogTableProps { log, committed, shows_epochs }: &LogTableProps) 
     let width = if size.width > 0.0 { size.width / size.em } else { USUAL_WIDTH };
     let window = LogWindow::new(log, *committed, width);
     let tracks: Vec<_> =
-        window.columns.iter().map(|it| format!("minmax(0, {}fr)", it.width())).collect();
+        window.columns.iter().map(|it| format!("minmax(0, {}fr)", it.width(log))).collect();
     let table = use_style([
         ("--columns", format!("{}em {}", window.head, tracks.join(" "))),
         ("--committed", (window.committed + 2).to_string()),
@@ -59,7 +57,7 @@ pub fn LogTable(LogTableProps { log, committed, shows_epochs }: &LogTableProps) 
                 </div>
                 <p class="quorum-log-foot">
                     if window.left_out > 0 { <span>{ t!("{0} more", window.left_out) }</span> }
-                    <b>{ if window.is_wide { t!("committed: a majority has it") } else { t!("committed") } }</b>
+                    <b>{ if window.is_wide { t!("committed: known to be on a majority") } else { t!("committed") } }</b>
                 </p>
                 <i class="quorum-log-line" />
             </div>
@@ -96,16 +94,6 @@ fn named(decision: &Decision) -> Html {
         Some(note) => askable(Subject::Note(note), words),
         None => words,
     }
-}
-
-/// It keeps the end of a name, where a partition's number is.
-fn shortened(name: &str) -> String {
-    let letters: Vec<char> = name.chars().collect();
-    if letters.len() <= LONGEST_NAME {
-        return name.into();
-    }
-    let (start, end) = (&letters[..LONGEST_NAME / 2], &letters[letters.len() - 3..]);
-    format!("{}…{}", String::from_iter(start), String::from_iter(end))
 }
 
 fn in_full(span: &Span) -> String {

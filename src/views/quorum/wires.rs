@@ -48,11 +48,13 @@ pub fn Wires(WiresProps { stage, seating }: &WiresProps) -> Html {
     }
     // On a quick network, a fetch would only flicker for a frame.
     let is_seen = |it: &&Message| !it.is_routine || is_paused || is_network_slow(stage);
+    let idle = wires.iter().filter(|wire| wire.exchanges.is_empty());
     let message = |message| wires.iter().find_map(|wire| wire.draw_message(message));
     html! {
         <>
             <svg class="quorum-wires" aria-hidden="true"
                 viewBox={format!("0 0 {:.2} {:.2}", seating.width, seating.height)}>
+                <path class="quorum-wires-idle" d={idle.map(|wire| path(&wire.ends)).collect::<String>()} />
                 <g>for wire in &wires { { wire.draw() } }</g>
                 <g>{ for consensus.messages.iter().filter(is_seen).filter_map(message) }</g>
             </svg>
@@ -74,17 +76,17 @@ impl Wire<'_> {
         format!("{} {}", self.voters[0].id, self.voters[1].id)
     }
 
-    /// Its ends, the one at `voter` first.
-    fn ends_from(&self, voter: i32) -> (Point, Point) {
+    /// The ends of the line for what `asker` asks, its own first.
+    fn lane_of(&self, asker: i32) -> (Point, Point) {
         let [a, b] = self.ends;
-        if self.voters[0].id == voter { (a, b) } else { (b, a) }
+        let (from, to) = if self.voters[0].id == asker { (a, b) } else { (b, a) };
+        let aside = if self.exchanges.len() > 1 { LANE } else { 0.0 };
+        (from.towards(to, 0.0, aside), from.towards(to, from.distance_to(to), aside))
     }
 
     fn draw(&self) -> Html {
-        let [a, b] = self.ends;
         html! {
             <g key={self.key()}>
-                if self.exchanges.is_empty() { <path class="quorum-wires-idle" d={path(&[a, b])} /> }
                 <g>for exchange in &self.exchanges { { self.draw_arrow(exchange) } }</g>
                 if self.fault.is_some_and(|it| it.cut) { { self.draw_cut() } }
             </g>
@@ -94,10 +96,7 @@ impl Wire<'_> {
     /// A question points at the one who is asked, and an answer points back.
     fn draw_arrow(&self, exchange: &Exchange) -> Html {
         let look = Look::of(exchange.call);
-        let (from, to) = self.ends_from(exchange.asker);
-        let (length, aside) =
-            (from.distance_to(to), if self.exchanges.len() > 1 { LANE } else { 0.0 });
-        let (from, to) = (from.towards(to, 0.0, aside), from.towards(to, length, aside));
+        let (from, to) = self.lane_of(exchange.asker);
         let (tail, tip) = if look.is_answer { (to, from) } else { (from, to) };
         let barb = |aside| tip.towards(tail, HEAD_LENGTH, aside);
         html! {
@@ -123,18 +122,16 @@ impl Wire<'_> {
     }
 
     fn draw_message(&self, message: &Message) -> Option<Html> {
-        let is_end = |id| self.voters.iter().any(|voter| voter.id == id);
-        let (from, to) = self.ends_from(message.from);
+        self.exchanges.iter().find(|it| (it.asker, it.peer) == (message.asker, message.peer))?;
+        let (asker, peer) = self.lane_of(message.asker);
+        let (from, to) = if message.is_response { (peer, asker) } else { (asker, peer) };
         // It stays clear of the arrowheads.
-        let way =
-            (from.distance_to(to) - 2.0 * HEAD_LENGTH) * f64::from(message.per_mille) / 1000.0;
-        let at = from.towards(to, HEAD_LENGTH + way, 0.0);
-        (is_end(message.from) && is_end(message.to) && !self.exchanges.is_empty()).then(|| {
-            html! {
-                <circle class="quorum-wires-message" data-records={flag(message.has_records)}
-                    r={if message.is_routine { "0.25" } else { "0.36" }}
-                    cx={format!("{:.2}", at.x)} cy={format!("{:.2}", at.y)} />
-            }
+        let way = from.distance_to(to) - 2.0 * HEAD_LENGTH;
+        let at = from.towards(to, HEAD_LENGTH + way * f64::from(message.per_mille) / 1000.0, 0.0);
+        Some(html! {
+            <circle class="quorum-wires-message" data-records={flag(message.has_records)}
+                r={if message.is_routine { "0.25" } else { "0.33" }}
+                cx={format!("{:.2}", at.x)} cy={format!("{:.2}", at.y)} />
         })
     }
 

@@ -54,8 +54,9 @@ fn metadata_log(quorum: &Quorum) -> Section {
         return section.facts([committed]).offers([Offer::new(t!("Show the Raft log"), open)]);
     };
     let spans = consensus.log.spans.iter().rev().filter(|span| span.fate == Fate::Committed);
-    let decisions = spans.filter_map(|span| {
-        Some(Fact::new(span.offsets.start.to_string(), span.decision.as_ref()?.record.clone()))
+    let decisions = spans.filter_map(|span| span.decision.as_ref()).map(|it| {
+        let kind = it.record.split(' ').next().unwrap_or_default();
+        Fact::new(format!("{} {}", it.subject, it.change), kind.to_string())
     });
     section.facts([committed].into_iter().chain(decisions.take(DECISIONS_LISTED)))
 }

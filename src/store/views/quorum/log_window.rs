@@ -5,11 +5,13 @@ use highwater_script::view::quorum::{LogCopy, MetadataLog};
 const DECISION_WIDTH: f64 = 5.4;
 const COUNTED_WIDTH: f64 = 4.2;
 const FOLDED_WIDTH: f64 = 1.3;
-/// From this width on, each row has room to say whether its node votes.
-const WIDE: f64 = 33.0;
+/// With less left for the records, a row does not say whether its node votes.
+const LEAST_FOR_RECORDS: f64 = 22.0;
 /// Observers get the rows that the voters leave, and one in any case.
 const ROWS: usize = 6;
 const MOST_OBSERVERS: usize = 3;
+/// In characters, enough for `__consumer_offsets`.
+const LONGEST_NAME: usize = 19;
 
 /// A span of the log, by its index.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,9 +26,13 @@ pub enum Column {
 }
 
 impl Column {
-    pub fn width(self) -> f64 {
+    pub fn width(self, log: &MetadataLog) -> f64 {
         match self {
-            Column::Decision(_) => DECISION_WIDTH,
+            Column::Decision(span) => {
+                let lines =
+                    log.spans[span].decision.iter().flat_map(|it| [&it.subject, &it.change]);
+                lines.map(|line| width_of(&shortened(line))).fold(DECISION_WIDTH, f64::max)
+            }
             Column::Counted(_) | Column::Spare => COUNTED_WIDTH,
             Column::Folded(_) => FOLDED_WIDTH,
         }
@@ -54,8 +60,9 @@ pub struct LogWindow<'a> {
 
 impl LogWindow<'_> {
     pub fn new(log: &MetadataLog, committed: i64, width: f64) -> LogWindow<'_> {
-        let is_wide = width >= WIDE;
-        let head = if is_wide { 9.4 } else { 5.2 };
+        let (name, role) = (width_of(&t!("Broker {0}", 1)) + 0.4, width_of(&t!("observer")) - 0.4);
+        let is_wide = width - name - role >= LEAST_FOR_RECORDS;
+        let head = if is_wide { name + role } else { name };
         let committed = log.spans.partition_point(|span| span.offsets.start < committed);
         let column = |index: usize| match log.spans[index].decision {
             Some(_) => Column::Decision(index),
@@ -66,12 +73,12 @@ impl LogWindow<'_> {
         };
         // What is not committed may take half of the room, so that the line is always in view.
         let mut after =
-            last_that_fit((committed..log.spans.len()).map(column), (width - head) / 2.0);
+            last_that_fit(log, (committed..log.spans.len()).map(column), (width - head) / 2.0);
         if after.is_empty() {
             after.push(Column::Spare);
         }
-        let room = width - head - after.iter().map(|it| it.width()).sum::<f64>();
-        let mut before = last_that_fit((0..committed).map(column), room);
+        let room = width - head - after.iter().map(|it| it.width(log)).sum::<f64>();
+        let mut before = last_that_fit(log, (0..committed).map(column), room);
         if let Some(Column::Folded(_)) = before.first() {
             before.remove(0);
         }
@@ -87,14 +94,36 @@ impl LogWindow<'_> {
     }
 }
 
-fn last_that_fit(columns: impl DoubleEndedIterator<Item = Column>, mut room: f64) -> Vec<Column> {
-    let fits = |column: &Column| {
-        room -= column.width();
-        room >= 0.0
-    };
-    let mut fitting: Vec<Column> = columns.rev().take_while(fits).collect();
-    fitting.reverse();
+fn last_that_fit(
+    log: &MetadataLog,
+    columns: impl DoubleEndedIterator<Item = Column>,
+    mut room: f64,
+) -> Vec<Column> {
+    let mut fitting = Vec::new();
+    for column in columns.rev() {
+        room -= column.width(log);
+        // One that is too wide wraps, since the line needs a column before it.
+        if room < 0.0 && !fitting.is_empty() {
+            break;
+        }
+        fitting.insert(0, column);
+    }
     fitting
+}
+
+/// A long name keeps its end, where a partition's number is.
+pub fn shortened(name: &str) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    if letters.len() <= LONGEST_NAME {
+        return name.into();
+    }
+    let (start, end) = (&letters[..LONGEST_NAME / 2], &letters[letters.len() - 4..]);
+    format!("{}…{}", String::from_iter(start), String::from_iter(end))
+}
+
+/// An estimate, which saves measuring on every frame.
+fn width_of(words: &str) -> f64 {
+    words.chars().map(|letter| if letter.is_ascii() { 0.58 } else { 1.0 }).sum::<f64>() + 0.2
 }
 
 /// Every voter, and a few observers. Those that have fallen behind are the first to get a row.

@@ -4,7 +4,7 @@ mod log_window;
 mod pace;
 mod seating;
 
-pub use log_window::{Column, LogWindow};
+pub use log_window::{Column, LogWindow, shortened};
 pub use pace::slowed_for_election;
 pub use seating::{Point, Seat, Seating, Side};
 

@@ -38,7 +38,7 @@ pub struct Span {
 pub struct LogCopy {
     pub process: Process,
     pub is_voter: bool,
-    /// It cannot reach the active controller.
+    /// It can reach none of the other running voters.
     pub is_cut_off: bool,
     pub end: Offset,
     /// What it has of each span.
@@ -65,19 +65,24 @@ pub(super) fn metadata_log(session: &Session) -> MetadataLog {
         return MetadataLog::default();
     };
     let spans = spans(world, &latest.log, &nodes);
-    let active = session.active_controller().and_then(|id| world.node(id));
     let copy = |host: &&Host| {
         let kind = if is_controller(host) { Kind::Controller } else { Kind::Broker };
         let log = &host.disk.raft.log;
         LogCopy {
             process: process(world, host, kind),
             is_voter: is_voter(world, host),
-            is_cut_off: active.is_some_and(|it| world.network().is_cut(host.id, it.id)),
+            is_cut_off: is_cut_off(world, host),
             end: log.end_offset(),
             held: spans.iter().map(|span| held(world, log, &latest.log, &span.offsets)).collect(),
         }
     };
     MetadataLog { copies: nodes.iter().map(copy).collect(), spans }
+}
+
+fn is_cut_off(world: &World, host: &Host) -> bool {
+    let voters = world.auditor().voters().iter().filter_map(|voter| world.node(voter.id));
+    let mut others = voters.filter(|voter| voter.id != host.id && !voter.is_down()).peekable();
+    others.peek().is_some() && others.all(|voter| world.network().is_cut(host.id, voter.id))
 }
 
 fn spans(world: &World, latest: &Records, nodes: &[&Host]) -> Vec<Span> {

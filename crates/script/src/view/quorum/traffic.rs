@@ -35,9 +35,9 @@ pub enum Call {
 /// A request or a response on its way from one controller to another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Message {
-    pub from: NodeId,
-    pub to: NodeId,
-    pub sent_at: Millis,
+    pub asker: NodeId,
+    pub peer: NodeId,
+    pub is_response: bool,
     pub per_mille: u32,
     pub has_records: bool,
     /// A fetch or its answer.
@@ -116,10 +116,11 @@ pub(super) fn messages(world: &World) -> Vec<Message> {
         };
         // Time moves by whole milliseconds, so a message is drawn in the middle of the current one.
         let travelled = world.now().saturating_sub(transit.sent_at) * 1000 + 500;
+        let is_response = matches!(transit.payload, Payload::Response(_));
         Some(Message {
-            from: world.host(transit.from).node_id()?,
-            to: world.host(transit.to).node_id()?,
-            sent_at: transit.sent_at,
+            asker: world.host(if is_response { transit.to } else { transit.from }).node_id()?,
+            peer: transit.channel.node,
+            is_response,
             per_mille: (travelled / duration(&transit)).min(1000) as u32,
             has_records,
             is_routine: !is_about_leadership(transit.payload),

@@ -92,6 +92,9 @@ fn MoreMenu() -> Html {
                 <MenuItem name={t!("Legend")} onclick={open(Dialog::Legend)} />
                 <MenuItem name={t!("Switch between light and dark")} onclick={switch_theme} />
                 <MenuItem {name} lang={other.tag()} onclick={choose_other} />
+                <a class="menu-item" href={assets::locate("docs/tutorial.html")} hreflang="en" target="_blank">
+                    <b>{ t!("Five-minute tutorial") }</b>
+                </a>
                 <a class="menu-item" href={assets::locate("docs/fidelity.html")} hreflang="en" target="_blank">
                     <b>{ t!("How true is this?") }</b>
                 </a>

@@ -22,16 +22,19 @@ async function openDialog(it, script) {
   await it.click("Share", "Picture or video");
 }
 
-/** Screenshots of the talk's two steps. */
+/** Screenshots of the talk's two steps, from the stage down. Above it, only a speaker has buttons. */
 async function slides(it, [width, height]) {
-  await it.click("Close");
+  await it.page.unrouteAll();
   await it.page.setViewportSize({ width, height });
+  await it.page.reload();
   await it.click("Present");
   const shots = [];
   for (const [key, caption] of Object.entries({ Home: "Before", End: "Three are lost." })) {
     await it.page.keyboard.press(key);
     await expect(it.page.locator(".narration-text")).toHaveText(caption);
-    shots.push(await screenshotOf(it.page.locator(".presenter")));
+    const stage = it.page.locator(".presenter-stage");
+    await expect(stage).toHaveAttribute("aria-busy", "false");
+    shots.push({ png: await screenshotOf(it.page.locator(".presenter")), below: (await stage.boundingBox()).y });
   }
   return shots;
 }
@@ -67,9 +70,10 @@ for (const [button, decoder, name, size] of [
     expect(film.size).toEqual(size);
     // Nearly 4 s to read the captions, and 11 s of the run at 16×.
     expect(film.seconds).toBeCloseTo(4.7, 0);
-    expect(await viewer.differences(before, film.first)).toEqual([]);
-    expect(await viewer.differences(after, film.last)).toEqual([]);
-    expect((await viewer.differences(before, film.last)).length).toBeGreaterThan(50);
+    const differences = ({ png, below }, frame) => viewer.differences(png, frame, { below });
+    expect(await differences(before, film.first)).toEqual([]);
+    expect(await differences(after, film.last)).toEqual([]);
+    expect((await differences(before, film.last)).length).toBeGreaterThan(50);
   });
 }
 

@@ -70,10 +70,11 @@ export class Viewer {
 
   /**
    * The places at which a picture differs from a screenshot. Each is a square of 8 px whose mean colour is off, so
-   * the smoothing of edges does not count, and a missing mark or word does.
+   * the smoothing of edges does not count, and a missing mark or word does. `x` and `y` say where the
+   * screenshot's corner is in the picture, and only what is `below` a height is compared.
    */
-  differences(screenshot, picture, { type = "image/png", scale = 1, x = 0, y = 0 } = {}) {
-    const compare = async ({ files, type, scale, x, y }) => {
+  differences(screenshot, picture, { type = "image/png", scale = 1, x = 0, y = 0, below = 0 } = {}) {
+    const compare = async ({ files, type, scale, x, y, below }) => {
       const [SQUARE, TOLERANCE] = [8, 48];
       const load = async (base64, type) => {
         const image = Object.assign(new Image(), { src: `data:${type};base64,${base64}` });
@@ -91,7 +92,7 @@ export class Viewer {
         return pen;
       });
       const places = [];
-      for (let top = 0; top + SQUARE < height; top += SQUARE) {
+      for (let top = Math.ceil(below); top + SQUARE < height; top += SQUARE) {
         for (let left = 0; left + SQUARE < width; left += SQUARE) {
           const [a, b] = [before, after].map((pen) => pen.getImageData(left, top, SQUARE, SQUARE).data);
           const sums = [0, 0, 0, 0];
@@ -102,7 +103,7 @@ export class Viewer {
       return places;
     };
     const files = [screenshot, picture].map((bytes) => bytes.toString("base64"));
-    return this.page.evaluate(compare, { files, type, scale, x, y });
+    return this.page.evaluate(compare, { files, type, scale, x, y, below });
   }
 }
 

@@ -98,3 +98,37 @@ test("a caption written in the page stays text in the offline file", async () =>
   await press("l");
   await shows(".narration-text", "What if");
 });
+
+test("the stage is saved as a PNG, a GIF and a video, which Firefox can show", async () => {
+  await page.goto(SITE);
+  await click("button", "Share");
+  await click("button", "Picture or video");
+  await click(".film button", "16×");
+  await page.evaluate(() => {
+    const { createObjectURL } = URL;
+    URL.createObjectURL = (blob) => ((window.saved = createObjectURL(blob)), "#");
+    HTMLAnchorElement.prototype.click = () => {};
+  });
+  /** Its size, and how many of its first frame's pixels are blue, as the producer is. */
+  const look = async (tag) => {
+    const media = Object.assign(document.createElement(tag), { src: window.saved });
+    window.saved = undefined;
+    await new Promise((onload, onerror) => Object.assign(media, { onload, onloadeddata: onload, onerror }));
+    const size = [media.videoWidth ?? media.width, media.videoHeight ?? media.height];
+    const pen = new OffscreenCanvas(...size).getContext("2d");
+    pen.drawImage(media, 0, 0);
+    const { data } = pen.getImageData(0, 0, ...size);
+    return { size, blue: data.filter((red, index) => index % 4 === 0 && data[index + 2] - red > 120).length };
+  };
+  for (const [button, tag, size] of [
+    ["Save PNG", "img"],
+    ["Save GIF", "img", [960, 540]],
+    ["Save video", "video", [1920, 1080]],
+  ]) {
+    await click(".film button", button);
+    await page.waitForFunction(() => window.saved, { polling: 100, timeout: 180_000 });
+    const seen = await page.evaluate(look, tag);
+    if (size) assert.deepEqual(seen.size, size);
+    assert.ok(seen.blue > 3000, `${button}: ${seen.blue}`);
+  }
+});

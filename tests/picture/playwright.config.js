@@ -1,3 +1,5 @@
 import config from "../../playwright.config.js";
 
-export default { ...config, testDir: ".", outputDir: "../../test-results", timeout: 600_000 };
+const use = { ...config.use, viewport: { width: 1200, height: 640 }, colorScheme: "light" };
+
+export default { ...config, use, testDir: ".", outputDir: "../../test-results", timeout: 600_000 };

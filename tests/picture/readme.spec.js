@@ -1,12 +1,10 @@
-// Films the first screen for the README. `cargo xtask picture` runs this; it needs ffmpeg.
-import { execFileSync } from "node:child_process";
+// Films the first screen for the README.
 import { expect, test } from "../browser/playground.js";
+import { writeSmall } from "./manual.js";
 
 const FRAMES_A_SECOND = 5;
 
-test.use({ viewport: { width: 1200, height: 640 }, colorScheme: "light" });
-
-test("a leader dies under acks=1", async ({ playground: it, page }, info) => {
+test("a leader dies under acks=1", async ({ playground: it, page }) => {
   // The page's clock moves only between frames, so that a slow screenshot skips nothing.
   await page.clock.install();
   await it.open();
@@ -26,10 +24,5 @@ test("a leader dies under acks=1", async ({ playground: it, page }, info) => {
   frames.push(...Array(3 * FRAMES_A_SECOND).fill(frames.at(-1)));
   await expect(it.counter("lost")).not.toHaveText("0");
 
-  const palette = "split[a][b];[a]palettegen=max_colors=96[p];[b][p]paletteuse=dither=none";
-  const input = ["-framerate", String(FRAMES_A_SECOND), "-f", "image2pipe", "-i", "-"];
-  const flags = ["-loglevel", "error", "-y", ...input, "-vf", palette];
-  execFileSync("ffmpeg", [...flags, `${info.config.rootDir}/../../docs/playground.gif`], {
-    input: Buffer.concat(frames),
-  });
+  writeSmall("docs/playground.gif", frames, FRAMES_A_SECOND);
 });

@@ -70,7 +70,8 @@ export class Tracer {
     const boxes = this.#boxesOf(element, style, turn);
     if (boxes.length === 0) return [];
     const cuts = style.overflowX !== "visible" && !element.matches(this.#uncut) ? [boxes[0].insideBorders()] : [];
-    const decorations = around.decorations + style.textDecorationLine;
+    // A dotted line says that a word can be pointed at, which it cannot in a picture.
+    const decorations = around.decorations + (style.textDecorationStyle === "solid" ? style.textDecorationLine : "");
     const edge = ellipsisAt(element, style) ?? around.edge;
     const inside = { turn, decorations, edge, raised, clips: [...clips, ...cuts] };
     const contents = this.#contents(element, boxes[0], inside);

@@ -3,6 +3,7 @@
 use crate::dist::{self, Build};
 use crate::{checks, tools};
 use anyhow::Result;
+use std::ffi::OsString;
 use std::fs;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -10,10 +11,17 @@ use std::time::{Duration, Instant};
 const SIMULATED_SECONDS: u64 = 3600;
 const RUNS: usize = 5;
 
-pub fn run() -> Result<()> {
-    dist::build(Build::Optimised)?;
+/// With `playwright_args`, only the part of bench/ that they select.
+pub fn run(build: Build, playwright_args: &[OsString]) -> Result<()> {
+    dist::build(build)?;
+    if build == Build::Quick {
+        println!("This build is not optimised, so its figures say nothing of the real site.");
+    }
+    tools::run(checks::playwright("bench/playwright.config.js")?.args(playwright_args))?;
+    if !playwright_args.is_empty() {
+        return Ok(());
+    }
     let native = native_speed()?;
-    tools::run(&mut checks::playwright("bench/playwright.config.js")?)?;
     tools::run(&mut tools::cargo("run --release --package highwater --example engine_memory"))?;
     println!("Native speed: {native:.0} simulated s per s (target: 5000 or more)");
     let highwater = tools::target_dir().join("release/highwater");

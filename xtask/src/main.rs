@@ -19,12 +19,14 @@ const USAGE: &str = "\
 cargo xtask serve [--quick] [--port 8080]   build the playground and serve it on loopback
 cargo xtask dist [--quick]                  write the static site and the npm package to dist/
 cargo xtask test [--quick]                  run every check, browser tests included
-cargo xtask browser [--quick] [ARGS…]       run the browser tests alone; ARGS go to Playwright
+cargo xtask browser [--quick] [ARGS…]       run the browser tests alone
 cargo xtask bench                           measure speed, frame time, memory and size
-cargo xtask picture [--quick]               film the README's picture
+cargo xtask bench [--quick] ARGS…           only the figures from Chromium that ARGS name, as `views`
+cargo xtask picture [--quick] [ARGS…]       make the pictures of the manual and the README again
 cargo xtask conform [ARGS…]                 compare the model with real Kafka
 
---quick builds in seconds, without optimising. --port 0 takes any free port.";
+--quick builds in seconds, without optimising. --port 0 takes any free port. ARGS go to Playwright,
+except for conform's.";
 
 fn main() -> ExitCode {
     let Err(error) = run_task() else { return ExitCode::SUCCESS };
@@ -41,8 +43,11 @@ fn run_task() -> Result<()> {
         return tools::run(cargo.args(args.finish()));
     }
     let build = if args.contains("--quick") { Build::Quick } else { Build::Optimised };
-    if task == "browser" {
-        return checks::browser(build, &args.finish());
+    match task.as_str() {
+        "browser" => return checks::browser(build, &args.finish()),
+        "bench" => return bench::run(build, &args.finish()),
+        "picture" => return manual::make_pictures(build, &args.finish()),
+        _ => {}
     }
     let port = args.opt_value_from_str("--port")?.unwrap_or(8080);
     if let Some(unknown) = args.finish().first() {
@@ -52,11 +57,6 @@ fn run_task() -> Result<()> {
         "serve" => dist::build(build).and_then(|()| serve::until_stopped(port)),
         "dist" => dist::build(build).and_then(|()| dist::pack()),
         "test" => checks::all(build),
-        "bench" => bench::run(),
-        "picture" => {
-            dist::build(build)?;
-            tools::run(&mut checks::playwright("tests/picture/playwright.config.js")?)
-        }
         _ => bail!("name a task\n\n{USAGE}"),
     }
 }

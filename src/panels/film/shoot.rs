@@ -1,7 +1,7 @@
 //! Plays a film on a stage out of sight, and has www/camera.js take each frame.
 
 use crate::format::clock_in_seconds;
-use crate::hooks::use_store;
+use crate::hooks::{focus, use_focus_while_open, use_store};
 use crate::shell::{App, AppProps};
 use crate::store::StoreHandle;
 use crate::store::talk::film::{Film, Format, Plan, Take};
@@ -61,7 +61,8 @@ pub struct ShootProps {
 #[component]
 pub fn Shoot(ShootProps { plan, onend }: &ShootProps) -> Html {
     let (store, set, canvas) = (use_store(), use_node_ref(), use_node_ref());
-    let progress = use_state_eq(|| None);
+    let (progress, cancel) = (use_state_eq(|| None), use_node_ref());
+    use_focus_while_open(cancel.clone(), focus);
     use_effect_with(*plan, {
         let (set, canvas, progress) = (set.clone(), canvas.clone(), progress.setter());
         let onend = onend.clone();
@@ -89,7 +90,7 @@ pub fn Shoot(ShootProps { plan, onend }: &ShootProps) -> Html {
             <div class="dialog-row film-progress">
                 <progress aria-label={t!("Filmed so far")} value={progress.map(|[done, _]| done.to_string())}
                     max={progress.map(|[_, all]| all.to_string())} />
-                <Button onclick={onend.reform(|_| Ok(t!("Cancelled.")))}>{ t!("Cancel") }</Button>
+                <Button node={cancel} onclick={onend.reform(|_| Ok(t!("Cancelled.")))}>{ t!("Cancel") }</Button>
                 <span class="note">{ words }</span>
             </div>
             <div ref={set} class="film-set" inert=true />

@@ -24,7 +24,8 @@ pub fn all(build: Build) -> Result<()> {
     run(&mut cargo("test --workspace --locked"))?;
     run(&mut tools::command(
         "node",
-        "--test tests/strings/catalogue.test.js tests/strings/course.test.js tests/styles.test.js",
+        "--test tests/strings/catalogue.test.js tests/strings/course.test.js tests/styles.test.js \
+         tests/manual.test.js",
     ))?;
     run(&mut npx("prettier --check .")?)?;
     run(&mut npx("eslint --max-warnings 0")?)?;

@@ -107,7 +107,7 @@ test("a replica leads to its partition and to why it is out of sync", async ({ p
   await it.click("Inspect orders-0 on broker 3");
   await expect(it.side).toContainText("Under-replicated");
   await replica(it, "b3").getByText("Out of sync").click();
-  await expect(it.side).toContainText(/killed broker 3/i);
+  await expect(it.side).toContainText("You kill broker 3.");
 });
 
 test("a request on a slow network is drawn on its wire, and answers Why", async ({ playground: it, page }) => {
@@ -131,9 +131,13 @@ test("three of each fit 720 by 640, and a picture of them has their words and wi
   await expect(view(page).locator("[data-partition]")).toHaveCount(9);
   expect((await playground.boundingBox()).height).toBeLessThanOrEqual(640);
   expect(Math.min(...(await textSizes(view(page))))).toBeGreaterThanOrEqual(14);
-  const wire = await view(page).locator('[data-traffic="produce"] > path').first().getAttribute("d");
+  const wire = await view(page)
+    .locator('[data-traffic="produce"] > path')
+    .first()
+    .evaluate((path) => getComputedStyle(path).d.replace(/path|[ ()"]/g, ""));
   const svg = await host.with((el) => el.toSVG());
-  for (const part of [">Broker 3<", ">orders-2<", ">cut<", wire]) expect(svg).toContain(part);
+  for (const words of [">Broker 3<", ">orders-2<", ">cut<"]) expect(svg).toContain(words);
+  expect(svg.replaceAll(" ", "")).toContain(wire);
 });
 
 for (const [name, script] of Object.entries({
@@ -154,7 +158,7 @@ for (const [name, script] of Object.entries({
 test("two compared runs each have their own picture", async ({ playground: it, page }) => {
   await it.openAtEnd(`${ONE_PARTITION}cut b1 b2,b3\nwait 5s\n`);
   await it.click("More", "Compare");
-  await page.getByRole("dialog").getByRole("button", { name: "Compare", exact: true }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "acks=0" }).click();
   await expect(it.button("Link between broker 1 and broker 3")).toHaveCount(2);
   await expect.poll(() => page.locator(".compare").evaluate(layoutFaults)).toEqual([]);
 });

@@ -28,7 +28,7 @@ pub fn enclosure_tag(Enclosure { effect, reach }: Enclosure) -> Html {
         (Effect::Delay(_), Reach::Everything) => t!("{0} on every link", words(effect)),
         (Effect::Delay(_), Reach::Nodes) => t!("{0} to all other nodes", words(effect)),
         (_, Reach::Everything) => t!("cut off"),
-        (_, Reach::Nodes) => t!("cut off from all other nodes"),
+        (_, Reach::Nodes) => t!("cut off from other nodes"),
     };
     html! { <span class="cluster-fault" data-tone={tone(effect).name()}>{ words }</span> }
 }

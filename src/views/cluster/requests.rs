@@ -7,6 +7,7 @@ use crate::store::Subject;
 use crate::store::views::cluster::{Point, Rect};
 use crate::views::parts::access::{Askable, use_access};
 use highwater_script::view::{Cargo, Flight};
+use std::cell::RefCell;
 use std::rc::Rc;
 use yew::prelude::*;
 
@@ -28,7 +29,13 @@ pub fn Requests(RequestsProps { routed }: &RequestsProps) -> Html {
     let (store, of_compared_run) = (use_store(), use_access().of_compared_run);
     let parcels = use_state_eq(Vec::new);
     let (routed, set_parcels) = (routed.clone(), parcels.setter());
+    // The moment and the stage at which they were placed. Each render starts it afresh.
+    let placed_at = RefCell::new(None);
     use_on_frame(move || {
+        let now = store.read(|it| (it.timeline().now(), Rc::as_ptr(it.stage_of(of_compared_run))));
+        if placed_at.replace(Some(now)) == Some(now) {
+            return;
+        }
         let flights = store.read(|store| store.visible_flights(of_compared_run));
         let mut placed: Vec<_> = flights.iter().filter_map(|it| parcel(it, &routed)).collect();
         // One request may carry many partitions.

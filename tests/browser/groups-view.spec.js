@@ -76,6 +76,16 @@ test("an arrow runs from its lane to its owner", async ({ playground: it, page }
   expect(tip.y > body.y && tip.y + tip.height < body.y + body.height).toBe(true);
 });
 
+test("arrows follow a change of font size", async ({ playground: it, page }) => {
+  await it.openAtEnd(GROUP);
+  await page.locator("[data-view]").evaluate((view) => view.style.setProperty("font-size", "17px"));
+  const gap = async () => {
+    const tip = await arrow(page, "orders-2 lane billing").locator(".groups-wires-head").boundingBox();
+    return Math.abs(tip.x + tip.width - (await it.node("app2").locator(".pill-body").boundingBox()).x);
+  };
+  await expect.poll(gap).toBeLessThan(8);
+});
+
 test("keys find their partitions, and one can be followed", async ({ playground: it, page }) => {
   await it.openAtEnd(KEYS);
   await expect(it.node("shop")).toContainText("murmur2(key) % 2");

@@ -31,7 +31,10 @@ pub fn Wires(WiresProps { wires, .. }: &WiresProps) -> Html {
     // So may a change of selection.
     use_access();
     let layer = use_node_ref();
-    let em = use_size(layer.clone()).em;
+    use_size(layer.clone());
+    // And a change of font size or zoom, which resizes the gauge even if the layer keeps its size.
+    let gauge = use_node_ref();
+    let em = use_size(gauge.clone()).em;
     let routed = use_state_eq(Vec::new);
     use_effect({
         let (layer, wires, routed) = (layer.clone(), wires.clone(), routed.setter());
@@ -42,6 +45,7 @@ pub fn Wires(WiresProps { wires, .. }: &WiresProps) -> Html {
     });
     html! {
         <div ref={layer} class="groups-wires" aria-hidden="true">
+            <div ref={gauge} class="groups-wires-gauge" />
             <svg>{ for routed.iter().map(|(wire, curve)| draw(wire, curve, em)) }</svg>
         </div>
     }

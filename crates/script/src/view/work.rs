@@ -16,7 +16,7 @@ pub(crate) struct Consumption<'a> {
     partition: &'a TopicPartition,
     progress: &'a PartitionProgress,
     /// For a share group, its start offset.
-    committed: Option<Offset>,
+    pub committed: Option<Offset>,
     pub is_share: bool,
     /// In the leader's memory, while there is one.
     window: Option<&'a SharePartition>,

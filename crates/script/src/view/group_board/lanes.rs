@@ -31,11 +31,15 @@ impl<'a> Reading<'a> {
         Reading { readership, partition, consumption, claims: claims.collect() }
     }
 
-    /// The offset at which the reader's work stands, which its row keeps in view.
+    /// Where the reader's work stands, or where its next owner would start. Its row keeps it in view.
     pub fn anchor(&self) -> Option<Offset> {
         let consumption = self.consumption.as_ref()?;
         let position = self.claims.iter().filter_map(|claim| claim.position).min();
-        consumption.oldest_unfinished().or(position).or_else(|| consumption.frontier())
+        consumption
+            .oldest_unfinished()
+            .or(position)
+            .or(consumption.committed)
+            .or_else(|| consumption.frontier())
     }
 
     pub fn lane(self, window: &Window) -> Lane {

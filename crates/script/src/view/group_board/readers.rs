@@ -96,7 +96,7 @@ impl<'a> Readership<'a> {
             && self.seats.iter().all(|seat| self.standing(seat) != Standing::Awaited)
     }
 
-    /// One eager member is enough to stop its own partitions, so it names the whole group.
+    /// Members may differ during a migration. Of a classic group, one eager member makes it eager.
     pub fn protocol(&self) -> Protocol {
         let any = |is_so: fn(&Seat) -> bool| self.seats.iter().any(is_so);
         let is_cooperative = self

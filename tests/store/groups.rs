@@ -207,6 +207,10 @@ fn a_processor_has_its_input_above_its_output_and_its_offset_in_the_transaction(
     store.play_for(6000);
     let input = lane(&store, "orders-0");
     assert_eq!((input.progress.committed, input.pending), (Some(2), None));
+    assert_eq!(
+        store.stage().group_board.readers[0].members[0].last_marker,
+        Some(Part::CommitMarker)
+    );
 }
 
 #[test]
@@ -290,4 +294,13 @@ fn an_arrow_stops_when_its_client_cannot_reach_the_leader() {
     assert_eq!(states(&store), [WireState::Cut, WireState::Open]);
     store.act("kill b2");
     assert_eq!(states(&store), [WireState::Cut, WireState::Silent]);
+}
+
+#[test]
+fn without_epochs_only_the_partition_that_moved_is_news() {
+    let store = joining("", "assigned-count two == 1\nwait 1s\nview groups hide=epochs");
+    let cast = store.groups_cast(false);
+    let told = cast.bands[0].topic.rows.iter().filter_map(|row| row.lanes[0].handover.as_ref());
+    assert!(matches!(told.collect::<Vec<_>>()[..], [Handover::Passed { to, .. }] if to == "two"));
+    assert!(!cast.bands[0].teams[0].shows_protocol);
 }

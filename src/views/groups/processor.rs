@@ -9,7 +9,7 @@ use crate::views::parts::access::askable;
 use crate::views::parts::flag;
 use crate::views::parts::tag::{note, tag};
 use crate::widgets::Icon;
-use highwater_script::view::{SinkCounts, TransactionPhase};
+use highwater_script::view::{Part, SinkCounts, TransactionPhase};
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -45,7 +45,7 @@ pub fn TransactionFrame(
                 for (processor, it) in &transactional {
                     <div class="view-tags groups-frame-title" data-transaction={name(processor).to_owned()}>
                         <b>{ t!("Transaction of {0}", name(processor)) }</b>
-                        { transaction(name(processor), it, phase_in_title, *shown) }
+                        { transaction(name(processor), it, |it| phase_in_title(it, processor), *shown) }
                     </div>
                 }
                 { children.clone() }
@@ -57,9 +57,13 @@ pub fn TransactionFrame(
 }
 
 /// The title has said "transaction" already.
-fn phase_in_title(phase: TransactionPhase) -> (Tone, String) {
+fn phase_in_title(phase: TransactionPhase, processor: &Processor) -> (Tone, String) {
     match phase {
-        TransactionPhase::Ready => (Tone::Plain, t!("none is open")),
+        TransactionPhase::Ready => match processor.member.last_marker {
+            Some(Part::CommitMarker) => (Tone::Good, t!("the last one committed")),
+            Some(_) => (Tone::Bad, t!("the last one aborted")),
+            None => (Tone::Plain, t!("none is open")),
+        },
         TransactionPhase::Open => (Tone::Warn, t!("open: all or nothing")),
         _ => transaction_phase(phase),
     }

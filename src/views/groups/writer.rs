@@ -86,7 +86,7 @@ fn method(partitioner: Partitioner, is_keyed: bool) -> Option<String> {
 pub fn transaction(
     client: &str,
     transaction: &Transaction,
-    wording: fn(TransactionPhase) -> (Tone, String),
+    wording: impl Fn(TransactionPhase) -> (Tone, String),
     shown: Shown,
 ) -> Html {
     let about = |content| askable(Subject::Process(client.into()), content);

@@ -3,7 +3,7 @@
 use crate::store::views::Links;
 use crate::store::{Selection, Side, Store};
 use highwater_script::syntax::Detail;
-use highwater_script::view::group_board::{Board, Lane, Member, Protocol, Reader, Route};
+use highwater_script::view::group_board::{Board, Handover, Lane, Member, Protocol, Reader, Route};
 use highwater_script::view::group_board::{TopicRows, Writer};
 use highwater_script::view::{KeyLabel, Life, Stage};
 use std::collections::HashSet;
@@ -103,6 +103,11 @@ impl Cast {
             let mut topic = topic.clone();
             for row in &mut topic.rows {
                 row.lanes.retain(|lane| readers.iter().any(|it| it.name == lane.reader));
+                for lane in row.lanes.iter_mut().filter(|_| !shows_rebalances(stage)) {
+                    lane.handover.take_if(
+                        |it| !matches!(it, Handover::Passed { from, to, .. } if from != to),
+                    );
+                }
             }
             let writers = board.writers.iter().filter(|it| it.producer.topic == topic.name);
             let writers = writers.filter(|_| details.shows(Detail::Producers, true)).cloned();
@@ -175,6 +180,12 @@ fn is_read_by(topic: &TopicRows, reader: &Reader) -> bool {
     topic.rows.iter().flat_map(|row| &row.lanes).any(|lane| lane.reader == reader.name)
 }
 
+/// A figure that hides a group's epochs is not about how it gets from one to the next, and tells
+/// only of the partitions that have moved.
+fn shows_rebalances(stage: &Stage) -> bool {
+    stage.details.shows(Detail::Epochs, true)
+}
+
 fn shows_last_stable(board: &Board, topic: &TopicRows) -> bool {
     let mut producers = board.writers.iter().map(|it| &it.producer);
     let mut consumers = board.readers.iter().flat_map(|it| &it.members).map(|it| &it.consumer);
@@ -212,8 +223,9 @@ fn teams(stage: &Stage, readers: &[Reader], selected: Option<&str>) -> Vec<Team>
         Team {
             reader: Reader { members, ..reader.clone() },
             others,
-            shows_protocol: reader.protocol != Protocol::Eager
-                || lanes.clone().any(|it| it.reader == reader.name && it.handover.is_some()),
+            shows_protocol: shows_rebalances(stage)
+                && (reader.protocol != Protocol::Eager
+                    || lanes.clone().any(|it| it.reader == reader.name && it.handover.is_some())),
             shows_coordinator: reader.protocol != Protocol::NoGroup
                 && stage.details.shows(Detail::Replication, is_in_trouble),
         }

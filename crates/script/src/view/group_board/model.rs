@@ -174,6 +174,8 @@ pub struct Member {
     pub is_held_back: bool,
     /// A processor commits its offsets after its transaction, and not in it.
     pub commits_outside: bool,
+    /// The marker that ended a processor's last transaction, if that is recent.
+    pub last_marker: Option<Part>,
     /// The wait for the heartbeat that will tell it of a new assignment.
     pub heartbeat: Option<Countdown>,
 }

@@ -7,6 +7,7 @@ use highwater_engine::protocol::GroupProtocol;
 use highwater_engine::sim::{Host, HostSpec, World};
 use highwater_engine::types::{Text, TopicPartition};
 
+use super::rows::last_marker;
 use super::{Hold, Member, Protocol, Reader, Standing, TopicRows};
 use crate::view::process::countdown;
 use crate::view::{self, Countdown, Stage};
@@ -131,6 +132,7 @@ impl<'a> Readership<'a> {
             is_held_back: claims
                 .any(|it| it.hold == Hold::HeldBack && it.member == *seat.host.name),
             commits_outside: seat.spec.output.as_ref().is_some_and(|it| it.offsets_outside),
+            last_marker: last_marker(self.world, consumer),
             heartbeat: self.heartbeat(seat),
         }
     }

@@ -10,7 +10,10 @@ use super::{Labels, Row, Tile, Window};
 use crate::syntax::Colouring;
 use crate::view::partition::on_disk;
 use crate::view::transactions::part;
-use crate::view::{KeyLabel, Keys, keys};
+use crate::view::{Consumer, KeyLabel, Keys, Part, keys};
+
+/// How far back in a log a marker is looked for.
+const RECENT_BATCHES: usize = 50;
 
 pub(super) fn row(
     world: &World,
@@ -60,6 +63,27 @@ pub(super) fn log_of<'a>(
     let held = |id| world.node(id).and_then(|host| Some((host, on_disk(host, partition)?)));
     let replicas = state.replicas.iter().copied().filter_map(held);
     state.leader.and_then(held).or_else(|| replicas.max_by_key(|(_, log)| log.end_offset()))
+}
+
+/// How a processor's last transaction ended, by the newest of its markers in its output.
+pub(super) fn last_marker(world: &World, processor: &Consumer) -> Option<Part> {
+    let (id, topic) = (&processor.transaction.as_ref()?.id, &processor.output.as_ref()?.topic);
+    let (topic, count) =
+        (topic.as_str().into(), world.metadata().topics.get(&**topic)?.partitions.len());
+    let logs =
+        (0..count as i32).filter_map(|index| log_of(world, &TopicPartition::new(&topic, index)));
+    let newest = logs.filter_map(|(_, log)| {
+        log.entries().rev().take(RECENT_BATCHES).find_map(|entry| {
+            let marker = entry
+                .payload
+                .marker
+                .filter(|_| entry.payload.transactional_id.as_deref() == Some(id))?;
+            Some((entry.written_at, marker.is_commit))
+        })
+    });
+    newest
+        .max()
+        .map(|(_, is_commit)| if is_commit { Part::CommitMarker } else { Part::AbortMarker })
 }
 
 fn tile(

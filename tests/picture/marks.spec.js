@@ -224,6 +224,13 @@ wait 2s
       "voter-prospective": ".quorum-voter[data-prospective] .quorum-voter-dial",
     },
   },
+  "an election": {
+    script: "cluster latency=100ms\nview quorum\nkill controller\nwait 1s\n",
+    marks: {
+      "quorum-pre-vote": ".quorum-wires-arrow[data-call=awaited][data-pre-vote]",
+      "quorum-vote": ".quorum-wires-arrow[data-call=awaited]:not([data-pre-vote])",
+    },
+  },
   "readers in Groups": {
     script: `view groups\n${READERS}`,
     marks: {

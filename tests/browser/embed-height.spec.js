@@ -4,7 +4,7 @@ import { ASSETS, element, expect, test } from "./host.js";
 import { linkTo } from "./playground.js";
 
 const SMALL = "cluster brokers=1\ntopic orders\nsay Small\n";
-const GROWING = `${SMALL}add-broker\nadd-broker\nadd-broker\nadd-broker\nwait 5s\nsay Larger\nkill b2\nwait 12s\nsay Last\n`;
+const GROWING = `${SMALL}add-broker\nadd-broker\nadd-broker\nadd-broker\nwait 5s\nsay Larger\nkill b2\nwait 12s\nsay "${"A caption takes more lines on a phone. ".repeat(5)}"\n`;
 const heightOf = (locator) => locator.evaluate((it) => it.offsetHeight);
 const frame = (origin, more = "") =>
   `<iframe src="${origin}${ASSETS}embed.html${linkTo(SMALL)}" width="720" height="900" frameborder="0" ${more}></iframe>`;

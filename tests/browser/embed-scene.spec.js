@@ -2,6 +2,8 @@
 import { element, expect, test } from "./host.js";
 
 const snippet = (page, name) => page.getByRole("textbox", { name, exact: true }).inputValue();
+/** Without its first two lines, since the host has its own copy of the loader. */
+const copiedElement = async (page) => /<kafka-playground[^]*/.exec(await snippet(page, "Element"))[0];
 const SLOW_FOLLOWERS = `topic orders assignment=1:2:3 min.insync.replicas=2
 slow b1,b2,b3 b1,b2,b3 700ms
 producer shop topic=orders rate=5/s
@@ -11,7 +13,6 @@ wait 20s
 async function setAcksLateAndEmbed(it) {
   await it.openAtEnd(SLOW_FOLLOWERS);
   await it.click("acks=1");
-  await it.type("wait 5s");
   await it.click("Play");
   await expect(it.button("acks=1")).toHaveAttribute("aria-pressed", "true");
   await it.click("Pause", "Share", "Embed");
@@ -19,7 +20,7 @@ async function setAcksLateAndEmbed(it) {
 
 test("a reader gets the acks that the author set late, and keeps their own", async ({ host, playground: it, page }) => {
   await setAcksLateAndEmbed(it);
-  await host.open(await snippet(page, "Element"), { loader: false });
+  await host.open(await copiedElement(page));
   await expect(it.button("acks=1")).toHaveAttribute("aria-pressed", "true");
   await host.with((el) => el.run("wait 3s"));
   await it.click("Kill broker 1");
@@ -37,7 +38,7 @@ test("a replay starts before the author's actions, and makes them again", async 
   await expect
     .poll(() => page.locator("kafka-playground").evaluate((el) => el.textContent))
     .not.toContain("start-here");
-  await host.open(await snippet(page, "Element"), { loader: false });
+  await host.open(await copiedElement(page));
   expect(await host.with((el) => el.fact("config shop/acks"))).toBe("all");
   await host.with((el) => el.seek(40_000));
   expect(await host.with((el) => el.fact("config shop/acks"))).toBe("1");
@@ -65,7 +66,7 @@ test("a lesson is embedded at the step in view", async ({ host, playground: it, 
   await it.click("Next");
   await expect(page.locator(".narration-count")).toHaveText("2 / 5");
   await it.click("Share", "Embed");
-  await host.open(await snippet(page, "Element"), { loader: false });
+  await host.open(await copiedElement(page));
   await expect(page.locator(".narration-count")).toHaveText("2 / 5");
   await it.click("Back");
   await expect(page.locator(".narration-count")).toHaveText("1 / 5");

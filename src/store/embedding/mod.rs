@@ -32,7 +32,7 @@ pub struct Embedding {
     pub keeps_notes: bool,
     /// Without one, the script chooses.
     pub view: Option<View>,
-    /// None if there is only one.
+    /// None if the user has made no other.
     topic: Option<String>,
     pub details: Vec<(Detail, bool)>,
     pub controls: Vec<Control>,
@@ -47,7 +47,8 @@ impl Embedding {
         // The captions are no longer true of a run that has left them.
         let is_free_play = store.course.visit.is_some() && !store.course.is_in_steps();
         let has_steps = scripts.steps.is_some() && !store.talk.is_in_what_if() && !is_free_play;
-        let topic = stage.topic.as_ref().filter(|_| stage.topics.len() > 1);
+        let has_rival = |name: &str| stage.topics.iter().any(|it| !it.internal && it.name != name);
+        let topic = stage.topic.as_ref().filter(|topic| has_rival(&topic.name));
         Embedding {
             scripts: Rc::new(scripts),
             opening: if has_steps { Opening::Step } else { Opening::Scene },

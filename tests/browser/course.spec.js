@@ -176,7 +176,7 @@ test("an embedded lesson shows the controllers that it is about, and no marks of
   playground,
   page,
 }) => {
-  await host.open(element('lesson="dynamic-quorum"', ""));
+  await host.open(element('lesson="dynamic-quorum" view="logs" controls="timeline"', ""));
   await host.with((el) => el.goToStep(3));
   await expect(playground.controller("c2")).toBeVisible();
   await expect(page.locator(".scrubber-marks")).toHaveCSS("visibility", "hidden");

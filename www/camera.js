@@ -25,6 +25,7 @@ class Camera {
   /** The playground has changed since it was last looked at, and since it was last painted. */
   #isRestless = false;
   #isStale = true;
+  #hasBegun = false;
   #observer = new MutationObserver(() => (this.#isRestless = this.#isStale = true));
   /** @type {WeakSet<Animation>} */
   #held = new WeakSet();
@@ -66,9 +67,12 @@ class Camera {
     const animations = this.#holdAnimations();
     for (const animation of animations) {
       const time = Number(animation.currentTime) + this.#frameMs;
-      if (time < Number(animation.effect?.getComputedTiming().endTime)) animation.currentTime = time;
+      const end = Number(animation.effect?.getComputedTiming().endTime);
+      // A slide shows the first frame until it is played, so nothing is still fading in there.
+      if (end === Infinity || (this.#hasBegun && time < end)) animation.currentTime = time;
       else animation.finish();
     }
+    this.#hasBegun = true;
     const isNew = hasMoved || this.#isStale || animations.length > 0;
     this.#isStale = false;
     if (isNew) this.#paint();

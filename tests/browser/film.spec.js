@@ -11,8 +11,9 @@ say "Before"
 cut b1 b2
 cut b1 b3
 send shop 3
+wait 1s
 kill b1
-wait 11s
+wait 10s
 say "Three are lost." spotlight=b1
 `;
 const LONG_RUN = "topic orders\nproducer shop topic=orders rate=2/s\nwait 50s\n";

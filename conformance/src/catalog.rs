@@ -2,7 +2,7 @@
 
 use crate::recording::Recording;
 use anyhow::{Context, Result, ensure};
-use highwater_script::syntax::{self, Command, Statement};
+use highwater_script::syntax::{self, Statement};
 use sha2::{Digest, Sha256};
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -217,6 +217,7 @@ test("markup in a caption or a record stays text in every export", async ({ host
   const snippet = await page.getByLabel("Element", { exact: true }).inputValue();
   const frame = await page.getByLabel("Iframe", { exact: true }).inputValue();
   expect(snippet).not.toMatch(/hunter2|\n\s*\n/);
+  await playground.click("Close", "Share", "Picture or video");
   const [svg, png] = [await save(playground, "Save SVG"), await save(playground, "Save PNG")];
   expect(readFileSync(png).subarray(1, 4).toString()).toBe("PNG");
   expect(await page.evaluate(() => window.injected)).toBeUndefined();

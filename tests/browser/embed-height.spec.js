@@ -22,11 +22,11 @@ async function expectFitted(page, selector = "iframe") {
 test("a small figure gives back the place that was kept, unless rows asks for it", async ({ host, page }) => {
   await host.open(element("", SMALL) + element('rows="4"', SMALL) + element('height="333"', SMALL), { loader: false });
   const heights = () => page.locator("kafka-playground").evaluateAll((all) => all.map((it) => it.offsetHeight));
-  expect(await heights()).toEqual([506, 506, 333]);
+  expect(await heights()).toEqual([530, 530, 333]);
   await page.evaluate((url) => import(url).then(() => {}), `${ASSETS}highwater.js`);
   const [small, roomy] = [await host.with((el) => el.offsetHeight), await host.with((el) => el.offsetHeight, null, 1)];
   expect(small).toBeLessThan(320);
-  expect(roomy).toBe(506);
+  expect(roomy).toBe(530);
 });
 
 test("it is as tall as its tallest step from the first, at any width", async ({ host, page }) => {

@@ -54,7 +54,7 @@ test("a square tells whether its partition holds records", async ({ playground: 
 test("an offset that is too long for its record is seen to be cut short", async ({ playground: it }) => {
   await it.openAtEnd("topic orders assignment=1\nproducer shop topic=orders\nsend shop 1002\nwait 5s\n");
   await expect(record(it, "b1", 999)).toHaveText("999");
-  await expect(record(it, "b1", 1001)).toHaveText("…01");
+  await expect(record(it, "b1", 1001)).toHaveText("’01");
 });
 
 test("a track slides as one, and holds the tallest record", async ({ playground: it }) => {

@@ -79,7 +79,8 @@ pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
     html! {
         <ViewFrame view={View::Logs} label={t!("Partitions")} {of_compared_run}>
             <ContextProvider<Shown> context={shown}>
-                <div ref={grid} class="logs-grid" data-tight={flag(partitions > 2)} data-stacked={flag(is_stacked)}>
+                <div ref={grid} class="logs-grid" data-tight={flag(partitions > 2)} data-stacked={flag(is_stacked)}
+                    data-several={flag(columns.len() > 1)} data-marked={flag(shown.replication)}>
                     <div class="logs-bar">
                         <HealthSquares stage={stage.clone()} />
                         if let Some(topic) = &stage.topic {

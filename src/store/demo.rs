@@ -6,6 +6,7 @@
 use super::scenes::{OPENING, Scene};
 use super::{Action, Caption, NextMove, Playback, Refused, Store, Tone};
 use highwater_script::session::Session;
+use highwater_script::syntax::View;
 use highwater_script::syntax::format_duration;
 use highwater_script::timeline::MarkKind;
 use highwater_script::view::{Broker, ReplicaRole, Stage};
@@ -54,16 +55,20 @@ impl Store {
     /// None once the visitor has done anything but kill the leader.
     pub(super) fn demo_caption(&self) -> Option<Caption> {
         let scene = self.run.scene().filter(|scene| scene.question == OPENING.question)?;
+        // Its words are about brokers, which the other views do not draw.
+        if !matches!(self.stage().view, View::Logs | View::Cluster) {
+            return None;
+        }
         let waits_for_all = *scene != OPENING;
         match scene.moves_in(self.session())[..] {
-            [] => Some(self.before_the_kill(scene, waits_for_all)),
+            [] => Some(self.before_the_kill(waits_for_all)),
             [kill] if kill.plain() == KILL_LEADER => Some(self.after_the_kill(waits_for_all)),
             _ => None,
         }
     }
 
-    fn before_the_kill(&self, scene: &Scene, waits_for_all: bool) -> Caption {
-        let is_replay = self.timeline().script()[scene.script.len()..].contains(KILL_LEADER);
+    fn before_the_kill(&self, waits_for_all: bool) -> Caption {
+        let is_replay = self.timeline().script().contains(KILL_LEADER);
         let text = match (waits_for_all, is_replay) {
             (false, false) => t!(
                 "With acks=1, the leader acknowledges each record before the followers have copied it. What if it dies now?"

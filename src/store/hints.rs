@@ -3,12 +3,19 @@
 use super::views::cluster::Faults;
 use super::{Caption, Control, Options, Tone};
 use crate::format::{process_name, process_name_in_sentence};
+use highwater_script::syntax::View;
 use highwater_script::view::{Broker, Group, Health, Life, MOST_COUNTED, Stage};
 
 pub(super) fn hint(stage: &Stage, options: &Options) -> Caption {
     // An element may lack the controls that a suggestion asks for.
     let can_act = options.has_control(Control::Acks) && options.has_control(Control::Kill);
-    let advice = || aftermath(stage).or_else(|| suggestion(stage, options)).filter(|_| can_act);
+    let advice = || match stage.view {
+        View::Logs | View::Cluster => {
+            aftermath(stage).or_else(|| suggestion(stage, options)).filter(|_| can_act)
+        }
+        View::Quorum => of_quorum(stage).filter(|_| options.has_control(Control::Kill)),
+        View::Groups => of_groups(stage, options).filter(|_| options.has_control(Control::Kill)),
+    };
     let advised = || advice().map(|text| Caption::new(Tone::Info, &text));
     harm(stage).or_else(advised).unwrap_or_else(|| Caption::new(Tone::Plain, ""))
 }
@@ -156,4 +163,30 @@ fn suggestion(stage: &Stage, options: &Options) -> Option<String> {
             partition
         ),
     })
+}
+
+fn of_quorum(stage: &Stage) -> Option<String> {
+    let mut controllers = stage.quorum.controllers.iter().map(|it| &it.process);
+    Some(match controllers.find(|it| it.life.is_down()) {
+        Some(down) => {
+            t!("{0} is down. Start it, and watch it fetch what it has missed.", process_name(down))
+        }
+        None => t!(
+            "Try it: kill controller {0}, the leader. Watch the timers run out.",
+            stage.quorum.active?
+        ),
+    })
+}
+
+fn of_groups(stage: &Stage, options: &Options) -> Option<String> {
+    let members = stage.groups.iter().filter(|it| it.id.is_some()).flat_map(|it| &it.consumers);
+    let mut owners = members.filter(|it| it.assigned > 0 && it.process.life == Life::Running);
+    match owners.next() {
+        Some(owner) => {
+            Some(t!("Try it: kill {0}. Watch what becomes of its partitions.", owner.process.name))
+        }
+        None => options
+            .is_page()
+            .then(|| t!("Add a consumer under Your cluster, and watch it take partitions.")),
+    }
 }

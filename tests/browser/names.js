@@ -11,7 +11,9 @@ export function namedIn(caption, scriptSoFar) {
   const words = caption.match(/[\w-]+/g) ?? [];
   const isPartition = (word) => declared("topic").includes(word.replace(/-\d+$/, "")) && /-\d+$/.test(word);
   const isClient = (word) => declared("producer|consumer|share-consumer|processor").includes(word);
-  const [broker, controller] = [(id) => `[data-node="b${id}"]`, (id) => `[data-controller$="${id}"]`];
+  const broker = (id) => `[data-node="b${id}"]`;
+  // c1 is node 101, unless it is a broker too.
+  const controller = (id) => `[data-controller="c${id % 100}"], [data-controller="b${id}"]`;
   return [
     ...numbered("broker", "b").map((id) => ({ words: `broker ${id}`, selector: broker(id) })),
     ...numbered("controller", "c").map((id) => ({ words: `controller ${id}`, selector: controller(id) })),

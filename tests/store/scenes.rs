@@ -1,5 +1,6 @@
 use crate::visitor::{Visitor, visit};
 use highwater_script::session::Verdict;
+use highwater_script::syntax::View;
 use highwater_script::view::Tone;
 use highwater_web::store::scenes::{GALLERY, Scene};
 use highwater_web::store::{Action, Playback, Store};
@@ -114,4 +115,25 @@ fn a_scene_whose_move_came_too_early_claims_nothing_and_then_lets_go() {
         store.caption().text.starts_with("Kill broker 1")
     });
     assert_eq!(store.fact("lost orders"), "0");
+}
+
+#[test]
+fn a_scene_is_the_same_in_any_view() {
+    let scene = scenes().find(|scene| scene.script.contains("view groups\n")).unwrap();
+    for other in ["", "view logs\nview cluster\n"] {
+        let mut store = visit();
+        store.apply(Action::OpenAsOwn(scene.script.replace("view groups\n", other))).unwrap();
+        store.apply(Playback::Speed(Some(400))).unwrap();
+        make_next_move(&mut store);
+        store.watch_until(|store| store.caption().text == scene.steps[1].text);
+    }
+}
+
+#[test]
+fn each_view_suggests_a_wordson_what_it_draws() {
+    let mut store = visit();
+    for (view, words) in [(View::Quorum, "kill controller"), (View::Groups, "kill bill.")] {
+        store.apply(Action::SetView(view)).unwrap();
+        assert!(store.caption().text.contains(words), "{}", store.caption().text);
+    }
 }

@@ -72,10 +72,23 @@ pub struct Step {
 /// The scene that a script starts with.
 pub fn starting(script: &str) -> Option<&'static Scene> {
     let listed = GALLERY.iter().flat_map(|(_, scenes)| scenes.iter().copied());
-    listed.chain([&*super::demo::WITH_ACKS_ALL]).find(|scene| script.starts_with(scene.script))
+    listed.chain([&*super::demo::WITH_ACKS_ALL]).find(|scene| scene.last_line_in(script).is_some())
+}
+
+/// The lines that bear on a run, with their numbers. It is the same scene in any view.
+fn lines_that_run(script: &str) -> impl Iterator<Item = (u32, &str)> {
+    (1..).zip(script.lines()).filter(|(_, line)| !line.starts_with("view "))
 }
 
 impl Scene {
+    /// The number of the line at which this scene ends in `script`, if the script starts with it.
+    fn last_line_in(&self, script: &str) -> Option<u32> {
+        let mut lines = lines_that_run(script);
+        lines_that_run(self.script).try_fold(0, |_, (_, own)| {
+            lines.next().filter(|(_, line)| *line == own).map(|(number, _)| number)
+        })
+    }
+
     /// The moment at which its script ends.
     pub fn set_at(&self) -> u64 {
         let mut session = Session::new(self.script, None).expect("the tests play each scene");
@@ -85,7 +98,7 @@ impl Scene {
 
     /// What has been done in `session` since the scene was set. Waiting and looking are no moves.
     pub(super) fn moves_in<'a>(&self, session: &'a Session) -> Vec<&'a Statement> {
-        let own_lines = self.script.lines().count() as u32;
+        let own_lines = self.last_line_in(session.script()).unwrap_or(0);
         let reached = session.current_line().unwrap_or(u32::MAX);
         let is_move = |it: &&Statement| {
             (own_lines + 1..=reached).contains(&it.line) && !is_looking(&it.command)

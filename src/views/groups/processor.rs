@@ -45,6 +45,8 @@ pub fn TransactionFrame(
                 for (processor, it) in &transactional {
                     <div class="view-tags groups-frame-title" data-transaction={name(processor).to_owned()}>
                         <b>{ t!("Transaction of {0}", name(processor)) }</b>
+                        // A processor that is down has no phase of its own to tell.
+                        if it.phase.is_none() && it.countdown.is_none() && processor.member.last_marker.is_some() { { outcome(processor) } }
                         { transaction(name(processor), it, |it| phase_in_title(it, processor), *shown) }
                     </div>
                 }
@@ -67,6 +69,11 @@ fn phase_in_title(phase: TransactionPhase, processor: &Processor) -> (Tone, Stri
         TransactionPhase::Open => (Tone::Warn, t!("open: all or nothing")),
         _ => transaction_phase(phase),
     }
+}
+
+fn outcome(processor: &Processor) -> Html {
+    let (tone, words) = phase_in_title(TransactionPhase::Ready, processor);
+    tag(tone, words)
 }
 
 fn name(processor: &Processor) -> &str {

@@ -105,7 +105,8 @@ pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
                             <GhostRow columns={columns.clone()} ghosts={stage.ghosts.clone()} />
                         }
                     </div>
-                    <Watermarks columns={columns.clone()} />
+                    // Keyed, so that it measures its room again as soon as the clients have moved.
+                    <Watermarks key={is_stacked.to_string()} columns={columns.clone()} />
                     <div class="logs-lanes">
                         for (group, _) in groups.iter().filter(|(_, has_lane)| *has_lane) {
                             <GroupLane key={group.id.as_deref().unwrap_or_default()} group={group.clone()}

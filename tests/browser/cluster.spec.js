@@ -140,6 +140,20 @@ test("three of each fit 720 by 640, and a picture of them has their words and wi
   expect(svg.replaceAll(" ", "")).toContain(wire);
 });
 
+test("one topic without replication is a band across the brokers, and has nothing to scroll", async ({
+  host,
+  page,
+}) => {
+  await embed(host, "view cluster hide=controllers,replication,buttons\ntopic orders partitions=3\n");
+  await expect(view(page).locator("[data-partition]")).toHaveText([/^Partition/, /^Partition/, /^Partition/]);
+  const band = await view(page).locator(".cluster-wire-band").boundingBox();
+  for (const part of await view(page).locator("[data-partition], [data-topic]").all()) {
+    const { x, y, width, height } = await part.boundingBox();
+    expect(x > band.x && x + width < band.x + band.width && y > band.y && y + height < band.y + band.height).toBe(true);
+  }
+  expect(await overflow(page)).toBe(0);
+});
+
 for (const [name, script] of Object.entries({
   "three of each, with faults": `${THREE_OF_EACH}cut b1 b2\nslow b3 c1 500ms\nkill app2\nwait 4s\n`,
   "a zone that is cut off": `${ZONES}isolate zone:c\nwait 12s\n`,

@@ -112,7 +112,9 @@ pub fn AttributeChoices(props: &ChoicesProps) -> Html {
     html! {
         <div class="embedding-choices">
             <code>{ "view" }</code>
-            <Segmented label={t!("View")} choices={views.collect::<Vec<_>>()} />
+            <div translate="no">
+                <Segmented label={t!("View")} choices={views.collect::<Vec<_>>()} />
+            </div>
             <code>{ "show, hide" }</code>
             <details class="embedding-details">
                 <summary>{ t!("Each detail shows when it matters, unless you choose") }</summary>

@@ -112,6 +112,15 @@ fn a_compared_run_keeps_level_in_every_frame() {
 }
 
 #[test]
+fn the_whole_run_starts_after_its_set_up_even_as_the_dialog_writes_it() {
+    let store = visit();
+    let [from, to] = store.whole_run().map(|moment| moment / 100 * 100);
+    let plan = gif(Stretch::Moments { from, to }, Some(6400));
+    let is_set = |it: &Store| it.timeline().now() >= store.run.set_at();
+    assert!(frames(&store, plan, is_set).unwrap()[0]);
+}
+
+#[test]
 fn what_cannot_be_filmed_is_refused_before_it_is_played() {
     let mut store = visit();
     store.apply(Playback::Pause).unwrap();

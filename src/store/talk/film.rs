@@ -13,6 +13,8 @@ use std::rc::Rc;
 
 /// What is filmed of a run that has hardly begun.
 const SHORTEST_USUAL_MS: u64 = 10_000;
+/// Moments are written to this precision. Rounded down, the first would be inside the set-up.
+const TENTH_MS: u64 = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
@@ -104,6 +106,7 @@ impl Store {
     pub fn whole_run(&self) -> [u64; 2] {
         let from = self.run.set_at().min(self.timeline().end());
         [from, self.timeline().end().max(from + SHORTEST_USUAL_MS)]
+            .map(|it| it.next_multiple_of(TENTH_MS))
     }
 
     /// The captions of the talk under way, or else of the script on the stage.
@@ -246,7 +249,9 @@ fn letters_on_show(store: &Store) -> usize {
 fn check(original: &Store, Plan { format, stretch, speed, .. }: Plan) -> Result<(), Refused> {
     let backwards = || t!("The end must come after the start.").into();
     let shortest_us = match stretch {
-        Stretch::Moments { from, .. } if from > original.timeline().end() => {
+        Stretch::Moments { from, .. }
+            if from > original.timeline().end().next_multiple_of(TENTH_MS) =>
+        {
             let end = clock(original.timeline().end());
             return Err(t!("The run has only got as far as {end}.").into());
         }

@@ -78,7 +78,7 @@ test("no style asks :has() about a child's place, which restyles the stage for e
   expect(rules.filter((rule) => /:has\([^{]*:nth-/.test(rule))).toEqual([]);
 });
 
-for (const step of ["combined-nodes&step=2", "fencing&step=3", "incident-shared-id&step=4"]) {
+for (const step of ["combined-nodes&step=3", "fencing&step=3", "incident-shared-id&step=4"]) {
   test(`the stage of ${step} needs no scrolling`, async ({ page }) => {
     await page.goto(`./#lesson=${step}`);
     await expect(page.locator(".narration-count")).toContainText(`${step.at(-1)} /`);

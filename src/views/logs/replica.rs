@@ -53,7 +53,7 @@ pub fn ReplicaCell(
                     if !is_alone && shown.page_cache { { held.page_cache() } }
                     { held.stake(is_roomy) }
                 </div>
-                { log_track(&column.axis, &held.replica.log, Some(holder)) }
+                { log_track(&column.axis, &held.replica.log, holder) }
             } else if shown.replication {
                 <div class="view-tags">{ note(t!("no replica")) }</div>
             }

@@ -77,7 +77,7 @@ fn RecentSlots(RecentSlotsProps { offsets, children }: &RecentSlotsProps) -> Htm
     html! { <div ref={node} class="logs-track-recent" data-turn={slide.turn}>{ children.clone() }</div> }
 }
 
-/// Whose replica a log is. A copy of the Raft log has none, and nothing in it is asked about.
+/// Whose replica a log is.
 #[derive(Clone, Copy)]
 pub struct Holder<'a> {
     pub broker: &'a str,
@@ -86,12 +86,11 @@ pub struct Holder<'a> {
     pub durable_offset: Option<i64>,
 }
 
-pub fn log_track(axis: &Axis, log: &Log, holder: Option<Holder>) -> Html {
+pub fn log_track(axis: &Axis, log: &Log, holder: Holder) -> Html {
     let end = nearest_slot(axis, log.end);
     let is_out_of_sight = log.end < end && !axis.pinned.contains(&(log.end - 1));
     track(axis, Some(t!("Log ends at offset {0}", log.end)), |offset| {
-        let port =
-            holder.filter(|_| offset == end).map(|it| format!("{} {}", it.broker, it.partition));
+        let port = (offset == end).then(|| format!("{} {}", holder.broker, holder.partition));
         html! {
             <>
                 { content(log, offset, holder).unwrap_or_default() }
@@ -106,15 +105,13 @@ pub fn log_track(axis: &Axis, log: &Log, holder: Option<Holder>) -> Html {
 }
 
 /// The record at an offset, or the gap where one has been removed.
-fn content(log: &Log, offset: i64, holder: Option<Holder>) -> Option<Html> {
-    let is_flushed = holder.and_then(|it| it.durable_offset).map(|durable| offset < durable);
+fn content(log: &Log, offset: i64, holder: Holder) -> Option<Html> {
+    let is_flushed = holder.durable_offset.map(|durable| offset < durable);
     let (label, mark) = match Record::at(log, offset).map(|it| Record { is_flushed, ..it }) {
         Some(record) => (record.description(), record.draw()),
         None => Gap::at(log, offset).map(|gap| (gap.description(offset), gap.draw(offset)))?,
     };
-    let Some(Holder { broker, partition, .. }) = holder else {
-        return Some(html! { <span class="view-ask" title={label}>{ mark }</span> });
-    };
+    let Holder { broker, partition, .. } = holder;
     let subject = Subject::Offset { broker: broker.into(), partition: partition.into(), offset };
     Some(html! { <Askable {subject} {label}>{ mark }</Askable> })
 }

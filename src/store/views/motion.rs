@@ -1,7 +1,7 @@
 //! What moves on the stage, at the speed at which the run plays.
 
 use crate::store::Store;
-use highwater_script::view::{self, Flight, Stage};
+use highwater_script::view::{self, Cargo, Flight, Stage};
 
 /// A hop must take this long for a request to be seen on its way.
 const VISIBLE_HOP_MS: u64 = 20;
@@ -42,6 +42,10 @@ impl Store {
         let session = self.timeline_of(of_compared_run).session();
         let mut flights = view::flights(session, stage, with_routine);
         flights.retain(|it| shows_all || stage.fault_between(&it.from, &it.to).is_some());
+        // At a caption, a fetch or a stalled request would only cover the records that it speaks of.
+        if self.is_narrated() && self.motion() == Motion::Paused && !with_routine {
+            flights.retain(|it| matches!(it.cargo, Cargo::Records | Cargo::Ack));
+        }
         flights
     }
 }

@@ -88,7 +88,7 @@ test("arrows follow a change of font size", async ({ playground: it, page }) => 
 
 test("keys find their partitions, and one can be followed", async ({ playground: it, page }) => {
   await it.openAtEnd(KEYS);
-  await expect(it.node("shop")).toContainText("murmur2(key) % 2");
+  await expect(it.node("shop")).toContainText("murmur2 of key, mod 2");
   await expect(arrow(page, "shop key alice")).toHaveAttribute("data-to", "orders-1 head");
   await expect(row(page, "orders-1").locator("[data-key]")).toHaveText(["0alice", "1alice"]);
   await it.click("Follow key bob, which goes to p0");

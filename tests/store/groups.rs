@@ -86,6 +86,21 @@ fn an_eager_rebalance_takes_every_partition_back_and_the_others_only_the_one_tha
 }
 
 #[test]
+fn nothing_is_called_kept_while_an_eager_rebalance_waits_for_its_owner() {
+    let store = viewing(&format!(
+        "topic orders partitions=2
+        consumer quick {BILLING} heartbeat.interval.ms=500
+        consumer slow {BILLING} heartbeat.interval.ms=14000
+        wait until assigned-count slow == 1
+        wait 1s
+        consumer third {BILLING}
+        wait until assigned-count quick == 0"
+    ));
+    assert_eq!(store.fact("assigned-count slow"), "1");
+    assert_eq!(handovers(&store), ["no news"; 2]);
+}
+
+#[test]
 fn only_kip_848_promises_a_partition_before_it_is_handed_out() {
     let between = |configs| {
         let store = joining(configs, "revoked-count one == 1");

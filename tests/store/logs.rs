@@ -245,6 +245,12 @@ fn lost_records_leave_ghosts_once_no_replica_holds_them() {
     store.act("heal\nstart b1");
     store.play_for(20_000);
     assert_eq!((replica(&store, 1).lost, ghosts(&store)), (0, Some((2, vec![Some(1), Some(2)]))));
+
+    // The next leader dies with three more, which its own card shows.
+    store.act("send shop\nwait 5s\ncut b1 b2\nsend shop 3\nwait 1s\nkill b2");
+    store.play_for(25_000);
+    assert_eq!((store.fact("lost orders"), replica(&store, 2).lost), ("5".into(), 3));
+    assert_eq!(ghosts(&store), Some((2, vec![Some(1), Some(2)])));
 }
 
 #[test]

@@ -74,11 +74,11 @@ pub fn WriterPill(props: &WriterPillProps) -> Html {
 fn method(partitioner: Partitioner, is_keyed: bool) -> Option<String> {
     match partitioner {
         Partitioner::Hash { name, partitions } => {
-            is_keyed.then(|| t!("{name}(key) % {partitions}"))
+            is_keyed.then(|| t!("{name} of key, mod {partitions}"))
         }
         Partitioner::Explicit => is_keyed.then(|| t!("names the partition")),
         Partitioner::RoundRobin => Some(t!("round robin")),
-        Partitioner::Sticky => Some(t!("no key: sticky")),
+        Partitioner::Sticky => Some(t!("sticky, not by key")),
     }
 }
 

@@ -111,7 +111,7 @@ fn timeout_name(timeout: Timeout) -> String {
 pub fn explain_timeout((timeout, countdown): &(Timeout, Countdown)) -> Html {
     let effect = match timeout {
         Timeout::Fetch => t!("A follower that cannot fetch asks for pre-votes."),
-        Timeout::Election => t!("A voter with no leader asks after a random wait."),
+        Timeout::Election => t!("With no leader in a random time, it starts again."),
         Timeout::CheckQuorum => t!("A leader that no majority fetches from resigns."),
     };
     html! {

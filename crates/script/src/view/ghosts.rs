@@ -3,14 +3,14 @@
 use highwater_engine::audit::{Outcome, RecordFate};
 use highwater_engine::log::RecordId;
 use highwater_engine::sim::{NoteId, World};
-use highwater_engine::types::{Offset, TopicPartition};
+use highwater_engine::types::Offset;
 
+use super::MOST_COUNTED;
 use super::partition::PartitionView;
-use super::{Broker, MOST_COUNTED};
 
 #[derive(Clone, PartialEq)]
 pub struct Ghosts {
-    /// All that the partition has lost.
+    /// All that the partition has lost, and no replica holds.
     pub count: u64,
     /// The latest of them that were neighbours, in order.
     pub latest: Vec<Ghost>,
@@ -24,28 +24,22 @@ pub struct Ghost {
     pub finding: NoteId,
 }
 
-/// For each column, its losses, unless one of its replicas still holds them all.
-pub(super) fn unheld(
-    world: &World,
-    shown: &[PartitionView],
-    brokers: &[Broker],
-) -> Vec<Option<Ghosts>> {
-    let of_column = |(index, partition): (usize, &PartitionView)| {
-        let held = brokers.iter().filter_map(|it| Some(it.replicas[index].as_ref()?.lost)).max();
-        ghosts(world, &partition.name).filter(|it| Some(it.count.min(MOST_COUNTED)) > held)
-    };
-    shown.iter().enumerate().map(of_column).collect()
-}
-
-fn ghosts(world: &World, partition: &TopicPartition) -> Option<Ghosts> {
-    let losses = world.auditor().losses(partition)?;
+/// None while a replica still holds all that the partition has lost, or too much of it to count.
+pub(super) fn ghosts(world: &World, partition: &PartitionView) -> Option<Ghosts> {
+    let losses = world.auditor().losses(&partition.name)?;
+    let held = partition.lost_and_held();
+    let count = losses.count.saturating_sub(held.len() as u64);
+    if count == 0 || held.len() as u64 >= MOST_COUNTED {
+        return None;
+    }
     let ghost = |record: &RecordId| match *world.auditor().record(*record)? {
         RecordFate {
             outcome: Outcome::Acknowledged { offset, .. }, lost: Some(finding), ..
         } => Some(Ghost { offset, finding }),
         _ => None,
     };
-    let named: Vec<Ghost> = losses.latest.iter().filter_map(ghost).collect();
+    let named: Vec<Ghost> =
+        losses.latest.iter().filter(|it| !held.contains(it)).filter_map(ghost).collect();
     let latest = named.chunk_by(|one, next| one.offset.map(|it| it + 1) == next.offset).last();
-    Some(Ghosts { count: losses.count, latest: latest.unwrap_or_default().to_vec() })
+    Some(Ghosts { count, latest: latest.unwrap_or_default().to_vec() })
 }

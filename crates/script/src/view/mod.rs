@@ -93,7 +93,7 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
         }
         stage.producers.extend(clients::producer(world, host, &shown));
     }
-    stage.ghosts = ghosts::unheld(world, &shown, &stage.brokers);
+    stage.ghosts = shown.iter().map(|partition| ghosts::ghosts(world, partition)).collect();
     stage.groups = groups::groups(session, &shown);
     keys::add_keys(session, focus, &mut stage);
     if view == crate::syntax::View::Groups {

@@ -1,11 +1,12 @@
 //! One partition: the controller's word on it, and each replica's log and beliefs beside that.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use highwater_engine::audit::{Outcome, RecordFate};
 use highwater_engine::broker::Partition;
 use highwater_engine::client::consumer::ReadReplica;
-use highwater_engine::log::{self, Batch, Entry, Record, TransactionIndex};
+use highwater_engine::log::{self, Batch, Entry, Record, RecordId, TransactionIndex};
 use highwater_engine::metadata::PartitionRegistration;
 use highwater_engine::sim::{Host, World};
 use highwater_engine::types::{NodeId, Offset, TopicPartition};
@@ -145,6 +146,18 @@ impl<'a> PartitionView<'a> {
             }
         }
         Some(replica)
+    }
+
+    /// The lost records that a replica has yet to truncate, as far as they are counted.
+    pub fn lost_and_held(&self) -> BTreeSet<RecordId> {
+        let is_lost =
+            |id: &RecordId| self.world.auditor().record(*id).is_some_and(|it| it.lost.is_some());
+        let held_by = |(id, stray): &(NodeId, Range<Offset>)| {
+            let entries = on_disk(self.world.node(*id)?, &self.name)?.read_from(stray.start);
+            let records = entries.flat_map(Entry::records).map(|(_, record)| record.id);
+            Some(records.filter(is_lost).take(MOST_COUNTED as usize))
+        };
+        self.stray.iter().filter_map(held_by).flatten().collect()
     }
 
     fn cell(

@@ -93,6 +93,9 @@ impl<'a> Reading<'a> {
             }
             // It is new, or was taken from a member that has yet to notice its eviction.
             _ if own.owned_since > latest || own.owners.len() > 1 => return None,
+            // Its owner has yet to let go, as every member does in an eager rebalance.
+            _ if self.readership.protocol() == Protocol::Eager => return None,
+            _ if self.claims.iter().any(|it| it.hold == Hold::Leaving) => return None,
             _ => Handover::Kept { by: owner },
         })
     }
@@ -111,8 +114,7 @@ impl<'a> Reading<'a> {
                 locks.offsets.push(offset);
                 continue;
             }
-            let (config, length) =
-                ("group.share.record.lock.duration.ms", timer.until - timer.since);
+            let (config, length) = ("share.record.lock.duration.ms", timer.until - timer.since);
             let countdown = countdown(world, config, timer.since, length, length / 10);
             all.push(Locks { holder, offsets: vec![offset], countdown });
         }

@@ -77,7 +77,10 @@ fn decision(records: &[Caused]) -> Option<Decision> {
             let change = match state.leader {
                 None => t!("no leader"),
                 Some(leader) if state.leader_cause == *cause => t!("leader {0}", leader),
-                Some(_) => format!("ISR {}", list(&mut state.isr.iter().copied())),
+                Some(_) if state.isr_cause == *cause && !state.is_reassigning() => {
+                    format!("ISR {}", list(&mut state.isr.iter().copied()))
+                }
+                Some(_) => t!("changed"),
             };
             (format!("{}-{}", name.topic, name.partition), change)
         }
@@ -131,8 +134,11 @@ fn dump(record: &MetadataRecord) -> String {
             )
         }
         MetadataRecord::Config { resource, name, value } => {
-            let topic = if let ConfigResource::Topic(topic) = resource { topic } else { "brokers" };
-            format!("ConfigRecord {topic} {name}={}", value.as_deref().unwrap_or("null"))
+            let owner = match resource {
+                ConfigResource::Topic(name) | ConfigResource::Group(name) => name,
+                ConfigResource::Cluster | ConfigResource::Broker(_) => "brokers",
+            };
+            format!("ConfigRecord {owner} {name}={}", value.as_deref().unwrap_or("null"))
         }
         MetadataRecord::ClearElr(_) => "ClearElrRecord".into(),
         MetadataRecord::ProducerIds { broker, .. } => format!("ProducerIdsRecord broker={broker}"),

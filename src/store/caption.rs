@@ -59,7 +59,10 @@ impl Store {
             return if self.options.is_page() { caption.offering(edit) } else { caption };
         }
         if let Some(caption) = self.session().caption() {
-            return Caption::new(Tone::Plain, caption);
+            return match self.session().refusal() {
+                Some(refusal) => Caption::new(Tone::Bad, &refusal.to_string()),
+                None => Caption::new(Tone::Plain, caption),
+            };
         }
         if self.run.scene().is_some() && self.session().now() < self.run.set_at() {
             return Caption::new(Tone::Plain, &t!("The scene is still being set up."));

@@ -180,7 +180,7 @@ fn of_quorum(stage: &Stage) -> Option<String> {
 
 fn of_groups(stage: &Stage, options: &Options) -> Option<String> {
     let members = stage.groups.iter().filter(|it| it.id.is_some()).flat_map(|it| &it.consumers);
-    let mut owners = members.filter(|it| it.assigned > 0 && it.process.life == Life::Running);
+    let mut owners = members.filter(|it| !it.owned.is_empty() && it.process.life == Life::Running);
     match owners.next() {
         Some(owner) => {
             Some(t!("Try it: kill {0}. Watch what becomes of its partitions.", owner.process.name))

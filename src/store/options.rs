@@ -6,6 +6,8 @@ use highwater_script::syntax::{Detail, Framing, View};
 pub enum Options {
     /// The stand-alone page, which has everything.
     Page,
+    /// The copy that a video is made from. Its settings say what the run is about, and nobody can press anything else.
+    Film,
     Element {
         /// None unless the author has listed them.
         controls: Option<Vec<Control>>,
@@ -100,6 +102,7 @@ impl Options {
     pub fn has_control(&self, control: Control) -> bool {
         match self {
             Options::Page => true,
+            Options::Film => matches!(control, Control::Acks | Control::MinIsr),
             Options::Element { controls, .. } => {
                 controls.as_deref().unwrap_or(&Self::DEFAULT_CONTROLS).contains(&control)
             }
@@ -114,6 +117,7 @@ impl Options {
     pub fn has_panel(&self, panel: Panel) -> bool {
         match self {
             Options::Page => true,
+            Options::Film => matches!(panel, Panel::Clients | Panel::Controllers),
             Options::Element { panels, .. } => panels.contains(&panel),
         }
     }
@@ -121,7 +125,7 @@ impl Options {
     /// What an element's attributes ask of its stage.
     pub fn framing(&self) -> Option<&Framing> {
         match self {
-            Options::Page => None,
+            Options::Page | Options::Film => None,
             Options::Element { framing, .. } => Some(framing),
         }
     }

@@ -205,3 +205,55 @@ fn a_script_opens_in_the_scene_of_its_start_here() {
     store.apply(Action::OpenAsOwn([FIRST, SECOND, "start-here"].concat())).unwrap();
     assert_eq!(on_stage(&store), ("Second", 5, vec!["till"], 2));
 }
+
+fn presenting(script: &str) -> Store {
+    let mut store = visit();
+    store.apply(Action::OpenAsOwn(script.into())).unwrap();
+    store.apply(TalkAction::Present).unwrap();
+    store
+}
+
+#[test]
+fn a_scene_shows_the_first_topic_that_it_creates() {
+    let mut store = presenting(&format!("{FIRST}scene Two\ntopic pay\ntopic audit\nsay three"));
+    store.apply(TalkAction::GoTo(2)).unwrap();
+    assert_eq!(store.stage().topic.as_ref().unwrap().name, "pay");
+}
+
+#[test]
+fn a_talk_that_was_left_goes_on_from_its_step_and_one_that_was_finished_starts_again() {
+    let mut store = presenting(&format!("{FIRST}{SECOND}"));
+    for (left_at, resumed) in [(2, "three"), (3, "one")] {
+        store.apply(TalkAction::GoTo(left_at)).unwrap();
+        let mut reloaded = store.reloaded();
+        for store in [&mut store, &mut reloaded] {
+            store.apply(TalkAction::StopPresenting).unwrap();
+            store.apply(TalkAction::Present).unwrap();
+            assert_eq!(store.talk.position().unwrap().text, resumed);
+        }
+    }
+}
+
+#[test]
+fn a_refused_line_takes_the_place_of_the_captions_after_it() {
+    let mut store = presenting("topic orders\nsay one\nwait 1s\nkill b9\nsay dead");
+    store.apply(TalkAction::GoTo(1)).unwrap();
+    let told = store.narration().unwrap().passage.text;
+    assert!(told.contains("ine 4") && told.contains("b9"), "{told}");
+    store.apply(TalkAction::StopPresenting).unwrap();
+    store.play_for(100);
+    assert_eq!(store.caption().text, told);
+}
+
+#[test]
+fn a_scene_that_was_just_typed_takes_a_cluster_line() {
+    let mut store = visit_at_end_of(FIRST);
+    store.act("scene Next");
+    store.play_for(2_000);
+    assert!(store.apply(Action::Act("cluster brokers=0".into())).is_err());
+    store.act("cluster brokers=2");
+    assert_eq!(store.stage().brokers.len(), 2);
+    assert!(
+        store.timeline().script().trim_end().ends_with("say two\nscene Next\ncluster brokers=2")
+    );
+}

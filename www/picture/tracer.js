@@ -7,9 +7,9 @@ import { linesOf, traceLine } from "./words.js";
 
 /** @import {Box, Mark, Outline} from "./marks.js" */
 
-/** Nobody can press anything in a picture. A question's choices are part of the question. */
+/** Nobody can press anything in a picture. A question's choices are part of the question, and a link of its sentence. */
 const LEFT_OUT = [
-  ".button:not(.narration-choice)",
+  ".button:not(.narration-choice, p > *)",
   ".unseen",
   ".refusal",
   ".narration-steps",

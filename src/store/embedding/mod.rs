@@ -6,7 +6,7 @@ use super::link::Link;
 use super::{Control, Options, Panel, Store, Theme};
 use highwater_script::language::Language;
 use highwater_script::rewrite::without_speaker_notes;
-use highwater_script::syntax::{Detail, View};
+use highwater_script::syntax::{Command, Detail, View};
 use scripts::Scripts;
 use std::rc::Rc;
 
@@ -46,7 +46,10 @@ impl Embedding {
         let (scripts, stage) = (Scripts::of(store), store.stage());
         // The captions are no longer true of a run that has left them.
         let is_free_play = store.course.visit.is_some() && !store.course.is_in_steps();
-        let has_steps = scripts.steps.is_some() && !store.talk.is_in_what_if() && !is_free_play;
+        let mut statements = store.timeline().head().statements().iter();
+        let has_captions = statements.any(|it| matches!(it.command, Command::Say { .. }));
+        let has_steps =
+            has_captions && scripts.steps.is_some() && !store.talk.is_in_what_if() && !is_free_play;
         let has_rival = |name: &str| stage.topics.iter().any(|it| !it.internal && it.name != name);
         let topic = stage.topic.as_ref().filter(|topic| has_rival(&topic.name));
         Embedding {

@@ -122,13 +122,8 @@ impl Film {
             (Stretch::Steps { .. }, Some((talk, _))) => talk,
             _ => original.shareable_script(),
         };
-        // The settings say what the run is about. Nobody can press anything else in a film.
-        let options = Options::of_element(&[
-            ("controls", "acks,min-isr"),
-            ("panels", "clients,controllers"),
-        ])?;
         // Unlike real time, this clock gives each frame the same work on any machine.
-        let mut store = Store::new(&script, options, Rc::new(TickingClock::default()))?;
+        let mut store = Store::new(&script, Options::Film, Rc::new(TickingClock::default()))?;
         store.logs.picks.clone_from(&original.logs.picks);
         store.ui.shows_routine_traffic = original.ui.shows_routine_traffic;
         store.apply(Action::SetResting(true))?;

@@ -40,6 +40,8 @@ pub struct TalkState {
     pub draft: Words,
     /// A step's new words, while they are being typed.
     revision: Option<(usize, Words)>,
+    /// The script of a talk that was left before its last step, and the index of the step.
+    left_at: Option<(String, usize)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -172,6 +174,8 @@ impl Store {
     /// Leaves the talk's whole script on the stage.
     pub(super) fn end_talk(&mut self) {
         if let Some(talk) = self.talk.under_way.take() {
+            let is_unfinished = talk.reached < talk.steps.len();
+            self.talk.left_at = is_unfinished.then(|| (talk.script.clone(), talk.index()));
             talk.end(&mut self.run);
         }
     }
@@ -234,7 +238,9 @@ impl Store {
         self.ui.dialog = None;
         let owns_talk = self.talk.under_way.is_none();
         if owns_talk && !self.talk.is_presenting() {
-            self.begin_talk(0);
+            let left_at = self.talk.left_at.take();
+            let resumed = left_at.filter(|(script, _)| script == self.timeline().script());
+            self.begin_talk(resumed.map_or(0, |(_, index)| index));
         }
         self.talk.presenting.get_or_insert(Presenting { owns_talk, ..Presenting::default() })
     }

@@ -136,6 +136,10 @@ impl Store {
     }
 
     fn passage(&self, talk: &Talk) -> Passage {
+        // The captions after a refused line would be about a run that has not happened.
+        if let Some(refusal) = self.session().refusal().filter(|_| !talk.is_in_what_if()) {
+            return Passage { badge: None, text: refusal.to_string(), choices: Vec::new() };
+        }
         // A scene's set-up can be watched before its first caption, and is not the last one's.
         let is_of_scene =
             |step: &&Step| self.session().scene_of(step.line) == self.session().scene();

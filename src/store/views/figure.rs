@@ -48,14 +48,14 @@ impl Store {
         self.options.has_control(control) && self.stage().details.shows(Detail::Settings, matters)
     }
 
-    /// Harm is told in any figure, unless its author has hidden the counters. Captions that lead up
+    /// Harm is told wherever records are drawn, unless its author has hidden the counters. Captions that lead up
     /// to it have its counter from the start.
     pub fn shows_counter(&self, counter: Counter, count: u64) -> bool {
         let is_awaited = |concern| concern && self.is_narrated() && self.stage().view == View::Logs;
         match counter {
             Counter::Acked => self.shows(Detail::Counters),
             _ if !self.stage().details.shows(Detail::Counters, true) => false,
-            _ if count > 0 => true,
+            _ if count > 0 => self.stage().view != View::Quorum || self.shows(Detail::Counters),
             Counter::Lost => self.shows(Detail::Counters),
             Counter::Duplicated => is_awaited(self.concerns.duplicates),
             Counter::Failed => is_awaited(self.concerns.failures),

@@ -64,7 +64,8 @@ fn Watermark(WatermarkProps { column }: &WatermarkProps) -> Html {
         <div ref={node} class="logs-watermark" data-partition={column.name.clone()} data-turn={slide.turn}>
             if axis.last_stable.is_some() { <i class="logs-watermark-stable" /> }
             if let Some(offset) = axis.high_watermark.filter(|_| shown.replication) {
-                <i class="logs-watermark-line" data-far={flag(!is_in_view(axis, offset))} />
+                <i class="logs-watermark-line" data-far={flag(!is_in_view(axis, offset))}
+                    data-first={flag(share_before(axis, offset) == 0.0)} />
                 { askable(Subject::Partition(column.name.clone()), label(offset)) }
             }
         </div>

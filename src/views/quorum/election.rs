@@ -19,12 +19,11 @@ pub struct TalliesProps {
 pub fn Tallies(TalliesProps { election, shows_epochs }: &TalliesProps) -> Html {
     use_language();
     let tallies = &election.tallies;
-    // Many rivals get a thin row each, and their reasons are told together under the last.
+    // Many rivals get a thin row each, and only the last has its reasons written out.
     let is_tight = tallies.len() > 2;
-    let reasons_under = |index: usize| match is_tight {
-        false => reasons(&tallies[index]),
-        true if index + 1 == tallies.len() => tallies.iter().flat_map(reasons).collect(),
+    let reasons_under = |index: usize| match is_tight && index + 1 < tallies.len() {
         true => Vec::new(),
+        false => reasons(&tallies[index]),
     };
     html! {
         <div class="quorum-election" role="group" aria-label={t!("Election")} data-tight={flag(is_tight)}>

@@ -52,7 +52,7 @@ pub fn TallyRow(props: &TallyRowProps) -> Html {
             <div class="quorum-tally-slots">
                 <ul>
                     for slot in &props.slots {
-                        <li key={slot.voter} data-answer={answer::name(slot.answer)}>
+                        <li key={slot.voter} data-answer={answer::name(slot.answer)} title={slot.words.clone()}>
                             { answer::icon(slot.answer).draw() }{ slot.voter }
                             <span class="unseen">{ ": " }{ &slot.words }</span>
                         </li>
@@ -73,7 +73,6 @@ fn reasons(slots: &[Slot]) -> Html {
     let mut reasons: Vec<(&Slot, Vec<i32>)> = Vec::new();
     for slot in slots {
         match reasons.iter_mut().find(|(first, _)| first.words == slot.words) {
-            Some((_, voters)) if voters.contains(&slot.voter) => {}
             Some((_, voters)) => voters.push(slot.voter),
             None => reasons.push((slot, vec![slot.voter])),
         }

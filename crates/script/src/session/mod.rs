@@ -217,6 +217,15 @@ impl Session {
         matches!(self.waiting, Waiting::Refused { .. }) || self.out_of_memory().is_some()
     }
 
+    /// The refused line that has ended the script, if one has.
+    pub fn refusal(&self) -> Option<Refusal> {
+        let mut outputs = self.was_refused().then(|| self.output().iter())?.rev();
+        outputs.find_map(|output| match &output.kind {
+            OutputKind::Refused(problem) => Some(problem.clone().at(output.line)),
+            _ => None,
+        })
+    }
+
     /// Whether a command is still at work, in the background or not.
     pub fn has_jobs(&self) -> bool {
         !self.jobs.is_empty()

@@ -259,8 +259,10 @@ impl Timeline {
     fn join(&mut self, lines: &str, as_click: bool) -> Result<(), Refusal> {
         self.work(u32::MAX);
         let first = syntax::parse(lines).ok().and_then(|all| all.into_iter().next());
-        if first.is_some_and(|it| matches!(it.command, Command::Scene(_))) {
-            return self.add_scenes(lines);
+        match first.map(|it| it.command) {
+            Some(Command::Scene(_)) => return self.add_scenes(lines),
+            Some(Command::Cluster(_)) if self.is_in_empty_scene() => return self.fill_scene(lines),
+            _ => {}
         }
         let replaces_rest =
             self.drops_rest.unwrap_or(self.would_fork() && !self.session().has_more_to_say());

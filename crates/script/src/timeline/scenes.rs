@@ -35,6 +35,20 @@ impl Timeline {
         }
     }
 
+    /// Whether the scene has no line but its `scene`.
+    pub(super) fn is_in_empty_scene(&self) -> bool {
+        self.head().scene_title().is_some() && self.head().statements().len() == 1
+    }
+
+    /// Starts an empty scene again with `lines`, which may then choose its cluster.
+    pub(super) fn fill_scene(&mut self, lines: &str) -> Result<(), Refusal> {
+        // By themselves first, so that a refusal counts its line in them.
+        Branch::of_scene(lines, 0)?.unless_refused()?;
+        let script = self.head().script_with_scene(lines);
+        self.replace(Branch::of_scene(&script, self.head().scene())?);
+        Ok(())
+    }
+
     /// Puts the scenes of `lines` after the one in view, and opens the first of them.
     pub(super) fn add_scenes(&mut self, lines: &str) -> Result<(), Refusal> {
         let (statements, session) = (syntax::parse(lines)?, self.head().followed_by(lines)?);

@@ -50,6 +50,7 @@ use highwater_engine::types::{Text, TopicPartition, is_internal_topic};
 
 use crate::session::Session;
 use crate::syntax::View;
+use crate::syntax::{Command, Statement};
 use partition::PartitionView;
 
 pub fn stage(session: &Session, focus: &Focus) -> Stage {
@@ -73,7 +74,7 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
     }
 
     let mut shown = Vec::new();
-    if let Some((name, image)) = focused_topic(world, focus) {
+    if let Some((name, image)) = focused_topic(session, focus) {
         let topic = topic(world, name, image);
         let (count, columns) = (image.partitions.len(), focus.columns.max(1));
         let first = (focus.partition / columns * columns).min(count.saturating_sub(columns));
@@ -104,13 +105,19 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
 
 /// How many partitions the topic in focus has.
 pub fn partition_count(session: &Session, focus: &Focus) -> usize {
-    focused_topic(session.world(), focus).map_or(0, |(_, image)| image.partitions.len())
+    focused_topic(session, focus).map_or(0, |(_, image)| image.partitions.len())
 }
 
-fn focused_topic<'a>(world: &'a World, focus: &Focus) -> Option<(&'a Text, &'a TopicImage)> {
-    let topics = || world.metadata().topics.iter().map(|(name, image)| (name, &**image));
-    let named = topics().find(|(name, _)| ***name == focus.topic);
-    named.or_else(|| topics().find(|(name, _)| !is_internal_topic(name)))
+fn focused_topic<'a>(session: &'a Session, focus: &Focus) -> Option<(&'a Text, &'a TopicImage)> {
+    let topics = || session.world().metadata().topics.iter().map(|(name, image)| (name, &**image));
+    let named = |wanted: &str| topics().find(|(name, _)| ***name == *wanted);
+    let declared = |statement: &Statement| match &statement.command {
+        Command::Topic(topic) if !is_internal_topic(&topic.name) => named(&topic.name),
+        _ => None,
+    };
+    named(&focus.topic)
+        .or_else(|| session.statements_run().iter().find_map(declared))
+        .or_else(|| topics().find(|(name, _)| !is_internal_topic(name)))
 }
 
 /// Every node and client but the brokers that have been removed and are assigned nothing.

@@ -15,7 +15,7 @@ pub const MOST_COUNTED: u64 = 1000;
 /// The part of the cluster that there is room to draw in full.
 #[derive(Clone, Default, PartialEq)]
 pub struct Focus {
-    /// The first topic stands in when this names none.
+    /// The first topic that the script creates stands in when this names none.
     pub topic: String,
     /// A partition that must be among the columns.
     pub partition: usize,

@@ -25,7 +25,7 @@ pub struct Outline {
 
 pub fn outline(session: &Session, focus: &Focus) -> Outline {
     let world = session.world();
-    let compacts = focused_topic(world, focus)
+    let compacts = focused_topic(session, focus)
         .is_some_and(|(name, image)| topic(world, name, image).cleanup_policy.compacts);
     let (keys, colouring) = (keys::named_keys(session), keys::colouring(session, focus, compacts));
     let (readerships, mut outline) = (Readership::all(world), Outline::default());
@@ -48,7 +48,7 @@ pub fn outline(session: &Session, focus: &Focus) -> Outline {
 /// The topic in focus, with those that a processor joins it to.
 pub(super) fn topics<'a>(session: &'a Session, focus: &Focus) -> Vec<(&'a Text, &'a TopicImage)> {
     let world = session.world();
-    let Some(focused) = focused_topic(world, focus) else { return Vec::new() };
+    let Some(focused) = focused_topic(session, focus) else { return Vec::new() };
     let all = world.metadata().topics.iter().map(|(name, image)| (name, &**image));
     let others = all.filter(|(name, _)| !is_internal_topic(name) && *name != focused.0);
     let mut topics: Vec<_> = [focused].into_iter().chain(others).collect();

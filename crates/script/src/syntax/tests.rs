@@ -34,6 +34,9 @@ wait 1.5s
 wait until isr orders-0 == 1,2 within 5s
 expect log-end orders-0@b2 >= 3
 print committed billing/orders-0
+view groups focus=orders hide=commits
+start-here
+scene "Next"
 say "Five are acknowledged." notes="Pause here."
 kafka-reassign-partitions.sh --execute \
   --reassignment-json-file '{"version":1}'

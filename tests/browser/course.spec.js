@@ -105,7 +105,7 @@ test("a prediction by keyboard, and a suggested line by a click", async ({ playg
   await expect(narration(page)).toContainText("Right All three");
   await expect(playground.button("Next")).toBeFocused();
   await page.goto("./#lesson=null-keys&step=free");
-  await playground.click("Run set shop rate=200/s");
+  await playground.click("Run set shop rate=200/s", "Logs");
   await playground.grows(playground.counter("acked"), 50);
 });
 
@@ -165,12 +165,12 @@ test("an embed asks in the height that it has", async ({ host, playground, page 
   await page.setViewportSize({ width: 732, height: 800 });
   await host.open(element('lesson="leader-failover"', ""));
   const height = () => host.with((el) => el.offsetHeight);
-  expect(await height()).toBe(506);
+  expect(await height()).toBe(530);
   await playground.click("Next");
-  expect(await height()).toBe(506);
+  expect(await height()).toBe(530);
   await page.locator(".narration-choice", { hasText: "Broker 2" }).click();
   await expect(narration(page)).toContainText("Answer: Still broker 1");
-  expect(await height()).toBe(506);
+  expect(await height()).toBe(530);
 });
 
 test("an embedded lesson shows the controllers that it is about, and no marks of what is to come", async ({

@@ -82,7 +82,9 @@ for (const step of ["combined-nodes&step=3", "fencing&step=3", "incident-shared-
   test(`the stage of ${step} needs no scrolling`, async ({ page }) => {
     await page.goto(`./#lesson=${step}`);
     await expect(page.locator(".narration-count")).toContainText(`${step.at(-1)} /`);
-    await expect.poll(() => stage(page).evaluate((view) => view.scrollHeight - view.clientHeight)).toBe(0);
+    await expect
+      .poll(() => page.locator("[data-view]").evaluate((view) => view.scrollHeight - view.clientHeight))
+      .toBe(0);
   });
 }
 

@@ -253,5 +253,5 @@ fn a_scene_that_was_just_typed_takes_a_cluster_line() {
     assert!(store.apply(Action::Act("cluster brokers=0".into())).is_err());
     store.act("cluster brokers=2");
     assert_eq!(store.stage().brokers.len(), 2);
-    assert_eq!(store.timeline().script(), format!("{FIRST}\nscene Next\ncluster brokers=2\n"));
+    assert_eq!(store.timeline().script(), format!("{FIRST}\nscene Next\ncluster brokers=2"));
 }

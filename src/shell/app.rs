@@ -46,7 +46,8 @@ fn Playground() -> Html {
     use_double_click_guard(node.clone());
     use_shortcuts(node.clone());
     html! {
-        <div ref={node} class="app" lang={language.tag()} data-theme={theme.map(Theme::name)} tabindex="-1">
+        <div ref={node} class="app" lang={language.tag()} data-theme={theme.map(Theme::name)} tabindex="-1"
+            data-page={(options.is_page() && !is_presenting).then_some("")}>
             <GlossaryProvider>
                 if is_presenting { <Presenter /> } else if options.is_page() { <Page /> } else { <Embed /> }
                 <Dialogs />

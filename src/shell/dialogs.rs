@@ -13,7 +13,7 @@ use crate::panels::share::ShareDialog;
 use crate::panels::sweep::SweepDialog;
 use crate::store::{Action, Dialog};
 use crate::talk::TalkDialog;
-use crate::views::logs::Legend;
+use crate::views::Legend;
 use crate::widgets::Modal;
 use yew::prelude::*;
 

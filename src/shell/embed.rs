@@ -10,7 +10,7 @@ use crate::panels::console::Console;
 use crate::store::talk::TalkAction;
 use crate::store::{Action, Control, Panel, Side};
 use crate::talk::{Narration, SceneTitle};
-use crate::views::logs::Legend;
+use crate::views::Legend;
 use crate::views::{Stage, ViewSwitch};
 use crate::widgets::{Button, Icon, IconButton};
 use highwater_script::language::Language;

@@ -19,8 +19,9 @@ pub fn Page() -> Html {
     let is_in_course = use_selector(|store| store.detour() == Some(&Detour::Course));
     let tells_story = use_selector(|store| store.ui.side == Side::Story);
     let drawer = use_selector(|store| store.ui.drawer);
+    let is_comparing = use_selector(|store| store.run.compared.is_some());
     html! {
-        <div class="page">
+        <div class="page" data-drawer={drawer.map(|_| "")} data-comparing={is_comparing.then_some("")}>
             <Header />
             <div class="page-body">
                 <div class="page-main">

@@ -49,8 +49,10 @@ fn Marks() -> Html {
         )
     });
     let marks = use_memo((version, language), |_| store.read(Store::marks));
+    // The marks of what is to come would give an answer away.
+    let is_secret = use_selector(Store::has_predictions);
     html! {
-        <div class="scrubber-marks" aria-hidden="true">
+        <div class="scrubber-marks" aria-hidden="true" data-secret={is_secret.then_some("")}>
             for mark in marks.iter() { <MarkDot mark={mark.clone()} /> }
         </div>
     }

@@ -34,7 +34,7 @@ pub fn TalkDialog(DialogProps { onclose }: &DialogProps) -> Html {
     let save_offline = {
         let (store, refusal) = (store.clone(), refusal.setter());
         move |_| {
-            let (script, refusal) = (store.read(Store::talk_script), refusal.clone());
+            let (script, refusal) = (store.read(Store::worded_talk_script), refusal.clone());
             let failure = t!("The file could not be made. Check the connection, then try again.");
             yew::platform::spawn_local(async move {
                 let file = offline_file(&script, language).await;

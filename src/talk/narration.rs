@@ -29,8 +29,7 @@ pub fn Narration() -> Html {
     let Passage { badge, text, choices: answers } = narration.passage;
     let (label, action) = onward_button(narration.onward);
     html! {
-        <div ref={node} class="narration" data-moving={narration.is_moving.then_some("")}
-            data-predicts={narration.has_predictions.then_some("")}>
+        <div ref={node} class="narration" data-moving={narration.is_moving.then_some("")}>
             <div class="narration-passage">
                 <p class="narration-text" role="status" data-what-if={(badge == Some(Badge::WhatIf)).then_some("")}>
                     if let Some(badge) = &badge { { draw_badge(badge) }{ " " } }

@@ -2,11 +2,13 @@
 
 mod cluster;
 mod groups;
-pub mod logs;
+mod legend;
+mod logs;
 mod parts;
 mod quorum;
 mod switch;
 
+pub use legend::Legend;
 pub use parts::spotlight;
 pub use switch::ViewSwitch;
 

@@ -86,3 +86,18 @@ test("unflushed records look unlike flushed ones, and leave ghosts that explain 
   await ghosts.first().click();
   await expect(page.locator(".side")).toContainText(/power/);
 });
+
+for (const [view, words, others] of [
+  ["logs", "above the high watermark", "Out of sync"],
+  ["cluster", "Out of sync", "above the high watermark"],
+  ["quorum", "A candidate asks for a vote", "above the high watermark"],
+  ["groups", "position (next to read)", "above the high watermark"],
+]) {
+  test(`the legend under the ${view} view explains that view's marks`, async ({ host, page }) => {
+    await host.open(element(`view="${view}" panels="clients,legend" autoplay="false"`, THREE));
+    const legend = page.getByRole("list", { name: "Legend" });
+    await expect(legend).toContainText(words);
+    await expect(legend).not.toContainText(others);
+    await expect.poll(() => legend.evaluate(layoutFaults)).toEqual([]);
+  });
+}

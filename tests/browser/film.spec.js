@@ -78,6 +78,23 @@ for (const [button, decoder, name, size] of [
   });
 }
 
+test("a browser that cannot encode H.264 saves a WebM", async ({ playground: it, page, context }) => {
+  await page.addInitScript(() => {
+    const { isConfigSupported } = VideoEncoder;
+    VideoEncoder.isConfigSupported = async (config) =>
+      config.codec.startsWith("avc") ? { supported: false, config } : isConfigSupported.call(VideoEncoder, config);
+  });
+  await openDialog(it, LONG_RUN);
+  await it.click("4×");
+  await it.fill({ From: "20", To: "22" });
+  const file = await saved(it, "Save video");
+  expect(file.name).toBe("highwater.webm");
+  const film = await (await Viewer.open(context)).video(file.bytes);
+  expect(film.size).toEqual([1920, 1080]);
+  // Half a second of the run, and a last look.
+  expect(film.seconds).toBeCloseTo(2, 0);
+});
+
 test("a stretch lasts as long as its moments, and the run, its moment and Undo stay as they were", async ({
   playground: it,
   page,

@@ -70,7 +70,7 @@ test("a dead member's partition stands still, with the timer that it waits for",
 
 test("an arrow runs from its lane to its owner", async ({ playground: it, page }) => {
   await it.openAtEnd(GROUP);
-  const [head, pill] = [arrow(page, "orders-2 lane billing").locator(".groups-wires-head"), it.node("app2")];
+  const [head, pill] = [arrow(page, "orders-2 lane billing").locator(".wire-head"), it.node("app2")];
   const [tip, body] = [await head.boundingBox(), await pill.locator(".pill-body").boundingBox()];
   expect(Math.abs(tip.x + tip.width - body.x)).toBeLessThan(8);
   expect(tip.y > body.y && tip.y + tip.height < body.y + body.height).toBe(true);
@@ -80,7 +80,7 @@ test("arrows follow a change of font size", async ({ playground: it, page }) => 
   await it.openAtEnd(GROUP);
   await page.locator("[data-view]").evaluate((view) => view.style.setProperty("font-size", "17px"));
   const gap = async () => {
-    const tip = await arrow(page, "orders-2 lane billing").locator(".groups-wires-head").boundingBox();
+    const tip = await arrow(page, "orders-2 lane billing").locator(".wire-head").boundingBox();
     return Math.abs(tip.x + tip.width - (await it.node("app2").locator(".pill-body").boundingBox()).x);
   };
   await expect.poll(gap).toBeLessThan(8);

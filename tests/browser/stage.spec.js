@@ -23,7 +23,7 @@ for (const width of [360, 720, 1366]) {
     expect(line).toBeGreaterThan(await left(record(it, "b1", 2)));
     expect(line).toBeLessThan(await left(record(it, "b1", 3)));
 
-    const arrow = await page.locator("[data-client=shop] .logs-wires-head").boundingBox();
+    const arrow = await page.locator("[data-client=shop] .wire-head").boundingBox();
     const leader = await it.node("b2").boundingBox();
     expect(Math.abs(arrow.x + arrow.width - leader.x)).toBeLessThan(8);
     expect(arrow.y).toBeGreaterThan(leader.y);

@@ -108,6 +108,8 @@ test("offline, steps keep their view and spotlight both ways, and V is for one s
   await expect(viewOn(page)).toHaveAttribute("data-view", "cluster");
   await press(page, "ArrowRight");
   await expectStep("Two", "quorum");
+  await page.reload();
+  await expectStep("Two", "quorum");
   await press(page, "Shift+V");
   await expect(viewOn(page)).toHaveAttribute("data-view", "cluster");
   await press(page, "ArrowLeft");

@@ -68,7 +68,7 @@ test("the speaker asks what if, and neither R nor a reload loses the talk", asyn
 });
 
 test("the spotlight, the list of keys, and the notes window", async ({ playground, page }) => {
-  const veil = page.locator(".presenter-veil");
+  const veil = page.locator(".view-veil");
   await present(playground, TALK);
   await press(page, "2");
   await expect(veil).toHaveAttribute("data-lit", "b2");
@@ -198,6 +198,16 @@ test("a talk saved in Japanese is in Japanese offline", async ({ playground, pag
   await playground.click("More", "日本語", "共有", "発表");
   await page.goto(pathToFileURL(await save(playground, "オフライン用に保存")).href);
   await expect(stage(page)).toContainText("ブローカー");
+});
+
+test("a lesson saved in Japanese has its Japanese captions offline", async ({ playground, page }) => {
+  await page.goto("./#lesson=acks-1-loses");
+  await playground.click("More", "日本語");
+  await expect(caption(page)).toContainText(/[ぁ-ヿ]/);
+  const words = await caption(page).textContent();
+  await playground.click("共有", "発表");
+  await page.goto(pathToFileURL(await save(playground, "オフライン用に保存")).href);
+  await expect(caption(page)).toHaveText(words);
 });
 
 test("markup in a caption or a record stays text in every export", async ({ host, playground, page }) => {

@@ -5,8 +5,9 @@ use highwater_script::syntax::View;
 use highwater_script::view::{Move, Traffic};
 use highwater_web::store::views::Peers;
 use highwater_web::store::views::cluster::{Effect, Enclosure, Held, Holdings, Map, Party, Reach};
-use highwater_web::store::views::cluster::{Rect, Request, Router};
-use highwater_web::store::views::cluster::{Room, Server, Standing, Tool, WireState};
+use highwater_web::store::views::cluster::{Request, Router};
+use highwater_web::store::views::cluster::{Room, Server, Standing, Tool};
+use highwater_web::store::views::{LinkState, Rect};
 use highwater_web::store::{Action, Selection, Store};
 
 const ONE_PARTITION: &str = "topic orders assignment=1:2:3 min.insync.replicas=2
@@ -47,13 +48,13 @@ fn replica<'a>(map: &'a Map, broker: &str) -> &'a Held {
 }
 
 /// Each arrow as `from>to`, in the direction of its records.
-fn arrows(map: &Map, traffic: Traffic) -> Vec<(String, WireState)> {
+fn arrows(map: &Map, traffic: Traffic) -> Vec<(String, LinkState)> {
     let all = map.wires.iter().filter(|it| it.traffic == Some(traffic));
     all.map(|it| (it.ends.join(">"), it.state)).collect()
 }
 
-fn open(arrows: &[&str]) -> Vec<(String, WireState)> {
-    arrows.iter().map(|it| (it.to_string(), WireState::Open)).collect()
+fn open(arrows: &[&str]) -> Vec<(String, LinkState)> {
+    arrows.iter().map(|it| (it.to_string(), LinkState::Open)).collect()
 }
 
 fn lines(map: &Map) -> Vec<(String, Effect)> {
@@ -120,7 +121,7 @@ fn a_zombie_is_enclosed_and_keeps_what_the_new_leader_lacks() {
     let map = map(&store);
     let enclosure = Enclosure { effect: Effect::Cut, reach: Reach::Nodes };
     assert_eq!((server(&map, "b1").marks.enclosure, lines(&map)), (Some(enclosure), vec![]));
-    assert_eq!(arrows(&map, Traffic::Produce), [("shop>b1".into(), WireState::Stale)]);
+    assert_eq!(arrows(&map, Traffic::Produce), [("shop>b1".into(), LinkState::Stale)]);
     let zombie = replica(&map, "b1");
     assert!(zombie.replica.is_stale_leader && zombie.standing == Standing::OutOfSync);
     assert!(zombie.replica.stray > 0);
@@ -149,7 +150,7 @@ fn a_one_way_cut_stops_only_the_connections_of_its_first_end() {
 
     let harmful = after(ONE_PARTITION, "cut b2 -> b1");
     assert_eq!(lines(&harmful), [("b2 b1".into(), Effect::OneWayCut)]);
-    assert_eq!(arrows(&harmful, Traffic::Replication)[0], ("b1>b2".into(), WireState::Cut));
+    assert_eq!(arrows(&harmful, Traffic::Replication)[0], ("b1>b2".into(), LinkState::Cut));
 }
 
 #[test]

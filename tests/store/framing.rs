@@ -40,6 +40,20 @@ fn the_stage_follows_the_script_forwards_and_back() {
 }
 
 #[test]
+fn a_spotlight_brings_its_partition_into_view_unless_the_line_names_a_focus() {
+    for (options, focus) in [
+        ("spotlight=shop,b-2", "b-2"),
+        ("spotlight=b", "b"),
+        ("spotlight=b-2 focus=a", "a"),
+        ("spotlight=b1,nothing-1", "a"),
+    ] {
+        let mut store = opened(&format!("wait 1s\nview logs {options}"));
+        go_to_second(&mut store, 2);
+        assert_eq!(store.framing().focus.as_deref(), Some(focus), "{options}");
+    }
+}
+
+#[test]
 fn a_users_choice_holds_until_the_script_next_chooses_the_same_thing() {
     let mut store = opened("view logs focus=b\nwait 2s\nview logs\nwait 2s\nsay hi focus=b");
     store.apply(Action::SetView(View::Cluster)).unwrap();

@@ -3,9 +3,8 @@
 use crate::visitor::{Visitor, visit, visit_at_end_of};
 use highwater_script::syntax::Colouring;
 use highwater_script::view::{Fate, Process, Replica};
-use highwater_web::store::views::logs::is_watermark_behind;
-use highwater_web::store::views::logs::{ArrowState, LogsAction, racks_matter};
-use highwater_web::store::views::{Links, Peers};
+use highwater_web::store::views::logs::{LogsAction, is_watermark_behind, racks_matter};
+use highwater_web::store::views::{LinkState, Links, Peers};
 use highwater_web::store::{Action, Playback, Selection, Store};
 
 const ONE_PARTITION: &str = "topic orders assignment=1:2:3 min.insync.replicas=2
@@ -22,7 +21,7 @@ fn fitted(room: f64, partitions: usize) -> (usize, i64) {
     (columns.len(), columns[0].axis.recent.end - columns[0].axis.recent.start)
 }
 
-fn arrow_of(store: &Store, client: &str) -> Option<(String, ArrowState)> {
+fn arrow_of(store: &Store, client: &str) -> Option<(String, LinkState)> {
     let arrows = store.cast(false).arrows(store.stage());
     arrows.into_iter().find(|arrow| arrow.client == client).map(|it| (it.broker, it.state))
 }
@@ -111,12 +110,12 @@ fn detail_appears_when_it_is_asked_for_or_something_breaks() {
 #[test]
 fn arrows_end_at_the_leader_and_swing_over_when_it_changes() {
     let mut store = visit_at_end_of(ONE_PARTITION);
-    assert_eq!(arrow_of(&store, "shop"), Some(("b1".into(), ArrowState::Open)));
+    assert_eq!(arrow_of(&store, "shop"), Some(("b1".into(), LinkState::Open)));
     store.act("kill b1");
-    assert_eq!(arrow_of(&store, "bill"), Some(("b1".into(), ArrowState::Silent)));
+    assert_eq!(arrow_of(&store, "bill"), Some(("b1".into(), LinkState::Silent)));
     store.play_for(20_000);
     for client in ["shop", "bill"] {
-        assert_eq!(arrow_of(&store, client), Some(("b2".into(), ArrowState::Open)));
+        assert_eq!(arrow_of(&store, client), Some(("b2".into(), LinkState::Open)));
     }
 }
 
@@ -124,13 +123,21 @@ fn arrows_end_at_the_leader_and_swing_over_when_it_changes() {
 fn an_arrow_follows_what_its_producer_believes() {
     let store = visit_at_end_of(&format!("{ONE_PARTITION}pause b1\nwait 12s"));
     assert_eq!(store.fact("leader orders-0"), "2");
-    assert_eq!(arrow_of(&store, "shop"), Some(("b1".into(), ArrowState::Stale)));
+    assert_eq!(arrow_of(&store, "shop"), Some(("b1".into(), LinkState::Stale)));
+}
+
+#[test]
+fn a_one_way_cut_breaks_an_arrow_only_if_it_blocks_the_client() {
+    for (cut, state) in [("shop -> b1", LinkState::Cut), ("b1 -> shop", LinkState::Open)] {
+        let store = visit_at_end_of(&format!("{ONE_PARTITION}cut {cut}"));
+        assert_eq!(arrow_of(&store, "shop"), Some(("b1".into(), state)));
+    }
 }
 
 #[test]
 fn a_cut_shows_on_its_arrow_and_at_both_ends() {
     let store = visit_at_end_of(&format!("{ONE_PARTITION}cut shop b1\ncut b1 b2"));
-    assert_eq!(arrow_of(&store, "shop"), Some(("b1".into(), ArrowState::Cut)));
+    assert_eq!(arrow_of(&store, "shop"), Some(("b1".into(), LinkState::Cut)));
     let stage = store.stage();
     let cut = |broker: usize| Links::of(stage, &stage.brokers[broker - 1].process).cut;
     assert!(cut(1) == Some(Peers::Many(2)) && cut(3).is_none());

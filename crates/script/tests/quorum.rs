@@ -1,6 +1,7 @@
 //! What the Quorum view is given to draw, from elections that really run.
 
 use highwater_script::session::Session;
+use highwater_script::syntax::View;
 use highwater_script::view::quorum::{
     Answer, Call, Consensus, Outcome, Refusal, Tally, Timeout, election_hop,
 };
@@ -94,6 +95,14 @@ fn at_rest_followers_fetch_from_the_leader_and_brokers_observe() {
     }
     let votes = Vec::from_iter(now.log.copies.iter().map(|copy| copy.is_voter));
     assert_eq!(votes, [true, true, true, false, false]);
+}
+
+#[test]
+fn voters_that_are_starting_count_as_running() {
+    let session = Session::new("topic orders", None).unwrap();
+    let focus = Focus { view: Some(View::Quorum), ..Focus::default() };
+    let support = view::stage(&session, &focus).quorum.consensus.unwrap().support;
+    assert_eq!((support.leader, support.present), (None, vec![101, 102, 103]));
 }
 
 #[test]

@@ -5,6 +5,7 @@ use super::spec::{Field, Spec};
 use highwater_script::language::{phrase, translate};
 use highwater_script::session::Session;
 use highwater_script::syntax::{ClientKind, quote};
+use highwater_script::view::topic_and_index;
 
 const POLICIES: [&str; 3] = ["delete", "compact", "compact,delete"];
 const CLEANUP_CONFIGS: [(&str, &str); 5] = [
@@ -36,7 +37,7 @@ pub fn configure(session: &Session, name: &str) -> Spec {
 pub fn move_replicas(session: &Session, partition: &str) -> Spec {
     let replicas = session.fact(&format!("replicas {partition}")).unwrap_or_default();
     let fields = vec![Field::text("ids", t!("Broker ids, in order"), replicas.replace(',', ", "))];
-    let (topic, index) = partition.rsplit_once('-').unwrap_or_default();
+    let (topic, index) = topic_and_index(partition).unwrap_or_default();
     let subject = format!(r#""topic":"{topic}","partition":{index}"#);
     Spec::new(t!("Move the replicas of {0}", partition), t!("Apply"), fields, move |answers| {
         let ids = broker_ids(answers.get("ids"))?;

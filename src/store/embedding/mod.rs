@@ -45,7 +45,7 @@ impl Embedding {
     pub fn of(store: &Store) -> Embedding {
         let (scripts, stage) = (Scripts::of(store), store.stage());
         // The captions are no longer true of a run that has left them.
-        let is_free_play = store.course.visit.is_some() && !store.course.is_in_steps();
+        let is_free_play = store.is_in_free_play();
         let mut statements = store.timeline().head().statements().iter();
         let has_captions = statements.any(|it| matches!(it.command, Command::Say { .. }));
         let has_steps =

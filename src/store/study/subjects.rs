@@ -6,6 +6,7 @@ use highwater_engine::log::RecordId;
 use highwater_engine::sim::World;
 use highwater_engine::types::TopicPartition;
 use highwater_script::sweep::Measure;
+use highwater_script::view::topic_and_index;
 use highwater_script::why;
 
 /// Oldest first. A counter stands for all that it counts, and what has gone stands for nothing.
@@ -92,6 +93,6 @@ fn at_offset(
 
 /// From `orders-0`.
 fn partition_named(name: &str) -> Option<TopicPartition> {
-    let (topic, index) = name.rsplit_once('-')?;
-    Some(TopicPartition::new(&topic.into(), index.parse().ok()?))
+    let (topic, index) = topic_and_index(name)?;
+    Some(TopicPartition::new(&topic.into(), index.try_into().ok()?))
 }

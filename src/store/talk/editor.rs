@@ -3,6 +3,7 @@
 use super::script::steps_of;
 use super::stepping::Talk;
 use crate::store::{Refused, Store};
+use highwater_script::rewrite::with_captions_translated;
 use highwater_script::syntax::{Framing, quote};
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +47,11 @@ impl Store {
     /// The talk as a script that may leave the page.
     pub fn talk_script(&self) -> String {
         self.talk_behind_what_if().map_or_else(|| self.shareable_script(), |(script, _)| script)
+    }
+
+    /// The same with its captions as they are shown, for a file that holds no translations.
+    pub fn worded_talk_script(&self) -> String {
+        with_captions_translated(&self.talk_script(), |text| self.talk.word(text))
     }
 
     pub(super) fn edit_talk(&mut self, edit: Edit) -> Result<(), Refused> {

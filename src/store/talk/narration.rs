@@ -21,8 +21,6 @@ pub struct Narration {
     pub is_moving: bool,
     pub can_go_back: bool,
     pub onward: Onward,
-    /// Some step asks what will happen.
-    pub has_predictions: bool,
 }
 
 /// A caption, or a question with the choices that are open.
@@ -100,8 +98,11 @@ impl Store {
                 _ if talk.open_question().is_some() => Onward::Skip,
                 _ => Onward::Next,
             },
-            has_predictions: talk.steps.iter().any(|step| step.prediction.is_some()),
         })
+    }
+
+    pub fn has_predictions(&self) -> bool {
+        self.talk.under_way.iter().flat_map(|talk| &talk.steps).any(|it| it.prediction.is_some())
     }
 
     /// The captions and questions that take the most room, so that it can be kept for them.

@@ -15,7 +15,7 @@ impl Store {
         self.talk.position().is_some() && !self.is_in_free_play()
     }
 
-    fn is_in_free_play(&self) -> bool {
+    pub(in crate::store) fn is_in_free_play(&self) -> bool {
         self.course.visit.is_some() && !self.course.is_in_steps()
     }
 

@@ -1,6 +1,42 @@
-//! What is wrong with a process's links, in brief.
+//! What is wrong with a link, or with all of a process's links.
 
 use highwater_script::view::{LinkFault, Process, Stage};
+
+/// How records fare on their way between a client or follower and a broker, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LinkState {
+    Open,
+    Slow,
+    /// Its opener takes the broker for the leader, and the controller does not.
+    Stale,
+    /// One of its ends is down or frozen.
+    Silent,
+    Cut,
+}
+
+impl LinkState {
+    pub fn of(stage: &Stage, opener: &Process, broker: &Process, is_stale: bool) -> LinkState {
+        match stage.fault_between(&opener.name, &broker.name) {
+            Some(fault) if fault.blocks(&opener.name) => LinkState::Cut,
+            _ if opener.life.is_still() => LinkState::Silent,
+            _ if is_stale => LinkState::Stale,
+            _ if broker.life.is_still() => LinkState::Silent,
+            Some(fault) if fault.delay_ms > 0 => LinkState::Slow,
+            _ => LinkState::Open,
+        }
+    }
+
+    /// The value of a wire's `data-state`.
+    pub fn name(self) -> &'static str {
+        match self {
+            LinkState::Open => "open",
+            LinkState::Slow => "slow",
+            LinkState::Stale => "stale",
+            LinkState::Silent => "silent",
+            LinkState::Cut => "cut",
+        }
+    }
+}
 
 /// The links of one process that are cut or slowed.
 #[derive(Clone, Default, PartialEq)]

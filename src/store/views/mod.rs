@@ -2,13 +2,15 @@
 
 pub mod cluster;
 mod figure;
+mod geometry;
 pub mod groups;
 mod links;
 pub mod logs;
 mod motion;
 pub mod quorum;
 
-pub use links::{Links, Peers};
+pub use geometry::{Point, Rect};
+pub use links::{LinkState, Links, Peers};
 pub use motion::{Motion, is_network_slow};
 
 use super::Store;
@@ -19,9 +21,8 @@ impl Store {
     /// Sets how much is in focus, before the stage is rebuilt.
     pub(super) fn fit_view(&mut self) {
         match view_of(self.session(), &self.run.focus) {
-            View::Logs => self.fit_logs(),
-            View::Cluster => self.fit_logs(),
-            View::Quorum => self.fit_logs(),
+            // The inspector and the hints read the columns, in views that do not draw them too.
+            View::Logs | View::Cluster | View::Quorum => self.fit_logs(),
             View::Groups => self.fit_groups(),
         }
     }

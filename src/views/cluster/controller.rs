@@ -10,7 +10,7 @@ use crate::views::parts::access::{
     Inspect, PowerButton, askable, inspect_label, selection_of, use_access,
 };
 use crate::views::parts::flag;
-use crate::views::parts::tag::{is_still, note, troubles, unusual_life};
+use crate::views::parts::tag::{note, troubles, unusual_life};
 use highwater_script::view::RaftRole;
 use yew::prelude::*;
 
@@ -69,7 +69,7 @@ pub fn Hexagon(HexagonProps { voter, is_combined, is_listed }: &HexagonProps) ->
     html! {
         <div class="cluster-controller" role="group" aria-label={process_name(process)}
             data-controller={process.name.clone()} data-active={flag(is_active)}
-            data-still={flag(is_still(process))} data-listed={flag(*is_listed)}>
+            data-still={flag(process.life.is_still())} data-listed={flag(*is_listed)}>
             <span class="cluster-controller-hexagon" data-port={(!is_combined).then(|| process.name.clone())}
                 data-solid={flag(!is_combined)}>
                 <svg viewBox="-13 -11.5 26 23" aria-hidden="true">

@@ -2,8 +2,11 @@
 
 use super::replica::{hue, wording};
 use crate::hooks::use_language;
+use crate::states::Tone;
 use crate::store::Selection;
-use crate::store::views::cluster::{Holdings, Map, Standing, WireState};
+use crate::store::views::LinkState;
+use crate::store::views::cluster::{Holdings, Map, Standing};
+use crate::views::legend::{self, Entry};
 use crate::views::parts::access::Inspect;
 use crate::views::parts::tag::note;
 use highwater_script::view::{Topic, Traffic};
@@ -85,20 +88,9 @@ pub fn Legend(LegendProps { map, has_requests }: &LegendProps) -> Html {
     let standings = [Standing::Leader, Standing::InSync, Standing::OutOfSync];
     let standings = standings.into_iter().filter(|_| is_wordless && map.shows_replication);
     let has_replication = map.wires.iter().any(|it| it.traffic == Some(Traffic::Replication));
-    let has_stale = map.wires.iter().any(|it| it.state == WireState::Stale);
-    let arrow = |state: &'static str, words| {
-        html! {
-            <li>
-                <svg viewBox="0 0 2 1">
-                    <g class="cluster-wire" data-state={state}>
-                        <path class="cluster-wire-line" d="M.1.5h1.3" />
-                        <path class="cluster-wire-head" d="m1.4.2.5.3-.5.3z" />
-                    </g>
-                </svg>
-                { note(words) }
-            </li>
-        }
-    };
+    let has_stale = map.wires.iter().any(|it| it.state == LinkState::Stale);
+    let arrow =
+        |state, words| html! { <li>{ legend::arrow(Tone::Plain, state) }{ note(words) }</li> };
     html! {
         <ul class="cluster-legend" aria-hidden="true">
             for (standing, words) in standings.map(wording) {
@@ -114,4 +106,32 @@ pub fn Legend(LegendProps { map, has_requests }: &LegendProps) -> Html {
             }
         </ul>
     }
+}
+
+/// Every mark that the view may draw.
+pub fn marks() -> Vec<Entry> {
+    let standings = [Standing::Leader, Standing::InSync, Standing::OutOfSync, Standing::Offline];
+    let tags = standings.map(wording).map(|(standing, words)| {
+        let tag = html! { <i class="cluster-replica-tag" /> };
+        (html! { <span class="cluster-replica" data-standing={standing}>{ tag }</span> }, words)
+    });
+    let arrows = [
+        (Tone::Info, LinkState::Open, t!("A producer writes")),
+        (Tone::Good, LinkState::Open, t!("A consumer reads")),
+        (Tone::Plain, LinkState::Open, t!("Replication")),
+        (Tone::Plain, LinkState::Stale, t!("To an old leader")),
+        (Tone::Plain, LinkState::Silent, t!("One end is down or frozen")),
+        (Tone::Plain, LinkState::Slow, t!("The link is slowed")),
+        (Tone::Plain, LinkState::Cut, t!("The link is cut")),
+    ];
+    let arrows = arrows.map(|(tone, state, words)| (legend::arrow(tone, state.name()), words));
+    let cargoes = [
+        ("records", t!("Records in flight")),
+        ("ack", t!("ack")),
+        ("error", t!("An error in flight")),
+    ];
+    let cargoes = cargoes.map(|(cargo, words)| {
+        (html! { <span class="cluster-wire-requests"><i data-cargo={cargo} /></span> }, words)
+    });
+    tags.into_iter().chain(arrows).chain(cargoes).collect()
 }

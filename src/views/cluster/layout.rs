@@ -1,8 +1,9 @@
 //! Where the browser has put things, in em from the board's corner.
 
 use crate::hooks::{use_size, use_style};
-use crate::store::views::cluster::{Point, Rect};
+use crate::store::views::Rect;
 use crate::views::parts::arrow_keys::all;
+use crate::views::parts::ruler::Ruler;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use web_sys::{Element, HtmlElement};
@@ -37,18 +38,9 @@ pub fn use_layout(board: NodeRef) -> Rc<Layout> {
 }
 
 fn measure(board: &Element, em: f64) -> Option<Layout> {
-    let origin = board.get_bounding_client_rect();
-    // A slide deck scales its slides.
-    let zoom = origin.width() / f64::from(board.client_width());
-    let unit = Some(zoom * em).filter(|it| it.is_normal())?;
+    let ruler = Ruler::on(board).filter(|_| em > 0.0)?;
     // Rounded, so that scrolling by a fraction of a pixel is not taken for a move.
-    let in_em = |pixels: f64| (pixels / unit * 50.0).round() / 50.0;
-    let rect = |element: &Element| {
-        let it = element.get_bounding_client_rect();
-        let corner =
-            |x: f64, y: f64| Point { x: in_em(x - origin.left()), y: in_em(y - origin.top()) };
-        Rect::between(corner(it.left(), it.top()), corner(it.right(), it.bottom()))
-    };
+    let rect = |element: &Element| ruler.rect(element).map(|it| (it / em * 50.0).round() / 50.0);
     let port = |it: &HtmlElement| Some((it.get_attribute("data-port")?, rect(it)));
     Some(Layout {
         bounds: rect(board),

@@ -18,6 +18,8 @@ mod tally;
 mod tools;
 mod wires;
 
+pub(super) use key::marks;
+
 use super::ViewProps;
 use super::parts::access::use_access;
 use super::parts::{ViewFrame, flag};

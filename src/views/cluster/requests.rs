@@ -4,7 +4,7 @@ use super::layout::Placed;
 use super::wires::Routed;
 use crate::hooks::{use_on_frame, use_store};
 use crate::store::Subject;
-use crate::store::views::cluster::{Point, Rect};
+use crate::store::views::{Point, Rect};
 use crate::views::parts::access::{Askable, use_access};
 use highwater_script::view::{Cargo, Flight};
 use std::cell::RefCell;

@@ -9,7 +9,7 @@ use crate::store::views::cluster::Server;
 use crate::views::parts::access::{Inspect, PowerButton, askable, inspect_label, selection_of};
 use crate::views::parts::access::{use_access, use_selectable};
 use crate::views::parts::flag;
-use crate::views::parts::tag::{is_still, setback, troubles, unusual_life};
+use crate::views::parts::tag::{setback, troubles, unusual_life};
 use crate::widgets::Icon;
 use highwater_script::view::Process;
 use yew::prelude::*;
@@ -34,7 +34,7 @@ pub fn ServerCard(ServerCardProps { server, naming, is_small }: &ServerCardProps
     html! {
         <div class="cluster-server" role="group" aria-label={process_name(process)} data-solid=""
             data-node={process.name.clone()} data-port={process.name.clone()}
-            data-still={flag(is_still(process))} data-enclosed={fault::border(marks.enclosure)}
+            data-still={flag(process.life.is_still())} data-enclosed={fault::border(marks.enclosure)}
             data-selected={card.selected} onmousedown={card.onmousedown}>
             <div class="cluster-server-head">
                 { SERVER.draw() }

@@ -4,9 +4,9 @@ use super::fault;
 use super::layout::{Layout, Placed};
 use super::requests::Requests;
 use crate::hooks::{use_language, use_store};
-use crate::store::views::cluster::{Effect, Party, Wire, WireState};
-use crate::store::views::cluster::{Point, Rect, Request, Route, Router};
-use crate::store::views::is_network_slow;
+use crate::store::views::cluster::{Effect, Party, Wire};
+use crate::store::views::cluster::{Request, Route, Router};
+use crate::store::views::{LinkState, Point, Rect, is_network_slow};
 use crate::store::{Action, Selection};
 use crate::views::parts::access::use_access;
 use highwater_script::view::{Stage, Traffic};
@@ -93,13 +93,6 @@ fn band(around: Rect) -> Html {
 }
 
 fn wire(wire: &Wire, route: &Route, pulses: bool) -> Html {
-    let state = match wire.state {
-        WireState::Open => "open",
-        WireState::Slow => "slow",
-        WireState::Stale => "stale",
-        WireState::Silent => "silent",
-        WireState::Cut => "cut",
-    };
     let traffic = wire.traffic.map(|traffic| match traffic {
         Traffic::Produce => "produce",
         Traffic::Fetch => "fetch",
@@ -109,17 +102,17 @@ fn wire(wire: &Wire, route: &Route, pulses: bool) -> Html {
     backwards.reverse();
     let is_one_way_cut = matches!(wire.fault, Some((Effect::OneWayCut, _)));
     let passing = [route.points, backwards].into_iter().zip(wire.passed).enumerate();
-    let passing = passing.filter(|_| pulses && wire.state == WireState::Open);
+    let passing = passing.filter(|_| pulses && wire.state == LinkState::Open);
     html! {
-        <g key={&*wire.key} class="cluster-wire" data-state={state} data-traffic={traffic}
+        <g key={&*wire.key} class="wire cluster-wire" data-state={wire.state.name()} data-traffic={traffic}
             data-from={wire.ends[0].clone()} data-to={wire.ends[1].clone()}>
-            <path class="cluster-wire-line" d={line(&route.points)} />
-            if traffic.is_some() || is_one_way_cut { <path class="cluster-wire-head" d={head(&route.points)} /> }
-            if wire.is_two_way { <path class="cluster-wire-head" d={head(&backwards)} /> }
+            <path class="wire-line" d={line(&route.points)} />
+            if traffic.is_some() || is_one_way_cut { <path class="wire-head" d={head(&route.points)} /> }
+            if wire.is_two_way { <path class="wire-head" d={head(&backwards)} /> }
             // A new key is a new element, which sets off along the line.
             <g>
                 for (way, points, passed) in passing.filter_map(|(way, (points, it))| Some((way, points, it?))) {
-                    <path key={format!("{way} {passed}")} class="cluster-wire-pulse" d={line(&points)} pathLength="1" />
+                    <path key={format!("{way} {passed}")} class="wire-pulse" d={line(&points)} pathLength="1" />
                 }
             </g>
         </g>
@@ -170,10 +163,10 @@ fn in_words(wire: &Wire, stage: &Stage) -> Option<Html> {
         Traffic::Replication => t!("{to} copies from {from}"),
     };
     let words = match wire.state {
-        WireState::Open => words,
-        WireState::Slow => t!("{words}, slowly"),
-        WireState::Stale => t!("{words}, taking it for the leader"),
-        WireState::Silent | WireState::Cut => t!("{words}, but nothing gets through"),
+        LinkState::Open => words,
+        LinkState::Slow => t!("{words}, slowly"),
+        LinkState::Stale => t!("{words}, taking it for the leader"),
+        LinkState::Silent | LinkState::Cut => t!("{words}, but nothing gets through"),
     };
     Some(html! { <li>{ words }</li> })
 }

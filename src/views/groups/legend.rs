@@ -1,9 +1,12 @@
 //! What the marks in view mean.
 
-use super::{tile, work};
+use super::work;
 use crate::hooks::use_language;
+use crate::states::Tone;
 use crate::states::{part_wording, work_wording};
 use crate::store::views::groups::Symbol;
+use crate::views::legend::{Entry, arrow};
+use crate::views::parts::gap::Gap;
 use crate::widgets::Icon;
 use highwater_script::view::{Part, WorkState};
 use yew::prelude::*;
@@ -26,7 +29,24 @@ pub fn Legend(LegendProps { symbols }: &LegendProps) -> Html {
     }
 }
 
-fn entry(symbol: Symbol) -> (Html, String) {
+/// The marks in view, and the arrows.
+pub fn marks(symbols: &[Symbol]) -> Vec<Entry> {
+    let marks = symbols.iter().map(|it| entry(*it));
+    let marks = marks.map(|(sample, words)| {
+        (html! { <span class="groups-legend"><i>{ sample }</i></span> }, words)
+    });
+    let arrows = [
+        (arrow(Tone::Info, "open"), t!("A producer writes")),
+        (arrow(Tone::Good, "open"), t!("A consumer reads")),
+        (arrow(Tone::Plain, "silent"), t!("Nothing passes this way now")),
+        (arrow(Tone::Plain, "held"), t!("It waits for a transaction, or is being taken back")),
+        (arrow(Tone::Info, "promised"), t!("It is about to be handed over")),
+        (arrow(Tone::Plain, "cut"), t!("The link is cut")),
+    ];
+    marks.chain(arrows).collect()
+}
+
+fn entry(symbol: Symbol) -> Entry {
     match symbol {
         Symbol::Position => (work::POSITION.draw(), t!("position (next to read)")),
         Symbol::Work(WorkState::Acquired) => (work::mark(WorkState::Acquired, 1), t!("locked")),
@@ -42,7 +62,7 @@ fn entry(symbol: Symbol) -> (Html, String) {
             };
             (sample, words)
         }
-        Symbol::Deleted => (tile::gap(true), t!("deleted")),
-        Symbol::Compacted => (tile::gap(false), t!("removed by compaction")),
+        Symbol::Deleted => (Gap::Deleted.draw(None), t!("deleted")),
+        Symbol::Compacted => (Gap::Compacted.draw(None), t!("removed by compaction")),
     }
 }

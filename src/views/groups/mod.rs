@@ -16,6 +16,8 @@ mod wires;
 mod work;
 mod writer;
 
+pub(super) use legend::marks;
+
 use super::ViewProps;
 use super::parts::access::Inspect;
 use super::parts::tag::note;

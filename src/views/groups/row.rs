@@ -9,6 +9,7 @@ use crate::store::views::groups::{Port, Shown};
 use crate::store::{Selection, Subject};
 use crate::views::parts::access::{Askable, Inspect, askable};
 use crate::views::parts::flag;
+use crate::views::parts::gap::Gap;
 use crate::views::parts::tag::{note, tag};
 use highwater_script::view::Load;
 use highwater_script::view::group_board::Row;
@@ -106,8 +107,10 @@ fn slot(&PartitionRowProps { ref row, label, .. }: &PartitionRowProps, offset: i
                 tile::Look { label, is_replicated, work: work.map(|it| work_wording(it.state).0) };
             (tile::description(tile, is_replicated), tile::draw(tile, look))
         }
-        None if offset < row.start => (t!("Offset {offset}: deleted"), tile::gap(true)),
-        None => (t!("Offset {offset}: removed by compaction"), tile::gap(false)),
+        None => {
+            let gap = if offset < row.start { Gap::Deleted } else { Gap::Compacted };
+            (gap.description(offset), gap.draw(Some(offset)))
+        }
     };
     let subject = Subject::Offset { broker, partition: row.name.clone(), offset };
     html! { <Askable {subject} label={words}>{ drawn }</Askable> }

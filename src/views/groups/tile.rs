@@ -1,4 +1,4 @@
-//! A record, a transaction's marker, or the gap that a removed record has left.
+//! A record, or a transaction's marker.
 
 use crate::states::part_wording;
 use crate::views::parts::flag;
@@ -74,9 +74,4 @@ pub fn description(tile: &Tile, is_replicated: bool) -> String {
         (!is_replicated).then(|| t!("above the high watermark")),
     ];
     remarks.into_iter().flatten().collect::<Vec<_>>().join(" · ")
-}
-
-/// An offset that retention or compaction has emptied.
-pub fn gap(is_deleted: bool) -> Html {
-    html! { <span class="groups-tile-gap" data-gap={if is_deleted { "deleted" } else { "compacted" }} /> }
 }

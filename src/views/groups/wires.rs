@@ -1,9 +1,10 @@
 //! The arrows, drawn between where the browser has laid their ends out.
 
 use crate::hooks::use_size;
+use crate::store::views::Point;
 use crate::store::views::groups::{Wire, WireKind, WireState};
 use crate::views::parts::access::use_access;
-use crate::views::parts::ports::{Point, Ports};
+use crate::views::parts::ports::Ports;
 use highwater_script::view::Stage;
 use std::rc::Rc;
 use web_sys::Element;
@@ -68,14 +69,14 @@ fn draw(wire: &Wire, curve: &Curve, em: f64) -> Html {
     let colour = |kind| wire.colour.filter(|_| wire.kind == kind).map(|it| it.to_string());
     let line = curve.line(em);
     html! {
-        <g key={&*wire.id} class="groups-wires-arrow view-hue" data-kind={kind} data-state={state}
+        <g key={&*wire.id} class="wire groups-wires-arrow view-hue" data-kind={kind} data-state={state}
             data-from={wire.from.name()} data-to={wire.to.as_ref().map(|it| it.name())}
             data-colour={colour(WireKind::Write)} data-team={colour(WireKind::Read)}>
-            <path class="groups-wires-line" d={line.clone()} />
-            <path class="groups-wires-head" d={curve.head(em)} />
+            <path class="wire-line" d={line.clone()} />
+            <path class="wire-head" d={curve.head(em)} />
             // A new key is a new element, which sets off along the line.
             for passed in wire.passed.filter(|_| wire.state == WireState::Open) {
-                <path key={passed} class="groups-wires-pulse" d={line.clone()} pathLength="1" />
+                <path key={passed} class="wire-pulse" d={line.clone()} pathLength="1" />
             }
         </g>
     }

@@ -8,7 +8,7 @@ use crate::store::views::Links;
 use crate::views::parts::access::{Inspect, PowerButton, askable, inspect_label, selection_of};
 use crate::views::parts::access::{use_access, use_selectable};
 use crate::views::parts::flag;
-use crate::views::parts::tag::{is_still, note, setback, troubles, unusual_life};
+use crate::views::parts::tag::{note, setback, troubles, unusual_life};
 use highwater_script::view::{Broker, Column, Life};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -40,16 +40,18 @@ pub fn BrokerCard(
     html! {
         <div class="logs-broker logs-row" role="group" aria-label={process_name(process)}
             data-node={process.name.clone()} data-port={process.name.clone()} data-leads={flag(leads)}
-            data-still={flag(is_still(process))} data-selected={card.selected} onmousedown={card.onmousedown}>
+            data-still={flag(process.life.is_still())} data-selected={card.selected} onmousedown={card.onmousedown}>
             <div class="logs-broker-head">
-                <div class="logs-broker-label">
-                    { server_icon() }
-                    <Inspect selection={selection_of(process)} label={inspect_label(process)}
-                        title={rack.clone()}>
-                        { process_name(process) }
-                    </Inspect>
-                    { state.unwrap_or_default() }
-                    if access.can_kill { <PowerButton process={process.clone()} /> }
+                <div>
+                    <div class="logs-broker-label">
+                        { server_icon() }
+                        <Inspect selection={selection_of(process)} label={inspect_label(process)}
+                            title={rack.clone()}>
+                            { process_name(process) }
+                        </Inspect>
+                        { state.unwrap_or_default() }
+                        if access.can_kill { <PowerButton process={process.clone()} /> }
+                    </div>
                 </div>
             </div>
             for (column, replica) in columns.iter().zip(&broker.replicas) {

@@ -3,9 +3,11 @@
 use crate::hooks::{Phase, use_listener, use_on_frame, use_store};
 use crate::states::Tone;
 use crate::store::Subject;
+use crate::store::views::Point;
 use crate::views::parts::access::{is_within, use_access};
 use crate::views::parts::arrow_keys::all;
-use crate::views::parts::ports::{Bounds, Point, Ports};
+use crate::views::parts::ports::{Bounds, Ports};
+use crate::views::parts::ruler::Ruler;
 use gloo::utils::window;
 use highwater_script::view::{Cargo, Flight, Stage};
 use std::rc::Rc;
@@ -71,8 +73,8 @@ fn request_under(
     canvas: &NodeRef,
     places: &[(Point, Flight)],
 ) -> Option<Subject> {
-    let at = Ports::under(&canvas.cast()?)?.point(press.client_x().into(), press.client_y().into());
-    let (_, flight) = places.iter().find(|(it, _)| (it.x - at.x).hypot(it.y - at.y) < REACH)?;
+    let at = Ruler::on(&canvas.cast()?)?.point(press.client_x().into(), press.client_y().into());
+    let (_, flight) = places.iter().find(|(it, _)| it.distance_to(at) < REACH)?;
     Some(Subject::Request { from: flight.from.clone(), to: flight.to.clone() })
 }
 

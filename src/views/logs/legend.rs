@@ -1,55 +1,19 @@
-//! What each mark means. It grows with the run, so that a newcomer meets a mark when it can appear.
+//! What each mark of the Logs view means. It grows with the run, so that a newcomer meets a mark when it can appear.
 
-use super::record::{Gap, Record, fate_wording, flush_wording};
+use super::record::{Record, fate_wording, flush_wording};
 use super::work::{self, Pointer};
-use crate::glossary::Term;
-use crate::hooks::{use_selector, use_store};
 use crate::states::{part_wording, work_wording};
-use crate::store::views::is_network_slow;
-use crate::store::views::logs::{LogsAction, has_slow_work};
-use crate::widgets::{Choice, Segmented};
+use crate::store::views::logs::has_slow_work;
+use crate::views::legend::Entry;
+use crate::views::parts::gap::Gap;
 use highwater_script::syntax::Colouring;
 use highwater_script::view::{Cell, Fate, Part, Segments, Stage, Work, WorkState};
 use yew::prelude::*;
 
-/// A sample of a mark, and what it means.
-type Entry = (Html, String);
-
 const OFFSET: i64 = 7;
 
-#[component]
-pub fn Legend() -> Html {
-    let store = use_store();
-    let stage = use_selector(|store| store.stage().clone());
-    let by_key = stage.keys.colouring != Colouring::Epochs;
-    let choice = |text: String, is_chosen, colouring| Choice {
-        text: text.into(),
-        is_chosen,
-        onclick: store.callback(LogsAction::Colour(colouring)),
-        ..Choice::default()
-    };
-    let choices = vec![
-        choice(t!("leader epoch"), !by_key, Colouring::Epochs),
-        choice(t!("key"), by_key, Colouring::Keys),
-    ];
-    let entries = [records, transactions, segments, flights, groups].map(|part| part(&stage));
-    html! {
-        <ul class="legend" aria-label={t!("Legend")}>
-            // A run without keys has nothing to switch to.
-            if by_key || !stage.keys.named.is_empty() {
-                <li>{ t!("Colour by") }<Segmented label={t!("Colour by")} {choices} /></li>
-            }
-            for (sample, words) in entries.into_iter().flatten() {
-                <li><span class="legend-sample" aria-hidden="true">{ sample }</span><Term text={words} /></li>
-            }
-            if stage.groups.iter().any(|group| group.is_share) {
-                <li>{ t!("The number is the delivery count") }</li>
-            }
-            if is_network_slow(&stage) {
-                <li>{ t!("Network slowed to {0} ms or more a hop", stage.latency_ms) }</li>
-            }
-        </ul>
-    }
+pub fn marks(stage: &Stage) -> Vec<Entry> {
+    [records, transactions, segments, flights, groups].iter().flat_map(|part| part(stage)).collect()
 }
 
 fn record(cell: Cell) -> Html {
@@ -106,10 +70,10 @@ fn segments(stage: &Stage) -> Vec<Entry> {
         ]);
     }
     if any(|it| it.log_start > 0) {
-        entries.push((Gap::Deleted.draw(OFFSET), t!("deleted by retention")));
+        entries.push((Gap::Deleted.draw(None), t!("deleted by retention")));
     }
     if compacts || any(|it| !it.gaps.is_empty()) {
-        entries.push((Gap::Compacted.draw(OFFSET), t!("removed by compaction")));
+        entries.push((Gap::Compacted.draw(None), t!("removed by compaction")));
     }
     if compacts || any(|it| !it.tombstones.is_empty()) {
         let cell = Cell { offset: OFFSET, ..Cell::default() };

@@ -24,7 +24,7 @@ mod watermarks;
 mod wires;
 mod work;
 
-pub use legend::Legend;
+pub(super) use legend::marks;
 
 use super::ViewProps;
 use super::parts::{ViewFrame, flag};

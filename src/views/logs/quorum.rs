@@ -10,7 +10,7 @@ use crate::views::parts::access::{
     Inspect, PowerButton, askable, inspect_label, selection_of, use_access,
 };
 use crate::views::parts::flag;
-use crate::views::parts::tag::{is_still, note, tag, troubles, unusual_life};
+use crate::views::parts::tag::{note, tag, troubles, unusual_life};
 use highwater_script::view::{Controller, RaftRole, Stage};
 use std::rc::Rc;
 use yew::prelude::*;
@@ -26,7 +26,7 @@ pub fn Controllers(ControllersProps { stage }: &ControllersProps) -> Html {
     let quorum = &stage.quorum;
     let is_detailed = access.kills_in_place || store.read(|store| store.controllers_matter(stage));
     let all = quorum.controllers.len();
-    let up = quorum.controllers.iter().filter(|it| !is_still(&it.process)).count();
+    let up = quorum.controllers.iter().filter(|it| !it.process.life.is_still()).count();
     let kind = if quorum.dynamic { t!("dynamic") } else { t!("static") };
     html! {
         <div class="logs-quorum" role="group" aria-label={t!("Controllers")}
@@ -73,7 +73,7 @@ fn Member(MemberProps { controller, links, is_detailed }: &MemberProps) -> Html 
     html! {
         <div class="logs-quorum-member" data-controller={process.name.clone()}
             data-port={process.name.clone()}
-            data-still={flag(is_still(process))}
+            data-still={flag(process.life.is_still())}
             data-active={flag(is_up && controller.role == RaftRole::Leader)}
             data-selected={card.selected} onmousedown={card.onmousedown}
             title={(!is_detailed).then(|| title.clone())}>

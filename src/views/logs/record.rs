@@ -1,4 +1,4 @@
-//! A record, a transaction's marker, or the gap that a removed record has left.
+//! A record, or a transaction's marker.
 
 use crate::states::part_wording;
 use crate::views::parts::flag;
@@ -109,35 +109,5 @@ pub fn fate_wording(fate: Fate) -> String {
         Fate::Uncommitted => t!("above the high watermark"),
         Fate::Diverged => t!("not in the leader's log"),
         Fate::Lost => t!("acknowledged, then lost"),
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Gap {
-    Deleted,
-    Compacted,
-}
-
-impl Gap {
-    pub fn at(log: &Log, offset: i64) -> Option<Gap> {
-        if offset < log.segments.log_start {
-            return Some(Gap::Deleted);
-        }
-        log.segments.gaps.contains(&offset).then_some(Gap::Compacted)
-    }
-
-    pub fn draw(self, offset: i64) -> Html {
-        let kind = match self {
-            Gap::Deleted => "deleted",
-            Gap::Compacted => "compacted",
-        };
-        html! { <span class="logs-record-gap" data-gap={kind} data-offset={offset.to_string()} /> }
-    }
-
-    pub fn description(self, offset: i64) -> String {
-        match self {
-            Gap::Deleted => t!("Offset {offset}: deleted"),
-            Gap::Compacted => t!("Offset {offset}: removed by compaction"),
-        }
     }
 }

@@ -4,7 +4,6 @@ use crate::format::{self, process_name_in_sentence};
 use crate::hooks::use_store;
 use crate::store::views::logs::{Crowd, LogsAction};
 use crate::views::parts::flag;
-use crate::views::parts::tag::is_still;
 use highwater_script::view::Kind;
 use yew::prelude::*;
 
@@ -28,7 +27,7 @@ pub fn Roster(RosterProps { crowd: Crowd(members) }: &RosterProps) -> Html {
         html! {
             <button key={&*process.name} type="button" class="logs-roster-chip" title={label.clone()}
                 aria-label={label}
-                aria-pressed={is_shown.to_string()} data-still={flag(is_still(process))}
+                aria-pressed={is_shown.to_string()} data-still={flag(process.life.is_still())}
                 tabindex={(index > 0).then_some("-1")} onclick={store.callback(pick)}>
                 { process.id.map_or(process.name.clone(), |id| id.to_string()) }
             </button>

@@ -1,10 +1,11 @@
 //! One row's stretch of an axis: a slot for each offset, and what a log has in each.
 
-use super::record::{Gap, Record};
+use super::record::Record;
 use crate::hooks::use_style;
 use crate::store::Subject;
 use crate::views::parts::access::Askable;
 use crate::views::parts::flag;
+use crate::views::parts::gap::Gap;
 use crate::views::parts::slide::use_slide;
 use highwater_script::view::{Axis, Log, Segments};
 use std::ops::Range;
@@ -109,11 +110,18 @@ fn content(log: &Log, offset: i64, holder: Holder) -> Option<Html> {
     let is_flushed = holder.durable_offset.map(|durable| offset < durable);
     let (label, mark) = match Record::at(log, offset).map(|it| Record { is_flushed, ..it }) {
         Some(record) => (record.description(), record.draw()),
-        None => Gap::at(log, offset).map(|gap| (gap.description(offset), gap.draw(offset)))?,
+        None => gap_at(log, offset).map(|gap| (gap.description(offset), gap.draw(Some(offset))))?,
     };
     let Holder { broker, partition, .. } = holder;
     let subject = Subject::Offset { broker: broker.into(), partition: partition.into(), offset };
     Some(html! { <Askable {subject} {label}>{ mark }</Askable> })
+}
+
+fn gap_at(log: &Log, offset: i64) -> Option<Gap> {
+    if offset < log.segments.log_start {
+        return Some(Gap::Deleted);
+    }
+    log.segments.gaps.contains(&offset).then_some(Gap::Compacted)
 }
 
 fn segment_line(segments: &Segments, offset: i64, log_end: i64) -> Option<Html> {

@@ -1,10 +1,10 @@
 //! The arrows, drawn between where the browser has laid their ends out.
 
 use crate::hooks::use_size;
-use crate::store::views::is_network_slow;
-use crate::store::views::logs::{Arrow, ArrowState, Direction};
+use crate::store::views::logs::{Arrow, Direction};
+use crate::store::views::{LinkState, Point, is_network_slow};
 use crate::views::parts::access::use_access;
-use crate::views::parts::ports::{Bounds, Point, Ports};
+use crate::views::parts::ports::{Bounds, Ports};
 use highwater_script::view::Stage;
 use std::rc::Rc;
 use web_sys::Element;
@@ -50,24 +50,17 @@ pub fn Wires(WiresProps { stage, arrows }: &WiresProps) -> Html {
 }
 
 fn wire(arrow: &Arrow, route: &Route, pulses: bool, em: f64) -> Html {
-    let state = match arrow.state {
-        ArrowState::Open => "open",
-        ArrowState::Silent => "silent",
-        ArrowState::Stale => "stale",
-        ArrowState::Slow => "slow",
-        ArrowState::Cut => "cut",
-    };
     let direction = if arrow.direction == Direction::Write { "write" } else { "read" };
-    let pulse = arrow.passed.filter(|_| pulses && arrow.state == ArrowState::Open);
+    let pulse = arrow.passed.filter(|_| pulses && arrow.state == LinkState::Open);
     html! {
-        <g key={format!("{} {}", arrow.client, arrow.column)} class="logs-wires-arrow" data-state={state}
+        <g key={format!("{} {}", arrow.client, arrow.column)} class="wire logs-wires-arrow" data-state={arrow.state.name()}
             data-direction={direction} data-client={arrow.client.clone()} data-broker={arrow.broker.clone()}>
-            <path class="logs-wires-line" d={route.line()} />
-            <path class="logs-wires-head" d={route.head(em)} />
-            if arrow.state == ArrowState::Cut { <path d={route.cross(em)} /> }
+            <path class="wire-line" d={route.line()} />
+            <path class="wire-head" d={route.head(em)} />
+            if arrow.state == LinkState::Cut { <path d={route.cross(em)} /> }
             // A new key is a new element, which sets off along the line.
             for passed in pulse {
-                <path key={passed} class="logs-wires-pulse" d={route.line()} pathLength="1" />
+                <path key={passed} class="wire-pulse" d={route.line()} pathLength="1" />
             }
         </g>
     }

@@ -3,8 +3,10 @@
 pub mod access;
 pub mod arrow_keys;
 mod frame;
+pub mod gap;
 pub mod pill;
 pub mod ports;
+pub mod ruler;
 pub mod slide;
 pub mod spotlight;
 pub mod tag;

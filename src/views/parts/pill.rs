@@ -4,7 +4,7 @@ use super::access::{
     Inspect, PowerButton, inspect_label, selection_of, use_access, use_selectable,
 };
 use super::flag;
-use super::tag::{is_still, troubles, unusual_life};
+use super::tag::{troubles, unusual_life};
 use crate::format::process_name;
 use crate::store::views::Links;
 use highwater_script::view::Process;
@@ -31,7 +31,7 @@ pub fn Pill(PillProps { process, links, title, lines, children, footer }: &PillP
         <div class="pill" role="group" aria-label={process_name(process)}
             data-node={process.name.clone()}>
             <div class="pill-body" data-port={process.name.clone()}
-                data-still={flag(is_still(process))}
+                data-still={flag(process.life.is_still())}
                 data-selected={pill.selected} onmousedown={pill.onmousedown}>
                 <Inspect selection={selection_of(process)} label={inspect_label(process)}
                     title={process_name(process)}>

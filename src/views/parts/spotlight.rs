@@ -1,9 +1,11 @@
 //! Dims all of a view but what is in the spotlight. It knows the view only by its `data-` marks.
 
+use super::arrow_keys::all;
+use super::ruler::Ruler;
 use crate::hooks::{use_on_frame, use_selector};
 use crate::store::Side;
-use wasm_bindgen::JsCast;
-use web_sys::Element;
+use crate::store::views::Rect;
+use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
 /// CSS pixels of light around what is lit.
@@ -29,39 +31,20 @@ pub fn names_on(stage: &Element) -> Vec<String> {
     names
 }
 
-fn marked_on(stage: &Element) -> impl Iterator<Item = (String, Element)> {
-    MARKS.into_iter().flat_map(|mark| marked(stage, mark))
+fn marked_on(stage: &Element) -> impl Iterator<Item = (String, HtmlElement)> {
+    MARKS.into_iter().flat_map(|mark| {
+        let marked = all(stage, &format!("[{mark}]")).into_iter();
+        marked.filter_map(move |it| Some((it.get_attribute(mark)?, it)))
+    })
 }
 
-fn marked(stage: &Element, mark: &str) -> Vec<(String, Element)> {
-    let Ok(found) = stage.query_selector_all(&format!("[{mark}]")) else { return Vec::new() };
-    let elements = (0..found.length()).filter_map(|index| found.item(index)?.dyn_into().ok());
-    elements.filter_map(|it: Element| Some((it.get_attribute(mark)?, it))).collect()
-}
-
-/// In the view's own pixels.
-#[derive(PartialEq)]
-struct Hole {
-    x: f64,
-    y: f64,
-    width: f64,
-    height: f64,
-}
-
-fn holes_for(lit: &[String], view: &Element) -> Vec<Hole> {
-    let frame = view.get_bounding_client_rect();
-    // A deck scales its slides with a transform.
-    let scale = f64::from(view.client_width()) / frame.width().max(1.0);
+fn holes_for(lit: &[String], view: &Element) -> Vec<Rect> {
+    let Some(ruler) = Ruler::on(view) else { return Vec::new() };
+    let scrolled = f64::from(view.scroll_top());
     let parts = marked_on(view).filter(|(name, _)| lit.contains(name));
-    let boxes = parts.map(|(_, element)| element.get_bounding_client_rect());
-    (boxes.filter(|rect| rect.width() > 0.0))
-        .map(|rect| Hole {
-            x: (rect.x() - frame.x()) * scale - HALO,
-            y: (rect.y() - frame.y()) * scale - HALO + f64::from(view.scroll_top()),
-            width: rect.width() * scale + 2.0 * HALO,
-            height: rect.height() * scale + 2.0 * HALO,
-        })
-        .collect()
+    let boxes = parts.map(|(_, element)| ruler.rect(&element)).filter(|it| it.right > it.left);
+    let hole = |it: Rect| Rect { top: it.top + scrolled, bottom: it.bottom + scrolled, ..it };
+    boxes.map(|it| hole(it).grown(HALO)).collect()
 }
 
 #[derive(Properties, PartialEq)]
@@ -99,12 +82,13 @@ fn Veil(VeilProps { lit, view, mask }: &VeilProps) -> Html {
     });
     html! {
         if !holes.is_empty() {
-            <svg class="presenter-veil" data-lit={lit.join(",")} aria-hidden="true">
+            <svg class="view-veil" data-lit={lit.join(",")} aria-hidden="true">
                 <mask id={*mask}>
                     <rect width="100%" height="100%" fill="#fff" />
                     for hole in holes.iter() {
-                        <rect x={hole.x.to_string()} y={hole.y.to_string()} rx={(2.0 * HALO).to_string()}
-                            width={hole.width.to_string()} height={hole.height.to_string()} fill="#000" />
+                        <rect x={hole.left.to_string()} y={hole.top.to_string()} rx={(2.0 * HALO).to_string()}
+                            width={(hole.right - hole.left).to_string()} height={(hole.bottom - hole.top).to_string()}
+                            fill="#000" />
                     }
                 </mask>
                 <rect width="100%" height="100%" mask={format!("url(#{mask})")} />

@@ -101,8 +101,3 @@ pub fn unusual_life(process: &Process) -> Option<Html> {
     };
     Some(askable(Subject::Process(process.name.clone()), state))
 }
-
-/// It is down or frozen, and is drawn grey.
-pub fn is_still(process: &Process) -> bool {
-    process.life.is_down() || process.life == Life::Paused
-}

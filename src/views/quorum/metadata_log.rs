@@ -7,7 +7,6 @@ use crate::store::Subject;
 use crate::store::views::quorum::{Column, LogWindow, shortened};
 use crate::views::parts::access::{Inspect, askable, inspect_label, selection_of};
 use crate::views::parts::flag;
-use crate::views::parts::tag::is_still;
 use highwater_script::view::quorum::{Decision, Held, LogCopy, MetadataLog, Span};
 use highwater_script::view::{Fate, Kind};
 use yew::prelude::*;
@@ -36,6 +35,7 @@ pub fn LogTable(LogTableProps { log, committed, shows_epochs }: &LogTableProps) 
         ("--columns", format!("{}em {}", window.head, tracks.join(" "))),
         ("--committed", (window.committed + 2).to_string()),
     ]);
+    let has_room_for_words = window.is_wide && window.committed > 1;
     let columns =
         || window.columns.iter().map(|&it| (it, it.span().map(|index| &log.spans[index])));
     html! {
@@ -47,7 +47,7 @@ pub fn LogTable(LogTableProps { log, committed, shows_epochs }: &LogTableProps) 
                         for (column, span) in columns() { { heading(column, span) } }
                     </div>
                     for copy in &window.copies {
-                        <div key={&*copy.process.name} role="row" data-still={flag(is_still(&copy.process))}
+                        <div key={&*copy.process.name} role="row" data-still={flag(copy.process.life.is_still())}
                             data-observer={flag(!copy.is_voter)}
                             data-node={(copy.process.kind == Kind::Broker).then(|| copy.process.name.clone())}>
                             { holder(copy) }
@@ -57,7 +57,7 @@ pub fn LogTable(LogTableProps { log, committed, shows_epochs }: &LogTableProps) 
                 </div>
                 <p class="quorum-log-foot">
                     if window.left_out > 0 { <span>{ t!("{0} more", window.left_out) }</span> }
-                    <b>{ if window.is_wide { t!("committed: known to be on a majority") } else { t!("committed") } }</b>
+                    <b>{ if has_room_for_words { t!("committed: known to be on a majority") } else { t!("committed") } }</b>
                 </p>
                 <i class="quorum-log-line" />
             </div>
@@ -104,7 +104,7 @@ fn in_full(span: &Span) -> String {
 fn holder(copy: &LogCopy) -> Html {
     let process = &copy.process;
     let state = match copy.is_voter {
-        _ if is_still(process) => format::life(process.life),
+        _ if process.life.is_still() => format::life(process.life),
         _ if copy.is_cut_off => t!("cut off"),
         true => t!("voter"),
         false => t!("observer"),
@@ -120,7 +120,7 @@ fn holder(copy: &LogCopy) -> Html {
                     { process_name(process) }
                 }
             </Inspect>
-            <span class="view-note" data-cut={flag(copy.is_cut_off && !is_still(process))}>{ state }</span>
+            <span class="view-note" data-cut={flag(copy.is_cut_off && !process.life.is_still())}>{ state }</span>
         </div>
     }
 }

@@ -5,12 +5,15 @@
 
 mod answer;
 mod election;
+mod legend;
 mod metadata_log;
 mod ring;
 mod status;
 mod tally;
 mod voter;
 mod wires;
+
+pub(super) use legend::marks;
 
 use super::ViewProps;
 use super::parts::{ViewFrame, flag};

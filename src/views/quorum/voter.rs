@@ -9,7 +9,7 @@ use crate::views::parts::access::{
     Inspect, PowerButton, askable, inspect_label, selection_of, use_access, use_selectable,
 };
 use crate::views::parts::flag;
-use crate::views::parts::tag::{breakable, is_still, unusual_life};
+use crate::views::parts::tag::{breakable, unusual_life};
 use highwater_script::view::quorum::{Timeout, Voter};
 use highwater_script::view::{Countdown, RaftRole};
 use yew::prelude::*;
@@ -36,7 +36,7 @@ pub fn VoterSeat(VoterSeatProps { voter, seat, shows_epoch }: &VoterSeatProps) -
     html! {
         <li ref={place} class="quorum-voter" data-controller={process.name.clone()}
             data-node={voter.is_broker.then(|| process.name.clone())} data-tone={tone.name()}
-            data-leads={flag(leads)} data-still={flag(is_still(process))}
+            data-leads={flag(leads)} data-still={flag(process.life.is_still())}
             data-prospective={flag(voter.role == RaftRole::Prospective)}>
             <div class="quorum-voter-dial" data-selected={dial.selected} onmousedown={dial.onmousedown}>
                 <svg viewBox="-50 -50 100 100" aria-hidden="true">
@@ -51,7 +51,7 @@ pub fn VoterSeat(VoterSeatProps { voter, seat, shows_epoch }: &VoterSeatProps) -
                 if voter.is_broker { <small>{ t!("+ broker") }</small> }
             </div>
             <div class="quorum-voter-caption" data-side={side_name(seat.caption)}>
-                if !is_still(process) { { askable(why, html! { <b>{ role }</b> }) } }
+                if !process.life.is_still() { { askable(why, html! { <b>{ role }</b> }) } }
                 { unusual_life(process).unwrap_or_default() }
                 if let Some((timeout, countdown)) = &voter.timeout {
                     <span class="quorum-voter-timeout" title={countdown.config}

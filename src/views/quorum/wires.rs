@@ -4,8 +4,8 @@ use super::answer;
 use super::voter::side_name;
 use crate::format;
 use crate::hooks::{use_language, use_selector, use_style};
-use crate::store::views::quorum::{Point, Seating, Side, exchanges_to_draw};
-use crate::store::views::{Motion, is_network_slow};
+use crate::store::views::quorum::{Seating, Side, exchanges_to_draw};
+use crate::store::views::{Motion, Point, is_network_slow};
 use crate::views::parts::flag;
 use crate::widgets::Icon;
 use highwater_script::view::quorum::{Answer, Call, Exchange, Message, Voter};
@@ -37,7 +37,7 @@ pub fn Wires(WiresProps { stage, seating }: &WiresProps) -> Html {
         for (b, b_seat) in &seated[index + 1..] {
             let joins =
                 |it: &&Exchange| [(a.id, b.id), (b.id, a.id)].contains(&(it.asker, it.peer));
-            let end = |from: Point, to| from.towards(to, seating.dial / 2.0 + CLEARANCE, 0.0);
+            let end = |from: Point, to| from.along(to, seating.dial / 2.0 + CLEARANCE, 0.0);
             wires.push(Wire {
                 voters: [a, b],
                 ends: [end(a_seat.centre, b_seat.centre), end(b_seat.centre, a_seat.centre)],
@@ -81,7 +81,7 @@ impl Wire<'_> {
         let [a, b] = self.ends;
         let (from, to) = if self.voters[0].id == asker { (a, b) } else { (b, a) };
         let aside = if self.exchanges.len() > 1 { LANE } else { 0.0 };
-        (from.towards(to, 0.0, aside), from.towards(to, from.distance_to(to), aside))
+        (from.along(to, 0.0, aside), from.along(to, from.distance_to(to), aside))
     }
 
     fn draw(&self) -> Html {
@@ -98,7 +98,7 @@ impl Wire<'_> {
         let look = Look::of(exchange.call);
         let (from, to) = self.lane_of(exchange.asker);
         let (tail, tip) = if look.is_answer { (to, from) } else { (from, to) };
-        let barb = |aside| tip.towards(tail, HEAD_LENGTH, aside);
+        let barb = |aside| tip.along(tail, HEAD_LENGTH, aside);
         html! {
             <g key={format!("{} {}", exchange.asker, look.name)} class="quorum-wires-arrow"
                 data-call={look.name} data-pre-vote={flag(look.is_pre_vote)}>
@@ -110,7 +110,7 @@ impl Wire<'_> {
 
     fn draw_cut(&self) -> Html {
         let [a, b] = self.ends;
-        let at = |ahead, aside| a.towards(b, a.distance_to(b) / 2.0 + ahead, aside);
+        let at = |ahead, aside| a.along(b, a.distance_to(b) / 2.0 + ahead, aside);
         let slash = |ahead: f64| [at(ahead - 0.2, -0.75), at(ahead + 0.2, 0.75)];
         let ([p, q], [r, s]) = (slash(-0.3), slash(0.3));
         html! {
@@ -127,7 +127,7 @@ impl Wire<'_> {
         let (from, to) = if message.is_response { (peer, asker) } else { (asker, peer) };
         // It stays clear of the arrowheads.
         let way = from.distance_to(to) - 2.0 * HEAD_LENGTH;
-        let at = from.towards(to, HEAD_LENGTH + way * f64::from(message.per_mille) / 1000.0, 0.0);
+        let at = from.along(to, HEAD_LENGTH + way * f64::from(message.per_mille) / 1000.0, 0.0);
         Some(html! {
             <circle class="quorum-wires-message" data-records={flag(message.has_records)}
                 r={if message.is_routine { "0.25" } else { "0.33" }}
@@ -144,7 +144,7 @@ impl Wire<'_> {
             looks.push(fault);
         }
         let [a, b] = self.ends;
-        let at = a.towards(b, a.distance_to(b) / 2.0, 0.0);
+        let at = a.along(b, a.distance_to(b) / 2.0, 0.0);
         let side = seating.is_roomy().then(|| match at.x - seating.middle().x {
             right if right > 1.0 => Side::Right,
             right if right < -1.0 => Side::Left,

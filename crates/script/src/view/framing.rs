@@ -1,6 +1,6 @@
 //! Which view is on the stage, and with what detail: the script's choice, unless the user has one.
 
-use super::Focus;
+use super::{Focus, topic_and_index};
 use crate::session::Session;
 use crate::syntax::{Colouring, Command, Detail, Framing, View};
 
@@ -83,7 +83,10 @@ impl Scripted {
         let subject = focus.filter(|&it| it != RAFT_LOG);
         let spotlight = Some(&framing.spotlight).filter(|names| !names.is_empty());
         choose(&mut self.view, line, framing.view);
-        choose(&mut self.partition, line, subject.map(|it| partition_named(it, session)));
+        // What is to be lit has to be in view.
+        let partition = subject.map(|it| partition_named(it, session));
+        let partition = partition.or_else(|| first_partition(&framing.spotlight, session));
+        choose(&mut self.partition, line, partition);
         choose(&mut self.colouring, line, framing.colouring.clone());
         choose(&mut self.spotlight, line, spotlight.cloned());
         self.details.extend(&framing.details);
@@ -95,15 +98,22 @@ impl Scripted {
 
 /// A topic's name stands for its first partition, even if it ends in a number.
 fn partition_named(name: &str, session: &Session) -> (String, usize) {
-    let creates = |command: &Command| matches!(command, Command::Topic(it) if it.name == name);
-    let is_topic = || {
-        session.world().metadata().topics.contains_key(name)
-            || session.statements().iter().any(|it| creates(&it.command))
-    };
-    let numbered =
-        name.rsplit_once('-').and_then(|(topic, index)| Some((topic, index.parse().ok()?)));
-    let (topic, index) = numbered.filter(|_| !is_topic()).unwrap_or((name, 0));
+    let numbered = topic_and_index(name).filter(|_| !is_topic(name, session));
+    let (topic, index) = numbered.unwrap_or((name, 0));
     (topic.into(), index)
+}
+
+/// The first of `names` that is a topic or a partition, and not a process or a group.
+fn first_partition(names: &[String], session: &Session) -> Option<(String, usize)> {
+    let unclaimed = names.iter().filter(|name| session.world().host_named(name).is_none());
+    unclaimed.map(|name| partition_named(name, session)).find(|(topic, _)| is_topic(topic, session))
+}
+
+/// It is one already, or a line of the script creates it.
+fn is_topic(name: &str, session: &Session) -> bool {
+    let creates = |command: &Command| matches!(command, Command::Topic(it) if it.name == name);
+    session.world().metadata().topics.contains_key(name)
+        || session.statements().iter().any(|it| creates(&it.command))
 }
 
 /// The view in force at the session's moment.

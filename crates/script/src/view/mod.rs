@@ -49,8 +49,7 @@ use highwater_engine::sim::{Host, World};
 use highwater_engine::types::{Text, TopicPartition, is_internal_topic};
 
 use crate::session::Session;
-use crate::syntax::View;
-use crate::syntax::{Command, Statement};
+use crate::syntax::{Command, Statement, View};
 use partition::PartitionView;
 
 pub fn stage(session: &Session, focus: &Focus) -> Stage {
@@ -97,10 +96,16 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
     stage.ghosts = shown.iter().map(|partition| ghosts::ghosts(world, partition)).collect();
     stage.groups = groups::groups(session, &shown);
     keys::add_keys(session, focus, &mut stage);
-    if view == crate::syntax::View::Groups {
+    if view == View::Groups {
         stage.group_board = group_board::board(session, focus, &stage);
     }
     stage
+}
+
+/// `orders-0` is partition 0 of `orders`.
+pub fn topic_and_index(partition: &str) -> Option<(&str, usize)> {
+    let (topic, index) = partition.rsplit_once('-')?;
+    Some((topic, index.parse().ok()?))
 }
 
 /// How many partitions the topic in focus has.

@@ -92,6 +92,11 @@ impl Life {
     pub fn is_down(self) -> bool {
         matches!(self, Life::Stopped | Life::Killed | Life::PoweredOff)
     }
+
+    /// Down or frozen.
+    pub fn is_still(self) -> bool {
+        self.is_down() || self == Life::Paused
+    }
 }
 
 #[derive(Clone, PartialEq)]

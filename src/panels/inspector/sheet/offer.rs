@@ -1,9 +1,9 @@
 //! Something that the user can do, and what doing it dispatches.
 
-use super::partition::topic_and_index;
 use crate::store::{Action, Dialog, Form, Selection, Store};
 use crate::widgets::Look;
 use highwater_script::view::reassignment_line;
+use highwater_script::view::topic_and_index;
 
 #[derive(Clone, PartialEq)]
 pub struct Offer {

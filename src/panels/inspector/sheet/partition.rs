@@ -5,6 +5,7 @@ use crate::format::id_list;
 use crate::states::health;
 use crate::store::{Form, Store, Subject, Tone};
 use highwater_engine::metadata::PartitionRegistration;
+use highwater_script::view::topic_and_index;
 use highwater_script::view::{self, Column, Focus, Stage};
 use std::rc::Rc;
 
@@ -36,12 +37,6 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
             topic::colouring(&stage),
         ],
     })
-}
-
-/// `orders-0` is partition 0 of `orders`.
-pub fn topic_and_index(partition: &str) -> Option<(&str, usize)> {
-    let (topic, index) = partition.rsplit_once('-')?;
-    Some((topic, index.parse().ok()?))
 }
 
 /// The stage, or what it would be with this in view. None if there is no such topic.

@@ -1,7 +1,7 @@
 //! The clients, and which of a crowd are drawn.
 
 use super::{Faults, Marks};
-use highwater_script::view::{Cluster, Kind, Life, Process, Stage, Traffic};
+use highwater_script::view::{Cluster, Flow, Kind, Life, Process, Stage, Traffic};
 
 /// This many producers fit in a row, and this many consumers.
 const UNCROWDED: usize = 6;
@@ -40,28 +40,29 @@ impl Client {
         Client { process: process.clone(), group, writes, assigned, reads, marks }
     }
 
+    pub(super) fn name_reads(&mut self, own: &[Flow], cluster: &Cluster) {
+        let fetches = own.iter().filter(|flow| flow.traffic == Traffic::Fetch);
+        let mut reads: Vec<_> = fetches.flat_map(|flow| &flow.partitions).collect();
+        reads.sort();
+        self.reads = reads.into_iter().map(|it| cluster.name_of(*it)).collect();
+    }
+
     pub fn is_producer(&self) -> bool {
         self.process.kind == Kind::Producer
     }
 }
 
-pub(super) fn all(stage: &Stage, cluster: &Cluster) -> Vec<Client> {
+pub(super) fn all(stage: &Stage) -> Vec<Client> {
     let mut all = Vec::new();
     for producer in &stage.producers {
         all.push(Client { writes: Some(producer.topic.clone()), ..Client::new(&producer.process) });
     }
     for group in &stage.groups {
         for consumer in &group.consumers {
-            let fetches = cluster.flows.iter().filter(|flow| {
-                flow.traffic == Traffic::Fetch && flow.opener == consumer.process.name
-            });
-            let mut reads: Vec<_> = fetches.flat_map(|flow| &flow.partitions).collect();
-            reads.sort();
             all.push(Client {
                 group: group.id.clone(),
                 writes: consumer.output.as_ref().map(|output| output.topic.clone()),
                 assigned: consumer.assigned,
-                reads: reads.into_iter().map(|it| cluster.name_of(*it)).collect(),
                 ..Client::new(&consumer.process)
             });
         }

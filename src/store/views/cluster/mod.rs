@@ -3,7 +3,6 @@
 mod clients;
 mod faults;
 mod fit;
-mod geometry;
 mod holdings;
 mod party;
 mod route;
@@ -12,14 +11,14 @@ mod wires;
 pub use clients::{Client, Clients};
 pub use faults::{Effect, Enclosure, Faults, Reach};
 pub use fit::Fit;
-pub use geometry::{Point, Rect};
 pub use holdings::{Held, Holdings, Standing, Tally};
 pub use party::{Party, Tool};
 pub use route::{Request, Route, Router};
-pub use wires::{Wire, WireState, port_of_brokers};
+pub use wires::{Wire, port_of_brokers};
 
 use super::Links;
 use crate::store::{Control, Panel, Selection, Side, Store};
+use highwater_script::session::Session;
 use highwater_script::syntax::Detail;
 use highwater_script::view::{Cluster, Controller, Kind, PartitionId, Process, Stage, Topic};
 use std::rc::Rc;
@@ -89,7 +88,7 @@ impl Store {
         let stage = self.stage_of(of_compared_run);
         let cluster = stage.cluster.as_ref()?;
         let shows = |detail| stage.details.shows(detail, self.options.has_panel(Panel::Clients));
-        let mut clients = clients::all(stage, cluster);
+        let mut clients = clients::all(stage);
         clients.retain(|it| {
             shows(if it.is_producer() { Detail::Producers } else { Detail::Consumers })
         });
@@ -97,7 +96,8 @@ impl Store {
             Side::Inspector(selection) if !self.talk.is_presenting() => Some(selection),
             _ => None,
         };
-        Some(Map::new(stage, cluster, clients, selection, room))
+        let session = self.timeline_of(of_compared_run).session();
+        Some(Map::new(session, stage, cluster, clients, selection, room))
     }
 
     /// Whether links can be cut, slowed and healed by pointing.
@@ -112,6 +112,7 @@ impl Store {
 
 impl Map {
     fn new(
+        session: &Session,
         stage: &Stage,
         cluster: &Cluster,
         clients: Vec<Client>,
@@ -147,14 +148,23 @@ impl Map {
         for controller in stage.quorum.controllers.iter().filter(|_| shows_controllers) {
             map.add_controller(controller, stage, &faults);
         }
-        for (client, is_drawn) in clients {
+        let mut flows = Vec::new();
+        for (mut client, is_drawn) in clients {
+            if is_drawn {
+                let own = cluster.flows_of(session, &client.process.name);
+                client.name_reads(&own, cluster);
+                flows.extend(own);
+            }
             map.add_client(client, is_drawn, stage, &faults);
         }
         for site in &mut map.sites {
             site.enclosure = site.zone.clone().and_then(|it| faults.around(&Party::Zone(it)));
         }
         map.fit = Fit::of(stage, &map.sites, room.width);
-        map.wires = wires::wires(stage, cluster, &map, &faults, selection);
+        for server in map.servers().filter(|_| map.shows_replication && !map.fit.is_crowded) {
+            flows.extend(cluster.flows_of(session, &server.process.name));
+        }
+        map.wires = wires::wires(stage, &flows, &map, &faults, selection);
         map
     }
 

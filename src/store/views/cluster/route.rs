@@ -3,7 +3,7 @@
 //! A wire leaves the top or bottom of a box, runs along a lane beside it, crosses to a lane beside
 //! the other box by a gutter if it must, and enters. Every such way is tried, and the cheapest taken.
 
-use super::{Point, Rect};
+use crate::store::views::{Point, Rect};
 use std::collections::BTreeMap;
 
 /// How far from a box its lanes run.

@@ -2,7 +2,8 @@
 
 use super::{Effect, Faults, Map, Party};
 use crate::store::Selection;
-use highwater_script::view::{Cluster, Flow, Life, Process, Stage, Traffic};
+use crate::store::views::LinkState;
+use highwater_script::view::{Flow, Stage, Traffic};
 use std::collections::BTreeSet;
 
 const BROKERS: &str = "brokers:";
@@ -22,24 +23,13 @@ pub struct Wire {
     pub traffic: Option<Traffic>,
     /// Records go the other way too.
     pub is_two_way: bool,
-    pub state: WireState,
+    pub state: LinkState,
     /// What is written on it. A one-way cut runs from the first of these to the second.
     pub fault: Option<(Effect, [Party; 2])>,
     /// Stays the same while it swings over to a new leader.
     pub key: String,
     /// For each direction, a number that grows as records pass.
     pub passed: [Option<i64>; 2],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum WireState {
-    Open,
-    Slow,
-    /// Its opener takes the broker for the leader, and the controller does not.
-    Stale,
-    /// One of its ends is down or frozen.
-    Silent,
-    Cut,
 }
 
 /// Where an arrow to all the brokers of a zone ends, or to all those that are in none.
@@ -81,7 +71,7 @@ impl Wire {
 
 pub(super) fn wires(
     stage: &Stage,
-    cluster: &Cluster,
+    flows: &[Flow],
     map: &Map,
     faults: &Faults,
     selection: Option<&Selection>,
@@ -92,12 +82,9 @@ pub(super) fn wires(
         Some(Selection::Process(_, name)) => flow.opener == *name || flow.broker == *name,
         _ => map.selected.is_some_and(|it| flow.partitions.contains(&it)),
     };
-    let mut flows: Vec<_> =
-        cluster.flows.iter().filter(|it| process(&it.opener).is_some()).collect();
-    flows.retain(|it| map.selected.is_none() || is_inspected(it));
+    let flows = flows.iter().filter(|it| map.selected.is_none() || is_inspected(it));
     let (mut copies, mut served): (Vec<_>, Vec<_>) =
-        flows.into_iter().partition(|it| it.traffic == Traffic::Replication);
-    copies.retain(|_| map.shows_replication && !map.fit.is_crowded);
+        flows.partition(|it| it.traffic == Traffic::Replication);
     let pairs = copies.iter().map(|it| BTreeSet::from([&it.opener, &it.broker]));
     if BTreeSet::from_iter(pairs).len() > MOST_REPLICATING_PAIRS {
         copies.retain(|it| is_inspected(it));
@@ -123,7 +110,7 @@ pub(super) fn wires(
             }
             _ => port_of_brokers(zone),
         };
-        add_arrow(&mut wires, flow, port, state(stage, flow, opener, broker));
+        add_arrow(&mut wires, flow, port, LinkState::of(stage, opener, broker, flow.is_stale));
     }
     for line in faults.lines() {
         add_fault(&mut wires, line.effect, line.ends);
@@ -131,18 +118,7 @@ pub(super) fn wires(
     wires
 }
 
-fn state(stage: &Stage, flow: &Flow, opener: &Process, broker: &Process) -> WireState {
-    let is_silent = |process: &Process| process.life.is_down() || process.life == Life::Paused;
-    match stage.fault_between(&flow.opener, &flow.broker) {
-        Some(fault) if fault.blocks(&flow.opener) => WireState::Cut,
-        _ if is_silent(opener) || is_silent(broker) => WireState::Silent,
-        _ if flow.is_stale => WireState::Stale,
-        Some(fault) if fault.delay_ms > 0 => WireState::Slow,
-        _ => WireState::Open,
-    }
-}
-
-fn add_arrow(wires: &mut Vec<Wire>, flow: &Flow, port: String, state: WireState) {
+fn add_arrow(wires: &mut Vec<Wire>, flow: &Flow, port: String, state: LinkState) {
     let Flow { traffic, opener, partitions, passed, .. } = flow;
     let ends = match traffic {
         Traffic::Produce => [opener.clone(), port],
@@ -168,9 +144,9 @@ fn add_arrow(wires: &mut Vec<Wire>, flow: &Flow, port: String, state: WireState)
 /// A fault is written on the arrow that it hinders, and otherwise gets a line of its own.
 fn add_fault(wires: &mut Vec<Wire>, effect: Effect, parties: [Party; 2]) {
     let ends = parties.each_ref().map(Party::target);
-    let state = if let Effect::Delay(_) = effect { WireState::Slow } else { WireState::Cut };
+    let state = if let Effect::Delay(_) = effect { LinkState::Slow } else { LinkState::Cut };
     let is_hindered = |it: &&mut Wire| {
-        it.joins(&ends[0], &ends[1]) && (it.state == state || state == WireState::Slow)
+        it.joins(&ends[0], &ends[1]) && (it.state == state || state == LinkState::Slow)
     };
     let fault = Some((effect, parties));
     if let Some(arrow) = wires.iter_mut().find(is_hindered) {

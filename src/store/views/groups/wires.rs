@@ -2,7 +2,7 @@
 
 use super::{Band, Cast, Processor, key_chips};
 use highwater_script::view::group_board::{Hold, Lane, Row, Writer};
-use highwater_script::view::{Consumer, Life, Process, Stage, TransactionPhase};
+use highwater_script::view::{Consumer, Process, Stage, TransactionPhase};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wire {
@@ -144,8 +144,7 @@ impl Cast {
 
 fn state_of(process: &Process, phase: Option<TransactionPhase>) -> WireState {
     let is_fenced = matches!(phase, Some(TransactionPhase::Fenced | TransactionPhase::Zombie));
-    let is_still = process.life.is_down() || process.life == Life::Paused;
-    if is_still || is_fenced { WireState::Silent } else { WireState::Open }
+    if process.life.is_still() || is_fenced { WireState::Silent } else { WireState::Open }
 }
 
 /// An arrow needs the row's leader, except that of a consumer that may read a follower.

@@ -1,7 +1,8 @@
 //! The arrows between clients and the brokers that they write to or read from.
 
 use super::Cast;
-use highwater_script::view::{Broker, Consumer, Group, Life, Process, Producer, Stage};
+use crate::store::views::LinkState;
+use highwater_script::view::{Broker, Consumer, Group, Producer, Stage};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Arrow {
@@ -10,7 +11,7 @@ pub struct Arrow {
     /// The first column that it stands for. It keeps this as it swings to another broker.
     pub column: usize,
     pub direction: Direction,
-    pub state: ArrowState,
+    pub state: LinkState,
     /// Grows as records pass. None where that cannot be told for this client alone.
     pub passed: Option<i64>,
 }
@@ -19,17 +20,6 @@ pub struct Arrow {
 pub enum Direction {
     Write,
     Read,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ArrowState {
-    Open,
-    /// One of its ends is down or frozen.
-    Silent,
-    /// The client takes this broker for the leader, and the controller does not.
-    Stale,
-    Slow,
-    Cut,
 }
 
 impl Cast {
@@ -63,7 +53,7 @@ impl Cast {
             broker: broker.process.name.clone(),
             column,
             direction: Direction::Write,
-            state: state(stage, &producer.process, &broker.process, belief.is_some()),
+            state: LinkState::of(stage, &producer.process, &broker.process, belief.is_some()),
             passed: replica.map(|replica| replica.log.end),
         })
     }
@@ -87,23 +77,12 @@ impl Cast {
             broker: broker.process.name.clone(),
             column,
             direction: Direction::Read,
-            state: state(stage, &reader.process, &broker.process, false),
+            state: LinkState::of(stage, &reader.process, &broker.process, false),
             passed: position,
         })
     }
 
     fn broker(&self, id: i32) -> Option<&Broker> {
         self.brokers.iter().find(|broker| broker.process.id == Some(id))
-    }
-}
-
-fn state(stage: &Stage, client: &Process, broker: &Process, is_stale: bool) -> ArrowState {
-    let is_silent = |process: &Process| process.life.is_down() || process.life == Life::Paused;
-    match stage.fault_between(&client.name, &broker.name) {
-        Some(fault) if fault.cut => ArrowState::Cut,
-        _ if is_stale => ArrowState::Stale,
-        _ if is_silent(client) || is_silent(broker) => ArrowState::Silent,
-        Some(_) => ArrowState::Slow,
-        None => ArrowState::Open,
     }
 }

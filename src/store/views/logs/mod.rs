@@ -4,7 +4,7 @@ mod arrows;
 mod cast;
 mod detail;
 
-pub use arrows::{Arrow, ArrowState, Direction};
+pub use arrows::{Arrow, Direction};
 pub use cast::{Cast, Crowd};
 pub use detail::{has_slow_work, is_watermark_behind, racks_matter};
 

@@ -6,7 +6,7 @@ mod seating;
 
 pub use log_window::{Column, LogWindow, shortened};
 pub use pace::slowed_for_election;
-pub use seating::{Point, Seat, Seating, Side};
+pub use seating::{Seat, Seating, Side};
 
 use highwater_script::view::Countdown;
 use highwater_script::view::quorum::{Call, Consensus, Exchange, Timeout};

@@ -1,5 +1,6 @@
 //! Where the voters sit, so that the lines between them cross no voter and no caption.
 
+use crate::store::views::Point;
 use std::f64::consts::{PI, TAU};
 
 const CAPTION_HEIGHT: f64 = 3.3;
@@ -11,12 +12,6 @@ const LARGEST_DIAL: f64 = 9.5;
 const SMALL_DIAL: f64 = 3.4;
 /// With more voters than this, they sit in two columns.
 const MOST_IN_A_RING: usize = 6;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Side {
@@ -155,18 +150,5 @@ impl Seating {
             self.seat(-turn * (reach * cos).max(self.dial * 0.6), turn * down, caption)
         };
         (0..voters).map(seat).collect()
-    }
-}
-
-impl Point {
-    pub fn distance_to(self, other: Point) -> f64 {
-        (other.x - self.x).hypot(other.y - self.y)
-    }
-
-    /// The point `ahead` along the line to `target`, and `aside` to the right of it.
-    pub fn towards(self, target: Point, ahead: f64, aside: f64) -> Point {
-        let length = self.distance_to(target).max(f64::EPSILON);
-        let (dx, dy) = ((target.x - self.x) / length, (target.y - self.y) / length);
-        Point { x: self.x + dx * ahead - dy * aside, y: self.y + dy * ahead + dx * aside }
     }
 }

@@ -6,6 +6,7 @@ use highwater_engine::sim::{Host, World};
 use highwater_engine::types::{NodeId, Offset, TopicPartition};
 
 use super::{Cluster, Flow, Traffic};
+use crate::session::Session;
 use crate::view::partition::on_disk;
 
 /// One partition's share of a flow.
@@ -17,19 +18,22 @@ struct Stream {
     passed: Option<Offset>,
 }
 
-pub fn flows(world: &World, cluster: &Cluster) -> Vec<Flow> {
-    let mut all = Vec::new();
-    for host in world.hosts() {
-        let mut own = BTreeMap::new();
+impl Cluster {
+    /// Those whose connections one process opens. A crowd's would take long to find, and are not
+    /// drawn.
+    pub fn flows_of(&self, session: &Session, opener: &str) -> Vec<Flow> {
+        let world = session.world();
+        let Some(host) = world.host_named(opener) else { return Vec::new() };
+        let mut flows = BTreeMap::new();
         for stream in writes(world, host).chain(reads(world, host)).chain(copies(world, host)) {
             let Stream { traffic, partition: TopicPartition { topic, partition }, .. } = &stream;
-            let partition = cluster.partition(topic, *partition as usize);
+            let partition = self.partition(topic, *partition as usize);
             let Some((partition, broker)) = partition.zip(world.node(stream.broker)) else {
                 continue;
             };
-            let flow = own.entry((*traffic, stream.broker)).or_insert_with(|| Flow {
+            let flow = flows.entry((*traffic, stream.broker)).or_insert_with(|| Flow {
                 traffic: *traffic,
-                opener: host.name.to_string(),
+                opener: opener.into(),
                 broker: broker.name.to_string(),
                 partitions: Vec::new(),
                 is_stale: false,
@@ -39,9 +43,8 @@ pub fn flows(world: &World, cluster: &Cluster) -> Vec<Flow> {
             flow.is_stale |= stream.is_stale;
             flow.passed = flow.passed.zip(stream.passed).map(|(sum, more)| sum + more);
         }
-        all.extend(own.into_values());
+        flows.into_values().collect()
     }
-    all
 }
 
 fn leader(world: &World, partition: &TopicPartition) -> Option<NodeId> {
@@ -65,7 +68,10 @@ fn writes(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
             // A producer asks who leads only when it first sends.
             let known = application.producer.network.metadata.leader(&partition);
             let broker = known.map_or(leader, |known| known.node)?;
-            let passed = log_end(world.node(broker)?, &partition).filter(|_| is_only_writer);
+            let passed = world
+                .node(broker)
+                .filter(|_| is_only_writer)
+                .and_then(|it| log_end(it, &partition));
             let is_stale = Some(broker) != leader;
             Some(Stream { traffic: Traffic::Produce, partition, broker, is_stale, passed })
         })

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use highwater_engine::types::is_internal_topic;
 
-use super::{Move, ReplicaRole, Topic};
+use super::{Move, ReplicaRole, Topic, topic_and_index};
 use crate::session::Session;
 
 #[derive(Clone, Default, PartialEq)]
@@ -16,7 +16,6 @@ pub struct Cluster {
     pub topics: Vec<Topic>,
     /// By broker id, in the order of their partitions.
     pub replicas: BTreeMap<i32, Vec<PlacedReplica>>,
-    pub flows: Vec<Flow>,
 }
 
 /// A partition, by its topic's place in [`Cluster::topics`] and its own number.
@@ -77,8 +76,8 @@ impl Cluster {
     }
 
     pub fn partition_named(&self, name: &str) -> Option<PartitionId> {
-        let (topic, index) = name.rsplit_once('-')?;
-        self.partition(topic, index.parse().ok()?)
+        let (topic, index) = topic_and_index(name)?;
+        self.partition(topic, index)
     }
 
     fn partition(&self, topic: &str, index: usize) -> Option<PartitionId> {
@@ -95,6 +94,5 @@ pub(super) fn cluster(session: &Session, topic_in_focus: &str) -> Cluster {
         }
     }
     cluster.replicas = replicas::by_broker(world, &cluster.topics);
-    cluster.flows = flows::flows(world, &cluster);
     cluster
 }

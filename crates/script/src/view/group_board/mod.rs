@@ -33,10 +33,10 @@ pub(super) fn board(session: &Session, focus: &Focus, stage: &Stage) -> Board {
         let row = |partition: TopicPartition| {
             rows::row(world, &partition, &readerships, focus.slots, labels, &stage.keys)
         };
-        let is_unread = |it: TopicPartition| readerships.iter().any(|own| own.neglects(&it));
+        let neglected: Vec<_> = readerships.iter().map(|it| it.neglected(name, count)).collect();
         let topic = TopicRows {
             name: name.to_string(),
-            unread: partitions.clone().map(is_unread).collect(),
+            unread: (0..count).map(|index| neglected.iter().any(|it| it[index])).collect(),
             rows: partitions.skip(first).take(room).map(row).collect(),
             labels,
         };

@@ -63,9 +63,18 @@ impl<'a> Readership<'a> {
         self.seats.iter().any(|seat| reads(seat.spec, partition))
     }
 
-    pub fn neglects(&self, partition: &TopicPartition) -> bool {
-        let is_reading = |seat: &Seat| !seat.host.paused && seat.owns(partition);
-        self.wants(partition) && !self.seats.iter().any(is_reading)
+    /// For each of a topic's partitions, whether it is wanted and no running member has it.
+    pub fn neglected(&self, topic: &Text, count: usize) -> Vec<bool> {
+        let is_wanted = |index| self.wants(&TopicPartition::new(topic, index as i32));
+        let mut neglected: Vec<_> = (0..count).map(is_wanted).collect();
+        let running = self.seats.iter().filter(|seat| !seat.host.paused);
+        let owned = running.filter_map(|seat| seat.client).flat_map(|it| it.positions.keys());
+        for partition in owned.filter(|it| it.topic == *topic) {
+            if let Some(is_neglected) = neglected.get_mut(partition.partition as usize) {
+                *is_neglected = false;
+            }
+        }
+        neglected
     }
 
     pub fn reader(&self, stage: &Stage, topics: &[TopicRows]) -> Reader {
@@ -172,10 +181,6 @@ impl<'a> Seat<'a> {
             found.map(|(_, member)| &**member)
         };
         Seat { host, spec, client, member: find(true), former: find(false) }
-    }
-
-    pub fn owns(&self, partition: &TopicPartition) -> bool {
-        self.client.is_some_and(|client| client.positions.contains_key(partition))
     }
 
     /// What the coordinator wants it to end up with. Only KIP-848 decides that ahead.

@@ -21,7 +21,7 @@ pub(super) fn support(world: &World) -> Support {
     let leaders = leaders.filter(|&(_, id)| matches!(role(id), Some(Role::Leader(_))));
     let leader = leaders.max().map(|(_, id)| id);
     let is_present = |&voter: &NodeId| match (leader, role(voter)) {
-        (None, role) => role.is_some(),
+        (None, _) => world.node(voter).is_some_and(|it| !it.is_down() && !it.paused),
         (Some(id), Some(&Role::Follower { leader, .. })) => {
             leader == id && can_answer(world, voter, id)
         }

@@ -1,4 +1,4 @@
-//! Points and upright boxes, in em. A straight stretch of wire is a box without thickness.
+//! Points and upright boxes. A straight stretch of wire is a box without thickness.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Point {
@@ -15,11 +15,20 @@ pub struct Rect {
 }
 
 impl Point {
+    pub fn distance_to(self, other: Point) -> f64 {
+        (other.x - self.x).hypot(other.y - self.y)
+    }
+
+    /// The point `ahead` along the line to `target`, and `aside` to the right of it.
+    pub fn along(self, target: Point, ahead: f64, aside: f64) -> Point {
+        let length = self.distance_to(target).max(f64::EPSILON);
+        let (dx, dy) = ((target.x - self.x) / length, (target.y - self.y) / length);
+        Point { x: self.x + dx * ahead - dy * aside, y: self.y + dy * ahead + dx * aside }
+    }
+
     /// So far from here on the way to `other`, and no further than that.
     pub fn towards(self, other: Point, distance: f64) -> Point {
-        let (dx, dy) = (other.x - self.x, other.y - self.y);
-        let share = (distance / dx.hypot(dy)).min(1.0);
-        Point { x: self.x + dx * share, y: self.y + dy * share }
+        self.along(other, distance.min(self.distance_to(other)), 0.0)
     }
 }
 
@@ -42,6 +51,11 @@ impl Rect {
             right: self.right.max(other.right),
             bottom: self.bottom.max(other.bottom),
         }
+    }
+
+    pub fn map(self, change: impl Fn(f64) -> f64) -> Rect {
+        let [left, top, right, bottom] = [self.left, self.top, self.right, self.bottom].map(change);
+        Rect { left, top, right, bottom }
     }
 
     pub fn grown(self, by: f64) -> Rect {

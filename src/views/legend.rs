@@ -1,0 +1,67 @@
+//! What each mark of the view in force means.
+
+use super::{cluster, groups, logs, quorum};
+use crate::glossary::Term;
+use crate::hooks::{use_selector, use_store};
+use crate::states::Tone;
+use crate::store::views::is_network_slow;
+use crate::store::views::logs::LogsAction;
+use crate::widgets::{Choice, Segmented};
+use highwater_script::syntax::{Colouring, View};
+use yew::prelude::*;
+
+/// A sample of a mark, and what it means.
+pub type Entry = (Html, String);
+
+#[component]
+pub fn Legend() -> Html {
+    let store = use_store();
+    let stage = use_selector(|store| store.stage().clone());
+    let entries = match stage.view {
+        View::Logs => logs::marks(&stage),
+        View::Cluster => cluster::marks(),
+        View::Quorum => quorum::marks(),
+        View::Groups => groups::marks(&store.read(|store| store.groups_cast(false).legend())),
+    };
+    let draws_records = matches!(stage.view, View::Logs | View::Groups);
+    let by_key = stage.keys.colouring != Colouring::Epochs;
+    let choice = |text: String, is_chosen, colouring| Choice {
+        text: text.into(),
+        is_chosen,
+        onclick: store.callback(LogsAction::Colour(colouring)),
+        ..Choice::default()
+    };
+    let choices = vec![
+        choice(t!("leader epoch"), !by_key, Colouring::Epochs),
+        choice(t!("key"), by_key, Colouring::Keys),
+    ];
+    html! {
+        <ul class="legend" aria-label={t!("Legend")}>
+            // A run without keys has nothing to switch to.
+            if draws_records && (by_key || !stage.keys.named.is_empty()) {
+                <li>{ t!("Colour by") }<Segmented label={t!("Colour by")} {choices} /></li>
+            }
+            for (sample, words) in entries {
+                <li><span class="legend-sample" aria-hidden="true">{ sample }</span><Term text={words} /></li>
+            }
+            if draws_records && stage.groups.iter().any(|group| group.is_share) {
+                <li>{ t!("The number is the delivery count") }</li>
+            }
+            if is_network_slow(&stage) {
+                <li>{ t!("Network slowed to {0} ms or more a hop", stage.latency_ms) }</li>
+            }
+        </ul>
+    }
+}
+
+/// A short stretch of a wire in this `state`. It has the colour of `tone` while nothing is wrong.
+pub fn arrow(tone: Tone, state: &'static str) -> Html {
+    html! {
+        <svg class="legend-arrow" viewBox="0 0 2 1" data-tone={tone.name()}>
+            <g class="wire" data-state={state}>
+                <path class="wire-line" d="M.1.5h1.3" />
+                <path class="wire-head" d="m1.4.2.5.3-.5.3z" />
+            </g>
+        </svg>
+    }
+}

@@ -80,7 +80,7 @@ pub fn TopicBand(props: &TopicBandProps) -> Html {
             <div class="groups-topic" role="group" aria-label={t!("Topic {0}", topic.name)}
                 data-topic={topic.name.clone()}>
                 <TransactionFrame processors={processors.clone()} {shown}>{ rows }</TransactionFrame>
-                if is_first { <Ruler /> }
+                if is_first { <RowGauge /> }
             </div>
             <div class="groups-readers">
                 for (processor, counts) in sinks {
@@ -166,7 +166,7 @@ fn Heading(HeadingProps { topic, unread, drawn }: &HeadingProps) -> Html {
 
 /// As wide as a row, which it tells the store.
 #[component]
-fn Ruler() -> Html {
+fn RowGauge() -> Html {
     let (store, access, node) = (use_store(), use_access(), use_node_ref());
     let size = use_size(node.clone());
     // Two compared runs share one focus, and have the same room.
@@ -174,5 +174,5 @@ fn Ruler() -> Html {
     use_effect_with(room, move |room| {
         room.iter().for_each(|room| store.dispatch(GroupsAction::Resize(*room)));
     });
-    html! { <div ref={node}   /> }
+    html! { <div ref={node} /> }
 }

@@ -43,7 +43,8 @@ pub fn WriterPill(props: &WriterPillProps) -> Html {
         let colouring = if is_followed { Colouring::Keys } else { Colouring::Key(key.clone()) };
         let targets =
             routes.iter().filter(|it| !it.is_former).map(|it| format!("p{}", it.partition));
-        let targets = targets.collect::<Vec<_>>().join(", ");
+        let targets = Some(targets.collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty());
+        let targets = targets.unwrap_or_else(|| "?".into());
         html! {
             <button key={&*key} type="button" class="groups-writer-key view-hue"
                 data-port={Port::Key { producer: name.clone(), key: key.clone() }.name()}
@@ -74,7 +75,7 @@ pub fn WriterPill(props: &WriterPillProps) -> Html {
 fn method(partitioner: Partitioner, is_keyed: bool) -> Option<String> {
     match partitioner {
         Partitioner::Hash { name, partitions } => {
-            is_keyed.then(|| t!("{name} of key, mod {partitions}"))
+            is_keyed.then(|| t!("{name} of key, mod {partitions}").replace("mod ", "mod\u{a0}"))
         }
         Partitioner::Explicit => is_keyed.then(|| t!("names the partition")),
         Partitioner::RoundRobin => Some(t!("round robin")),

@@ -5,6 +5,7 @@ use super::ruler::Ruler;
 use crate::hooks::{use_on_frame, use_selector};
 use crate::store::Side;
 use crate::store::views::Rect;
+use highwater_script::view::topic_and_index;
 use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
@@ -41,7 +42,11 @@ fn marked_on(stage: &Element) -> impl Iterator<Item = (String, HtmlElement)> {
 fn holes_for(lit: &[String], view: &Element) -> Vec<Rect> {
     let Some(ruler) = Ruler::on(view) else { return Vec::new() };
     let scrolled = f64::from(view.scroll_top());
-    let parts = marked_on(view).filter(|(name, _)| lit.contains(name));
+    let is_lit = |name: &str| lit.iter().any(|it| it == name);
+    let parts = marked_on(view).filter(|(name, element)| {
+        let partition = topic_and_index(name).filter(|_| element.has_attribute("data-partition"));
+        is_lit(name) || partition.is_some_and(|(topic, _)| is_lit(topic))
+    });
     let boxes = parts.map(|(_, element)| ruler.rect(&element)).filter(|it| it.right > it.left);
     let hole = |it: Rect| Rect { top: it.top + scrolled, bottom: it.bottom + scrolled, ..it };
     boxes.map(|it| hole(it).grown(HALO)).collect()

@@ -54,7 +54,10 @@ pub fn breakable(name: &str, separator: char) -> Html {
 /// What is wrong with a process or its links, if anything is.
 pub fn troubles(process: &Process, links: &Links) -> Html {
     let error = process.error.as_ref().map(|error| {
-        let words = t!("last error: {0}", error);
+        let (class, words) = match process.has_recovered {
+            true => ("view-note", t!("earlier error: {0}", error)),
+            false => ("view-error", t!("last error: {0}", error)),
+        };
         let words = html! {
             if let Some(start) = words.strip_suffix("Exception") {
                 { start }<wbr />{ "Exception" }
@@ -62,7 +65,7 @@ pub fn troubles(process: &Process, links: &Links) -> Html {
                 { breakable(&words, '_') }
             }
         };
-        html! { <span class="view-error">{ words }</span> }
+        html! { <span {class}>{ words }</span> }
     });
     let cut = links.cut.as_ref().map(|peers| match peers {
         Peers::One(peer) => t!("cut from {0}", process_name_in_sentence(peer)),

@@ -4,6 +4,7 @@ use crate::widgets::Icon;
 use highwater_script::view::quorum::{Answer, Refusal};
 
 const WAITING: Icon = Icon("M5 5.5a3 3 0 1 1 4.5 2.6C8.5 8.7 8 9.2 8 10.3M8 13.2v.1");
+const ON_ITS_WAY: Icon = Icon("M13 8H3m4-4L3 8l4 4");
 const SILENT: Icon = Icon("M4 8h8");
 
 /// The value of a `data-answer`.
@@ -19,7 +20,8 @@ pub fn name(answer: Answer) -> &'static str {
 
 pub fn icon(answer: Answer) -> Icon {
     match answer {
-        Answer::Own | Answer::Granted | Answer::Uncounted => Icon::DONE,
+        Answer::Own | Answer::Granted => Icon::DONE,
+        Answer::Uncounted => ON_ITS_WAY,
         Answer::Awaited => WAITING,
         Answer::Silent => SILENT,
         Answer::Refused(_) => Icon::CROSS,

@@ -106,6 +106,7 @@ pub fn Between(BetweenProps { support, majority }: &BetweenProps) -> Html {
         ),
     };
     let outcome = match support.present.len() >= *majority {
+        true if support.leader.is_none() => (Tone::Good, t!("enough to elect one")),
         true => (Tone::Good, t!("a majority")),
         false => (Tone::Bad, t!("no majority")),
     };

@@ -111,7 +111,7 @@ fn timeout_name(timeout: Timeout) -> String {
 pub fn explain_timeout((timeout, countdown): &(Timeout, Countdown)) -> Html {
     let effect = match timeout {
         Timeout::Fetch => t!("A follower that cannot fetch asks for pre-votes."),
-        Timeout::Election => t!("With no leader in a random time, it starts again."),
+        Timeout::Election => t!("If no one wins within a random wait, it tries again."),
         Timeout::CheckQuorum => t!("A leader that no majority fetches from resigns."),
     };
     html! {

@@ -196,7 +196,9 @@ impl Look {
             _ if is_pre_vote => ("granted", t!("would vote"), true),
             _ => ("granted", t!("granted"), true),
         };
-        Look { name, words, icon: Some(answer::icon(answer)), is_pre_vote, is_answer }
+        // The arrow itself shows that it is on its way.
+        let said = if answer == Answer::Uncounted { Answer::Granted } else { answer };
+        Look { name, words, icon: Some(answer::icon(said)), is_pre_vote, is_answer }
     }
 
     fn of_fault(fault: &LinkFault) -> Look {

@@ -148,9 +148,7 @@ impl Auditor {
                     self.on_progress(scene, host, group, partition, step);
                 }
             }
-            GroupObservation::Failed { error, cause } => {
-                self.ledger.clients.get_or_default(host).last_error = Some((error, cause))
-            }
+            GroupObservation::Failed { error, cause } => self.ledger.note_error(host, error, cause),
             GroupObservation::CommitAccepted { member, epoch } => {
                 let broker = scene.hosts[host.index()].server().and_then(|it| it.broker.as_ref());
                 let Some(held) = broker.and_then(|broker| broker.groups.group(group)) else {
@@ -159,6 +157,9 @@ impl Auditor {
                 let GroupMetadata { members, protocol, epoch: current, .. } = &held.metadata;
                 let is_current = members.contains_key(&member)
                     && (*protocol != GroupProtocol::Classic || epoch == *current);
+                let client =
+                    members.get(&member).and_then(|it| self.ledger.clients.get_mut(&it.host));
+                client.into_iter().for_each(|client| client.has_recovered = true);
                 if !(is_current || epoch < 0 && members.is_empty()) {
                     self.report_group(scene, group, GroupViolation::OutsiderCommitted);
                 }

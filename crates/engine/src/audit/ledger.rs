@@ -67,6 +67,8 @@ pub struct ClientLedger {
     pub last_offset: Option<Offset>,
     pub last_partition: Option<i32>,
     pub last_error: Option<(ClientError, Cause)>,
+    /// A record has been acknowledged, or a commit accepted, since that error.
+    pub has_recovered: bool,
     /// By serial.
     pub records: Numbered<RecordFate>,
     /// How many of the records that it has forgotten took each time to be acknowledged.
@@ -142,6 +144,7 @@ impl Ledger {
             client.last_partition = fate.partition.as_ref().map(|partition| partition.partition);
             client.last_offset = Some(offset.unwrap_or(-1));
             client.acked += 1;
+            client.has_recovered = true;
         }
     }
 
@@ -180,8 +183,12 @@ impl Ledger {
             is_known = matches!(fate.outcome, Outcome::Failed { .. });
             fate.outcome = Outcome::Failed { error, cause };
         });
-        let client = self.clients.get_or_default(record.producer);
-        client.failed += u64::from(!is_known);
-        client.last_error = Some((error, cause));
+        self.clients.get_or_default(record.producer).failed += u64::from(!is_known);
+        self.note_error(record.producer, error, cause);
+    }
+
+    pub fn note_error(&mut self, host: HostId, error: ClientError, cause: Cause) {
+        let client = self.clients.get_or_default(host);
+        (client.last_error, client.has_recovered) = (Some((error, cause)), false);
     }
 }

@@ -251,9 +251,7 @@ impl Auditor {
             }
             Observation::Group(group, seen) => self.observe_group(scene, host, group, seen),
             Observation::Txn(seen) => self.observe_transaction(scene, seen),
-            Observation::CallFailed { error, cause } => {
-                self.ledger.clients.get_or_default(host).last_error = Some((error, cause))
-            }
+            Observation::CallFailed { error, cause } => self.ledger.note_error(host, error, cause),
             Observation::RecordMade { record, acks } => self.ledger.open(record, acks, scene.now),
             Observation::RecordBatched { record, partition, choice } => {
                 self.ledger.update(record, |fate| {

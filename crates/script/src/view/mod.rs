@@ -52,6 +52,9 @@ use crate::session::Session;
 use crate::syntax::{Command, Statement, View};
 use partition::PartitionView;
 
+/// Retention that is shorter than this may run out while someone watches.
+const SHORT_RETENTION_MS: i64 = 600_000;
+
 pub fn stage(session: &Session, focus: &Focus) -> Stage {
     let world = session.world();
     let (view, details) = framing::framing(session, focus);
@@ -79,8 +82,7 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
         let first = (focus.partition / columns * columns).min(count.saturating_sub(columns));
         for (index, state) in image.partitions.iter().enumerate().skip(first).take(columns) {
             let name = TopicPartition::new(name, index as i32);
-            let view =
-                PartitionView::new(world, name, state, focus.slots, topic.cleanup_policy.compacts);
+            let view = PartitionView::new(world, name, state, focus.slots, topic.is_cleaned_soon);
             stage.columns.push(view.column(health(state, topic.min_isr)));
             shown.push(view);
         }
@@ -111,6 +113,17 @@ pub fn topic_and_index(partition: &str) -> Option<(&str, usize)> {
 /// How many partitions the topic in focus has.
 pub fn partition_count(session: &Session, focus: &Focus) -> usize {
     focused_topic(session, focus).map_or(0, |(_, image)| image.partitions.len())
+}
+
+/// The highest log end offset of any replica of the topic in focus.
+pub fn longest_log(session: &Session, focus: &Focus) -> usize {
+    let Some((topic, image)) = focused_topic(session, focus) else { return 0 };
+    let ends = image.partitions.iter().zip(0..).flat_map(|(state, index)| {
+        let name = TopicPartition::new(topic, index);
+        let hosts = state.replicas.iter().filter_map(|&id| session.world().node(id));
+        hosts.filter_map(move |host| Some(partition::on_disk(host, &name)?.end_offset()))
+    });
+    ends.max().unwrap_or(0) as usize
 }
 
 fn focused_topic<'a>(session: &'a Session, focus: &Focus) -> Option<(&'a Text, &'a TopicImage)> {
@@ -163,6 +176,8 @@ fn topic(world: &World, name: &Text, image: &TopicImage) -> Topic {
         replication_factor: image.partitions.first().map_or(0, |state| settled(state)),
         min_isr: settings.min_insync_replicas as usize,
         cleanup_policy: settings.cleanup_policy,
+        is_cleaned_soon: settings.cleanup_policy.compacts
+            || (0..SHORT_RETENTION_MS).contains(&settings.retention),
         unclean_election: settings.unclean_leader_election,
         reassigning: image.partitions.iter().filter(|state| state.is_reassigning()).count(),
     }

@@ -110,6 +110,8 @@ pub struct Process {
     pub countdown: Option<Countdown>,
     /// What a client's application last saw go wrong.
     pub error: Option<String>,
+    /// It has written or committed since.
+    pub has_recovered: bool,
 }
 
 /// A timeout that is running out because something has stopped happening.
@@ -172,6 +174,8 @@ pub struct Topic {
     pub partitions: usize,
     pub replication_factor: usize,
     pub min_isr: usize,
+    /// It is compacted, or keeps its records only briefly.
+    pub is_cleaned_soon: bool,
     pub unclean_election: bool,
     pub cleanup_policy: CleanupPolicy,
     /// Partitions with a reassignment under way.

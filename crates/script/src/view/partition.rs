@@ -30,7 +30,7 @@ pub struct PartitionView<'a> {
     /// For each replica, the end of its log that the leader's does not hold. It is mostly empty.
     stray: Vec<(NodeId, Range<Offset>)>,
     committed: Offset,
-    compacts: bool,
+    is_cleaned_soon: bool,
     pub axis: Axis,
 }
 
@@ -40,7 +40,7 @@ impl<'a> PartitionView<'a> {
         name: TopicPartition,
         state: &'a PartitionRegistration,
         slots: usize,
-        compacts: bool,
+        is_cleaned_soon: bool,
     ) -> Self {
         let leader = state.leader.and_then(|leader| world.node(leader));
         let led =
@@ -81,7 +81,7 @@ impl<'a> PartitionView<'a> {
             led,
             stray,
             committed: committed.max(high_watermark),
-            compacts,
+            is_cleaned_soon,
             axis,
         }
     }
@@ -133,7 +133,7 @@ impl<'a> PartitionView<'a> {
         if let Some(directory) = host.disk.partitions.get(&self.name) {
             let log = &directory.log;
             replica.durable_offset = directory.durable_offset(self.world.now());
-            replica.log.segments = segments(directory, &self.axis, self.compacts);
+            replica.log.segments = segments(directory, &self.axis, self.is_cleaned_soon);
             let own = in_memory(host, &self.name).map(|it| &it.transactions);
             let index = own.or(self.world.auditor().transactions(&self.name));
             let cells =

@@ -17,7 +17,8 @@ pub fn process(world: &World, host: &Host, kind: Kind) -> Process {
         Status::Down(Exit::PoweredOff) => Life::PoweredOff,
         Status::Down(_) => Life::Stopped,
     };
-    let error = world.auditor().client(host.id).and_then(|ledger| ledger.last_error);
+    let ledger = world.auditor().client(host.id);
+    let error = ledger.and_then(|ledger| ledger.last_error);
     Process {
         kind,
         name: host.name.to_string(),
@@ -25,6 +26,7 @@ pub fn process(world: &World, host: &Host, kind: Kind) -> Process {
         life,
         countdown: None,
         error: error.map(|(error, _)| error.name().into()),
+        has_recovered: ledger.is_some_and(|ledger| ledger.has_recovered),
     }
 }
 

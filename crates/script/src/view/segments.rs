@@ -20,10 +20,14 @@ pub struct Segments {
     pub tombstones: Vec<Offset>,
 }
 
-pub(super) fn segments(directory: &PartitionDirectory, axis: &Axis, compacts: bool) -> Segments {
+pub(super) fn segments(
+    directory: &PartitionDirectory,
+    axis: &Axis,
+    is_cleaned_soon: bool,
+) -> Segments {
     let PartitionDirectory { log, segments, .. } = directory;
     let (log_start, active_from) = (log.start_offset(), segments.active.base_offset);
-    let count = if compacts || active_from > 0 { segments.closed.len() + 1 } else { 0 };
+    let count = if is_cleaned_soon || active_from > 0 { segments.closed.len() + 1 } else { 0 };
     let mut drawn = Segments { count, log_start, active_from, ..Segments::default() };
     for offset in axis.offsets().filter(|offset| (log_start..log.end_offset()).contains(offset)) {
         if offset == log_start || segments.begins_at(offset) {

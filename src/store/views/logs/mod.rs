@@ -67,19 +67,18 @@ impl Store {
         // The topic that is about to come into view may not be the one in focus yet.
         let upcoming = view::Focus { topic: self.run.topic().into(), ..Default::default() };
         let partitions = view::partition_count(self.session(), &upcoming);
-        let (columns, needed) = (columns(room, partitions), self.slots_needed());
+        let (columns, needed) = (columns(room, partitions), self.slots_needed(&upcoming));
         let focus = &mut self.run.focus;
         (focus.columns, focus.slots) = (columns, slots(room, columns).min(needed));
     }
 
     /// Captions that send a handful of records have no use for a long, empty axis.
-    fn slots_needed(&self) -> usize {
+    fn slots_needed(&self, focus: &view::Focus) -> usize {
         let stage = self.stage();
         if !self.is_narrated() || stage.producers.iter().any(|it| it.rate.is_some()) {
             return usize::MAX;
         }
-        let replicas = stage.brokers.iter().flat_map(|it| it.replicas.iter().flatten());
-        let longest = replicas.map(|it| it.log.end as usize).max().unwrap_or(0);
+        let longest = view::longest_log(self.session(), focus);
         // One slot stays free, and the axis moves on by two at a time.
         (longest.max(self.concerns.sends) + 2).max(FEWEST_IN_FIGURE)
     }

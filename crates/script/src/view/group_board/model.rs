@@ -222,6 +222,6 @@ pub struct Route {
     pub partition: usize,
     /// Which of the producer's sends last took it.
     pub serial: u32,
-    /// The key has since been hashed to another partition.
+    /// The key has since been hashed to another partition, or will be hashed over another number.
     pub is_former: bool,
 }

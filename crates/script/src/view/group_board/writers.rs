@@ -65,9 +65,12 @@ fn writer(
         let text = key.as_ref().map(|it| &it.key);
         let later = || routes.iter().filter(|(it, _)| it.key.as_ref().map(|it| &it.key) == text);
         if later().all(|(route, _)| route.partition != placed.partition) {
-            let is_former = key.is_some() && later().any(|(_, is_hashed)| *is_hashed);
+            let chosen = chosen_by(placed);
+            let is_outdated = chosen.map(updated) != chosen;
+            let is_former =
+                key.is_some() && (is_outdated || later().any(|(_, is_hashed)| *is_hashed));
             let (partition, serial) = (placed.partition, placed.record.id.serial);
-            let is_hashed = matches!(chosen_by(placed), Some(Partitioner::Hash { .. }));
+            let is_hashed = matches!(chosen, Some(Partitioner::Hash { .. }));
             routes.push((Route { key, partition, serial, is_former }, is_hashed));
         }
     }

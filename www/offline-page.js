@@ -15,12 +15,18 @@ Object.assign(playground.style, { position: "fixed", inset: "0", aspectRatio: "a
 document.title = /^\s*#\s*(.+)/.exec(script)?.[1] ?? document.title;
 document.body.append(playground);
 
-// The address keeps the step, for a reload in the middle of a talk.
-const step = Number(/^#step=(\d+)$/.exec(location.hash)?.[1]);
-playground.addEventListener("highwater-step", (event) => {
-  history.replaceState(null, "", `#step=${/** @type {CustomEvent} */ (event).detail.step}`);
-});
-if (step > 1) playground.goToStep(step);
+// The address keeps the step, for a reload in the middle of a talk. In a frame, the address is the deck's.
+if (window === parent) {
+  const followAddress = () => {
+    const step = /^#step=(\d+)$/.exec(location.hash)?.[1];
+    if (step) playground.goToStep(Number(step)).catch(() => playground.goToStep(1));
+  };
+  followAddress();
+  addEventListener("hashchange", followAddress);
+  playground.addEventListener("highwater-step", (event) => {
+    history.replaceState(null, "", `#step=${/** @type {CustomEvent} */ (event).detail.step}`);
+  });
+}
 
 // The keys work without a click first, and again when a deck hands this frame the focus.
 addEventListener("focus", () => playground.focus());

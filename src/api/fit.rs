@@ -107,6 +107,9 @@ impl Fit {
             let props = AppProps { store: store.clone() };
             let app = Renderer::<App>::with_root_and_props(room.clone().into(), props).render();
             render_now();
+            // Chromium may keep a height from before the views had set their styles. Moving the copy
+            // has it laid out afresh.
+            _ = self.root.after_with_node_1(&room);
             let height = room.offset_height();
             app.destroy();
             render_now();

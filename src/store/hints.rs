@@ -101,6 +101,14 @@ fn trouble(stage: &Stage) -> Option<String> {
         let named = |name: &str| {
             processes.iter().find(|it| it.name == name).map(|it| process_name_in_sentence(it))
         };
+        if let Some(from) = &link.only_from {
+            let to = if *from == link.a { &link.b } else { &link.a };
+            return Some(t!(
+                "A one-way cut blocks the connections that {0} opens to {1}. Those opened from the other end still work.",
+                named(from)?,
+                named(to)?
+            ));
+        }
         Some(t!(
             "The link between {0} and {1} is cut. Neither is told: only a timeout reveals it.",
             named(&link.a)?,

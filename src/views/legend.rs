@@ -1,11 +1,13 @@
 //! What each mark of the view in force means.
 
+use super::parts::flag;
 use super::{cluster, groups, logs, quorum};
 use crate::glossary::Term;
 use crate::hooks::{use_selector, use_store};
 use crate::states::Tone;
-use crate::store::views::is_network_slow;
+use crate::store::Store;
 use crate::store::views::logs::LogsAction;
+use crate::store::views::{LinkState, is_network_slow};
 use crate::widgets::{Choice, Segmented};
 use highwater_script::syntax::{Colouring, View};
 use yew::prelude::*;
@@ -23,6 +25,7 @@ pub fn Legend() -> Html {
         View::Quorum => quorum::marks(),
         View::Groups => groups::marks(&store.read(|store| store.groups_cast(false).legend())),
     };
+    let tells_page_cache = use_selector(Store::tells_page_cache);
     let draws_records = matches!(stage.view, View::Logs | View::Groups);
     let by_key = stage.keys.colouring != Colouring::Epochs;
     let choice = |text: String, is_chosen, colouring| Choice {
@@ -36,7 +39,7 @@ pub fn Legend() -> Html {
         choice(t!("key"), by_key, Colouring::Keys),
     ];
     html! {
-        <ul class="legend" aria-label={t!("Legend")}>
+        <ul class="legend" aria-label={t!("Legend")} data-cache-told={flag(tells_page_cache)}>
             // A run without keys has nothing to switch to.
             if draws_records && (by_key || !stage.keys.named.is_empty()) {
                 <li>{ t!("Colour by") }<Segmented label={t!("Colour by")} {choices} /></li>
@@ -52,6 +55,19 @@ pub fn Legend() -> Html {
             }
         </ul>
     }
+}
+
+/// The arrows of clients, and how they look when something is in their way.
+pub fn arrows() -> [Entry; 6] {
+    let arrows = [
+        (Tone::Info, LinkState::Open, t!("A producer writes")),
+        (Tone::Good, LinkState::Open, t!("A consumer reads")),
+        (Tone::Plain, LinkState::Stale, t!("To an old leader")),
+        (Tone::Plain, LinkState::Silent, t!("One end is down or frozen")),
+        (Tone::Plain, LinkState::Slow, t!("The link is slowed")),
+        (Tone::Plain, LinkState::Cut, t!("The link is cut")),
+    ];
+    arrows.map(|(tone, state, words)| (arrow(tone, state.name()), words))
 }
 
 /// A short stretch of a wire in this `state`. It has the colour of `tone` while nothing is wrong.

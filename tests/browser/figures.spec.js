@@ -87,6 +87,22 @@ test("unflushed records look unlike flushed ones, and leave ghosts that explain 
   await expect(page.locator(".side")).toContainText(/power/);
 });
 
+test("a scene's title adds only its own line to the height of an element", async ({ host, page }) => {
+  await host.open(element("", "scene Raft\ntopic orders\nwait 8s\nsay Hello view=quorum\n"));
+  await host.with(() => {});
+  expect((await page.locator("kafka-playground").boundingBox()).height).toBeLessThanOrEqual(640);
+});
+
+test("a spotlight scrolls to what it lights, and dims all that can be scrolled to", async ({ playground, page }) => {
+  await page.setViewportSize({ width: 1280, height: 500 });
+  await playground.openAtEnd("cluster brokers=6\ntopic orders replicas=6\nview logs spotlight=b6\nwait 1s\n");
+  await expect(playground.node("b6")).toBeInViewport({ ratio: 0.9 });
+  const view = page.locator(".view");
+  expect(await view.evaluate((it) => it.scrollTop)).toBeGreaterThan(0);
+  const height = await view.evaluate((it) => it.scrollHeight);
+  await expect(page.locator(".view-veil > rect")).toHaveAttribute("height", String(height));
+});
+
 for (const [view, words, others] of [
   ["logs", "above the high watermark", "Out of sync"],
   ["cluster", "Out of sync", "above the high watermark"],

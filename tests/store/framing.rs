@@ -40,10 +40,11 @@ fn the_stage_follows_the_script_forwards_and_back() {
 }
 
 #[test]
-fn a_spotlight_brings_its_partition_into_view_unless_the_line_names_a_focus() {
+fn a_spotlight_brings_its_partition_into_view_unless_the_line_names_another() {
     for (options, focus) in [
         ("spotlight=shop,b-2", "b-2"),
         ("spotlight=b", "b"),
+        ("spotlight=b-2 focus=b", "b-2"),
         ("spotlight=b-2 focus=a", "a"),
         ("spotlight=b1,nothing-1", "a"),
     ] {

@@ -319,3 +319,36 @@ fn without_epochs_only_the_partition_that_moved_is_news() {
     assert!(matches!(told.collect::<Vec<_>>()[..], [Handover::Passed { to, .. }] if to == "two"));
     assert!(!cast.bands[0].teams[0].shows_protocol);
 }
+
+#[test]
+fn an_arrow_fares_as_the_link_to_the_broker_that_its_client_turns_to() {
+    const RACK_AWARE: &str = "org.apache.kafka.common.replica.RackAwareReplicaSelector";
+    use WireState::*;
+    for (rack, fault, expected) in [
+        ("", "pause b1\nwait 14s", [Stale, Stale]),
+        ("", "cut b1 -> shop,app01", [Open, Open]),
+        ("", "cut shop,app01 -> b1", [Cut, Cut]),
+        ("client.rack=c", "cut app01 b1", [Open, Open]),
+        ("client.rack=c", "cut app01 b3", [Open, Cut]),
+    ] {
+        let store = visit_at_end_of(&format!(
+            "cluster racks=a,b,c replica.selector.class={RACK_AWARE}\nview groups
+topic orders assignment=1:2:3\nproducer shop topic=orders rate=2/s\n{}wait 10s\n{fault}",
+            members(1, rack)
+        ));
+        let states = [WireKind::Write, WireKind::Read].map(|kind| wires(&store, kind)[0].1);
+        assert_eq!(states, expected, "{rack} {fault}");
+    }
+}
+
+#[test]
+fn a_keys_arrow_is_in_doubt_once_its_producer_hashes_over_more_partitions() {
+    let mut store = viewing(
+        "show keys\ntopic orders partitions=2\nproducer shop topic=orders metadata.max.age.ms=1000
+send shop key=alice\nwait 1s",
+    );
+    assert_eq!(wires(&store, WireKind::Write)[0].1, WireState::Open);
+    store.act("kafka-topics.sh --alter --topic orders --partitions 3");
+    store.play_for(5_000);
+    assert_eq!(wires(&store, WireKind::Write)[0].1, WireState::Silent);
+}

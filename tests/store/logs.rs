@@ -120,10 +120,12 @@ fn arrows_end_at_the_leader_and_swing_over_when_it_changes() {
 }
 
 #[test]
-fn an_arrow_follows_what_its_producer_believes() {
+fn an_arrow_follows_what_its_client_believes() {
     let store = visit_at_end_of(&format!("{ONE_PARTITION}pause b1\nwait 12s"));
     assert_eq!(store.fact("leader orders-0"), "2");
-    assert_eq!(arrow_of(&store, "shop"), Some(("b1".into(), LinkState::Stale)));
+    for client in ["shop", "bill"] {
+        assert_eq!(arrow_of(&store, client), Some(("b1".into(), LinkState::Stale)));
+    }
 }
 
 #[test]
@@ -131,6 +133,11 @@ fn a_one_way_cut_breaks_an_arrow_only_if_it_blocks_the_client() {
     for (cut, state) in [("shop -> b1", LinkState::Cut), ("b1 -> shop", LinkState::Open)] {
         let store = visit_at_end_of(&format!("{ONE_PARTITION}cut {cut}"));
         assert_eq!(arrow_of(&store, "shop"), Some(("b1".into(), state)));
+        let links = Links::of(store.stage(), &store.stage().producers[0].process);
+        assert_eq!(
+            (links.cut.is_some(), links.blocked.is_some()),
+            (false, state == LinkState::Cut)
+        );
     }
 }
 

@@ -106,6 +106,17 @@ fn voters_that_are_starting_count_as_running() {
 }
 
 #[test]
+fn a_leader_is_cut_off_only_if_its_followers_cannot_reach_it() {
+    for (cuts, expected) in [("cut L -> F; cut L -> G", false), ("cut F -> L; cut G -> L", true)] {
+        let mut it = Watch::new("");
+        it.act(cuts);
+        let copies = it.now().log.copies;
+        let leaders = copies.iter().find(|copy| copy.process.id == Some(it.leader)).unwrap();
+        assert_eq!(leaders.is_cut_off, expected, "{cuts}");
+    }
+}
+
+#[test]
 fn a_pre_vote_leads_to_a_vote_and_both_stay_on_show() {
     let mut it = Watch::new("");
     let epoch = it.now().voters[0].epoch;

@@ -47,7 +47,7 @@ fn a_fencing_is_written_after_its_partition_changes_and_told_before_them() {
     let log = stage(&format!("view quorum\n{script}")).quorum.consensus.unwrap().log;
     let decisions = log.spans.into_iter().rev().filter_map(|it| it.decision);
     let newest_first = Vec::from_iter(decisions.map(|it| it.record));
-    assert!(newest_first[0].starts_with("BrokerRegistrationChangeRecord"), "{newest_first:?}");
+    assert_eq!(newest_first[0], "BrokerRegistrationChangeRecord broker=1 fenced=1");
     assert!(newest_first[1].starts_with("PartitionChangeRecord"), "{newest_first:?}");
     assert!(
         places(script, ["fences broker 1", "leader of orders-0 in leader epoch 1"]).is_sorted()

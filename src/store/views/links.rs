@@ -42,6 +42,8 @@ impl LinkState {
 #[derive(Clone, Default, PartialEq)]
 pub struct Links {
     pub cut: Option<Peers>,
+    /// Those that it cannot connect to, though they can connect to it.
+    pub blocked: Option<Peers>,
     /// With the longest of their delays.
     pub slow: Option<(Peers, u64)>,
 }
@@ -66,6 +68,9 @@ impl Links {
         let name = &process.name;
         let own = faults.into_iter().filter(|link| link.a == *name || link.b == *name);
         let (cut, slow): (Vec<_>, Vec<_>) = own.partition(|link| link.cut);
+        let (cut, mut blocked): (Vec<_>, Vec<_>) =
+            cut.into_iter().partition(|it| it.only_from.is_none());
+        blocked.retain(|link| link.blocks(name));
         let peers = |links: &[&LinkFault]| match links {
             [] => None,
             [link] => {
@@ -75,6 +80,6 @@ impl Links {
             _ => Some(Peers::Many(links.len())),
         };
         let longest = slow.iter().map(|link| link.delay_ms).max();
-        Links { cut: peers(&cut), slow: peers(&slow).zip(longest) }
+        Links { cut: peers(&cut), blocked: peers(&blocked), slow: peers(&slow).zip(longest) }
     }
 }

@@ -115,16 +115,7 @@ pub fn marks() -> Vec<Entry> {
         let tag = html! { <i class="cluster-replica-tag" /> };
         (html! { <span class="cluster-replica" data-standing={standing}>{ tag }</span> }, words)
     });
-    let arrows = [
-        (Tone::Info, LinkState::Open, t!("A producer writes")),
-        (Tone::Good, LinkState::Open, t!("A consumer reads")),
-        (Tone::Plain, LinkState::Open, t!("Replication")),
-        (Tone::Plain, LinkState::Stale, t!("To an old leader")),
-        (Tone::Plain, LinkState::Silent, t!("One end is down or frozen")),
-        (Tone::Plain, LinkState::Slow, t!("The link is slowed")),
-        (Tone::Plain, LinkState::Cut, t!("The link is cut")),
-    ];
-    let arrows = arrows.map(|(tone, state, words)| (legend::arrow(tone, state.name()), words));
+    let replication = (legend::arrow(Tone::Plain, "open"), t!("Replication"));
     let cargoes = [
         ("records", t!("Records in flight")),
         ("ack", t!("ack")),
@@ -133,5 +124,5 @@ pub fn marks() -> Vec<Entry> {
     let cargoes = cargoes.map(|(cargo, words)| {
         (html! { <span class="cluster-wire-requests"><i data-cargo={cargo} /></span> }, words)
     });
-    tags.into_iter().chain(arrows).chain(cargoes).collect()
+    tags.into_iter().chain([replication]).chain(legend::arrows()).chain(cargoes).collect()
 }

@@ -47,7 +47,9 @@ pub fn ClusterView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
     let (store, root) = (use_store(), use_node_ref());
     let stage = use_selector(move |store| store.stage_of(of_compared_run).clone());
     // The map follows these too.
-    use_selector(|store| (store.ui.side.clone(), store.talk.is_presenting()));
+    use_selector(|store| {
+        (store.ui.side.clone(), store.talk.is_presenting(), store.run.spotlight.clone())
+    });
     use_options();
     let (size, lists_all_clients) = (use_size(root.clone()), use_state_eq(|| false));
     let width = Some(size.width / size.em).filter(|it| it.is_normal()).unwrap_or(USUAL_WIDTH);

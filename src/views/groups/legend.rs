@@ -41,6 +41,7 @@ pub fn marks(symbols: &[Symbol]) -> Vec<Entry> {
         (arrow(Tone::Plain, "silent"), t!("Nothing passes this way now")),
         (arrow(Tone::Plain, "held"), t!("It waits for a transaction, or is being taken back")),
         (arrow(Tone::Info, "promised"), t!("It is about to be handed over")),
+        (arrow(Tone::Plain, "stale"), t!("To an old leader")),
         (arrow(Tone::Plain, "cut"), t!("The link is cut")),
     ];
     marks.chain(arrows).collect()

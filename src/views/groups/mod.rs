@@ -83,9 +83,11 @@ fn other_readers(cast: &Cast) -> Html {
             <div class="view-tags">
                 { note(t!("Other readers:")) }
                 for reader in &cast.other_readers {
-                    <Inspect selection={team::selection(reader)} label={t!("Inspect {0}", reader.name)}>
-                        { &reader.name }
-                    </Inspect>
+                    <span data-group={reader.name.clone()}>
+                        <Inspect selection={team::selection(reader)} label={t!("Inspect {0}", reader.name)}>
+                            { &reader.name }
+                        </Inspect>
+                    </span>
                 }
             </div>
         }

@@ -64,6 +64,7 @@ fn draw(wire: &Wire, curve: &Curve, em: f64) -> Html {
         WireState::Silent => "silent",
         WireState::Held => "held",
         WireState::Promised => "promised",
+        WireState::Stale => "stale",
         WireState::Cut => "cut",
     };
     let colour = |kind| wire.colour.filter(|_| wire.kind == kind).map(|it| it.to_string());

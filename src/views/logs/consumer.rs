@@ -111,8 +111,11 @@ fn pill(
         0 => Some(tag(Tone::Plain, t!("Idle: no partitions"))),
         _ => None,
     };
-    let sources =
-        stage.columns.iter().enumerate().filter_map(|(index, it)| source(consumer, index, it));
+    let sources = stage
+        .columns
+        .iter()
+        .enumerate()
+        .filter_map(|(index, it)| source(consumer, index, it, stage.columns.len() > 1));
     let is_held_back = consumer.held_back.contains(&true);
     html! {
         <Pill key={&**name} process={process.clone()} links={Links::of(stage, process)} {title} {lines}
@@ -142,16 +145,17 @@ fn assignment(consumer: &Consumer) -> Option<String> {
 }
 
 /// Which replica it reads. Only with a `client.rack` is that ever in question.
-fn source(consumer: &Consumer, index: usize, column: &Column) -> Option<Html> {
+fn source(consumer: &Consumer, index: usize, column: &Column, names_it: bool) -> Option<Html> {
     consumer.rack.as_ref().and(consumer.positions[index])?;
     let (tone, words) = match consumer.followers[index] {
-        None => (Tone::Plain, t!("reads from leader {}", column.leader?)),
+        None => (Tone::Plain, t!("reads from leader {}", consumer.contacts[index]?.broker)),
         Some(FollowerRead { broker, delay_ms }) => match delay_ms {
             None => (Tone::Bad, t!("follower {broker} does not answer")),
             Some(0) => (Tone::Info, t!("reads from follower {broker}")),
             Some(delay) => (Tone::Info, t!("reads from follower {broker}, {} later", brief(delay))),
         },
     };
+    let words = if names_it { format!("{}: {words}", column.name) } else { words };
     Some(html! { <span data-partition={column.name.clone()}>{ tag(tone, words) }</span> })
 }
 

@@ -4,7 +4,7 @@ use super::record::{Record, fate_wording, flush_wording};
 use super::work::{self, Pointer};
 use crate::states::{part_wording, work_wording};
 use crate::store::views::logs::has_slow_work;
-use crate::views::legend::Entry;
+use crate::views::legend::{self, Entry};
 use crate::views::parts::gap::Gap;
 use highwater_script::syntax::Colouring;
 use highwater_script::view::{Cell, Fate, Part, Segments, Stage, Work, WorkState};
@@ -13,7 +13,10 @@ use yew::prelude::*;
 const OFFSET: i64 = 7;
 
 pub fn marks(stage: &Stage) -> Vec<Entry> {
-    [records, transactions, segments, flights, groups].iter().flat_map(|part| part(stage)).collect()
+    [records, transactions, segments, flights, arrows, groups]
+        .iter()
+        .flat_map(|part| part(stage))
+        .collect()
 }
 
 fn record(cell: Cell) -> Html {
@@ -90,6 +93,13 @@ fn flights(_: &Stage) -> Vec<Entry> {
         (html! { <b class="legend-flight">{ 3 }</b> }, t!("records in flight")),
         (html! { <i class="legend-fetch" /> }, t!("fetch")),
     ]
+}
+
+/// Open arrows explain themselves.
+fn arrows(stage: &Stage) -> Vec<Entry> {
+    let is_troubled =
+        !stage.faults.is_empty() || stage.processes().iter().any(|it| it.life.is_still());
+    legend::arrows().into_iter().filter(|_| is_troubled).collect()
 }
 
 fn groups(stage: &Stage) -> Vec<Entry> {

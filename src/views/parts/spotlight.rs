@@ -52,6 +52,12 @@ fn holes_for(lit: &[String], view: &Element) -> Vec<Rect> {
     boxes.map(|it| hole(it).grown(HALO)).collect()
 }
 
+/// Only the view scrolls, and never the page that it is in.
+fn scroll_to(view: &Element, hole: Rect) {
+    let lowest = hole.bottom as i32 - view.client_height();
+    view.set_scroll_top(view.scroll_top().max(lowest).min(hole.top as i32));
+}
+
 #[derive(Properties, PartialEq)]
 pub struct SpotlightProps {
     pub view: NodeRef,
@@ -66,7 +72,7 @@ pub fn Spotlight(SpotlightProps { view, of_compared_run }: &SpotlightProps) -> H
         store.run.spotlight.iter().filter(|_| is_on).cloned().collect::<Vec<_>>()
     });
     let mask = if *of_compared_run { "compared-spotlight" } else { "spotlight" };
-    html! { if !lit.is_empty() { <Veil {lit} {view} {mask} /> } }
+    html! { if !lit.is_empty() { <Veil key={lit.join(",")} lit={lit.clone()} {view} {mask} /> } }
 }
 
 #[derive(Properties, PartialEq)]
@@ -80,23 +86,29 @@ struct VeilProps {
 /// A veil over the view, with holes that follow what is lit.
 #[component]
 fn Veil(VeilProps { lit, view, mask }: &VeilProps) -> Html {
-    let holes = use_state_eq(Vec::new);
-    let (names, view, set_holes) = (lit.clone(), view.clone(), holes.setter());
+    let measured = use_state_eq(|| (Vec::new(), 0));
+    let (names, node, set_measured) = (lit.clone(), view.clone(), measured.setter());
     use_on_frame(move || {
-        view.cast().iter().for_each(|view| set_holes.set(holes_for(&names, view)))
+        let Some(view) = node.cast::<Element>() else { return };
+        set_measured.set((holes_for(&names, &view), view.scroll_height()));
+    });
+    let (holes, height) = &*measured;
+    let (view, first) = (view.clone(), holes.first().copied());
+    use_effect_with(first.is_some(), move |_| {
+        view.cast().zip(first).iter().for_each(|(view, hole)| scroll_to(view, *hole));
     });
     html! {
         if !holes.is_empty() {
             <svg class="view-veil" data-lit={lit.join(",")} aria-hidden="true">
                 <mask id={*mask}>
-                    <rect width="100%" height="100%" fill="#fff" />
+                    <rect width="100%" height={height.to_string()} fill="#fff" />
                     for hole in holes.iter() {
                         <rect x={hole.left.to_string()} y={hole.top.to_string()} rx={(2.0 * HALO).to_string()}
                             width={(hole.right - hole.left).to_string()} height={(hole.bottom - hole.top).to_string()}
                             fill="#000" />
                     }
                 </mask>
-                <rect width="100%" height="100%" mask={format!("url(#{mask})")} />
+                <rect width="100%" height={height.to_string()} mask={format!("url(#{mask})")} />
             </svg>
         }
     }

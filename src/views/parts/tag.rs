@@ -71,6 +71,11 @@ pub fn troubles(process: &Process, links: &Links) -> Html {
         Peers::One(peer) => t!("cut from {0}", process_name_in_sentence(peer)),
         Peers::Many(count) => t!("{0} links cut", count),
     });
+    let blocked = links.blocked.as_ref().map(|peers| match peers {
+        Peers::One(peer) => t!("cannot connect to {0}", process_name_in_sentence(peer)),
+        Peers::Many(count) => t!("cannot connect to {0} others", count),
+    });
+    let cut_tag = |words| link_tag(Tone::Bad, Icon("M1 8h4M11 8h4M8 3 6 13M10.5 3l-2 10"), words);
     let slow = links.slow.as_ref().map(|(peers, delay_ms)| {
         let delay = format::duration(*delay_ms);
         match peers {
@@ -79,7 +84,8 @@ pub fn troubles(process: &Process, links: &Links) -> Html {
         }
     });
     let all = [
-        cut.map(|words| link_tag(Tone::Bad, Icon("M1 8h4M11 8h4M8 3 6 13M10.5 3l-2 10"), words)),
+        cut.map(cut_tag),
+        blocked.map(cut_tag),
         slow.map(|words| link_tag(Tone::Warn, Icon("M1 8q1.8-5 3.5 0t3.5 0 3.5 0T15 8"), words)),
         process.countdown.as_ref().map(countdown),
         error,

@@ -76,6 +76,15 @@ impl Wire<'_> {
         format!("{} {}", self.voters[0].id, self.voters[1].id)
     }
 
+    /// A one-way cut stands in the way only of what is asked from its blocked end.
+    fn is_severed(&self) -> bool {
+        let is_blocked =
+            |voter: &&Voter| self.fault.is_some_and(|it| it.blocks(&voter.process.name));
+        let asks = |voter: &Voter| self.exchanges.iter().any(|it| it.asker == voter.id);
+        self.voters.iter().all(is_blocked)
+            || self.voters.iter().any(|it| is_blocked(it) && asks(it))
+    }
+
     /// The ends of the line for what `asker` asks, its own first.
     fn lane_of(&self, asker: i32) -> (Point, Point) {
         let [a, b] = self.ends;
@@ -88,7 +97,7 @@ impl Wire<'_> {
         html! {
             <g key={self.key()}>
                 <g>for exchange in &self.exchanges { { self.draw_arrow(exchange) } }</g>
-                if self.fault.is_some_and(|it| it.cut) { { self.draw_cut() } }
+                if self.is_severed() { { self.draw_cut() } }
             </g>
         }
     }
@@ -138,9 +147,10 @@ impl Wire<'_> {
     fn label(&self, seating: &Seating) -> Option<Html> {
         let mut looks: Vec<Look> = self.exchanges.iter().map(|it| Look::of(it.call)).collect();
         looks.dedup();
-        if let Some(fault) = self.fault.map(Look::of_fault) {
-            // A cut says why there is no answer.
-            looks.retain(|it| it.name != "silent" || fault.name != "cut");
+        if let Some(fault) = self.fault.map(|it| Look::of_fault(it, self.voters)) {
+            // A cut says why there is no answer, and a fetch that gets past it needs no words.
+            let needless = if self.is_severed() { "silent" } else { "fetch" };
+            looks.retain(|it| it.name != needless || fault.name != "cut");
             looks.push(fault);
         }
         let [a, b] = self.ends;
@@ -201,10 +211,13 @@ impl Look {
         Look { name, words, icon: Some(answer::icon(said)), is_pre_vote, is_answer }
     }
 
-    fn of_fault(fault: &LinkFault) -> Look {
-        match fault.cut {
-            true => Look::plain("cut", t!("link cut")),
-            false => Look::plain("slow", format!("+{}", format::duration(fault.delay_ms))),
+    fn of_fault(fault: &LinkFault, [a, b]: [&Voter; 2]) -> Look {
+        let one_way = |from: &Voter, to: &Voter| t!("{0} → {1} cut", from.id, to.id);
+        match (fault.blocks(&a.process.name), fault.blocks(&b.process.name)) {
+            (true, true) => Look::plain("cut", t!("link cut")),
+            (true, false) => Look::plain("cut", one_way(a, b)),
+            (false, true) => Look::plain("cut", one_way(b, a)),
+            (false, false) => Look::plain("slow", format!("+{}", format::duration(fault.delay_ms))),
         }
     }
 }

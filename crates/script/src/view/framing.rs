@@ -83,9 +83,10 @@ impl Scripted {
         let subject = focus.filter(|&it| it != RAFT_LOG);
         let spotlight = Some(&framing.spotlight).filter(|names| !names.is_empty());
         choose(&mut self.view, line, framing.view);
-        // What is to be lit has to be in view.
-        let partition = subject.map(|it| partition_named(it, session));
-        let partition = partition.or_else(|| first_partition(&framing.spotlight, session));
+        // What is to be lit has to be in view, unless the line names another topic or partition.
+        let lit = first_partition(&framing.spotlight, session);
+        let lit = lit.filter(|(topic, _)| subject.is_none_or(|subject| subject == topic));
+        let partition = lit.or_else(|| subject.map(|it| partition_named(it, session)));
         choose(&mut self.partition, line, partition);
         choose(&mut self.colouring, line, framing.colouring.clone());
         choose(&mut self.spotlight, line, spotlight.cloned());

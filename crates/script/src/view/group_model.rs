@@ -1,6 +1,6 @@
 //! What the stage shows of groups, as plain data.
 
-use super::{Countdown, Output, Process, Transaction};
+use super::{Contact, Countdown, Output, Process, Transaction};
 
 /// A consumer group or share group, or with no id the consumers that belong to none.
 #[derive(Clone, PartialEq)]
@@ -38,6 +38,8 @@ pub struct Consumer {
     pub rack: Option<String>,
     /// One for each column.
     pub followers: Vec<Option<FollowerRead>>,
+    /// One for each column.
+    pub contacts: Vec<Option<Contact>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

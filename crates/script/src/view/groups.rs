@@ -10,7 +10,7 @@ use highwater_engine::types::OFFSETS_TOPIC;
 use super::controls::add_controls;
 use super::partition::PartitionView;
 use super::process::{countdown, process, usual_silence};
-use super::{Consumer, Consumption, Countdown, Group, Kind};
+use super::{Consumer, Consumption, Contact, Countdown, Group, Kind};
 use crate::session::Session;
 
 pub fn groups(session: &Session, shown: &[PartitionView]) -> Vec<Group> {
@@ -97,6 +97,7 @@ fn consumer(
         assigned: positions.map_or(0, |positions| positions.len()),
         positions: shown.iter().map(position).collect(),
         rack: client.map(|it| it.settings.rack.to_string()).filter(|rack| !rack.is_empty()),
+        contacts: shown.iter().map(|it| Contact::to_read(world, host, &it.name)).collect(),
         followers: shown.iter().map(follower).collect(),
     }
 }

@@ -4,6 +4,7 @@ mod axis;
 mod clients;
 mod cluster;
 mod concerns;
+mod contact;
 mod controls;
 mod events;
 mod faults;
@@ -27,6 +28,7 @@ mod work;
 
 pub use cluster::{Cluster, Flow, PartitionId, PlacedReplica, Traffic};
 pub use concerns::Concerns;
+pub use contact::Contact;
 pub use controls::{control_line, sibling_line};
 pub use events::{Event, EventReader, Tone};
 pub use faults::LinkFault;

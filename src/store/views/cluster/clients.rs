@@ -20,6 +20,7 @@ pub struct Clients {
 pub struct Client {
     pub process: Process,
     pub group: Option<String>,
+    pub is_sharing: bool,
     /// The topic that it writes to.
     pub writes: Option<String>,
     /// How many partitions it takes for its own, and the names of those that it has a broker for.
@@ -36,8 +37,8 @@ impl Clients {
 
 impl Client {
     fn new(process: &Process) -> Client {
-        let (group, writes, assigned, reads, marks) = Default::default();
-        Client { process: process.clone(), group, writes, assigned, reads, marks }
+        let (group, is_sharing, writes, assigned, reads, marks) = Default::default();
+        Client { process: process.clone(), group, is_sharing, writes, assigned, reads, marks }
     }
 
     pub(super) fn name_reads(&mut self, own: &[Flow], cluster: &Cluster) {
@@ -61,6 +62,7 @@ pub(super) fn all(stage: &Stage) -> Vec<Client> {
         for consumer in &group.consumers {
             all.push(Client {
                 group: group.id.clone(),
+                is_sharing: group.is_share,
                 writes: consumer.output.as_ref().map(|output| output.topic.clone()),
                 assigned: consumer.assigned,
                 ..Client::new(&consumer.process)

@@ -18,7 +18,7 @@ pub enum Holdings {
     Rows(Vec<Held>),
     /// Each as its partition's number, after its topic's name.
     Chips(Vec<Held>),
-    /// Only counted, but for a replica of the partition that is being inspected.
+    /// Only counted, but for a replica of the partition that is being inspected, or is lit.
     Counted(Tally, Option<Held>),
 }
 

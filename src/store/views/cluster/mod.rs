@@ -97,7 +97,8 @@ impl Store {
             _ => None,
         };
         let session = self.timeline_of(of_compared_run).session();
-        Some(Map::new(session, stage, cluster, clients, selection, room))
+        let lit = self.run.spotlight.iter().find_map(|name| cluster.partition_named(name));
+        Some(Map::new(session, stage, cluster, clients, selection, lit, room))
     }
 
     /// Whether links can be cut, slowed and healed by pointing.
@@ -117,6 +118,7 @@ impl Map {
         cluster: &Cluster,
         clients: Vec<Client>,
         selection: Option<&Selection>,
+        lit: Option<PartitionId>,
         room: Room,
     ) -> Map {
         let is_replicated =
@@ -144,7 +146,7 @@ impl Map {
             _ => clients.iter().any(|(it, is_drawn)| *is_drawn && it.process.name == process.name),
         });
 
-        map.add_servers(stage, cluster, &faults);
+        map.add_servers(stage, cluster, &faults, map.selected.or(lit));
         for controller in stage.quorum.controllers.iter().filter(|_| shows_controllers) {
             map.add_controller(controller, stage, &faults);
         }
@@ -168,8 +170,14 @@ impl Map {
         map
     }
 
-    fn add_servers(&mut self, stage: &Stage, cluster: &Cluster, faults: &Faults) {
-        let holdings = holdings::of_each(stage, cluster, self.shows_replication, self.selected);
+    fn add_servers(
+        &mut self,
+        stage: &Stage,
+        cluster: &Cluster,
+        faults: &Faults,
+        singled_out: Option<PartitionId>,
+    ) {
+        let holdings = holdings::of_each(stage, cluster, self.shows_replication, singled_out);
         for (broker, holdings) in stage.brokers.iter().zip(holdings) {
             self.site(stage.zones.get(&broker.process.name)).servers.push(Server {
                 process: broker.process.clone(),

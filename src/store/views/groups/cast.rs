@@ -205,7 +205,10 @@ fn teams(stage: &Stage, readers: &[Reader], selected: Option<&str>) -> Vec<Team>
     let claimants: HashSet<&str> = claims.map(|claim| &*claim.member).collect();
     let team = |reader: &Reader| {
         let room = MOST_MEMBERS / readers.len();
-        let is_cut_off = |it: &Member| Links::of(stage, &it.consumer.process).cut.is_some();
+        let is_cut_off = |it: &Member| {
+            let links = Links::of(stage, &it.consumer.process);
+            links.cut.or(links.blocked).is_some()
+        };
         let mut brokers = stage.brokers.iter().map(|it| &it.process);
         let is_in_trouble = brokers
             .any(|it| it.id == reader.coordinator && it.life != Life::Running)

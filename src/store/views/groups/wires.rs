@@ -1,6 +1,7 @@
 //! The arrows of the Groups view: from a key to its partition, and from a partition to its owner.
 
 use super::{Band, Cast, Processor, key_chips};
+use crate::store::views::LinkState;
 use highwater_script::view::group_board::{Hold, Lane, Row, Writer};
 use highwater_script::view::{Consumer, Process, Stage, TransactionPhase};
 
@@ -37,7 +38,9 @@ pub enum WireState {
     /// It waits for a transaction, or is about to be taken back.
     Held,
     Promised,
-    /// The client is cut off from the partition's leader.
+    /// The client takes another broker for the leader than the controller does.
+    Stale,
+    /// The client is cut off from the broker that it turns to.
     Cut,
 }
 
@@ -98,7 +101,7 @@ impl Cast {
                     .iter()
                     .map(|it| from_processor(it, WireKind::Output, Port::Log(row.name.clone())));
                 wires.extend(
-                    writes.chain(reads).chain(outputs).map(|wire| through_leader(wire, row, stage)),
+                    writes.chain(reads).chain(outputs).map(|wire| through_broker(wire, row, stage)),
                 );
             }
             wires.extend(band.processors.iter().filter_map(to_sink));
@@ -147,21 +150,24 @@ fn state_of(process: &Process, phase: Option<TransactionPhase>) -> WireState {
     if process.life.is_still() || is_fenced { WireState::Silent } else { WireState::Open }
 }
 
-/// An arrow needs the row's leader, except that of a consumer that may read a follower.
-fn through_leader(wire: Wire, row: &Row, stage: &Stage) -> Wire {
-    let client = match (&wire.from, &wire.to) {
-        (Port::Client(name) | Port::Key { producer: name, .. }, _)
-        | (_, Some(Port::Client(name))) => name,
+/// An open arrow is only as good as the link to the broker that its client turns to.
+fn through_broker(wire: Wire, row: &Row, stage: &Stage) -> Wire {
+    let (client, contacts) = match (&wire.from, &wire.to) {
+        _ if wire.state != WireState::Open => return wire,
+        (Port::Client(name) | Port::Key { producer: name, .. }, _) => (name, &row.writes),
+        (_, Some(Port::Client(name))) => (name, &row.reads),
         _ => return wire,
     };
-    let mut consumers = stage.groups.iter().flat_map(|group| &group.consumers);
-    let has_rack = consumers.any(|it| it.process.name == *client && it.rack.is_some());
-    let fault = row.broker.as_ref().and_then(|broker| stage.fault_between(client, broker));
-    let state = match wire.state {
-        state if state != WireState::Open || has_rack && wire.kind == WireKind::Read => state,
-        _ if !row.is_served => WireState::Silent,
-        _ if fault.is_some_and(|link| link.cut) => WireState::Cut,
-        state => state,
+    let link = contacts.get(client).and_then(|contact| {
+        let client = stage.processes().into_iter().find(|it| it.name == *client)?;
+        let broker = stage.brokers.iter().find(|it| it.process.id == Some(contact.broker))?;
+        Some(LinkState::of(stage, client, &broker.process, contact.is_stale))
+    });
+    let state = match link {
+        Some(LinkState::Open | LinkState::Slow) => WireState::Open,
+        Some(LinkState::Stale) => WireState::Stale,
+        Some(LinkState::Cut) => WireState::Cut,
+        Some(LinkState::Silent) | None => WireState::Silent,
     };
     Wire { state, ..wire }
 }

@@ -70,14 +70,14 @@ impl Cast {
         if position.is_none() && !shares {
             return None;
         }
-        let follower = reader.followers[column].map(|read| read.broker);
-        let broker = self.broker(follower.or(stage.columns[column].leader)?)?;
+        let contact = reader.contacts[column]?;
+        let broker = self.broker(contact.broker)?;
         Some(Arrow {
             client: reader.process.name.clone(),
             broker: broker.process.name.clone(),
             column,
             direction: Direction::Read,
-            state: LinkState::of(stage, &reader.process, &broker.process, false),
+            state: LinkState::of(stage, &reader.process, &broker.process, contact.is_stale),
             passed: position,
         })
     }

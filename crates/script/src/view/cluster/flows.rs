@@ -7,6 +7,7 @@ use highwater_engine::types::{NodeId, Offset, TopicPartition};
 
 use super::{Cluster, Flow, Traffic};
 use crate::session::Session;
+use crate::view::Contact;
 use crate::view::partition::on_disk;
 
 /// One partition's share of a flow.
@@ -47,11 +48,6 @@ impl Cluster {
     }
 }
 
-fn leader(world: &World, partition: &TopicPartition) -> Option<NodeId> {
-    let topic = world.metadata().topics.get(&partition.topic)?;
-    topic.partitions.get(partition.partition as usize)?.leader
-}
-
 fn log_end(host: &Host, partition: &TopicPartition) -> Option<Offset> {
     on_disk(host, partition).map(|log| log.end_offset())
 }
@@ -64,15 +60,11 @@ fn writes(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
         let count = world.metadata().topics.get(topic).map_or(0, |it| it.partitions.len());
         (0..count as i32).filter_map(move |index| {
             let partition = TopicPartition::new(topic, index);
-            let leader = leader(world, &partition);
-            // A producer asks who leads only when it first sends.
-            let known = application.producer.network.metadata.leader(&partition);
-            let broker = known.map_or(leader, |known| known.node)?;
+            let Contact { broker, is_stale } = Contact::to_write(world, host, &partition)?;
             let passed = world
                 .node(broker)
                 .filter(|_| is_only_writer)
                 .and_then(|it| log_end(it, &partition));
-            let is_stale = Some(broker) != leader;
             Some(Stream { traffic: Traffic::Produce, partition, broker, is_stale, passed })
         })
     })
@@ -80,18 +72,10 @@ fn writes(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
 
 fn reads(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
     host.consumer().into_iter().flat_map(move |application| {
-        let consumer = &application.consumer;
-        consumer.positions.iter().filter_map(move |(partition, position)| {
-            let (leader, follower) = (leader(world, partition), position.read_replica.named);
-            let known = consumer.network.metadata.leader(partition);
-            let broker = follower.or(known.map_or(leader, |known| known.node))?;
-            Some(Stream {
-                traffic: Traffic::Fetch,
-                partition: partition.clone(),
-                broker,
-                is_stale: follower.is_none() && Some(broker) != leader,
-                passed: position.known_offset(),
-            })
+        application.consumer.positions.iter().filter_map(move |(partition, position)| {
+            let Contact { broker, is_stale } = Contact::to_read(world, host, partition)?;
+            let (partition, passed) = (partition.clone(), position.known_offset());
+            Some(Stream { traffic: Traffic::Fetch, partition, broker, is_stale, passed })
         })
     })
 }
@@ -105,7 +89,8 @@ fn copies(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
             traffic: Traffic::Replication,
             partition: partition.clone(),
             broker,
-            is_stale: Some(broker) != leader(world, partition),
+            is_stale: Some(broker)
+                != world.metadata().partition(partition).and_then(|it| it.leader),
             passed: log_end(host, partition),
         })
     })

@@ -1,6 +1,9 @@
 //! What the Groups view shows, as plain data.
 
+use std::collections::BTreeMap;
+
 use super::Window;
+use crate::view::Contact;
 use crate::view::{Consumer, Countdown, KeyLabel, Part, Producer, Progress};
 
 #[derive(Clone, Default, PartialEq)]
@@ -50,6 +53,9 @@ pub struct Row {
     pub tiles: Vec<Tile>,
     /// One for each reader that wants the partition.
     pub lanes: Vec<Lane>,
+    /// By client: where it sends this partition's records, and where it fetches them.
+    pub writes: BTreeMap<String, Contact>,
+    pub reads: BTreeMap<String, Contact>,
 }
 
 #[derive(Clone, Default, PartialEq)]

@@ -10,7 +10,7 @@ use super::{Labels, Row, Tile, Window};
 use crate::syntax::Colouring;
 use crate::view::partition::on_disk;
 use crate::view::transactions::part;
-use crate::view::{Consumer, KeyLabel, Keys, Part, keys};
+use crate::view::{Consumer, Contact, KeyLabel, Keys, Part, keys};
 
 /// How far back in a log a marker is looked for.
 const RECENT_BATCHES: usize = 50;
@@ -36,7 +36,13 @@ pub(super) fn row(
         Window::new(slots, end, readings.iter().filter_map(Reading::anchor).chain(last_stable));
     let leader = world.metadata().partition(partition).and_then(|state| state.leader);
     let tile = |offset| tile(world, held?.1, index, offset, labels, keys);
+    let contacts = |of: fn(&World, &Host, &TopicPartition) -> Option<Contact>| {
+        let named = |host: &Host| of(world, host, partition).map(|it| (host.name.to_string(), it));
+        world.hosts().filter_map(named).collect()
+    };
     Row {
+        writes: contacts(Contact::to_write),
+        reads: contacts(Contact::to_read),
         name: format!("{}-{}", partition.topic, partition.partition),
         index: partition.partition as usize,
         leader,

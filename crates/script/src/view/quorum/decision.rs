@@ -88,7 +88,7 @@ fn decision(records: &[Caused]) -> Option<Decision> {
         MetadataRecord::ClearElr(_) => ("ELR".into(), t!("cleared")),
         MetadataRecord::ProducerIds { broker: id, .. } => (broker(id), t!("id block")),
     };
-    Some(Decision { subject, change, record: dump(record), cause: *cause })
+    Some(Decision { subject, change, record: dump(record, *cause), cause: *cause })
 }
 
 fn resource_name(resource: &ConfigResource) -> String {
@@ -100,7 +100,7 @@ fn resource_name(resource: &ConfigResource) -> String {
 }
 
 /// A record under Kafka's name for it, with the fields that matter.
-fn dump(record: &MetadataRecord) -> String {
+fn dump(record: &MetadataRecord, cause: Cause) -> String {
     match record {
         MetadataRecord::NoOp => "NoOpRecord".into(),
         MetadataRecord::LeaderChange { leader } => format!("LeaderChangeMessage leader={leader}"),
@@ -114,9 +114,13 @@ fn dump(record: &MetadataRecord) -> String {
             format!("RegisterBrokerRecord broker={broker}")
         }
         MetadataRecord::BrokerRegistrationChange { broker, fenced, in_controlled_shutdown } => {
-            format!(
-                "BrokerRegistrationChangeRecord broker={broker} fenced={fenced} inControlledShutdown={in_controlled_shutdown}"
-            )
+            // Kafka's fields are changes: 1 sets, -1 clears, and 0 leaves as it is.
+            let change = match (fenced, in_controlled_shutdown) {
+                (true, _) => "fenced=1",
+                (false, true) => "inControlledShutdown=1",
+                (false, false) => "fenced=-1",
+            };
+            format!("BrokerRegistrationChangeRecord broker={broker} {change}")
         }
         MetadataRecord::UnregisterBroker(broker) => {
             format!("UnregisterBrokerRecord broker={broker}")
@@ -124,14 +128,17 @@ fn dump(record: &MetadataRecord) -> String {
         MetadataRecord::Topic { name, .. } => format!("TopicRecord {name}"),
         MetadataRecord::RemoveTopic(name) => format!("RemoveTopicRecord {name}"),
         MetadataRecord::Partition(name, state) | MetadataRecord::PartitionChange(name, state) => {
-            format!(
-                "Partition{}Record {}-{} leader={} isr={}",
-                if matches!(record, MetadataRecord::Partition(..)) { "" } else { "Change" },
-                name.topic,
-                name.partition,
-                state.leader.unwrap_or(-1),
-                list(&mut state.isr.iter().copied()),
-            )
+            let is_new = matches!(record, MetadataRecord::Partition(..));
+            let kind = if is_new { "PartitionRecord" } else { "PartitionChangeRecord" };
+            let mut words = format!("{kind} {}-{}", name.topic, name.partition);
+            // A change holds only the fields that change.
+            if is_new || state.leader_cause == cause {
+                words += &format!(" leader={}", state.leader.unwrap_or(-1));
+            }
+            if is_new || state.isr_cause == cause {
+                words += &format!(" isr={}", list(&mut state.isr.iter().copied()));
+            }
+            words
         }
         MetadataRecord::Config { resource, name, value } => {
             let owner = match resource {

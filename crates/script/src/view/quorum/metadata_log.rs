@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use highwater_engine::log::Log;
 use highwater_engine::metadata::MetadataBatch;
+use highwater_engine::raft::Role;
 use highwater_engine::sim::{Host, World};
 use highwater_engine::types::{Epoch, Offset};
 
@@ -82,7 +83,13 @@ pub(super) fn metadata_log(session: &Session) -> MetadataLog {
 fn is_cut_off(world: &World, host: &Host) -> bool {
     let voters = world.auditor().voters().iter().filter_map(|voter| world.node(voter.id));
     let mut others = voters.filter(|voter| voter.id != host.id && !voter.is_down()).peekable();
-    others.peek().is_some() && others.all(|voter| world.network().is_cut(host.id, voter.id))
+    // A leader needs its followers to reach it, and any other node needs to reach the leader.
+    let leads = host.server().is_some_and(|it| matches!(it.raft.role, Role::Leader(_)));
+    let is_cut = |voter: &Host| match leads {
+        true => world.network().is_cut(voter.id, host.id),
+        false => world.network().is_cut(host.id, voter.id),
+    };
+    others.peek().is_some() && others.all(is_cut)
 }
 
 fn spans(world: &World, latest: &Records, nodes: &[&Host]) -> Vec<Span> {

@@ -40,7 +40,10 @@ pub fn Dialogs() -> Html {
         Dialog::Compare => html! { <CompareDialog {onclose} /> },
         Dialog::Sweep => html! { <SweepDialog {onclose} /> },
         Dialog::Pauses => html! { <PausesDialog {onclose} /> },
-        Dialog::Legend => html! { <Modal title={t!("Legend")} {onclose}><Legend /></Modal> },
+        Dialog::Legend => html! {
+            // It may have no control, and the keyboard has to reach it to scroll it.
+            <Modal title={t!("Legend")} {onclose}><div tabindex="0"><Legend /></div></Modal>
+        },
     });
     html! {
         <>

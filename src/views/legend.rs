@@ -42,7 +42,7 @@ pub fn Legend() -> Html {
         <ul class="legend" aria-label={t!("Legend")} data-cache-told={flag(tells_page_cache)}>
             // A run without keys has nothing to switch to.
             if draws_records && (by_key || !stage.keys.named.is_empty()) {
-                <li>{ t!("Colour by") }<Segmented label={t!("Colour by")} {choices} /></li>
+                <li class="legend-choice">{ t!("Colour by") }<Segmented label={t!("Colour by")} {choices} /></li>
             }
             for (sample, words) in entries {
                 <li><span class="legend-sample" aria-hidden="true">{ sample }</span><Term text={words} /></li>

@@ -78,9 +78,9 @@ test("addresses open steps, a wrong one leaves the run alone, and Back returns",
   await expect(count(page)).toHaveText("2 / 5");
   await page.goto("./#lesson=incident-jepsen&step=99");
   await expect(page.getByRole("link", { name: "Read the report" })).toHaveAttribute("href", /aphyr\.com/);
+  await expect(playground.fact("today-0", "leader")).toHaveText("none");
+  await playground.click("Cluster");
   await expect(playground.node("b2").locator('[data-partition="today-0"]')).toContainText("No leader");
-  await playground.click("Logs");
-  await expect(playground.fact("today-0", "isr")).toBeVisible();
   await playground.click("Leave");
   await expect(page.getByRole("heading", { name: /Can Kafka lose/ })).toBeVisible();
   await expect(page).not.toHaveURL(/#/);

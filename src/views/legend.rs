@@ -1,14 +1,12 @@
 //! What each mark of the view in force means.
 
 use super::parts::flag;
-use super::{cluster, groups, logs, quorum};
+use super::{ColourBy, cluster, groups, logs, quorum};
 use crate::glossary::Term;
 use crate::hooks::{use_selector, use_store};
 use crate::states::Tone;
 use crate::store::Store;
-use crate::store::views::logs::LogsAction;
 use crate::store::views::{LinkState, is_network_slow};
-use crate::widgets::{Choice, Segmented};
 use highwater_script::syntax::{Colouring, View};
 use yew::prelude::*;
 
@@ -28,21 +26,11 @@ pub fn Legend() -> Html {
     let tells_page_cache = use_selector(Store::tells_page_cache);
     let draws_records = matches!(stage.view, View::Logs | View::Groups);
     let by_key = stage.keys.colouring != Colouring::Epochs;
-    let choice = |text: String, is_chosen, colouring| Choice {
-        text: text.into(),
-        is_chosen,
-        onclick: store.callback(LogsAction::Colour(colouring)),
-        ..Choice::default()
-    };
-    let choices = vec![
-        choice(t!("leader epoch"), !by_key, Colouring::Epochs),
-        choice(t!("key"), by_key, Colouring::Keys),
-    ];
     html! {
         <ul class="legend" aria-label={t!("Legend")} data-cache-told={flag(tells_page_cache)}>
             // A run without keys has nothing to switch to.
             if draws_records && (by_key || !stage.keys.named.is_empty()) {
-                <li class="legend-choice">{ t!("Colour by") }<Segmented label={t!("Colour by")} {choices} /></li>
+                <li class="legend-choice">{ t!("Colour by") }<ColourBy /></li>
             }
             for (sample, words) in entries {
                 <li><span class="legend-sample" aria-hidden="true">{ sample }</span><Term text={words} /></li>

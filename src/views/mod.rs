@@ -1,6 +1,7 @@
 //! The pictures of a run. Each answers one question.
 
 mod cluster;
+mod colour_by;
 mod groups;
 mod legend;
 mod logs;
@@ -8,6 +9,7 @@ mod parts;
 mod quorum;
 mod switch;
 
+pub use colour_by::ColourBy;
 pub use legend::Legend;
 pub use parts::spotlight;
 pub use switch::ViewSwitch;

@@ -3,9 +3,7 @@
 use super::sheet::{Settings, group_settings};
 use crate::hooks::{use_language, use_selector, use_store};
 use crate::shell::{AcksSetting, ElrSetting, Setting};
-use crate::store::views::logs::LogsAction;
-use crate::widgets::{Choice, Segmented};
-use highwater_script::syntax::Colouring;
+use crate::views::ColourBy;
 use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
@@ -23,23 +21,6 @@ pub fn SettingsView(props: &SettingsViewProps) -> Html {
         Settings::Colouring => html! { <ColourBy /> },
         Settings::Group { subject, members } => html! { <GroupSettings {subject} {members} /> },
     }
-}
-
-#[component]
-fn ColourBy() -> Html {
-    let store = use_store();
-    let by_key = use_selector(|store| store.stage().keys.colouring != Colouring::Epochs);
-    let choice = |text: String, colouring, is_chosen| Choice {
-        text: text.into(),
-        is_chosen,
-        onclick: store.callback(LogsAction::Colour(colouring)),
-        ..Choice::default()
-    };
-    let choices = vec![
-        choice(t!("leader epoch"), Colouring::Epochs, !by_key),
-        choice(t!("key"), Colouring::Keys, by_key),
-    ];
-    html! { <Segmented label={t!("Colour by")} {choices} /> }
 }
 
 #[derive(Properties, PartialEq)]

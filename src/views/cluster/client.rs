@@ -52,7 +52,7 @@ fn group(members: &[Client]) -> Html {
             if let Some(id) = id {
                 <span data-solid="">
                     <Inspect selection={Selection::Group(id.clone())} label={t!("Inspect group {0}", id)}>
-                        { if first.is_sharing { t!("Share group {0}", id) } else { t!("Group {0}", id) } }
+                        { &first.group_name }
                     </Inspect>
                 </span>
             }

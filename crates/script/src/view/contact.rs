@@ -1,4 +1,4 @@
-//! Which broker a client turns to for a partition. Every view's arrows follow this.
+//! Which broker a client turns to for a partition.
 
 use highwater_engine::client::MetadataCache;
 use highwater_engine::sim::{Host, World};

@@ -52,7 +52,7 @@ use highwater_engine::types::{Text, TopicPartition, is_internal_topic};
 
 use crate::session::Session;
 use crate::syntax::{Command, Statement, View};
-use partition::PartitionView;
+use partition::{PartitionView, replica_logs};
 
 /// Retention that is shorter than this may run out while someone watches.
 const SHORT_RETENTION_MS: i64 = 600_000;
@@ -120,12 +120,10 @@ pub fn partition_count(session: &Session, focus: &Focus) -> usize {
 /// The highest log end offset of any replica of the topic in focus.
 pub fn longest_log(session: &Session, focus: &Focus) -> usize {
     let Some((topic, image)) = focused_topic(session, focus) else { return 0 };
-    let ends = image.partitions.iter().zip(0..).flat_map(|(state, index)| {
-        let name = TopicPartition::new(topic, index);
-        let hosts = state.replicas.iter().filter_map(|&id| session.world().node(id));
-        hosts.filter_map(move |host| Some(partition::on_disk(host, &name)?.end_offset()))
+    let logs = image.partitions.iter().zip(0..).flat_map(|(state, index)| {
+        replica_logs(session.world(), TopicPartition::new(topic, index), state)
     });
-    ends.max().unwrap_or(0) as usize
+    logs.map(|log| log.end_offset()).max().unwrap_or(0) as usize
 }
 
 fn focused_topic<'a>(session: &'a Session, focus: &Focus) -> Option<(&'a Text, &'a TopicImage)> {
@@ -200,9 +198,7 @@ pub fn filled_partitions(session: &Session, topic: &str) -> Vec<bool> {
     let Some(image) = world.metadata().topics.get(topic) else { return Vec::new() };
     let topic = Text::from(topic);
     let is_filled = |(state, partition): (&PartitionRegistration, i32)| {
-        let name = TopicPartition::new(&topic, partition);
-        let mut logs =
-            state.replicas.iter().filter_map(|&id| partition::on_disk(world.node(id)?, &name));
+        let mut logs = replica_logs(world, TopicPartition::new(&topic, partition), state);
         logs.any(|log| log.entries().next().is_some())
     };
     image.partitions.iter().map(|state| &**state).zip(0..).map(is_filled).collect()

@@ -249,6 +249,15 @@ pub(super) fn on_disk<'a>(host: &'a Host, name: &TopicPartition) -> Option<&'a P
     Some(&host.disk.partitions.get(name)?.log)
 }
 
+/// The log of each replica that has one.
+pub(super) fn replica_logs<'a>(
+    world: &'a World,
+    name: TopicPartition,
+    state: &'a PartitionRegistration,
+) -> impl Iterator<Item = &'a PartitionLog> {
+    state.replicas.iter().filter_map(move |&id| on_disk(world.node(id)?, &name))
+}
+
 /// With no leader's log to compare with, only the auditor can tell what has strayed.
 fn stray_end(world: &World, log: &PartitionLog, leaders: Option<&PartitionLog>) -> Range<Offset> {
     let is_lost =

@@ -2,8 +2,7 @@
 
 use crate::store::{Action, Dialog, Form, Selection, Store};
 use crate::widgets::Look;
-use highwater_script::view::reassignment_line;
-use highwater_script::view::topic_and_index;
+use highwater_script::view::{reassignment_line, topic_and_index};
 
 #[derive(Clone, PartialEq)]
 pub struct Offer {

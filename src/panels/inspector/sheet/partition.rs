@@ -5,8 +5,7 @@ use crate::format::id_list;
 use crate::states::health;
 use crate::store::{Form, Store, Subject, Tone};
 use highwater_engine::metadata::PartitionRegistration;
-use highwater_script::view::topic_and_index;
-use highwater_script::view::{self, Column, Focus, Stage};
+use highwater_script::view::{self, Column, Focus, Stage, topic_and_index};
 use std::rc::Rc;
 
 pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {

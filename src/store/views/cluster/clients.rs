@@ -1,6 +1,7 @@
 //! The clients, and which of a crowd are drawn.
 
 use super::{Faults, Marks};
+use crate::format;
 use highwater_script::view::{Cluster, Flow, Kind, Life, Process, Stage, Traffic};
 
 /// This many producers fit in a row, and this many consumers.
@@ -20,7 +21,8 @@ pub struct Clients {
 pub struct Client {
     pub process: Process,
     pub group: Option<String>,
-    pub is_sharing: bool,
+    /// "Share group jobs"
+    pub group_name: String,
     /// The topic that it writes to.
     pub writes: Option<String>,
     /// How many partitions it takes for its own, and the names of those that it has a broker for.
@@ -37,8 +39,8 @@ impl Clients {
 
 impl Client {
     fn new(process: &Process) -> Client {
-        let (group, is_sharing, writes, assigned, reads, marks) = Default::default();
-        Client { process: process.clone(), group, is_sharing, writes, assigned, reads, marks }
+        let (group, group_name, writes, assigned, reads, marks) = Default::default();
+        Client { process: process.clone(), group, group_name, writes, assigned, reads, marks }
     }
 
     pub(super) fn name_reads(&mut self, own: &[Flow], cluster: &Cluster) {
@@ -62,7 +64,7 @@ pub(super) fn all(stage: &Stage) -> Vec<Client> {
         for consumer in &group.consumers {
             all.push(Client {
                 group: group.id.clone(),
-                is_sharing: group.is_share,
+                group_name: format::group_name(group),
                 writes: consumer.output.as_ref().map(|output| output.topic.clone()),
                 assigned: consumer.assigned,
                 ..Client::new(&consumer.process)

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Window;
-use crate::view::Contact;
-use crate::view::{Consumer, Countdown, KeyLabel, Part, Producer, Progress};
+use crate::view::{Consumer, Contact, Countdown, KeyLabel, Part, Producer, Progress};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Board {

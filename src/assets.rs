@@ -1,9 +1,10 @@
 //! The site's own files that are fetched when first needed: Japanese, lessons and the glossary.
 
-use gloo::net::http::Request;
-use highwater_script::language::{self, Language};
-use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
+
+use gloo::net::http::Request;
+use highwater_wording::language::{self, Language};
+use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen(raw_module = "../assets.js")]

@@ -1,6 +1,6 @@
 //! Times and names, as the page writes them everywhere.
 
-use highwater_script::view::{Group, Kind, Life, Process};
+use highwater_analysis::view::{Group, Kind, Life, Process};
 
 /// `1:05.4`
 pub fn clock(ms: u64) -> String {

@@ -1,6 +1,6 @@
 //! The word and the colour of each state, which the stage and the inspector share.
 
-use highwater_script::view::{Health, Part, RaftRole, TransactionPhase, Work, WorkState};
+use highwater_analysis::view::{Health, Part, RaftRole, TransactionPhase, Work, WorkState};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tone {

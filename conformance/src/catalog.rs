@@ -1,11 +1,13 @@
 //! Where scripts and their recordings live.
 
-use crate::recording::Recording;
-use anyhow::{Context, Result, ensure};
-use highwater_script::syntax::{self, Statement};
-use sha2::{Digest, Sha256};
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use highwater_syntax::{self as syntax, Statement};
+use sha2::{Digest, Sha256};
+
+use crate::recording::Recording;
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

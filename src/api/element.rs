@@ -1,5 +1,12 @@
 //! What a `<kafka-playground>`'s attributes ask for.
 
+use std::rc::Rc;
+
+use highwater_session::rewrite::without_secrets;
+use highwater_wording::language::Language;
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, HtmlElement};
+
 use super::fit::Fit;
 use super::playground::Playground;
 use super::source::{lesson_of, read_script, read_translation};
@@ -8,11 +15,6 @@ use crate::store::course::is_about_the_quorum;
 use crate::store::talk::TalkAction;
 use crate::store::{Action, Authored, Options, Store, StoreHandle};
 use crate::{assets, shell};
-use highwater_script::language::Language;
-use highwater_script::rewrite::without_secrets;
-use std::rc::Rc;
-use wasm_bindgen::prelude::*;
-use web_sys::{Element, HtmlElement};
 
 #[wasm_bindgen]
 impl Playground {

@@ -8,15 +8,17 @@ mod playground;
 mod run;
 mod source;
 
+use std::cell::RefCell;
+
+use highwater_session::rewrite::without_secrets;
+use highwater_session::timeline::Timeline;
+use highwater_wording::language::Language;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
 use crate::store::link::{self, Link};
 use crate::store::{Clock, Refused};
 use crate::{assets, shell};
-use highwater_script::language::Language;
-use highwater_script::rewrite::without_secrets;
-use highwater_script::timeline::Timeline;
-use serde::Serialize;
-use std::cell::RefCell;
-use wasm_bindgen::prelude::*;
 
 thread_local! {
     /// A panic spoils the memory that all playgrounds share, so there is one listener for all.

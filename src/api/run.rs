@@ -1,15 +1,17 @@
 //! A handle on a run, for programs. www/engine.js wraps it.
 
+use std::rc::Rc;
+
+use highwater_engine::sim::NoteId;
+use highwater_session::Session;
+use highwater_syntax as syntax;
+use highwater_wording::language::Language;
+use highwater_wording::{self as wording, Importance};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
 use super::{Failure, RealTime, to_js};
 use crate::store::{Options, Refused, Store, StoreHandle};
-use highwater_engine::sim::NoteId;
-use highwater_script::language::Language;
-use highwater_script::session::Session;
-use highwater_script::syntax;
-use highwater_script::wording::{self, Importance};
-use serde::Serialize;
-use std::rc::Rc;
-use wasm_bindgen::prelude::*;
 
 /// `Happening` in www/package/engine.d.ts.
 #[derive(Serialize)]
@@ -116,9 +118,9 @@ impl Run {
     #[wasm_bindgen(js_name = judgeInserted)]
     pub fn judge_inserted(&self, lines: &str) -> Result<(), Failure> {
         self.store.write(|store| {
-            let setback = store.run.player.timeline.judge_inserted(lines);
+            let error = store.run.player.timeline.judge_inserted(lines);
             store.run.player.catch_up();
-            setback.map_or(Ok(()), |it| {
+            error.map_or(Ok(()), |it| {
                 let message = t!("line {}: {}", it.line, it.cause);
                 Err(Refused { line: Some(it.line), cause: it.cause, message }.into())
             })
@@ -145,7 +147,7 @@ fn happenings_since(told: Progress, session: &Session) -> Vec<Happening> {
     let told = if told.scene == now.scene { told } else { Progress::default() };
     let notes = world.notes().since(NoteId::numbered(told.notes.min(now.notes)));
     let events = notes.filter(|(_, note)| wording::is_event(note)).filter_map(|(id, note)| {
-        let sentence = wording::describe_in(session, id, note);
+        let sentence = session.describe(id, note);
         let kind = sentence.importance.name();
         let happening = Happening { kind, time: note.at, text: sentence.text };
         (sentence.importance != Importance::Routine).then_some(happening)

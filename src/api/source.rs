@@ -1,10 +1,11 @@
 //! Where an element's script comes from: its `src`, its `lesson`, or its own text.
 
+use gloo::net::http::Request;
+use highwater_wording::language::Language;
+use web_sys::{Element, Node};
+
 use crate::assets;
 use crate::store::talk::Translation;
-use gloo::net::http::Request;
-use highwater_script::language::Language;
-use web_sys::{Element, Node};
 
 /// The name of the element's lesson, unless a `src` takes its place.
 pub fn lesson_of(host: &Element) -> Option<String> {

@@ -1,5 +1,12 @@
 //! The course's contents: chapters, challenges, and what has been finished.
 
+use std::rc::Rc;
+
+use highwater_wording::language::Language;
+use wasm_bindgen::JsCast;
+use web_sys::Element;
+use yew::prelude::*;
+
 use super::bar::onward_link;
 use super::loader::{CONTENTS, translation_path};
 use crate::hooks::{Asset, focus, use_json, use_language, use_selector, use_store};
@@ -7,11 +14,6 @@ use crate::shell::DialogProps;
 use crate::store::course::{self, Address, CourseAction, Unit};
 use crate::store::talk::{Translation, translated};
 use crate::widgets::{Button, Icon, Modal, Refusal};
-use highwater_script::language::Language;
-use std::rc::Rc;
-use wasm_bindgen::JsCast;
-use web_sys::Element;
-use yew::prelude::*;
 
 #[component]
 pub fn Contents(DialogProps { onclose }: &DialogProps) -> Html {

@@ -1,13 +1,14 @@
 //! Fetches the files that the store's course needs, and keeps its progress in the browser.
 
+use gloo::utils::window;
+use highwater_wording::language::Language;
+use yew::prelude::*;
+
 use crate::assets::{self, NotLoaded};
 use crate::hooks::{Phase, use_listener, use_selector, use_store};
 use crate::store::course::{Contents, CourseAction, Delivery, Need};
 use crate::store::talk::Translation;
 use crate::store::{Store, StoreHandle};
-use gloo::utils::window;
-use highwater_script::language::Language;
-use yew::prelude::*;
 
 pub const CONTENTS: &str = "lessons/course.json";
 const PROGRESS_KEY: &str = "highwater course";

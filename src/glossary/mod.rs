@@ -9,13 +9,15 @@ mod tip;
 
 pub use term::{Explained, Term};
 
+use std::rc::Rc;
+
+use highwater_wording::language::Language;
+use yew::prelude::*;
+
 use crate::hooks::{use_json, use_language, use_options, use_selector};
 use dictionary::{Dictionary, Entries};
-use highwater_script::language::Language;
 use pointing::use_pointing;
-use std::rc::Rc;
 use tip::Tip;
-use yew::prelude::*;
 
 /// The context. Without a dictionary, no term is marked.
 #[derive(Clone)]

@@ -1,12 +1,14 @@
 //! The contexts that `shell::App` provides.
 
-use crate::store::{Action, Options, Store, StoreHandle};
-use futures::FutureExt;
-use highwater_script::language::Language;
 use std::rc::Rc;
+
+use futures::FutureExt;
+use highwater_wording::language::Language;
 use yew::platform::spawn_local;
 use yew::prelude::*;
 use yew::scheduler::flush;
+
+use crate::store::{Action, Options, Store, StoreHandle};
 
 /// Every component that words anything calls this, or a hook below that does. It renders again
 /// when the language changes, and its `t!` is in this playground's language and not a neighbour's.

@@ -1,12 +1,13 @@
 //! The gallery of ready scenes.
 
+use highwater_wording::language::translate;
+use yew::prelude::*;
+
 use crate::hooks::{use_selector, use_store};
 use crate::shell::DialogProps;
 use crate::store::Action;
 use crate::store::scenes::{GALLERY, Scene};
 use crate::widgets::Modal;
-use highwater_script::language::translate;
-use yew::prelude::*;
 
 #[component]
 pub fn Scenarios(DialogProps { onclose }: &DialogProps) -> Html {

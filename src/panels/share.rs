@@ -1,15 +1,16 @@
 //! A link to the run, and saving and opening it as a file.
 
+use gloo::file::{Blob, File};
+use highwater_syntax::limits::TEXT_BYTES;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
 use crate::hooks::use_store;
 use crate::shell::DialogProps;
 use crate::store::{Action, Store};
 use crate::talk::WhatIfNote;
 use crate::widgets::{Button, CopyField, Modal, Refusal, SharedScript, download};
 use crate::{assets, format};
-use gloo::file::{Blob, File};
-use highwater_script::syntax::limits::TEXT_BYTES;
-use web_sys::HtmlInputElement;
-use yew::prelude::*;
 
 /// Some chat and mail programs cut off links longer than this.
 const LONG_LINK: usize = 2000;

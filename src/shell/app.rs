@@ -1,5 +1,10 @@
 //! The root component.
 
+use std::rc::Rc;
+
+use highwater_wording::language::Language;
+use yew::prelude::*;
+
 use super::announcer::Announcer;
 use super::dialogs::Dialogs;
 use super::embed::Embed;
@@ -13,9 +18,6 @@ use crate::hooks::{use_frame_loop, use_language, use_options, use_unbroken_rende
 use crate::hooks::{use_selector, use_selector_of};
 use crate::store::{Options, StoreHandle, Theme};
 use crate::talk::Presenter;
-use highwater_script::language::Language;
-use std::rc::Rc;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct AppProps {

@@ -1,5 +1,8 @@
 //! A `<kafka-playground>`: the parts that its attributes ask for, in a column of documentation.
 
+use highwater_wording::language::Language;
+use yew::prelude::*;
+
 use super::Toolbar;
 use super::caption::CaptionBar;
 use super::side::SidePanel;
@@ -12,8 +15,6 @@ use crate::store::{Action, Control, Panel, Side};
 use crate::talk::{Narration, SceneTitle};
 use crate::views::{Legend, Stage, ViewSwitch};
 use crate::widgets::{Button, Icon, IconButton};
-use highwater_script::language::Language;
-use yew::prelude::*;
 
 #[component]
 pub fn Embed() -> Html {

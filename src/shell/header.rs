@@ -1,5 +1,9 @@
 //! The bar at the top of the page. All that is not on the first screen is in its menus.
 
+use highwater_syntax::View;
+use highwater_wording::language::Language;
+use yew::prelude::*;
+
 use super::visit::switch_language;
 use crate::assets;
 use crate::hooks::{use_language, use_store};
@@ -7,9 +11,6 @@ use crate::panels::inspector::ClusterActions;
 use crate::store::talk::TalkAction;
 use crate::store::{Action, Dialog, Drawer, Store, Theme};
 use crate::widgets::{Button, Icon, Look, Menu, MenuItem};
-use highwater_script::language::Language;
-use highwater_script::syntax::View;
-use yew::prelude::*;
 
 #[component]
 pub fn Header() -> Html {

@@ -1,10 +1,11 @@
 //! The question that the stage answers, and the way back from a detour.
 
+use highwater_wording::language::translate;
+use yew::prelude::*;
+
 use crate::hooks::{use_selector, use_store};
 use crate::store::{Action, Detour, Playback, Store};
 use crate::widgets::{Button, Look, Menu, MenuItem};
-use highwater_script::language::translate;
-use yew::prelude::*;
 
 /// A first comment that is longer than this is no title.
 const LONGEST_TITLE: usize = 90;

@@ -1,14 +1,16 @@
 //! What has happened so far, oldest first.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Pending, Tone};
+use web_sys::Element;
+use yew::prelude::*;
+
 use crate::format;
 use crate::glossary::Explained;
 use crate::hooks::{use_options, use_selector, use_store};
 use crate::store::{Action, Control, Entry, Subject};
 use crate::widgets::{Button, Look};
-use highwater_script::view::{Pending, Tone};
-use std::rc::Rc;
-use web_sys::Element;
-use yew::prelude::*;
 
 /// A reader who has scrolled further up than this is not pulled down by a new event.
 const NEAR_THE_END_PX: i32 = 40;

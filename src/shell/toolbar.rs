@@ -1,10 +1,11 @@
 //! The settings that decide durability, and the counters that show what they cost.
 
+use highwater_syntax::quote;
+use yew::prelude::*;
+
 use super::{Counters, Setting};
 use crate::hooks::{use_language, use_options, use_selector};
 use crate::store::Control;
-use highwater_script::syntax::quote;
-use yew::prelude::*;
 
 /// The others are set in the inspector.
 const MOST_PRODUCERS: usize = 2;

@@ -2,14 +2,15 @@
 //!
 //! Where storage is full or forbidden, a choice lasts as long as the page.
 
+use gloo::storage::{LocalStorage, SessionStorage, Storage};
+use gloo::utils::{document, document_element, history, window};
+use highwater_wording::language::Language;
+use wasm_bindgen::JsValue;
+use yew::prelude::*;
+
 use crate::assets;
 use crate::hooks::{Phase, use_language, use_listener, use_selector, use_store};
 use crate::store::{Action, Saved, Store, StoreHandle, Theme};
-use gloo::storage::{LocalStorage, SessionStorage, Storage};
-use gloo::utils::{document, document_element, history, window};
-use highwater_script::language::Language;
-use wasm_bindgen::JsValue;
-use yew::prelude::*;
 
 const LANGUAGE_KEY: &str = "highwater language";
 const THEME_KEY: &str = "highwater theme";

@@ -1,5 +1,12 @@
 //! What can be done to a playground, and what each action does.
 
+use std::rc::Rc;
+
+use highwater_session::Refusal;
+use highwater_syntax::View;
+use highwater_wording::language::Language;
+use serde::Serialize;
+
 use super::console::ConsoleAction;
 use super::course::CourseAction;
 use super::demo::DemoAction;
@@ -10,11 +17,6 @@ use super::views::groups::GroupsAction;
 use super::views::logs::LogsAction;
 use super::{Compared, Detour, Dialog, Drawer, Options, Question, Run, Selection};
 use super::{Side, Store, Theme};
-use highwater_script::language::Language;
-use highwater_script::session::Refusal;
-use highwater_script::syntax::View;
-use serde::Serialize;
-use std::rc::Rc;
 
 #[derive(Clone, PartialEq)]
 pub enum Action {

@@ -1,9 +1,11 @@
 //! An element's own script, which Reset goes back to.
 
+use std::rc::Rc;
+
+use highwater_session::{OutputKind, Refusal};
+
 use super::talk::TalkAction;
 use super::{Options, Refused, Store};
-use highwater_script::session::{OutputKind, Refusal};
-use std::rc::Rc;
 
 #[derive(Clone)]
 pub struct Authored {

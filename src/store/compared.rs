@@ -1,10 +1,12 @@
 //! A second run beside the first, with one setting changed.
 
-use super::Clock;
-use highwater_script::compare::Comparison;
-use highwater_script::timeline::Timeline;
-use highwater_script::view::{self, Focus, Stage};
 use std::rc::Rc;
+
+use highwater_analysis::compare::Comparison;
+use highwater_analysis::view::{self, Focus, Stage};
+use highwater_session::timeline::Timeline;
+
+use super::Clock;
 
 /// Real milliseconds of a frame that it may take to keep up.
 const FOLLOW_SLICE_MS: f64 = 12.0;

@@ -3,14 +3,16 @@
 //! Where the visitor is follows from the script and the moment in view, so rewinding, undoing and
 //! reloading need no care.
 
+use std::sync::LazyLock;
+
+use highwater_analysis::view::{Broker, ReplicaRole, Stage};
+use highwater_session::Session;
+use highwater_session::timeline::MarkKind;
+use highwater_syntax::View;
+use highwater_syntax::format_duration;
+
 use super::scenes::{OPENING, Scene};
 use super::{Action, Caption, NextMove, Playback, Refused, Store, Tone};
-use highwater_script::session::Session;
-use highwater_script::syntax::View;
-use highwater_script::syntax::format_duration;
-use highwater_script::timeline::MarkKind;
-use highwater_script::view::{Broker, ReplicaRole, Stage};
-use std::sync::LazyLock;
 
 const KILL_LEADER: &str = "kill b1";
 /// A replay starts this long before its kill, so that the kill is seen.

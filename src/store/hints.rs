@@ -1,10 +1,11 @@
 //! What to say of any cluster: its gravest trouble, or else something to try.
 
+use highwater_analysis::view::{Broker, Group, Health, Life, MOST_COUNTED, Stage};
+use highwater_syntax::View;
+
 use super::views::cluster::Faults;
 use super::{Caption, Control, Options, Tone};
 use crate::format::{process_name, process_name_in_sentence};
-use highwater_script::syntax::View;
-use highwater_script::view::{Broker, Group, Health, Life, MOST_COUNTED, Stage};
 
 pub(super) fn hint(stage: &Stage, options: &Options) -> Caption {
     // An element may lack the controls that a suggestion asks for.

@@ -1,8 +1,8 @@
 //! What scenarios and challenges both ask of a run.
 
-use highwater_script::session::Session;
-use highwater_script::syntax::{self, Command, Statement};
-use highwater_script::tools::only_looks;
+use highwater_session::Session;
+use highwater_session::tools::only_looks;
+use highwater_syntax::{self as syntax, Command, Statement};
 
 /// Whether a line leaves the cluster as it is, and so is no move.
 pub fn is_looking(command: &Command) -> bool {

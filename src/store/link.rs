@@ -3,15 +3,17 @@
 //! DATA is the script as UTF-8, zlib-compressed, in base64url. LENGTH is its length, which tells a
 //! link that was cut off from one that was changed. The optional fields go before both.
 
-use super::Theme;
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use highwater_script::syntax::View;
-use highwater_script::syntax::limits::TEXT_BYTES;
-use miniz_oxide::deflate::compress_to_vec_zlib;
-use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use highwater_syntax::View;
+use highwater_syntax::limits::TEXT_BYTES;
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+
+use super::Theme;
 
 const VERSION: u64 = 1;
 const BEST_COMPRESSION: u8 = 9;

@@ -1,7 +1,8 @@
 //! The events that the timeline shows.
 
+use highwater_session::timeline::MarkKind;
+
 use super::Store;
-use highwater_script::timeline::MarkKind;
 
 /// Marks closer together than this share of the timeline are shown as their gravest.
 const PLACES: u64 = 90;

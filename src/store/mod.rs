@@ -47,12 +47,13 @@ pub use saved::{Saved, SavedRun};
 pub use story::{Entry, Story, gravest_news};
 pub use ui::{Counter, Dialog, Drawer, Form, Question, Selection, Side, Subject, Theme, Ui};
 
-use highwater_script::language::Language;
-use highwater_script::rewrite::without_secrets;
-use highwater_script::session::Session;
-use highwater_script::timeline::Timeline;
-use highwater_script::view::{Concerns, Stage};
 use std::rc::Rc;
+
+use highwater_analysis::view::{Concerns, Stage};
+use highwater_session::Session;
+use highwater_session::rewrite::without_secrets;
+use highwater_session::timeline::Timeline;
+use highwater_wording::language::Language;
 
 /// The stage is rebuilt at most this often. Requests in flight are drawn on every frame.
 const REFRESH_US: u32 = 45_000;

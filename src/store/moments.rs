@@ -1,9 +1,10 @@
 //! The moments at which an element may be at its tallest, for measuring a copy of it.
 
+use highwater_session::timeline::{Mark, MarkKind};
+use highwater_syntax::{View, quote};
+
 use super::talk::TalkAction;
 use super::{Control, Options, Playback, Store};
-use highwater_script::syntax::{View, quote};
-use highwater_script::timeline::{Mark, MarkKind};
 
 /// How far a copy runs its script to learn what is to come, in the timeline's steps.
 const LOOK_AHEAD_STEPS: u32 = 20_000;

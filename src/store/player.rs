@@ -1,13 +1,15 @@
 //! Plays a timeline in real time.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::Stage;
+use highwater_session::Session;
+use highwater_session::timeline::Timeline;
+use highwater_syntax::View;
+
 use super::pacing::{Pace, Pacing};
 use super::views::quorum::slowed_for_election;
 use super::{Clock, Playback, Refused, Story};
-use highwater_script::session::Session;
-use highwater_script::syntax::View;
-use highwater_script::timeline::Timeline;
-use highwater_script::view::Stage;
-use std::rc::Rc;
 
 /// Real milliseconds that one frame may play for. A cluster too busy for the chosen speed plays
 /// slower instead of freezing the page.

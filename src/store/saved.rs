@@ -1,12 +1,13 @@
 //! What outlives the page: the link to a run, and what a tab keeps across a reload.
 
+use highwater_session::rewrite::{Setting, without_secrets};
+use highwater_syntax::View;
+use serde::{Deserialize, Serialize};
+
 use super::course::SavedCourse;
 use super::link::Link;
 use super::talk::SavedTalk;
 use super::{Action, Compared, Detour, Refused, Run, Store};
-use highwater_script::rewrite::{Setting, without_secrets};
-use highwater_script::syntax::View;
-use serde::{Deserialize, Serialize};
 
 /// A tab's state, without secrets. Any part may be missing, as in what an earlier release kept.
 #[derive(Clone, Default, Serialize, Deserialize)]

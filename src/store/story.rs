@@ -1,13 +1,15 @@
 //! The latest events up to the moment in view, in words.
 
-use super::Store;
-use crate::format::clock_in_seconds;
-use highwater_engine::sim::{NoteId, NoteKind};
-use highwater_script::session::Session;
-use highwater_script::view::{EventReader, Tone};
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::rc::Rc;
+
+use highwater_analysis::view::{EventReader, Tone};
+use highwater_engine::sim::{NoteId, NoteKind};
+use highwater_session::Session;
+
+use super::Store;
+use crate::format::clock_in_seconds;
 
 const ENTRIES_KEPT: usize = 200;
 const MOST_NEWS_AT_ONCE: usize = 3;

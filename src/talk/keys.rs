@@ -1,8 +1,9 @@
 //! The keys of presenter mode, which a clicker sends too.
 
-use crate::hooks::use_language;
-use highwater_script::language::{phrase, translate};
+use highwater_wording::language::{phrase, translate};
 use yew::prelude::*;
+
+use crate::hooks::use_language;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cue {

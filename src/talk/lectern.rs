@@ -1,5 +1,12 @@
 //! What the speaker's keys and clicks do in presenter mode.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo::timers::callback::Timeout;
+use highwater_syntax::{View, quote};
+use yew::prelude::*;
+
 use super::keys::Cue;
 use super::notes::Popup;
 use super::screen::{enter_full_screen, is_full_screen, leave_full_screen};
@@ -8,11 +15,6 @@ use crate::shell::comes_from;
 use crate::store::talk::TalkAction;
 use crate::store::{Action, Store, StoreHandle, Theme};
 use crate::views::spotlight;
-use gloo::timers::callback::Timeout;
-use highwater_script::syntax::{View, quote};
-use std::cell::RefCell;
-use std::rc::Rc;
-use yew::prelude::*;
 
 const TOAST_MS: u32 = 4000;
 /// Keys are for what they come from, while it is one of these.

@@ -1,16 +1,18 @@
 //! Makes the one HTML file that holds a talk: its script, the page's code, and the wasm.
 
-use crate::assets::{self, NotLoaded};
+use std::collections::BTreeMap;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use gloo::file::Blob;
 use gloo::net::http::Request;
-use highwater_script::language::Language;
+use highwater_wording::language::Language;
 use serde::Serialize;
-use std::collections::BTreeMap;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{ReadableStream, Response};
+
+use crate::assets::{self, NotLoaded};
 
 /// Whatever its text says, the file can reach nothing but what it holds.
 const POLICY: &str =

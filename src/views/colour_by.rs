@@ -1,10 +1,11 @@
 //! The choice of what records are coloured by.
 
+use highwater_syntax::Colouring;
+use yew::prelude::*;
+
 use crate::hooks::{use_selector, use_store};
 use crate::store::views::logs::LogsAction;
 use crate::widgets::{Choice, Segmented};
-use highwater_script::syntax::Colouring;
-use yew::prelude::*;
 
 #[component]
 pub fn ColourBy() -> Html {

@@ -1,5 +1,8 @@
 //! What each mark of the view in force means.
 
+use highwater_syntax::{Colouring, View};
+use yew::prelude::*;
+
 use super::parts::flag;
 use super::{ColourBy, cluster, groups, logs, quorum};
 use crate::glossary::Term;
@@ -7,8 +10,6 @@ use crate::hooks::{use_selector, use_store};
 use crate::states::Tone;
 use crate::store::Store;
 use crate::store::views::{LinkState, is_network_slow};
-use highwater_script::syntax::{Colouring, View};
-use yew::prelude::*;
 
 /// A sample of a mark, and what it means.
 pub type Entry = (Html, String);

@@ -14,10 +14,11 @@ pub use legend::Legend;
 pub use parts::spotlight;
 pub use switch::ViewSwitch;
 
+use highwater_syntax::View;
+use yew::prelude::*;
+
 use crate::hooks::use_selector;
 use crate::panels::compare::ComparedRuns;
-use highwater_script::syntax::View;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct ViewProps {

@@ -1,10 +1,11 @@
 //! The choice of view.
 
+use highwater_syntax::View;
+use yew::prelude::*;
+
 use crate::hooks::{use_selector, use_store};
 use crate::store::Action;
 use crate::widgets::{Choice, Segmented};
-use highwater_script::syntax::View;
-use yew::prelude::*;
 
 #[component]
 pub fn ViewSwitch() -> Html {

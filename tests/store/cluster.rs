@@ -1,14 +1,15 @@
 //! What the Cluster view draws: what is where, who sends to whom, and how faults are summed up.
 
-use crate::visitor::{Visitor, visit_at_end_of};
-use highwater_script::syntax::View;
-use highwater_script::view::{Move, Traffic};
+use highwater_analysis::view::{Move, Traffic};
+use highwater_syntax::View;
 use highwater_web::store::views::Peers;
 use highwater_web::store::views::cluster::{Effect, Enclosure, Held, Holdings, Map, Party, Reach};
 use highwater_web::store::views::cluster::{Request, Router};
 use highwater_web::store::views::cluster::{Room, Server, Standing, Tool};
 use highwater_web::store::views::{LinkState, Rect};
 use highwater_web::store::{Action, Selection, Store};
+
+use crate::visitor::{Visitor, visit_at_end_of};
 
 const ONE_PARTITION: &str = "topic orders assignment=1:2:3 min.insync.replicas=2
 producer shop topic=orders rate=5/s acks=1

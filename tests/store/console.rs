@@ -1,10 +1,11 @@
 //! The console.
 
-use crate::visitor::{Visitor, visit_at_end_of};
-use highwater_script::language::{Language, load_catalogue};
-use highwater_script::session::Session;
+use highwater_session::Session;
 use highwater_web::store::console::{Advice, ConsoleAction, Foreground};
 use highwater_web::store::{Action, Detour, Playback, Store};
+use highwater_wording::language::{Language, load_catalogue};
+
+use crate::visitor::{Visitor, visit_at_end_of};
 
 const SCENE: &str = "cluster group.initial.rebalance.delay.ms=0\ntopic events";
 const CONSUMER: &str = "kafka-console-consumer.sh --topic events --from-beginning";

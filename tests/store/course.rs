@@ -1,14 +1,15 @@
 //! Lessons, challenges and progress.
 
-use crate::visitor::{Visitor, visit, visit_at_end_of};
-use highwater_script::language::Language;
-use highwater_script::syntax;
+use highwater_syntax as syntax;
 use highwater_web::store::course::{
     Activity, Breach, Contents, CourseAction, Delivery, Piece, Verdict, is_about_the_quorum,
     pieces_of,
 };
 use highwater_web::store::talk::{Onward, TalkAction, Translation};
 use highwater_web::store::{Action, Dialog, Playback, Refused, Store};
+use highwater_wording::language::Language;
+
+use crate::visitor::{Visitor, visit, visit_at_end_of};
 
 const MY_RUN: &str = "topic mine\nwait 1s\n";
 

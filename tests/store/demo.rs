@@ -1,11 +1,12 @@
 //! The page's first lesson must come from the scene itself, whenever the visitor happens to click.
 
-use crate::visitor::{Visitor, visit};
-use highwater_script::session::Session;
-use highwater_script::view::{self, Fate, Focus};
+use highwater_analysis::view::{self, Fate, Focus};
+use highwater_session::Session;
 use highwater_web::store::demo::WITH_ACKS_ALL;
 use highwater_web::store::scenes::{OPENING, Scene};
 use highwater_web::store::{Playback, Store, Tone, gravest_news};
+
+use crate::visitor::{Visitor, visit};
 
 const MOMENTS: u64 = 200;
 /// A prime, so that the moments fall all over the scene's cycles. They span ten minutes.

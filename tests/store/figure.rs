@@ -1,9 +1,10 @@
 //! A figure shows only what its idea needs, unless its author says otherwise.
 
-use crate::visitor::{Visitor, visit_at_end_of};
-use highwater_script::syntax::Detail::{self, *};
+use highwater_syntax::Detail::{self, *};
 use highwater_web::store::Store;
 use highwater_web::store::talk::TalkAction;
+
+use crate::visitor::{Visitor, visit_at_end_of};
 
 const KEYS: &str = "topic orders partitions=3 replicas=1\nproducer shop topic=orders\nshow keys\n";
 

@@ -1,10 +1,11 @@
 //! What a video or a GIF shows, frame by frame.
 
-use crate::visitor::{Visitor, visit, visit_at_end_of};
-use highwater_script::syntax::View;
+use highwater_syntax::View;
 use highwater_web::store::talk::TalkAction;
 use highwater_web::store::talk::film::{Film, Format, Plan, Stretch, Take};
 use highwater_web::store::{Action, Playback, Store, Theme};
+
+use crate::visitor::{Visitor, visit, visit_at_end_of};
 
 const FAILOVER: &str = "\
 topic orders assignment=1:2:3

@@ -1,10 +1,11 @@
 //! What the stage shows, as the script and the user choose it, and where a script opens.
 
-use crate::visitor::{Visitor, visit};
-use highwater_script::syntax::{self, Colouring, Command, View};
+use highwater_syntax::{self as syntax, Colouring, Command, View};
 use highwater_web::store::talk::{Edit, TalkAction, Words};
 use highwater_web::store::views::logs::LogsAction;
 use highwater_web::store::{Action, Authored, Playback, Store};
+
+use crate::visitor::{Visitor, visit};
 
 const TWO_TOPICS: &str = "topic a\ntopic b partitions=3\nproducer shop topic=b keys=x,y\n";
 

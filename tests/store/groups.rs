@@ -1,12 +1,13 @@
 //! What the Groups view draws: who holds each partition, how it changed hands, and what fits.
 
-use crate::visitor::{Visitor, visit_at_end_of};
-use highwater_script::view::group_board::{
+use highwater_analysis::view::group_board::{
     Handover, Hold, Lane, Partitioner, Protocol, Row, Standing,
 };
-use highwater_script::view::{Part, Standstill, WorkState};
+use highwater_analysis::view::{Part, Standstill, WorkState};
 use highwater_web::store::views::groups::{GroupsAction, Symbol, WireKind, WireState};
 use highwater_web::store::{Action, Selection, Store};
+
+use crate::visitor::{Visitor, visit_at_end_of};
 
 const BILLING: &str = "topics=orders group.id=billing auto.offset.reset=earliest";
 const COOPERATIVE: &str =

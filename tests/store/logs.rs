@@ -1,11 +1,12 @@
 //! What the Logs view draws: how much fits, who is on the stage, and where the arrows point.
 
-use crate::visitor::{Visitor, visit, visit_at_end_of};
-use highwater_script::syntax::Colouring;
-use highwater_script::view::{Fate, Process, Replica};
+use highwater_analysis::view::{Fate, Process, Replica};
+use highwater_syntax::Colouring;
 use highwater_web::store::views::logs::{LogsAction, is_watermark_behind, racks_matter};
 use highwater_web::store::views::{LinkState, Links, Peers};
 use highwater_web::store::{Action, Playback, Selection, Store};
+
+use crate::visitor::{Visitor, visit, visit_at_end_of};
 
 const ONE_PARTITION: &str = "topic orders assignment=1:2:3 min.insync.replicas=2
 producer shop topic=orders rate=5/s

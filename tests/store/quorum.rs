@@ -1,11 +1,12 @@
 //! What fits in the Quorum view, and the pace at which it plays an election.
 
-use crate::visitor::{Visitor, visit_at_end_of};
-use highwater_script::syntax::View;
-use highwater_script::view::Fate;
-use highwater_script::view::quorum::{Answer, Consensus};
+use highwater_analysis::view::Fate;
+use highwater_analysis::view::quorum::{Answer, Consensus};
+use highwater_syntax::View;
 use highwater_web::store::views::quorum::{Column, LogWindow, Seating};
 use highwater_web::store::{Action, Playback, Store};
+
+use crate::visitor::{Visitor, visit_at_end_of};
 
 fn consensus(store: &Store) -> &Consensus {
     store.stage().quorum.consensus.as_ref().unwrap()

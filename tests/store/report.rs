@@ -1,14 +1,16 @@
 //! Importing, exporting and the failure report.
 
-use crate::visitor::{Visitor, visit, visit_at_end_of};
+use std::rc::Rc;
+
+use highwater_analysis::check::Standing;
 use highwater_import::messages::{Source, Task};
 use highwater_import::{File, Options, import};
-use highwater_script::check::Standing;
-use highwater_script::language::{Language, load_catalogue};
 use highwater_web::store::course::{Contents, CourseAction, Delivery};
 use highwater_web::store::report::{DraftAction, FailureReport, Progress, ReportAction};
 use highwater_web::store::{Action, Detour, Dialog, Playback, Store, Subject};
-use std::rc::Rc;
+use highwater_wording::language::{Language, load_catalogue};
+
+use crate::visitor::{Visitor, visit, visit_at_end_of};
 
 /// Only `orders` can lose records, and it is not the topic that the stage would choose.
 const SCENE: &str = "cluster brokers=2 controllers=1

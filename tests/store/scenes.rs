@@ -1,9 +1,10 @@
-use crate::visitor::{Visitor, visit};
-use highwater_script::session::Verdict;
-use highwater_script::syntax::View;
-use highwater_script::view::Tone;
+use highwater_analysis::view::Tone;
+use highwater_session::Verdict;
+use highwater_syntax::View;
 use highwater_web::store::scenes::{GALLERY, Scene};
 use highwater_web::store::{Action, Playback, Store};
+
+use crate::visitor::{Visitor, visit};
 
 fn scenes() -> impl Iterator<Item = &'static Scene> {
     GALLERY.iter().flat_map(|(_, scenes)| scenes.iter().copied())

@@ -1,10 +1,11 @@
 //! Stepping through a talk, presenting it and writing it.
 
-use crate::visitor::{Visitor, visit, visit_at_end_of};
-use highwater_script::syntax::View;
+use highwater_syntax::View;
 use highwater_web::store::link::Link;
 use highwater_web::store::talk::{Badge, Edit, Onward, Passage, TalkAction, Words};
 use highwater_web::store::{Action, Playback, Store};
+
+use crate::visitor::{Visitor, visit, visit_at_end_of};
 
 const TALK: &str = include_str!("../../lessons/acks-1-loses.hw");
 

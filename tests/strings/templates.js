@@ -20,7 +20,8 @@ function unescaped(literal) {
 /** Each template, and the first file that has it. */
 export function templates() {
   const found = new Map();
-  for (const folder of ["crates/script/src/", "crates/import/src/", "src/"]) {
+  const crates = ["wording", "syntax", "session", "analysis", "import"].map((name) => `crates/${name}/src/`);
+  for (const folder of [...crates, "src/"]) {
     for (const [path, text] of files(folder, ".rs")) {
       const code = text.split(/#\[cfg\(test\)\]\s*mod \w+ \{/)[0].replace(/^\s*(\/\/|\/?\*\s).*/gm, "");
       const literals = [...code.matchAll(TEMPLATE)].map(([, literal]) => literal).filter(Boolean);

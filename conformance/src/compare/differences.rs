@@ -1,13 +1,15 @@
 //! Every way in which two runs of one script differ.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use highwater_session::REACTION_MS;
+use highwater_syntax::{ClientKind, Command};
+
 use super::{TOLERANCE_MS, tool_output};
 use crate::catalog::Script;
 use crate::recording::{
     BrokerChange, BrokerState, ErrorStreak, Ownership, PartitionState, Run, Span, topic_of,
 };
-use highwater_script::session::REACTION_MS;
-use highwater_script::syntax::{ClientKind, Command};
-use std::collections::{BTreeMap, BTreeSet};
 
 /// How long the recorder may take to read one fact.
 const ONE_LOOK_MS: u64 = 500;

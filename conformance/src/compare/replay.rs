@@ -4,11 +4,8 @@
 //! TCP may wait to retransmit, and the scheduler's noise. Everything that Kafka decides once the
 //! script has begun is left to the engine.
 
-use crate::catalog::Script;
-use crate::recording::{
-    BrokerChange, BrokerState, ErrorStreak, Ownership, PartitionState, RETRANSMIT_CAP_MS, Run,
-    Span, Step, topic_of,
-};
+use std::collections::BTreeSet;
+
 use anyhow::{Result, anyhow, bail, ensure};
 use highwater_engine::audit::{ClientLedger, Outcome};
 use highwater_engine::client::ClientError;
@@ -18,9 +15,14 @@ use highwater_engine::metadata::PartitionRegistration;
 use highwater_engine::sim::{HostId, NoteId, NoteKind, Status};
 use highwater_engine::txn::{TxnEvent, TxnNote};
 use highwater_engine::types::TopicPartition;
-use highwater_script::session::{OutputKind, Session};
-use highwater_script::syntax::{Command, Statement};
-use std::collections::BTreeSet;
+use highwater_session::{OutputKind, Session};
+use highwater_syntax::{Command, Statement};
+
+use crate::catalog::Script;
+use crate::recording::{
+    BrokerChange, BrokerState, ErrorStreak, Ownership, PartitionState, RETRANSMIT_CAP_MS, Run,
+    Span, Step, topic_of,
+};
 
 /// On every other seed a hop may take this much longer, so that either of two requests that set
 /// out together can arrive first.

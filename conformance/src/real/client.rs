@@ -1,20 +1,22 @@
 //! One client application: the driver's end of `Client.java`.
 
-use super::ledger::{Event, Ledger};
-use super::metadata::wall_clock_ms;
-use super::network::Host;
-use super::process::Process;
-use anyhow::{Context, Result};
-use highwater_script::syntax::{
-    self, AckStyle, ClientKind, CommitStyle, OffsetsStyle, SinkStyle, Source,
-};
-use nix::sys::signal::Signal;
-use serde_json::{Value, json};
 use std::collections::{BTreeMap, VecDeque};
 use std::io::BufRead;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Duration;
+
+use anyhow::{Context, Result};
+use highwater_syntax::{
+    self as syntax, AckStyle, ClientKind, CommitStyle, OffsetsStyle, SinkStyle, Source,
+};
+use nix::sys::signal::Signal;
+use serde_json::{Value, json};
+
+use super::ledger::{Event, Ledger};
+use super::metadata::wall_clock_ms;
+use super::network::Host;
+use super::process::Process;
 
 /// A JVM that has been given its job, or is standing by for it.
 pub struct Life {

@@ -1,5 +1,13 @@
 //! The nodes, clients and network of one run, and the faults that strike them.
 
+use std::path::Path;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use highwater_syntax::{self as syntax, NodeName, ProcessAction, Target};
+use nix::sys::signal::Signal;
+
 use super::client::{Client, Life};
 use super::java::{self, Java};
 use super::metadata::Metadata;
@@ -7,12 +15,6 @@ use super::network::{Host, Network};
 use super::node::Node;
 use super::probe::Probe;
 use super::process::Process;
-use anyhow::{Context, Result, bail, ensure};
-use highwater_script::syntax::{self, NodeName, ProcessAction, Target};
-use nix::sys::signal::Signal;
-use std::path::Path;
-use std::process::Stdio;
-use std::time::{Duration, Instant};
 
 const CLUSTER_ID: &str = "SGlnaHdhdGVyQ2x1c3Rlcg";
 

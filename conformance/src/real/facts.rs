@@ -1,15 +1,17 @@
 //! Reads the script language's facts off a real cluster.
 
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result, bail};
+use highwater_syntax::{ClientKind, Fact, Query, Subject, Target};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
 use super::cluster::Cluster;
 use super::ledger::Ledger;
 use super::probe::Entry;
 use crate::recording::{BrokerState, PartitionState};
-use anyhow::{Context, Result, bail};
-use highwater_script::syntax::{ClientKind, Fact, Query, Subject, Target};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-use std::collections::{HashMap, HashSet};
 
 #[derive(Deserialize)]
 pub struct Group {

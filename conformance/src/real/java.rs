@@ -1,15 +1,17 @@
 //! Fetches Kafka, builds the Java module, and starts JVMs as cheaply as they can be started.
 
-use super::process::{self, Process};
-use super::{network, runner};
-use crate::catalog;
-use anyhow::{Context, Result};
-use highwater_script::syntax;
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+use highwater_syntax as syntax;
+
+use super::process::{self, Process};
+use super::{network, runner};
+use crate::catalog;
 
 /// Loads the classes that most runs need, to fill the class-data archive.
 const TRAINING: &str = "

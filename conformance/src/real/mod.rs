@@ -18,13 +18,15 @@ mod tools;
 
 pub use delay_line::serve as serve_delay_line;
 
-use crate::catalog::Script;
-use crate::recording::{Recording, Run};
-use anyhow::{Result, ensure};
-use highwater_script::syntax::Command;
-use java::Java;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+use anyhow::{Result, ensure};
+use highwater_syntax::Command;
+
+use crate::catalog::Script;
+use crate::recording::{Recording, Run};
+use java::Java;
 
 /// On an idle machine a node boots, or a tool creates a topic, in under two seconds.
 const SLOWEST_JVM_START_MS: u64 = 5_000;

@@ -1,5 +1,14 @@
 //! Steps through a script in real time.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use highwater_syntax::{self as syntax, *};
+use serde_json::json;
+
 use super::client::{Client, Life};
 use super::cluster::{Cluster, Member};
 use super::facts::split_id;
@@ -9,13 +18,6 @@ use super::process::URGENT;
 use super::tasks::{Stage, Task};
 use super::tools;
 use crate::recording::{BrokerState, Run, Span, Step, topic_of};
-use anyhow::{Context, Result, bail, ensure};
-use highwater_script::syntax::{self, *};
-use serde_json::json;
-use std::collections::BTreeSet;
-use std::path::Path;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
 
 const TICK: Duration = Duration::from_millis(50);
 

@@ -1,13 +1,15 @@
 //! Commands that take time, as queues of stages. They advance a little at every tick, so any
 //! of them can run in the background.
 
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use highwater_syntax::ProcessAction;
+
 use super::cluster::{Cluster, Member};
 use super::tools::Tool;
 use crate::recording::{BrokerState, Step};
-use anyhow::{Result, ensure};
-use highwater_script::syntax::ProcessAction;
-use std::collections::VecDeque;
-use std::time::{Duration, Instant};
 
 const GIVE_UP_AFTER: Duration = Duration::from_secs(60);
 

@@ -1,13 +1,15 @@
 //! Runs Kafka's own command-line tools, filling in what a script may leave out.
 
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use highwater_syntax::{Set, Topic};
+use tempfile::NamedTempFile;
+
 use super::cluster::Cluster;
 use super::java;
 use super::process::Process;
-use anyhow::{Context, Result};
-use highwater_script::syntax::{Set, Topic};
-use std::fs;
-use std::path::PathBuf;
-use tempfile::NamedTempFile;
 
 const MAIN_CLASSES: [(&str, &str); 16] = [
     ("kafka-cluster", "org.apache.kafka.tools.ClusterTool"),

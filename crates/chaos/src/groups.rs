@@ -4,7 +4,7 @@ use highwater_engine::client::consumer::{CommitStyle, Consumer, ConsumerApplicat
 use highwater_engine::protocol::{GroupProtocol, GroupState};
 use highwater_engine::sim::{Host, HostSpec, Random, World};
 use highwater_engine::types::{SHARE_GROUP_STATE_TOPIC, TopicPartition};
-use highwater_script::session::Session;
+use highwater_session::Session;
 
 use crate::scene::Scene;
 use crate::{one_in, one_of, play, topics, transactions};

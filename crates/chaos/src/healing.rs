@@ -5,7 +5,7 @@ use highwater_engine::broker::BrokerState;
 use highwater_engine::client::consumer::CommitStyle;
 use highwater_engine::metadata::PartitionRegistration;
 use highwater_engine::sim::{Host, HostSpec, Program, Status, World};
-use highwater_script::session::Session;
+use highwater_session::Session;
 
 use crate::{Case, groups, play, topics, transactions};
 

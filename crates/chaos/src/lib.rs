@@ -14,7 +14,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use highwater_engine::audit::Violation;
 use highwater_engine::sim::{Random, World};
-use highwater_script::session::{OutputKind, Session};
+use highwater_session::{OutputKind, Session};
 pub use rare::{RARE_STATES, rare_states};
 pub use shrink::shrink;
 

@@ -1,7 +1,7 @@
 //! Topics that are deleted under their clients, and created again by an operator or by those clients.
 
 use highwater_engine::sim::{Random, World};
-use highwater_script::session::Session;
+use highwater_session::Session;
 
 use crate::scene::Scene;
 use crate::{Case, one_in, one_of, play};

@@ -7,7 +7,7 @@ use highwater_engine::client::consumer::Activity;
 use highwater_engine::log::{RecordId, TransactionIndex};
 use highwater_engine::sim::{Host, HostSpec, Random, World};
 use highwater_engine::types::OFFSETS_TOPIC;
-use highwater_script::session::Session;
+use highwater_session::Session;
 
 use crate::scene::Scene;
 use crate::{Case, groups, one_in, one_of, play, topics};

@@ -1,7 +1,7 @@
 use highwater_chaos::{Case, Failure, RARE_STATES, rare_states, shrink};
 use highwater_engine::audit::{GroupViolation, TxnViolation, Violation};
 use highwater_engine::sim::BrokenRule;
-use highwater_script::session::Session;
+use highwater_session::Session;
 
 const SEEDS: u64 = 300;
 

@@ -1,6 +1,6 @@
+use highwater_analysis::why::{self, Step, Subject};
 use highwater_chaos::Case;
 use highwater_engine::log::RecordId;
-use highwater_script::why::{self, Step, Subject};
 
 #[test]
 fn every_loss_and_duplicate_goes_back_to_the_user() {

@@ -1,7 +1,7 @@
 //! Whether the engine's memory levels off in the benchmark scene, once every log is cleaned, and
 //! what an idle week takes.
 
-use highwater_script::session::Session;
+use highwater_session::Session;
 use peak_alloc::PeakAlloc;
 
 #[global_allocator]

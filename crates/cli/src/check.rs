@@ -3,10 +3,10 @@
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use highwater_script::check::{
+use highwater_analysis::check::{
     Check, LARGEST_SAMPLE, Loss, Premise, Promise, SAMPLE, Service, Standing, Verdict,
 };
-use highwater_script::session::Refusal;
+use highwater_session::Refusal;
 use serde_json::{Value, json};
 
 use crate::cores::Cores;

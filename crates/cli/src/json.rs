@@ -1,9 +1,9 @@
 //! The result of a run as JSON. docs/script.md describes the fields.
 
+use highwater_analysis::why::Explanation;
 use highwater_engine::types::Millis;
-use highwater_script::session::{Output, OutputKind, Problem, Refusal, Session, Verdict};
-use highwater_script::why::Explanation;
-use highwater_script::wording::Sentence;
+use highwater_session::{Output, OutputKind, Refusal, RefusalReason, Session, Verdict};
+use highwater_wording::Sentence;
 use serde_json::{Map, Value, json};
 
 use crate::run::violations;
@@ -80,6 +80,6 @@ fn entry(output: &Output) -> Value {
     entry
 }
 
-fn refusal(problem: &Problem) -> Value {
+fn refusal(problem: &RefusalReason) -> Value {
     json!({ "cause": problem.to_string(), "suggestion": problem.suggestion() })
 }

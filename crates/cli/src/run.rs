@@ -4,12 +4,12 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use highwater_analysis::why::{self, Explanation};
 use highwater_engine::sim::{Note, NoteId};
 use highwater_engine::types::Millis;
-use highwater_script::session::{Output, OutputKind, Session, Verdict};
-use highwater_script::syntax::limits;
-use highwater_script::why::{self, Explanation};
-use highwater_script::wording::{self, Importance, Sentence};
+use highwater_session::{Output, OutputKind, Session, Verdict};
+use highwater_syntax::limits;
+use highwater_wording::{self as wording, Importance, Sentence};
 
 use crate::json;
 
@@ -91,7 +91,7 @@ fn events(session: &Session, verbosity: u8) -> Vec<(Millis, Sentence)> {
     let world = session.world();
     let notes = world.notes().since(NoteId::FIRST);
     let told = notes.filter(|(_, note)| verbosity > 0 && wording::is_event(note));
-    let sentences = told.map(|(id, note)| (note.at, wording::describe_in(session, id, note)));
+    let sentences = told.map(|(id, note)| (note.at, session.describe(id, note)));
     sentences
         .filter(|(_, sentence)| verbosity > 1 || sentence.importance > Importance::Routine)
         .collect()

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use highwater_script::session::Session;
+use highwater_session::Session;
 
 #[derive(clap::Args)]
 pub struct Scene {

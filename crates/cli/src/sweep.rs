@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use highwater_script::sweep::{COLUMNS, LATENCY_NOTE, Measure, Row, Sweep};
+use highwater_analysis::sweep::{COLUMNS, LATENCY_NOTE, Measure, Row, Sweep};
 use serde_json::{Value, json};
 
 use crate::cores::Cores;

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use highwater_script::session::{Session, Verdict};
+use highwater_session::{Session, Verdict};
 use peak_alloc::PeakAlloc;
 
 #[global_allocator]

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use highwater_engine::sim::Random;
 use highwater_import::{File, Options, import};
-use highwater_script::rewrite::without_secrets;
-use highwater_script::session::{OutputKind, Problem, Session};
-use highwater_script::syntax;
+use highwater_session::rewrite::without_secrets;
+use highwater_session::{OutputKind, RefusalReason, Session};
+use highwater_syntax as syntax;
 
 use crate::mutate::mutate;
 
@@ -124,7 +124,9 @@ fn imported(_: &Session, bytes: &[u8]) -> bool {
         let is_malformed = matches!(
             output.kind,
             OutputKind::Refused(
-                Problem::Config { .. } | Problem::Syntax(_) | Problem::Unknown { .. }
+                RefusalReason::Config { .. }
+                    | RefusalReason::Syntax(_)
+                    | RefusalReason::Unknown { .. }
             )
         );
         assert!(!is_malformed, "{output} in\n{script}");

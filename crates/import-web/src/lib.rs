@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use highwater_import::export::{ExportedFile, export};
 use highwater_import::messages::{Export, Reply, Request, Task};
 use highwater_import::{File, Options, import};
-use highwater_script::language::{self, Language};
+use highwater_wording::language::{self, Language};
 use wasm_bindgen::prelude::*;
 use zip::result::ZipResult;
 use zip::write::{SimpleFileOptions, ZipWriter};

@@ -5,9 +5,9 @@ use highwater_engine::metadata::{ConfigResource, TopicImage};
 use highwater_engine::server::ServerSpec;
 use highwater_engine::sim::{Host, World};
 use highwater_engine::types::{NodeId, is_internal_topic};
-use highwater_script::rewrite::HIDDEN;
-use highwater_script::session::{OutputKind, Session};
-use highwater_script::tools::uuid_text;
+use highwater_session::rewrite::HIDDEN;
+use highwater_session::uuid_text;
+use highwater_session::{OutputKind, Session};
 use serde::{Deserialize, Serialize};
 
 use crate::check::node::{ADDRESSING, PLACING};

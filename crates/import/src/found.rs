@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use highwater_engine::config::{ConfigKind, Configs, holds_login, is_credential, is_public};
 use highwater_engine::types::NodeId;
-use highwater_script::syntax::limits as script_limits;
+use highwater_syntax::limits as script_limits;
 
 use crate::limits;
 use crate::report::{Place, Stop};

@@ -17,9 +17,9 @@ mod write;
 
 pub use report::{Entry, Place, Verdict};
 
-use highwater_script::rewrite::without_secrets;
-use highwater_script::session::Session;
-use highwater_script::syntax::{self, Command};
+use highwater_session::Session;
+use highwater_session::rewrite::without_secrets;
+use highwater_syntax::{self as syntax, Command};
 use serde::{Deserialize, Serialize};
 
 use found::Found;

@@ -1,7 +1,7 @@
 //! The most that an import takes. Brokers, partitions and clients have the script's limits.
 
-use highwater_script::language::{phrase, translate};
-pub use highwater_script::syntax::Limit;
+pub use highwater_syntax::Limit;
+use highwater_wording::language::{phrase, translate};
 
 use crate::report::{Place, Stop};
 

@@ -1,4 +1,4 @@
-//! `t!`, which is `format!` in the reader's language. `highwater_script::language` does the work.
+//! `t!`, which is `format!` in the reader's language. `highwater_wording::language` does the work.
 
 use proc_macro::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
 
@@ -45,7 +45,7 @@ fn expand(input: TokenStream) -> Result<TokenStream, String> {
         list.extend([punct('&'), group(Delimiter::Parenthesis, subject), punct(',')]);
     }
     let inside = [template.clone().into(), punct(','), punct('&'), group(Delimiter::Bracket, list)];
-    let mut call = code("::highwater_script::language::say");
+    let mut call = code("::highwater_wording::language::say");
     call.extend([group(Delimiter::Parenthesis, inside)]);
     Ok(call)
 }

@@ -1,14 +1,16 @@
 //! One chart: its curves, their values at the moment in view, and the faults.
 
+use std::rc::Rc;
+
+use highwater_analysis::charts::Sample;
+use highwater_wording::language::{phrase, translate};
+use web_sys::Element;
+use yew::prelude::*;
+
 use crate::format::clock_in_seconds;
 use crate::hooks::{use_selector, use_store};
 use crate::store::Playback;
 use crate::store::study::Samples;
-use highwater_script::charts::Sample;
-use highwater_script::language::{phrase, translate};
-use std::rc::Rc;
-use web_sys::Element;
-use yew::prelude::*;
 
 /// A curve's name, and its value in a sample.
 type Series = (&'static str, fn(&Sample) -> Option<i64>);

@@ -1,16 +1,18 @@
 //! The pauses of one join under the eager, cooperative and KIP-848 protocols, as bars.
 
+use std::cell::RefCell;
+use std::ops::RangeInclusive;
+
+use highwater_wording::language::translate;
+use web_sys::{FormData, HtmlFormElement};
+use yew::prelude::*;
+
 use crate::format;
 use crate::hooks::{use_language, use_slices, use_store};
 use crate::shell::DialogProps;
 use crate::store::Playback;
 use crate::store::study::{Join, Rebalance, Rebalances, StudyAction};
 use crate::widgets::{Button, Look, Modal};
-use highwater_script::language::translate;
-use std::cell::RefCell;
-use std::ops::RangeInclusive;
-use web_sys::{FormData, HtmlFormElement};
-use yew::prelude::*;
 
 #[component]
 pub fn PausesDialog(DialogProps { onclose }: &DialogProps) -> Html {

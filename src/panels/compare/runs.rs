@@ -1,5 +1,8 @@
 //! Two runs side by side, under a line that says where they first differ.
 
+use highwater_analysis::compare::Divergence;
+use yew::prelude::*;
+
 use crate::format;
 use crate::hooks::{use_focus_while_open, use_selector, use_store};
 use crate::shell::Counters;
@@ -7,8 +10,6 @@ use crate::store::study::ComparisonSummary;
 use crate::store::{Action, Playback, Store};
 use crate::views::CurrentView;
 use crate::widgets::{Button, Look, Refusal};
-use highwater_script::compare::Divergence;
-use yew::prelude::*;
 
 #[component]
 pub fn ComparedRuns() -> Html {

@@ -1,11 +1,12 @@
 //! What the author chooses of an embed. Attributes go by their own names, in any language.
 
+use highwater_syntax::{Detail, View};
+use yew::prelude::*;
+
 use crate::hooks::use_language;
 use crate::store::embedding::{Embedding, Opening};
 use crate::store::{Options, Theme};
 use crate::widgets::{Choice, Segmented};
-use highwater_script::syntax::{Detail, View};
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct ChoicesProps {

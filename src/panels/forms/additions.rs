@@ -1,10 +1,11 @@
 //! Forms that start a cluster, or add something to one.
 
+use highwater_syntax::{AckStyle, SinkStyle};
+
 use super::line::Line;
 use super::spec::{Answers, Field, Spec, unused_name};
 use crate::store::course::Activity;
 use crate::store::{Action, Store};
-use highwater_script::syntax::{AckStyle, SinkStyle};
 
 const KEYS: &str = "a,b,c,d,e,f";
 const RACK_AWARE: &str =

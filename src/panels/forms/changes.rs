@@ -1,11 +1,12 @@
 //! Forms that act on a topic, a partition or a client that is already there.
 
+use highwater_analysis::view::topic_and_index;
+use highwater_session::Session;
+use highwater_syntax::{ClientKind, quote};
+use highwater_wording::language::{phrase, translate};
+
 use super::line::Line;
 use super::spec::{Field, Spec};
-use highwater_script::language::{phrase, translate};
-use highwater_script::session::Session;
-use highwater_script::syntax::{ClientKind, quote};
-use highwater_script::view::topic_and_index;
 
 const POLICIES: [&str; 3] = ["delete", "compact", "compact,delete"];
 const CLEANUP_CONFIGS: [(&str, &str); 5] = [

@@ -1,8 +1,9 @@
 //! Writes a script line from a form's answers. Each is quoted, so none can add a word or a line.
 
+use highwater_syntax::quote;
+
 use super::spec::{Answers, Field, Outcome};
 use crate::store::Action;
-use highwater_script::syntax::quote;
 
 pub struct Line<'a> {
     pub text: String,

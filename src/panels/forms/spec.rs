@@ -1,9 +1,11 @@
 //! A form as data: what it asks, and what it does with the answers.
 
+use std::collections::BTreeMap;
+
+use highwater_session::Session;
+
 use super::{additions, changes};
 use crate::store::{Action, Form, Store};
-use highwater_script::session::Session;
-use std::collections::BTreeMap;
 
 /// What to dispatch, in order, or why the answers make no script line.
 pub type Outcome = Result<Vec<Action>, String>;

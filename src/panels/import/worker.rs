@@ -1,16 +1,18 @@
 //! Hands an import or an export to a worker. Each has a worker of its own, and ending that cancels it.
 
-use crate::assets;
-use crate::hooks::use_language;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
 use highwater_import::messages::{Reply, Request, Task};
-use highwater_script::language::Language;
-use std::cell::OnceCell;
-use std::rc::Rc;
+use highwater_wording::language::Language;
 use wasm_bindgen::JsCast;
 use web_sys::{MessageEvent, Worker, WorkerOptions, WorkerType};
 use yew::prelude::*;
+
+use crate::assets;
+use crate::hooks::use_language;
 
 /// A task waits this long for the next key, so that typing does not start a worker for each.
 const TYPING_PAUSE_MS: u32 = 250;

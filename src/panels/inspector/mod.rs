@@ -9,15 +9,17 @@ mod sheet;
 
 pub use cluster::ClusterActions;
 
+use std::rc::Rc;
+
+use highwater_analysis::view::Kind;
+use yew::prelude::*;
+
 use crate::glossary::Explained;
 use crate::hooks::{use_focus_kept_within, use_options, use_selector, use_store};
 use crate::store::{Action, Control, Selection};
 use crate::widgets::{Button, Icon, Look};
-use highwater_script::view::Kind;
 use section::SectionView;
 use sheet::Sheet;
-use std::rc::Rc;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct InspectorProps {

@@ -3,16 +3,17 @@
 mod table;
 mod verdicts;
 
+use highwater_analysis::check::{Check, LARGEST_SAMPLE};
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
 use crate::hooks::{use_selector, use_slices, use_store};
 use crate::shell::DialogProps;
 use crate::store::Store;
 use crate::store::report::{FailureReport, Progress, ReportAction};
 use crate::widgets::{Button, Look, Modal, Refusal};
-use highwater_script::check::{Check, LARGEST_SAMPLE};
 use table::Table;
 use verdicts::draw_verdicts;
-use web_sys::HtmlInputElement;
-use yew::prelude::*;
 
 #[component]
 pub fn ReportDialog(DialogProps { onclose }: &DialogProps) -> Html {

@@ -1,11 +1,12 @@
 //! The failure report's cases, a row each.
 
+use highwater_analysis::check::{Cell, Check, Grade};
+use yew::prelude::*;
+
 use crate::hooks::{use_language, use_store};
 use crate::store::Store;
 use crate::store::report::{FailureReport, ReportAction};
 use crate::widgets::{Button, Icon, Look};
-use highwater_script::check::{Cell, Check, Grade};
-use yew::prelude::*;
 
 const CLOCK: Icon = Icon("M8 4.5V8l2.5 1.5M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0");
 

@@ -1,9 +1,10 @@
 //! Each promise's verdict, with the assumptions that it rests on.
 
+use highwater_analysis::check::{Grade, Premise, Standing, Verdict};
+use yew::prelude::*;
+
 use super::table::{grade_icon, grade_name};
 use crate::widgets::{Button, Look};
-use highwater_script::check::{Grade, Premise, Standing, Verdict};
-use yew::prelude::*;
 
 pub fn draw_verdicts(verdicts: &[Verdict], open_case: &Callback<usize>) -> Html {
     html! {

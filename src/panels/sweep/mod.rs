@@ -2,14 +2,15 @@
 
 mod table;
 
+use highwater_analysis::sweep::MOST_SEEDS;
+use web_sys::{HtmlInputElement, HtmlTextAreaElement};
+use yew::prelude::*;
+
 use crate::hooks::{use_selector, use_slices, use_store};
 use crate::shell::DialogProps;
 use crate::store::Playback;
 use crate::store::study::{StudyAction, SweepForm, SweepStatus};
 use crate::widgets::{Button, Look, Modal, Refusal};
-use highwater_script::sweep::MOST_SEEDS;
-use web_sys::{HtmlInputElement, HtmlTextAreaElement};
-use yew::prelude::*;
 
 /// The sweep goes on only while this is open.
 #[component]

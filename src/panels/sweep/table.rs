@@ -1,10 +1,11 @@
 //! A sweep's results so far. Each cell opens the run that shows it most.
 
+use highwater_analysis::sweep::{COLUMNS, Cell, LATENCY_NOTE, Row};
+use highwater_wording::language::translate;
+use yew::prelude::*;
+
 use crate::format;
 use crate::store::study::{StudyAction, SweepJob};
-use highwater_script::language::translate;
-use highwater_script::sweep::{COLUMNS, Cell, LATENCY_NOTE, Row};
-use yew::prelude::*;
 
 pub fn draw(job: &SweepJob, onaction: &Callback<StudyAction>) -> Html {
     let rows = job.sweep.rows().iter().enumerate().filter(|(_, row)| row.runs > 0);

@@ -1,12 +1,13 @@
 //! The thread of causes, and what a stuck thing waits for.
 
+use highwater_analysis::why::{Step, Wait};
+use highwater_engine::sim::Countdown;
+use yew::prelude::*;
+
 use crate::format;
 use crate::glossary::Explained;
 use crate::hooks::{use_language, use_selector, use_store};
 use crate::store::{Playback, Tone};
-use highwater_engine::sim::Countdown;
-use highwater_script::why::{Step, Wait};
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct CausesProps {

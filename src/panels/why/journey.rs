@@ -1,15 +1,17 @@
 //! One record's way through the cluster, as a sequence diagram. It is a list, so its text wraps.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use highwater_analysis::inspect::{Hop, HopKind};
+use highwater_engine::log::RecordId;
+use web_sys::Element;
+use yew::prelude::*;
+
 use crate::format::clock_in_millis;
 use crate::hooks::{use_language, use_selector, use_slices, use_store};
 use crate::store::study::{Diagram, Tracer};
 use crate::store::{Playback, Tone};
-use highwater_engine::log::RecordId;
-use highwater_script::inspect::{Hop, HopKind};
-use std::cell::RefCell;
-use std::rc::Rc;
-use web_sys::Element;
-use yew::prelude::*;
 
 #[derive(Clone, Properties, PartialEq)]
 pub struct JourneyProps {

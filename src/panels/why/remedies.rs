@@ -1,12 +1,14 @@
 //! What would have prevented a harm. Each remedy leads to a comparison.
 
+use std::cell::RefCell;
+
+use highwater_analysis::sweep::Measure;
+use yew::prelude::*;
+
 use crate::hooks::{use_selector, use_slices, use_store};
 use crate::store::Store;
 use crate::store::study::{RemedySearch, StudyAction};
 use crate::widgets::{Button, Look};
-use highwater_script::sweep::Measure;
-use std::cell::RefCell;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct RemediesProps {

@@ -1,10 +1,11 @@
 //! Runs the console's commands one after another in simulated time.
 
+use highwater_session::Activity;
+use highwater_syntax::{Command, Statement};
+
 use super::Content;
 use super::runner::Waiting;
 use crate::store::{Action, Store};
-use highwater_script::session::Activity;
-use highwater_script::syntax::{Command, Statement};
 
 /// Real milliseconds for which a long paste may hold the page up at a time.
 const SLICE_MS: f64 = 30.0;

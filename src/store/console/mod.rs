@@ -9,9 +9,10 @@ pub use execution::Foreground;
 pub use prompt::{Advice, Prompt};
 pub use screen::{Content, Entry, Screen};
 
+use highwater_session::Refusal;
+use highwater_syntax::{Cause, Command, Shell, Statement, typed_line};
+
 use super::{Refused, Store};
-use highwater_script::session::Refusal;
-use highwater_script::syntax::{Cause, Command, Shell, Statement, typed_line};
 use runner::Runner;
 
 /// The commands that the console answers itself.

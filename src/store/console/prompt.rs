@@ -1,8 +1,9 @@
 //! The line that is being typed, and the lines that were typed before it.
 
+use highwater_analysis::assist::{self, Completion};
+use highwater_session::Session;
+
 use super::OWN_COMMANDS;
-use highwater_script::assist::{self, Completion};
-use highwater_script::session::Session;
 
 #[derive(Default)]
 pub struct Prompt {

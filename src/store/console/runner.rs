@@ -3,11 +3,13 @@
 //! It keeps only which lines of the script are its own. Whether one of them is running is always
 //! asked of the session in view, so no seek, undo, fork or new run can leave it with a wrong belief.
 
-use super::{Content, Screen};
-use highwater_script::session::{Activity, OutputKind, Session};
-use highwater_script::syntax::{Command, Statement};
-use highwater_script::timeline::Timeline;
 use std::collections::VecDeque;
+
+use highwater_session::timeline::Timeline;
+use highwater_session::{Activity, OutputKind, Session};
+use highwater_syntax::{Command, Statement};
+
+use super::{Content, Screen};
 
 #[derive(Default)]
 pub(super) struct Runner {

@@ -1,9 +1,10 @@
 //! The console's scrollback. It holds data, which is worded when it is shown.
 
-use highwater_script::assist;
-use highwater_script::session::{Output, OutputKind, Refusal};
 use std::collections::VecDeque;
 use std::rc::Rc;
+
+use highwater_analysis::assist;
+use highwater_session::{Output, OutputKind, Refusal};
 
 const ENTRIES_KEPT: usize = 1_000;
 const LINES_OF_AN_ENTRY: usize = 5_000;

@@ -1,10 +1,11 @@
 //! Judges a challenge by the facts of the run, and by the lines that were added to its script.
 
-use crate::store::judging::{holds, is_looking};
-use highwater_script::session::Session;
-use highwater_script::syntax::{Command, NodeName, Set, Target};
-use highwater_script::timeline::Timeline;
+use highwater_session::Session;
+use highwater_session::timeline::Timeline;
+use highwater_syntax::{Command, NodeName, Set, Target};
 use serde::{Deserialize, Serialize};
+
+use crate::store::judging::{holds, is_looking};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Challenge {

@@ -15,12 +15,14 @@ pub use judge::{Breach, Challenge, Goal, Move, Verdict};
 pub use progress::Progress;
 pub use visit::{Activity, Piece, Visit, pieces_of};
 
+use std::rc::Rc;
+
+use highwater_syntax::{self as syntax, Command, Fact};
+use highwater_wording::language::Language;
+
 use super::link::fields;
 use super::talk::Translation;
 use super::{Detour, Dialog, Refused, Store};
-use highwater_script::language::Language;
-use highwater_script::syntax::{self, Command, Fact};
-use std::rc::Rc;
 
 #[derive(Default)]
 pub struct CourseState {

@@ -1,13 +1,15 @@
 //! The lesson or challenge that is under way.
 
+use std::rc::Rc;
+
+use highwater_syntax as syntax;
+use serde::{Deserialize, Serialize};
+
 use super::address::Part;
 use super::contents::Unit;
 use super::judge::Verdict;
 use crate::store::talk::steps_of;
 use crate::store::{Detour, Playback, Refused, Store};
-use highwater_script::syntax;
-use serde::{Deserialize, Serialize};
-use std::rc::Rc;
 
 /// It holds all that it needs, so that it goes on at once after a reload.
 #[derive(Clone, Serialize, Deserialize)]

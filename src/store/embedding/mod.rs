@@ -2,13 +2,15 @@
 
 mod scripts;
 
+use std::rc::Rc;
+
+use highwater_session::rewrite::without_speaker_notes;
+use highwater_syntax::{Command, Detail, View};
+use highwater_wording::language::Language;
+
 use super::link::Link;
 use super::{Control, Options, Panel, Store, Theme};
-use highwater_script::language::Language;
-use highwater_script::rewrite::without_speaker_notes;
-use highwater_script::syntax::{Command, Detail, View};
 use scripts::Scripts;
-use std::rc::Rc;
 
 /// Where the reader comes in.
 #[derive(Clone, Copy, Debug, PartialEq)]

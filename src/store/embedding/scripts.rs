@@ -3,13 +3,15 @@
 //! A run is its script, so the scene as it stands is all that led to it, and then `start-here`. What
 //! came after the moment in view is left out, since it would override what the reader does.
 
-use crate::store::Store;
-use highwater_script::rewrite::{with_captions_translated, with_lines_before_caption};
-use highwater_script::rewrite::{with_waits_at_most, without_secrets, without_verbs};
-use highwater_script::session::{Joining, Session};
-use highwater_script::syntax::{Command, Framing};
-use highwater_script::timeline::{MarkKind, Timeline};
 use std::cmp::Ordering;
+
+use highwater_session::rewrite::{with_captions_translated, with_lines_before_caption};
+use highwater_session::rewrite::{with_waits_at_most, without_secrets, without_verbs};
+use highwater_session::timeline::{MarkKind, Timeline};
+use highwater_session::{Joining, Session};
+use highwater_syntax::{Command, Framing};
+
+use crate::store::Store;
 
 const START_HERE: &str = "start-here";
 const MINUTE_MS: u64 = 60_000;

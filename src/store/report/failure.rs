@@ -1,9 +1,10 @@
 //! The failure report. It outlives its dialog, so that a row's run can be looked at and the next one
 //! opened. It holds findings and no words, so it is always shown in the current language.
 
+use highwater_analysis::check::{Check, Standing, Verdict};
+use highwater_session::Refusal;
+
 use crate::store::{Action, Detour, Playback, Refused, Run, Store};
-use highwater_script::check::{Check, Standing, Verdict};
-use highwater_script::session::Refusal;
 
 /// A row's run opens this long before its fault.
 const LEAD_MS: u64 = 300;

@@ -6,11 +6,13 @@ mod failure;
 pub use draft::{Draft, DraftAction};
 pub use failure::{FailureReport, Progress};
 
-use super::{Detour, Dialog, Refused, Run, Store};
-use highwater_script::check::SAMPLE;
-use highwater_script::rewrite::without_secrets;
-use highwater_script::syntax::{self, ClientKind, Command, Source};
 use std::rc::Rc;
+
+use highwater_analysis::check::SAMPLE;
+use highwater_session::rewrite::without_secrets;
+use highwater_syntax::{self as syntax, ClientKind, Command, Source};
+
+use super::{Detour, Dialog, Refused, Run, Store};
 
 #[derive(Default)]
 pub struct ReportState {

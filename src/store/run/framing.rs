@@ -1,10 +1,11 @@
 //! Who decides what the stage shows. The script does, as of the moment in view. A user's own choice
 //! holds until the script next chooses the same thing, or a talk comes to a step.
 
+use highwater_analysis::view::{Scripted, colouring_of};
+use highwater_syntax::{Framing, View, quote};
+
 use super::Run;
 use crate::store::Store;
-use highwater_script::syntax::{Framing, View, quote};
-use highwater_script::view::{Scripted, colouring_of};
 
 impl Run {
     /// Gives way to each choice that the script has made, or taken back, since the last call.

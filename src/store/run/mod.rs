@@ -2,12 +2,14 @@
 
 mod framing;
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{self, Focus, Scripted, Stage};
+use highwater_syntax::View;
+use serde::{Deserialize, Serialize};
+
 use super::scenes::{self, Scene};
 use super::{Clock, Compared, Playback, Player, Refused};
-use highwater_script::syntax::View;
-use highwater_script::view::{self, Focus, Scripted, Stage};
-use serde::{Deserialize, Serialize};
-use std::rc::Rc;
 
 /// Time to take in how a scene of a script has ended, and to read its last caption.
 const SCENE_LINGERS_MS: u64 = 4_000;

@@ -1,8 +1,9 @@
 //! Scenes about producers and consumers.
 
+use highwater_wording::language::phrase;
+
 use super::{Scene, Step};
 use crate::store::Tone;
-use highwater_script::language::phrase;
 
 pub static DUPLICATE: Scene = Scene {
     question: phrase("Can one send be written twice?"),

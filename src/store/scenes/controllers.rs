@@ -1,8 +1,9 @@
 //! Scenes about the controllers, their elections, and restarts.
 
+use highwater_wording::language::phrase;
+
 use super::{Scene, Step};
 use crate::store::Tone;
-use highwater_script::language::phrase;
 
 pub static CONTROLLER_FAILOVER: Scene = Scene {
     question: phrase("Do clients notice when the controller dies?"),

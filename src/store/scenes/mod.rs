@@ -7,12 +7,13 @@ mod replicas;
 
 pub use replicas::OPENING;
 
+use highwater_session::Session;
+use highwater_session::timeline::MarkKind;
+use highwater_syntax::{self as syntax, Statement};
+use highwater_wording::language::{phrase, translate};
+
 use super::judging::{holds, is_looking};
 use super::{Action, Caption, NextMove, Store, Tone, hints};
-use highwater_script::language::{phrase, translate};
-use highwater_script::session::Session;
-use highwater_script::syntax::{self, Statement};
-use highwater_script::timeline::MarkKind;
 
 /// Every step comes true well within this. One that has not was overtaken, as by an early move.
 const LONGEST_STEP_MS: u64 = 90_000;

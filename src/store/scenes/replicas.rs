@@ -1,8 +1,9 @@
 //! Scenes about what replicas keep and lose.
 
+use highwater_wording::language::phrase;
+
 use super::{Scene, Step};
 use crate::store::Tone;
-use highwater_script::language::phrase;
 
 /// Its steps depend on the outcome, so `store::demo` tells them.
 pub static OPENING: Scene = Scene {

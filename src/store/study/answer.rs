@@ -1,16 +1,18 @@
 //! The answer to a "Why?". It is of the moment at which it was asked, wherever the view goes next.
 
+use std::rc::Rc;
+
+use highwater_analysis::sweep::Measure;
+use highwater_analysis::why::{self, Explanation};
+use highwater_engine::log::RecordId;
+use highwater_session::Session;
+use highwater_session::rewrite::Setting;
+use highwater_wording::language::Language;
+
 use super::StudyState;
 use super::requests::{Request, requests_between};
 use super::subjects::{harm_to, record_of, resolve};
 use crate::store::{Question, Side, Store, Subject};
-use highwater_engine::log::RecordId;
-use highwater_script::language::Language;
-use highwater_script::rewrite::Setting;
-use highwater_script::session::Session;
-use highwater_script::sweep::Measure;
-use highwater_script::why::{self, Explanation};
-use std::rc::Rc;
 
 const MOST_FINDINGS: usize = 8;
 /// A replay starts this long before the last thing that the user did to cause the harm.

@@ -1,10 +1,12 @@
 //! Samples of one partition over the whole run. They come from a replay, so closed charts cost nothing.
 
-use crate::store::Store;
-use highwater_engine::types::TopicPartition;
-use highwater_script::charts::{Sample, sample};
-use highwater_script::timeline::{Cursor, MarkKind, Timeline};
 use std::rc::Rc;
+
+use highwater_analysis::charts::{Sample, sample};
+use highwater_engine::types::TopicPartition;
+use highwater_session::timeline::{Cursor, MarkKind, Timeline};
+
+use crate::store::Store;
 
 const MOST_SAMPLES: u64 = 600;
 const FINEST_SPACING_MS: u64 = 200;

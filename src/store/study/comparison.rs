@@ -1,7 +1,8 @@
 //! What there is to say of two compared runs.
 
+use highwater_analysis::compare::Divergence;
+
 use crate::store::Store;
-use highwater_script::compare::Divergence;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ComparisonSummary {

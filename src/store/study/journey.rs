@@ -1,10 +1,11 @@
 //! A record's journey, laid out in lanes for a sequence diagram.
 
+use std::rc::Rc;
+
+use highwater_analysis::inspect::{Hop, Journey};
 use highwater_engine::log::RecordId;
 use highwater_engine::sim::HostId;
-use highwater_script::inspect::{Hop, Journey};
-use highwater_script::timeline::Timeline;
-use std::rc::Rc;
+use highwater_session::timeline::Timeline;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Diagram {

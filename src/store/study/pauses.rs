@@ -1,8 +1,9 @@
 //! One more member joins the same group under each protocol: which partitions pause, and how long.
 
-use highwater_script::language::phrase;
-use highwater_script::session::Session;
 use std::ops::RangeInclusive;
+
+use highwater_session::Session;
+use highwater_wording::language::phrase;
 
 const GROUP: &str = "billing";
 

@@ -1,8 +1,8 @@
 //! The single changes that would have prevented a harm.
 
-use highwater_script::compare::Remedies;
-use highwater_script::sweep::{Measure, Row};
-use highwater_script::timeline::Timeline;
+use highwater_analysis::compare::Remedies;
+use highwater_analysis::sweep::{Measure, Row};
+use highwater_session::timeline::Timeline;
 
 #[derive(Debug, PartialEq)]
 pub struct Remedy {

@@ -1,8 +1,9 @@
 //! The requests and responses in flight, with their fields.
 
-use crate::store::Store;
+use highwater_analysis::inspect::{Message, messages};
 use highwater_engine::sim::{Lane, World};
-use highwater_script::inspect::{Message, messages};
+
+use crate::store::Store;
 
 const MOST_REQUESTS: usize = 100;
 

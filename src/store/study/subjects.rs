@@ -1,13 +1,14 @@
 //! From what the stage calls a thing to what the engine knows it as.
 
-use crate::store::{Counter, Subject};
+use highwater_analysis::sweep::Measure;
+use highwater_analysis::view::topic_and_index;
+use highwater_analysis::why;
 use highwater_engine::audit::Outcome;
 use highwater_engine::log::RecordId;
 use highwater_engine::sim::World;
 use highwater_engine::types::TopicPartition;
-use highwater_script::sweep::Measure;
-use highwater_script::view::topic_and_index;
-use highwater_script::why;
+
+use crate::store::{Counter, Subject};
 
 /// Oldest first. A counter stands for all that it counts, and what has gone stands for nothing.
 pub fn resolve(world: &World, subject: &Subject) -> Vec<why::Subject> {

@@ -1,8 +1,9 @@
 //! The run under many settings and seeds. Its table lasts for as long as the script that it is of.
 
+use highwater_analysis::sweep::Sweep;
+use highwater_session::timeline::Timeline;
+
 use crate::store::{Action, Detour, Refused, Store};
-use highwater_script::sweep::Sweep;
-use highwater_script::timeline::Timeline;
 
 #[derive(Clone, PartialEq)]
 pub struct SweepForm {

@@ -1,11 +1,12 @@
 //! Writing a talk: adding, rewording and removing the `say` lines of the script.
 
+use highwater_session::rewrite::with_captions_translated;
+use highwater_syntax::{Framing, quote};
+use serde::{Deserialize, Serialize};
+
 use super::script::steps_of;
 use super::stepping::Talk;
 use crate::store::{Refused, Store};
-use highwater_script::rewrite::with_captions_translated;
-use highwater_script::syntax::{Framing, quote};
-use serde::{Deserialize, Serialize};
 
 /// What a step says, and what its speaker alone reads.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,13 +3,15 @@
 //! A film plays a copy of the run in a store of its own, in presenter mode. So it cannot disturb the
 //! user's run, and takes its time from the frames that it is asked for.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Focus, Scripted};
+
 use super::stepping::reading_us;
 use super::{Narration, TalkAction};
 use crate::format::clock;
 use crate::store::pacing::Pacing;
 use crate::store::{Action, Options, Playback, Refused, Store, StoreHandle, Theme, TickingClock};
-use highwater_script::view::{Focus, Scripted};
-use std::rc::Rc;
 
 /// What is filmed of a run that has hardly begun.
 const SHORTEST_USUAL_MS: u64 = 10_000;

@@ -13,12 +13,14 @@ pub use editor::{Edit, Words};
 pub use narration::{Badge, Narration, Onward, Passage, SpeakerNotes};
 pub use script::{Prediction, Step, steps_of};
 
-use super::{Refused, Store};
-use highwater_script::language::{self, Language};
-use highwater_script::rewrite::without_secrets;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use highwater_session::rewrite::without_secrets;
+use highwater_wording::language::{self, Language};
+use serde::{Deserialize, Serialize};
+
+use super::{Refused, Store};
 use stepping::Talk;
 
 /// Translations, by their English.

@@ -1,11 +1,13 @@
 //! What a talk says to its audience, and to its speaker.
 
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use highwater_analysis::view;
+
 use super::script::{Step, right_choice};
 use super::stepping::{Place, Talk};
 use crate::store::{Entry, Store, Tone};
-use highwater_script::view;
-use std::cmp::Reverse;
-use std::rc::Rc;
 
 /// Letters differ in width, so the passage with the most of them is not always the tallest.
 const LONGEST_KEPT: usize = 3;

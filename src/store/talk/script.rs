@@ -1,7 +1,7 @@
 //! The steps that a script's `say` and `ask` lines make.
 
-use highwater_script::session::{Output, OutputKind, Session};
-use highwater_script::syntax::{Command, Framing, Statement};
+use highwater_session::{Output, OutputKind, Session};
+use highwater_syntax::{Command, Framing, Statement};
 
 #[derive(Clone, PartialEq)]
 pub struct Step {

@@ -1,9 +1,11 @@
 //! Moves a run from step to step of its script.
 
+use std::collections::BTreeMap;
+
+use highwater_session::Session;
+
 use super::script::{Prediction, Step, has_just_spoken, steps_of, steps_reached};
 use crate::store::{Detour, Playback, Run};
-use highwater_script::session::Session;
-use std::collections::BTreeMap;
 
 /// A caption that comes up while the run plays is given time to be read.
 const READING_US: u64 = 1_500_000;

@@ -1,8 +1,9 @@
 //! A figure shows only what its idea needs. These are the parts around a view, and when they matter.
 
+use highwater_analysis::view::{Health, Kind};
+use highwater_syntax::{Colouring, Detail, View};
+
 use crate::store::{Control, Counter, Selection, Side, Store};
-use highwater_script::syntax::{Colouring, Detail, View};
-use highwater_script::view::{Health, Kind};
 
 impl Store {
     /// Whether to draw a detail: the author's choice, or else whether it matters here.

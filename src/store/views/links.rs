@@ -1,6 +1,6 @@
 //! What is wrong with a link, or with all of a process's links.
 
-use highwater_script::view::{LinkFault, Process, Stage};
+use highwater_analysis::view::{LinkFault, Process, Stage};
 
 /// How records fare on their way between a client or follower and a broker, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -13,9 +13,10 @@ pub use geometry::{Point, Rect};
 pub use links::{LinkState, Links, Peers};
 pub use motion::{Motion, is_network_slow};
 
+use highwater_analysis::view::view_of;
+use highwater_syntax::View;
+
 use super::Store;
-use highwater_script::syntax::View;
-use highwater_script::view::view_of;
 
 impl Store {
     /// Sets how much is in focus, before the stage is rebuilt.

@@ -1,7 +1,8 @@
 //! What moves on the stage, at the speed at which the run plays.
 
+use highwater_analysis::view::{self, Cargo, Flight, Stage};
+
 use crate::store::Store;
-use highwater_script::view::{self, Cargo, Flight, Stage};
 
 /// A hop must take this long for a request to be seen on its way.
 const VISIBLE_HOP_MS: u64 = 20;

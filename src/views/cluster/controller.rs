@@ -1,5 +1,8 @@
 //! The controllers, as hexagons. The active one is filled.
 
+use highwater_analysis::view::RaftRole;
+use yew::prelude::*;
+
 use super::fault;
 use crate::format::process_name;
 use crate::hooks::use_language;
@@ -11,8 +14,6 @@ use crate::views::parts::access::{
 };
 use crate::views::parts::flag;
 use crate::views::parts::tag::{note, troubles, unusual_life};
-use highwater_script::view::RaftRole;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct ControllersProps {

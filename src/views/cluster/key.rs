@@ -1,5 +1,10 @@
 //! What the colours and the marks mean.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Topic, Traffic};
+use yew::prelude::*;
+
 use super::replica::{hue, wording};
 use crate::hooks::use_language;
 use crate::states::Tone;
@@ -9,9 +14,6 @@ use crate::store::views::cluster::{Holdings, Map, Standing};
 use crate::views::legend::{self, Entry};
 use crate::views::parts::access::Inspect;
 use crate::views::parts::tag::note;
-use highwater_script::view::{Topic, Traffic};
-use std::rc::Rc;
-use yew::prelude::*;
 
 /// More topics than this are counted instead of listed.
 const MOST_LISTED: usize = 4;

@@ -20,6 +20,12 @@ mod wires;
 
 pub(super) use key::marks;
 
+use std::rc::Rc;
+
+use highwater_analysis::view::Stage;
+use highwater_syntax::View;
+use yew::prelude::*;
+
 use super::ViewProps;
 use super::parts::access::use_access;
 use super::parts::{ViewFrame, flag};
@@ -28,16 +34,12 @@ use crate::store::views::cluster::{Map, Room};
 use crate::store::views::is_network_slow;
 use client::ClientRow;
 use controller::Controllers;
-use highwater_script::syntax::View;
-use highwater_script::view::Stage;
 use key::{Legend, Topics};
 use layout::use_layout;
 use replica::Naming;
 use site::Sites;
-use std::rc::Rc;
 use tools::{Picking, Targets, Tools};
 use wires::Wires;
-use yew::prelude::*;
 
 /// In em. It is assumed until the view has been measured.
 const USUAL_WIDTH: f64 = 49.0;

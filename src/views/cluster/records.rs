@@ -1,9 +1,10 @@
 //! How long a replica's log is. What it lacks is hollow, and what the leader lacks is red.
 
+use highwater_analysis::view::PlacedReplica;
+use yew::prelude::*;
+
 use crate::hooks::{use_language, use_style};
 use crate::views::parts::flag;
-use highwater_script::view::PlacedReplica;
-use yew::prelude::*;
 
 /// Logs as short as this are drawn record by record.
 const MOST_CELLS: i64 = 8;

@@ -1,5 +1,10 @@
 //! A broker's replicas: as rows with their records, as numbered chips, or only as counts.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Move, PartitionId, PlacedReplica, ReplicaRole, Topic};
+use yew::prelude::*;
+
 use super::records::Records;
 use super::tally::counts;
 use crate::hooks::{use_language, use_store};
@@ -9,9 +14,6 @@ use crate::store::{Action, Selection, Subject};
 use crate::views::parts::access::{askable, use_access};
 use crate::views::parts::flag;
 use crate::views::parts::tag::note;
-use highwater_script::view::{Move, PartitionId, PlacedReplica, ReplicaRole, Topic};
-use std::rc::Rc;
-use yew::prelude::*;
 
 /// There are this many hues in the style sheet.
 const HUES: usize = 6;

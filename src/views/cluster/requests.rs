@@ -1,15 +1,17 @@
 //! Requests in flight, each on the wire between its ends. They move on every frame.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use highwater_analysis::view::{Cargo, Flight};
+use yew::prelude::*;
+
 use super::layout::Placed;
 use super::wires::Routed;
 use crate::hooks::{use_on_frame, use_store};
 use crate::store::Subject;
 use crate::store::views::{Point, Rect};
 use crate::views::parts::access::{Askable, use_access};
-use highwater_script::view::{Cargo, Flight};
-use std::cell::RefCell;
-use std::rc::Rc;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct RequestsProps {

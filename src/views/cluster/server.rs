@@ -1,5 +1,8 @@
 //! A broker's card: its name, its replicas, and what ails it.
 
+use highwater_analysis::view::Process;
+use yew::prelude::*;
+
 use super::controller::Hexagon;
 use super::fault;
 use super::replica::{Naming, Replicas};
@@ -9,10 +12,8 @@ use crate::store::views::cluster::Server;
 use crate::views::parts::access::{Inspect, PowerButton, askable, inspect_label, selection_of};
 use crate::views::parts::access::{use_access, use_selectable};
 use crate::views::parts::flag;
-use crate::views::parts::tag::{setback, troubles, unusual_life};
+use crate::views::parts::tag::{error, troubles, unusual_life};
 use crate::widgets::Icon;
-use highwater_script::view::Process;
-use yew::prelude::*;
 
 const SERVER: Icon = Icon("M2 2.5h12v4.2H2zm0 6.8h12v4.2H2zM11.5 4.6h.1M11.5 11.4h.1");
 
@@ -49,7 +50,7 @@ pub fn ServerCard(ServerCardProps { server, naming, is_small }: &ServerCardProps
                 naming={naming.clone()} />
             <div class="view-tags cluster-server-notes">
                 { unusual_life(process).unwrap_or_default() }
-                if server.is_fenced && !(*is_small && process.life.is_down()) { { about(setback(process, t!("fenced"))) } }
+                if server.is_fenced && !(*is_small && process.life.is_down()) { { about(error(process, t!("fenced"))) } }
                 { for marks.enclosure.map(fault::enclosure_tag).map(about) }
                 { troubles(&Process { countdown, ..process.clone() }, &marks.links) }
             </div>

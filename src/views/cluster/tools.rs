@@ -1,14 +1,16 @@
 //! Cutting, slowing and healing a link by pointing at one of its ends, and then at the other.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::Stage;
+use yew::prelude::*;
+
 use super::layout::{Layout, Placed};
 use crate::hooks::{focus, use_focus_kept_within, use_focus_while_open, use_selector, use_store};
 use crate::store::Action;
 use crate::store::views::cluster::{Map, Party, Tool};
 use crate::views::parts::arrow_keys::all;
 use crate::widgets::{Button, Choice, Segmented};
-use highwater_script::view::Stage;
-use std::rc::Rc;
-use yew::prelude::*;
 
 #[derive(Clone, PartialEq)]
 pub struct Picking {

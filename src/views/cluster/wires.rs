@@ -1,5 +1,10 @@
 //! The arrows and the broken links, drawn between where the browser has laid their ends out.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Stage, Traffic};
+use yew::prelude::*;
+
 use super::fault;
 use super::layout::{Layout, Placed};
 use super::requests::Requests;
@@ -9,9 +14,6 @@ use crate::store::views::cluster::{Request, Route, Router};
 use crate::store::views::{LinkState, Point, Rect, is_network_slow};
 use crate::store::{Action, Selection};
 use crate::views::parts::access::use_access;
-use highwater_script::view::{Stage, Traffic};
-use std::rc::Rc;
-use yew::prelude::*;
 
 // In em.
 const CORNER: f64 = 0.6;

@@ -1,5 +1,12 @@
 //! One topic's rows, between its producers and its readers.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::group_board::{Labels, Row, TopicRows};
+use highwater_analysis::view::{Process, Stage};
+use highwater_syntax::Colouring;
+use yew::prelude::*;
+
 use super::processor::{Sink, TransactionFrame};
 use super::row::PartitionRow;
 use super::team::TeamBox;
@@ -11,11 +18,6 @@ use crate::store::{Action, Selection};
 use crate::views::parts::access::{Inspect, inspect_label, selection_of, use_access};
 use crate::views::parts::flag;
 use crate::views::parts::tag::note;
-use highwater_script::syntax::Colouring;
-use highwater_script::view::group_board::{Labels, Row, TopicRows};
-use highwater_script::view::{Process, Stage};
-use std::rc::Rc;
-use yew::prelude::*;
 
 /// A topic with more partitions than this has small squares without numbers.
 const MOST_NUMBERED: usize = 24;

@@ -1,5 +1,9 @@
 //! A reader's lane under a row: its work, its position and its committed offset.
 
+use highwater_analysis::view::group_board::{Claim, Handover, Hold, Lane, Locks, Protocol, Window};
+use highwater_analysis::view::{Standstill, Tally};
+use yew::prelude::*;
+
 use super::strip::{At, strip};
 use super::work;
 use crate::format;
@@ -10,9 +14,6 @@ use crate::store::views::groups::Port;
 use crate::views::parts::access::{Askable, askable};
 use crate::views::parts::flag;
 use crate::views::parts::tag::{countdown, note, tag};
-use highwater_script::view::group_board::{Claim, Handover, Hold, Lane, Locks, Protocol, Window};
-use highwater_script::view::{Standstill, Tally};
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct ReaderLaneProps {

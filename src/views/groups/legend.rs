@@ -1,5 +1,8 @@
 //! What the marks in view mean.
 
+use highwater_analysis::view::{Part, WorkState};
+use yew::prelude::*;
+
 use super::work;
 use crate::hooks::use_language;
 use crate::states::Tone;
@@ -8,8 +11,6 @@ use crate::store::views::groups::Symbol;
 use crate::views::legend::{Entry, arrow};
 use crate::views::parts::gap::Gap;
 use crate::widgets::Icon;
-use highwater_script::view::{Part, WorkState};
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct LegendProps {

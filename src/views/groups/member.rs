@@ -1,5 +1,8 @@
 //! A consumer: what it owns, and what it waits for.
 
+use highwater_analysis::view::group_board::{Member, Protocol, Standing};
+use yew::prelude::*;
+
 use crate::hooks::use_language;
 use crate::states::Tone;
 use crate::store::Subject;
@@ -8,8 +11,6 @@ use crate::views::parts::access::askable;
 use crate::views::parts::flag;
 use crate::views::parts::pill::Pill;
 use crate::views::parts::tag::{breakable, countdown, note, tag};
-use highwater_script::view::group_board::{Member, Protocol, Standing};
-use yew::prelude::*;
 
 /// More partitions than this are counted instead of listed.
 const MOST_LISTED: usize = 3;

@@ -18,6 +18,10 @@ mod writer;
 
 pub(super) use legend::marks;
 
+use highwater_analysis::view::group_board::Labels;
+use highwater_syntax::View;
+use yew::prelude::*;
+
 use super::ViewProps;
 use super::parts::access::Inspect;
 use super::parts::tag::note;
@@ -26,11 +30,8 @@ use crate::hooks::{use_language, use_selector, use_store, use_style};
 use crate::store::Action;
 use crate::store::views::groups::Cast;
 use band::TopicBand;
-use highwater_script::syntax::View;
-use highwater_script::view::group_board::Labels;
 use legend::Legend;
 use wires::Wires;
-use yew::prelude::*;
 
 #[component]
 pub fn GroupsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {

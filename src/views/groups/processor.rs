@@ -1,5 +1,8 @@
 //! What a processor's transaction covers, and what it does not.
 
+use highwater_analysis::view::{Part, SinkCounts, TransactionPhase};
+use yew::prelude::*;
+
 use super::writer::transaction;
 use crate::hooks::use_language;
 use crate::states::{Tone, transaction_phase};
@@ -9,8 +12,6 @@ use crate::views::parts::access::askable;
 use crate::views::parts::flag;
 use crate::views::parts::tag::{note, tag};
 use crate::widgets::Icon;
-use highwater_script::view::{Part, SinkCounts, TransactionPhase};
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct TransactionFrameProps {

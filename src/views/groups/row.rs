@@ -1,5 +1,9 @@
 //! One partition: its name, its records, and a lane for each reader.
 
+use highwater_analysis::view::Load;
+use highwater_analysis::view::group_board::Row;
+use yew::prelude::*;
+
 use super::lane::ReaderLane;
 use super::strip::{At, strip};
 use super::tile;
@@ -11,9 +15,6 @@ use crate::views::parts::access::{Askable, Inspect, askable};
 use crate::views::parts::flag;
 use crate::views::parts::gap::Gap;
 use crate::views::parts::tag::{note, tag};
-use highwater_script::view::Load;
-use highwater_script::view::group_board::Row;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct PartitionRowProps {

@@ -1,11 +1,13 @@
 //! What lies along a row's window: a slot for each offset, and the things that point between them.
 
+use std::ops::Range;
+
+use highwater_analysis::view::group_board::Window;
+use yew::prelude::*;
+
 use crate::hooks::use_style;
 use crate::views::parts::flag;
 use crate::views::parts::slide::use_slide;
-use highwater_script::view::group_board::Window;
-use std::ops::Range;
-use yew::prelude::*;
 
 /// `fill` draws what is in each offset's slot, and `fold` stands for the offsets that have none.
 pub fn strip(window: &Window, fold: Html, fill: impl Fn(i64) -> Html) -> Html {

@@ -1,5 +1,8 @@
 //! A group, as a box around its members.
 
+use highwater_analysis::view::group_board::{Member, Protocol, Reader, Standing};
+use yew::prelude::*;
+
 use super::band::crowd;
 use super::member::MemberPill;
 use crate::hooks::use_language;
@@ -9,8 +12,6 @@ use crate::store::views::groups::{Shown, Team};
 use crate::store::{Selection, Subject};
 use crate::views::parts::access::{Inspect, askable, selection_of};
 use crate::views::parts::tag::{countdown, note, tag};
-use highwater_script::view::group_board::{Member, Protocol, Reader, Standing};
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct TeamBoxProps {

@@ -1,11 +1,12 @@
 //! A record, or a transaction's marker.
 
+use highwater_analysis::view::Part;
+use highwater_analysis::view::group_board::Tile;
+use yew::prelude::*;
+
 use crate::states::part_wording;
 use crate::views::parts::flag;
 use crate::widgets::Icon;
-use highwater_script::view::Part;
-use highwater_script::view::group_board::Tile;
-use yew::prelude::*;
 
 /// This many digits of an offset fit in a record.
 const DIGITS: usize = 3;

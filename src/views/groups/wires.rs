@@ -1,14 +1,16 @@
 //! The arrows, drawn between where the browser has laid their ends out.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::Stage;
+use web_sys::Element;
+use yew::prelude::*;
+
 use crate::hooks::use_size;
 use crate::store::views::Point;
 use crate::store::views::groups::{Wire, WireKind, WireState};
 use crate::views::parts::access::use_access;
 use crate::views::parts::ports::Ports;
-use highwater_script::view::Stage;
-use std::rc::Rc;
-use web_sys::Element;
-use yew::prelude::*;
 
 // In em.
 const CLEARANCE: f64 = 0.15;

@@ -1,9 +1,10 @@
 //! The marks in a lane: what a reader has made of a record, and where it reads next.
 
+use highwater_analysis::view::WorkState;
+use yew::prelude::*;
+
 use crate::states::work_wording;
 use crate::widgets::Icon;
-use highwater_script::view::WorkState;
-use yew::prelude::*;
 
 pub const POSITION: Icon = Icon("M2.5 12.5h11L8 3.5z");
 const BUSY: Icon = Icon("M2.6 8h.8M7.6 8h.8M12.6 8h.8");

@@ -1,5 +1,10 @@
 //! A producer: how it picks partitions, its keys, and its transaction.
 
+use highwater_analysis::view::group_board::{Partitioner, Route, Writer};
+use highwater_analysis::view::{KeyLabel, Transaction, TransactionPhase};
+use highwater_syntax::Colouring;
+use yew::prelude::*;
+
 use super::tile::shortened;
 use crate::hooks::{use_language, use_store};
 use crate::states::{Tone, transaction_phase};
@@ -11,10 +16,6 @@ use crate::views::parts::access::askable;
 use crate::views::parts::flag;
 use crate::views::parts::pill::Pill;
 use crate::views::parts::tag::{countdown, note, tag};
-use highwater_script::syntax::Colouring;
-use highwater_script::view::group_board::{Partitioner, Route, Writer};
-use highwater_script::view::{KeyLabel, Transaction, TransactionPhase};
-use yew::prelude::*;
 
 const LONGEST_KEY: usize = 11;
 

@@ -1,5 +1,10 @@
 //! A broker's card: its name, its state, its one button, and its replica of each partition in view.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Broker, Column, Life};
+use yew::prelude::*;
+
 use super::replica::{Held, ReplicaCell};
 use super::shown::use_shown;
 use crate::format::{self, process_name};
@@ -8,10 +13,7 @@ use crate::store::views::Links;
 use crate::views::parts::access::{Inspect, PowerButton, askable, inspect_label, selection_of};
 use crate::views::parts::access::{use_access, use_selectable};
 use crate::views::parts::flag;
-use crate::views::parts::tag::{note, setback, troubles, unusual_life};
-use highwater_script::view::{Broker, Column, Life};
-use std::rc::Rc;
-use yew::prelude::*;
+use crate::views::parts::tag::{error, note, troubles, unusual_life};
 
 #[derive(Properties, PartialEq)]
 pub struct BrokerCardProps {
@@ -64,7 +66,7 @@ pub fn BrokerCard(
                     { held.standing(true) }
                 }
                 if broker.fenced {
-                    { askable(Subject::Process(process.name.clone()), setback(process, t!("fenced"))) }
+                    { askable(Subject::Process(process.name.clone()), error(process, t!("fenced"))) }
                 }
                 if let Some(rack) = rack.filter(|_| *shows_rack) { { note(rack) } }
                 { troubles(process, links) }

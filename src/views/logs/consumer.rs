@@ -1,5 +1,10 @@
 //! The consumers, gathered by group, and their lag.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Column, Consumer, FollowerRead, Group, Kind, Process, Stage};
+use yew::prelude::*;
+
 use super::group::GroupFacts;
 use super::shown::use_shown;
 use super::transaction::{sink, transaction};
@@ -14,9 +19,6 @@ use crate::views::parts::access::askable;
 use crate::views::parts::flag;
 use crate::views::parts::pill::Pill;
 use crate::views::parts::tag::{note, tag};
-use highwater_script::view::{Column, Consumer, FollowerRead, Group, Kind, Process, Stage};
-use std::rc::Rc;
-use yew::prelude::*;
 
 /// More partitions than this are counted instead of listed.
 const MOST_LISTED: usize = 6;

@@ -1,5 +1,13 @@
 //! Requests in flight. They move on every frame, so they are painted and not rendered.
 
+use std::rc::Rc;
+
+use gloo::utils::window;
+use highwater_analysis::view::{Cargo, Flight, Stage};
+use wasm_bindgen::JsCast;
+use web_sys::{CanvasRenderingContext2d, Element, HtmlCanvasElement};
+use yew::prelude::*;
+
 use crate::hooks::{Phase, use_listener, use_on_frame, use_store};
 use crate::states::Tone;
 use crate::store::Subject;
@@ -8,12 +16,6 @@ use crate::views::parts::access::{is_within, use_access};
 use crate::views::parts::arrow_keys::all;
 use crate::views::parts::ports::{Bounds, Ports};
 use crate::views::parts::ruler::Ruler;
-use gloo::utils::window;
-use highwater_script::view::{Cargo, Flight, Stage};
-use std::rc::Rc;
-use wasm_bindgen::JsCast;
-use web_sys::{CanvasRenderingContext2d, Element, HtmlCanvasElement};
-use yew::prelude::*;
 
 const TONES: [Tone; 5] = [Tone::Plain, Tone::Info, Tone::Good, Tone::Bad, Tone::Stale];
 /// How near a press must be to a request, in pixels.

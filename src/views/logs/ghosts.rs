@@ -1,14 +1,16 @@
 //! A row under the brokers for lost records that no replica shows any more.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Column, Ghost, Ghosts};
+use yew::prelude::*;
+
 use super::record::Record;
 use super::track::{is_in_view, track};
 use crate::hooks::use_language;
 use crate::states::Tone;
 use crate::store::Subject;
 use crate::views::parts::access::Askable;
-use highwater_script::view::{Column, Ghost, Ghosts};
-use std::rc::Rc;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct GhostRowProps {

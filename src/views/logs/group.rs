@@ -1,5 +1,11 @@
 //! A group's lane under the brokers: how far it has read, worked and committed in each partition.
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use highwater_analysis::view::{Column, Group, Progress, Standstill, Tally};
+use yew::prelude::*;
+
 use super::consumer::brief;
 use super::track::track;
 use super::work::{self, Pointer};
@@ -10,10 +16,6 @@ use crate::states::{Tone, work_description};
 use crate::store::{Selection, Subject};
 use crate::views::parts::access::{Askable, Inspect, askable, use_selectable};
 use crate::views::parts::tag::{countdown, note, tag};
-use highwater_script::view::{Column, Group, Progress, Standstill, Tally};
-use std::collections::BTreeMap;
-use std::rc::Rc;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct GroupLaneProps {

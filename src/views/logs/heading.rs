@@ -1,5 +1,10 @@
 //! The topic in view, and what the controller says of each of its partitions.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Column, Health, Stage, Topic};
+use yew::prelude::*;
+
 use super::shown::use_shown;
 use crate::format::id_list;
 use crate::glossary::Term;
@@ -10,9 +15,6 @@ use crate::views::parts::access::{Inspect, askable, use_access};
 use crate::views::parts::flag;
 use crate::views::parts::tag::{note, tag};
 use crate::widgets::{Button, Look};
-use highwater_script::view::{Column, Health, Stage, Topic};
-use std::rc::Rc;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct HeadingsProps {

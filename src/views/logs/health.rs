@@ -1,13 +1,15 @@
 //! Every partition as one square, for when there are more than the columns can show.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{self, Health, Stage, TopicHealth};
+use yew::prelude::*;
+
 use crate::hooks::use_store;
 use crate::states;
 use crate::store::Action;
 use crate::views::parts::access::use_access;
 use crate::views::parts::flag;
-use highwater_script::view::{self, Health, Stage, TopicHealth};
-use std::rc::Rc;
-use yew::prelude::*;
 
 /// A topic with more partitions than this has small squares without numbers.
 const MOST_NUMBERED: usize = 24;

@@ -1,11 +1,12 @@
 //! While records are coloured by key: the keys to follow, and each partition's share of the records.
 
+use highwater_analysis::view::{Keys, Load, Topic};
+use highwater_syntax::Colouring;
+use yew::prelude::*;
+
 use crate::hooks::use_store;
 use crate::store::Action;
 use crate::store::views::logs::LogsAction;
-use highwater_script::syntax::Colouring;
-use highwater_script::view::{Keys, Load, Topic};
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct KeyBarProps {

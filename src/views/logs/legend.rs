@@ -1,14 +1,15 @@
 //! What each mark of the Logs view means. It grows with the run, so that a newcomer meets a mark when it can appear.
 
+use highwater_analysis::view::{Cell, Fate, Part, Segments, Stage, Work, WorkState};
+use highwater_syntax::Colouring;
+use yew::prelude::*;
+
 use super::record::{Record, fate_wording, flush_wording};
 use super::work::{self, Pointer};
 use crate::states::{part_wording, work_wording};
 use crate::store::views::logs::has_slow_work;
 use crate::views::legend::{self, Entry};
 use crate::views::parts::gap::Gap;
-use highwater_script::syntax::Colouring;
-use highwater_script::view::{Cell, Fate, Part, Segments, Stage, Work, WorkState};
-use yew::prelude::*;
 
 const OFFSET: i64 = 7;
 

@@ -26,6 +26,12 @@ mod work;
 
 pub(super) use legend::marks;
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Column, Group};
+use highwater_syntax::{Detail, View};
+use yew::prelude::*;
+
 use super::ViewProps;
 use super::parts::{ViewFrame, flag};
 use crate::hooks::{use_options, use_selector, use_size, use_store, use_style};
@@ -39,18 +45,14 @@ use ghosts::GhostRow;
 use group::GroupLane;
 use heading::Headings;
 use health::HealthSquares;
-use highwater_script::syntax::{Detail, View};
-use highwater_script::view::{Column, Group};
 use keys::KeyBar;
 use producer::ProducerPill;
 use quorum::Controllers;
 use roster::Roster;
 use shown::Shown;
-use std::rc::Rc;
 use track::slot_count;
 use watermarks::Watermarks;
 use wires::Wires;
-use yew::prelude::*;
 
 #[component]
 pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {

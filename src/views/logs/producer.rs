@@ -1,5 +1,10 @@
 //! A producer, with the records that it has yet to see acknowledged.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Column, Outbox, Producer};
+use yew::prelude::*;
+
 use super::shown::use_shown;
 use super::transaction::transaction;
 use crate::hooks::use_language;
@@ -8,9 +13,6 @@ use crate::store::views::{Links, Motion};
 use crate::views::parts::access::askable;
 use crate::views::parts::pill::Pill;
 use crate::views::parts::tag::{belief, countdown, note};
-use highwater_script::view::{Column, Outbox, Producer};
-use std::rc::Rc;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct ProducerPillProps {

@@ -1,5 +1,10 @@
 //! The controllers, in a small row. The Quorum view shows them in full.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Controller, RaftRole, Stage};
+use yew::prelude::*;
+
 use crate::format::process_name;
 use crate::hooks::use_store;
 use crate::states::{Tone, raft_role};
@@ -11,9 +16,6 @@ use crate::views::parts::access::{
 };
 use crate::views::parts::flag;
 use crate::views::parts::tag::{note, tag, troubles, unusual_life};
-use highwater_script::view::{Controller, RaftRole, Stage};
-use std::rc::Rc;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct ControllersProps {

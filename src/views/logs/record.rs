@@ -1,10 +1,11 @@
 //! A record, or a transaction's marker.
 
+use highwater_analysis::view::{Cell, Fate, KeyLabel, Log, Part};
+use yew::prelude::*;
+
 use crate::states::part_wording;
 use crate::views::parts::flag;
 use crate::widgets::Icon;
-use highwater_script::view::{Cell, Fate, KeyLabel, Log, Part};
-use yew::prelude::*;
 
 const EPOCH_COLOURS: u32 = 4;
 /// This many digits of an offset fit in a record.

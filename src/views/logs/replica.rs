@@ -1,5 +1,8 @@
 //! One broker's replica of one partition: its standing, what is at stake in it, and its records.
 
+use highwater_analysis::view::{Column, Life, MOST_COUNTED, Move, Process, Replica, ReplicaRole};
+use yew::prelude::*;
+
 use super::shown::use_shown;
 use super::track::{Holder, log_track, share_after, slot_count};
 use crate::hooks::{use_language, use_style};
@@ -9,8 +12,6 @@ use crate::store::views::logs::is_watermark_behind;
 use crate::views::parts::access::askable;
 use crate::views::parts::flag;
 use crate::views::parts::tag::{self, note, tag};
-use highwater_script::view::{Column, Life, MOST_COUNTED, Move, Process, Replica, ReplicaRole};
-use yew::prelude::*;
 
 /// An axis with this many slots has room above it for the longer wording.
 const ROOMY_SLOTS: i64 = 7;
@@ -97,7 +98,7 @@ impl Held<'_> {
             ReplicaRole::LastKnownLeader => {
                 Some(self.of_isr(tag(Tone::Warn, t!("Last known leader"))))
             }
-            ReplicaRole::OutOfSync => Some(self.of_isr(tag::setback(broker, t!("Out of ISR")))),
+            ReplicaRole::OutOfSync => Some(self.of_isr(tag::error(broker, t!("Out of ISR")))),
         };
         let belief = replica.belief.map(|belief| match belief.leader == broker.id {
             true => self.of_isr(tag(Tone::Stale, t!("Thinks it leads"))),

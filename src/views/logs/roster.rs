@@ -1,11 +1,12 @@
 //! A crowd's members as chips. A chip puts its process on the stage, or takes it off.
 
+use highwater_analysis::view::Kind;
+use yew::prelude::*;
+
 use crate::format::{self, process_name_in_sentence};
 use crate::hooks::use_store;
 use crate::store::views::logs::{Crowd, LogsAction};
 use crate::views::parts::flag;
-use highwater_script::view::Kind;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct RosterProps {

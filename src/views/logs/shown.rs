@@ -1,8 +1,9 @@
 //! Which details the Logs view draws, for all its parts to read.
 
-use crate::store::Store;
-use highwater_script::syntax::Detail;
+use highwater_syntax::Detail;
 use yew::prelude::*;
+
+use crate::store::Store;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Shown {

@@ -1,5 +1,10 @@
 //! One row's stretch of an axis: a slot for each offset, and what a log has in each.
 
+use std::ops::Range;
+
+use highwater_analysis::view::{Axis, Log, Segments};
+use yew::prelude::*;
+
 use super::record::Record;
 use crate::hooks::use_style;
 use crate::store::Subject;
@@ -7,9 +12,6 @@ use crate::views::parts::access::Askable;
 use crate::views::parts::flag;
 use crate::views::parts::gap::Gap;
 use crate::views::parts::slide::use_slide;
-use highwater_script::view::{Axis, Log, Segments};
-use std::ops::Range;
-use yew::prelude::*;
 
 /// The break after the pinned offsets takes a slot too.
 pub fn slot_count(axis: &Axis) -> i64 {

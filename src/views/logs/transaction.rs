@@ -1,12 +1,13 @@
 //! A client's transaction, and a processor's sink.
 
+use highwater_analysis::view::{SinkCounts, Transaction};
+use yew::prelude::*;
+
 use crate::states::{Tone, transaction_phase};
 use crate::store::Subject;
 use crate::views::parts::access::askable;
 use crate::views::parts::tag::{countdown, note, tag};
 use crate::widgets::Icon;
-use highwater_script::view::{SinkCounts, Transaction};
-use yew::prelude::*;
 
 pub fn transaction(client: &str, transaction: &Transaction, shows_epochs: bool) -> Html {
     let about = |content| askable(Subject::Process(client.into()), content);

@@ -1,6 +1,11 @@
 //! The lines that run through all the replicas of a partition. This layer is exactly as wide as the
 //! partitions' columns, so it also tells the store how much room they have.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::Column;
+use yew::prelude::*;
+
 use super::shown::use_shown;
 use super::track::{is_in_view, share_before, slot_count};
 use crate::glossary::Term;
@@ -10,9 +15,6 @@ use crate::store::views::logs::LogsAction;
 use crate::views::parts::access::{askable, use_access};
 use crate::views::parts::flag;
 use crate::views::parts::slide::use_slide;
-use highwater_script::view::Column;
-use std::rc::Rc;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct WatermarksProps {

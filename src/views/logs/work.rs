@@ -1,11 +1,12 @@
 //! The marks in a group's lane: what it has made of a record, and how far it has got.
 
+use highwater_analysis::view::{Axis, Work, WorkState};
+use yew::prelude::*;
+
 use super::track::nearest_slot;
 use crate::states::work_wording;
 use crate::views::parts::flag;
 use crate::widgets::Icon;
-use highwater_script::view::{Axis, Work, WorkState};
-use yew::prelude::*;
 
 pub fn draw(work: &Work) -> Html {
     let face = match work.state {

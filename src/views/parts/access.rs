@@ -1,14 +1,15 @@
 //! What the user may do on the stage, and the three things that do it: select, ask and kill.
 
+use highwater_analysis::view::{Life, Process};
+use highwater_syntax::{Detail, quote};
+use web_sys::Element;
+use yew::prelude::*;
+
 use super::flag;
 use crate::format::process_name_in_sentence;
 use crate::hooks::{use_language, use_store};
 use crate::store::{Action, Control, Question, Selection, Side, Store, Subject};
 use crate::widgets::{Button, Look};
-use highwater_script::syntax::{Detail, quote};
-use highwater_script::view::{Life, Process};
-use web_sys::Element;
-use yew::prelude::*;
 
 #[derive(Clone, PartialEq)]
 pub struct Access {

@@ -1,13 +1,14 @@
 //! The root of a view: its name, what the user may do in it, and the keyboard's way around it.
 
+use highwater_syntax::View;
+use yew::prelude::*;
+
 use super::access::Access;
 use super::arrow_keys::{PickButton, follow_arrow_keys};
 use super::flag;
 use super::spotlight::Spotlight;
 use crate::hooks::use_selector;
 use crate::store::views::Motion;
-use highwater_script::syntax::View;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct ViewFrameProps {

@@ -1,5 +1,8 @@
 //! What every client is drawn as: a pill, with notes under it.
 
+use highwater_analysis::view::Process;
+use yew::prelude::*;
+
 use super::access::{
     Inspect, PowerButton, inspect_label, selection_of, use_access, use_selectable,
 };
@@ -7,8 +10,6 @@ use super::flag;
 use super::tag::{troubles, unusual_life};
 use crate::format::process_name;
 use crate::store::views::Links;
-use highwater_script::view::Process;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct PillProps {

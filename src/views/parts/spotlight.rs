@@ -1,13 +1,14 @@
 //! Dims all of a view but what is in the spotlight. It knows the view only by its `data-` marks.
 
+use highwater_analysis::view::topic_and_index;
+use web_sys::{Element, HtmlElement};
+use yew::prelude::*;
+
 use super::arrow_keys::all;
 use super::ruler::Ruler;
 use crate::hooks::{use_on_frame, use_selector};
 use crate::store::Side;
 use crate::store::views::Rect;
-use highwater_script::view::topic_and_index;
-use web_sys::{Element, HtmlElement};
-use yew::prelude::*;
 
 /// CSS pixels of light around what is lit.
 const HALO: f64 = 8.0;

@@ -1,20 +1,21 @@
 //! Short notes on a process or a replica: states, beliefs, faults and timeouts.
 
+use highwater_analysis::view::{Belief, Countdown, Life, Process};
+use yew::prelude::*;
+
 use super::access::askable;
 use crate::format::{self, process_name_in_sentence};
 use crate::states::Tone;
 use crate::store::Subject;
 use crate::store::views::{Links, Peers};
 use crate::widgets::Icon;
-use highwater_script::view::{Belief, Countdown, Life, Process};
-use yew::prelude::*;
 
 pub fn tag(tone: Tone, words: String) -> Html {
     html! { <span class="view-tag" data-tone={tone.name()}>{ words }</span> }
 }
 
 /// Alarming in a process that runs, and only to be expected of one that is down.
-pub fn setback(process: &Process, words: String) -> Html {
+pub fn error(process: &Process, words: String) -> Html {
     tag(if process.life.is_down() { Tone::Plain } else { Tone::Bad }, words)
 }
 

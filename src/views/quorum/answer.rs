@@ -1,7 +1,8 @@
 //! The mark and the words for each answer to a request for a vote.
 
+use highwater_analysis::view::quorum::{Answer, Refusal};
+
 use crate::widgets::Icon;
-use highwater_script::view::quorum::{Answer, Refusal};
 
 const WAITING: Icon = Icon("M5 5.5a3 3 0 1 1 4.5 2.6C8.5 8.7 8 9.2 8 10.3M8 13.2v.1");
 const ON_ITS_WAY: Icon = Icon("M13 8H3m4-4L3 8l4 4");

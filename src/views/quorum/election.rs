@@ -1,13 +1,14 @@
 //! Who agrees: the tallies of the latest election, or between elections the leader's support.
 
+use highwater_analysis::view::quorum::{Answer, Election, Outcome, Support, Tally};
+use yew::prelude::*;
+
 use super::answer;
 use super::tally::{Slot, TallyRow};
 use crate::format;
 use crate::hooks::use_language;
 use crate::states::Tone;
 use crate::views::parts::flag;
-use highwater_script::view::quorum::{Answer, Election, Outcome, Support, Tally};
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct TalliesProps {

@@ -1,5 +1,9 @@
 //! Each node's copy of the metadata log, with the line up to which it is committed.
 
+use highwater_analysis::view::quorum::{Decision, Held, LogCopy, MetadataLog, Span};
+use highwater_analysis::view::{Fate, Kind};
+use yew::prelude::*;
+
 use super::voter::HEXAGON;
 use crate::format::{self, process_name};
 use crate::hooks::{use_language, use_size, use_style};
@@ -7,9 +11,6 @@ use crate::store::Subject;
 use crate::store::views::quorum::{Column, LogWindow, shortened};
 use crate::views::parts::access::{Inspect, askable, inspect_label, selection_of};
 use crate::views::parts::flag;
-use highwater_script::view::quorum::{Decision, Held, LogCopy, MetadataLog, Span};
-use highwater_script::view::{Fate, Kind};
-use yew::prelude::*;
 
 /// In em, until the table has been measured.
 const USUAL_WIDTH: f64 = 40.0;

@@ -15,17 +15,18 @@ mod wires;
 
 pub(super) use legend::marks;
 
+use highwater_syntax::{Detail, View};
+use yew::prelude::*;
+
 use super::ViewProps;
 use super::parts::{ViewFrame, flag};
 use crate::hooks::use_selector;
 use crate::store::views::quorum::{Seating, timeout_to_explain};
 use election::{Between, Tallies};
-use highwater_script::syntax::{Detail, View};
 use metadata_log::LogTable;
 use ring::Ring;
 use status::Status;
 use voter::explain_timeout;
-use yew::prelude::*;
 
 #[component]
 pub fn QuorumView(&ViewProps { of_compared_run }: &ViewProps) -> Html {

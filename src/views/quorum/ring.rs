@@ -1,13 +1,15 @@
 //! The voters, seated in the room that there is.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::Stage;
+use yew::prelude::*;
+
 use super::voter::VoterSeat;
 use super::wires::Wires;
 use crate::hooks::{use_language, use_size, use_style};
 use crate::store::views::quorum::Seating;
 use crate::views::parts::flag;
-use highwater_script::view::Stage;
-use std::rc::Rc;
-use yew::prelude::*;
 
 /// In em, until the ring has been measured.
 const USUAL_WIDTH: f64 = 26.0;

@@ -1,5 +1,11 @@
 //! Who is in charge, and those that have no say in it.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Kind, Process, Stage};
+use highwater_syntax::Detail;
+use yew::prelude::*;
+
 use crate::format::process_name;
 use crate::states::Tone;
 use crate::store::{Selection, Subject};
@@ -7,10 +13,6 @@ use crate::views::parts::access::{
     Inspect, PowerButton, askable, inspect_label, selection_of, use_access,
 };
 use crate::views::parts::tag::{note, unusual_life};
-use highwater_script::syntax::Detail;
-use highwater_script::view::{Kind, Process, Stage};
-use std::rc::Rc;
-use yew::prelude::*;
 
 #[derive(Properties, PartialEq)]
 pub struct StatusProps {

@@ -1,5 +1,8 @@
 //! A slot for each voter, and the line that a majority reaches.
 
+use highwater_analysis::view::quorum::Answer;
+use yew::prelude::*;
+
 use super::answer;
 use crate::format::id_list;
 use crate::hooks::{use_language, use_style};
@@ -7,8 +10,6 @@ use crate::states::Tone;
 use crate::store::Subject;
 use crate::views::parts::access::askable;
 use crate::views::parts::flag;
-use highwater_script::view::quorum::Answer;
-use yew::prelude::*;
 
 #[derive(Clone, PartialEq)]
 pub struct Slot {

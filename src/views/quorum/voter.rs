@@ -1,5 +1,9 @@
 //! A voter: a hexagon inside its draining timer, with its role beside it.
 
+use highwater_analysis::view::quorum::{Timeout, Voter};
+use highwater_analysis::view::{Countdown, RaftRole};
+use yew::prelude::*;
+
 use crate::format::{self, process_name};
 use crate::hooks::use_style;
 use crate::states::{Tone, raft_role};
@@ -10,9 +14,6 @@ use crate::views::parts::access::{
 };
 use crate::views::parts::flag;
 use crate::views::parts::tag::{breakable, unusual_life};
-use highwater_script::view::quorum::{Timeout, Voter};
-use highwater_script::view::{Countdown, RaftRole};
-use yew::prelude::*;
 
 /// In a box of 100 by 100, around the origin.
 pub const HEXAGON: &str = "M0-41l35.5 20.5v41l-35.5 20.5-35.5-20.5v-41z";

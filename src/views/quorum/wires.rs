@@ -1,5 +1,11 @@
 //! The lines between the voters: what each asks of another, the answers, and the faults in the way.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::quorum::{Answer, Call, Exchange, Message, Voter};
+use highwater_analysis::view::{LinkFault, Stage};
+use yew::prelude::*;
+
 use super::answer;
 use super::voter::side_name;
 use crate::format;
@@ -8,10 +14,6 @@ use crate::store::views::quorum::{Seating, Side, exchanges_to_draw};
 use crate::store::views::{Motion, Point, is_network_slow};
 use crate::views::parts::flag;
 use crate::widgets::Icon;
-use highwater_script::view::quorum::{Answer, Call, Exchange, Message, Voter};
-use highwater_script::view::{LinkFault, Stage};
-use std::rc::Rc;
-use yew::prelude::*;
 
 // Lengths are in em.
 /// Between a dial and the end of a line.

@@ -1,11 +1,12 @@
 //! The samples that the charts draw.
 
-use super::{LOSS, STEPS, seek};
-use crate::visitor::visit_at_end_of;
 use highwater_engine::types::TopicPartition;
-use highwater_script::timeline::MarkKind;
+use highwater_session::timeline::MarkKind;
 use highwater_web::store::study::Sampler;
 use highwater_web::store::{Action, Playback};
+
+use super::{LOSS, STEPS, seek};
+use crate::visitor::visit_at_end_of;
 
 #[test]
 fn charts_cover_the_whole_run_and_keep_their_curves_until_new_ones_are_whole() {

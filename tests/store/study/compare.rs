@@ -1,10 +1,11 @@
 //! Two runs side by side, and one join under three protocols.
 
-use super::{LOSS, STEPS, compare, sweep};
-use crate::visitor::{Visitor, visit, visit_at_end_of};
-use highwater_script::timeline::Timeline;
+use highwater_session::timeline::Timeline;
 use highwater_web::store::study::{Join, Rebalances, StudyAction};
 use highwater_web::store::{Action, Detour};
+
+use super::{LOSS, STEPS, compare, sweep};
+use crate::visitor::{Visitor, visit, visit_at_end_of};
 
 #[test]
 fn the_opening_scene_can_be_compared_with_fewer_replicas() {

@@ -1,15 +1,17 @@
 //! What the Embed dialog offers, and what a reader gets from it.
 
-use super::{LOSS, seek};
-use crate::visitor::{Visitor, visit, visit_at_end_of};
-use highwater_script::syntax::{Colouring, Detail, View};
+use std::rc::Rc;
+
+use highwater_syntax::{Colouring, Detail, View};
 use highwater_web::store::TickingClock;
 use highwater_web::store::embedding::{Embedding, Opening};
 use highwater_web::store::link::Link;
 use highwater_web::store::talk::TalkAction;
 use highwater_web::store::views::logs::LogsAction;
 use highwater_web::store::{Action, Authored, Control, Options, Playback, Store, Theme};
-use std::rc::Rc;
+
+use super::{LOSS, seek};
+use crate::visitor::{Visitor, visit, visit_at_end_of};
 
 const SCENE: &str = "topic orders assignment=1:2:3\nproducer shop topic=orders rate=2/s\n";
 const TALK: &str = "topic orders assignment=1:2:3

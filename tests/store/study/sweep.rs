@@ -1,10 +1,11 @@
 //! The run under many settings and seeds.
 
-use super::{LOSS, STEPS, seek, start_sweep, sweep};
-use crate::visitor::{Visitor, visit, visit_at_end_of};
-use highwater_script::sweep::Measure;
+use highwater_analysis::sweep::Measure;
 use highwater_web::store::study::{StudyAction, SweepForm, SweepStatus};
 use highwater_web::store::{Action, Playback, Store};
+
+use super::{LOSS, STEPS, seek, start_sweep, sweep};
+use crate::visitor::{Visitor, visit, visit_at_end_of};
 
 fn lost_by_row(store: &Store) -> Vec<u64> {
     store.sweep().unwrap().sweep.rows().iter().map(|row| row.tally(Measure::Lost).total).collect()

@@ -1,12 +1,14 @@
 //! Answers to "Why?", with their remedies and journeys.
 
-use super::{LOSS, STEPS, compare, seek};
-use crate::visitor::{Visitor, visit_at_end_of};
-use highwater_script::inspect::HopKind;
-use highwater_script::language::{Language, load_catalogue};
+use std::rc::Rc;
+
+use highwater_analysis::inspect::HopKind;
 use highwater_web::store::study::{Answer, Delivery, RemedySearch, StudyAction, Tracer};
 use highwater_web::store::{Action, Counter, Question, Side, Store, Subject};
-use std::rc::Rc;
+use highwater_wording::language::{Language, load_catalogue};
+
+use super::{LOSS, STEPS, compare, seek};
+use crate::visitor::{Visitor, visit_at_end_of};
 
 const LOST: Subject = Subject::Counter(Counter::Lost);
 

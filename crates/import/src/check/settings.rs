@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use highwater_engine::config::ConfigKind::{self, *};
 use highwater_engine::config::{self, ConfigError, ConfigException, ConfigProblem, Configs};
-use highwater_script::syntax::near_miss;
+use highwater_syntax::near_miss;
 
 use super::node::{ADDRESSING, PLACING};
 use crate::found::{Setting, Settings, Value};
@@ -228,7 +228,7 @@ impl Judge<'_> {
             );
         } else {
             self.report
-                .refused(at, &subject, t!("{}.", highwater_script::wording::config_error(error)))
+                .refused(at, &subject, t!("{}.", highwater_wording::config_error(error)))
                 .throws(error.exception.name())
                 .fix(fix(error));
         }

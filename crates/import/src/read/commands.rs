@@ -1,6 +1,6 @@
 //! Command lines. The script parser reads them, with their prompts, wrappers and variables.
 
-use highwater_script::syntax::{self, Cause, Shell};
+use highwater_syntax::{self as syntax, Cause, Shell};
 
 use super::{Line, environment, joined, sections};
 use crate::found::{Command, Found, unless_secret};

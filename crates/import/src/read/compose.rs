@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use highwater_script::syntax::{Shell, quote};
+use highwater_syntax::{Shell, quote};
 
 use super::commands;
 use super::environment::{self, Variable};

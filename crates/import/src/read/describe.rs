@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use highwater_engine::types::NodeId;
-use highwater_script::syntax::limits as script_limits;
+use highwater_syntax::limits as script_limits;
 
 use super::Line;
 use crate::found::{Found, Partition, Setting, Settings, Topic};

@@ -11,7 +11,7 @@ mod sections;
 mod strimzi;
 mod yaml;
 
-use highwater_script::syntax::Shell;
+use highwater_syntax::Shell;
 
 use crate::found::Found;
 use crate::report::{Place, Report, Stop};

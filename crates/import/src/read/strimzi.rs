@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use highwater_engine::types::NodeId;
-use highwater_script::syntax::limits as script_limits;
+use highwater_syntax::limits as script_limits;
 
 use super::yaml::Yaml;
 use crate::found::{Found, Node, Setting, Settings, Topic};

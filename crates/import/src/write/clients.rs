@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use highwater_analysis::check::bootstrap_list;
 use highwater_engine::config::{BOOTSTRAP_SERVERS, ConfigKind};
 use highwater_engine::types::is_internal_topic;
-use highwater_script::check::bootstrap_list;
-use highwater_script::syntax::NodeName;
+use highwater_syntax::NodeName;
 
 use super::cluster::Cluster;
 use super::line;

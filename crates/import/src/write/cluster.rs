@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use highwater_analysis::check::fewest_reached;
 use highwater_engine::config::{
     self, BOOTSTRAP_SERVERS, ConfigKind, Configs, INTERNAL_TOPIC_PREFIXES, MIN_ISR,
     OFFSETS_REPLICAS,
 };
 use highwater_engine::types::OFFSETS_TOPIC;
-use highwater_script::check::fewest_reached;
-use highwater_script::syntax::{limits as script_limits, quote};
+use highwater_syntax::{limits as script_limits, quote};
 
 use super::nodes::Nodes;
 use super::{joined, line};

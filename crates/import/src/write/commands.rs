@@ -4,9 +4,9 @@
 use std::collections::HashMap;
 
 use highwater_engine::config::MIN_ISR;
-use highwater_script::rewrite::without_secrets;
-use highwater_script::session::{OutputKind, Problem, Session};
-use highwater_script::syntax::{Cause, quote};
+use highwater_session::rewrite::without_secrets;
+use highwater_session::{OutputKind, RefusalReason, Session};
+use highwater_syntax::{Cause, quote};
 
 use crate::check::suspects;
 use crate::found::{Command, Setting, Settings, Topic, holds_secret, unless_secret};
@@ -105,13 +105,13 @@ pub fn append(
             _ => None,
         });
         match (problem, session.tool_failure()) {
-            (Some(Problem::Syntax(Cause::OverLimit(limit))), _) => {
+            (Some(RefusalReason::Syntax(Cause::OverLimit(limit))), _) => {
                 return Err(limits::exceeded(limit, Some(at)));
             }
-            (Some(Problem::NotModelled(what)), _) => {
+            (Some(RefusalReason::NotModelled(what)), _) => {
                 report.no_effect(at, &subject, t!("{what} is not modelled."))
             }
-            (Some(Problem::NeedsFileText(_)), _) => report
+            (Some(RefusalReason::NeedsFileText(_)), _) => report
                 .unread(at, &subject, t!("It reads a file that is not here, so it is left out."))
                 .fix(t!("Put the file's JSON, in single quotes, in place of its name.")),
             (Some(problem), _) => {
@@ -135,7 +135,7 @@ pub fn append(
     Ok(named.chain(held.keys().map(|name| &**name)).map(String::from).collect())
 }
 
-fn refusal(session: &Session, from: usize) -> Option<Problem> {
+fn refusal(session: &Session, from: usize) -> Option<RefusalReason> {
     session.output().iter_from(from).find_map(|output| match &output.kind {
         OutputKind::Refused(problem) => Some(problem.clone()),
         _ => None,

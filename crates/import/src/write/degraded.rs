@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use highwater_engine::config::ConfigKind;
 use highwater_engine::types::{NodeId, is_internal_topic};
-use highwater_script::syntax::{format_duration, limits};
+use highwater_syntax::{format_duration, limits};
 
 use super::clients::Clients;
 use super::cluster::Cluster;

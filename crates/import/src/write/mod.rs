@@ -8,7 +8,7 @@ mod nodes;
 mod topics;
 
 use highwater_engine::types::is_internal_topic;
-use highwater_script::syntax::{limits as script_limits, quote};
+use highwater_syntax::{limits as script_limits, quote};
 
 use crate::found::{Found, Settings, Topic};
 use crate::report::{Report, Stop};

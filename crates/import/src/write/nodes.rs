@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use highwater_engine::types::NodeId;
-use highwater_script::syntax::limits as script_limits;
+use highwater_syntax::limits as script_limits;
 
 use crate::check::listeners::{ADVERTISED, LISTENERS};
 use crate::check::{node, suspects};

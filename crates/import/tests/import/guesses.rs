@@ -1,6 +1,6 @@
 //! What an import tells the failure report: zones, bootstrap lists, and which values are guesses.
 
-use highwater_script::check::{Check, Promise, Standing};
+use highwater_analysis::check::{Check, Promise, Standing};
 
 use crate::*;
 

@@ -1,7 +1,7 @@
 //! Past a limit an import is refused by the limit's name, and up to it, it works.
 
 use highwater_import::limits::*;
-use highwater_script::syntax::limits::{BROKERS, CLIENTS, CONTROLLERS, PARTITIONS};
+use highwater_syntax::limits::{BROKERS, CLIENTS, CONTROLLERS, PARTITIONS};
 
 use crate::*;
 

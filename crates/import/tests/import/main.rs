@@ -12,7 +12,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use highwater_import::{Entry, File, Import, Options, Verdict};
-use highwater_script::session::{self, Session};
+use highwater_session::{self as session, Session};
 
 const SECRET: &str = "not-a-real-secret";
 

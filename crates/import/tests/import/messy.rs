@@ -61,7 +61,7 @@ fn every_sample_survives_every_mess() {
 
 #[test]
 fn a_messy_script_reads_the_same_or_names_the_line() {
-    use highwater_script::syntax::parse;
+    use highwater_syntax::parse;
     let script =
         "cluster brokers=2\ntopic t \\\n  replicas=2\nsay \"Hello\"\nkafka-topics.sh --list\n";
     let commands = |text: &str| {

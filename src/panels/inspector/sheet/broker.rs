@@ -1,10 +1,11 @@
 //! A broker, and the replicas that it holds.
 
+use highwater_analysis::view::{Broker, Process};
+use highwater_engine::types::is_internal_topic;
+
 use super::partition::replica_fact;
 use super::{Mention, Offer, Section, Sheet, process};
 use crate::store::{Store, Tone};
-use highwater_engine::types::is_internal_topic;
-use highwater_script::view::{Broker, Process};
 
 pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
     let broker = store.stage().brokers.iter().find(|it| it.process.name == name)?;

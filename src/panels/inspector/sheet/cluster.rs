@@ -1,9 +1,10 @@
 //! What can be done to the cluster as a whole.
 
+use highwater_analysis::view::Stage;
+use highwater_syntax::quote;
+
 use super::Offer;
 use crate::store::Form;
-use highwater_script::syntax::quote;
-use highwater_script::view::Stage;
 
 pub fn additions() -> [Offer; 8] {
     [

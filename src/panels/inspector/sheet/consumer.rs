@@ -1,12 +1,13 @@
 //! A consumer, a share consumer or a processor.
 
+use highwater_analysis::view::{Consumer, FollowerRead, Group, Output, Process};
+use highwater_engine::config::ConfigKind;
+use highwater_syntax::quote;
+
 use super::{Fact, Mention, Offer, Section, Settings, Sheet, group, pending, process, transaction};
 use crate::format;
 use crate::format::group_name;
 use crate::store::{Selection, Store, Subject, Tone};
-use highwater_engine::config::ConfigKind;
-use highwater_script::syntax::quote;
-use highwater_script::view::{Consumer, FollowerRead, Group, Output, Process};
 
 pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
     let (group, consumer) = store.stage().groups.iter().find_map(|group| {

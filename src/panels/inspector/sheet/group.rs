@@ -1,12 +1,13 @@
 //! A consumer group or a share group, and the settings that all its members share.
 
+use highwater_analysis::view::{self, Consumer, Control, Group, Progress, Standstill, Tally};
+
 use super::{Fact, Mention, Offer, Section, Settings, Sheet, process};
 use crate::format;
 use crate::format::group_name;
 use crate::format::id_list;
 use crate::panels::forms::unused_name;
 use crate::store::{Store, Subject, Tone};
-use highwater_script::view::{self, Consumer, Control, Group, Progress, Standstill, Tally};
 
 /// More partitions than this are counted instead of listed.
 const MOST_NAMED: usize = 6;

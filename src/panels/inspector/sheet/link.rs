@@ -1,12 +1,13 @@
 //! The network link between two processes, or all the links between a zone and something else.
 
+use highwater_analysis::view::{LinkFault, Process, Stage};
+use highwater_syntax::quote;
+
 use super::{Fact, Mention, Offer, Section, Sheet};
 use crate::format;
 use crate::store::views::cluster::Party;
 use crate::store::{Selection, Tone};
 use crate::widgets::Look;
-use highwater_script::syntax::quote;
-use highwater_script::view::{LinkFault, Process, Stage};
 
 const DELAYS: [&str; 3] = ["500ms", "2s", "10s"];
 

@@ -22,8 +22,9 @@ pub use group::group_settings;
 pub use offer::{Deed, Offer};
 pub use section::{Fact, Mention, Section, Settings};
 
+use highwater_analysis::view::{Kind, Pending};
+
 use crate::store::{Selection, Store, Subject, Tone};
-use highwater_script::view::{Kind, Pending};
 
 #[derive(PartialEq)]
 pub struct Sheet {

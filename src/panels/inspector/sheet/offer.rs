@@ -1,8 +1,9 @@
 //! Something that the user can do, and what doing it dispatches.
 
+use highwater_analysis::view::{reassignment_line, topic_and_index};
+
 use crate::store::{Action, Dialog, Form, Selection, Store};
 use crate::widgets::Look;
-use highwater_script::view::{reassignment_line, topic_and_index};
 
 #[derive(Clone, PartialEq)]
 pub struct Offer {

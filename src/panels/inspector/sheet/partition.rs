@@ -1,12 +1,14 @@
 //! A partition: who leads it, who is in sync, and how far behind the rest are.
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{self, Column, Focus, Stage, topic_and_index};
+use highwater_engine::metadata::PartitionRegistration;
+
 use super::{Deed, Fact, Mention, Offer, Section, Sheet, pending, process, topic};
 use crate::format::id_list;
 use crate::states::health;
 use crate::store::{Form, Store, Subject, Tone};
-use highwater_engine::metadata::PartitionRegistration;
-use highwater_script::view::{self, Column, Focus, Stage, topic_and_index};
-use std::rc::Rc;
 
 pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
     let (topic, index) = topic_and_index(name)?;

@@ -1,12 +1,13 @@
 //! What brokers, controllers and clients have in common: a life, faults and links.
 
+use highwater_analysis::view::{Belief, Kind, Life, LinkFault, Process};
+use highwater_engine::config::Configs;
+use highwater_syntax::quote;
+
 use super::{Fact, Mention, Offer, Section, Sheet, link, pending};
 use crate::format;
 use crate::store::{Control, Form, Selection, Store, Subject, Tone};
 use crate::widgets::Look;
-use highwater_engine::config::Configs;
-use highwater_script::syntax::quote;
-use highwater_script::view::{Belief, Kind, Life, LinkFault, Process};
 
 /// The sheet of a process, whose `sections` come between its faults and its troubles.
 pub fn sheet(

@@ -1,11 +1,12 @@
 //! A producer: what it sends, and where its records go.
 
-use super::{Fact, Mention, Offer, Section, Settings, Sheet, pending, process, transaction};
-use crate::store::{Form, Store};
+use highwater_analysis::view::{Life, Outbox, Process, Producer};
 use highwater_engine::client::producer::{INTEGER_SERIALIZER, ROUND_ROBIN_PARTITIONER};
 use highwater_engine::config::Configs;
-use highwater_script::syntax::{ClientKind, quote};
-use highwater_script::view::{Life, Outbox, Process, Producer};
+use highwater_syntax::{ClientKind, quote};
+
+use super::{Fact, Mention, Offer, Section, Settings, Sheet, pending, process, transaction};
+use crate::store::{Form, Store};
 
 pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
     let producer = store.stage().producers.iter().find(|it| it.process.name == name)?;

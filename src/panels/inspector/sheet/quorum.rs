@@ -1,12 +1,13 @@
 //! The controllers, together and one by one.
 
+use highwater_analysis::view::{Controller, Fate, Quorum, RaftRole};
+use highwater_syntax::View;
+
 use super::{Deed, Fact, Mention, Offer, Section, Settings, Sheet, pending, process};
 use crate::format;
 use crate::states::raft_role;
 use crate::store::{Action, Selection, Store, Subject, Tone};
 use crate::widgets::Look;
-use highwater_script::syntax::View;
-use highwater_script::view::{Controller, Fate, Quorum, RaftRole};
 
 const DECISIONS_LISTED: usize = 6;
 

@@ -1,11 +1,12 @@
 //! The parts of a sheet.
 
+use highwater_analysis::view::{Countdown, Process};
+use highwater_engine::config::{Configs, is_secret};
+
 use super::{Deed, Offer};
 use crate::format;
 use crate::store::{Action, Control, Selection, Store, Subject, Tone};
 use crate::widgets::Look;
-use highwater_engine::config::{Configs, is_secret};
-use highwater_script::view::{Countdown, Process};
 
 /// A longer list is cut off here, so that a large cluster does not slow each frame.
 const MOST_LISTED: usize = 24;

@@ -1,12 +1,13 @@
 //! A topic: its partitions, and what an operator can change about it.
 
+use highwater_analysis::view::{Health, Stage, Topic, TopicHealth};
+use highwater_engine::metadata::ConfigResource;
+use highwater_syntax::Colouring;
+
 use super::partition::{cancel_reassignment, stage_showing};
 use super::{Deed, Fact, Mention, Offer, Section, Settings, Sheet, pending, process};
 use crate::states::health;
 use crate::store::{Form, Selection, Store, Tone};
-use highwater_engine::metadata::ConfigResource;
-use highwater_script::syntax::Colouring;
-use highwater_script::view::{Health, Stage, Topic, TopicHealth};
 
 pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
     let stage = stage_showing(store, name, None)?;

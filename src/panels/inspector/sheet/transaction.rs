@@ -1,11 +1,12 @@
 //! The transaction of a producer or a processor.
 
+use highwater_analysis::view::{Kind, Process, Transaction, copy_line};
+use highwater_syntax::quote;
+
 use super::{Deed, Fact, Mention, Offer, Section, process};
 use crate::panels::forms::unused_name;
 use crate::states::transaction_phase;
 use crate::store::{Store, Tone};
-use highwater_script::syntax::quote;
-use highwater_script::view::{Kind, Process, Transaction, copy_line};
 
 /// Empty for a client without a `transactional.id`.
 pub fn section(store: &Store, process: &Process, transaction: Option<&Transaction>) -> Section {

@@ -1,12 +1,13 @@
 //! A zone: a rack's brokers, with the controllers and clients that run beside them.
 
+use highwater_analysis::view::{Life, Process};
+use highwater_syntax::quote;
+
 use super::{Fact, Mention, Offer, Section, Sheet, process};
 use crate::format;
 use crate::store::views::cluster::{Effect, Faults, Party};
 use crate::store::{Control, Store, Tone};
 use crate::widgets::Look;
-use highwater_script::syntax::quote;
-use highwater_script::view::{Life, Process};
 
 pub fn sheet(store: &Store, zone: &str) -> Option<Sheet> {
     let (stage, party) = (store.stage(), Party::Zone(zone.into()));

@@ -1,8 +1,9 @@
 //! The clients, and which of a crowd are drawn.
 
+use highwater_analysis::view::{Cluster, Flow, Kind, Life, Process, Stage, Traffic};
+
 use super::{Faults, Marks};
 use crate::format;
-use highwater_script::view::{Cluster, Flow, Kind, Life, Process, Stage, Traffic};
 
 /// This many producers fit in a row, and this many consumers.
 const UNCROWDED: usize = 6;

@@ -1,11 +1,13 @@
 //! Cuts and delays, told in as few marks as are true: a border round a zone or a process where all
 //! its links are alike, then a line between zones, and only then a line for each link.
 
+use std::collections::HashMap;
+
+use highwater_analysis::view::{LinkFault, Process, Stage};
+
 use super::party::{each_once, is_node, talk};
 use super::{Marks, Party};
 use crate::store::views::Links;
-use highwater_script::view::{LinkFault, Process, Stage};
-use std::collections::HashMap;
 
 /// More lines than this would hide the picture, so each end then counts its own.
 const MOST_LINES: usize = 6;

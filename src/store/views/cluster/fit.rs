@@ -1,7 +1,8 @@
 //! How many brokers and zones go side by side.
 
+use highwater_analysis::view::Stage;
+
 use super::Site;
-use highwater_script::view::Stage;
 
 /// More brokers than this are drawn small, and arrows end at their zones.
 const UNCROWDED: usize = 9;

@@ -1,7 +1,8 @@
 //! What a broker holds, in as much detail as the fullest broker has room for.
 
+use highwater_analysis::view::{Cluster, Life, PartitionId, PlacedReplica, ReplicaRole, Stage};
+
 use super::fit::is_crowded;
-use highwater_script::view::{Cluster, Life, PartitionId, PlacedReplica, ReplicaRole, Stage};
 
 const MOST_LARGE: usize = 2;
 const MOST_ROWS: usize = 4;

@@ -16,12 +16,14 @@ pub use party::{Party, Tool};
 pub use route::{Request, Route, Router};
 pub use wires::{Wire, port_of_brokers};
 
+use std::rc::Rc;
+
+use highwater_analysis::view::{Cluster, Controller, Kind, PartitionId, Process, Stage, Topic};
+use highwater_session::Session;
+use highwater_syntax::Detail;
+
 use super::Links;
 use crate::store::{Control, Panel, Selection, Side, Store};
-use highwater_script::session::Session;
-use highwater_script::syntax::Detail;
-use highwater_script::view::{Cluster, Controller, Kind, PartitionId, Process, Stage, Topic};
-use std::rc::Rc;
 
 /// The picture, from top to bottom.
 #[derive(PartialEq)]

@@ -1,8 +1,9 @@
 //! The things that a link runs between, and the script lines that break and mend it.
 
+use highwater_analysis::view::{Kind, LinkFault, Process, Stage};
+use highwater_syntax::quote;
+
 use crate::format::process_name_in_sentence;
-use highwater_script::syntax::quote;
-use highwater_script::view::{Kind, LinkFault, Process, Stage};
 
 const ZONE: &str = "zone:";
 const DELAY: &str = "2s";

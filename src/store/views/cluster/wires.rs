@@ -1,10 +1,12 @@
 //! The lines of the picture: arrows of traffic, and the links that are cut or slowed.
 
+use std::collections::BTreeSet;
+
+use highwater_analysis::view::{Flow, Stage, Traffic};
+
 use super::{Effect, Faults, Map, Party};
 use crate::store::Selection;
 use crate::store::views::LinkState;
-use highwater_script::view::{Flow, Stage, Traffic};
-use std::collections::BTreeSet;
 
 const BROKERS: &str = "brokers:";
 /// More arrows of replication than this are drawn only for what is being inspected.

@@ -1,12 +1,16 @@
 //! Who is drawn beside each topic, who is only counted, and in what detail.
 
+use std::collections::HashSet;
+
+use highwater_analysis::view::group_board::{
+    Board, Handover, Lane, Member, Protocol, Reader, Route,
+};
+use highwater_analysis::view::group_board::{TopicRows, Writer};
+use highwater_analysis::view::{KeyLabel, Life, Stage};
+use highwater_syntax::Detail;
+
 use crate::store::views::Links;
 use crate::store::{Selection, Side, Store};
-use highwater_script::syntax::Detail;
-use highwater_script::view::group_board::{Board, Handover, Lane, Member, Protocol, Reader, Route};
-use highwater_script::view::group_board::{TopicRows, Writer};
-use highwater_script::view::{KeyLabel, Life, Stage};
-use std::collections::HashSet;
 
 pub(super) const MOST_READERS: usize = 3;
 const MOST_MEMBERS: usize = 6;

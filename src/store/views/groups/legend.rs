@@ -1,8 +1,9 @@
 //! Which marks the legend under the rows explains.
 
+use highwater_analysis::view::group_board::Protocol;
+use highwater_analysis::view::{Part, WorkState};
+
 use super::Cast;
-use highwater_script::view::group_board::Protocol;
-use highwater_script::view::{Part, WorkState};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Symbol {

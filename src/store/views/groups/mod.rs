@@ -8,9 +8,10 @@ pub use cast::{Band, Cast, Processor, Shown, Team, key_chips};
 pub use legend::Symbol;
 pub use wires::{Port, Wire, WireKind, WireState};
 
+use highwater_analysis::view::Focus;
+use highwater_analysis::view::group_board::{Outline, outline};
+
 use crate::store::Store;
-use highwater_script::view::Focus;
-use highwater_script::view::group_board::{Outline, outline};
 
 // Lengths are in em.
 /// The width that is assumed until the rows have been measured.

@@ -1,9 +1,10 @@
 //! The arrows of the Groups view: from a key to its partition, and from a partition to its owner.
 
+use highwater_analysis::view::group_board::{Hold, Lane, Row, Writer};
+use highwater_analysis::view::{Consumer, Process, Stage, TransactionPhase};
+
 use super::{Band, Cast, Processor, key_chips};
 use crate::store::views::LinkState;
-use highwater_script::view::group_board::{Hold, Lane, Row, Writer};
-use highwater_script::view::{Consumer, Process, Stage, TransactionPhase};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wire {

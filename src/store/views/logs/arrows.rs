@@ -1,8 +1,9 @@
 //! The arrows between clients and the brokers that they write to or read from.
 
+use highwater_analysis::view::{Broker, Consumer, Group, Producer, Stage};
+
 use super::Cast;
 use crate::store::views::LinkState;
-use highwater_script::view::{Broker, Consumer, Group, Producer, Stage};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Arrow {

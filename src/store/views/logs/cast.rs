@@ -1,8 +1,9 @@
 //! Who is on the stage. Of a crowd, only those that bear on the partitions in view are drawn.
 
+use highwater_analysis::view::{Broker, Group, Life, Process, Producer, Stage};
+use highwater_syntax::Detail;
+
 use crate::store::{Panel, Store};
-use highwater_script::syntax::Detail;
-use highwater_script::view::{Broker, Group, Life, Process, Producer, Stage};
 
 /// More processes of one kind than this are a crowd.
 const UNCROWDED: usize = 12;

@@ -1,8 +1,9 @@
 //! Detail appears when it matters. These are the rules for when that is.
 
+use highwater_analysis::view::{self, Group, Life, Progress, RaftRole};
+use highwater_analysis::view::{Column, Fate, Kind, Replica, Stage, Standstill};
+
 use crate::store::{Selection, Side, Store};
-use highwater_script::view::{self, Group, Life, Progress, RaftRole};
-use highwater_script::view::{Column, Fate, Kind, Replica, Stage, Standstill};
 
 /// They do once brokers share one, or a consumer reads in one.
 pub fn racks_matter(stage: &Stage) -> bool {

@@ -8,9 +8,10 @@ pub use arrows::{Arrow, Direction};
 pub use cast::{Cast, Crowd};
 pub use detail::{has_slow_work, is_watermark_behind, racks_matter};
 
+use highwater_analysis::view;
+use highwater_syntax::Colouring;
+
 use crate::store::{Refused, Store};
-use highwater_script::syntax::Colouring;
-use highwater_script::view;
 
 // Lengths are in em.
 /// The room that is assumed until the view has been measured.

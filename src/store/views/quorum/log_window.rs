@@ -1,6 +1,6 @@
 //! As much of the end of the metadata log as fits.
 
-use highwater_script::view::quorum::{LogCopy, MetadataLog};
+use highwater_analysis::view::quorum::{LogCopy, MetadataLog};
 
 const DECISION_WIDTH: f64 = 5.4;
 const COUNTED_WIDTH: f64 = 4.2;

@@ -8,8 +8,8 @@ pub use log_window::{Column, LogWindow, shortened};
 pub use pace::slowed_for_election;
 pub use seating::{Seat, Seating, Side};
 
-use highwater_script::view::Countdown;
-use highwater_script::view::quorum::{Call, Consensus, Exchange, Timeout};
+use highwater_analysis::view::Countdown;
+use highwater_analysis::view::quorum::{Call, Consensus, Exchange, Timeout};
 
 /// The timeout that is worth explaining now: the next to run out, or else a follower's.
 pub fn timeout_to_explain(consensus: &Consensus) -> Option<&(Timeout, Countdown)> {

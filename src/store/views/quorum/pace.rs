@@ -1,7 +1,7 @@
 //! An election takes a few milliseconds, so Auto pace plays it one hop at a time.
 
-use highwater_script::session::Session;
-use highwater_script::view::quorum::election_hop;
+use highwater_analysis::view::quorum::election_hop;
+use highwater_session::Session;
 
 /// Real time for a request, or its answer, to cross from one voter to another.
 const HOP_MS: u64 = 800;

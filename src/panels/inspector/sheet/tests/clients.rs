@@ -1,9 +1,10 @@
 //! Producers, consumers and groups.
 
+use highwater_analysis::view::Kind;
+
 use super::super::group_settings;
 use super::{Visit, process};
 use crate::store::{Action, Refused, Selection};
-use highwater_script::view::Kind;
 
 const SCENE: &str = "cluster latency=10ms racks=a,b,c
 topic orders partitions=2

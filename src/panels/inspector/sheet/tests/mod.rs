@@ -3,10 +3,12 @@
 mod clients;
 mod operations;
 
+use std::rc::Rc;
+
+use highwater_analysis::view::Kind;
+
 use super::{Fact, Offer, Sheet, additions, operations};
 use crate::store::{Action, Options, Playback, Refused, Selection, Side, Store, TickingClock};
-use highwater_script::view::Kind;
-use std::rc::Rc;
 
 struct Visit(Store);
 

@@ -1,8 +1,9 @@
 //! Breaking and operating brokers, controllers, topics and links.
 
+use highwater_analysis::view::Kind;
+
 use super::{Visit, broker, orders, orders_0, process};
 use crate::store::Selection;
-use highwater_script::view::Kind;
 
 fn scene(cluster: &str, topic: &str) -> Visit {
     Visit::at_end_of(&format!(

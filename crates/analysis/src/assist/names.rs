@@ -1,0 +1,106 @@
+//! The names that a run has, and those of Kafka's configs.
+
+use highwater_engine::config::{self, ConfigKind, ConfigProblem, Configs, ValueType};
+use highwater_engine::sim::Host;
+use highwater_session::{Client, Session};
+use highwater_syntax::{ClientKind, Command};
+
+pub(super) fn strings(words: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    words.into_iter().map(|word| word.to_string()).collect()
+}
+
+pub(super) fn topics(session: &Session) -> Vec<String> {
+    strings(session.world().metadata().topics.keys())
+}
+
+pub(super) fn partitions(session: &Session) -> Vec<String> {
+    let partitions = session.world().metadata().partitions();
+    partitions.map(|(it, _)| format!("{}-{}", it.topic, it.partition)).collect()
+}
+
+pub(super) fn nodes(session: &Session) -> Vec<String> {
+    strings(session.world().hosts().filter(|host| host.node_id().is_some()).map(|host| &host.name))
+}
+
+pub(super) fn racks(session: &Session) -> Vec<String> {
+    let brokers = session.world().hosts().filter_map(Host::server_spec).filter(|it| it.is_broker);
+    strings(brokers.filter_map(|broker| broker.rack.as_deref()))
+}
+
+pub(super) fn zones(session: &Session) -> Vec<String> {
+    strings(session.world().hosts().filter_map(|host| session.zone_of(host)))
+}
+
+fn all_clients(session: &Session) -> impl Iterator<Item = &Client> {
+    session.world().hosts().filter_map(|host| session.client(&host.name))
+}
+
+pub(super) fn clients(session: &Session) -> Vec<String> {
+    strings(all_clients(session).map(|client| &client.name))
+}
+
+pub(super) fn groups(session: &Session) -> Vec<String> {
+    strings(all_clients(session).filter_map(Client::group))
+}
+
+pub(super) fn transactional_ids(session: &Session) -> Vec<String> {
+    strings(all_clients(session).filter_map(|client| client.configs.get("transactional.id")))
+}
+
+/// Whose configs a command takes.
+pub(super) fn configured_by(session: &Session, command: &Command) -> Vec<ConfigKind> {
+    match command {
+        Command::Cluster(_) => vec![ConfigKind::Server],
+        Command::Topic(_) => vec![ConfigKind::Topic],
+        Command::Client(client) => config_kinds_of_client(&client.kind),
+        Command::Set(set) => config_kinds_of(session, set.name.as_deref()),
+        _ => Vec::new(),
+    }
+}
+
+/// Of a client or a topic, or without a name of the cluster.
+pub(super) fn config_kinds_of(session: &Session, name: Option<&str>) -> Vec<ConfigKind> {
+    match name.map(|name| session.client(name)) {
+        None => vec![ConfigKind::Server],
+        Some(None) => vec![ConfigKind::Topic],
+        Some(Some(client)) => config_kinds_of_client(&client.kind),
+    }
+}
+
+fn config_kinds_of_client(kind: &ClientKind) -> Vec<ConfigKind> {
+    match kind {
+        ClientKind::Producer { .. } => vec![ConfigKind::Producer],
+        ClientKind::Consumer { .. } => vec![ConfigKind::Consumer],
+        ClientKind::ShareConsumer { .. } => vec![ConfigKind::ShareConsumer],
+        ClientKind::Processor { .. } => vec![ConfigKind::Consumer, ConfigKind::Producer],
+    }
+}
+
+pub(super) fn configs(kinds: &[ConfigKind]) -> Vec<String> {
+    strings(kinds.iter().flat_map(|kind| config::names(*kind)))
+}
+
+/// Each config's name with its `=`.
+pub(super) fn settings(kinds: &[ConfigKind]) -> Vec<String> {
+    configs(kinds).into_iter().map(|name| name + "=").collect()
+}
+
+/// A config's choices are those that Kafka names when it refuses something else.
+pub(super) fn config_values(session: &Session, kinds: &[ConfigKind], name: &str) -> Vec<String> {
+    if name == "group.id" {
+        return groups(session);
+    } else if name == "client.rack" {
+        return racks(session);
+    }
+    let mut nonsense = Configs::new();
+    nonsense.set(name, "?");
+    let refusal = kinds.iter().find_map(|kind| config::validate(*kind, &nonsense).err());
+    match refusal.map(|refusal| refusal.problem) {
+        // One with a colon is a pattern, such as `by_duration:PnDTnHnMn.nS`.
+        Some(ConfigProblem::NotOneOf(choices)) => {
+            strings(choices.split('|').filter(|it| !it.contains(':')))
+        }
+        Some(ConfigProblem::WrongType(ValueType::Boolean)) => strings([true, false]),
+        _ => Vec::new(),
+    }
+}

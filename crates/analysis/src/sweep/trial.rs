@@ -1,0 +1,155 @@
+//! One run of a sweep, and what is measured of it.
+
+use highwater_engine::audit::Outcome;
+use highwater_engine::client::producer::ProducerSpec;
+use highwater_engine::collections::SortedMap;
+use highwater_engine::metadata::PartitionRegistration;
+use highwater_engine::sim::{HostId, HostSpec, Listener, World};
+use highwater_engine::types::{Millis, NodeId};
+use highwater_session::{OutputKind, Refusal, Session};
+
+use super::settling::Settling;
+
+/// How often the run is asked whether it could take a write.
+const PROBE_MS: Millis = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    Acknowledged,
+    Lost,
+    Duplicated,
+    Reordered,
+    Failed,
+    /// Milliseconds in which some producer could not have had a write to some partition of its
+    /// topic acknowledged. An outage that never ends counts only until the script does, since
+    /// settling differs in length.
+    Unwritable,
+    SlowestAcknowledgement,
+}
+
+pub(super) const MEASURES: usize = Measure::SlowestAcknowledgement as usize + 1;
+
+pub(super) struct Trial {
+    session: Session,
+    probed_at: Millis,
+    unwritable: Millis,
+    /// How long the present outage has gone on since the script ended.
+    overrun: Millis,
+    settling: Option<Settling>,
+}
+
+impl Trial {
+    pub fn new(script: &str, seed: u64) -> Result<Self, Refusal> {
+        let session = Session::new(script, Some(seed))?;
+        Ok(Self { session, probed_at: 0, unwritable: 0, overrun: 0, settling: None })
+    }
+
+    /// Returns whether the script has ended, and the run has settled.
+    pub fn work(&mut self, max_steps: u32) -> bool {
+        (0..max_steps).any(|_| self.step())
+    }
+
+    fn step(&mut self) -> bool {
+        if let Some(settling) = &mut self.settling {
+            let has_settled = settling.step(&mut self.session);
+            self.probe();
+            return has_settled;
+        }
+        let has_ended = self.session.run_script(1);
+        self.probe();
+        // No line runs after one that stopped the script, so none could repeat the settling.
+        if has_ended && !self.session.was_refused() {
+            self.settling = Some(Settling::begin(&mut self.session));
+            return false;
+        }
+        has_ended
+    }
+
+    fn probe(&mut self) {
+        let elapsed = self.session.now() - self.probed_at;
+        if elapsed < PROBE_MS {
+            return;
+        }
+        self.probed_at += elapsed;
+        if is_writable(self.session.world()) {
+            self.unwritable += std::mem::take(&mut self.overrun);
+        } else if self.settling.is_some() {
+            self.overrun += elapsed;
+        } else {
+            self.unwritable += elapsed;
+        }
+    }
+
+    /// The lines that, after the script, repeat its settling.
+    pub fn ending(&self) -> String {
+        self.settling.as_ref().map(Settling::ending).unwrap_or_default()
+    }
+
+    pub fn refusal(&self) -> Option<Refusal> {
+        self.session.output().iter().find_map(|output| match &output.kind {
+            OutputKind::Refused(problem) => {
+                Some(Refusal { line: output.line, problem: problem.clone() })
+            }
+            _ => None,
+        })
+    }
+
+    /// A value for each [`Measure`]. Adds the time that each acknowledgement took to `latencies`.
+    pub fn measure(&self, latencies: &mut SortedMap<Millis, u64>) -> [u64; MEASURES] {
+        let world = self.session.world();
+        let [mut acked, mut lost, mut duplicated, mut reordered, mut failed, mut slowest] = [0; 6];
+        for (_, topic) in world.auditor().topics() {
+            lost += topic.lost;
+            duplicated += topic.duplicated;
+            reordered += topic.reordered;
+        }
+        for client in world.hosts().filter_map(|host| world.auditor().client(host.id)) {
+            acked += client.acked;
+            failed += client.failed;
+            for (&latency, count) in client.forgotten_latencies.iter() {
+                *latencies.get_or_default(latency) += count;
+                slowest = slowest.max(latency);
+            }
+            for record in client.records.iter() {
+                if let Outcome::Acknowledged { at, .. } = record.outcome {
+                    *latencies.get_or_default(at - record.sent_at) += 1;
+                    slowest = slowest.max(at - record.sent_at);
+                }
+            }
+        }
+        [acked, lost, duplicated, reordered, failed, self.unwritable, slowest]
+    }
+}
+
+fn is_writable(world: &World) -> bool {
+    world.hosts().all(|host| {
+        let HostSpec::Producer(spec) = &host.spec else { return true };
+        let topic = world.metadata().topics.get(&spec.topic);
+        topic.is_none_or(|it| it.partitions.iter().all(|it| takes_write(world, host.id, spec, it)))
+    })
+}
+
+fn takes_write(
+    world: &World,
+    producer: HostId,
+    spec: &ProducerSpec,
+    state: &PartitionRegistration,
+) -> bool {
+    let network = world.network();
+    let serving = |id: NodeId| {
+        let host = world.node(id).filter(|host| !host.paused)?;
+        network.is_listening(host.id, Listener::Broker).then_some(host.id)
+    };
+    let Some(leader) = state.leader.and_then(serving) else { return false };
+    let has_enough_replicas = || {
+        let min_isr = world.metadata().min_insync_replicas(&spec.topic, &world.cluster().configs);
+        let fetches = |id: &NodeId| {
+            serving(*id).is_some_and(|host| host == leader || !network.is_cut(host, leader))
+        };
+        state.isr.len() >= state.replicas.len().min(min_isr as usize)
+            && state.isr.iter().all(fetches)
+    };
+    !network.is_cut(producer, leader)
+        && (matches!(spec.configs.get("acks").map(str::trim), Some("0" | "1"))
+            || has_enough_replicas())
+}

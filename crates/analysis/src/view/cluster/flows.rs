@@ -1,0 +1,97 @@
+//! Who writes to, reads from or copies which broker, by its own idea of who leads.
+
+use std::collections::BTreeMap;
+
+use highwater_engine::sim::{Host, World};
+use highwater_engine::types::{NodeId, Offset, TopicPartition};
+use highwater_session::Session;
+
+use super::{Cluster, Flow, Traffic};
+use crate::view::Contact;
+use crate::view::partition::on_disk;
+
+/// One partition's share of a flow.
+struct Stream {
+    traffic: Traffic,
+    partition: TopicPartition,
+    broker: NodeId,
+    is_stale: bool,
+    passed: Option<Offset>,
+}
+
+impl Cluster {
+    /// Those whose connections one process opens. A crowd's would take long to find, and are not
+    /// drawn.
+    pub fn flows_of(&self, session: &Session, opener: &str) -> Vec<Flow> {
+        let world = session.world();
+        let Some(host) = world.host_named(opener) else { return Vec::new() };
+        let mut flows = BTreeMap::new();
+        for stream in writes(world, host).chain(reads(world, host)).chain(copies(world, host)) {
+            let Stream { traffic, partition: TopicPartition { topic, partition }, .. } = &stream;
+            let partition = self.partition(topic, *partition as usize);
+            let Some((partition, broker)) = partition.zip(world.node(stream.broker)) else {
+                continue;
+            };
+            let flow = flows.entry((*traffic, stream.broker)).or_insert_with(|| Flow {
+                traffic: *traffic,
+                opener: opener.into(),
+                broker: broker.name.to_string(),
+                partitions: Vec::new(),
+                is_stale: false,
+                passed: Some(0),
+            });
+            flow.partitions.push(partition);
+            flow.is_stale |= stream.is_stale;
+            flow.passed = flow.passed.zip(stream.passed).map(|(sum, more)| sum + more);
+        }
+        flows.into_values().collect()
+    }
+}
+
+fn log_end(host: &Host, partition: &TopicPartition) -> Option<Offset> {
+    on_disk(host, partition).map(|log| log.end_offset())
+}
+
+fn writes(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
+    host.producer().into_iter().flat_map(move |application| {
+        let topic = &application.spec.topic;
+        let writers = world.hosts().filter_map(Host::producer).filter(|it| it.spec.topic == *topic);
+        let is_only_writer = writers.count() == 1;
+        let count = world.metadata().topics.get(topic).map_or(0, |it| it.partitions.len());
+        (0..count as i32).filter_map(move |index| {
+            let partition = TopicPartition::new(topic, index);
+            let Contact { broker, is_stale } = Contact::to_write(world, host, &partition)?;
+            let passed = world
+                .node(broker)
+                .filter(|_| is_only_writer)
+                .and_then(|it| log_end(it, &partition));
+            Some(Stream { traffic: Traffic::Produce, partition, broker, is_stale, passed })
+        })
+    })
+}
+
+fn reads(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
+    host.consumer().into_iter().flat_map(move |application| {
+        application.consumer.positions.iter().filter_map(move |(partition, position)| {
+            let Contact { broker, is_stale } = Contact::to_read(world, host, partition)?;
+            let (partition, passed) = (partition.clone(), position.known_offset());
+            Some(Stream { traffic: Traffic::Fetch, partition, broker, is_stale, passed })
+        })
+    })
+}
+
+fn copies(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
+    let broker = host.server().and_then(|server| server.broker.as_ref());
+    let partitions = broker.into_iter().flat_map(|broker| broker.replicas.partitions.iter());
+    partitions.filter_map(move |(partition, own)| {
+        let broker = own.state.leader.filter(|&leader| Some(leader) != host.node_id())?;
+        Some(Stream {
+            traffic: Traffic::Replication,
+            partition: partition.clone(),
+            broker,
+            is_stale: Some(broker)
+                != world.metadata().partition(partition).and_then(|it| it.leader),
+            passed: log_end(host, partition),
+        })
+    })
+}

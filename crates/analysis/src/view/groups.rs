@@ -1,0 +1,132 @@
+//! Consumer groups as their coordinators see them, and each consumer's own positions.
+
+use highwater_engine::client::consumer::MemberStatus;
+use highwater_engine::config::Isolation;
+use highwater_engine::group::{self, Phase, coordinator_of};
+use highwater_engine::sim::{self, Host, HostSpec, World};
+use highwater_engine::types::OFFSETS_TOPIC;
+use highwater_session::Session;
+
+use super::controls::add_controls;
+use super::partition::PartitionView;
+use super::process::{countdown, process, usual_silence};
+use super::transactions::{output, transaction};
+use super::{Consumer, Consumption, Contact, Countdown, Group, Kind};
+
+pub fn groups(session: &Session, shown: &[PartitionView]) -> Vec<Group> {
+    let world = session.world();
+    let mut groups: Vec<Group> = Vec::new();
+    for host in world.hosts() {
+        let HostSpec::Consumer(spec) = &host.spec else { continue };
+        let id = spec.configs.get("group.id");
+        let index =
+            groups.iter().position(|group| group.id.as_deref() == id).unwrap_or_else(|| {
+                groups.push(group(world, id, spec.is_share(), shown));
+                groups.len() - 1
+            });
+        let coordinated = id.and_then(|id| world.group(id));
+        groups[index].consumers.push(consumer(world, host, coordinated, shown));
+    }
+    groups.iter_mut().for_each(|group| add_controls(session, group));
+    groups
+}
+
+fn group(world: &World, id: Option<&str>, is_share: bool, shown: &[PartitionView]) -> Group {
+    let coordinated = id.and_then(|id| world.group(id));
+    let ledger = id.and_then(|id| world.auditor().group(id));
+    let progress = |partition: &PartitionView| {
+        Some(Consumption::new(world, id?, &partition.name)?.progress(partition.axis.offsets()))
+    };
+    let partitions = ledger.into_iter().flat_map(|ledger| ledger.partitions.values());
+    let wait = coordinated.and_then(|group| match group.phase {
+        Phase::InitialDelay { delay, .. } => {
+            running(world, "group.initial.rebalance.delay.ms", delay, 0)
+        }
+        Phase::Joining(limit) => running(world, "max.poll.interval.ms", limit, 0),
+        _ => None,
+    });
+    Group {
+        id: id.map(String::from),
+        is_share,
+        state: coordinated.map(|group| group.state().name()),
+        coordinator: id.and_then(|id| coordinator_of(world.metadata(), OFFSETS_TOPIC, id)),
+        countdown: wait,
+        standing_still: partitions.filter(|it| it.still_since.is_some()).count(),
+        progress: shown.iter().map(progress).collect(),
+        controls: Vec::new(),
+        consumers: Vec::new(),
+    }
+}
+
+fn consumer(
+    world: &World,
+    host: &Host,
+    group: Option<&group::Group>,
+    shown: &[PartitionView],
+) -> Consumer {
+    let positions = host.consumer().map(|application| &application.consumer.positions);
+    let position = |partition: &PartitionView| positions?.get(&partition.name)?.known_offset();
+    let follower = |partition: &PartitionView| {
+        partition.follower_read(&positions?.get(&partition.name)?.read_replica)
+    };
+    let spec = if let HostSpec::Consumer(spec) = &host.spec { Some(spec) } else { None };
+    let writes = spec.and_then(|spec| spec.output.as_ref());
+    let mut process =
+        process(world, host, if writes.is_some() { Kind::Processor } else { Kind::Consumer });
+    let client = host.consumer().map(|application| &application.consumer);
+    let away = client.and_then(|client| client.away).filter(|away| world.now() < away.until);
+    let slow_poll = away.filter(|_| group.is_some()).and_then(|away| {
+        running(world, "max.poll.interval.ms", away, (away.until - away.since) / 4)
+    });
+    process.countdown = group.and_then(|group| session(world, host, group)).or(slow_poll);
+    let owned = positions.into_iter().flat_map(|positions| positions.keys());
+    let in_focus = owned.filter(|it| shown.first().is_some_and(|own| own.name.topic == it.topic));
+    let is_strict = client.is_some_and(|it| it.settings.isolation == Isolation::ReadCommitted);
+    let is_held_back = |it: &PartitionView| {
+        is_strict && it.axis.last_stable.is_some_and(|offset| position(it) >= Some(offset))
+    };
+    Consumer {
+        process,
+        output: writes.map(|it| output(world, it, it.producer.configs.get("group.id"))),
+        transaction: writes.and_then(|it| transaction(world, host, &it.producer.configs)),
+        held_back: shown.iter().map(is_held_back).collect(),
+        is_joining: client
+            .is_some_and(|it| matches!(it.status, MemberStatus::Joining | MemberStatus::Syncing)),
+        own_settings: Vec::new(),
+        owned: in_focus.map(|it| it.partition).collect(),
+        assigned: positions.map_or(0, |positions| positions.len()),
+        positions: shown.iter().map(position).collect(),
+        rack: client.map(|it| it.settings.rack.to_string()).filter(|rack| !rack.is_empty()),
+        contacts: shown.iter().map(|it| Contact::to_read(world, host, &it.name)).collect(),
+        followers: shown.iter().map(follower).collect(),
+    }
+}
+
+fn session(world: &World, host: &Host, group: &group::Group) -> Option<Countdown> {
+    // After a restart, the member that it was before is still there, and expires first.
+    let members = group.metadata.members.iter().filter(|(_, member)| member.host == host.id);
+    let sessions = members.filter_map(|(id, member)| Some((id, member, group.sessions.get(id)?)));
+    let waiting = sessions.filter(|(.., session)| session.parked.is_none());
+    let (id, member, session) = waiting.min_by_key(|(.., session)| session.expiry.until)?;
+    let config = if member.is_classic() {
+        "session.timeout.ms"
+    } else if matches!(&host.spec, HostSpec::Consumer(spec) if spec.is_share()) {
+        "group.share.session.timeout.ms"
+    } else {
+        "group.consumer.session.timeout.ms"
+    };
+    // Heartbeats are 3 s apart by default, and 5 s in the newer protocol.
+    let interval = host.consumer().map_or(0, |it| it.consumer.settings.heartbeat_interval * 2);
+    let is_gone = host.consumer().is_some_and(|it| it.consumer.member_id != *id);
+    let usual = if is_gone { 0 } else { usual_silence(world, host, interval) };
+    running(world, config, session.expiry, usual)
+}
+
+fn running(
+    world: &World,
+    config: &'static str,
+    timer: sim::Countdown,
+    usual_ms: u64,
+) -> Option<Countdown> {
+    countdown(world, config, timer.since, timer.until - timer.since, usual_ms)
+}

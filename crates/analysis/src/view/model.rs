@@ -1,0 +1,373 @@
+//! What the stage shows, as plain data. It is compared between frames to skip needless drawing.
+
+use std::collections::BTreeMap;
+
+use highwater_engine::config::CleanupPolicy;
+use highwater_syntax::{Colouring, Detail, View};
+
+use super::quorum::Consensus;
+use super::{Cluster, LinkFault};
+use super::{Details, Ghosts, Group, KeyLabel, Keys, Part, Pending, Segments, Transaction};
+
+/// A count of records in a log stops here, so that a long outage does not slow each frame.
+pub const MOST_COUNTED: u64 = 1000;
+
+/// The part of the cluster that there is room to draw in full.
+#[derive(Clone, Default, PartialEq)]
+pub struct Focus {
+    /// The first topic that the script creates stands in when this names none.
+    pub topic: String,
+    /// A partition that must be among the columns.
+    pub partition: usize,
+    pub columns: usize,
+    /// Offsets that fit side by side in a column.
+    pub slots: usize,
+    /// The user's choices, which override the script's.
+    pub view: Option<View>,
+    pub details: Vec<(Detail, bool)>,
+    pub colouring: Option<Colouring>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Stage {
+    pub view: View,
+    pub details: Details,
+    pub counters: Counters,
+    pub quorum: Quorum,
+    pub topics: Vec<TopicHealth>,
+    pub topic: Option<Topic>,
+    pub columns: Vec<Column>,
+    /// One for each column.
+    pub ghosts: Vec<Option<Ghosts>>,
+    pub producers: Vec<Producer>,
+    pub brokers: Vec<Broker>,
+    pub groups: Vec<Group>,
+    pub keys: Keys,
+    /// Empty unless the Groups view is in force.
+    pub group_board: super::group_board::Board,
+    /// The links that are cut or slowed.
+    pub faults: Vec<LinkFault>,
+    /// By the name of each process that runs in one.
+    pub zones: BTreeMap<String, String>,
+    /// Only for the Cluster view.
+    pub cluster: Option<Cluster>,
+    pub latency_ms: u64,
+    pub elr_enabled: bool,
+    /// Changes that are not yet in force, oldest first for any one setting.
+    pub pending: Vec<Pending>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Counters {
+    pub acked: u64,
+    pub failed: u64,
+    pub lost: u64,
+    pub duplicated: u64,
+    /// None until a group has committed, as in Kafka's own tool.
+    pub lag: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub enum Kind {
+    Broker,
+    Controller,
+    Producer,
+    Consumer,
+    Processor,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Life {
+    Running,
+    Stopping,
+    /// Stopping, to start again at once: a client whose config has changed.
+    Restarting,
+    Paused,
+    Stopped,
+    Killed,
+    PoweredOff,
+}
+
+impl Life {
+    pub fn is_down(self) -> bool {
+        matches!(self, Life::Stopped | Life::Killed | Life::PoweredOff)
+    }
+
+    /// Down or frozen.
+    pub fn is_still(self) -> bool {
+        self.is_down() || self == Life::Paused
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Process {
+    pub kind: Kind,
+    /// As a script names it: `b1`, `c2`, `shop`.
+    pub name: String,
+    /// A node's Kafka id.
+    pub id: Option<i32>,
+    pub life: Life,
+    pub countdown: Option<Countdown>,
+    /// What a client's application last saw go wrong.
+    pub error: Option<String>,
+    /// It has written or committed since.
+    pub has_recovered: bool,
+}
+
+/// A timeout that is running out because something has stopped happening.
+#[derive(Clone, PartialEq, Hash)]
+pub struct Countdown {
+    pub config: &'static str,
+    pub left_ms: u64,
+    pub total_ms: u64,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Quorum {
+    pub dynamic: bool,
+    pub active: Option<i32>,
+    pub committed: i64,
+    pub controllers: Vec<Controller>,
+    /// Only for the Quorum view.
+    pub consensus: Option<Consensus>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Controller {
+    pub process: Process,
+    pub role: RaftRole,
+    pub epoch: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RaftRole {
+    Leader,
+    /// It believes that it leads, but a later epoch has a leader.
+    StaleLeader,
+    Follower,
+    Prospective,
+    Candidate,
+    Unattached,
+    Resigned,
+    Observer,
+}
+
+#[derive(Clone, PartialEq, Hash)]
+pub struct TopicHealth {
+    pub name: String,
+    pub internal: bool,
+    pub partitions: Vec<Health>,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Health {
+    Healthy,
+    UnderReplicated,
+    UnderMinIsr,
+    Offline,
+}
+
+/// The topic in focus.
+#[derive(Clone, PartialEq)]
+pub struct Topic {
+    pub name: String,
+    pub partitions: usize,
+    pub replication_factor: usize,
+    pub min_isr: usize,
+    /// It is compacted, or keeps its records only briefly.
+    pub is_cleaned_soon: bool,
+    pub unclean_election: bool,
+    pub cleanup_policy: CleanupPolicy,
+    /// Partitions with a reassignment under way.
+    pub reassigning: usize,
+}
+
+/// One partition, as the controller has committed it.
+#[derive(Clone, PartialEq, Hash)]
+pub struct Column {
+    pub name: String,
+    pub index: usize,
+    pub health: Health,
+    pub leader: Option<i32>,
+    pub leader_epoch: i32,
+    pub replicas: Vec<i32>,
+    pub isr: Vec<i32>,
+    pub elr: Vec<i32>,
+    pub reassigning: bool,
+    pub axis: Axis,
+}
+
+/// The offsets that a column draws. All its rows share them, so that lag shows as misalignment.
+#[derive(Clone, PartialEq, Hash)]
+pub struct Axis {
+    /// Older offsets kept in view because something happened there. A gap follows them.
+    pub pinned: std::ops::Range<i64>,
+    pub recent: std::ops::Range<i64>,
+    pub high_watermark: Option<i64>,
+    /// Set while a transaction holds it below the high watermark.
+    pub last_stable: Option<i64>,
+}
+
+#[derive(Clone, Default, PartialEq, Hash)]
+pub struct Log {
+    pub end: i64,
+    /// The records that lie on the axis, in order.
+    pub cells: Vec<Cell>,
+    /// Empty unless the stage colours by key.
+    pub keys: Vec<KeyLabel>,
+    pub segments: Segments,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
+pub struct Cell {
+    pub offset: i64,
+    pub epoch: i32,
+    pub fate: Fate,
+    /// Acknowledged though not committed.
+    pub marked: bool,
+    pub is_duplicated: bool,
+    pub part: Option<Part>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
+pub enum Fate {
+    #[default]
+    Committed,
+    Uncommitted,
+    /// The leader has something else at this offset.
+    Diverged,
+    /// Acknowledged, and absent from the leader's log.
+    Lost,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Broker {
+    pub process: Process,
+    pub rack: Option<String>,
+    pub fenced: bool,
+    /// One for each column.
+    pub replicas: Vec<Option<Replica>>,
+}
+
+#[derive(Clone, PartialEq, Hash)]
+pub struct Replica {
+    pub role: ReplicaRole,
+    pub log: Log,
+    pub belief: Option<Belief>,
+    pub countdown: Option<Countdown>,
+    /// Acknowledged records that no other replica holds.
+    pub only_here: u64,
+    /// Acknowledged records that this replica holds and the leader does not.
+    pub lost: u64,
+    /// Records from this offset on are only in the page cache.
+    pub durable_offset: i64,
+    pub moving: Option<Move>,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum ReplicaRole {
+    Leader,
+    InSync,
+    Eligible,
+    LastKnownLeader,
+    OutOfSync,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Move {
+    Joining { percent_copied: u8 },
+    Leaving,
+}
+
+/// Who a process takes for a partition's leader, where the controller says otherwise.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub struct Belief {
+    pub leader: Option<i32>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Producer {
+    pub process: Process,
+    pub topic: String,
+    pub acks: String,
+    pub is_idempotent: bool,
+    pub transaction: Option<Transaction>,
+    /// As a script writes it, such as `5/s`.
+    pub rate: Option<String>,
+    /// One for each column of its topic.
+    pub outboxes: Vec<Option<Outbox>>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Outbox {
+    pub queued: usize,
+    pub in_flight: usize,
+    pub belief: Option<Belief>,
+    pub countdown: Option<Countdown>,
+}
+
+/// A request or response on its way.
+pub struct Flight {
+    pub from: String,
+    pub to: String,
+    /// The partition that it is about; empty if none.
+    pub partition: String,
+    pub cargo: Cargo,
+    /// Kafka's name for the request or error; empty where the cargo says enough.
+    pub label: &'static str,
+    pub records: usize,
+    pub per_mille: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cargo {
+    Records,
+    Ack,
+    Error,
+    Fetch,
+    Control,
+    /// Heartbeats and idle polls.
+    Routine,
+}
+
+impl Stage {
+    /// Top to bottom. A combined node appears twice, once in each role.
+    pub fn processes(&self) -> Vec<&Process> {
+        let mut all: Vec<_> = self.quorum.controllers.iter().map(|it| &it.process).collect();
+        all.extend(self.producers.iter().map(|it| &it.process));
+        all.extend(self.brokers.iter().map(|it| &it.process));
+        all.extend(self.groups.iter().flat_map(|group| &group.consumers).map(|it| &it.process));
+        all
+    }
+
+    pub fn racks(&self) -> Vec<&str> {
+        let mut racks = Vec::new();
+        for rack in self.brokers.iter().filter_map(|broker| broker.rack.as_deref()) {
+            if !racks.contains(&rack) {
+                racks.push(rack);
+            }
+        }
+        racks
+    }
+
+    pub fn has_transactions(&self) -> bool {
+        let mut consumers = self.groups.iter().flat_map(|group| &group.consumers);
+        self.producers.iter().any(|it| it.transaction.is_some())
+            || consumers.any(|it| it.transaction.is_some())
+    }
+
+    pub fn fault_between(&self, a: &str, b: &str) -> Option<&LinkFault> {
+        self.faults.iter().find(|it| it.a == a && it.b == b || it.a == b && it.b == a)
+    }
+
+    /// How long there is nothing to do but wait: for a silent broker or consumer to be given up
+    /// on, or for a client to close and reopen.
+    pub fn wait_ms(&self) -> Option<u64> {
+        let wait = |process: &Process| match process.life {
+            _ if process.kind == Kind::Controller => None,
+            Life::Restarting => Some(u64::MAX),
+            _ => Some(process.countdown.as_ref()?.left_ms),
+        };
+        self.processes().into_iter().filter_map(wait).min()
+    }
+}

@@ -1,0 +1,79 @@
+//! A process's state, and the timeout that is running out on it.
+
+use highwater_engine::sim::{Exit, Host, Status, World};
+use highwater_engine::types::Millis;
+use highwater_session::Session;
+
+use super::partition::PartitionView;
+use super::{Broker, Countdown, Kind, Life, Process};
+
+pub fn process(world: &World, host: &Host, kind: Kind) -> Process {
+    let life = match host.status {
+        _ if host.paused => Life::Paused,
+        Status::Booting | Status::Running => Life::Running,
+        Status::Stopping if host.will_restart() => Life::Restarting,
+        Status::Stopping => Life::Stopping,
+        Status::Down(Exit::Killed) => Life::Killed,
+        Status::Down(Exit::PoweredOff) => Life::PoweredOff,
+        Status::Down(_) => Life::Stopped,
+    };
+    let ledger = world.auditor().client(host.id);
+    let error = ledger.and_then(|ledger| ledger.last_error);
+    Process {
+        kind,
+        name: host.name.to_string(),
+        id: host.node_id(),
+        life,
+        countdown: None,
+        error: error.map(|(error, _)| error.name().into()),
+        has_recovered: ledger.is_some_and(|ledger| ledger.has_recovered),
+    }
+}
+
+/// A timeout of `total_ms` that began at `since`, once more than `usual_ms` of it have gone.
+pub fn countdown(
+    world: &World,
+    config: &'static str,
+    since: Millis,
+    total_ms: Millis,
+    usual_ms: Millis,
+) -> Option<Countdown> {
+    let gone = world.now().saturating_sub(since);
+    (gone >= usual_ms).then_some(Countdown {
+        config,
+        left_ms: total_ms.saturating_sub(gone),
+        total_ms,
+    })
+}
+
+/// How long a heartbeat may take before its absence is worth showing. One that cannot come is
+/// missed at once.
+pub fn usual_silence(world: &World, host: &Host, interval: Millis) -> Millis {
+    if host.is_down() || host.paused { 0 } else { interval * 5 / 4 + 2 * world.network().latency() }
+}
+
+pub fn broker(session: &Session, host: &Host, shown: &[PartitionView]) -> Broker {
+    let world = session.world();
+    let mut process = process(world, host, Kind::Broker);
+    let id = process.id.unwrap_or_default();
+    let fenced = !world.metadata().is_unfenced(id);
+    process.countdown = broker_session(session, host).filter(|_| !fenced);
+    let lifecycle = host.server().and_then(|server| Some(&server.broker.as_ref()?.lifecycle));
+    let refusal = lifecycle.filter(|it| it.epoch.is_none()).and_then(|it| it.refusal);
+    process.error = refusal.map(|(code, _)| code.name().into());
+    Broker {
+        process,
+        rack: host.server_spec().and_then(|spec| spec.rack.as_deref().map(String::from)),
+        fenced,
+        replicas: shown.iter().map(|partition| partition.replica(host, id)).collect(),
+    }
+}
+
+fn broker_session(session: &Session, broker: &Host) -> Option<Countdown> {
+    let world = session.world();
+    let server = world.node(session.active_controller()?)?.server()?;
+    let heard_at = server.controller.as_ref()?.sessions.get(&broker.node_id()?)?.last_heartbeat_at;
+    let settings = &server.spec.settings;
+    let usual = usual_silence(world, broker, settings.heartbeat_interval);
+    countdown(world, "broker.session.timeout.ms", heard_at, settings.session_timeout, usual)
+}

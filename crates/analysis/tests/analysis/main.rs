@@ -1,0 +1,14 @@
+//! What is read from runs: views, Why, reports and comparisons.
+
+mod assist;
+mod check;
+mod cleaning;
+mod explained;
+mod japanese;
+mod memory;
+mod pending;
+mod quorum;
+mod stage;
+mod study;
+mod transactions;
+mod why;

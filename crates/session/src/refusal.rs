@@ -1,0 +1,244 @@
+//! Why a line of a script is refused, as data and in words.
+
+use std::fmt::{self, Display, Formatter};
+
+use highwater_engine::config::{ConfigError, ConfigProblem};
+use highwater_engine::protocol::ErrorCode;
+use highwater_engine::sim;
+use highwater_syntax::{Cause, SyntaxError, Target};
+use highwater_wording::config_error;
+use highwater_wording::language::{phrase, translate};
+
+use crate::exception::Exception;
+use crate::memory_use::{self, MemoryUse};
+
+pub(crate) const REASSIGN_HINT: &str = phrase(
+    "The replication factor is not a config. Choose it when you create the \
+    topic (replicas=3), and change it by moving replicas with kafka-reassign-partitions.sh.",
+);
+
+/// A line that cannot run. It has changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    pub line: u32,
+    pub problem: RefusalReason,
+}
+
+/// Why a line is refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RefusalReason {
+    Syntax(Cause),
+    Unknown {
+        thing: NameKind,
+        name: String,
+        suggestion: Option<String>,
+    },
+    NotModelled(String),
+    ClusterNotFirst,
+    /// Among lines that join a run.
+    SceneNotFirst,
+    Config {
+        error: ConfigError,
+        suggestion: Option<&'static str>,
+    },
+    /// The cluster's answer to a `topic`, `set` or `remove-broker`.
+    Kafka(Exception),
+    /// A client that exists, and is not the `thing` that the line needs.
+    WrongKind {
+        thing: NameKind,
+        name: String,
+    },
+    WrongState {
+        name: String,
+        reason: sim::Refusal,
+    },
+    NobodyInRole(Target),
+    /// Such as `rate` on a consumer.
+    OptionDoesNotApply {
+        option: &'static str,
+        name: String,
+    },
+    StaticQuorum,
+    ClusterDidNotStart,
+    /// A broker that a rolling restart or a removal waits for.
+    BrokerDidNotStop(String),
+    BrokerDidNotRejoin(String),
+    FlagNeedsValue(&'static str),
+    ZooKeeper,
+    NoConsoleProducer,
+    NeedsFileText(String),
+    NeedsController,
+    PatternNotModelled(String),
+    /// The run has reached its memory limit.
+    OutOfMemory(MemoryUse),
+    /// The line would take the run to this size, which is past its memory limit.
+    CannotFit {
+        megabytes: u64,
+        usage: MemoryUse,
+    },
+}
+
+/// What a name in a script was meant to stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameKind {
+    NodeOrClient,
+    Broker,
+    Client,
+    Producer,
+    Consumer,
+    Group,
+    TransactionalId,
+    Topic,
+    TopicOrClient,
+    Partition,
+    Rack,
+    Zone,
+    Config,
+    Tool,
+    Flag,
+}
+
+impl RefusalReason {
+    pub(crate) fn at(self, line: u32) -> Refusal {
+        Refusal { line, problem: self }
+    }
+
+    pub(crate) fn is_timeout(&self) -> bool {
+        match self {
+            Self::Kafka(exception) => exception.code == Some(ErrorCode::RequestTimedOut),
+            _ => matches!(self, Self::BrokerDidNotStop(_) | Self::BrokerDidNotRejoin(_)),
+        }
+    }
+
+    /// The word that was probably meant.
+    pub fn suggestion(&self) -> Option<&str> {
+        match self {
+            Self::Syntax(cause) => cause.suggestion(),
+            Self::Unknown { suggestion, .. } => suggestion.as_deref(),
+            Self::Config { suggestion, .. } => *suggestion,
+            Self::ZooKeeper => Some("--bootstrap-server"),
+            _ => None,
+        }
+    }
+}
+
+impl From<Cause> for RefusalReason {
+    fn from(cause: Cause) -> Self {
+        Self::Syntax(cause)
+    }
+}
+
+impl From<SyntaxError> for Refusal {
+    fn from(error: SyntaxError) -> Self {
+        RefusalReason::from(error.cause).at(error.line)
+    }
+}
+
+impl Refusal {
+    /// The cause without its line, to show beside a control.
+    pub fn reason(&self) -> String {
+        let mut reason = self.problem.to_string();
+        let starts_with_name = matches!(
+            self.problem,
+            RefusalReason::NobodyInRole(Target::Leader(_) | Target::Follower(_))
+        );
+        if let Some(first) = reason.get_mut(..1).filter(|_| !starts_with_name) {
+            first.make_ascii_uppercase();
+        }
+        reason
+    }
+}
+
+impl Display for Refusal {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        out.write_str(&t!("line {}: {}", self.line, self.problem))
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+impl Display for RefusalReason {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Syntax(cause) => return cause.fmt(out),
+            Self::Unknown { thing, name, .. } => out.write_str(&t!("unknown {} `{name}`.", thing.noun())),
+            Self::WrongKind { thing, name } => out.write_str(&t!("`{name}` is not a {}.", thing.noun())),
+            Self::NotModelled(word) => out.write_str(&t!("`{word}` is not modelled yet.")),
+            Self::ClusterNotFirst => out.write_str(translate("`cluster` must be the first command, and there is only one. For another cluster, begin a `scene`.")),
+            Self::SceneNotFirst => out.write_str(translate("Lines that are added to a run can begin with `scene`, but not change scene halfway. Add them in two goes.")),
+            Self::Config { error, .. } => {
+                out.write_str(&t!("Kafka refuses this with {}: {error}.", error.exception.name(), error = config_error(error)))?;
+                match error.problem {
+                    ConfigProblem::UnknownName(_) if &*error.setting == "replication.factor" => write!(out, " {}", translate(REASSIGN_HINT)),
+                    _ => Ok(()),
+                }
+            }
+            Self::Kafka(exception) => out.write_str(&t!("Kafka answers with {}: {}", exception.class, exception.translated_message())),
+            Self::WrongState { name, reason } => out.write_str(&t!("{}.", state(name, *reason))),
+            Self::NobodyInRole(Target::Leader(partition)) => out.write_str(&t!("{partition} has no leader right now.")),
+            Self::NobodyInRole(Target::Follower(partition)) => out.write_str(&t!("{partition} has no follower.")),
+            Self::NobodyInRole(Target::TransactionCoordinator(id)) => out.write_str(&t!("transactional.id `{id}` has no coordinator right now.")),
+Self::NobodyInRole(Target::Coordinator(group)) => out.write_str(&t!("group `{group}` has no coordinator right now.")),
+            Self::NobodyInRole(_) => out.write_str(translate("there is no active controller right now.")),
+            Self::OptionDoesNotApply { option, name } => out.write_str(&t!("`{name}` has no `{option}`.")),
+            Self::StaticQuorum => out.write_str(
+                translate("a static quorum's controllers are fixed by controller.quorum.voters. Set the \
+                 cluster up with quorum=dynamic, or upgrade kraft.version to 1 with kafka-features.sh."),
+            ),
+            Self::ClusterDidNotStart => out.write_str(
+                translate("the cluster has not started after 60 s. Its latency may be too high for its timeouts."),
+            ),
+            Self::BrokerDidNotStop(name) => out.write_str(&t!("gave up: `{name}` has not stopped after 60 s.")),
+            Self::BrokerDidNotRejoin(name) => out.write_str(&t!("gave up: `{name}` is not back in sync after 60 s.")),
+            Self::ZooKeeper => return out.write_str(translate("Kafka 4 has no ZooKeeper, so `--zookeeper` is gone. Use `--bootstrap-server` with a broker's address instead.")),
+            Self::NoConsoleProducer => out.write_str(translate("a line that starts with `>` is typed into kafka-console-producer.sh, and none is running.")),
+            Self::FlagNeedsValue(flag) => out.write_str(&t!("`{flag}` needs a value.")),
+            Self::NeedsFileText(file) => out.write_str(&t!("a script cannot read the file `{file}`. Put its JSON here instead, in single quotes.")),
+            Self::NeedsController => out.write_str(
+                translate("name the controller to add, as --controller-id 104 or --command-config \
+                 c4.properties. The command `add-controller` starts a new one."),
+            ),
+            Self::OutOfMemory(usage) => out.write_str(&memory_use::out_of_memory(*usage)),
+            Self::CannotFit { megabytes, usage } => out.write_str(&memory_use::cannot_fit(*megabytes, *usage)),
+            Self::PatternNotModelled(pattern) => out.write_str(&t!("`{pattern}` is a regular expression beyond what is modelled. Leave out back references, look-behind, named classes and deep nesting.")),
+        }?;
+        suggest(out, self.suggestion())
+    }
+}
+
+impl NameKind {
+    fn noun(self) -> &'static str {
+        match self {
+            Self::NodeOrClient => translate("node or client"),
+            Self::Broker => translate("broker"),
+            Self::Client => translate("client"),
+            Self::Producer => translate("producer"),
+            Self::Consumer => translate("consumer"),
+            Self::TransactionalId => "transactional.id",
+            Self::Group => translate("group"),
+            Self::Topic => translate("topic"),
+            Self::TopicOrClient => translate("topic or client"),
+            Self::Partition => translate("partition"),
+            Self::Rack => translate("rack"),
+            Self::Zone => translate("zone"),
+            Self::Config => translate("config"),
+            Self::Tool => translate("tool"),
+            Self::Flag => translate("option"),
+        }
+    }
+}
+
+pub(crate) fn suggest(out: &mut Formatter, suggestion: Option<&str>) -> fmt::Result {
+    suggestion.map_or(Ok(()), |word| out.write_str(&t!(" Did you mean `{word}`?")))
+}
+
+pub(crate) fn state(name: &str, reason: sim::Refusal) -> String {
+    match reason {
+        sim::Refusal::AlreadyRunning => t!("`{name}` is running; stop or kill it first"),
+        sim::Refusal::NotRunning => t!("`{name}` is not running"),
+        sim::Refusal::AlreadyPaused => t!("`{name}` is already paused"),
+        sim::Refusal::NotPaused => t!("`{name}` is not paused"),
+        sim::Refusal::NotANode => t!("`{name}` is a client, and has no disk to wipe"),
+        sim::Refusal::NameTaken => t!("`{name}` already exists"),
+    }
+}

@@ -1,0 +1,143 @@
+//! One setting changed for a whole run.
+
+use std::fmt;
+
+use highwater_engine::config::{self, ConfigKind};
+use highwater_syntax::near_miss;
+
+use super::fitting::{fit_assignments, fit_line};
+use super::{HIDDEN, edit_options, keep, rewrite};
+
+/// The lines that take settings, with their own options and their kind of config. A name that
+/// several levels know goes to the lowest that the script has: clients, then topics, then the cluster.
+const OWNERS: [(&str, u8, &str, ConfigKind); 7] = [
+    ("producer", 0, "rate keys size", ConfigKind::Producer),
+    ("consumer", 0, "work commit retry-after handlers", ConfigKind::Consumer),
+    ("share-consumer", 0, "work ack", ConfigKind::ShareConsumer),
+    ("processor", 0, "work", ConfigKind::Consumer),
+    ("processor", 0, "", ConfigKind::Producer),
+    ("topic", 1, "partitions replicas", ConfigKind::Topic),
+    (
+        "cluster",
+        2,
+        "brokers controllers combined racks controller-racks quorum latency seed",
+        ConfigKind::Server,
+    ),
+];
+
+/// `acks=all` for whatever has that setting, or `shop/acks=all` for one client, topic or `cluster`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setting {
+    pub owner: Option<String>,
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SettingError {
+    Malformed(String),
+    NothingHasIt { name: String, suggestion: Option<&'static str> },
+}
+
+impl Setting {
+    /// A secret value is hidden at once, since tables, links and pictures show a setting.
+    pub fn parse(text: &str) -> Result<Self, SettingError> {
+        let is_whole = |(key, value): &(&str, &str)| !key.is_empty() && !value.is_empty();
+        let (key, value) = (text.trim().split_once('=').filter(is_whole))
+            .ok_or_else(|| SettingError::Malformed(text.trim().into()))?;
+        let (owner, name) = match key.split_once('/') {
+            Some((owner, name)) => (Some(owner.trim().into()), name),
+            None => (None, key),
+        };
+        let (name, value) = (name.trim(), value.trim());
+        let is_option = OWNERS.iter().any(|owner| owner.2.split(' ').any(|it| it == name));
+        let value = if is_option || config::is_public(name, value) { value } else { HIDDEN };
+        Ok(Self { owner, name: name.into(), value: value.into() })
+    }
+
+    /// The script with this value from the start, and wherever a later line changes the setting.
+    pub fn apply(&self, script: &str) -> Result<String, SettingError> {
+        let (mut lowest, mut has_cluster_line) = (self.level(&["cluster".into()]), false);
+        let mut survey = |words: &mut Vec<String>| {
+            has_cluster_line |= words[0].eq_ignore_ascii_case("cluster");
+            lowest = self.level(words).into_iter().chain(lowest).min();
+        };
+        let mut script = rewrite(script, &mut survey, keep);
+        if lowest.is_none() {
+            return Err(self.unknown());
+        } else if lowest == Some(2) && !has_cluster_line {
+            script.insert_str(0, "cluster\n");
+        }
+        let option = [&self.name, "=", &self.value].concat();
+        let mut change = |words: &mut Vec<String>| {
+            let declares = self.level(words) == lowest;
+            let verb = words[0].to_ascii_lowercase();
+            let mut is_written = false;
+            if declares || ((verb == "set" || verb.contains("kafka-")) && self.is_owner(words)) {
+                edit_options(words, &mut |old| {
+                    let is_it = old.starts_with(&option[..=self.name.len()]);
+                    is_written |= is_it;
+                    if is_it { option.clone() } else { old.into() }
+                });
+            }
+            if declares && !is_written {
+                words.push(option.clone());
+            }
+            if declares || is_written {
+                fit_line(words, &self.name);
+            }
+        };
+        let changed = rewrite(&script, &mut change, keep);
+        Ok(match &*self.name {
+            "partitions" | "replicas" | "brokers" => fit_assignments(&changed),
+            _ => changed,
+        })
+    }
+
+    /// The level of a line that declares something with this setting.
+    fn level(&self, words: &[String]) -> Option<u8> {
+        let has_it = |(verb, _, options, kind): &&(&str, u8, &str, ConfigKind)| {
+            words[0].eq_ignore_ascii_case(verb)
+                && (options.split(' ').any(|it| it == self.name)
+                    || config::is_known(*kind, &self.name))
+        };
+        OWNERS.iter().find(has_it).filter(|_| self.is_owner(words)).map(|owner| owner.1)
+    }
+
+    fn is_owner(&self, words: &[String]) -> bool {
+        let is_tool = words[0].contains("kafka-");
+        let names = if is_tool { words } else { &words[..words.len().min(2)] };
+        self.owner.as_ref().is_none_or(|owner| names.contains(owner))
+    }
+
+    fn unknown(&self) -> SettingError {
+        let names = OWNERS.iter().flat_map(|it| it.2.split(' ').chain(config::names(it.3)));
+        let suggestion = near_miss(&self.name, names).filter(|name| *name != self.name);
+        let mut name = self.to_string();
+        name.truncate(name.len() - self.value.len() - 1);
+        SettingError::NothingHasIt { name, suggestion }
+    }
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(owner) = &self.owner {
+            write!(f, "{owner}/")?;
+        }
+        write!(f, "{}={}", self.name, self.value)
+    }
+}
+
+impl fmt::Display for SettingError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Malformed(text) => {
+                f.write_str(&t!("\"{text}\" is not a setting. Write NAME=VALUE, as in acks=all."))
+            }
+            Self::NothingHasIt { name, suggestion } => {
+                f.write_str(&t!("Nothing in this script has the setting {name}."))?;
+                suggestion.map_or(Ok(()), |name| f.write_str(&t!(" Did you mean {name}?")))
+            }
+        }
+    }
+}

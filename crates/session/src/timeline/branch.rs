@@ -1,0 +1,167 @@
+//! One history: the script that was opened, what was done to it since, and how far it has run.
+
+use std::rc::Rc;
+
+use highwater_engine::types::Millis;
+
+use super::checkpoints::Checkpoints;
+use super::marks::Marks;
+use crate::{Joining, OutputKind, Refusal, Session};
+
+/// A place in a branch.
+#[derive(Clone)]
+pub struct Cursor {
+    pub(super) session: Session,
+    edits_made: usize,
+}
+
+impl Cursor {
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+}
+
+/// A checkpoint holds the script as it was then, so a replay makes the later edits again.
+#[derive(Clone)]
+struct Edit {
+    at: Millis,
+    lines: Rc<str>,
+    joining: Joining,
+}
+
+pub(super) struct Branch {
+    pub head: Cursor,
+    pub checkpoints: Checkpoints,
+    pub marks: Marks,
+    pub start: Millis,
+    pub furthest_seen: Millis,
+    pub is_replay: bool,
+    edits: Vec<Edit>,
+}
+
+impl Branch {
+    /// Of the scene that a script opens in.
+    pub fn new(script: &str) -> Result<Self, Refusal> {
+        let first = Session::new(script, None)?;
+        Self::of_later_or(first.opening_scene(), first).unless_refused()
+    }
+
+    /// Of this scene, or else the first.
+    pub fn of_scene(script: &str, scene: usize) -> Result<Self, Refusal> {
+        Ok(Self::of_later_or(scene, Session::new(script, None)?))
+    }
+
+    fn of_later_or(scene: usize, first: Session) -> Self {
+        Self::of((scene > 0).then(|| first.start_scene(scene, None)).flatten().unwrap_or(first))
+    }
+
+    /// `session` has just begun.
+    pub fn of(session: Session) -> Self {
+        let head = Cursor { session, edits_made: 0 };
+        let mut branch = Self {
+            checkpoints: Checkpoints::new(head.clone()),
+            head,
+            marks: Marks::default(),
+            start: 0,
+            furthest_seen: 0,
+            is_replay: false,
+            edits: Vec::new(),
+        };
+        branch.run_to_start();
+        branch.checkpoints.add(&branch.head);
+        branch.marks.read(&branch.head.session);
+        branch.start = branch.head.session.now();
+        branch.furthest_seen = branch.start;
+        branch
+    }
+
+    pub fn unless_refused(self) -> Result<Self, Refusal> {
+        for output in self.head.session.output().iter() {
+            if let OutputKind::Refused(problem) = &output.kind {
+                return Err(Refusal { line: output.line, problem: problem.clone() });
+            }
+        }
+        Ok(self)
+    }
+
+    pub fn has_edits(&self) -> bool {
+        !self.edits.is_empty()
+    }
+
+    /// Runs as far as `start-here`, or else the lines that build the scene.
+    fn run_to_start(&mut self) {
+        let Some(line) = self.head.session.start_line() else {
+            return self.head.session.run_setup();
+        };
+        self.run_head(u32::MAX, &|session| session.has_come_to(line) || session.run_script(1));
+    }
+
+    /// The branch that shares this one's past up to `from`, and goes on with `lines`.
+    pub fn fork(&self, from: &Cursor, lines: &str, joining: Joining) -> Result<Self, Refusal> {
+        let mut head = from.clone();
+        head.session.join(lines, joining)?;
+        let at = head.session.now();
+        let mut edits = self.edits[..head.edits_made].to_vec();
+        edits.push(Edit { at, lines: lines.into(), joining });
+        head.edits_made = edits.len();
+        let mut checkpoints = self.checkpoints.until(from.session.now());
+        checkpoints.add(&head);
+        let mut marks = self.marks.until(&from.session);
+        marks.read(&head.session);
+        let start = self.start.min(at);
+        Ok(Self { head, checkpoints, marks, start, furthest_seen: at, is_replay: false, edits })
+    }
+
+    /// Runs the head towards `until`. Returns whether it got there.
+    pub fn extend(&mut self, until: Millis, max_steps: u32) -> bool {
+        self.run_head(max_steps, &|session| session.advance(until, 1))
+    }
+
+    pub fn run_script(&mut self, max_steps: u32) {
+        self.run_head(max_steps, &|session| session.run_script(1));
+    }
+
+    pub fn finish(&mut self) {
+        self.run_script(u32::MAX);
+        self.head.session.finish();
+        self.marks.read(&self.head.session);
+    }
+
+    fn run_head(&mut self, max_steps: u32, step: &dyn Fn(&mut Session) -> bool) -> bool {
+        let is_done = (0..max_steps).any(|_| {
+            let is_done = step(&mut self.head.session);
+            self.checkpoints.count_step(&self.head);
+            is_done
+        });
+        self.marks.read(&self.head.session);
+        is_done
+    }
+
+    pub fn seek(&self, cursor: &mut Cursor, time: Millis, steps: &mut u32) -> bool {
+        let is_past = time < self.head.session.now();
+        let nearest = if is_past { self.checkpoints.before(time) } else { &self.head };
+        if !(nearest.session.now()..=time).contains(&cursor.session.now()) {
+            *cursor = nearest.clone();
+        }
+        while *steps > 0 {
+            *steps -= 1;
+            if self.step(cursor, time) {
+                return true;
+            }
+        }
+        false
+    }
+
+    pub fn step(&self, cursor: &mut Cursor, limit: Millis) -> bool {
+        let next_edit = self.edits.get(cursor.edits_made).map_or(Millis::MAX, |edit| edit.at);
+        let reached = cursor.session.advance(limit.min(next_edit), 1);
+        while let Some(edit) =
+            self.edits.get(cursor.edits_made).filter(|edit| edit.at == cursor.session.now())
+        {
+            // The same state accepted it before.
+            _ = cursor.session.join(&edit.lines, edit.joining);
+            cursor.edits_made += 1;
+        }
+        reached && cursor.session.now() >= limit || cursor.session.out_of_memory().is_some()
+    }
+}

@@ -1,0 +1,98 @@
+//! The events worth jumping to.
+
+use highwater_engine::sim::{NoteId, NoteKind};
+use highwater_engine::types::Millis;
+use highwater_wording::{self as wording, Importance};
+
+use crate::{OutputKind, Session};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub at: Millis,
+    pub kind: MarkKind,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MarkKind {
+    Caption,
+    Notable,
+    Fault,
+    /// What the user did.
+    Action,
+    Loss,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Note(NoteId),
+    /// An index into the session's output.
+    Output(usize),
+}
+
+impl MarkKind {
+    pub fn name(self) -> &'static str {
+        ["caption", "notable", "fault", "action", "loss"][self as usize]
+    }
+}
+
+impl Mark {
+    /// `session` must have reached the mark.
+    pub fn text(&self, session: &Session) -> String {
+        let world = session.world();
+        let text = match self.source {
+            Source::Note(id) => world.notes().get(id).map(|it| session.describe(id, it).text),
+            Source::Output(index) => session.output().get(index).map(ToString::to_string),
+        };
+        text.unwrap_or_else(|| t!("Retention or compaction removes records."))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Marks {
+    pub list: Vec<Mark>,
+    notes_read: u32,
+    outputs_read: usize,
+}
+
+impl Marks {
+    /// Those that an earlier moment of the same run already had.
+    pub fn until(&self, session: &Session) -> Self {
+        let count = self.list.partition_point(|mark| mark.at <= session.now());
+        Self {
+            list: self.list[..count].to_vec(),
+            notes_read: session.world().notes().next_id().number(),
+            outputs_read: session.output().len(),
+        }
+    }
+
+    pub fn read(&mut self, session: &Session) {
+        let world = session.world();
+        for (id, note) in world.notes().since(NoteId::numbered(self.notes_read)) {
+            let sentence = wording::is_event(note).then(|| wording::describe(world, note));
+            let is_action = matches!(note.kind, NoteKind::Action(_));
+            let kind = match sentence.map(|sentence| sentence.importance) {
+                None | Some(Importance::Routine) => continue,
+                _ if is_action && session.is_set_up(id) => continue,
+                _ if is_action => MarkKind::Action,
+                Some(Importance::Notable) => MarkKind::Notable,
+                Some(Importance::Fault) => MarkKind::Fault,
+                Some(Importance::Loss) => MarkKind::Loss,
+            };
+            self.insert(Mark { at: note.at, kind, source: Source::Note(id) });
+        }
+        let outputs = session.output().iter_from(self.outputs_read);
+        for (index, output) in (self.outputs_read..).zip(outputs) {
+            if matches!(output.kind, OutputKind::Caption { .. }) {
+                let source = Source::Output(index);
+                self.insert(Mark { at: output.at, kind: MarkKind::Caption, source });
+            }
+        }
+        (self.notes_read, self.outputs_read) =
+            (world.notes().next_id().number(), session.output().len());
+    }
+
+    fn insert(&mut self, mark: Mark) {
+        self.list.insert(self.list.partition_point(|other| other.at <= mark.at), mark);
+    }
+}

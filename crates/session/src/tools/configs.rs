@@ -1,0 +1,272 @@
+//! `kafka-configs.sh`, for topics, groups, brokers and the cluster's defaults.
+
+use highwater_engine::collections::SortedSet;
+use highwater_engine::config::{self, ConfigKind, Configs};
+use highwater_engine::metadata::ConfigResource;
+use highwater_engine::protocol::{AdminRequest, ConfigLayers};
+use highwater_engine::types::Text;
+
+use super::groups::Family;
+use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool};
+use crate::RefusalReason;
+
+pub(super) static TOOL: Tool = Tool {
+    name: "kafka-configs",
+    flags: "--describe --alter --all --entity-type= --entity-name= --entity-default --topic= \
+            --broker= --broker-defaults --add-config= --delete-config= --bootstrap-controller= \
+            --group= --add-config-file! --client! --client-defaults! --user! --user-defaults! \
+            --ip! --ip-defaults! --broker-logger! --client-metrics!",
+    run,
+    report,
+};
+
+fn report(console: &mut Console, flags: &Flags, exception: &Exception) {
+    let args = flags.args.join(" ");
+    console.print(&format!("Error while executing config command with args '{args}'"));
+    console.print(&exception.trace());
+}
+
+fn run(console: &mut Console, flags: &Flags) -> Outcome {
+    let action = flags.action("--describe, --alter")?;
+    flags.forbid("describe", "add-config")?;
+    flags.forbid("describe", "delete-config")?;
+    let (kind, resource) = entity(flags)?;
+    if action == "describe" && kind != ConfigKind::Server && flags.has("entity-default") {
+        let entities = flags.value("entity-type").unwrap_or("");
+        return Err(EarlyReturn::Exit(format!(
+            "--entity-default must not be specified with --describe of {entities}"
+        )));
+    }
+    match (action, resource) {
+        ("describe", resource) => describe(console, kind, resource, flags.has("all")),
+        (_, Some(resource)) => alter(console, flags, kind, resource),
+        _ if kind != ConfigKind::Server => {
+            let entities = if kind == ConfigKind::Topic { "topics" } else { "groups" };
+            Err(EarlyReturn::Exit(format!(
+                "An entity name must be specified with --alter of {entities}"
+            )))
+        }
+        _ => Err(EarlyReturn::exit(
+            "An entity-name or default entity must be specified with --alter of users, clients, \
+             brokers or ips",
+        )),
+    }
+}
+
+/// No resource stands for every one of its kind.
+fn entity(flags: &Flags) -> Outcome<(ConfigKind, Option<ConfigResource>)> {
+    let specific = flags.among("topic group broker broker-defaults");
+    if !specific.is_empty() && !flags.among("entity-type entity-name entity-default").is_empty() {
+        return Err(EarlyReturn::exit(
+            "--entity-{type,name,default} should not be used in conjunction with specific entity flags",
+        ));
+    }
+    let types: Vec<_> = flags.values("entity-type").collect();
+    if let [one, other] = types[..]
+        && one == other
+    {
+        return Err(EarlyReturn::Exit(format!("Duplicate entity type(s) specified: {one}")));
+    }
+    let name =
+        flags.values("entity-name").next().or(flags.value("topic")).or(flags.value("broker"));
+    let name = name.or(flags.value("group"));
+    match (flags.value("entity-type"), &specific[..]) {
+        (Some("topics"), _) | (_, ["topic"]) => {
+            Ok((ConfigKind::Topic, name.map(|name| ConfigResource::Topic(name.into()))))
+        }
+        (Some("groups"), _) | (_, ["group"]) => {
+            Ok((ConfigKind::Group, name.map(|name| ConfigResource::Group(name.into()))))
+        }
+        (Some("brokers"), _) | (_, [_]) => {
+            let is_default = flags.has("entity-default") || flags.has("broker-defaults");
+            let broker = name.map(|name| name.parse().map(ConfigResource::Broker).map_err(|_| {
+                EarlyReturn::Exit(format!("The entity name for brokers must be a valid integer broker id, but it is: {name}"))
+            }));
+            Ok((
+                ConfigKind::Server,
+                broker.transpose()?.or(is_default.then_some(ConfigResource::Cluster)),
+            ))
+        }
+        (Some(other @ ("clients" | "users" | "ips" | "client-metrics" | "broker-loggers")), _) => {
+            Err(RefusalReason::NotModelled(format!("--entity-type {other}")).into())
+        }
+        (Some(other), _) => Err(EarlyReturn::Exit(format!(
+            "Invalid entity type {other}, the entity type must be one of topics, clients, users, \
+             brokers, ips, client-metrics, groups, broker-loggers with a --bootstrap-server or \
+             --bootstrap-controller argument"
+        ))),
+        (None, []) => Err(EarlyReturn::exit("At least one entity type must be specified")),
+        (None, _) => Err(EarlyReturn::exit(
+            "Only 'users' and 'clients' entity types may be specified together",
+        )),
+    }
+}
+
+fn alter(
+    console: &mut Console,
+    flags: &Flags,
+    kind: ConfigKind,
+    resource: ConfigResource,
+) -> Outcome {
+    let added = flags.value("add-config").map(parse_additions).transpose()?.unwrap_or_default();
+    let deleted = flags.values("delete-config").flat_map(|names| names.split(','));
+    let mut changes: Vec<(Text, Option<Text>)> =
+        deleted.map(|name| (name.trim().into(), None)).collect();
+    changes.extend(added.iter().map(|(name, value)| (name.into(), Some(value.into()))));
+    if changes.is_empty() {
+        return Err(EarlyReturn::exit(
+            "At least one of --add-config, --add-config-file, or --delete-config must be specified \
+             with --alter",
+        ));
+    }
+    console.warn_about(kind, &added);
+    let done = match entity_name(&resource) {
+        Some(name) => format!("Completed updating config for {name}."),
+        None => "Completed updating default config for brokers in the cluster.".into(),
+    };
+    console.admin(AdminRequest::IncrementalAlterConfigs { resource, changes })?;
+    console.print(&done);
+    Ok(())
+}
+
+/// Reads `a=1,b=[x,y]`.
+fn parse_additions(text: &str) -> Outcome<Configs> {
+    let mut in_brackets = false;
+    let ends_pair = |c| {
+        in_brackets = c == '[' || in_brackets && c != ']';
+        c == ',' && !in_brackets
+    };
+    let mut configs = Configs::new();
+    for pair in text.split(ends_pair).filter(|pair| !pair.is_empty()) {
+        let is_one_value =
+            |(_, value): &(&str, &str)| !value.rsplit(']').next().unwrap_or("").contains('=');
+        let (name, value) = pair.split_once('=').filter(is_one_value).ok_or_else(|| {
+            EarlyReturn::exit(
+                "requirement failed: Invalid entity config: all configs to be added must be in the \
+             format \"key=val\" or  \"key=[val1,val2]\" to group values which contain commas.",
+            )
+        })?;
+        let name = name.trim();
+        if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"$._-".contains(&byte)) {
+            return Err(EarlyReturn::Exit(format!(
+                "Invalid character found for config key: {name}"
+            )));
+        }
+        configs.set(name, value.trim_matches(['[', ']', ' ']));
+    }
+    Ok(configs)
+}
+
+fn entity_name(resource: &ConfigResource) -> Option<String> {
+    match resource {
+        ConfigResource::Topic(name) => Some(format!("topic {name}")),
+        ConfigResource::Broker(id) => Some(format!("broker {id}")),
+        ConfigResource::Group(name) => Some(format!("group {name}")),
+        ConfigResource::Cluster => None,
+    }
+}
+
+fn describe(
+    console: &mut Console,
+    kind: ConfigKind,
+    only: Option<ConfigResource>,
+    all: bool,
+) -> Outcome {
+    let metadata = console.metadata()?;
+    let mut resources: Vec<_> = if kind == ConfigKind::Topic {
+        metadata.topics.iter().map(|(name, _)| ConfigResource::Topic(name.clone())).collect()
+    } else if kind == ConfigKind::Group {
+        let mut groups = console.list_groups(Family::Consumer)?;
+        groups.extend(console.list_groups(Family::Share)?);
+        let running = groups.iter().map(|group| ConfigResource::Group(group.id.clone()));
+        let configured = console.world.metadata().configs.keys().cloned();
+        let configured = configured.filter(|it| matches!(it, ConfigResource::Group(_)));
+        running.chain(configured).collect::<SortedSet<_>>().to_vec()
+    } else {
+        let brokers = metadata.brokers.iter().map(|(id, _)| ConfigResource::Broker(*id));
+        brokers.chain([ConfigResource::Cluster]).collect()
+    };
+    if let Some(only) = only {
+        if !all && !resources.contains(&only) {
+            let name = entity_name(&only).unwrap_or_default().replacen(' ', " '", 1);
+            return Err(EarlyReturn::Exit(format!(
+                "The {name}' doesn't exist and doesn't have dynamic config."
+            )));
+        }
+        resources = vec![only];
+    }
+    for (resource, layers) in resources.iter().zip(console.configs(&resources)?) {
+        let name = entity_name(resource);
+        console.print(&match &name {
+            Some(name) => {
+                format!("{} configs for {name} are:", if all { "All" } else { "Dynamic" })
+            }
+            None => "Default configs for brokers in the cluster are:".into(),
+        });
+        let mut shown = Configs::new();
+        if all && name.is_some() {
+            shown = config::names(kind)
+                .filter(|name| !config::is_internal(kind, name))
+                .map(|name| (name, ""))
+                .collect();
+        }
+        shown.merge(&layers.own);
+        let effective = effective_configs(kind, layers);
+        for (name, _) in shown.iter() {
+            let is_secret = config::is_secret(name);
+            let value = if is_secret { "null" } else { effective.effective(kind, name) };
+            let synonyms = if is_secret { Vec::new() } else { synonyms(resource, layers, name) };
+            console.print(&format!(
+                "  {name}={value} sensitive={is_secret} synonyms={{{}}}",
+                synonyms.join(", ")
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// What is set for a resource, by itself or by inheritance.
+pub(super) fn effective_configs(kind: ConfigKind, layers: &ConfigLayers) -> Configs {
+    let mut configs = layers.server.clone();
+    configs.merge(&layers.cluster);
+    if kind == ConfigKind::Topic {
+        configs = config::topic_defaults(&configs);
+    } else if kind == ConfigKind::Group {
+        configs = config::group_defaults(&configs);
+    }
+    configs.merge(&layers.own);
+    configs
+}
+
+/// Everywhere that a value for the config comes from, strongest first.
+fn synonyms(resource: &ConfigResource, layers: &ConfigLayers, name: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    let mut add = |source: &str, name: &str, value: Option<&str>| {
+        found.extend(value.map(|value| format!("{source}_CONFIG:{name}={value}")));
+    };
+    let group_default = config::server_name(name, "");
+    let mut server_names = vec![name];
+    match resource {
+        ConfigResource::Topic(_) => {
+            add("DYNAMIC_TOPIC", name, layers.own.get(name));
+            server_names = config::server_synonyms(name);
+        }
+        ConfigResource::Group(_) => {
+            add("DYNAMIC_GROUP", name, layers.own.get(name));
+            server_names = vec![&group_default];
+        }
+        ConfigResource::Broker(_) => add("DYNAMIC_BROKER", name, layers.own.get(name)),
+        ConfigResource::Cluster => {
+            add("DYNAMIC_DEFAULT_BROKER", name, layers.own.get(name));
+            server_names.clear();
+        }
+    }
+    let defaults = Configs::new();
+    for name in server_names {
+        add("DYNAMIC_DEFAULT_BROKER", name, layers.cluster.get(name));
+        add("STATIC_BROKER", name, layers.server.get(name));
+        let default = defaults.effective(ConfigKind::Server, name);
+        add("DEFAULT", name, Some(default).filter(|default| !default.is_empty()));
+    }
+    found
+}

@@ -1,0 +1,165 @@
+//! `kafka-console-consumer.sh`
+
+use highwater_engine::client::consumer::{ConsumerRecord, Printing};
+use highwater_engine::config::{ConfigKind, Configs};
+use highwater_engine::sim::Random;
+use highwater_engine::types::is_internal_topic;
+use highwater_syntax::{ClientKind, CommitStyle, Partition, Source};
+
+use super::console_clients::{Opening, Role, is_true, properties, renamed, report};
+use super::pattern::Pattern;
+use super::{Console, EarlyReturn, Flags, Outcome, Tool};
+use crate::{NameKind, RefusalReason};
+
+pub(super) static TOOL: Tool = Tool {
+    name: "kafka-console-consumer",
+    flags: "--topic= --include= --partition= --offset= --from-beginning --group= --max-messages= \
+            --timeout-ms= --isolation-level= --command-property= --consumer-property= \
+            --formatter-property= --property= --consumer.config= --skip-message-on-error \
+            --key-deserializer= --value-deserializer= --formatter= --formatter-config!",
+    run,
+    report,
+};
+
+const RESET: &str = "auto.offset.reset";
+
+fn run(console: &mut Console, flags: &Flags) -> Outcome {
+    check(flags)?;
+    let given = renamed(console, flags, "Option", "consumer-property", "command-property")?;
+    renamed(console, flags, "Option", "consumer.config", "command-config")?;
+    let mut configs = properties(flags, given);
+    console.warn_about(ConfigKind::Consumer, &configs);
+    let group = group(flags, &configs)?.map(String::from);
+    let offset = match flags.value("offset").map(str::to_ascii_lowercase).as_deref() {
+        None | Some("latest") => None,
+        Some("earliest") => {
+            configs.set(RESET, "earliest");
+            None
+        }
+        Some(text) => Some(text.parse().ok().filter(|offset| *offset >= 0).ok_or_else(|| {
+            EarlyReturn::Exit(format!(
+                "The provided offset value '{text}' is incorrect. Valid values are 'earliest', \
+                 'latest', or a non-negative long."
+            ))
+        })?),
+    };
+    if flags.has("from-beginning") {
+        if let Some(other) = configs.get(RESET).filter(|policy| *policy != "earliest") {
+            return Err(EarlyReturn::Exit(format!(
+                "Can't simultaneously specify --from-beginning and '{RESET}={other}', please \
+                 remove one option"
+            )));
+        }
+        configs.set(RESET, "earliest");
+    }
+    flags.value("isolation-level").into_iter().for_each(|it| configs.set("isolation.level", it));
+    let limit =
+        |name| Ok::<_, EarlyReturn>(flags.parsed::<i64>(name)?.and_then(|it| it.try_into().ok()));
+    let (left, timeout) = (limit("max-messages")?, limit("timeout-ms")?);
+    let format =
+        properties(flags, renamed(console, flags, "Option", "property", "formatter-property")?);
+
+    let source = source(console, flags)?;
+    let commits =
+        group.is_some() || configs.get("enable.auto.commit").is_some_and(|it| it != "false");
+    let is_manual = !commits || configs.get("enable.auto.commit") == Some("false");
+    if let Source::Topics(_) = source {
+        let number = Random::new(console.world.cluster().seed, [console.started_at]).below(100_000);
+        configs.set("group.id", &group.unwrap_or_else(|| format!("console-consumer-{number}")));
+        if configs.get("group.protocol").is_none_or(|it| it.eq_ignore_ascii_case("classic")) {
+            console.print(
+                "The consumer rebalance protocol (KIP-848) is production-ready! Set \
+                 group.protocol=consumer to try it out. See \
+                 https://kafka.apache.org/documentation/#consumer_rebalance_protocol",
+            );
+        }
+    }
+    if configs.get("client.id").is_none() {
+        configs.set("client.id", "console-consumer");
+    }
+    let commit = is_manual.then_some(CommitStyle::Never);
+    let kind = ClientKind::Consumer { source, work: 0, commit, handlers: 0 };
+    let printing = Printing { left, timeout, offset, last_record_at: 0 };
+    console.open(Opening { kind, configs, role: Role::Consumer(format, printing) })
+}
+
+fn check(flags: &Flags) -> Outcome {
+    // The model has no bytes for a class of the user's to decode.
+    for flag in ["formatter", "key-deserializer", "value-deserializer"] {
+        let is_text = |class: &&str| {
+            class.ends_with(".DefaultMessageFormatter") || class.ends_with(".StringDeserializer")
+        };
+        if let Some(class) = flags.value(flag).filter(|class| !is_text(class)) {
+            return Err(RefusalReason::NotModelled(format!("--{flag} {class}")).into());
+        }
+    }
+    Err(EarlyReturn::exit(
+        match ["topic", "include", "partition", "offset"].map(|flag| flags.has(flag)) {
+            [topic, include, ..] if topic == include => {
+                "Exactly one of the following arguments is required: [topic], [include]"
+            }
+            [false, _, true, _] => "The topic is required when partition is specified.",
+            [_, _, true, true] if flags.has("from-beginning") => {
+                "Options from-beginning and offset cannot be specified together."
+            }
+            [_, _, false, true] => "The partition is required when offset is specified.",
+            _ => return Ok(()),
+        },
+    ))
+}
+
+fn group<'a>(flags: &Flags<'a>, configs: &'a Configs) -> Outcome<Option<&'a str>> {
+    match (flags.value("group"), configs.get("group.id")) {
+        (Some(one), Some(other)) if one != other => Err(EarlyReturn::Exit(format!(
+            "The group ids provided in different places (directly using '--group', via \
+             '--consumer-property', or via '--consumer.config') do not match. Detected group ids: \
+             '{one}', '{other}'"
+        ))),
+        (None, None) => Ok(None),
+        _ if flags.has("partition") => {
+            Err(EarlyReturn::exit("Options group and partition cannot be specified together."))
+        }
+        (one, other) => Ok(one.or(other)),
+    }
+}
+
+fn source(console: &mut Console, flags: &Flags) -> Outcome<Source> {
+    let Some(written) = flags.value("include") else {
+        let topic = flags.required("topic")?.into();
+        return Ok(match flags.number("partition")? {
+            Some(index) => Source::Assign(vec![Partition { topic, index }]),
+            None => Source::Topics(vec![topic]),
+        });
+    };
+    let pattern = Pattern::parse(written)?;
+    let names = console.metadata()?.topics.iter().map(|(name, _)| name.to_string());
+    let topics: Vec<_> = names.filter(|it| pattern.matches(it) && !is_internal_topic(it)).collect();
+    if topics.is_empty() {
+        let name = written.into();
+        return Err(
+            RefusalReason::Unknown { thing: NameKind::Topic, name, suggestion: None }.into()
+        );
+    }
+    Ok(Source::Topics(topics))
+}
+
+/// A record as the default formatter prints it.
+pub(crate) fn format_record(format: &Configs, it: &ConsumerRecord) -> String {
+    let null = format.get("null.literal").unwrap_or("null");
+    let columns = [
+        ("print.timestamp", format!("CreateTime:{}", it.record.timestamp)),
+        ("print.partition", format!("Partition:{}", it.partition.partition)),
+        ("print.offset", format!("Offset:{}", it.offset)),
+        ("print.delivery", "Delivery:NOT_PRESENT".into()),
+        // The tool copies each record without its epoch.
+        ("print.epoch", "Epoch:NOT_PRESENT".into()),
+        ("print.headers", "NO_HEADERS".into()),
+        ("print.key", it.record.key.as_deref().unwrap_or(null).into()),
+        ("print.value", it.record.value.as_deref().unwrap_or(null).into()),
+    ];
+    let is_shown =
+        |name| is_true(format, name) || name == "print.value" && format.get(name).is_none();
+    let shown: Vec<&str> = columns.iter().filter(|it| is_shown(it.0)).map(|it| &*it.1).collect();
+    shown.join(format.get("key.separator").unwrap_or("\t"))
+        + format.get("line.separator").unwrap_or("\n")
+}

@@ -1,0 +1,118 @@
+//! `kafka-console-producer.sh`
+
+use highwater_engine::client::ClientError;
+use highwater_engine::client::producer::{ProducerNote, Send, SendFailure};
+use highwater_engine::config::{ConfigKind, Configs};
+use highwater_engine::protocol::ErrorCode;
+use highwater_engine::types::Millis;
+use highwater_syntax::{ClientKind, Rate};
+
+use super::console_clients::{Opening, Role, is_true, properties, renamed, report};
+use super::{Console, Exception, Flags, Outcome, Tool};
+use crate::Warning;
+
+pub(super) static TOOL: Tool = Tool {
+    name: "kafka-console-producer",
+    flags: "--topic= --command-property= --producer-property= --reader-property= --property= \
+            --producer.config= --sync --compression-codec? --batch-size= --timeout= \
+            --message-send-max-retries= --retry-backoff-ms= --request-required-acks= \
+            --request-timeout-ms= --metadata-expiry-ms= --max-block-ms= --max-memory-bytes= \
+            --socket-buffer-size= --max-partition-memory-bytes! --line-reader! --reader-config!",
+    run,
+    report,
+};
+
+/// Each flag, its config, and the tool's own default where that is not the producer's.
+const SETTINGS: [(&str, &str, Option<&str>); 9] = [
+    ("timeout", "linger.ms", Some("1000")),
+    ("request-timeout-ms", "request.timeout.ms", Some("1500")),
+    ("message-send-max-retries", "retries", Some("3")),
+    ("request-required-acks", "acks", None),
+    ("retry-backoff-ms", "retry.backoff.ms", None),
+    ("max-memory-bytes", "buffer.memory", None),
+    ("batch-size", "batch.size", None),
+    ("metadata-expiry-ms", "metadata.max.age.ms", None),
+    ("max-block-ms", "max.block.ms", None),
+];
+
+fn run(console: &mut Console, flags: &Flags) -> Outcome {
+    let topic = flags.required("topic")?.into();
+    let mut names = [""; 3];
+    for (name, (old, new)) in names.iter_mut().zip([
+        ("producer-property", "command-property"),
+        ("producer.config", "command-config"),
+        ("property", "reader-property"),
+    ]) {
+        *name = renamed(console, flags, "Warning:", old, new)?;
+    }
+    let (mut configs, reader) = (properties(flags, names[0]), properties(flags, names[2]));
+    console.warn_about(ConfigKind::Producer, &configs);
+    for (flag, config, default) in SETTINGS {
+        let value = flags.value(flag).or(default.filter(|_| configs.get(config).is_none()));
+        value.into_iter().for_each(|value| configs.set(config, value));
+    }
+    let ignored = flags.among("sync compression-codec").into_iter();
+    console.warnings.extend(ignored.map(|flag| Warning::NotModelled(format!("--{flag}"))));
+    let kind = ClientKind::Producer { topic, rate: Rate::default(), keys: Vec::new(), size: 100 };
+    console.open(Opening { kind, configs, role: Role::Producer(reader) })
+}
+
+/// The record that a line of input stands for. The log keeps no headers, so they are left out.
+pub(crate) fn read_record(reader: &Configs, line: &str, number: usize) -> Result<Send, Exception> {
+    let (mut rest, mut key) = (line, None);
+    for (switch, setting) in
+        [("parse.headers", "headers.delimiter"), ("parse.key", "key.separator")]
+    {
+        match rest.split_once(reader.get(setting).unwrap_or("\t")) {
+            _ if !is_true(reader, switch) => {}
+            Some((part, after)) => {
+                (key, rest) = (Some(part).filter(|_| switch == "parse.key"), after)
+            }
+            None if is_true(reader, "ignore.error") => {}
+            None => {
+                let name = setting.replace('.', " ");
+                let message = format!("No {name} found on line number {number}: '{line}'");
+                return Err(Exception::of("org.apache.kafka.common", "KafkaException", message));
+            }
+        }
+    }
+    let [key, value] =
+        [key, Some(rest)].map(|text| text.filter(|_| text != reader.get("null.marker")));
+    let (key, is_tombstone) = (key.map(Into::into), value.is_none());
+    Ok(Send { count: 1, key, value: value.map(Into::into), is_tombstone, ..Send::default() })
+}
+
+/// What the tool logs for a record that failed `waited` ms after it was read.
+pub(crate) fn failure_text(send: &Send, note: &ProducerNote, waited: Millis) -> Option<String> {
+    let ProducerNote::SendFailed { topic, partition, count, error, failure, .. } = note else {
+        return None;
+    };
+    let mut exception = match *error {
+        ClientError::Code(code) => Exception::from_api(&code.into()),
+        ClientError::Exception(class) => {
+            Exception::of("org.apache.kafka.common.errors", class, String::new())
+        }
+    };
+    match (failure, partition) {
+        _ if exception.code == Some(ErrorCode::InvalidTopic) => {
+            exception.message = format!("Invalid topics: [{topic}]")
+        }
+        (SendFailure::MaxBlock(limit), _) if exception.code.is_some() => {
+            exception.message = format!("Topic {topic} not present in metadata after {limit} ms.")
+        }
+        (SendFailure::DeliveryTimeout(_), Some(partition)) => {
+            exception.message = format!(
+                "Expiring {count} record(s) for {topic}-{partition}:{waited} ms has passed since \
+                 batch creation. The request has not been sent, or no server response has been \
+                 received yet."
+            )
+        }
+        _ => {}
+    }
+    let [key, value] = [&send.key, &send.value]
+        .map(|text| text.as_ref().map_or("null".into(), |text| format!("{} bytes", text.len())));
+    Some(format!(
+        "ERROR Error when sending message to topic {topic} with key: {key}, value: {value} with \
+         error:\n{exception}\n"
+    ))
+}

@@ -1,0 +1,70 @@
+//! What is worth saying about a line that runs all the same.
+
+use std::fmt::{self, Display, Formatter};
+
+use highwater_engine::sim;
+use highwater_wording::language::translate;
+
+use crate::refusal::{REASSIGN_HINT, RefusalReason, state, suggest};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Warning {
+    /// Kafka knows this config or feature, and the model does not read it.
+    NotModelled(String),
+    UnknownConfig {
+        name: String,
+        suggestion: Option<&'static str>,
+    },
+    /// The script's own option decides what this config would.
+    DecidedByOption {
+        name: String,
+        option: &'static str,
+    },
+    ReplicationFactorIsNoConfig,
+    FileNotRead(String),
+    NothingToInterrupt,
+    /// A tool was given a time that the run has not reached.
+    ClockStartsIn1970,
+    NoEffect {
+        name: String,
+        reason: sim::Refusal,
+    },
+    /// A command in the background ran out of time.
+    GaveUp(Box<RefusalReason>),
+}
+
+impl Display for Warning {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::NotModelled(name) => {
+                out.write_str(&t!("`{name}` is kept, but not modelled: it changes nothing here."))
+            }
+            Self::UnknownConfig { name, suggestion } => {
+                out.write_str(&t!(
+                    "`{name}` is not a config that Kafka knows here, so Kafka would ignore it."
+                ))?;
+                suggest(out, *suggestion)
+            }
+            Self::DecidedByOption { name, option } => out.write_str(&t!(
+                "`{name}` is kept, but not modelled: `{option}` decides this here."
+            )),
+            Self::ReplicationFactorIsNoConfig => out.write_str(translate(REASSIGN_HINT)),
+            Self::FileNotRead(file) => {
+                out.write_str(&t!("`{file}` is not read: the tool runs with default settings."))
+            }
+            Self::NoEffect { name, reason: sim::Refusal::AlreadyRunning } => {
+                out.write_str(&t!("`{name}` is already running."))
+            }
+            Self::NoEffect { name, reason } => {
+                out.write_str(&t!("{}, so this does nothing to it.", state(name, *reason)))
+            }
+            Self::NothingToInterrupt => {
+                out.write_str(translate("no tool is running, so `^C` does nothing."))
+            }
+            Self::ClockStartsIn1970 => out.write_str(translate(
+                "that time is still to come: a run's clock starts at 1970-01-01T00:00:00.000.",
+            )),
+            Self::GaveUp(problem) => problem.fmt(out),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The script language's grammar: text in, plain data out. Knows nothing of the engine, so the
+//! driver that runs scripts on real Kafka shares it.
+
+#[macro_use]
+extern crate highwater_macros;
+
+mod ast;
+mod commands;
+mod error;
+mod facts;
+mod framing;
+pub mod limits;
+mod lines;
+pub mod lookahead;
+mod near_miss;
+mod pipeline;
+mod setup;
+mod values;
+mod variables;
+mod words;
+mod wrappers;
+
+pub use ast::*;
+pub use commands::VERBS;
+pub use error::{Cause, Expected, SyntaxError};
+pub use facts::About;
+pub use facts::{Comparison, Condition, Fact, Query, Subject};
+pub use framing::{Detail, Framing, View};
+pub use limits::Limit;
+pub use lines::typed_line;
+pub use lines::{Line, Lines};
+pub use near_miss::near_miss;
+pub use pipeline::tool_name;
+pub use values::{ACTIVE_CONTROLLER, ROLES};
+pub use values::{format_duration, parse_duration};
+pub use variables::Shell;
+pub use words::quote;
+
+/// Parses a whole script, or one console line. Stops at the first malformed line.
+pub fn parse(text: &str) -> Result<Vec<Statement>, SyntaxError> {
+    Shell::default().parse(text)
+}
+
+impl Shell {
+    /// Like [`parse`], with the variables and files of the texts parsed before.
+    pub fn parse(&mut self, text: &str) -> Result<Vec<Statement>, SyntaxError> {
+        if let Err(cause) = limits::TEXT_BYTES.check(text.len() as u64) {
+            return Err(SyntaxError { line: 1, cause });
+        }
+        let (mut statements, mut lines) = (Vec::new(), Lines::new(text));
+        lines.shell = self.clone();
+        while let Some(line) = lines.next_line()? {
+            if line.words.is_empty() && line.is_pasted {
+                continue;
+            }
+            let command =
+                commands::parse(&line).map_err(|cause| SyntaxError { line: line.number, cause })?;
+            statements.push(Statement {
+                line: line.number,
+                text: line.text.into(),
+                unwrapped: line.is_pasted.then(|| line.plain()),
+                background: line.background,
+                command,
+            });
+        }
+        *self = lines.shell;
+        self.added = 0;
+        Ok(statements)
+    }
+}

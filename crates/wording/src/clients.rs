@@ -1,0 +1,58 @@
+//! What producers and consumers go through.
+
+use highwater_engine::client::producer::{ProducerNote, SendFailure};
+use highwater_engine::protocol::ErrorCode;
+
+use super::Importance::{Fault, Notable, Routine};
+use super::Sentence;
+use super::phrases::{self, duration};
+
+pub(super) fn producer(who: &str, note: &ProducerNote) -> Sentence {
+    match note {
+        ProducerNote::Retrying { partition, broker, error, idempotent } => {
+            let is_in_doubt = matches!(
+                error,
+                ErrorCode::RequestTimedOut | ErrorCode::NetworkException | ErrorCode::NotEnoughReplicasAfterAppend
+            );
+            let why = match error {
+                ErrorCode::RequestTimedOut => t!("broker {broker} did not confirm it in time (request.timeout.ms)"),
+                ErrorCode::NetworkException => t!("its connection to broker {broker} broke"),
+                _ => t!("broker {broker} answered {}", error.name()),
+            };
+            let risk = match is_in_doubt && !idempotent {
+                true => t!(" The first try may have been written, and without enable.idempotence that makes a duplicate."),
+                false => String::new(),
+            };
+            let importance = if is_in_doubt { Notable } else { Routine };
+            importance.says(t!("{who} will retry a write to {}: {why}.{risk}", phrases::partition_name(partition)))
+        }
+        ProducerNote::SendFailed { topic, partition, count, error, failure, .. } => {
+            let (code, error) = (*error, error.name());
+            let why = match failure {
+                SendFailure::Refused if code == ErrorCode::InvalidRecord.into() => t!("{error}, because a compacted topic takes no record without a key, nor the rest of its batch"),
+                SendFailure::Refused if code == ErrorCode::InvalidProducerEpoch.into() => t!("{error}, because its transaction has timed out or a newer producer has its transactional.id"),
+                SendFailure::Refused if code == ErrorCode::InvalidProducerIdMapping.into() => t!("{error}, because its coordinator no longer knows it by its transactional.id"),
+                SendFailure::MaxBlock(limit) => t!("it waited {} for metadata or buffer space (max.block.ms)", duration(*limit)),
+                SendFailure::DeliveryTimeout(limit) => t!("no acknowledgement in {} (delivery.timeout.ms)", duration(*limit)),
+                SendFailure::RetriesExhausted(retries) => t!("{error}, and no retry is left (retries={retries})"),
+                SendFailure::Refused => t!("the broker answered {error}"),
+                SendFailure::KeyIsNoNumber => t!("its key is not a number that key.serializer can write"),
+                SendFailure::NoTransaction => t!("{error}, because no transaction is open. The record stays in the buffer, and goes out with the next transaction that writes there"),
+                SendFailure::TransactionOver => t!("{error}, because its transaction has failed or is being aborted"),
+                SendFailure::BatchLargerThanBuffer => t!("{error}, because batch.size is larger than buffer.memory"),
+                SendFailure::TooLarge => t!("too large for max.request.size or buffer.memory"),
+            };
+            let index = partition.map(|index| format!("-{index}")).unwrap_or_default();
+            Fault.says(t!("{who} fails to send {count} {count|record|records} to {topic}{index}: {why}."))
+        }
+        ProducerNote::Resent { count } => Notable.says(t!(
+            "{who} sends {count} {count|event|events} again. The producer numbers {count|it|them} as new."
+        )),
+        ProducerNote::Rebootstrapped { topic } => Notable.says(t!(
+            "{who} can reach no broker that it knows, so it goes back to bootstrap.servers and forgets the partitions of {topic}. Until a broker answers, send() blocks."
+        )),
+        ProducerNote::EpochBumped { epoch } => Routine.says(t!(
+            "{who} has a gap in its sequence numbers, so it starts again from 0 in producer epoch {epoch}."
+        )),
+    }
+}

@@ -1,0 +1,106 @@
+//! The words for what the engine notes and what a script prints.
+
+#[macro_use]
+extern crate highwater_macros;
+// `t!` names this crate from inside it too.
+extern crate self as highwater_wording;
+
+mod actions;
+mod audit;
+mod brief;
+mod brokers;
+mod clients;
+mod controller;
+mod errors;
+mod follower_reads;
+mod groups;
+pub mod language;
+mod logs;
+mod partitions;
+pub mod phrases;
+mod quorum;
+mod transactions;
+
+pub use brief::brief;
+pub use errors::{api_error, config_error};
+pub use phrases::duration;
+
+use highwater_engine::sim::{Note, NoteKind, World};
+
+/// How much an event matters to someone watching, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Importance {
+    /// The machinery at work; for those who ask.
+    Routine,
+    /// The cluster has changed, or has recovered.
+    Notable,
+    /// Something is down, stuck or refused.
+    Fault,
+    /// Records are lost, duplicated, reordered or skipped.
+    Loss,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sentence {
+    pub text: String,
+    pub importance: Importance,
+}
+
+impl Importance {
+    pub fn name(self) -> &'static str {
+        ["routine", "notable", "fault", "loss"][self as usize]
+    }
+
+    fn says(self, text: String) -> Sentence {
+        Sentence { text, importance: self }
+    }
+}
+
+/// Whether the note belongs in a list of events. A decision is told when it is committed, and a
+/// tool's requests are not events.
+pub fn is_event(note: &Note) -> bool {
+    !matches!(&note.kind, NoteKind::Decided(_)) && !actions::is_plumbing(&note.kind)
+}
+
+/// Like [`describe`], for a note of a script's set-up, which is not something that "you" did.
+pub fn describe_set_up(world: &World, note: &Note) -> Sentence {
+    let NoteKind::Action(action) = &note.kind else { return describe(world, note) };
+    let Sentence { text, importance } = actions::set_up(world, action);
+    importance.says(capitalised(text))
+}
+
+/// The sentence for a note, in the current language.
+pub fn describe(world: &World, note: &Note) -> Sentence {
+    let who = note.host.map(|host| phrases::host(world, host)).unwrap_or_default();
+    let Sentence { text, importance } = match &note.kind {
+        NoteKind::Action(action) => actions::action(world, action),
+        NoteKind::Started => Importance::Routine.says(t!("{who} starts up.")),
+        NoteKind::Exited(exit) => actions::exit(&who, *exit),
+        NoteKind::UnflushedRecordsDropped(count) => Importance::Fault.says(t!(
+            "The power loss erases {count} {count|record|records} that {who} had written to memory but not yet to disk."
+        )),
+        NoteKind::Raft(raft) => quorum::describe(world, &who, note, raft),
+        NoteKind::Decided(decision) => controller::describe(decision),
+        NoteKind::Committed(decided) => match world.notes().get(*decided) {
+            Some(decided) => describe(world, decided),
+            None => Importance::Routine.says(t!("The quorum commits a decision.")),
+        },
+        NoteKind::Broker(broker) => brokers::describe(&who, broker),
+        NoteKind::Log(log) => logs::describe(&who, log),
+        NoteKind::Producer(producer) => clients::producer(&who, producer),
+        NoteKind::Group(group) => groups::describe(world, &who, group),
+        NoteKind::Txn(txn) => transactions::describe(world, &who, txn),
+        NoteKind::Audit(audit) => audit::describe(world, note, audit),
+    };
+    importance.says(capitalised(text))
+}
+
+/// Names such as `orders-0` keep their case; these words are ours.
+fn capitalised(mut text: String) -> String {
+    let ours =
+        ["broker ", "brokers ", "controller ", "node ", "producer ", "consumer ", "processor "];
+    if ours.iter().any(|word| text.starts_with(word)) {
+        text[..1].make_ascii_uppercase();
+    }
+    text
+}

@@ -1,0 +1,68 @@
+//! The small phrases that sentences are made of.
+
+use highwater_engine::collections::SortedSet;
+use highwater_engine::sim::{HostId, HostSpec, World};
+use highwater_engine::types::{Millis, NodeId, Offset, TopicPartition};
+
+use crate::language::translate;
+
+/// "250 ms", "9 s", "10.1 s", "5 min".
+pub fn duration(millis: Millis) -> String {
+    match millis {
+        0..1_000 => format!("{millis} ms"),
+        120_000.. if millis.is_multiple_of(60_000) => t!("{} min", millis / 60_000),
+        _ if millis % 1_000 < 100 => t!("{} s", millis / 1_000),
+        _ => t!("{}.{} s", millis / 1_000, millis % 1_000 / 100),
+    }
+}
+
+/// "a", "a and b", "a, b and c".
+pub fn list(mut items: Vec<String>) -> String {
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { t!("{} and {last}", items.join(translate(", "))) }
+}
+
+/// "broker 1", "brokers 1 and 2", "no broker".
+pub fn brokers(ids: &[NodeId]) -> String {
+    match ids {
+        [] => t!("no broker"),
+        [id] => t!("broker {id}"),
+        _ => t!("brokers {}", list(ids.iter().map(NodeId::to_string).collect())),
+    }
+}
+
+pub fn host(world: &World, id: HostId) -> String {
+    let host = world.host(id);
+    match &host.spec {
+        HostSpec::Server(spec) if spec.is_broker => t!("broker {}", spec.id),
+        HostSpec::Server(spec) => t!("controller {}", spec.id),
+        HostSpec::Producer(_) => t!("producer {}", host.name),
+        HostSpec::Consumer(spec) if spec.output.is_some() => t!("processor {}", host.name),
+        HostSpec::Consumer(_) => t!("consumer {}", host.name),
+        HostSpec::Admin => t!("the admin client"),
+    }
+}
+
+pub fn hosts(world: &World, ids: &[HostId]) -> String {
+    list(ids.iter().map(|&id| host(world, id)).collect())
+}
+
+/// "orders-0".
+pub fn partition_name(partition: &TopicPartition) -> String {
+    format!("{}-{}", partition.topic, partition.partition)
+}
+
+/// "offset 4", "offsets 4 to 9". `end` is one past the last.
+pub fn offsets(start: Offset, end: Offset) -> String {
+    if end - start == 1 { t!("offset {start}") } else { t!("offsets {start} to {}", end - 1) }
+}
+
+/// "3,1,2": node ids as Kafka prints them.
+pub fn id_list(ids: &[NodeId]) -> String {
+    ids.iter().map(NodeId::to_string).collect::<Vec<_>>().join(",")
+}
+
+/// "1,2,3": the same, in ascending order.
+pub fn id_set(ids: &[NodeId]) -> String {
+    id_list(&ids.iter().copied().collect::<SortedSet<_>>())
+}

@@ -1,4 +1,4 @@
-//! The result of a run as JSON. docs/script.md describes the fields.
+//! The result of a run as JSON. docs/command-line.md describes the fields.
 
 use highwater_analysis::why::Explanation;
 use highwater_engine::types::Millis;

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use highwater_analysis::view::{Broker, ReplicaRole, Stage};
 use highwater_session::Session;
 use highwater_session::timeline::MarkKind;
+use highwater_syntax::Lookup;
 use highwater_syntax::View;
 use highwater_syntax::format_duration;
 
@@ -148,6 +149,6 @@ fn loses(script: &str) -> bool {
     Session::new(script, None).is_ok_and(|mut session| {
         session.finish();
         session.advance(session.now() + OUTCOME_WITHIN_MS, u32::MAX);
-        session.fact("lost orders").is_ok_and(|lost| lost != "0")
+        session.read(&Lookup::Lost("orders".into())).is_ok_and(|lost| lost.as_number() != Some(0))
     })
 }

@@ -17,9 +17,9 @@ pub fn is_looking(command: &Command) -> bool {
 /// Whether `expect CONDITION` would hold now.
 pub fn holds(session: &Session, condition: &str) -> bool {
     match syntax::parse(&format!("expect {condition}")).as_deref() {
-        Ok([Statement { command: Command::Expect(condition), .. }]) => {
-            session.read(&condition.query).is_ok_and(|actual| condition.holds(&actual))
-        }
+        Ok([Statement { command: Command::Expect(condition), .. }]) => session
+            .read(&condition.query.lookup)
+            .is_ok_and(|actual| condition.holds(&actual.to_string())),
         _ => false,
     }
 }

@@ -8,8 +8,8 @@ use std::fmt::{self, Display};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use highwater_syntax::View;
 use highwater_syntax::limits::TEXT_BYTES;
+use highwater_syntax::{Keyword, View};
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 

@@ -1,6 +1,6 @@
 //! Where a playground is, and what an element's attributes ask of it.
 
-use highwater_syntax::{Detail, Framing, View};
+use highwater_syntax::{Detail, Framing, Keyword, View};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Options {

@@ -1,7 +1,7 @@
 //! What outlives the page: the link to a run, and what a tab keeps across a reload.
 
 use highwater_session::rewrite::{Setting, without_secrets};
-use highwater_syntax::View;
+use highwater_syntax::{Keyword, View};
 use serde::{Deserialize, Serialize};
 
 use super::course::SavedCourse;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
-use highwater_syntax::{View, quote};
+use highwater_syntax::{Keyword, View, quote};
 use yew::prelude::*;
 
 use super::keys::Cue;

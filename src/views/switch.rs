@@ -1,6 +1,6 @@
 //! The choice of view.
 
-use highwater_syntax::View;
+use highwater_syntax::{Keyword, View};
 use yew::prelude::*;
 
 use crate::hooks::{use_selector, use_store};

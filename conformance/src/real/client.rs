@@ -7,9 +7,7 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use highwater_syntax::{
-    self as syntax, AckStyle, ClientKind, CommitStyle, OffsetsStyle, SinkStyle, Source,
-};
+use highwater_syntax::{self as syntax, AckStyle, ClientKind, CommitStyle, Keyword, Source};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
@@ -237,11 +235,11 @@ impl Client {
             }),
             ClientKind::Processor { from, to, work, offsets, sink } => json!({
                 "kind": "processor", "topics": [from], "to": to, "work": work,
-                "offsets": OffsetsStyle::NAMES[*offsets as usize], "sink": SinkStyle::NAMES[*sink as usize],
+                "offsets": offsets.word(), "sink": sink.word(),
             }),
         };
         job["name"] = json!(self.spec.name);
-        job["commit"] = json!(self.commit_style().name());
+        job["commit"] = json!(self.commit_style().word());
         if let CommitStyle::AsyncRetry(delay) = self.commit_style() {
             job["retry_after"] = json!(delay);
         }

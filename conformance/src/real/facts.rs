@@ -3,7 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
-use highwater_syntax::{ClientKind, Fact, Query, Subject, Target};
+use highwater_syntax::{
+    ClientKind, ConfigName, Lookup, Partition, Query, ReaderPartition, RecordKey, Replica, Target,
+};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -26,122 +28,165 @@ pub struct Transaction {
     pub coordinator: i32,
 }
 
+struct Sink {
+    writes: usize,
+    repeats: usize,
+}
+
 fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     if items.is_empty() { "none".into() } else { items.join(",") }
 }
 
+/// The offsets of a log that only its broker knows for sure.
+#[derive(Clone, Copy)]
+enum Boundary {
+    LogStart,
+    HighWatermark,
+    LastStable,
+}
+
 impl Cluster<'_> {
     /// The fact as `print` writes it. An error means that it cannot be read just now.
     pub fn fact(&mut self, query: &Query) -> Result<String> {
-        use Fact::*;
-        Ok(match (query.fact, &query.subject) {
-            (
-                LogStart | LogEnd | HighWatermark | LastStable | Records | Segments | Tombstones,
-                Subject::Partition { partition, at },
-            ) => {
-                let node = self.node(at.as_ref().unwrap_or(&Target::Leader(partition.clone())))?;
-                self.log_fact(query.fact, &partition.to_string(), node)?.to_string()
+        Ok(match &query.lookup {
+            Lookup::Leader(partition) => list(self.state(partition)?.leader),
+            Lookup::LeaderEpoch(partition) => self.state(partition)?.epoch.to_string(),
+            Lookup::Replicas(partition) => list(&self.state(partition)?.replicas),
+            Lookup::Isr(partition) => list(&self.state(partition)?.isr),
+            Lookup::IsrSize(partition) => self.state(partition)?.isr.len().to_string(),
+            Lookup::Elr(partition) => list(&self.state(partition)?.elr),
+
+            Lookup::LogStart(replica) => self.boundary_of(replica, Boundary::LogStart)?,
+            Lookup::HighWatermark(replica) => self.boundary_of(replica, Boundary::HighWatermark)?,
+            Lookup::LastStable(replica) => self.boundary_of(replica, Boundary::LastStable)?,
+            Lookup::LogEnd(replica) => {
+                let (partition, node) = self.locate(replica)?;
+                self.log_end(&partition, node)?.to_string()
             }
-            (Keys | Backdated, Subject::Partition { partition, at }) => {
-                let node = self.node(at.as_ref().unwrap_or(&Target::Leader(partition.clone())))?;
-                order_fact(query.fact, self.log(&partition.to_string(), node)?)
+            Lookup::Segments(replica) => {
+                let (partition, node) = self.locate(replica)?;
+                self.nodes[node].segment_offsets(&partition).len().to_string()
             }
-            (PreferredReadReplica, Subject::GroupPartition { group: consumer, partition }) => {
-                let replicas = &self.clients[self.client_index(consumer)?].ledger.read_replicas;
-                list(replicas.get(&partition.to_string()).filter(|id| **id >= 0))
+            Lookup::Records(replica) => self.records(replica)?.len().to_string(),
+            Lookup::Tombstones(replica) => {
+                self.entries(replica)?.iter().filter(|entry| entry.tombstone).count().to_string()
             }
-            (_, Subject::Key { partition, at, key }) => {
-                let node = self.node(at.as_ref().unwrap_or(&Target::Leader(partition.clone())))?;
-                let log = unaborted(self.log(&partition.to_string(), node)?);
-                list(
-                    log.into_iter()
-                        .rfind(|it| it.key.as_ref() == Some(key))
-                        .and_then(|it| it.value),
-                )
+            Lookup::Keys(replica) => {
+                list(self.records(replica)?.iter().map(|it| it.key.as_deref().unwrap_or("null")))
             }
-            (fact, Subject::Partition { partition, .. }) => {
-                partition_fact(fact, self.metadata.partition(&partition.to_string())?)
+            Lookup::Backdated(replica) => backdated(&self.records(replica)?).to_string(),
+            Lookup::Value(RecordKey { replica, key }) => {
+                let mut log = unaborted(self.entries(replica)?).into_iter();
+                list(log.rfind(|it| it.key.as_ref() == Some(key)).and_then(|it| it.value))
             }
-            (Partitions, Subject::Name(topic)) => {
-                self.metadata.partitions_of(topic).len().to_string()
-            }
-            (Lost, Subject::Name(topic)) => self.lost(topic)?.to_string(),
-            (Duplicated, Subject::Name(topic)) => {
+
+            Lookup::Partitions(topic) => self.metadata.partitions_of(topic).len().to_string(),
+            Lookup::Lost(topic) => self.lost(topic)?.to_string(),
+            Lookup::Duplicated(topic) => {
                 let ids = self.settled_ids(topic)?.concat();
                 (ids.len() - ids.iter().collect::<HashSet<_>>().len()).to_string()
             }
-            (Reordered, Subject::Name(topic)) => {
+            Lookup::Reordered(topic) => {
                 self.settled_ids(topic)?.iter().map(|ids| overtaken(ids)).sum::<usize>().to_string()
             }
-            (Aborted, Subject::Name(topic)) => {
-                let mut count = 0;
-                for partition in self.metadata.partitions_of(topic) {
-                    let log = self.log(&partition, self.leader(&partition)?)?;
-                    count +=
-                        endings(&log).iter().filter(|ending| **ending == Ending::Aborted).count();
-                }
-                count.to_string()
+            Lookup::Aborted(topic) => self.aborted(topic)?.to_string(),
+
+            Lookup::Acked(client) => self.ledger(client)?.acks.len().to_string(),
+            Lookup::Failed(client) => self.ledger(client)?.failed.to_string(),
+            Lookup::LastOffset(client) => {
+                list(self.ledger(client)?.acks.last().map(|ack| ack.offset))
             }
-            (TransactionState, Subject::Name(id)) => self.transaction(id)?.state,
-            (SinkWrites | SinkRepeats, Subject::Name(client)) => {
-                self.sink_fact(query.fact, client)?.to_string()
+            Lookup::LastPartition(client) => {
+                list(self.ledger(client)?.acks.last().map(|ack| ack.partition))
             }
-            (GroupState, Subject::Name(group)) => self.group(group)?.state,
-            (Members, Subject::Name(group)) => self.group(group)?.members.to_string(),
-            (Lag, Subject::Name(group)) if self.committed(group)?.is_empty() => "none".into(),
-            (Lag | Reprocessed | Skipped, Subject::Name(group)) => {
-                self.progress_fact(query.fact, group)?.to_string()
+            Lookup::LastError(client) => {
+                list(self.ledger(client)?.errors.last().map(|streak| &streak.error))
             }
-            (fact, Subject::Name(client)) => {
-                client_fact(fact, &self.clients[self.client_index(client)?].ledger)
+            Lookup::TransactionState(id) => self.transaction(id)?.state,
+
+            Lookup::Received(client) => self.ledger(client)?.received.to_string(),
+            Lookup::Assigned(client) => list(&self.ledger(client)?.assigned),
+            Lookup::AssignedCount(client) => self.ledger(client)?.assigned.len().to_string(),
+            Lookup::RevokedCount(client) => self.ledger(client)?.revoked.to_string(),
+            Lookup::SinkWrites(client) => self.sink(client)?.writes.to_string(),
+            Lookup::SinkRepeats(client) => self.sink(client)?.repeats.to_string(),
+            Lookup::PreferredReadReplica(ReaderPartition { reader, partition }) => {
+                let replicas = &self.ledger(reader)?.read_replicas;
+                list(replicas.get(&partition.to_string()).filter(|id| **id >= 0))
             }
-            (_, Subject::GroupPartition { group, partition }) => {
-                list(self.committed(group)?.get(&partition.to_string()))
+
+            Lookup::GroupState(group) => self.group(group)?.state,
+            Lookup::Members(group) => self.group(group)?.members.to_string(),
+            Lookup::Lag(group) => list(self.lag(group)?),
+            Lookup::Reprocessed(group) => {
+                let work = self.finished_work(group);
+                (work.len() - work.iter().collect::<HashSet<_>>().len()).to_string()
             }
-            (Restarts, Subject::Broker(target)) => {
-                let node = self.node(target)?;
-                let changes = self.metadata.brokers.get(&self.nodes[node].id);
-                let changes = changes.into_iter().flatten();
-                changes
-                    .filter(|it| it.became == BrokerState::Registered)
-                    .skip(1)
-                    .count()
-                    .to_string()
+            Lookup::Skipped(group) => self.skipped(group)?.to_string(),
+            Lookup::Committed(ReaderPartition { reader, partition }) => {
+                list(self.committed(reader)?.get(&partition.to_string()))
             }
-            (_, Subject::Broker(target)) => {
-                let node = self.node(target)?;
+
+            Lookup::Fenced(broker) => {
+                let node = self.node(broker)?;
                 let state = self.metadata.broker(self.nodes[node].id);
                 (!matches!(state, BrokerState::Unfenced | BrokerState::ShuttingDown)).to_string()
             }
-            (fact, Subject::Cluster) => self.cluster_fact(fact),
-            (_, Subject::Config { owner, key }) => self.config(owner.as_deref(), key)?,
-        })
-    }
+            Lookup::Restarts(broker) => {
+                let node = self.node(broker)?;
+                let changes = self.metadata.brokers.get(&self.nodes[node].id);
+                let states = changes.into_iter().flatten().map(|change| change.became);
+                states.filter(|it| *it == BrokerState::Registered).skip(1).count().to_string()
+            }
 
-    fn cluster_fact(&self, fact: Fact) -> String {
-        let partitions = self.metadata.current().map(|(_, state)| state);
-        let removed = |id| {
-            self.metadata.brokers.contains_key(&id)
-                && self.metadata.broker(id) == BrokerState::Unregistered
-        };
-        match fact {
-            Fact::ActiveController => list(self.active_controller()),
-            Fact::Voters => {
+            Lookup::Brokers(_) => {
+                let removed = |id| {
+                    self.metadata.brokers.contains_key(&id)
+                        && self.metadata.broker(id) == BrokerState::Unregistered
+                };
+                self.brokers().filter(|node| !removed(node.id)).count().to_string()
+            }
+            Lookup::ActiveController(_) => list(self.active_controller()),
+            Lookup::Voters(_) => {
                 let mut ids: Vec<_> = self.metadata.voters.iter().map(|v| v.voter_id).collect();
                 ids.sort();
                 list(ids)
             }
-            Fact::Brokers => self.brokers().filter(|node| !removed(node.id)).count().to_string(),
-            Fact::OfflinePartitions => {
-                partitions.filter(|p| p.leader.is_none()).count().to_string()
+            Lookup::OfflinePartitions(_) => self.count_partitions(|it| it.leader.is_none()),
+            Lookup::UnderReplicated(_) => {
+                self.count_partitions(|it| it.leader.is_some() && it.isr.len() < it.replicas.len())
             }
-            _ => {
-                let short =
-                    |p: &&PartitionState| p.leader.is_some() && p.isr.len() < p.replicas.len();
-                partitions.filter(short).count().to_string()
-            }
-        }
+            Lookup::Config(ConfigName { owner, key }) => self.config(owner.as_deref(), key)?,
+        })
+    }
+
+    fn state(&self, partition: &Partition) -> Result<&PartitionState> {
+        self.metadata.partition(&partition.to_string())
+    }
+
+    fn ledger(&self, client: &str) -> Result<&Ledger> {
+        Ok(&self.clients[self.client_index(client)?].ledger)
+    }
+
+    fn count_partitions(&self, counts: fn(&PartitionState) -> bool) -> String {
+        self.metadata.current().filter(|(_, state)| counts(state)).count().to_string()
+    }
+
+    /// The name of a replica's partition, and the index of its node.
+    fn locate(&mut self, Replica { partition, at }: &Replica) -> Result<(String, usize)> {
+        let node = self.node(at.as_ref().unwrap_or(&Target::Leader(partition.clone())))?;
+        Ok((partition.to_string(), node))
+    }
+
+    fn entries(&mut self, replica: &Replica) -> Result<Vec<Entry>> {
+        let (partition, node) = self.locate(replica)?;
+        self.log(&partition, node)
+    }
+
+    /// Without the markers of transactions.
+    fn records(&mut self, replica: &Replica) -> Result<Vec<Entry>> {
+        Ok(self.entries(replica)?.into_iter().filter(|entry| entry.kind.is_none()).collect())
     }
 
     /// A running node that a majority of the voters, by their own state files, follows.
@@ -166,27 +211,49 @@ impl Cluster<'_> {
         self.node_index(self.metadata.partition(partition)?.leader.context("there is no leader")?)
     }
 
-    fn log_fact(&mut self, fact: Fact, partition: &str, index: usize) -> Result<i64> {
-        let log = self.log(partition, index)?;
+    fn log_end(&mut self, partition: &str, node: usize) -> Result<i64> {
+        let after_last = self.log(partition, node)?.last().map(|entry| entry.offset + 1);
+        let last_segment = self.nodes[node].segment_offsets(partition).last().copied();
+        Ok(after_last.max(last_segment).unwrap_or(0))
+    }
+
+    fn boundary_of(&mut self, replica: &Replica, boundary: Boundary) -> Result<String> {
+        let (partition, node) = self.locate(replica)?;
+        Ok(self.boundary(&partition, node, boundary)?.to_string())
+    }
+
+    /// Asks the broker if it runs, and otherwise reads its checkpoint files.
+    fn boundary(&mut self, partition: &str, index: usize, boundary: Boundary) -> Result<i64> {
+        let end = self.log_end(partition, index)?;
         let node = &self.nodes[index];
-        let bases = node.segment_offsets(partition);
-        let end = log.last().map(|entry| entry.offset + 1).max(bases.last().copied()).unwrap_or(0);
+        if node.is_responsive() {
+            let question =
+                json!({"ask": "offsets", "host": node.name, "partition": partition, "from": end});
+            let key = match boundary {
+                Boundary::LogStart => "log-start",
+                Boundary::HighWatermark => "high-watermark",
+                Boundary::LastStable => "last-stable",
+            };
+            return Ok(self.probe.ask::<HashMap<String, i64>>(question)?[key]);
+        }
         let checkpoint = |file| node.checkpoint(file, partition).unwrap_or(0).min(end);
-        Ok(match fact {
-            Fact::LogEnd => end,
-            Fact::Records => log.iter().filter(|entry| entry.kind.is_none()).count() as i64,
-            Fact::Segments => bases.len() as i64,
-            Fact::Tombstones => log.iter().filter(|entry| entry.tombstone).count() as i64,
-            _ if node.is_responsive() => {
-                let question = json!({"ask": "offsets", "host": node.name, "partition": partition, "from": end});
-                self.probe.ask::<HashMap<String, i64>>(question)?[fact.name()]
+        match boundary {
+            Boundary::LogStart => {
+                let first_segment = node.segment_offsets(partition).first().copied().unwrap_or(0);
+                Ok(checkpoint("log-start-offset-checkpoint").max(first_segment))
             }
-            Fact::LogStart => {
-                checkpoint("log-start-offset-checkpoint").max(*bases.first().unwrap_or(&0))
-            }
-            Fact::HighWatermark => checkpoint("replication-offset-checkpoint"),
-            _ => bail!("{} is not running", node.name),
-        })
+            Boundary::HighWatermark => Ok(checkpoint("replication-offset-checkpoint")),
+            Boundary::LastStable => bail!("{} is not running", node.name),
+        }
+    }
+
+    fn aborted(&mut self, topic: &str) -> Result<usize> {
+        let mut count = 0;
+        for partition in self.metadata.partitions_of(topic) {
+            let log = self.log(&partition, self.leader(&partition)?)?;
+            count += endings(&log).iter().filter(|ending| **ending == Ending::Aborted).count();
+        }
+        Ok(count)
     }
 
     /// Retention and compaction leave an offset empty. A lost record's offset is past the end of
@@ -195,7 +262,7 @@ impl Cluster<'_> {
         let mut lost = 0;
         for partition in self.metadata.partitions_of(topic) {
             let leader = self.leader(&partition)?;
-            let end = self.log_fact(Fact::LogEnd, &partition, leader)?;
+            let end = self.log_end(&partition, leader)?;
             let log = self.log(&partition, leader)?;
             let ids: HashSet<_> = log.iter().filter_map(|entry| entry.id.as_ref()).collect();
             let offsets: HashSet<_> = log.iter().map(|entry| entry.offset).collect();
@@ -227,7 +294,7 @@ impl Cluster<'_> {
     }
 
     /// The sink is this process: it takes the writes of all the group's processors.
-    fn sink_fact(&self, fact: Fact, client: &str) -> Result<usize> {
+    fn sink(&self, client: &str) -> Result<Sink> {
         let group = self.clients[self.client_index(client)?].group();
         let members = self.clients.iter().filter(|client| client.group() == group);
         let mut writes: Vec<_> = members.flat_map(|client| &client.ledger.sink_writes).collect();
@@ -236,7 +303,7 @@ impl Cluster<'_> {
         for (_, id, dedupes) in writes {
             repeats += usize::from(!seen.insert(id) && !dedupes);
         }
-        Ok(if fact == Fact::SinkRepeats { repeats } else { seen.len() + repeats })
+        Ok(Sink { writes: seen.len() + repeats, repeats })
     }
 
     fn ask_admin<T: DeserializeOwned>(&mut self, mut question: Value) -> Result<T> {
@@ -257,29 +324,37 @@ impl Cluster<'_> {
         self.ask_admin(json!({"ask": "committed", "name": group}))
     }
 
-    fn progress_fact(&mut self, fact: Fact, group: &str) -> Result<i64> {
+    /// Each partition and offset that a member has finished, once for each time.
+    fn finished_work(&self, group: &str) -> Vec<(String, i64)> {
         let members = self.clients.iter().filter(|client| client.group() == Some(group));
-        let work: Vec<_> = members.flat_map(|client| client.ledger.finished.clone()).collect();
-        let finished: HashSet<_> = work.iter().collect();
-        if fact == Fact::Reprocessed {
-            return Ok((work.len() - finished.len()) as i64);
-        }
-        let mut total = 0;
+        members.flat_map(|client| client.ledger.finished.clone()).collect()
+    }
+
+    /// None until the group has committed.
+    fn lag(&mut self, group: &str) -> Result<Option<i64>> {
+        let mut lag = None;
         for (partition, committed) in self.committed(group)? {
             let leader = self.leader(&partition)?;
-            total += if fact == Fact::Lag {
-                self.log_fact(Fact::HighWatermark, &partition, leader)? - committed
-            } else {
-                let log = self.log(&partition, leader)?;
-                let held = log
-                    .iter()
-                    .zip(endings(&log))
-                    .filter(|(e, it)| e.kind.is_none() && *it != Ending::Aborted);
-                let passed = held.map(|(e, _)| e).filter(|e| e.offset < committed);
-                passed.filter(|e| !finished.contains(&(partition.clone(), e.offset))).count() as i64
-            };
+            *lag.get_or_insert(0) +=
+                self.boundary(&partition, leader, Boundary::HighWatermark)? - committed;
         }
-        Ok(total)
+        Ok(lag)
+    }
+
+    fn skipped(&mut self, group: &str) -> Result<usize> {
+        let finished: HashSet<_> = self.finished_work(group).into_iter().collect();
+        let mut skipped = 0;
+        for (partition, committed) in self.committed(group)? {
+            let log = self.log(&partition, self.leader(&partition)?)?;
+            let held = log
+                .iter()
+                .zip(endings(&log))
+                .filter(|(e, it)| e.kind.is_none() && *it != Ending::Aborted);
+            let passed = held.map(|(e, _)| e).filter(|e| e.offset < committed);
+            skipped +=
+                passed.filter(|e| !finished.contains(&(partition.clone(), e.offset))).count();
+        }
+        Ok(skipped)
     }
 
     fn config(&mut self, owner: Option<&str>, key: &str) -> Result<String> {
@@ -313,38 +388,11 @@ fn unaborted(log: Vec<Entry>) -> Vec<Entry> {
     kept.map(|(_, entry)| entry).collect()
 }
 
-fn partition_fact(fact: Fact, state: &PartitionState) -> String {
-    match fact {
-        Fact::Leader => list(state.leader),
-        Fact::LeaderEpoch => state.epoch.to_string(),
-        Fact::Replicas => list(&state.replicas),
-        Fact::Isr => list(&state.isr),
-        Fact::IsrSize => state.isr.len().to_string(),
-        _ => list(&state.elr),
-    }
-}
-
-fn order_fact(fact: Fact, mut log: Vec<Entry>) -> String {
-    log.retain(|entry| entry.kind.is_none());
-    if fact == Fact::Keys {
-        return list(log.iter().map(|entry| entry.key.as_deref().unwrap_or("null")));
-    }
-    let is_backdated = |at: &usize| log[..*at].iter().any(|it| it.timestamp > log[*at].timestamp);
-    (0..log.len()).filter(is_backdated).count().to_string()
-}
-
-fn client_fact(fact: Fact, ledger: &Ledger) -> String {
-    match fact {
-        Fact::Acked => ledger.acks.len().to_string(),
-        Fact::Failed => ledger.failed.to_string(),
-        Fact::LastOffset => list(ledger.acks.last().map(|ack| ack.offset)),
-        Fact::LastPartition => list(ledger.acks.last().map(|ack| ack.partition)),
-        Fact::Received => ledger.received.to_string(),
-        Fact::Assigned => list(&ledger.assigned),
-        Fact::AssignedCount => ledger.assigned.len().to_string(),
-        Fact::RevokedCount => ledger.revoked.to_string(),
-        _ => list(ledger.errors.last().map(|streak| &streak.error)),
-    }
+/// Records whose timestamps are older than that of one before them.
+fn backdated(records: &[Entry]) -> usize {
+    let is_backdated =
+        |at: &usize| records[..*at].iter().any(|it| it.timestamp > records[*at].timestamp);
+    (0..records.len()).filter(is_backdated).count()
 }
 
 /// A record's producer, and how many that producer had sent before it.

@@ -140,7 +140,7 @@ impl<'a> Runner<'a> {
     fn expect(&mut self, condition: &Condition, within: Millis) -> Result<()> {
         // Asking an admin client costs far more than reading a file.
         let costly = matches!(
-            condition.query.fact,
+            condition.query.fact(),
             Fact::GroupState
                 | Fact::Members
                 | Fact::Lag

@@ -3,7 +3,7 @@
 use highwater_engine::audit::Outcome;
 use highwater_engine::types::{Millis, TopicPartition};
 use highwater_session::Session;
-use highwater_syntax::{ClientKind, quote};
+use highwater_syntax::{ClientKind, Lookup, Partition, ReaderPartition, Replica, Target};
 
 /// Acknowledgements are looked for among this many of each producer's latest records.
 const RECORDS_SEARCHED: usize = 4_000;
@@ -26,16 +26,19 @@ pub struct Sample {
 pub fn sample(session: &Session, partition: &TopicPartition, since: Millis) -> Sample {
     let world = session.world();
     let Some(state) = world.metadata().partition(partition) else { return Sample::default() };
-    let name = format!("{}-{}", partition.topic, partition.partition);
-    let fact = |query: String| session.fact(&query).ok()?.parse::<i64>().ok();
-    let log_end = fact(format!("log-end {name}"));
-    let high_watermark = fact(format!("high-watermark {name}"));
-    let ends = state.replicas.iter().filter_map(|id| fact(format!("log-end {name}@b{id}")));
+    let named = Partition { topic: partition.topic.to_string(), index: partition.partition };
+    let replica = |at| Replica { partition: named.clone(), at };
+    let read = |lookup| session.read(&lookup).ok()?.as_number();
+    let log_end = read(Lookup::LogEnd(replica(None)));
+    let high_watermark = read(Lookup::HighWatermark(replica(None)));
+    let brokers = state.replicas.iter().map(|id| Target::Named(format!("b{id}")));
+    let ends = brokers.filter_map(|broker| read(Lookup::LogEnd(replica(Some(broker)))));
     let commits = world.hosts().filter_map(|host| {
         let client = session.client(&host.name)?;
         let is_producer = matches!(client.kind, ClientKind::Producer { .. });
         let group = client.configs.get("group.id").unwrap_or(&client.name);
-        fact(format!("committed {}/{name}", quote(group))).filter(|_| !is_producer)
+        let subject = ReaderPartition { reader: group.into(), partition: named.clone() };
+        read(Lookup::Committed(subject)).filter(|_| !is_producer)
     });
     let behind = |end: Option<i64>, least: Option<i64>| Some((end? - least?).max(0));
     let min_isr = world.metadata().min_insync_replicas(&partition.topic, &world.cluster().configs);

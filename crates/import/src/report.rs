@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -15,9 +16,13 @@ pub struct Place {
 }
 
 /// The gravest is last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr,
+)]
+#[strum(serialize_all = "lowercase")]
 pub enum Verdict {
     Applied,
+    #[strum(serialize = "no effect")]
     NoEffect,
     /// Legal, but probably not what was meant; or a guess that the import had to make.
     Suspect,
@@ -28,7 +33,7 @@ impl Verdict {
     pub const ALL: [Self; 4] = [Self::Applied, Self::NoEffect, Self::Suspect, Self::Refused];
 
     pub fn name(self) -> &'static str {
-        ["applied", "no effect", "suspect", "refused"][self as usize]
+        self.into()
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use highwater_engine::config::{ConfigError, ConfigProblem};
 use highwater_engine::protocol::ErrorCode;
 use highwater_engine::sim;
-use highwater_syntax::{Cause, SyntaxError, Target};
+use highwater_syntax::{Cause, SyntaxError, Target, near_miss};
 use highwater_wording::config_error;
 use highwater_wording::language::{phrase, translate};
 
@@ -241,4 +241,14 @@ pub(crate) fn state(name: &str, reason: sim::Refusal) -> String {
         sim::Refusal::NotANode => t!("`{name}` is a client, and has no disk to wipe"),
         sim::Refusal::NameTaken => t!("`{name}` already exists"),
     }
+}
+
+/// The refusal of a name that is not among the `known` ones.
+pub(crate) fn unknown(
+    thing: NameKind,
+    name: &str,
+    known: &mut dyn Iterator<Item = &str>,
+) -> RefusalReason {
+    let suggestion = near_miss(name, known).filter(|meant| *meant != name).map(String::from);
+    RefusalReason::Unknown { thing, name: name.into(), suggestion }
 }

@@ -1,7 +1,10 @@
 //! What a script says, as plain data.
 
+use strum::{EnumString, IntoStaticStr, VariantArray, VariantNames};
+
 use super::Framing;
-use super::facts::{Condition, Query};
+use super::conditions::Condition;
+use super::facts::Query;
 
 /// A duration in milliseconds.
 pub type Millis = u64;
@@ -210,7 +213,8 @@ pub struct Topic {
     pub configs: Configs,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum TopicGuess {
     Replicas,
     Assignment,
@@ -261,7 +265,8 @@ pub enum Source {
     Assign(Vec<Partition>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum CommitStyle {
     Auto,
     Before,
@@ -275,24 +280,13 @@ pub enum CommitStyle {
 }
 
 impl CommitStyle {
-    pub const NAMES: [&str; 8] =
-        ["auto", "before", "after", "async", "never", "async-retry", "finished", "last-record"];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[match self {
-            Self::Auto => 0,
-            Self::Before => 1,
-            Self::After => 2,
-            Self::Async => 3,
-            Self::Never => 4,
-            Self::AsyncRetry(_) => 5,
-            Self::Finished => 6,
-            Self::LastRecord => 7,
-        }]
+    pub fn word(self) -> &'static str {
+        self.into()
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum AckStyle {
     Accept,
     Release,
@@ -300,31 +294,21 @@ pub enum AckStyle {
     Never,
 }
 
-impl AckStyle {
-    pub const NAMES: [&str; 4] = ["accept", "release", "reject", "never"];
-}
-
 /// Whether a processor commits its offsets in its transaction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum OffsetsStyle {
     Inside,
     Outside,
 }
 
-impl OffsetsStyle {
-    pub const NAMES: [&str; 2] = ["inside", "outside"];
-}
-
 /// The system outside Kafka that a processor also writes to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum SinkStyle {
     None,
     Plain,
     Dedupe,
-}
-
-impl SinkStyle {
-    pub const NAMES: [&str; 3] = ["none", "plain", "dedupe"];
 }
 
 /// `5/s`, `0.5/s` and `10/m` are all whole numbers of records an hour.

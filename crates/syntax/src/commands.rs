@@ -8,7 +8,7 @@ use super::near_miss::near_miss;
 use super::pipeline::tool_name;
 use super::values::{self, Words, parse_duration};
 use super::words::starts_with_flag;
-use super::{facts, framing, limits, setup};
+use super::{conditions, facts, framing, limits, setup};
 
 /// Every word that can start a line, besides Kafka's tools.
 #[rustfmt::skip]
@@ -63,7 +63,7 @@ pub(super) fn read(words: &mut Words, line: &Line) -> Result<Command, Cause> {
         "rolling-restart" => Command::RollingRestart,
         "wait" if line.background => return Err(Cause::CannotRunInBackground),
         "wait" => wait(words)?,
-        "expect" => Command::Expect(facts::condition(words)?),
+        "expect" => Command::Expect(conditions::condition(words)?),
         "print" => Command::Print(facts::query(words)?),
         "show" => Command::Show(colouring(words)?),
         "view" => Command::View(framing::view(words)?),
@@ -162,7 +162,7 @@ fn wait(words: &mut Words) -> Result<Command, Cause> {
         return Ok(Command::Wait(parse_duration(words.next(Expected::Duration)?)?));
     }
     values::choice(words.next(Expected::Duration)?, &["until"])?;
-    let condition = facts::condition(words)?;
+    let condition = conditions::condition(words)?;
     let mut within = DEFAULT_WITHIN;
     if let Some(word) = words.could_take(Wanted::Keyword("within")).optional() {
         values::choice(word, &["within"])?;
@@ -191,7 +191,7 @@ fn ask(words: &mut Words) -> Result<Command, Cause> {
     let (query, mut choices) = (facts::query(words)?, Vec::new());
     while choices.len() < 2 || !words.rest.is_empty() {
         limits::OPTIONS.check(choices.len() as u64 + 1)?;
-        let condition = facts::condition_on(query.clone(), words)?;
+        let condition = conditions::condition_on(query.clone(), words)?;
         choices.push(Choice { condition, text: words.next(Expected::Text)?.into() });
     }
     Ok(Command::Ask { text, choices })

@@ -1,7 +1,10 @@
 //! The words that say how a run is drawn. They change nothing in the run.
 
+use strum::{IntoStaticStr, VariantArray, VariantNames};
+
 use super::ast::Colouring;
 use super::error::{Cause, Expected};
+use super::keyword::Keyword;
 use super::lookahead::Wanted;
 use super::values::{self, Words};
 use super::words::quote;
@@ -55,66 +58,45 @@ impl Framing {
 /// Starts the value of `colour` that follows one key.
 const ONE_KEY: &str = "key:";
 
-/// An enum whose variants each have a word in the script.
-macro_rules! named {
-    ($(#[$about:meta])* $kind:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)* }) => {
-        $(#[$about])*
-        pub enum $kind { $($(#[$doc])* $variant,)* }
-
-        impl $kind {
-            pub const ALL: &[$kind] = &[$($kind::$variant,)*];
-            pub const WORDS: &[&str] = &[$($word,)*];
-
-            pub fn word(self) -> &'static str {
-                Self::WORDS[self as usize]
-            }
-
-            pub fn parse(word: &str) -> Result<$kind, Cause> {
-                Ok(Self::ALL[values::choice(word, Self::WORDS)?])
-            }
-        }
-    };
+/// A picture of the run, which answers one question.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray, VariantNames,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum View {
+    /// What does each replica hold?
+    #[default]
+    Logs,
+    /// What is where, and what is broken?
+    Cluster,
+    /// Who is in charge, and who agrees?
+    Quorum,
+    /// Who reads what, and how far?
+    Groups,
 }
 
-named! {
-    /// A picture of the run, which answers one question.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    View {
-        /// What does each replica hold?
-        #[default]
-        Logs = "logs",
-        /// What is where, and what is broken?
-        Cluster = "cluster",
-        /// Who is in charge, and who agrees?
-        Quorum = "quorum",
-        /// Who reads what, and how far?
-        Groups = "groups",
-    }
-}
-
-named! {
-    /// A part of a figure that its idea may or may not need.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    Detail {
-        /// The switches for `acks` and `min.insync.replicas`.
-        Settings = "settings",
-        /// How many records were acknowledged, and how many lost.
-        Counters = "counters",
-        /// Kill and Start, on the stage.
-        Buttons = "buttons",
-        Producers = "producers",
-        Consumers = "consumers",
-        Controllers = "controllers",
-        /// Leader epochs, and those of the quorum, groups and producers.
-        Epochs = "epochs",
-        /// Leaders, followers, the ISR and the high watermark.
-        Replication = "replication",
-        /// Which records are only in the page cache.
-        PageCache = "page-cache",
-        /// A group's committed offsets.
-        Commits = "commits",
-        MetadataLog = "metadata-log",
-    }
+/// A part of a figure that its idea may or may not need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Detail {
+    /// The switches for `acks` and `min.insync.replicas`.
+    Settings,
+    /// How many records were acknowledged, and how many lost.
+    Counters,
+    /// Kill and Start, on the stage.
+    Buttons,
+    Producers,
+    Consumers,
+    Controllers,
+    /// Leader epochs, and those of the quorum, groups and producers.
+    Epochs,
+    /// Leaders, followers, the ISR and the high watermark.
+    Replication,
+    /// Which records are only in the page cache.
+    PageCache,
+    /// A group's committed offsets.
+    Commits,
+    MetadataLog,
 }
 
 /// The rest of a `view` line.

@@ -4,8 +4,8 @@
 use super::ast::Command;
 use super::commands;
 use super::error::{Cause, Expected};
-use super::facts::About;
 use super::lines::Line;
+use super::subjects::SubjectKind;
 use super::values::Words;
 use super::variables::Shell;
 use super::words::{Reader, is_space};
@@ -21,7 +21,7 @@ pub enum Wanted {
     Topic,
     Client,
     /// Of a fact.
-    Subject(About),
+    Subject(SubjectKind),
     /// One of the command's own that has not been given yet.
     Option(&'static str),
     /// Any of Kafka's.

@@ -14,7 +14,7 @@ fn closest<'a>(word: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Opt
         if candidate.len() > 255 || word.len().abs_diff(candidate.len()) > allowed {
             continue;
         }
-        let slips = distance(word.as_bytes(), candidate.as_bytes());
+        let slips = distance(word, candidate);
         if slips == 0 {
             return Some(candidate);
         }
@@ -26,23 +26,10 @@ fn closest<'a>(word: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Opt
     best
 }
 
-/// Edits between two words, where swapping neighbours counts as one.
-fn distance(a: &[u8], b: &[u8]) -> usize {
-    let width = b.len() + 1;
-    let same = |i: usize, j: usize| a[i - 1].eq_ignore_ascii_case(&b[j - 1]);
-    let mut table = vec![0; (a.len() + 1) * width];
-    for i in 0..=a.len() {
-        for j in 0..=b.len() {
-            let at = i * width + j;
-            table[at] = i.max(j);
-            if i > 0 && j > 0 {
-                let replace = table[at - width - 1] + usize::from(!same(i, j));
-                table[at] = replace.min(table[at - 1] + 1).min(table[at - width] + 1);
-            }
-            if i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j) {
-                table[at] = table[at].min(table[at - 2 * width - 2] + 1);
-            }
-        }
-    }
-    table[table.len() - 1]
+/// Edits between two words, where swapping neighbours counts as one. They are counted in bytes, as
+/// the words' lengths are, so that two names in kanji do not pass for slips of each other.
+fn distance(a: &str, b: &str) -> usize {
+    let bytes =
+        |word: &str| -> String { word.to_ascii_lowercase().bytes().map(char::from).collect() };
+    strsim::osa_distance(&bytes(a), &bytes(b))
 }

@@ -1,7 +1,10 @@
 //! The lines that set a scene up: `cluster`, `topic`, the clients and `set`.
 
+use strum::VariantNames;
+
 use super::ast::*;
 use super::error::{Cause, Expected};
+use super::keyword::Keyword;
 use super::limits;
 use super::lookahead::Wanted;
 use super::values::{self, Words, choice, count, list, parse_duration, positive};
@@ -90,12 +93,8 @@ pub(super) fn topic(words: &mut Words) -> Result<Topic, Cause> {
             return Err(Cause::Conflict("replicas", "assignment"));
         }
     }
-    let assumed = assumed.map(topic_guess).transpose()?;
+    let assumed = assumed.map(TopicGuess::parse).transpose()?;
     Ok(Topic { name, partitions, replicas, assignment, assumed, configs })
-}
-
-fn topic_guess(word: &str) -> Result<TopicGuess, Cause> {
-    Ok([TopicGuess::Replicas, TopicGuess::Assignment][choice(word, &["replicas", "assignment"])?])
 }
 
 fn replica_list(word: &str) -> Result<Vec<i32>, Cause> {
@@ -140,27 +139,6 @@ pub(super) fn producer(name: String, words: &mut Words) -> Result<Client, Cause>
     Ok(Client { name, kind, zone: zone_name(zone)?, configs })
 }
 
-fn commit_style(
-    word: Option<&str>,
-    retry_after: Option<&str>,
-) -> Result<Option<CommitStyle>, Cause> {
-    use CommitStyle::*;
-    let commit = word.map(|word| choice(word, &CommitStyle::NAMES));
-    let retry = AsyncRetry(parse_duration(retry_after.unwrap_or("1s"))?);
-    let commit = commit
-        .transpose()?
-        .map(|at| [Auto, Before, After, Async, Never, retry, Finished, LastRecord][at]);
-    if retry_after.is_some() && commit != Some(retry) {
-        return Err(Cause::RetryAfterWithoutRetries);
-    }
-    Ok(commit)
-}
-
-fn ack_style(word: &str) -> Result<AckStyle, Cause> {
-    use AckStyle::*;
-    Ok([Accept, Release, Reject, Never][choice(word, &AckStyle::NAMES)?])
-}
-
 pub(super) fn consumer(name: String, words: &mut Words) -> Result<Client, Cause> {
     let ([topics, assign, work, commit, retry_after, handlers, zone], configs) =
         words.options(["topics", "assign", "work", "commit", "retry-after", "handlers", "zone"])?;
@@ -177,7 +155,7 @@ pub(super) fn consumer(name: String, words: &mut Words) -> Result<Client, Cause>
 
 pub(super) fn share_consumer(name: String, words: &mut Words) -> Result<Client, Cause> {
     let ([topics, work, ack, zone], configs) = words.options(["topics", "work", "ack", "zone"])?;
-    let ack = ack_style(ack.unwrap_or("accept"))?;
+    let ack = AckStyle::parse(ack.unwrap_or("accept"))?;
     let kind = ClientKind::ShareConsumer {
         topics: names(&required(topics, "topics")?)?,
         work: work_time(work)?,
@@ -186,19 +164,13 @@ pub(super) fn share_consumer(name: String, words: &mut Words) -> Result<Client, 
     Ok(Client { name, kind, zone: zone_name(zone)?, configs })
 }
 
-fn offsets_style(word: &str) -> Result<OffsetsStyle, Cause> {
-    Ok([OffsetsStyle::Inside, OffsetsStyle::Outside][choice(word, &OffsetsStyle::NAMES)?])
-}
-
-fn sink_style(word: &str) -> Result<SinkStyle, Cause> {
-    Ok([SinkStyle::None, SinkStyle::Plain, SinkStyle::Dedupe][choice(word, &SinkStyle::NAMES)?])
-}
-
 pub(super) fn processor(name: String, words: &mut Words) -> Result<Client, Cause> {
     let ([from, to, work, offsets, sink, zone], configs) =
         words.options(["from", "to", "work", "offsets", "sink", "zone"])?;
-    let (offsets, sink) =
-        (offsets_style(offsets.unwrap_or("inside"))?, sink_style(sink.unwrap_or("none"))?);
+    let (offsets, sink) = (
+        OffsetsStyle::parse(offsets.unwrap_or("inside"))?,
+        SinkStyle::parse(sink.unwrap_or("none"))?,
+    );
     let (from, to) = (required(from, "from")?, required(to, "to")?);
     let kind = ClientKind::Processor { from, to, work: work_time(work)?, offsets, sink };
     Ok(Client { name, kind, zone: zone_name(zone)?, configs })
@@ -229,12 +201,25 @@ pub(super) fn set(words: &mut Words) -> Result<Set, Cause> {
         rate: rate.map(values::rate).transpose()?,
         work: work.map(parse_duration).transpose()?,
         commit: commit_style(commit, retry_after)?,
-        ack: ack.map(ack_style).transpose()?,
-        offsets: offsets.map(offsets_style).transpose()?,
-        sink: sink.map(sink_style).transpose()?,
+        ack: ack.map(AckStyle::parse).transpose()?,
+        offsets: offsets.map(OffsetsStyle::parse).transpose()?,
+        sink: sink.map(SinkStyle::parse).transpose()?,
         keys: keys.map(names).transpose()?,
         zone: zone_name(zone)?,
         unset: unset.map_or(Ok(Vec::new()), names)?,
         configs,
     })
+}
+
+fn commit_style(
+    word: Option<&str>,
+    retry_after: Option<&str>,
+) -> Result<Option<CommitStyle>, Cause> {
+    let delay = parse_duration(retry_after.unwrap_or("1s"))?;
+    let known = word.map(|word| choice(word, CommitStyle::VARIANTS)).transpose()?;
+    match known.and_then(|at| CommitStyle::VARIANTS[at].parse().ok()) {
+        Some(CommitStyle::AsyncRetry(_)) => Ok(Some(CommitStyle::AsyncRetry(delay))),
+        _ if retry_after.is_some() => Err(Cause::RetryAfterWithoutRetries),
+        style => Ok(style),
+    }
 }

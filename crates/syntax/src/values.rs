@@ -1,7 +1,10 @@
 //! Reads single words: numbers, durations, rates, partitions, targets, and `NAME=VALUE` options.
 
+use strum::{IntoStaticStr, VariantArray, VariantNames};
+
 use super::ast::{Configs, Millis, Partition, Rate, Target};
 use super::error::{Cause, Expected};
+use super::keyword::Keyword;
 use super::limits::{self, Limit};
 use super::lookahead::Wanted;
 use super::near_miss::near_miss;
@@ -10,8 +13,17 @@ const UNITS: [(&str, Millis); 5] =
     [("ms", 1), ("s", 1_000), ("m", 60_000), ("h", 3_600_000), ("d", 86_400_000)];
 
 /// What may stand before the colon of a target.
-pub const ROLES: [&str; 6] =
-    ["leader", "follower", "coordinator", "txn-coordinator", "rack", "zone"];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Role {
+    Leader,
+    Follower,
+    Coordinator,
+    TxnCoordinator,
+    Rack,
+    Zone,
+}
+
 pub const ACTIVE_CONTROLLER: &str = "controller";
 
 /// A number too large to hold comes out as the largest, which every limit refuses.
@@ -106,13 +118,13 @@ pub(super) fn target(word: &str) -> Result<Target, Cause> {
             _ => Ok(Target::Named(word.into())),
         };
     };
-    Ok(match choice(role, &ROLES)? {
-        0 => Target::Leader(partition(subject)?),
-        1 => Target::Follower(partition(subject)?),
-        2 => Target::Coordinator(name(subject)?),
-        3 => Target::TransactionCoordinator(name(subject)?),
-        4 => Target::Rack(name(subject)?),
-        _ => Target::Zone(name(subject)?),
+    Ok(match Role::parse(role)? {
+        Role::Leader => Target::Leader(partition(subject)?),
+        Role::Follower => Target::Follower(partition(subject)?),
+        Role::Coordinator => Target::Coordinator(name(subject)?),
+        Role::TxnCoordinator => Target::TransactionCoordinator(name(subject)?),
+        Role::Rack => Target::Rack(name(subject)?),
+        Role::Zone => Target::Zone(name(subject)?),
     })
 }
 

@@ -26,9 +26,11 @@ pub use errors::{api_error, config_error};
 pub use phrases::duration;
 
 use highwater_engine::sim::{Note, NoteKind, World};
+use strum::IntoStaticStr;
 
 /// How much an event matters to someone watching, from least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Importance {
     /// The machinery at work; for those who ask.
     Routine,
@@ -48,7 +50,7 @@ pub struct Sentence {
 
 impl Importance {
     pub fn name(self) -> &'static str {
-        ["routine", "notable", "fault", "loss"][self as usize]
+        self.into()
     }
 
     fn says(self, text: String) -> Sentence {

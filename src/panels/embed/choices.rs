@@ -1,6 +1,6 @@
 //! What the author chooses of an embed. Attributes go by their own names, in any language.
 
-use highwater_syntax::{Detail, View};
+use highwater_syntax::{Detail, Keyword, View};
 use yew::prelude::*;
 
 use crate::hooks::use_language;

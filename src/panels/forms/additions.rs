@@ -1,6 +1,6 @@
 //! Forms that start a cluster, or add something to one.
 
-use highwater_syntax::{AckStyle, SinkStyle};
+use highwater_syntax::{AckStyle, Keyword, SinkStyle};
 
 use super::line::Line;
 use super::spec::{Answers, Field, Spec, unused_name};
@@ -112,7 +112,7 @@ pub fn share_consumer(store: &Store) -> Spec {
         name(store, "worker"),
         Field::text("topics", t!("Topic"), store.run.topic()),
         Field::text("group.id", t!("Group"), "workers"),
-        Field::choice("ack", t!("Acknowledgement"), &AckStyle::NAMES),
+        Field::choice("ack", t!("Acknowledgement"), AckStyle::WORDS),
         Field::text("work", t!("Work a record"), "100ms"),
         Field::configs("max.poll.records=5"),
     ];
@@ -134,7 +134,7 @@ pub fn processor(store: &Store) -> Spec {
         Field::text("to", t!("Writes topic"), "results"),
         transactional_id(store, "job"),
         Field::text("work", t!("Work a record"), "100ms"),
-        Field::choice("sink", t!("Outside sink"), &SinkStyle::NAMES),
+        Field::choice("sink", t!("Outside sink"), SinkStyle::WORDS),
         Field::configs("session.timeout.ms=6000"),
     ];
     let factor = usual_replication_factor(store);

@@ -82,7 +82,7 @@ impl CourseState {
 /// A lesson that checks or shows the quorum makes no sense without it.
 pub fn is_about_the_quorum(script: &str) -> bool {
     syntax::parse(script).unwrap_or_default().iter().any(|statement| match &statement.command {
-        Command::Expect(it) => matches!(it.query.fact, Fact::ActiveController | Fact::Voters),
+        Command::Expect(it) => matches!(it.query.fact(), Fact::ActiveController | Fact::Voters),
         Command::Say { framing, .. } => framing.focus.as_deref() == Some("raft-log"),
         _ => false,
     })

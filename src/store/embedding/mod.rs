@@ -5,7 +5,7 @@ mod scripts;
 use std::rc::Rc;
 
 use highwater_session::rewrite::without_speaker_notes;
-use highwater_syntax::{Command, Detail, View};
+use highwater_syntax::{Command, Detail, Keyword, View};
 use highwater_wording::language::Language;
 
 use super::link::Link;

@@ -1,6 +1,7 @@
 //! A consumer: what it owns, and what it waits for.
 
 use highwater_analysis::view::group_board::{Member, Protocol, Standing};
+use highwater_analysis::view::{MemberSetting, OwnSetting};
 use yew::prelude::*;
 
 use crate::hooks::use_language;
@@ -35,7 +36,7 @@ pub fn MemberPill(MemberPillProps { member, protocol, topic, links }: &MemberPil
         _ if member.is_held_back => Some(t!("Waits for a transaction")),
         _ => None,
     };
-    let is_isolation = |setting: &&String| setting.starts_with("isolation.level=");
+    let is_isolation = |own: &&OwnSetting| own.setting == MemberSetting::Isolation;
     let isolation = match member.is_read_committed {
         true => consumer.output.is_none().then_some("read_committed"),
         false => consumer.own_settings.iter().find(is_isolation).map(|_| "read_uncommitted"),
@@ -47,7 +48,7 @@ pub fn MemberPill(MemberPillProps { member, protocol, topic, links }: &MemberPil
                 lines={vec![holdings(member, *protocol, topic)]}>
                 if let Some(level) = isolation { { note(level.into()) } }
                 if let Some(id) = &member.instance_id { { note(t!("static: {id}")) } }
-                for setting in settings { <span class="view-note">{ breakable(setting, '=') }</span> }
+                for setting in settings { <span class="view-note">{ breakable(&setting.to_string(), '=') }</span> }
                 if let Some(words) = waiting { { about(tag(Tone::Warn, words)) } }
                 if let Some(it) = &member.heartbeat { { about(countdown(it)) } }
             </Pill>

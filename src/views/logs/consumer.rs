@@ -126,7 +126,7 @@ fn pill(
             if let Some(rack) = &consumer.rack { { note(t!("rack {0}", rack)) } }
             { for sources.map(about) }
             if is_held_back { { about(tag(Tone::Warn, t!("Waits for a transaction"))) } }
-            { for consumer.own_settings.iter().cloned().map(note) }
+            { for consumer.own_settings.iter().map(|setting| note(setting.to_string())) }
             if let Some(output) = &consumer.output { { note(t!("to {0}", output.topic)) } }
             if let Some(it) = &consumer.transaction { { transaction(name, it, shows_epochs) } }
             if let Some(it) = consumer.output.as_ref().and_then(|it| it.sink) { { sink(name, it) } }

@@ -1,6 +1,6 @@
 //! The root of a view: its name, what the user may do in it, and the keyboard's way around it.
 
-use highwater_syntax::View;
+use highwater_syntax::{Keyword, View};
 use yew::prelude::*;
 
 use super::access::Access;

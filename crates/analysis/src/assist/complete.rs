@@ -4,7 +4,9 @@ use highwater_engine::config::ConfigKind;
 use highwater_session::Session;
 use highwater_session::tools::{self, FlagValue};
 use highwater_syntax::lookahead::{self, Wanted};
-use highwater_syntax::{ACTIVE_CONTROLLER, About, Expected, Fact, ROLES, VERBS, tool_name};
+use highwater_syntax::{
+    ACTIVE_CONTROLLER, Expected, Fact, Keyword, Role, SubjectKind, VERBS, tool_name,
+};
 
 use super::names::{self, strings};
 use super::scripts;
@@ -82,7 +84,7 @@ impl Place<'_> {
             }
             (_, Some(_)) => Vec::new(),
             (Wanted::Word(expected), _) => self.words_for(expected),
-            (Wanted::Subject(about), _) => self.subjects(about),
+            (Wanted::Subject(kind), _) => self.subjects(kind),
             (Wanted::Keyword(keyword), _) => strings([keyword]),
             (Wanted::Topic, _) => names::topics(self.session),
             (Wanted::Client, _) => names::clients(self.session),
@@ -116,7 +118,7 @@ impl Place<'_> {
         match expected {
             Expected::OneOf(choices) => strings(choices),
             Expected::Partition => names::partitions(self.session),
-            Expected::Fact => strings(Fact::all().map(Fact::name)),
+            Expected::Fact => strings(Fact::WORDS),
             Expected::Target => self.targets(),
             _ => Vec::new(),
         }
@@ -124,15 +126,16 @@ impl Place<'_> {
 
     fn targets(&self) -> Vec<String> {
         let session = self.session;
-        match self.lead.rsplit([',', '@']).next().and_then(|item| item.strip_suffix(':')) {
-            Some("leader" | "follower") => names::partitions(session),
-            Some("coordinator") => names::groups(session),
-            Some("txn-coordinator") => names::transactional_ids(session),
-            Some("rack") => names::racks(session),
-            Some("zone") => names::zones(session),
-            Some(_) => Vec::new(),
+        let role = self.lead.rsplit([',', '@']).next().and_then(|item| item.strip_suffix(':'));
+        match role.map(|word| Role::ALL.iter().find(|role| role.word() == word)) {
+            Some(Some(Role::Leader | Role::Follower)) => names::partitions(session),
+            Some(Some(Role::Coordinator)) => names::groups(session),
+            Some(Some(Role::TxnCoordinator)) => names::transactional_ids(session),
+            Some(Some(Role::Rack)) => names::racks(session),
+            Some(Some(Role::Zone)) => names::zones(session),
+            Some(None) => Vec::new(),
             None => {
-                let roles = ROLES.map(|role| format!("{role}:")).into();
+                let roles = Role::WORDS.iter().map(|role| format!("{role}:")).collect();
                 [
                     names::nodes(session),
                     names::clients(session),
@@ -144,23 +147,27 @@ impl Place<'_> {
         }
     }
 
-    fn subjects(&self, about: About) -> Vec<String> {
+    fn subjects(&self, kind: SubjectKind) -> Vec<String> {
         let session = self.session;
         let (topics, clients) = (names::topics(session), names::clients(session));
         let before_slash = |owners: Vec<String>| owners.into_iter().map(|it| it + "/").collect();
-        match (about, self.lead.strip_suffix('/')) {
-            (About::Replica | About::Key, None) if self.lead.contains('@') => names::nodes(session),
-            (About::Partition | About::Replica, None) => names::partitions(session),
-            (About::Key, None) => before_slash(names::partitions(session)),
-            (About::Name, None) => [topics, clients, names::groups(session)].concat(),
-            (About::Broker, None) => names::nodes(session),
-            (About::Cluster, None) => strings(["cluster"]),
-            (About::GroupPartition, None) => {
+        match (kind, self.lead.strip_suffix('/')) {
+            (SubjectKind::Replica | SubjectKind::Key, None) if self.lead.contains('@') => {
+                names::nodes(session)
+            }
+            (SubjectKind::Partition | SubjectKind::Replica, None) => names::partitions(session),
+            (SubjectKind::Key, None) => before_slash(names::partitions(session)),
+            (SubjectKind::Name, None) => [topics, clients, names::groups(session)].concat(),
+            (SubjectKind::Broker, None) => names::nodes(session),
+            (SubjectKind::Cluster, None) => strings(["cluster"]),
+            (SubjectKind::ReaderPartition, None) => {
                 before_slash([names::groups(session), clients].concat())
             }
-            (About::GroupPartition, Some(_)) => names::partitions(session),
-            (About::Config, None) => before_slash([topics, clients, strings(["cluster"])].concat()),
-            (About::Config, Some(owner)) => names::configs(&names::config_kinds_of(
+            (SubjectKind::ReaderPartition, Some(_)) => names::partitions(session),
+            (SubjectKind::Config, None) => {
+                before_slash([topics, clients, strings(["cluster"])].concat())
+            }
+            (SubjectKind::Config, Some(owner)) => names::configs(&names::config_kinds_of(
                 session,
                 Some(owner).filter(|it| *it != "cluster"),
             )),

@@ -2,7 +2,7 @@
 
 use highwater_session::tools;
 use highwater_syntax::lookahead::{self, Wanted};
-use highwater_syntax::{Expected, Fact, VERBS, tool_name};
+use highwater_syntax::{Expected, Fact, Keyword, VERBS, tool_name};
 use highwater_wording::language::{phrase, translate};
 
 use super::names::strings;
@@ -110,7 +110,7 @@ fn on_command(verb: &str) -> Option<String> {
         lines.push(t!("Options: {list}", list = options.join(" ")));
     }
     if wanted.contains(&Wanted::Word(Expected::Fact)) {
-        lines.push(t!("Facts: {list}", list = strings(Fact::all().map(Fact::name)).join(" ")));
+        lines.push(t!("Facts: {list}", list = strings(Fact::WORDS).join(" ")));
     }
     Some(lines.join("\n"))
 }

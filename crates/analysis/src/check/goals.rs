@@ -7,6 +7,7 @@ use highwater_engine::sim::{Cause, World};
 use highwater_engine::txn::TransactionState;
 use highwater_engine::types::{Millis, Offset, Text, TopicPartition};
 use highwater_session::Session;
+use highwater_syntax::{Lookup, Partition, Replica};
 
 use super::finding::Service;
 use super::kinds::Sample;
@@ -230,5 +231,6 @@ fn log_end(
     session: &Session,
     TopicPartition { topic, partition }: &TopicPartition,
 ) -> Option<Offset> {
-    session.fact(&format!("log-end {topic}-{partition}")).ok()?.parse().ok()
+    let partition = Partition { topic: topic.to_string(), index: *partition };
+    session.read(&Lookup::LogEnd(Replica { partition, at: None })).ok()?.as_number()
 }

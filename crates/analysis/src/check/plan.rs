@@ -5,6 +5,7 @@ use highwater_engine::metadata::PartitionRegistration;
 use highwater_engine::sim::{Host, Random, World};
 use highwater_engine::types::NodeId;
 use highwater_session::Session;
+use strum::IntoStaticStr;
 
 use super::scene::Scene;
 
@@ -20,7 +21,8 @@ pub enum Loss {
     Nodes(usize),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Fault {
     Kill,
     PowerOff,
@@ -29,7 +31,7 @@ pub enum Fault {
 
 impl Fault {
     pub fn verb(self) -> &'static str {
-        ["kill", "power-off", "isolate"][self as usize]
+        self.into()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use highwater_engine::audit::Outcome;
 use highwater_engine::broker::BrokerNote;
+use highwater_engine::config::Acks;
 use highwater_engine::controller::Decision;
 use highwater_engine::log::{Batch, Entry, RecordId};
 use highwater_engine::protocol::{FetchResponse, GroupCall, Request, Response};
@@ -253,7 +254,11 @@ impl Journey {
             Payload::Request(Request::Produce(produce)) => {
                 produce.batches.iter().find_map(|(_, batch)| self.place_in(batch))?;
                 self.copies[transit.to.index()].asked_at = Some(transit.due);
-                let acks = ["0", "1", "all"][produce.acks as usize];
+                let acks = match produce.acks {
+                    Acks::None => "0",
+                    Acks::Leader => "1",
+                    Acks::All => "all",
+                };
                 Some((HopKind::Record, format!("Produce, acks={acks}")))
             }
             Payload::Response(Response::Produce(all)) if transit.to == self.record.producer => {

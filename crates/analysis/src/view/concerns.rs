@@ -50,7 +50,7 @@ impl Concerns {
                 Command::Send(Send { count, .. }) | Command::Resend { count, .. } => {
                     concerns.sends += *count as usize
                 }
-                Command::Expect(condition) => match condition.query.fact {
+                Command::Expect(condition) => match condition.query.fact() {
                     Fact::Lost => concerns.loss = true,
                     Fact::Duplicated => concerns.duplicates = true,
                     Fact::Failed => concerns.failures = true,

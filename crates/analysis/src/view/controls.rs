@@ -4,10 +4,11 @@ use highwater_engine::config::ConfigKind;
 use highwater_engine::group::Assignor;
 use highwater_session::{Client, Session};
 use highwater_syntax::{
-    AckStyle, ClientKind, CommitStyle, OffsetsStyle, SinkStyle, Source, format_duration, quote,
+    AckStyle, ClientKind, CommitStyle, Keyword, OffsetsStyle, SinkStyle, Source, format_duration,
+    quote,
 };
 
-use super::{Consumer, Control, Group};
+use super::{Consumer, Group, GroupControl, MemberSetting, OwnSetting};
 
 const PROTOCOL: &str = "group.protocol";
 const STRATEGY: &str = "partition.assignment.strategy";
@@ -23,43 +24,69 @@ fn is_classic(client: &Client) -> bool {
     !client.configs.get(PROTOCOL).is_some_and(|it| it.trim().eq_ignore_ascii_case("consumer"))
 }
 
-/// Each of its controls, with the values on offer and its own.
-pub fn settings(client: &Client) -> Vec<(&'static str, &'static [&'static str], String)> {
+/// A setting that a consumer has.
+#[derive(PartialEq)]
+pub(super) struct Offered {
+    pub setting: MemberSetting,
+    /// The values on offer, which need not include its own.
+    values: &'static [&'static str],
+    pub own: String,
+}
+
+pub(super) fn settings(client: &Client) -> Vec<Offered> {
     let (configs, mut all) = (&client.configs, Vec::new());
-    let mut add = |name, values: &'static [&str], own: &str| all.push((name, values, own.into()));
+    let mut add = |setting, values: &'static [&str], own: &str| {
+        all.push(Offered { setting, values, own: own.into() })
+    };
     match client.kind {
         ClientKind::ShareConsumer { work, ack, .. } => {
-            add("ack", &AckStyle::NAMES, AckStyle::NAMES[ack as usize]);
-            add("work", &WORK_TIMES, &work_time(work));
+            add(MemberSetting::Ack, AckStyle::WORDS, ack.word());
+            add(MemberSetting::Work, &WORK_TIMES, &work_time(work));
         }
         ClientKind::Consumer { ref source, work, commit, .. } => {
             if matches!(source, Source::Topics(_)) && is_classic(client) {
                 let mut classes = configs.effective(ConfigKind::Consumer, STRATEGY).split(',');
                 let preferred = classes.next().and_then(Assignor::of_class);
-                add("protocol", &["classic", "consumer"], "classic");
-                add("assignor", &CLASSIC_ASSIGNORS, preferred.map_or("", Assignor::name));
+                add(MemberSetting::Protocol, &["classic", "consumer"], "classic");
+                add(
+                    MemberSetting::Assignor,
+                    &CLASSIC_ASSIGNORS,
+                    preferred.map_or("", Assignor::name),
+                );
             } else if matches!(source, Source::Topics(_)) {
                 let assignor = configs.get(REMOTE_ASSIGNOR).unwrap_or("uniform");
-                add("protocol", &["classic", "consumer"], "consumer");
-                add("assignor", &["uniform", "range"], assignor);
+                add(MemberSetting::Protocol, &["classic", "consumer"], "consumer");
+                add(MemberSetting::Assignor, &["uniform", "range"], assignor);
             }
             let auto_commits = configs.flag(ConfigKind::Consumer, "enable.auto.commit");
             let implied = if auto_commits { "auto" } else { "after" };
-            add("commit", &COMMIT_STYLES, commit.map_or(implied, CommitStyle::name));
-            add("work", &WORK_TIMES, &work_time(work));
-            add(ISOLATION, &ISOLATION_LEVELS, configs.effective(ConfigKind::Consumer, ISOLATION));
+            add(MemberSetting::Commit, &COMMIT_STYLES, commit.map_or(implied, CommitStyle::word));
+            add(MemberSetting::Work, &WORK_TIMES, &work_time(work));
+            add(
+                MemberSetting::Isolation,
+                &ISOLATION_LEVELS,
+                configs.effective(ConfigKind::Consumer, ISOLATION),
+            );
         }
         ClientKind::Processor { work, offsets, sink, .. } => {
             let is_transactional = client.transactional_id().is_some();
-            add("transaction", &["off", "on"], if is_transactional { "on" } else { "off" });
+            add(
+                MemberSetting::Transaction,
+                &["off", "on"],
+                if is_transactional { "on" } else { "off" },
+            );
             if is_transactional {
-                add("offsets", &OffsetsStyle::NAMES, OffsetsStyle::NAMES[offsets as usize]);
+                add(MemberSetting::Offsets, OffsetsStyle::WORDS, offsets.word());
             }
-            add("sink", &SinkStyle::NAMES, SinkStyle::NAMES[sink as usize]);
-            add("work", &WORK_TIMES, &work_time(work));
-            add(ISOLATION, &ISOLATION_LEVELS, configs.effective(ConfigKind::Consumer, ISOLATION));
+            add(MemberSetting::Sink, SinkStyle::WORDS, sink.word());
+            add(MemberSetting::Work, &WORK_TIMES, &work_time(work));
+            add(
+                MemberSetting::Isolation,
+                &ISOLATION_LEVELS,
+                configs.effective(ConfigKind::Consumer, ISOLATION),
+            );
         }
-        _ => {}
+        ClientKind::Producer { .. } => {}
     }
     all
 }
@@ -70,60 +97,60 @@ fn work_time(work: u64) -> String {
 
 /// Gives a group its first member's controls. One has no current value where the members differ,
 /// and each member then shows its own.
-pub fn add_controls(session: &Session, group: &mut Group) {
+pub(super) fn add_controls(session: &Session, group: &mut Group) {
     // The isolation level makes no difference until somebody writes transactions.
     let mut clients = session.world().hosts().filter_map(|host| session.client(&host.name));
     let has_transactions = clients.any(|client| client.transactional_id().is_some());
+    let matters = |it: &&Offered| it.setting != MemberSetting::Isolation || has_transactions;
     let of_member = |it: &Consumer| session.client_in_force(&it.process.name).map(settings);
     let all: Vec<_> = group.consumers.iter().map(|it| of_member(it).unwrap_or_default()).collect();
     let mut common: Vec<_> = all.first().into_iter().flatten().collect();
-    common.retain(|setting| all.iter().all(|own| own.contains(setting)));
-    for (index, own) in all.iter().enumerate() {
-        for setting @ (name, values, value) in
-            own.iter().filter(|it| it.0 != ISOLATION || has_transactions)
-        {
-            let is_common = common.contains(&setting);
+    common.retain(|offered| all.iter().all(|member| member.contains(offered)));
+    for (index, member) in all.iter().enumerate() {
+        for offered @ &Offered { setting, values, ref own } in member.iter().filter(matters) {
+            let is_common = common.contains(&offered);
             if index == 0 {
-                let current = is_common.then(|| value.clone());
-                group.controls.push(Control { name, values, current });
+                let current = is_common.then(|| own.clone());
+                group.controls.push(GroupControl { setting, values, current });
             }
             if !is_common {
-                group.consumers[index].own_settings.push([name, "=", value].concat());
+                group.consumers[index]
+                    .own_settings
+                    .push(OwnSetting { setting, value: own.clone() });
             }
         }
     }
 }
 
 /// The line that gives a consumer this value, unless it has it or has no such choice.
-pub fn control_line(client: &Client, control: &str, value: &str) -> Option<String> {
-    let mut offered = settings(client).into_iter();
-    offered
-        .find(|(name, values, own)| *name == control && values.contains(&value) && own != value)?;
-    let mut value = String::from(value);
-    // What the old choice had set would contradict the new one.
-    let (name, outdated) = match (control, is_classic(client)) {
-        ("protocol", true) => (PROTOCOL, STRATEGY),
-        ("protocol", false) => (PROTOCOL, REMOTE_ASSIGNOR),
-        ("assignor", true) => {
+pub fn control_line(client: &Client, setting: MemberSetting, value: &str) -> Option<String> {
+    use MemberSetting::*;
+    let offered = settings(client).into_iter().find(|it| it.setting == setting)?;
+    if !offered.values.contains(&value) || offered.own == value {
+        return None;
+    }
+    let option = match setting {
+        Protocol => format!("{PROTOCOL}={value}"),
+        Assignor if is_classic(client) => {
             let class = CLASSES[CLASSIC_ASSIGNORS.iter().position(|it| *it == value)?];
-            value = format!("org.apache.kafka.clients.consumer.{class}Assignor");
-            (STRATEGY, "")
+            format!("{STRATEGY}=org.apache.kafka.clients.consumer.{class}Assignor")
         }
-        ("assignor", false) => (REMOTE_ASSIGNOR, ""),
-        ("transaction", _) if value == "off" => {
-            value = "transactional.id".into();
-            ("unset", "")
-        }
-        ("transaction", _) => {
-            value = quote(&client.name).to_string();
-            ("transactional.id", "")
-        }
-        ("commit", _) => (control, "enable.auto.commit"),
-        ("ack", _) => (control, "share.acknowledgement.mode"),
-        _ => (control, ""),
+        Assignor => format!("{REMOTE_ASSIGNOR}={value}"),
+        Transaction if value == "off" => "unset=transactional.id".into(),
+        Transaction => format!("transactional.id={}", quote(&client.name)),
+        Commit | Work | Isolation | Offsets | Sink | Ack => format!("{}={value}", setting.name()),
     };
-    let unset = client.configs.get(outdated).map(|_| format!(" unset={outdated}"));
-    Some(format!("set {} {name}={value}{}\n", quote(&client.name), unset.unwrap_or_default()))
+    // What the old choice had set would contradict the new one.
+    let outdated = match setting {
+        Protocol if is_classic(client) => Some(STRATEGY),
+        Protocol => Some(REMOTE_ASSIGNOR),
+        Commit => Some("enable.auto.commit"),
+        Ack => Some("share.acknowledgement.mode"),
+        Assignor | Work | Isolation | Transaction | Offsets | Sink => None,
+    };
+    let outdated = outdated.filter(|config| client.configs.get(config).is_some());
+    let unset = outdated.map(|config| format!(" unset={config}")).unwrap_or_default();
+    Some(format!("set {} {option}{unset}\n", quote(&client.name)))
 }
 
 /// The line that adds a consumer like `sibling` to its group. One that is assigned its partitions
@@ -142,7 +169,7 @@ pub fn sibling_line(sibling: &Client, name: &str, topic: &str) -> String {
     match &sibling.kind {
         ClientKind::ShareConsumer { topics: own, work, ack } => {
             (verb, topics, time) = ("share-consumer", own.join(","), *work);
-            options.set("ack", AckStyle::NAMES[*ack as usize]);
+            options.set("ack", ack.word());
         }
         ClientKind::Consumer { source, work, commit, handlers } => {
             time = *work;
@@ -150,7 +177,7 @@ pub fn sibling_line(sibling: &Client, name: &str, topic: &str) -> String {
                 topics = own.join(",");
             }
             if let Some(style) = commit {
-                options.set("commit", style.name());
+                options.set("commit", style.word());
             }
             if let Some(CommitStyle::AsyncRetry(delay)) = commit {
                 options.set("retry-after", &work_time(*delay));

@@ -1,7 +1,7 @@
 //! Which view is on the stage, and with what detail: the script's choice, unless the user has one.
 
 use highwater_session::Session;
-use highwater_syntax::{Colouring, Command, Detail, Framing, View};
+use highwater_syntax::{Colouring, Command, Detail, Framing, Keyword, View};
 
 use super::{Focus, topic_and_index};
 

@@ -1,5 +1,9 @@
 //! What the stage shows of groups, as plain data.
 
+use std::fmt::{self, Display, Formatter};
+
+use strum::IntoStaticStr;
+
 use super::{Contact, Countdown, Output, Process, Transaction};
 
 /// A consumer group or share group, or with no id the consumers that belong to none.
@@ -16,7 +20,7 @@ pub struct Group {
     /// One for each column.
     pub progress: Vec<Option<Progress>>,
     pub consumers: Vec<Consumer>,
-    pub controls: Vec<Control>,
+    pub controls: Vec<GroupControl>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -31,8 +35,8 @@ pub struct Consumer {
     /// How many partitions it takes for its own, and which of them are of the topic in focus.
     pub assigned: usize,
     pub owned: Vec<i32>,
-    /// Its values, as in `ack=release`, of the controls on which the members differ.
-    pub own_settings: Vec<String>,
+    /// Its values of the controls on which the members differ.
+    pub own_settings: Vec<OwnSetting>,
     /// One for each column: the next offset that it will read, if it owns the partition.
     pub positions: Vec<Option<i64>>,
     pub rack: Option<String>,
@@ -105,10 +109,45 @@ pub enum WorkState {
     Archived,
 }
 
-/// A setting of all of a group's members.
+/// A switch for one setting of all of a group's members.
 #[derive(Clone, PartialEq, Hash)]
-pub struct Control {
-    pub name: &'static str,
+pub struct GroupControl {
+    pub setting: MemberSetting,
     pub values: &'static [&'static str],
     pub current: Option<String>,
+}
+
+/// What a group's controls can change in its members.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum MemberSetting {
+    Protocol,
+    Assignor,
+    Commit,
+    Work,
+    #[strum(serialize = "isolation.level")]
+    Isolation,
+    Transaction,
+    Offsets,
+    Sink,
+    Ack,
+}
+
+impl MemberSetting {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// One member's value of a setting. It is shown as `ack=release`.
+#[derive(Clone, PartialEq, Hash)]
+pub struct OwnSetting {
+    pub setting: MemberSetting,
+    pub value: String,
+}
+
+impl Display for OwnSetting {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        write!(out, "{}={}", self.setting.name(), self.value)
+    }
 }

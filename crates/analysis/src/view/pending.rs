@@ -95,7 +95,7 @@ fn client_changes(old: &Client, new: &Client) -> Vec<Change> {
 
 fn client_settings(client: &Client) -> Vec<(&str, String)> {
     let offered = controls::settings(client).into_iter();
-    let mut all: Vec<_> = offered.map(|(name, _, value)| (name, value)).collect();
+    let mut all: Vec<_> = offered.map(|it| (it.setting.name(), it.own)).collect();
     if let ClientKind::Producer { keys, .. } = &client.kind {
         all.push(("acks", clients::acks(&client.configs).into()));
         all.push(("keys", keys.join(",")));

@@ -3,8 +3,7 @@
 use highwater_engine::metadata::{MetadataImage, PartitionRegistration};
 use highwater_engine::types::NodeId;
 use highwater_session::Session;
-
-use super::quorum::list;
+use highwater_session::tools::{PlanEntry, reassignment_json};
 
 /// The line that gives each of a topic's partitions `factor` replicas or, with none, cancels that.
 pub fn reassignment_line(session: &Session, topic: &str, factor: Option<usize>) -> String {
@@ -13,11 +12,10 @@ pub fn reassignment_line(session: &Session, topic: &str, factor: Option<usize>) 
     let partitions = image.topics.get(topic).map_or(&[][..], |topic| &topic.partitions);
     for (index, state) in partitions.iter().enumerate() {
         let replicas = resized(image, state, index, factor.unwrap_or(state.replicas.len()));
-        let replicas = list(&mut replicas.into_iter());
-        moves.push(format!(r#"{{"topic":"{topic}","partition":{index},"replicas":{replicas}}}"#));
+        moves.push(PlanEntry { topic, partition: index as i32, replicas, log_dirs: None });
     }
     let verb = if factor.is_some() { "--execute --additional" } else { "--cancel" };
-    let plan = format!(r#"{{"version":1,"partitions":[{}]}}"#, moves.join(","));
+    let plan = reassignment_json(moves);
     format!("kafka-reassign-partitions.sh {verb} --reassignment-json-file '{plan}' &")
 }
 

@@ -8,7 +8,7 @@ use highwater_engine::log::{Batch, Entry, TransactionIndex};
 use highwater_engine::sim::{Host, World};
 use highwater_engine::types::TRANSACTION_STATE_TOPIC;
 use highwater_session::Client;
-use highwater_syntax::{ClientKind, OffsetsStyle, SinkStyle, format_duration, quote};
+use highwater_syntax::{ClientKind, Keyword, format_duration, quote};
 
 use super::Countdown;
 use super::process::countdown;
@@ -144,8 +144,7 @@ pub fn copy_line(client: &Client, name: &str, twin: bool) -> String {
     let mut line = match &client.kind {
         ClientKind::Processor { from, to, work, offsets, sink } => {
             options.set("group.id", client.group().unwrap_or_default());
-            let (offsets, sink) =
-                (OffsetsStyle::NAMES[*offsets as usize], SinkStyle::NAMES[*sink as usize]);
+            let (offsets, sink) = (offsets.word(), sink.word());
             let (from, to, work) = (quote(from), quote(to), format_duration(*work));
             format!(
                 "processor {} from={from} to={to} work={work} offsets={offsets} sink={sink}",

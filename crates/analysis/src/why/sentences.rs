@@ -12,20 +12,26 @@ use highwater_wording::phrases::{self, brokers, host, partition_name};
 
 use super::wait_sentences;
 use super::{Obstacle, RecordEvent, Subject};
-use crate::view::Consumption;
+use crate::view::{Consumption, WorkState};
 
-/// In the order of `WorkState`, about a group, an offset and a partition.
-const WORK_TITLES: [&str; 9] = [
-    phrase("Group {0} has polled offset {1} of {2}, and not finished it."),
-    phrase("Group {0} has finished offset {1} of {2}, once."),
-    phrase("Group {0} has committed past offset {1} of {2}, and is still working on it."),
-    phrase("Why did group {0} skip offset {1} of {2}?"),
-    phrase("Why did group {0} process offset {1} of {2} again?"),
-    phrase("Why can share group {0} get offset {1} of {2} again?"),
-    phrase("Who in share group {0} holds offset {1} of {2}?"),
-    phrase("Share group {0} has accepted offset {1} of {2}."),
-    phrase("Why did share group {0} archive offset {1} of {2}?"),
-];
+/// A template about a group, an offset and a partition.
+fn work_title(state: WorkState) -> &'static str {
+    match state {
+        WorkState::Unfinished => {
+            phrase("Group {0} has polled offset {1} of {2}, and not finished it.")
+        }
+        WorkState::Finished => phrase("Group {0} has finished offset {1} of {2}, once."),
+        WorkState::AtRisk => {
+            phrase("Group {0} has committed past offset {1} of {2}, and is still working on it.")
+        }
+        WorkState::Skipped => phrase("Why did group {0} skip offset {1} of {2}?"),
+        WorkState::Reprocessed => phrase("Why did group {0} process offset {1} of {2} again?"),
+        WorkState::Available => phrase("Why can share group {0} get offset {1} of {2} again?"),
+        WorkState::Acquired => phrase("Who in share group {0} holds offset {1} of {2}?"),
+        WorkState::Acknowledged => phrase("Share group {0} has accepted offset {1} of {2}."),
+        WorkState::Archived => phrase("Why did share group {0} archive offset {1} of {2}?"),
+    }
+}
 
 /// Records are counted from 1 for people, since 0 would pass for an offset.
 fn record(world: &World, id: RecordId) -> String {
@@ -92,7 +98,7 @@ pub(super) fn title(world: &World, subject: &Subject, is_waiting: bool) -> Strin
         Subject::Consumption { group, partition: of, offset } => {
             let work = Consumption::new(world, group, of).and_then(|it| it.work(*offset));
             let unknown = phrase("What did group {0} do with offset {1} of {2}?");
-            let title = work.map_or(unknown, |work| WORK_TITLES[work.state as usize]);
+            let title = work.map_or(unknown, |work| work_title(work.state));
             say(title, &[group, offset, &partition_name(of)])
         }
         Subject::Marker(of, offset) => {

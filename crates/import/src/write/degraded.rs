@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use highwater_engine::config::ConfigKind;
 use highwater_engine::types::{NodeId, is_internal_topic};
+use highwater_session::tools::{PlanEntry, reassignment_json};
 use highwater_syntax::{format_duration, limits};
 
 use super::clients::Clients;
@@ -128,22 +129,19 @@ impl<'a> State<'a> {
                 topics::first_replicas(topic, it, &self.down) != it.replicas
             })
         };
-        let entry = |(topic, index, it): (&Topic, i32, &Partition)| {
-            format!(
-                r#"{{"topic":"{}","partition":{index},"replicas":[{}]}}"#,
-                topic.name,
-                joined(&it.replicas, ",")
-            )
-        };
-        let plan = joined(moved().map(entry), ",");
-        if plan.is_empty() {
-            return plan;
+        if moved().next().is_none() {
+            return String::new();
         }
+        let plan = reassignment_json(moved().map(|(topic, partition, it)| PlanEntry {
+            topic: &topic.name,
+            partition,
+            replicas: it.replicas.clone(),
+            log_dirs: None,
+        }));
         let mut lines =
             "# Reordering replicas leaves each leader where it was described.\n".to_owned();
-        lines += &format!(
-            "kafka-reassign-partitions.sh --execute --reassignment-json-file '{{\"version\":1,\"partitions\":[{plan}]}}'\n"
-        );
+        lines +=
+            &format!("kafka-reassign-partitions.sh --execute --reassignment-json-file '{plan}'\n");
         if moved().any(|(topic, _, it)| Some(it.replicas.len() as i32) != topic.replication_factor)
         {
             lines += "wait until under-replicated cluster == 0\nwait 2s\n";

@@ -1,159 +1,115 @@
-//! Lines that create and command clients.
+//! The clients of a run, and the lines that create, change and command them.
 
 use std::rc::Rc;
 
-use highwater_engine::client::producer::{self, ProducerSpec};
-use highwater_engine::config::{BOOTSTRAP_SERVERS, ConfigKind, Configs, is_known};
-use highwater_engine::sim::{self, Action, ClientCommand, HostId, HostSpec};
-use highwater_engine::types::{NodeId, Text};
-use highwater_syntax::{self as syntax, ClientKind, RecordValue, limits};
+use highwater_engine::client::producer::{self, TransactionCall};
+use highwater_engine::collections::SortedMap;
+use highwater_engine::config::{BOOTSTRAP_SERVERS, Configs};
+use highwater_engine::sim::{self, Action, ClientCommand, Host, HostId, HostSpec, Program, World};
+use highwater_engine::types::Text;
+use highwater_syntax::{self as syntax, ClientKind, RecordValue, TransactionStep, limits};
 
-use super::Session;
-use super::names::unknown;
-use crate::configs::config_warnings;
-use crate::configs::{collect, validate};
+use super::client::{Client, engine_rate, listed_brokers};
+use super::context::Context;
+use crate::configs::{collect, config_warnings};
+use crate::refusal::unknown;
 use crate::{NameKind, RefusalReason, Warning};
 
-/// A client as the script has described it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Clients {
+    latest: SortedMap<Text, Rc<Client>>,
+    /// A Kafka client reads its configs once, so a change waits for the old process to close.
+    superseded: Vec<Superseded>,
+}
+
+/// How the script described a client when a process was started for it.
 #[derive(Clone, Debug)]
-pub struct Client {
-    pub name: Text,
-    pub host: HostId,
-    pub kind: ClientKind,
-    /// Its `zone=`.
-    pub placed_in: Option<String>,
-    /// As written.
-    pub configs: Configs,
+struct Superseded {
+    spec: HostSpec,
+    client: Rc<Client>,
 }
 
-impl Client {
-    pub fn config_kind(&self) -> ConfigKind {
-        match self.kind {
-            ClientKind::Producer { .. } => ConfigKind::Producer,
-            ClientKind::ShareConsumer { .. } => ConfigKind::ShareConsumer,
-            ClientKind::Consumer { .. } | ClientKind::Processor { .. } => ConfigKind::Consumer,
+impl Superseded {
+    fn is_running_on(&self, host: &Host) -> bool {
+        match (&self.spec, &host.program) {
+            (HostSpec::Producer(spec), Some(Program::Producer(it))) => Rc::ptr_eq(spec, &it.spec),
+            (HostSpec::Consumer(spec), Some(Program::Consumer(it))) => Rc::ptr_eq(spec, &it.spec),
+            _ => false,
         }
     }
-
-    /// Where it runs.
-    pub fn zone(&self) -> Option<&str> {
-        let rack = self.configs.get("client.rack").map(str::trim);
-        self.placed_in.as_deref().or(rack.filter(|rack| !rack.is_empty()))
-    }
-
-    /// A processor has a producer too, which takes the configs that its consumer does not know.
-    pub fn config_kind_of(&self, name: &str) -> ConfigKind {
-        match self.kind {
-            ClientKind::Processor { .. }
-                if !is_known(ConfigKind::Consumer, name)
-                    && is_known(ConfigKind::Producer, name) =>
-            {
-                ConfigKind::Producer
-            }
-            _ => self.config_kind(),
-        }
-    }
-
-    /// What its Kafka client is given: the configs as written, over those that its options imply.
-    pub fn properties(&self) -> Configs {
-        let mut properties = self.implied_configs();
-        properties.merge(&self.configs);
-        properties
-    }
 }
 
-fn engine_rate(rate: syntax::Rate) -> producer::Rate {
-    producer::Rate { records: rate.per_hour, per: 3_600_000 }
-}
+impl Clients {
+    pub(super) fn get(&self, name: &str) -> Option<&Client> {
+        self.latest.get(name).map(|client| &**client)
+    }
 
-fn text(word: impl AsRef<str>) -> Text {
-    word.as_ref().into()
-}
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Client> + Clone {
+        self.latest.values().map(|client| &**client)
+    }
 
-impl Session {
-    /// `thing` says which clients will do.
-    pub(super) fn client_as(&self, thing: NameKind, name: &str) -> Result<&Client, RefusalReason> {
+    pub(super) fn names(&self) -> impl Iterator<Item = &Text> {
+        self.latest.keys()
+    }
+
+    /// Refuses one client more than a run may have.
+    pub(super) fn check_room(&self) -> Result<(), RefusalReason> {
+        limits::CLIENTS.check(self.latest.len() as u64 + 1)?;
+        Ok(())
+    }
+
+    pub(super) fn insert(&mut self, client: Client) {
+        self.latest.insert(client.name.clone(), Rc::new(client));
+    }
+
+    /// A client of the kind that a line needs: a producer, a consumer, or any.
+    pub(super) fn of_kind(&self, thing: NameKind, name: &str) -> Result<&Client, RefusalReason> {
         let fits = |client: &&Client| match client.kind {
             ClientKind::Producer { .. } => thing != NameKind::Consumer,
             _ => thing != NameKind::Producer,
         };
-        let mut others =
-            self.clients.values().map(|client| &**client).filter(fits).map(|client| &*client.name);
-        let client = self.client(name).ok_or_else(|| unknown(thing, name, &mut others))?;
+        let mut others = self.iter().filter(fits).map(|client| &*client.name);
+        let client = self.get(name).ok_or_else(|| unknown(thing, name, &mut others))?;
         Some(client)
             .filter(fits)
             .ok_or_else(|| RefusalReason::WrongKind { thing, name: name.into() })
     }
 
-    pub(super) fn add_client(
+    pub(super) fn add(
         &mut self,
-        line: u32,
+        cx: &mut Context,
         written: &syntax::Client,
     ) -> Result<(), RefusalReason> {
-        limits::CLIENTS.check(self.clients.len() as u64 + 1)?;
-        let (name, configs) = (text(&written.name), collect(&written.configs));
+        self.check_room()?;
+        let (name, configs) = (written.name.as_str().into(), collect(&written.configs));
         let (kind, placed_in) = (written.kind.clone(), written.zone.clone());
         let mut client = Client { name, host: HostId::ADMIN, kind, placed_in, configs };
-        let spec = self.host_spec(&client)?;
+        let spec = client.host_spec(cx.world)?;
         let taken =
             |reason: sim::Refusal| RefusalReason::WrongState { name: written.name.clone(), reason };
-        client.host = self.world.add_client(client.name.clone(), spec).map_err(taken)?;
-        self.keep_client(line, client.configs.clone(), client);
+        client.host = cx.world.add_client(client.name.clone(), spec).map_err(taken)?;
+        self.keep(cx, client.configs.clone(), client);
         Ok(())
     }
 
-    fn keep_client(&mut self, line: u32, mut new_configs: Configs, client: Client) {
-        if self.listed_brokers(&new_configs).is_some() {
+    fn keep(&mut self, cx: &mut Context, mut new_configs: Configs, client: Client) {
+        if listed_brokers(cx.world, &new_configs).is_some() {
             new_configs.remove(BOOTSTRAP_SERVERS);
         }
         let one = |(name, value)| {
             config_warnings(client.config_kind_of(name), &[(name, value)].into_iter().collect())
         };
         let warnings: Vec<Warning> = new_configs.iter().flat_map(one).collect();
-        self.warn(line, warnings);
-        if self.client(&client.name).and_then(Client::zone) != client.zone() {
-            self.world.place_in_zone(client.host, client.zone());
+        cx.warn(warnings);
+        if self.get(&client.name).and_then(Client::zone) != client.zone() {
+            cx.world.place_in_zone(client.host, client.zone());
         }
-        self.clients.insert(client.name.clone(), Rc::new(client));
+        self.insert(client);
     }
 
-    /// `bootstrap.servers` counts when it names this cluster's brokers, as in `b1:9092,b2:9092`.
-    fn listed_brokers(&self, configs: &Configs) -> Option<Vec<NodeId>> {
-        configs.get(BOOTSTRAP_SERVERS)?.split(',').map(|it| self.broker_at(it)).collect()
-    }
-
-    /// Kafka ignores a protocol in front of an address, and a host's name has no case.
-    pub fn broker_at(&self, address: &str) -> Option<NodeId> {
-        let name = address.trim().rsplit("://").next()?.split(':').next()?;
-        self.brokers().find(|(_, host)| host.name.eq_ignore_ascii_case(name)).map(|(id, _)| id)
-    }
-
-    pub(super) fn host_spec(&self, client: &Client) -> Result<HostSpec, RefusalReason> {
-        let configs = client.properties();
-        validate(client.config_kind(), &configs)?;
-        if matches!(client.kind, ClientKind::Processor { .. }) {
-            validate(ConfigKind::Producer, &configs)?;
-        }
-        let bootstrap_servers =
-            self.listed_brokers(&configs).unwrap_or_else(|| self.world.broker_ids());
-        match &client.kind {
-            ClientKind::Producer { topic, rate, keys, size } => {
-                Ok(HostSpec::Producer(Rc::new(ProducerSpec {
-                    topic: text(topic),
-                    rate: engine_rate(*rate),
-                    keys: keys.iter().map(text).collect(),
-                    record_size: *size,
-                    configs,
-                    bootstrap_servers,
-                })))
-            }
-            _ => Ok(HostSpec::Consumer(Rc::new(client.consumer_spec(configs, bootstrap_servers)?))),
-        }
-    }
-
-    pub(super) fn set_client(
+    pub(super) fn set(
         &mut self,
-        line: u32,
+        cx: &mut Context,
         mut client: Client,
         set: &syntax::Set,
     ) -> Result<(), RefusalReason> {
@@ -188,37 +144,85 @@ impl Session {
         client.placed_in = set.zone.clone().or(client.placed_in);
         let (host, written) = (client.host, collect(&set.configs));
         client.configs.merge(&written);
-        let (spec, changed) = (self.host_spec(&client)?, written.clone());
+        let (spec, changed) = (client.host_spec(cx.world)?, written.clone());
         if set.reopens() {
-            self.supersede(&client.name);
+            self.supersede(cx.world, &client.name);
         }
-        self.apply(host, Action::Reconfigure { host, spec, changed })?;
+        cx.apply(host, Action::Reconfigure { host, spec, changed })?;
         // A client that is stopped stays so, and has its new settings when it starts.
-        if self.world.check(&Action::Stop(host)).is_ok() {
+        if cx.world.check(&Action::Stop(host)).is_ok() {
             if set.reopens() {
-                self.apply(host, Action::Stop(host))?;
-                self.apply(host, Action::Start(host))?;
+                cx.apply(host, Action::Stop(host))?;
+                cx.apply(host, Action::Start(host))?;
             } else if let Some(command) = command {
-                self.apply(host, Action::Command(host, command))?;
+                cx.apply(host, Action::Command(host, command))?;
             }
         }
-        self.keep_client(line, written, client);
+        self.keep(cx, written, client);
         Ok(())
     }
 
-    pub(super) fn send(&mut self, send: &syntax::Send) -> Result<(), RefusalReason> {
+    pub(super) fn in_force(&self, world: &World, name: &str) -> Option<&Client> {
+        let latest = self.get(name)?;
+        let host = world.host(latest.host);
+        let running = self.superseded.iter().find(|it| it.is_running_on(host));
+        Some(running.map_or(latest, |it| &it.client))
+    }
+
+    /// Remembers a client's description before a `set` replaces it.
+    fn supersede(&mut self, world: &World, name: &str) {
+        let Some(client) = self.latest.get(name).cloned() else { return };
+        let host = world.host(client.host);
+        let spec = if self.superseded.iter().any(|it| it.is_running_on(host)) {
+            // The process that an earlier `set` asked for still starts, and closes in its turn.
+            host.spec.clone()
+        } else {
+            self.superseded.retain(|it| it.client.host != host.id);
+            match &host.program {
+                Some(Program::Producer(it)) => HostSpec::Producer(it.spec.clone()),
+                Some(Program::Consumer(it)) => HostSpec::Consumer(it.spec.clone()),
+                _ => return,
+            }
+        };
+        self.superseded.push(Superseded { spec, client });
+    }
+
+    pub(super) fn send(&self, cx: &mut Context, send: &syntax::Send) -> Result<(), RefusalReason> {
         let records = producer::Send {
             count: send.count.into(),
-            key: send.key.as_ref().map(text),
-            value: if let RecordValue::Text(value) = &send.value {
-                Some(text(value))
-            } else {
-                None
+            key: send.key.as_deref().map(Text::from),
+            value: match &send.value {
+                RecordValue::Text(value) => Some(value.as_str().into()),
+                RecordValue::Generated | RecordValue::Null => None,
             },
             is_tombstone: send.value == RecordValue::Null,
             partition: send.partition,
             origin: None,
         };
-        self.command_producer(&send.client, ClientCommand::Send(records))
+        self.command_producer(cx, &send.client, ClientCommand::Send(records))
+    }
+
+    pub(super) fn step_transaction(
+        &self,
+        cx: &mut Context,
+        name: &str,
+        step: TransactionStep,
+    ) -> Result<(), RefusalReason> {
+        let call = match step {
+            TransactionStep::Begin => TransactionCall::Begin,
+            TransactionStep::Commit => TransactionCall::Commit,
+            TransactionStep::Abort => TransactionCall::Abort,
+        };
+        self.command_producer(cx, name, ClientCommand::Transaction(call, None))
+    }
+
+    pub(super) fn command_producer(
+        &self,
+        cx: &mut Context,
+        name: &str,
+        command: ClientCommand,
+    ) -> Result<(), RefusalReason> {
+        let host = self.of_kind(NameKind::Producer, name)?.host;
+        cx.apply(host, Action::Command(host, command))
     }
 }

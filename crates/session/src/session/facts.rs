@@ -1,242 +1,164 @@
-//! Facts as `print` writes them. `wait until` reads one after every step, so each must be cheap.
+//! Reads facts off the model. `wait until` reads one after every step, so each must be cheap.
 
-use highwater_engine::audit::ClientLedger;
+use highwater_engine::audit::{ClientLedger, ConsumerLedger};
 use highwater_engine::config::{self, ConfigKind};
-use highwater_engine::log::{Batch, Entry, TransactionIndex};
 use highwater_engine::metadata::{ConfigResource, PartitionRegistration};
-use highwater_engine::sim::Host;
-use highwater_engine::types::{NodeId, TopicPartition};
-use highwater_syntax::{ClientKind, Fact, Query, Subject};
-use highwater_wording::phrases::{self, id_list};
+use highwater_syntax::{ClientKind, ConfigName, Lookup, ReaderPartition, RecordKey};
+use highwater_wording::phrases::partition_name;
 
-use super::Session;
+use super::client::engine_partition;
+use super::log_facts::HeldLog;
+use super::names::Names;
+use super::nodes;
+use super::value::Value;
 use crate::configs::similar_config;
 use crate::{NameKind, RefusalReason};
 
-const NONE: &str = "none";
+pub(super) fn read(names: Names, lookup: &Lookup) -> Result<Value, RefusalReason> {
+    let (world, auditor) = (names.world, names.world.auditor());
+    let (no_sends, no_polls) = (ClientLedger::default(), ConsumerLedger::default());
 
-pub(super) fn number(value: Option<i64>) -> String {
-    value.map_or_else(|| NONE.into(), |value| value.to_string())
-}
+    // Each of these finds one kind of subject, or refuses its name.
+    let state = |partition| names.partition(partition).map(|(_, state)| state);
+    let of_log = |replica, read: &dyn Fn(HeldLog) -> Value| {
+        HeldLog::find(names, replica).map(|log| log.map_or(Value::None, read))
+    };
+    let topic = |name| names.topic(name).map(|_| auditor.topic(name));
+    let client = |kind, name| {
+        let client = names.clients.of_kind(kind, name)?;
+        Ok::<_, RefusalReason>(auditor.client(client.host).unwrap_or(&no_sends))
+    };
+    let producer = |name| match names.clients.get(name).map(|it| &it.kind) {
+        Some(ClientKind::Processor { .. }) => client(NameKind::Client, name),
+        _ => client(NameKind::Producer, name),
+    };
+    let consumer = |name| names.clients.of_kind(NameKind::Consumer, name);
+    let polls = |name| consumer(name).map(|it| auditor.consumer(it.host).unwrap_or(&no_polls));
+    let sink = |name| consumer(name).map(|it| it.group().and_then(|group| auditor.sink(group)));
+    let group = |name| names.check_group(name).map(|()| name);
+    let count_partitions = |counts: fn(&PartitionRegistration) -> bool| {
+        let all = world.metadata().topics.values().flat_map(|topic| &topic.partitions);
+        Value::count(all.filter(|state| counts(state)).count())
+    };
 
-pub(super) fn or_none(text: String) -> String {
-    if text.is_empty() { NONE.into() } else { text }
-}
+    Ok(match lookup {
+        Lookup::Leader(partition) => Value::number(state(partition)?.leader),
+        Lookup::LeaderEpoch(partition) => Value::Number(state(partition)?.leader_epoch.into()),
+        Lookup::Replicas(partition) => Value::Nodes(state(partition)?.replicas.to_vec()),
+        Lookup::Isr(partition) => Value::node_set(state(partition)?.isr.iter().copied()),
+        Lookup::IsrSize(partition) => Value::count(state(partition)?.isr.len()),
+        Lookup::Elr(partition) => Value::node_set(state(partition)?.elr.iter().copied()),
 
-fn id_set(ids: &[NodeId]) -> String {
-    or_none(phrases::id_set(ids))
-}
+        Lookup::LogStart(replica) => of_log(replica, &|log| Value::Number(log.start()))?,
+        Lookup::LogEnd(replica) => of_log(replica, &|log| Value::Number(log.end()))?,
+        Lookup::HighWatermark(replica) => {
+            of_log(replica, &|log| Value::Number(log.high_watermark()))?
+        }
+        Lookup::LastStable(replica) => of_log(replica, &|log| Value::Number(log.last_stable()))?,
+        Lookup::Records(replica) => of_log(replica, &|log| Value::count(log.record_count()))?,
+        Lookup::Keys(replica) => of_log(replica, &|log| Value::text(log.keys().join(",")))?,
+        Lookup::Backdated(replica) => of_log(replica, &|log| Value::count(log.backdated_count()))?,
+        Lookup::Segments(replica) => of_log(replica, &|log| Value::count(log.segment_count()))?,
+        Lookup::Tombstones(replica) => of_log(replica, &|log| Value::count(log.tombstone_count()))?,
+        Lookup::Value(RecordKey { replica, key }) => {
+            let value = HeldLog::find(names, replica)?.and_then(|log| log.value_of(key));
+            value.map_or(Value::None, |value| Value::Text(value.into()))
+        }
 
-pub(super) fn read(
-    session: &Session,
-    Query { fact, subject, .. }: &Query,
-) -> Result<String, RefusalReason> {
-    let world = &session.world;
-    Ok(match subject {
-        Subject::Partition { partition, at } => {
-            let (partition, state) = session.partition(partition)?;
-            let holder = match at {
-                Some(target) => Some(session.broker(target)?.1),
-                None => state.leader.and_then(|leader| world.node(leader)),
-            };
-            partition_fact(*fact, state)
-                .or_else(|| order_fact(*fact, holder?, &partition))
-                .unwrap_or_else(|| number(holder.map(|host| log_fact(*fact, host, &partition))))
+        Lookup::Partitions(name) => {
+            Value::count(names.topic(name).map_or(0, |(_, topic)| topic.partitions.len()))
         }
-        Subject::Key { partition, at, key } => {
-            let (partition, state) = session.partition(partition)?;
-            let holder = match at {
-                Some(target) => Some(session.broker(target)?.1),
-                None => state.leader.and_then(|leader| world.node(leader)),
-            };
-            holder.and_then(|host| value_of(key, host, &partition)).unwrap_or(NONE).into()
+        Lookup::Lost(name) => Value::count(topic(name)?.lost),
+        Lookup::Duplicated(name) => Value::count(topic(name)?.duplicated),
+        Lookup::Reordered(name) => Value::count(topic(name)?.reordered),
+        Lookup::Aborted(name) => Value::count(auditor.aborted_records(names.topic(name)?.0)),
+
+        Lookup::Acked(name) => Value::count(producer(name)?.acked),
+        Lookup::Failed(name) => Value::count(producer(name)?.failed),
+        Lookup::LastOffset(name) => Value::number(producer(name)?.last_offset),
+        Lookup::LastPartition(name) => Value::number(producer(name)?.last_partition),
+        Lookup::LastError(name) => {
+            let error = client(NameKind::Client, name)?.last_error;
+            error.map_or(Value::None, |(error, _)| Value::Text(error.name().into()))
         }
-        Subject::Name(name) => return session.named_fact(*fact, name),
-        Subject::GroupPartition { group: consumer, partition }
-            if *fact == Fact::PreferredReadReplica =>
-        {
-            session.read_replica_fact(consumer, partition)?
+        Lookup::TransactionState(id) => {
+            names.check_transactional_id(id)?;
+            world.transaction(id).map_or(Value::None, |it| Value::text(it.metadata.state.name()))
         }
-        Subject::GroupPartition { group, partition } => session.committed_fact(group, partition)?,
-        Subject::Broker(target) if *fact == Fact::Restarts => {
-            world.auditor().restarts(session.broker(target)?.0).to_string()
+
+        Lookup::Received(name) => Value::count(polls(name)?.received),
+        Lookup::Assigned(name) => {
+            Value::text(Vec::from_iter(polls(name)?.assigned.iter().map(partition_name)).join(","))
         }
-        Subject::Broker(target) => {
-            (!world.metadata().is_unfenced(session.broker(target)?.0)).to_string()
+        Lookup::AssignedCount(name) => Value::count(polls(name)?.assigned.len()),
+        Lookup::RevokedCount(name) => Value::count(polls(name)?.revoked),
+        Lookup::SinkWrites(name) => Value::count(sink(name)?.map_or(0, |it| it.writes)),
+        Lookup::SinkRepeats(name) => Value::count(sink(name)?.map_or(0, |it| it.repeats)),
+        Lookup::PreferredReadReplica(ReaderPartition { reader, partition }) => {
+            let application = world.host(consumer(reader)?.host).consumer();
+            let position =
+                application.and_then(|it| it.consumer.positions.get(&engine_partition(partition)));
+            Value::number(position.and_then(|it| it.read_replica.follower()))
         }
-        Subject::Cluster => session.cluster_fact(*fact),
-        Subject::Config { owner, key } => return session.config_fact(owner.as_deref(), key),
+
+        Lookup::GroupState(name) => {
+            world.group(group(name)?).map_or(Value::None, |it| Value::text(it.state().name()))
+        }
+        Lookup::Members(name) => {
+            Value::count(world.group(group(name)?).map_or(0, |it| it.metadata.members.len()))
+        }
+        Lookup::Lag(name) => Value::number(auditor.lag(group(name)?)),
+        Lookup::Reprocessed(name) => {
+            Value::count(auditor.group(group(name)?).map_or(0, |it| it.reprocessed))
+        }
+        Lookup::Skipped(name) => Value::count(auditor.skipped(group(name)?)),
+        Lookup::Committed(ReaderPartition { reader, partition }) => {
+            let ledger = auditor.group(group(reader)?);
+            let commit = ledger.and_then(|it| it.committed.get(&engine_partition(partition)));
+            Value::number(commit.map(|it| it.offset))
+        }
+
+        Lookup::Fenced(broker) => {
+            Value::Flag(!world.metadata().is_unfenced(names.broker(broker)?.0))
+        }
+        Lookup::Restarts(broker) => Value::count(auditor.restarts(names.broker(broker)?.0)),
+
+        Lookup::Brokers(_) => Value::count(nodes::members(world).count()),
+        Lookup::ActiveController(_) => Value::number(nodes::active_controller(world)),
+        Lookup::Voters(_) => Value::node_set(auditor.voters().iter().map(|voter| voter.id)),
+        Lookup::OfflinePartitions(_) => count_partitions(|state| state.leader.is_none()),
+        Lookup::UnderReplicated(_) => count_partitions(|state| {
+            state.leader.is_some() && state.isr.len() < state.replicas.len() - state.adding.len()
+        }),
+        Lookup::Config(config) => config_value(names, config)?,
     })
 }
 
-fn partition_fact(fact: Fact, state: &PartitionRegistration) -> Option<String> {
-    Some(match fact {
-        Fact::Leader => number(state.leader.map(i64::from)),
-        Fact::LeaderEpoch => state.leader_epoch.to_string(),
-        Fact::Replicas => id_list(&state.replicas),
-        Fact::Isr => id_set(&state.isr),
-        Fact::IsrSize => state.isr.len().to_string(),
-        Fact::Elr => id_set(&state.elr),
-        _ => return None,
-    })
-}
-
-fn order_fact(fact: Fact, host: &Host, partition: &TopicPartition) -> Option<String> {
-    let directory = host.disk.partitions.get(partition).filter(|_| !host.will_be_wiped());
-    let entries = directory.into_iter().flat_map(|directory| directory.log.entries());
-    let records = entries.flat_map(|entry| entry.records().map(|(_, record)| record));
-    match fact {
-        Fact::Keys => {
-            let keys: Vec<&str> = records.map(|it| it.key.as_deref().unwrap_or("null")).collect();
-            Some(or_none(keys.join(",")))
+fn config_value(
+    names: Names,
+    ConfigName { owner, key }: &ConfigName,
+) -> Result<Value, RefusalReason> {
+    let metadata = names.world.metadata();
+    let server = || metadata.server_configs(&names.world.cluster().configs, None);
+    let (kind, configs) = match owner.as_deref() {
+        None => (ConfigKind::Server, server()),
+        Some(name) if names.config_is_the_topics(name, key) => {
+            let mut configs = config::topic_defaults(&server());
+            configs.merge(&metadata.configs_of(&ConfigResource::Topic(name.into())));
+            (ConfigKind::Topic, configs)
         }
-        Fact::Backdated => {
-            let mut latest = 0;
-            let backdated = records.filter(|record| {
-                latest = record.timestamp.max(latest);
-                record.timestamp < latest
-            });
-            Some(backdated.count().to_string())
+        Some(name) => {
+            let client =
+                names.clients.get(name).ok_or_else(|| names.unknown_topic_or_client(name))?;
+            (client.config_kind_of(key), client.properties())
         }
-        _ => None,
-    }
-}
-
-/// What the last record with this key says, unless its transaction was aborted.
-fn value_of<'a>(key: &str, host: &'a Host, partition: &TopicPartition) -> Option<&'a str> {
-    let log = &host.disk.partitions.get(partition).filter(|_| !host.will_be_wiped())?.log;
-    let mut aborting = Vec::new();
-    for entry in log.entries().rev() {
-        let producer = entry.payload.stamp.map(|stamp| stamp.producer_id);
-        if let Some(marker) = entry.payload.marker {
-            aborting.retain(|id| *id != producer);
-            aborting.extend((!marker.is_commit).then_some(producer));
+    };
+    match configs.get(key) {
+        Some(_) if config::is_secret(key) => Ok(Value::text("[hidden]")),
+        None if !config::is_known(kind, key) => {
+            let suggestion = similar_config(kind, key).map(String::from);
+            Err(RefusalReason::Unknown { thing: NameKind::Config, name: key.into(), suggestion })
         }
-        let last = entry.records().filter(|(_, it)| it.key.as_deref() == Some(key)).last();
-        if let Some((_, record)) = last.filter(|_| !aborting.contains(&producer)) {
-            return Some(record.value.as_deref().unwrap_or("null"));
-        }
-    }
-    None
-}
-
-fn log_fact(fact: Fact, host: &Host, partition: &TopicPartition) -> i64 {
-    let directory = host.disk.partitions.get(partition).filter(|_| !host.will_be_wiped());
-    let Some(directory) = directory else { return 0 };
-    let log = &directory.log;
-    match fact {
-        Fact::LogStart => log.start_offset(),
-        Fact::LogEnd => log.end_offset(),
-        Fact::Records => {
-            let held = |it: &Entry<Batch>| it.records().count() + it.coordinator_records().count();
-            log.entries().map(held).sum::<usize>() as i64
-        }
-        Fact::Segments => directory.segments.closed.len() as i64 + 1,
-        Fact::Tombstones => {
-            let records = log.entries().flat_map(Entry::records);
-            records.filter(|(_, record)| record.value.is_none()).count() as i64
-        }
-
-        _ => {
-            let broker = host.server().and_then(|server| server.broker.as_ref());
-            let in_memory = broker.and_then(|broker| broker.replicas.partitions.get(partition));
-            let checkpointed = directory.checkpointed_high_watermark.min(log.end_offset());
-            match (fact, in_memory) {
-                (Fact::LastStable, Some(replica)) => replica.last_stable_offset(),
-                (Fact::LastStable, None) => {
-                    TransactionIndex::load(log).last_stable_offset(checkpointed)
-                }
-                _ => in_memory.map_or(checkpointed, |replica| replica.high_watermark),
-            }
-        }
-    }
-}
-
-impl Session {
-    fn named_fact(&self, fact: Fact, name: &str) -> Result<String, RefusalReason> {
-        let auditor = self.world.auditor();
-        let topic = || self.topic(name).map(|_| auditor.topic(name));
-        let unused = ClientLedger::default();
-        let client = |thing| {
-            let is_processor =
-                self.client(name).is_some_and(|it| matches!(it.kind, ClientKind::Processor { .. }));
-            let thing = if is_processor { NameKind::Client } else { thing };
-            self.client_as(thing, name).map(|client| auditor.client(client.host).unwrap_or(&unused))
-        };
-        Ok(match fact {
-            Fact::Partitions => {
-                self.topic(name).map_or(0, |(_, topic)| topic.partitions.len()).to_string()
-            }
-            Fact::Lost => topic()?.lost.to_string(),
-            Fact::Duplicated => topic()?.duplicated.to_string(),
-            Fact::Reordered => topic()?.reordered.to_string(),
-            Fact::Acked => client(NameKind::Producer)?.acked.to_string(),
-            Fact::Failed => client(NameKind::Producer)?.failed.to_string(),
-            Fact::LastOffset => number(client(NameKind::Producer)?.last_offset),
-            Fact::LastPartition => {
-                number(client(NameKind::Producer)?.last_partition.map(i64::from))
-            }
-            Fact::LastError => {
-                client(NameKind::Client)?.last_error.map_or(NONE, |(error, _)| error.name()).into()
-            }
-            Fact::Received | Fact::Assigned | Fact::AssignedCount | Fact::RevokedCount => {
-                self.consumer_fact(fact, name)?
-            }
-            Fact::Aborted | Fact::TransactionState | Fact::SinkWrites | Fact::SinkRepeats => {
-                self.transaction_fact(fact, name)?
-            }
-            _ => self.group_fact(fact, name)?,
-        })
-    }
-
-    fn cluster_fact(&self, fact: Fact) -> String {
-        let partitions = self.world.metadata().topics.values().flat_map(|topic| &topic.partitions);
-        match fact {
-            Fact::Brokers => self.members().count().to_string(),
-            Fact::ActiveController => number(self.active_controller().map(i64::from)),
-            Fact::Voters => id_set(
-                &self.world.auditor().voters().iter().map(|voter| voter.id).collect::<Vec<_>>(),
-            ),
-            Fact::OfflinePartitions => {
-                partitions.filter(|state| state.leader.is_none()).count().to_string()
-            }
-            _ => {
-                let wanted =
-                    |state: &PartitionRegistration| state.replicas.len() - state.adding.len();
-                partitions
-                    .filter(|state| state.leader.is_some() && state.isr.len() < wanted(state))
-                    .count()
-                    .to_string()
-            }
-        }
-    }
-
-    fn config_fact(&self, owner: Option<&str>, key: &str) -> Result<String, RefusalReason> {
-        let metadata = self.world.metadata();
-        let server = || metadata.server_configs(&self.world.cluster().configs, None);
-        let (kind, configs) = match owner {
-            None => (ConfigKind::Server, server()),
-            Some(name) if self.config_is_the_topics(name, key) => {
-                let mut configs = config::topic_defaults(&server());
-                configs.merge(&metadata.configs_of(&ConfigResource::Topic(name.into())));
-                (ConfigKind::Topic, configs)
-            }
-            Some(name) => {
-                let client = self.client(name).ok_or_else(|| self.unknown_topic_or_client(name))?;
-                (client.config_kind_of(key), client.properties())
-            }
-        };
-        match configs.get(key) {
-            Some(_) if config::is_secret(key) => Ok("[hidden]".into()),
-            None if !config::is_known(kind, key) => {
-                let suggestion = similar_config(kind, key).map(String::from);
-                Err(RefusalReason::Unknown {
-                    thing: NameKind::Config,
-                    name: key.into(),
-                    suggestion,
-                })
-            }
-            _ => Ok(or_none(config::resolve(kind, &configs).effective(kind, key).into())),
-        }
+        _ => Ok(Value::text(config::resolve(kind, &configs).effective(kind, key))),
     }
 }

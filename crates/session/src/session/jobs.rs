@@ -1,15 +1,18 @@
-//! Commands that take simulated time.
+//! Commands that take simulated time. Each is a job: a list of steps, taken in turn.
 
 use std::rc::Rc;
 
 use highwater_engine::client::admin::{API_TIMEOUT_MS, CallId};
 use highwater_engine::protocol::{AdminRequest, Response};
-use highwater_engine::sim::{Action, Host, HostId, Listener, Status};
-use highwater_engine::types::{Millis, NodeId, Offset};
+use highwater_engine::sim::{Action, HostId, Status, World};
+use highwater_engine::types::{Millis, Offset, Text};
 
-use super::{OutputKind, REACTION_MS, Session, Waiting};
+use super::clients::Clients;
+use super::context::Context;
+use super::terminals::Terminals;
+use super::{OutputKind, REACTION_MS, nodes};
+use crate::RefusalReason;
 use crate::tools::{Console, EarlyReturn, Tool};
-use crate::{RefusalReason, Warning};
 
 /// A tool's JVM is not up before what the previous line began has played out.
 const TOOL_START_MS: Millis = 250;
@@ -54,6 +57,43 @@ pub(super) fn change(request: AdminRequest) -> Vec<Step> {
     vec![Step::Request(request), Step::AwaitMetadata(API_TIMEOUT_MS), Step::Pause(REACTION_MS)]
 }
 
+/// The steps of a line that runs one of Kafka's tools.
+pub(super) fn tool(
+    world: &World,
+    line: u32,
+    name: &str,
+    args: &[String],
+    input: Option<&str>,
+) -> Result<Vec<Step>, RefusalReason> {
+    let tool = Tool::named(name)?;
+    // A tool checks its command line before its first call.
+    let (run, mut console) = (Step::Tool(tool, args.into()), Console::new(world, &[]));
+    match tool.run(&mut console, args) {
+        Err(EarlyReturn::Refused(problem)) => Err(problem),
+        _ if name == "kafka-console-consumer" && console.failure.is_none() => Ok(vec![
+            Step::Pause(TOOL_START_MS),
+            run,
+            Step::AwaitTerminal(line),
+            Step::Pause(WATCH_MS),
+        ]),
+        _ if input.is_some() && console.opening.is_some() => Ok(vec![
+            Step::Pause(TOOL_START_MS),
+            run,
+            Step::Pipe(input.unwrap_or("").into()),
+            Step::AwaitTerminal(line),
+            Step::Pause(REACTION_MS),
+        ]),
+        Err(EarlyReturn::Call(_)) => Ok(vec![
+            Step::Pause(TOOL_START_MS),
+            run,
+            Step::AwaitMetadata(TOOL_PAUSE_MS),
+            Step::Pause(REACTION_MS),
+        ]),
+        _ => Ok(vec![run]),
+    }
+}
+
+/// A command in progress.
 #[derive(Clone, Debug)]
 pub struct Job {
     pub line: u32,
@@ -75,7 +115,22 @@ struct Progress {
     calls: Vec<CallId>,
 }
 
-enum State {
+impl Progress {
+    fn begin(world: &World) -> Self {
+        Self { began: world.now(), committed_then: world.metadata().end_offset, ..Self::default() }
+    }
+}
+
+/// What came of giving a job its turn.
+pub(super) enum Turn {
+    Waited,
+    Progressed,
+    /// The job is no longer among the jobs.
+    Ended,
+}
+
+/// What came of trying a job's current step.
+enum StepState {
     Waiting,
     Called,
     Done,
@@ -87,7 +142,7 @@ impl Job {
     }
 
     /// Whether it is a tool that has yet to finish its calls.
-    pub fn is_cancellable(&self) -> bool {
+    pub(super) fn is_cancellable(&self) -> bool {
         self.steps.iter().any(|step| matches!(step, Step::Tool(..)))
     }
 
@@ -101,167 +156,173 @@ impl Job {
     }
 
     /// Calls have deadlines of their own.
-    pub fn deadline(&self) -> Option<Millis> {
+    fn deadline(&self) -> Option<Millis> {
         match self.step()? {
             Step::Request(_) | Step::Tool(..) => None,
             Step::AwaitMetadata(limit) | Step::Pause(limit) => Some(self.progress.began + limit),
             _ => Some(self.progress.began + API_TIMEOUT_MS),
         }
     }
+
+    fn is_late(&self, now: Millis) -> bool {
+        self.deadline().is_some_and(|deadline| now >= deadline)
+    }
 }
 
-impl Session {
-    pub(super) fn begin_job(&mut self, line: u32, background: bool, mut steps: Vec<Step>) {
+/// The commands in progress, oldest first.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Jobs {
+    running: Vec<Job>,
+    /// The line of the last tool to end, and its complaint, if it failed.
+    pub tool_failure: Option<(u32, Text)>,
+}
+
+impl Jobs {
+    pub(super) fn all(&self) -> &[Job] {
+        &self.running
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.running.is_empty()
+    }
+
+    pub(super) fn has_line(&self, line: u32) -> bool {
+        self.running.iter().any(|job| job.line == line)
+    }
+
+    pub(super) fn next_deadline(&self) -> Option<Millis> {
+        self.running.iter().filter_map(Job::deadline).min()
+    }
+
+    pub(super) fn begin(
+        &mut self,
+        world: &World,
+        line: u32,
+        background: bool,
+        mut steps: Vec<Step>,
+    ) {
         // Before any answer, a step runs as far as its first call, which is not sent yet.
-        let mut console = Console::new(&self.world, &[]);
+        let mut console = Console::new(world, &[]);
         steps.iter().for_each(|step| _ = step.run(&mut console));
         let changes = console.changes.into();
         steps.reverse();
-        self.jobs.push(Job { line, background, steps, progress: self.fresh_progress(), changes });
-        if !background {
-            self.waiting = Waiting::Foreground;
-        }
-    }
-
-    pub(super) fn start_tool(
-        &self,
-        line: u32,
-        name: &str,
-        args: &[String],
-        input: Option<&str>,
-    ) -> Result<Vec<Step>, RefusalReason> {
-        let tool = Tool::named(name)?;
-        // A tool checks its command line before its first call.
-        let (run, mut console) = (Step::Tool(tool, args.into()), Console::new(&self.world, &[]));
-        match tool.run(&mut console, args) {
-            Err(EarlyReturn::Refused(problem)) => Err(problem),
-            _ if name == "kafka-console-consumer" && console.failure.is_none() => Ok(vec![
-                Step::Pause(TOOL_START_MS),
-                run,
-                Step::AwaitTerminal(line),
-                Step::Pause(WATCH_MS),
-            ]),
-            _ if input.is_some() && console.opening.is_some() => Ok(vec![
-                Step::Pause(TOOL_START_MS),
-                run,
-                Step::Pipe(input.unwrap_or("").into()),
-                Step::AwaitTerminal(line),
-                Step::Pause(REACTION_MS),
-            ]),
-            Err(EarlyReturn::Call(_)) => Ok(vec![
-                Step::Pause(TOOL_START_MS),
-                run,
-                Step::AwaitMetadata(TOOL_PAUSE_MS),
-                Step::Pause(REACTION_MS),
-            ]),
-            _ => Ok(vec![run]),
-        }
-    }
-
-    fn fresh_progress(&self) -> Progress {
-        Progress {
-            began: self.now(),
-            committed_then: self.world.metadata().end_offset,
-            ..Progress::default()
-        }
-    }
-
-    /// Returns whether any job got further.
-    pub(super) fn advance_jobs(&mut self) -> bool {
-        let mut jobs = std::mem::take(&mut self.jobs);
-        let mut progressed = false;
-        jobs.retain_mut(|job| {
-            // Many tools may print in one millisecond.
-            if !self.check_memory() {
-                progressed = true;
-                return false;
-            }
-            match self.advance_step(job) {
-                Ok(State::Waiting) => return true,
-                Ok(State::Called) => {}
-                Ok(State::Done) => {
-                    job.steps.pop();
-                    job.progress = self.fresh_progress();
-                }
-                Err(problem) => {
-                    job.steps.clear();
-                    self.fail(job, problem);
-                }
-            }
-            progressed = true;
-            !job.steps.is_empty()
+        self.running.push(Job {
+            line,
+            background,
+            steps,
+            progress: Progress::begin(world),
+            changes,
         });
-        self.jobs = jobs;
-        progressed
     }
 
-    fn fail(&mut self, job: &Job, problem: RefusalReason) {
-        if !job.background {
-            self.refuse(job.line, problem);
-        } else if problem.is_timeout() {
-            self.warn(job.line, vec![Warning::GaveUp(Box::new(problem))]);
-        } else {
-            self.print(job.line, OutputKind::Refused(problem));
+    pub(super) fn send_to_background(&mut self) {
+        self.running.iter_mut().for_each(|job| job.background = true);
+    }
+
+    pub(super) fn cancel_all(&mut self) {
+        self.running.clear();
+    }
+
+    /// Cancels the latest tool that is still making calls, if it began after `line`. Returns whether
+    /// there was one.
+    pub(super) fn cancel_tool_after(&mut self, line: u32) -> bool {
+        let latest = self.running.iter().rposition(|job| job.line > line && job.is_cancellable());
+        latest.map(|index| self.running.remove(index)).is_some()
+    }
+
+    /// Tries the current step of one job. A job that fails has ended.
+    pub(super) fn take_turn(
+        &mut self,
+        index: usize,
+        cx: &mut Context,
+        clients: &mut Clients,
+        terminals: &mut Terminals,
+    ) -> Result<Turn, RefusalReason> {
+        match self.try_step(index, cx, clients, terminals) {
+            Ok(StepState::Waiting) => Ok(Turn::Waited),
+            Ok(StepState::Called) => Ok(Turn::Progressed),
+            Ok(StepState::Done) if self.running[index].steps.len() > 1 => {
+                let job = &mut self.running[index];
+                job.steps.pop();
+                job.progress = Progress::begin(cx.world);
+                Ok(Turn::Progressed)
+            }
+            last => {
+                self.running.remove(index);
+                last.map(|_| Turn::Ended)
+            }
         }
     }
 
-    fn advance_step(&mut self, job: &mut Job) -> Result<State, RefusalReason> {
-        let is_late = job.deadline().is_some_and(|deadline| self.now() >= deadline);
-        let awaited = |is_done: bool, problem: &dyn Fn() -> RefusalReason| match is_done {
-            true => Ok(State::Done),
-            false if is_late => Err(problem()),
-            false => Ok(State::Waiting),
+    fn try_step(
+        &mut self,
+        index: usize,
+        cx: &mut Context,
+        clients: &mut Clients,
+        terminals: &mut Terminals,
+    ) -> Result<StepState, RefusalReason> {
+        let job = &self.running[index];
+        let is_late = job.is_late(cx.world.now());
+        let done_if = |is_done| Ok(if is_done { StepState::Done } else { StepState::Waiting });
+        let required = |is_done: bool, timeout: &dyn Fn() -> RefusalReason| {
+            if is_late && !is_done { Err(timeout()) } else { done_if(is_done) }
         };
-        let name = |host: HostId| self.world.host(host).name.to_string();
+        let name = |host: HostId| cx.world.host(host).name.to_string();
         match job.step() {
-            Some(Step::Request(_) | Step::Tool(..)) => self.advance_calls(job),
+            Some(Step::Request(_) | Step::Tool(..)) => {
+                self.try_calls(index, cx, clients, terminals)
+            }
             Some(Step::AwaitBoot) => {
-                awaited(self.has_booted(), &|| RefusalReason::ClusterDidNotStart)
+                required(nodes::has_booted(cx.world), &|| RefusalReason::ClusterDidNotStart)
             }
-            Some(Step::AwaitMetadata(_))
-                if is_late || self.has_spread(job.progress.committed_then) =>
-            {
-                Ok(State::Done)
+            Some(Step::AwaitMetadata(_)) => {
+                done_if(is_late || nodes::has_spread(cx.world, job.progress.committed_then))
             }
-            Some(Step::Pause(_)) if is_late => Ok(State::Done),
-            Some(&Step::AwaitTerminal(line)) if is_late || self.has_terminal_settled(line) => {
-                Ok(State::Done)
-            }
-            Some(Step::AwaitMetadata(_) | Step::Pause(_) | Step::AwaitTerminal(_)) => {
-                Ok(State::Waiting)
+            Some(Step::Pause(_)) => done_if(is_late),
+            Some(&Step::AwaitTerminal(line)) => {
+                done_if(is_late || terminals.has_settled(cx.world, line))
             }
             Some(Step::Pipe(text)) => {
-                self.pipe(job.line, text);
-                Ok(State::Done)
+                terminals.pipe(cx, text);
+                Ok(StepState::Done)
             }
             Some(&Step::AwaitExit(host)) => {
-                awaited(self.world.host(host).status != Status::Stopping, &|| {
+                required(cx.world.host(host).status != Status::Stopping, &|| {
                     RefusalReason::BrokerDidNotStop(name(host))
                 })
             }
-            Some(&Step::AwaitInSync(host)) => {
-                awaited(self.is_in_sync(host), &|| RefusalReason::BrokerDidNotRejoin(name(host)))
+            Some(&Step::AwaitInSync(host)) => required(nodes::is_in_sync(cx.world, host), &|| {
+                RefusalReason::BrokerDidNotRejoin(name(host))
+            }),
+            // The world turns these down only if the user has done them already.
+            Some(&Step::Stop(host)) => {
+                _ = cx.world.apply(Action::Stop(host));
+                Ok(StepState::Done)
             }
-            Some(&Step::Stop(host)) => self.ensure(Action::Stop(host)),
-            Some(&Step::Start(host)) => self.ensure(Action::Start(host)),
-            None => Ok(State::Done),
+            Some(&Step::Start(host)) => {
+                _ = cx.world.apply(Action::Start(host));
+                Ok(StepState::Done)
+            }
+            None => Ok(StepState::Done),
         }
     }
 
-    /// A refusal means that the user got there first.
-    fn ensure(&mut self, action: Action) -> Result<State, RefusalReason> {
-        _ = self.world.apply(action);
-        Ok(State::Done)
-    }
-
-    fn advance_calls(&mut self, job: &mut Job) -> Result<State, RefusalReason> {
+    /// Once every call has its answer, runs the step again from the top, to its next call or its end.
+    fn try_calls(
+        &mut self,
+        index: usize,
+        cx: &mut Context,
+        clients: &mut Clients,
+        terminals: &mut Terminals,
+    ) -> Result<StepState, RefusalReason> {
+        let job = &mut self.running[index];
         let Progress { began, answers, calls, .. } = &mut job.progress;
         while let Some(&call) = calls.last() {
-            let Some(result) = self.world.take_result(call) else { return Ok(State::Waiting) };
+            let Some(result) = cx.world.take_result(call) else { return Ok(StepState::Waiting) };
             answers.push(result.unwrap_or_else(Response::Error));
             calls.pop();
         }
-        let mut console = Console::new(&self.world, answers);
+        let mut console = Console::new(cx.world, answers);
         console.started_at = *began;
         let outcome = job.steps.last().map_or(Ok(()), |step| step.run(&mut console));
         let Console { text, failure, warnings, time_limit, opening, changes, .. } = console;
@@ -269,57 +330,23 @@ impl Session {
         match outcome {
             Err(EarlyReturn::Call(requests)) => {
                 for (route, request) in requests {
-                    calls.push(self.world.call(route, request, *began + time_limit));
+                    calls.push(cx.world.call(route, request, *began + time_limit));
                 }
                 calls.reverse();
-                return Ok(State::Called);
+                return Ok(StepState::Called);
             }
             Err(EarlyReturn::Thrown(exception)) => return Err(RefusalReason::Kafka(exception)),
-            Err(EarlyReturn::Refused(problem)) => return Err(problem),
+            Err(EarlyReturn::Refused(reason)) => return Err(reason),
             Ok(()) | Err(EarlyReturn::Exit(_)) => {}
         }
-        self.tool_failure = failure.map(|failure| (job.line, failure.into()));
+        self.tool_failure = failure.map(|failure| (cx.line, failure.into()));
         if !text.is_empty() {
-            self.print(job.line, OutputKind::Tool(text));
+            cx.print(OutputKind::Tool(text));
         }
-        self.warn(job.line, warnings);
+        cx.warn(warnings);
         if let Some(opening) = opening {
-            self.open_client(job.line, opening)?;
+            terminals.open(cx, clients, opening)?;
         }
-        Ok(State::Done)
-    }
-
-    /// Whether every broker is unfenced and knows it, and knows the same of the others.
-    fn has_booted(&self) -> bool {
-        let is_ready = |(_, host): (NodeId, &Host)| {
-            let Some(server) = host.server() else { return false };
-            self.world.network().is_listening(host.id, Listener::Broker)
-                && self.brokers().all(|(id, _)| server.image().is_unfenced(id))
-        };
-        self.brokers().all(|(id, _)| self.world.metadata().is_unfenced(id))
-            && self.brokers().all(is_ready)
-    }
-
-    fn has_spread(&self, offset: Offset) -> bool {
-        let Some(controller) = self.active_controller().and_then(|id| self.world.node(id)) else {
-            return true;
-        };
-        self.brokers().all(|(id, host)| {
-            let is_reachable = !host.paused
-                && self.world.metadata().is_unfenced(id)
-                && self.world.network().is_listening(host.id, Listener::Broker)
-                && !self.world.network().is_cut(host.id, controller.id);
-            !is_reachable || host.server().is_none_or(|server| server.image().end_offset >= offset)
-        })
-    }
-
-    /// Whether the broker's current process is serving, and in the ISR of all that it holds.
-    fn is_in_sync(&self, host: HostId) -> bool {
-        let (metadata, id) =
-            (self.world.metadata(), self.world.host(host).node_id().unwrap_or_default());
-        let mut partitions = metadata.topics.values().flat_map(|topic| &topic.partitions);
-        self.world.network().is_listening(host, Listener::Broker)
-            && metadata.is_active(id)
-            && partitions.all(|state| state.isr.contains(&id) || !state.replicas.contains(&id))
+        Ok(StepState::Done)
     }
 }

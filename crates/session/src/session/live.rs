@@ -5,10 +5,11 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use highwater_engine::types::Millis;
-use highwater_syntax::{self as syntax, Command, Statement, format_duration};
+use highwater_syntax::{self as syntax, Command, Keyword, Statement, format_duration};
 
 use super::jobs::{Job, Step};
-use super::{OutputKind, Script, Session, Waiting};
+use super::script::{self, Script, end_last_line, line_breaks, span_of};
+use super::{OutputKind, Session, Waiting};
 use crate::rewrite::{parse_without_secrets, without_secrets};
 use crate::{Refusal, RefusalReason};
 
@@ -36,19 +37,20 @@ impl Session {
     /// tool prints this and the script goes on; a button can show it and leave the run alone.
     pub fn foresee_tool_failure(&self, line: &str) -> Option<String> {
         let mut future = line.starts_with("kafka-").then(|| self.clone())?;
-        future.tool_failure = None;
+        future.jobs.tool_failure = None;
         future.act(line).ok()?;
-        let number = future
+        let number = future.jobs.all().last().map(|job| job.line).or(future
             .jobs
-            .last()
-            .map(|job| job.line)
-            .or(future.tool_failure.as_ref().map(|it| it.0))?;
+            .tool_failure
+            .as_ref()
+            .map(|it| it.0))?;
         let horizon = future.now() + LOOK_AHEAD_MS;
         future.run_while(LOOK_AHEAD_STEPS, &|future| {
-            let is_running = future.jobs.iter().any(|job| job.line == number);
-            is_running && future.now() < horizon && future.tool_failure.is_none()
+            let is_running = future.jobs.has_line(number);
+            is_running && future.now() < horizon && future.jobs.tool_failure.is_none()
         });
         future
+            .jobs
             .tool_failure
             .filter(|(failed, _)| *failed == number)
             .map(|(_, text)| text.to_string())
@@ -61,8 +63,8 @@ impl Session {
             return Err(stop.clone());
         }
         self.script = Rc::new(Script::parse(script.into())?);
-        (self.scene, self.next, self.tool_failure) = (0, 0, None);
-        self.jobs.clear();
+        (self.scene, self.next, self.jobs.tool_failure) = (0, 0, None);
+        self.jobs.cancel_all();
         self.wait_for(Waiting::Nothing);
         self.settle();
         self.run_script(max_steps);
@@ -71,7 +73,7 @@ impl Session {
 
     /// The complaint of the last tool to end, if it failed.
     pub fn tool_failure(&self) -> Option<&str> {
-        self.tool_failure.as_ref().map(|(_, text)| &**text)
+        self.jobs.tool_failure.as_ref().map(|(_, text)| &**text)
     }
 
     /// Puts lines into the script at this moment, as they are written, and begins to run them.
@@ -149,8 +151,7 @@ impl Session {
             if matches!(statement.command, Command::Scene(_)) {
                 return Err(RefusalReason::SceneNotFirst.at(statement.line));
             }
-            super::statements::check(&statement.command, false)
-                .map_err(|it| it.at(statement.line))?;
+            script::check(&statement.command, false).map_err(|it| it.at(statement.line))?;
             let needs_mark =
                 joining.as_click && !statement.background && self.takes_time(&statement.command);
             text += &as_joined(statement);
@@ -159,12 +160,13 @@ impl Session {
         let mut run = self.clone();
         run.run_while(u32::MAX, &|run| {
             run.jobs
+                .all()
                 .iter()
                 .any(|job| matches!(job.step(), Some(Step::AwaitBoot)) && !job.background)
         });
         run.end_set_up();
         let lines = run.splice(&text, joining.replaces_rest)?;
-        let printed = run.output.len();
+        let printed = run.output().len();
         run.settle();
 
         let mut future = run.clone();
@@ -173,9 +175,10 @@ impl Session {
             let awaits_verdict = |job: &Job| {
                 lines.contains(&job.line) && matches!(job.step(), Some(Step::Request(_)))
             };
-            future.now() < horizon && future.jobs.iter().any(awaits_verdict)
+            future.now() < horizon && future.jobs.all().iter().any(awaits_verdict)
         });
-        for output in future.output.iter_from(printed).filter(|output| lines.contains(&output.line))
+        for output in
+            future.output().iter_from(printed).filter(|output| lines.contains(&output.line))
         {
             if let OutputKind::Refused(problem) = &output.kind {
                 return Err(problem
@@ -190,7 +193,7 @@ impl Session {
 
     fn takes_time(&self, command: &Command) -> bool {
         match command {
-            Command::Set(set) => self.client_to_set(set).is_none(),
+            Command::Set(set) => self.names().client_to_set(set).is_none(),
             Command::Topic(_)
             | Command::Tool { .. }
             | Command::Interrupt
@@ -228,7 +231,7 @@ impl Session {
         self.next =
             script.scene(self.scene).partition_point(|statement| statement.line < first_line);
         self.script = Rc::new(script);
-        self.jobs.iter_mut().for_each(|job| job.background = true);
+        self.jobs.send_to_background();
         self.wait_for(Waiting::Nothing);
         Ok(first_line..first_line + line_breaks(lines))
     }
@@ -244,7 +247,7 @@ impl Session {
                 let query = &condition.query;
                 let [subject, value] =
                     [&query.subject_text, &condition.value].map(|word| syntax::quote(word));
-                let (fact, symbol) = (query.fact.name(), condition.comparison.symbol());
+                let (fact, symbol) = (query.fact().word(), condition.comparison.word());
                 format!("wait until {fact} {subject} {symbol} {value} within {}", left(deadline))
             }
             // These lines never ran, so they stay only as comments.
@@ -278,28 +281,4 @@ pub(crate) fn line_as_given(statements: &[Statement], offset: u32) -> u32 {
         offset < end
     };
     statements.iter().find(reaches).map_or(1, |statement| statement.line)
-}
-
-/// A last line that ends in a backslash would take the next one in.
-pub(super) fn end_last_line(text: &mut String) {
-    if !text.is_empty() && !text.ends_with('\n') {
-        text.push('\n');
-    }
-    if text.trim_end().ends_with('\\') {
-        text.push('\n');
-    }
-}
-
-fn line_breaks(text: &str) -> u32 {
-    (text.matches(['\r', '\n']).count() - text.matches("\r\n").count()) as u32
-}
-
-pub(super) fn span_of(text: &str, statement: &Statement) -> Range<usize> {
-    let mut start = 0;
-    for _ in 1..statement.line {
-        start += text[start..].find(['\r', '\n']).unwrap_or(0);
-        start += if text[start..].starts_with("\r\n") { 2 } else { 1 };
-    }
-    start += text[start..].find(&statement.text).unwrap_or(0);
-    start..start + statement.text.len()
 }

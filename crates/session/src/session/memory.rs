@@ -7,24 +7,23 @@ use highwater_engine::audit::REMEMBERED_MS;
 use highwater_engine::config::{self, ConfigKind};
 use highwater_engine::footprint::{Footprint, RECORD_BYTES};
 use highwater_engine::metadata::ConfigResource;
+use highwater_engine::sim::World;
 use highwater_engine::types::Millis;
 use highwater_syntax::{ClientKind, Command, Source, limits};
 
-use super::{OutputKind, Session};
+use super::names::Names;
+use super::output::{OutputKind, Transcript};
 use crate::{MemoryUse, Refusal, RefusalReason};
 
 const MB: u64 = 1_000_000;
 pub const MEMORY_LIMIT_BYTES: u64 = limits::MEMORY_MB * MB;
 const EVENTS_BETWEEN_ESTIMATES: u64 = 4_096;
-/// An output, without its text.
-const OUTPUT_BYTES: u64 = 200;
 /// One of a client's configs or keys, without its text.
 const SETTING_BYTES: u64 = 50;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Meter {
     footprint: Footprint,
-    printed_bytes: u64,
     /// The note of each `set` keeps all that its client was given.
     settings_bytes: u64,
     /// How far the run had got at the last estimate.
@@ -45,64 +44,44 @@ struct Milestone {
 }
 
 impl Meter {
-    pub fn count_output(&mut self, kind: &OutputKind) {
-        let text = match kind {
-            OutputKind::Tool(text) | OutputKind::Fact { value: text, .. } => text.len(),
-            OutputKind::Held(check) | OutputKind::Failed(check) => check.actual.len(),
-            _ => 0,
-        };
-        self.printed_bytes += OUTPUT_BYTES + text as u64;
-    }
-
-    fn greatest_use(&self) -> MemoryUse {
-        let Footprint { records, coordinators, cluster, history, records_held, .. } =
-            self.footprint;
-        let uses = [
-            (coordinators, MemoryUse::Coordinators),
-            (cluster, MemoryUse::Cluster),
-            (history + self.settings_bytes, MemoryUse::History),
-            (self.printed_bytes, MemoryUse::Output),
-        ];
-        let most = (records, MemoryUse::Records(records_held));
-        uses.into_iter().fold(most, |most, it| if it.0 > most.0 { it } else { most }).1
-    }
-}
-
-impl Session {
     /// The latest estimate of the memory that the run takes.
-    pub fn memory_bytes(&self) -> u64 {
-        self.meter.footprint.total() + self.meter.printed_bytes + self.meter.settings_bytes
+    pub(super) fn bytes(&self, transcript: &Transcript) -> u64 {
+        self.footprint.total() + transcript.bytes() + self.settings_bytes
     }
 
-    pub(crate) fn footprint(&self) -> &Footprint {
-        &self.meter.footprint
+    pub(super) fn footprint(&self) -> &Footprint {
+        &self.footprint
     }
 
-    /// Set once the run has reached its memory limit. It can be read, and its clock stands still.
-    pub fn out_of_memory(&self) -> Option<&Refusal> {
-        self.meter.stop.as_ref()
+    /// Set once the run has reached its memory limit.
+    pub(super) fn stop(&self) -> Option<&Refusal> {
+        self.stop.as_ref()
     }
 
-    pub(super) fn count_command(&mut self, command: &Command) {
+    pub(super) fn count_command(&mut self, names: Names, command: &Command) {
         use Command::{Wait, WaitForBackground, WaitUntil};
         let is_wait = matches!(command, Wait(_) | WaitUntil { .. } | WaitForBackground);
-        self.meter.commands_run += u64::from(!is_wait);
+        self.commands_run += u64::from(!is_wait);
         let Command::Set(set) = command else { return };
-        let Some(client) = self.client_to_set(set) else { return };
-        let names = match &client.kind {
-            ClientKind::Producer { keys: names, .. }
-            | ClientKind::ShareConsumer { topics: names, .. }
-            | ClientKind::Consumer { source: Source::Topics(names), .. } => &names[..],
+        let Some(client) = names.client_to_set(set) else { return };
+        let texts = match &client.kind {
+            ClientKind::Producer { keys: texts, .. }
+            | ClientKind::ShareConsumer { topics: texts, .. }
+            | ClientKind::Consumer { source: Source::Topics(texts), .. } => &texts[..],
             _ => &[],
         };
         let lengths =
-            names.iter().map(String::len).chain(client.configs.iter().map(|it| it.1.len()));
-        self.meter.settings_bytes += lengths.map(|it| SETTING_BYTES + it as u64).sum::<u64>();
+            texts.iter().map(String::len).chain(client.configs.iter().map(|it| it.1.len()));
+        self.settings_bytes += lengths.map(|it| SETTING_BYTES + it as u64).sum::<u64>();
     }
 
     /// Joins what a tool prints, and leaves off once that takes the run past its limit.
-    pub(super) fn text_within_limit(&self, pieces: impl Iterator<Item = String>) -> String {
-        let room = MEMORY_LIMIT_BYTES.saturating_sub(self.memory_bytes()) + MB;
+    pub(super) fn text_within_limit(
+        &self,
+        transcript: &Transcript,
+        pieces: impl Iterator<Item = String>,
+    ) -> String {
+        let room = MEMORY_LIMIT_BYTES.saturating_sub(self.bytes(transcript)) + MB;
         let mut text = String::new();
         for piece in pieces {
             text += &piece;
@@ -114,48 +93,50 @@ impl Session {
         text
     }
 
-    /// Takes an estimate if one is due, and stops the run at the limit. Returns whether it may go on.
-    pub(super) fn check_memory(&mut self) -> bool {
+    /// Takes an estimate if one is due, and stops the run on `line` at the limit. Returns whether
+    /// it may go on.
+    pub(super) fn check(&mut self, world: &World, transcript: &mut Transcript, line: u32) -> bool {
         let milestone = Milestone {
-            rounds_of_events: self.world.events_handled() / EVENTS_BETWEEN_ESTIMATES,
-            commands_run: self.meter.commands_run,
-            partitions: self.world.auditor().partition_count(),
-            printed_mb: self.meter.printed_bytes / MB,
+            rounds_of_events: world.events_handled() / EVENTS_BETWEEN_ESTIMATES,
+            commands_run: self.commands_run,
+            partitions: world.auditor().partition_count(),
+            printed_mb: transcript.bytes() / MB,
         };
-        if milestone != self.meter.measured_at && self.meter.stop.is_none() {
-            (self.meter.footprint, self.meter.measured_at) =
-                (Footprint::of(&self.world), milestone);
-            if self.memory_bytes() > MEMORY_LIMIT_BYTES {
-                let line = self.current().map_or(1, |statement| statement.line);
-                let problem = RefusalReason::OutOfMemory(self.meter.greatest_use());
-                self.print(line, OutputKind::Refused(problem.clone()));
-                self.meter.stop = Some(problem.at(line));
+        if milestone != self.measured_at && self.stop.is_none() {
+            (self.footprint, self.measured_at) = (Footprint::of(world), milestone);
+            if self.bytes(transcript) > MEMORY_LIMIT_BYTES {
+                let problem = RefusalReason::OutOfMemory(self.greatest_use(transcript));
+                transcript.print(world, line, OutputKind::Refused(problem.clone()));
+                self.stop = Some(problem.at(line));
             }
         }
-        if self.meter.stop.is_some() {
-            self.jobs.clear();
-        }
-        self.meter.stop.is_none()
+        self.stop.is_none()
     }
 
     /// Refuses a line that plainly cannot fit, before it takes any memory.
-    pub(super) fn check_fit(&self, command: &Command) -> Result<(), RefusalReason> {
+    pub(super) fn check_fit(
+        &self,
+        world: &World,
+        transcript: &Transcript,
+        has_jobs: bool,
+        command: &Command,
+    ) -> Result<(), RefusalReason> {
         let (bytes, most, usage) = match command {
             Command::Topic(topic) => {
-                let brokers = self.world.metadata().brokers.len() as i32;
+                let brokers = world.metadata().brokers.len() as i32;
                 let replicas = topic.replicas.unwrap_or(3).clamp(0, brokers) as u64;
                 let partitions = topic.partitions.unwrap_or(1).max(0) as u64;
                 let bytes = partitions * Footprint::of_partition(replicas);
-                (self.memory_bytes() + bytes, MEMORY_LIMIT_BYTES, MemoryUse::Cluster)
+                (self.bytes(transcript) + bytes, MEMORY_LIMIT_BYTES, MemoryUse::Cluster)
             }
             Command::Send(send) => {
                 let count = u64::from(send.count);
-                let usage = MemoryUse::Records(self.meter.footprint.records_held + count);
-                (self.memory_bytes() + count * RECORD_BYTES, MEMORY_LIMIT_BYTES, usage)
+                let usage = MemoryUse::Records(self.footprint.records_held + count);
+                (self.bytes(transcript) + count * RECORD_BYTES, MEMORY_LIMIT_BYTES, usage)
             }
             // A run that played up to the limit is saved with a wait that reaches it, and must open.
             Command::Wait(duration) => {
-                let count = self.records_kept_from(*duration);
+                let count = records_kept_from(world, *duration, has_jobs);
                 (count * RECORD_BYTES, 2 * MEMORY_LIMIT_BYTES, MemoryUse::Records(count))
             }
             _ => return Ok(()),
@@ -167,30 +148,45 @@ impl Session {
         }
     }
 
-    /// The least that the producers will have sent in `duration`, and the run will not have forgotten.
-    fn records_kept_from(&self, duration: Millis) -> u64 {
-        let running = self.world.hosts().filter(|host| !host.paused);
-        let producers = running.filter_map(|host| host.producer()).filter(|it| it.rate.records > 0);
-        let kept = producers.map(|it| {
-            // A record is never forgotten soon, whatever its topic's retention is.
-            let time = match duration <= REMEMBERED_MS {
-                true => duration,
-                false => duration.min(self.retention_of(&it.spec.topic).max(REMEMBERED_MS)),
-            };
-            it.rate.records * time / it.rate.per.max(1)
-        });
-        kept.sum()
+    fn greatest_use(&self, transcript: &Transcript) -> MemoryUse {
+        let Footprint { records, coordinators, cluster, history, records_held, .. } =
+            self.footprint;
+        let uses = [
+            (coordinators, MemoryUse::Coordinators),
+            (cluster, MemoryUse::Cluster),
+            (history + self.settings_bytes, MemoryUse::History),
+            (transcript.bytes(), MemoryUse::Output),
+        ];
+        let most = (records, MemoryUse::Records(records_held));
+        uses.into_iter().fold(most, |most, it| if it.0 > most.0 { it } else { most }).1
     }
+}
 
-    /// How long the topic is sure to keep a record.
-    fn retention_of(&self, topic: &str) -> Millis {
-        let metadata = self.world.metadata();
-        let server = metadata.server_configs(&self.world.cluster().configs, None);
-        let mut configs = config::topic_defaults(&server);
-        configs.merge(&metadata.configs_of(&ConfigResource::Topic(topic.into())));
-        let goes_by_time = configs.effective(ConfigKind::Topic, "cleanup.policy") == "delete"
-            && configs.number(ConfigKind::Topic, "retention.bytes") < 0;
-        let retention = Millis::try_from(configs.number(ConfigKind::Topic, "retention.ms"));
-        if goes_by_time && self.jobs.is_empty() { retention.unwrap_or(Millis::MAX) } else { 0 }
-    }
+/// The least that the producers will have sent in `duration`, and the run will not have forgotten.
+fn records_kept_from(world: &World, duration: Millis, has_jobs: bool) -> u64 {
+    let running = world.hosts().filter(|host| !host.paused);
+    let producers = running.filter_map(|host| host.producer()).filter(|it| it.rate.records > 0);
+    let kept = producers.map(|it| {
+        // A record is never forgotten soon, whatever its topic's retention is.
+        let time = match duration <= REMEMBERED_MS {
+            true => duration,
+            // A command in progress may yet shorten the retention.
+            false if has_jobs => REMEMBERED_MS,
+            false => duration.min(retention_of(world, &it.spec.topic).max(REMEMBERED_MS)),
+        };
+        it.rate.records * time / it.rate.per.max(1)
+    });
+    kept.sum()
+}
+
+/// How long the topic is sure to keep a record.
+fn retention_of(world: &World, topic: &str) -> Millis {
+    let metadata = world.metadata();
+    let server = metadata.server_configs(&world.cluster().configs, None);
+    let mut configs = config::topic_defaults(&server);
+    configs.merge(&metadata.configs_of(&ConfigResource::Topic(topic.into())));
+    let goes_by_time = configs.effective(ConfigKind::Topic, "cleanup.policy") == "delete"
+        && configs.number(ConfigKind::Topic, "retention.bytes") < 0;
+    let retention = Millis::try_from(configs.number(ConfigKind::Topic, "retention.ms"));
+    if goes_by_time { retention.unwrap_or(Millis::MAX) } else { 0 }
 }

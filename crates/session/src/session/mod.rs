@@ -2,66 +2,64 @@
 //!
 //! Lines run between milliseconds, once every event of the current one is handled. Nothing depends
 //! on where a caller's slices of time begin and end, so a run is fully described by its script.
+//!
+//! [`Session`] keeps the place in the script, and gives each part its turn. The parts own their state:
+//! `Clients`, `Jobs` (commands that take time), `Terminals` (the console producer and consumer), the
+//! `Transcript` and the memory `Meter`. Beside this file, only `statements` (running a line), `live`
+//! (adding lines to a run) and `scenes` add methods to it.
 
-mod actions;
+mod client;
 mod clients;
-mod consumers;
+mod cluster;
+mod context;
 mod facts;
+mod faults;
 mod jobs;
 mod live;
+mod log_facts;
 mod memory;
 mod names;
+mod nodes;
 mod output;
-mod reopening;
+mod requests;
 mod scenes;
-mod setup;
+mod script;
 mod statements;
 mod terminals;
-mod transactions;
+mod value;
 
-pub use clients::Client;
+pub use client::Client;
 pub use jobs::{Job, Step};
 pub use live::Joining;
 pub(crate) use live::line_as_given;
 pub use memory::MEMORY_LIMIT_BYTES;
 pub use output::{Expectation, Output, OutputKind, Verdict};
 pub use terminals::Activity;
+pub use value::Value;
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use highwater_engine::collections::{Chunked, SortedMap};
-use highwater_engine::sim::{Note, NoteId, World};
-use highwater_engine::types::{Millis, Text};
-use highwater_syntax::{self as syntax, Command, Query, Statement};
+use highwater_engine::collections::Chunked;
+use highwater_engine::footprint::Footprint;
+use highwater_engine::sim::{Host, Note, NoteId, World};
+use highwater_engine::types::{Millis, NodeId, Text};
+use highwater_syntax::{self as syntax, Command, Lookup, Statement};
 use highwater_wording::{Sentence, describe, describe_set_up};
 
-use crate::rewrite::parse_without_secrets;
 use crate::{Refusal, RefusalReason, Warning};
+use clients::Clients;
+use context::Context;
+use jobs::{Jobs, Turn};
+use memory::Meter;
+use names::Names;
+use output::Transcript;
+use script::Script;
+use terminals::Terminals;
 
 /// Nobody acts in the millisecond in which they see something. A line that waits for the cluster
 /// ends this much later, by when a quick network has carried the replies and one more commit.
 pub const REACTION_MS: Millis = 40;
-
-#[derive(Debug)]
-struct Script {
-    text: String,
-    statements: Vec<Statement>,
-    /// Never empty.
-    scenes: Vec<Range<usize>>,
-}
-
-impl Script {
-    fn parse(text: String) -> Result<Self, Refusal> {
-        let statements = parse_without_secrets(&text)?;
-        let mut opens_scene = true;
-        for Statement { command, line, .. } in &statements {
-            statements::check(command, opens_scene).map_err(|problem| problem.at(*line))?;
-            opens_scene = matches!(command, Command::Scene(_));
-        }
-        Ok(Self { scenes: scenes::divide(&statements)?, text, statements })
-    }
-}
 
 /// What keeps the script from its next line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +77,7 @@ enum Waiting {
     },
 }
 
+/// One scene of a script, running on its own cluster. A clone is an independent run.
 #[derive(Clone, Debug)]
 pub struct Session {
     world: World,
@@ -91,19 +90,16 @@ pub struct Session {
     waiting_since: Millis,
     /// The `wait until` that has held, and is reported once the reaction time has passed.
     held: Option<Box<Expectation>>,
-    jobs: Vec<Job>,
-    terminals: Vec<terminals::Terminal>,
-    clients: SortedMap<Text, Rc<Client>>,
-    superseded: Vec<reopening::Superseded>,
-    output: Chunked<Output>,
+    jobs: Jobs,
+    terminals: Terminals,
+    clients: Clients,
+    transcript: Transcript,
     caption: Option<Text>,
     /// The first note after the set-up, once that is over.
     set_up_until: Option<NoteId>,
     /// Where in the script the latest live lines are.
     joined: Range<u32>,
-    /// The line of the last tool to end, and its complaint, if it failed.
-    tool_failure: Option<(u32, Text)>,
-    meter: memory::Meter,
+    meter: Meter,
 }
 
 impl Session {
@@ -130,7 +126,7 @@ impl Session {
             _ => (&default, None),
         };
         let line = first.map(|first| first.line).or(title.map(|(line, _)| line)).unwrap_or(1);
-        let (spec, warnings) = setup::cluster(cluster, seed).map_err(|problem| problem.at(line))?;
+        let (spec, warnings) = cluster::spec(cluster, seed).map_err(|problem| problem.at(line))?;
         let mut session = Self {
             world: World::new(spec),
             script: script.clone(),
@@ -139,21 +135,21 @@ impl Session {
             waiting: Waiting::Nothing,
             waiting_since: 0,
             held: None,
-            jobs: Vec::new(),
-            terminals: Vec::new(),
-            clients: SortedMap::new(),
-            superseded: Vec::new(),
-            output: Chunked::default(),
+            jobs: Jobs::default(),
+            terminals: Terminals::default(),
+            clients: Clients::default(),
+            transcript: Transcript::default(),
             caption: None,
             set_up_until: None,
             joined: 0..u32::MAX,
-            tool_failure: None,
-            meter: memory::Meter::default(),
+            meter: Meter::default(),
         };
         if let Some((line, title)) = title {
             session.print(line, OutputKind::Scene(title.clone()));
         }
-        session.warn(line, warnings);
+        for warning in warnings {
+            session.print(line, OutputKind::Warning(warning));
+        }
         session.begin_job(line, first.is_some_and(|first| first.background), vec![Step::AwaitBoot]);
         session.settle();
         Ok(session)
@@ -182,7 +178,7 @@ impl Session {
     }
 
     pub fn output(&self) -> &Chunked<Output> {
-        &self.output
+        self.transcript.outputs()
     }
 
     pub fn caption(&self) -> Option<&str> {
@@ -191,7 +187,28 @@ impl Session {
 
     /// A client as the script has described it so far.
     pub fn client(&self, name: &str) -> Option<&Client> {
-        self.clients.get(name).map(|client| &**client)
+        self.clients.get(name)
+    }
+
+    /// A client as its running process has it. [`Self::client`] is ahead of this while the process
+    /// that a `set` replaces is still closing.
+    pub fn client_in_force(&self, name: &str) -> Option<&Client> {
+        self.clients.in_force(&self.world, name)
+    }
+
+    /// A node's rack, or where a client runs.
+    pub fn zone_of<'a>(&'a self, host: &'a Host) -> Option<&'a str> {
+        self.names().zone_of(host)
+    }
+
+    /// The controller of the latest epoch, if its process is running.
+    pub fn active_controller(&self) -> Option<NodeId> {
+        nodes::active_controller(&self.world)
+    }
+
+    /// The broker that an address such as `b1:9092` names.
+    pub fn broker_at(&self, address: &str) -> Option<NodeId> {
+        nodes::broker_at(&self.world, address)
     }
 
     /// Whether a note belongs to the lines that build the scene, before anything is done to it.
@@ -239,20 +256,76 @@ impl Session {
     }
 
     pub fn jobs(&self) -> &[Job] {
-        &self.jobs
+        self.jobs.all()
+    }
+
+    /// What the command on `line` is doing.
+    pub fn activity(&self, line: u32) -> Activity {
+        match self.terminals.activity(line) {
+            _ if self.jobs.has_line(line) => Activity::Working,
+            Some(activity) => activity,
+            None if self.current_line() == Some(line) => Activity::Working,
+            None => Activity::Done,
+        }
+    }
+
+    /// The lines of the console producers and consumers that have not ended.
+    pub fn open_consoles(&self) -> impl DoubleEndedIterator<Item = u32> {
+        self.terminals.open_lines()
+    }
+
+    /// The line of the tool that `^C` would stop.
+    pub fn interruptible_line(&self) -> Option<u32> {
+        let calling = self.jobs().iter().filter(|job| job.is_cancellable()).map(|job| job.line);
+        calling.max().max(self.open_consoles().next_back())
+    }
+
+    /// The latest estimate of the memory that the run takes.
+    pub fn memory_bytes(&self) -> u64 {
+        self.meter.bytes(&self.transcript)
+    }
+
+    pub(crate) fn footprint(&self) -> &Footprint {
+        self.meter.footprint()
+    }
+
+    /// Set once the run has reached its memory limit. It can be read, and its clock stands still.
+    pub fn out_of_memory(&self) -> Option<&Refusal> {
+        self.meter.stop()
+    }
+
+    /// The first thing to go wrong decides, since the rest may only follow from it.
+    pub fn verdict(&self) -> Verdict {
+        let first = self.output().iter().find_map(|output| match output.kind {
+            OutputKind::Failed(_) => Some(Verdict::Failed),
+            OutputKind::Refused(_) => Some(Verdict::Refused),
+            _ => None,
+        });
+        first.unwrap_or(if self.violations().is_empty() {
+            Verdict::Passed
+        } else {
+            Verdict::Failed
+        })
+    }
+
+    /// The auditor's notes of broken invariants: bugs in the model, not in the script.
+    pub fn violations(&self) -> Vec<NoteId> {
+        self.world.auditor().violations().iter().map(|(_, note)| *note).collect()
     }
 
     /// What `print` would give for `FACT SUBJECT`.
     pub fn fact(&self, query: &str) -> Result<String, Refusal> {
         match &syntax::parse(&["print ", query].concat())?[..] {
-            [Statement { command: Command::Print(query), .. }] => self.read(query),
+            [Statement { command: Command::Print(query), .. }] => {
+                self.read(&query.lookup).map(|value| value.to_string())
+            }
             _ => Err(syntax::Cause::ExtraWord(query.into()).into()),
         }
         .map_err(|problem| problem.at(1))
     }
 
-    pub fn read(&self, query: &Query) -> Result<String, RefusalReason> {
-        facts::read(self, query)
+    pub fn read(&self, lookup: &Lookup) -> Result<Value, RefusalReason> {
+        facts::read(self.names(), lookup)
     }
 
     /// Runs to `until`, or for `max_steps` milliseconds in which something happens. Returns whether
@@ -301,32 +374,73 @@ impl Session {
             Waiting::Until(time) | Waiting::Condition { deadline: time } => Some(time),
             _ => None,
         };
-        let deadlines = self.jobs.iter().filter_map(Job::deadline);
-        deadlines.chain(script).chain(self.world.next_event_at()).min().unwrap_or(Millis::MAX)
+        [script, self.jobs.next_deadline(), self.world.next_event_at()]
+            .into_iter()
+            .flatten()
+            .min()
+            .unwrap_or(Millis::MAX)
     }
 
     /// Does everything that is due in this millisecond.
     fn settle(&mut self) {
-        self.advance_terminals();
-        while self.check_memory() && (self.advance_jobs() || self.advance_script()) {
+        loop {
+            self.terminals.print_news(&mut self.world, &mut self.transcript, &self.meter);
+            if !(self.check_memory() && (self.advance_jobs() || self.advance_script())) {
+                return;
+            }
             self.world.run_until(self.now());
-            self.advance_terminals();
         }
+    }
+
+    /// Returns whether the run may go on.
+    fn check_memory(&mut self) -> bool {
+        let line = self.current().map_or(1, |statement| statement.line);
+        let fits = self.meter.check(&self.world, &mut self.transcript, line);
+        if !fits {
+            self.jobs.cancel_all();
+        }
+        fits
+    }
+
+    fn begin_job(&mut self, line: u32, background: bool, steps: Vec<Step>) {
+        self.jobs.begin(&self.world, line, background, steps);
+        if !background {
+            self.waiting = Waiting::Foreground;
+        }
+    }
+
+    /// Gives each job a turn. Returns whether any got further.
+    fn advance_jobs(&mut self) -> bool {
+        let (mut index, mut progressed) = (0, false);
+        while let Some(&Job { line, background, .. }) = self.jobs.all().get(index) {
+            // Many tools may print in one millisecond.
+            if !self.check_memory() {
+                return true;
+            }
+            let cx =
+                &mut Context { line, world: &mut self.world, transcript: &mut self.transcript };
+            let turn = self.jobs.take_turn(index, cx, &mut self.clients, &mut self.terminals);
+            progressed |= !matches!(turn, Ok(Turn::Waited));
+            match turn {
+                Ok(Turn::Waited | Turn::Progressed) => index += 1,
+                Ok(Turn::Ended) => {}
+                Err(reason) if !background => self.refuse(line, reason),
+                Err(reason) if reason.is_timeout() => cx.warn([Warning::GaveUp(Box::new(reason))]),
+                Err(reason) => cx.print(OutputKind::Refused(reason)),
+            }
+        }
+        progressed
+    }
+
+    fn names(&self) -> Names<'_> {
+        Names { world: &self.world, clients: &self.clients }
+    }
+
+    fn print(&mut self, line: u32, kind: OutputKind) {
+        self.transcript.print(&self.world, line, kind);
     }
 
     fn current(&self) -> Option<&Statement> {
         self.statements().get(self.next.checked_sub(1)?)
-    }
-
-    fn print(&mut self, line: u32, kind: OutputKind) {
-        let next_note = self.world.notes().next_id().number();
-        self.meter.count_output(&kind);
-        self.output.push(Output { at: self.now(), line, next_note, kind });
-    }
-
-    fn warn(&mut self, line: u32, warnings: Vec<Warning>) {
-        for warning in warnings {
-            self.print(line, OutputKind::Warning(warning));
-        }
     }
 }

@@ -1,31 +1,29 @@
 //! Finds what a script's names and roles stand for, or the name that was probably meant.
 
+use highwater_engine::config::{self, ConfigKind};
 use highwater_engine::group::coordinator_of;
 use highwater_engine::metadata::{PartitionRegistration, TopicImage};
-use highwater_engine::sim::{Host, HostId};
+use highwater_engine::sim::{Host, HostId, World};
 use highwater_engine::types::{
     NodeId, OFFSETS_TOPIC, TRANSACTION_STATE_TOPIC, Text, TopicPartition,
 };
-use highwater_syntax::{NodeName, Partition, Target, near_miss};
+use highwater_syntax::{self as syntax, NodeName, Partition, Target};
 
-use super::Session;
+use super::client::Client;
+use super::clients::Clients;
+use super::nodes;
+use crate::refusal::unknown;
 use crate::{NameKind, RefusalReason};
 
-pub(super) fn unknown(
-    thing: NameKind,
-    name: &str,
-    known: &mut dyn Iterator<Item = &str>,
-) -> RefusalReason {
-    let suggestion = near_miss(name, known).filter(|meant| *meant != name).map(String::from);
-    RefusalReason::Unknown { thing, name: name.into(), suggestion }
+/// All that a name in a script can stand for.
+#[derive(Clone, Copy)]
+pub(super) struct Names<'a> {
+    pub world: &'a World,
+    pub clients: &'a Clients,
 }
 
-fn not_one_broker(name: &str) -> RefusalReason {
-    unknown(NameKind::Broker, name, &mut std::iter::empty())
-}
-
-impl Session {
-    pub(super) fn topic(&self, name: &str) -> Result<(&Text, &TopicImage), RefusalReason> {
+impl<'a> Names<'a> {
+    pub(super) fn topic(self, name: &str) -> Result<(&'a Text, &'a TopicImage), RefusalReason> {
         let topics = &self.world.metadata().topics;
         let found =
             topics.iter().find(|(held, _)| &***held == name).map(|(name, topic)| (name, &**topic));
@@ -33,9 +31,9 @@ impl Session {
     }
 
     pub(super) fn partition(
-        &self,
+        self,
         partition: &Partition,
-    ) -> Result<(TopicPartition, &PartitionRegistration), RefusalReason> {
+    ) -> Result<(TopicPartition, &'a PartitionRegistration), RefusalReason> {
         let (name, topic) = self.topic(&partition.topic)?;
         match topic.partitions.get(partition.index as usize) {
             Some(state) => Ok((TopicPartition::new(name, partition.index), state)),
@@ -45,24 +43,8 @@ impl Session {
         }
     }
 
-    pub(super) fn brokers(&self) -> impl Iterator<Item = (NodeId, &Host)> {
-        self.world
-            .hosts()
-            .filter_map(|host| Some((host.server_spec().filter(|spec| spec.is_broker)?.id, host)))
-    }
-
-    /// The brokers, without those that are both stopped and unregistered.
-    pub(super) fn members(&self) -> impl Iterator<Item = (NodeId, &Host)> {
-        self.brokers()
-            .filter(|(id, host)| !host.is_down() || self.world.metadata().brokers.contains_key(id))
-    }
-
-    pub(super) fn controllers(&self) -> impl Iterator<Item = &Host> {
-        self.world.hosts().filter(|host| host.server_spec().is_some_and(|spec| spec.is_controller))
-    }
-
     /// Each host once, in the order named.
-    pub(super) fn hosts(&self, targets: &[Target]) -> Result<Vec<HostId>, RefusalReason> {
+    pub(super) fn hosts(self, targets: &[Target]) -> Result<Vec<HostId>, RefusalReason> {
         let mut ids = Vec::new();
         for target in targets {
             let hosts = match target {
@@ -79,7 +61,7 @@ impl Session {
         Ok(ids)
     }
 
-    pub(super) fn host(&self, target: &Target) -> Result<&Host, RefusalReason> {
+    pub(super) fn host(self, target: &Target) -> Result<&'a Host, RefusalReason> {
         let node = match target {
             Target::Named(name) => return self.host_named(name),
             Target::Rack(rack) => return Err(not_one_broker(&format!("rack:{rack}"))),
@@ -97,34 +79,36 @@ impl Session {
                 self.check_transactional_id(id)?;
                 coordinator_of(self.world.metadata(), TRANSACTION_STATE_TOPIC, id)
             }
-            Target::ActiveController => self.active_controller(),
+            Target::ActiveController => nodes::active_controller(self.world),
         };
         node.and_then(|id| self.world.node(id))
             .ok_or_else(|| RefusalReason::NobodyInRole(target.clone()))
     }
 
-    pub(super) fn broker(&self, target: &Target) -> Result<(NodeId, &Host), RefusalReason> {
+    pub(super) fn broker(self, target: &Target) -> Result<(NodeId, &'a Host), RefusalReason> {
         let host = self.host(target)?;
-        let broker = self.brokers().find(|(_, broker)| broker.id == host.id);
+        let broker = nodes::brokers(self.world).find(|(_, broker)| broker.id == host.id);
         broker.ok_or_else(|| not_one_broker(&host.name))
     }
 
-    fn host_named(&self, name: &str) -> Result<&Host, RefusalReason> {
+    fn host_named(self, name: &str) -> Result<&'a Host, RefusalReason> {
         let node = || match NodeName::parse(name)? {
-            NodeName::Broker(id) => self.brokers().find(|(it, _)| *it == id).map(|(_, host)| host),
+            NodeName::Broker(id) => {
+                nodes::brokers(self.world).find(|(it, _)| *it == id).map(|(_, host)| host)
+            }
             NodeName::Controller(number) => {
-                self.controllers().nth((number as usize).checked_sub(1)?)
+                nodes::controllers(self.world).nth((number as usize).checked_sub(1)?)
             }
         };
         let client = self.clients.get(name).map(|client| self.world.host(client.host));
         client.or_else(node).ok_or_else(|| {
             // Every node's name is one slip from every other's, so none is worth suggesting.
-            let mut clients = self.clients.keys().map(|name| &**name).chain(["controller"]);
+            let mut clients = self.clients.names().map(|name| &**name).chain(["controller"]);
             unknown(NameKind::NodeOrClient, name, &mut clients)
         })
     }
 
-    fn rack(&self, name: &str) -> Result<Vec<HostId>, RefusalReason> {
+    fn rack(self, name: &str) -> Result<Vec<HostId>, RefusalReason> {
         fn rack_of(host: &Host) -> Option<&str> {
             host.server_spec().filter(|spec| spec.is_broker)?.rack.as_deref()
         }
@@ -141,14 +125,14 @@ impl Session {
     }
 
     /// A node's rack, or where a client runs.
-    pub fn zone_of<'a>(&'a self, host: &'a Host) -> Option<&'a str> {
+    pub(super) fn zone_of(self, host: &'a Host) -> Option<&'a str> {
         match host.server_spec() {
             Some(spec) => spec.rack.as_deref(),
-            None => self.client(&host.name)?.zone(),
+            None => self.clients.get(&host.name)?.zone(),
         }
     }
 
-    pub(super) fn zone(&self, name: &str) -> Result<Vec<HostId>, RefusalReason> {
+    pub(super) fn zone(self, name: &str) -> Result<Vec<HostId>, RefusalReason> {
         let inside = self.world.hosts().filter(|host| self.zone_of(host) == Some(name));
         let hosts: Vec<_> = inside.map(|host| host.id).collect();
         if hosts.is_empty() {
@@ -158,11 +142,47 @@ impl Session {
         Ok(hosts)
     }
 
-    /// The controller of the latest epoch, if its process is running.
-    pub fn active_controller(&self) -> Option<NodeId> {
-        let awake = self.world.hosts().filter(|host| !host.paused).filter_map(Host::server);
-        let active =
-            awake.filter_map(|server| Some((server.controller.as_ref()?.epoch, server.spec.id)));
-        active.max().map(|(_, id)| id)
+    /// A group is known once a client has named it, or a tool has committed for it.
+    pub(super) fn check_group(self, name: &str) -> Result<(), RefusalReason> {
+        let mut groups = self.clients.iter().filter_map(|client| client.group());
+        if self.world.auditor().group(name).is_some() || groups.clone().any(|group| group == name) {
+            return Ok(());
+        }
+        Err(unknown(NameKind::Group, name, &mut groups))
     }
+
+    /// An id is known once a client has named it.
+    pub(super) fn check_transactional_id(self, id: &str) -> Result<(), RefusalReason> {
+        let mut ids = self.clients.iter().filter_map(|client| client.transactional_id());
+        if self.world.transaction(id).is_some() || ids.clone().any(|known| known == id) {
+            return Ok(());
+        }
+        Err(unknown(NameKind::TransactionalId, id, &mut ids))
+    }
+
+    /// A topic and a client may share a name. Then the line is for the client, unless it sets
+    /// only topic configs.
+    pub(super) fn client_to_set(self, set: &syntax::Set) -> Option<&'a Client> {
+        let name = set.name.as_deref()?;
+        let client = self.clients.get(name)?;
+        let is_for_topic = |(key, _): &(String, String)| self.config_is_the_topics(name, key);
+        (set.configs.is_empty() || !set.configs.iter().all(is_for_topic)).then_some(client)
+    }
+
+    pub(super) fn config_is_the_topics(self, name: &str, key: &str) -> bool {
+        self.world.metadata().topics.contains_key(name)
+            && self.clients.get(name).is_none_or(|client| {
+                config::is_known(ConfigKind::Topic, key)
+                    && !config::is_known(client.config_kind(), key)
+            })
+    }
+
+    pub(super) fn unknown_topic_or_client(self, name: &str) -> RefusalReason {
+        let names = self.world.metadata().topics.keys().chain(self.clients.names());
+        unknown(NameKind::TopicOrClient, name, &mut names.map(|name| &**name).chain(["cluster"]))
+    }
+}
+
+fn not_one_broker(name: &str) -> RefusalReason {
+    unknown(NameKind::Broker, name, &mut std::iter::empty())
 }

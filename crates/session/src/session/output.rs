@@ -2,15 +2,48 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use highwater_engine::sim::NoteId;
+use highwater_engine::collections::Chunked;
+use highwater_engine::sim::World;
 use highwater_engine::types::Millis;
-use highwater_syntax::{Comparison, Condition};
+use highwater_syntax::{Comparison, Condition, Keyword};
 use highwater_wording::duration;
 use highwater_wording::language::translate;
+use strum::IntoStaticStr;
 
-use super::Session;
 use crate::refusal::RefusalReason;
 use crate::warning::Warning;
+
+/// The memory that an output takes, without its text.
+const OUTPUT_BYTES: u64 = 200;
+
+/// All that a run has printed.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Transcript {
+    outputs: Chunked<Output>,
+    bytes: u64,
+}
+
+impl Transcript {
+    pub(super) fn print(&mut self, world: &World, line: u32, kind: OutputKind) {
+        let text = match &kind {
+            OutputKind::Tool(text) | OutputKind::Fact { value: text, .. } => text.len(),
+            OutputKind::Held(check) | OutputKind::Failed(check) => check.actual.len(),
+            _ => 0,
+        };
+        self.bytes += OUTPUT_BYTES + text as u64;
+        let next_note = world.notes().next_id().number();
+        self.outputs.push(Output { at: world.now(), line, next_note, kind });
+    }
+
+    pub(super) fn outputs(&self) -> &Chunked<Output> {
+        &self.outputs
+    }
+
+    /// An estimate of the memory that it takes.
+    pub(super) fn bytes(&self) -> u64 {
+        self.bytes
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -22,7 +55,8 @@ pub struct Output {
     pub kind: OutputKind,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum OutputKind {
     /// The title of the scene that begins.
     Scene(String),
@@ -50,18 +84,7 @@ pub enum OutputKind {
 
 impl OutputKind {
     pub fn name(&self) -> &'static str {
-        match self {
-            Self::Scene(_) => "scene",
-            Self::Caption { .. } => "caption",
-            Self::Question(_) => "question",
-            Self::Answer { .. } => "answer",
-            Self::Fact { .. } => "fact",
-            Self::Tool(_) => "tool",
-            Self::Warning(_) => "warning",
-            Self::Held(_) => "held",
-            Self::Failed(_) => "failed",
-            Self::Refused(_) => "refused",
-        }
+        self.into()
     }
 }
 
@@ -79,27 +102,6 @@ pub enum Verdict {
     /// An expectation did not hold, or the model broke one of its invariants.
     Failed,
     Refused,
-}
-
-impl Session {
-    /// The first thing to go wrong decides, since the rest may only follow from it.
-    pub fn verdict(&self) -> Verdict {
-        let first = self.output.iter().find_map(|output| match output.kind {
-            OutputKind::Failed(_) => Some(Verdict::Failed),
-            OutputKind::Refused(_) => Some(Verdict::Refused),
-            _ => None,
-        });
-        first.unwrap_or(if self.violations().is_empty() {
-            Verdict::Passed
-        } else {
-            Verdict::Failed
-        })
-    }
-
-    /// The auditor's notes of broken invariants: bugs in the model, not in the script.
-    pub fn violations(&self) -> Vec<NoteId> {
-        self.world.auditor().violations().iter().map(|(_, note)| *note).collect()
-    }
 }
 
 impl Display for Output {
@@ -128,7 +130,7 @@ impl Expectation {
     pub fn expected(&self) -> String {
         match self.condition.comparison {
             Comparison::Equal => self.condition.value.clone(),
-            other => format!("{} {}", other.symbol(), self.condition.value),
+            other => format!("{} {}", other.word(), self.condition.value),
         }
     }
 }

@@ -4,55 +4,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use highwater_syntax::{Command, Statement, format_duration, limits};
+use highwater_syntax::{Command, format_duration};
 
-use super::live::{end_last_line, span_of};
-use super::{Script, Session, Waiting, setup};
-use crate::Refusal;
-
-/// The statements of each scene, by their indexes. What precedes the first `scene` line is one too.
-pub(super) fn divide(statements: &[Statement]) -> Result<Vec<Range<usize>>, Refusal> {
-    let mut scenes: Vec<Range<usize>> = Vec::new();
-    let mut start = 0;
-    for (index, statement) in statements.iter().enumerate().skip(1) {
-        if title_of(statement).is_some() {
-            scenes.push(start..index);
-            start = index;
-            let count = limits::SCENES.check(scenes.len() as u64 + 1);
-            count.map_err(|cause| Refusal { line: statement.line, problem: cause.into() })?;
-        }
-    }
-    scenes.push(start..statements.len());
-    Ok(scenes)
-}
-
-fn title_of(statement: &Statement) -> Option<&str> {
-    match &statement.command {
-        Command::Scene(title) => Some(title),
-        _ => None,
-    }
-}
-
-impl Script {
-    pub(super) fn scene(&self, index: usize) -> &[Statement] {
-        &self.statements[self.scenes[index].clone()]
-    }
-
-    /// Refuses a wrong `cluster` line now, and not when a talk comes to it.
-    pub(super) fn check_clusters(&self) -> Result<(), Refusal> {
-        self.statements.iter().try_for_each(|Statement { command, line, .. }| match command {
-            Command::Cluster(it) => setup::cluster(it, None).map(drop).map_err(|it| it.at(*line)),
-            _ => Ok(()),
-        })
-    }
-
-    /// Where the line after a statement's last begins.
-    fn after(&self, statement: &Statement) -> usize {
-        let end = span_of(&self.text, statement).end;
-        let Some(length) = self.text[end..].find(['\r', '\n']) else { return self.text.len() };
-        end + length + if self.text[end + length..].starts_with("\r\n") { 2 } else { 1 }
-    }
-}
+use super::script::{end_last_line, title_of};
+use super::{Session, Waiting};
 
 impl Session {
     /// Counted from 0.

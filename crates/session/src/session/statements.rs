@@ -3,19 +3,12 @@
 use highwater_engine::sim::{ClientCommand, Host};
 use highwater_syntax::{Command, Statement};
 
-use super::jobs::Step;
-use super::{Expectation, OutputKind, REACTION_MS, Session, Waiting};
+use super::context::Context;
+use super::jobs::{self, Step};
+use super::names::Names;
+use super::{Expectation, OutputKind, REACTION_MS, Session, Waiting, cluster, faults, requests};
 use crate::tools::Tool;
-use crate::{NameKind, Refusal, RefusalReason};
-
-/// Refuses what is wrong with a statement whatever the cluster is doing.
-pub(super) fn check(command: &Command, opens_scene: bool) -> Result<(), RefusalReason> {
-    match command {
-        Command::Cluster(_) if !opens_scene => Err(RefusalReason::ClusterNotFirst),
-        Command::Tool { name, .. } => Tool::named(name).map(drop),
-        _ => Ok(()),
-    }
-}
+use crate::{NameKind, Refusal, RefusalReason, Warning};
 
 /// The set-up ends at the first other line: a timed wait, a caption, a fault or a tool.
 fn can_set_up(command: &Command) -> bool {
@@ -44,7 +37,7 @@ impl Session {
             Waiting::Nothing => return self.run_next_line(),
             Waiting::Until(time) => now >= time,
             Waiting::Condition { deadline } => return self.check_awaited(now >= deadline),
-            Waiting::Foreground => self.jobs.iter().all(|job| job.background),
+            Waiting::Foreground => self.jobs.all().iter().all(|job| job.background),
             Waiting::Background => self.jobs.is_empty(),
             Waiting::Refused { .. } => false,
         };
@@ -94,9 +87,15 @@ impl Session {
             self.end_set_up();
         }
         self.wait_for(Waiting::Nothing);
-        self.count_command(&statement.command);
-        if let Err(problem) = self.check_fit(&statement.command).and_then(|()| self.run(statement))
-        {
+        let names = Names { world: &self.world, clients: &self.clients };
+        self.meter.count_command(names, &statement.command);
+        let fits = self.meter.check_fit(
+            &self.world,
+            &self.transcript,
+            self.has_jobs(),
+            &statement.command,
+        );
+        if let Err(problem) = fits.and_then(|()| self.run(statement)) {
             self.refuse(statement.line, problem);
         }
         true
@@ -112,7 +111,7 @@ impl Session {
             }
             Command::WaitForBackground => self.waiting = Waiting::Background,
             Command::Expect(condition) => {
-                let actual = self.read(&condition.query)?;
+                let actual = self.read(&condition.query.lookup)?.to_string();
                 let outcome =
                     if condition.holds(&actual) { OutputKind::Held } else { OutputKind::Failed };
                 self.print(
@@ -125,7 +124,7 @@ impl Session {
                 );
             }
             Command::Print(query) => {
-                let value = self.read(query)?;
+                let value = self.read(&query.lookup)?.to_string();
                 self.print(line, OutputKind::Fact { query: query.to_string(), value });
             }
             // The stage and the timeline look these up in the script.
@@ -156,7 +155,7 @@ impl Session {
                 Command::Say { .. } => break,
                 Command::Ask { choices, .. } => {
                     let condition = choices[0].condition.clone();
-                    let actual = self.read(&condition.query)?;
+                    let actual = self.read(&condition.query.lookup)?.to_string();
                     let outcome = match choices.iter().position(|it| it.condition.holds(&actual)) {
                         Some(at) => {
                             OutputKind::Answer { choice: at, text: choices[at].text.clone() }
@@ -178,27 +177,51 @@ impl Session {
 
     /// Does what a command does at once, and returns the part that takes time.
     fn act_on_world(&mut self, line: u32, command: &Command) -> Result<Vec<Step>, RefusalReason> {
+        let Self { world, transcript, clients, jobs, terminals, .. } = self;
+        let cx = &mut Context { line, world, transcript };
+        let names = Names { world: cx.world, clients };
         match command {
-            Command::Topic(topic) => return self.create_topic(line, topic),
-            Command::Set(set) => return self.set(line, set),
+            Command::Topic(topic) => return requests::create_topic(cx, topic),
+            Command::Set(set) => match names.client_to_set(set).cloned() {
+                Some(client) => clients.set(cx, client, set)?,
+                None => return requests::set(cx, clients, set),
+            },
             Command::Tool { name, args, input } => {
-                return self.start_tool(line, name, args, input.as_deref());
+                return jobs::tool(cx.world, line, name, args, input.as_deref());
             }
-            Command::Typed(text) => self.type_line(text)?,
+            Command::Typed(text) => terminals.type_line(cx, text, |line| jobs.has_line(line))?,
             Command::Interrupt => return Ok(self.interrupt(line)),
-            Command::RemoveBroker(target) => return self.remove_broker(target),
-            Command::RollingRestart => return Ok(self.rolling_restart()),
-            Command::AddBroker { id, rack } => self.add_broker(*id, rack.as_deref())?,
-            Command::AddController { id, rack } => self.add_controller(*id, rack.as_deref())?,
-            Command::Client(client) => self.add_client(line, client)?,
-            Command::Send(send) => self.send(send)?,
-            Command::Resend { client, count } => {
-                self.command_producer(client, ClientCommand::Resend((*count).into(), None))?
+            Command::RemoveBroker(target) => return cluster::remove_broker(names, target),
+            Command::RollingRestart => return Ok(cluster::rolling_restart(cx.world)),
+            Command::AddBroker { id, rack } => cluster::add_broker(cx.world, *id, rack.as_deref())?,
+            Command::AddController { id, rack } => {
+                cluster::add_controller(cx.world, *id, rack.as_deref())?
             }
-            Command::Transaction { client, step } => self.step_transaction(client, *step)?,
-            fault => self.apply_fault(line, fault)?,
+            Command::Client(client) => clients.add(cx, client)?,
+            Command::Send(send) => clients.send(cx, send)?,
+            Command::Resend { client, count } => clients.command_producer(
+                cx,
+                client,
+                ClientCommand::Resend((*count).into(), None),
+            )?,
+            Command::Transaction { client, step } => clients.step_transaction(cx, client, *step)?,
+            fault => faults::apply(cx, clients, fault)?,
         }
         Ok(Vec::new())
+    }
+
+    /// Ends the tool that started last. What it has already asked of the cluster still happens.
+    fn interrupt(&mut self, line: u32) -> Vec<Step> {
+        let console = self.terminals.open_lines().next_back();
+        if self.jobs.cancel_tool_after(console.unwrap_or(0)) {
+            return Vec::new();
+        }
+        let Some(console) = console else {
+            self.print(line, OutputKind::Warning(Warning::NothingToInterrupt));
+            return Vec::new();
+        };
+        self.terminals.close_latest(&mut self.world);
+        vec![Step::AwaitTerminal(console), Step::Pause(REACTION_MS)]
     }
 
     /// Returns whether the `wait until` has its answer.
@@ -217,7 +240,7 @@ impl Session {
         let check = |actual| {
             Box::new(Expectation { condition: condition.clone(), actual, waited: Some(waited) })
         };
-        match self.read(&condition.query) {
+        match self.read(&condition.query.lookup).map(|value| value.to_string()) {
             Ok(actual) if condition.holds(&actual) => {
                 self.held = Some(check(actual));
                 self.waiting = Waiting::Until(now + REACTION_MS);

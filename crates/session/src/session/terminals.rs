@@ -6,16 +6,20 @@ use highwater_engine::audit::Outcome;
 use highwater_engine::client::consumer::MemberStatus;
 use highwater_engine::client::producer::Send;
 use highwater_engine::collections::Chunked;
-use highwater_engine::sim::{Action, ClientCommand, Exit, HostId, HostSpec, NoteKind, Status};
-use highwater_syntax::limits;
+use highwater_engine::sim::{
+    Action, ClientCommand, Exit, HostId, HostSpec, NoteKind, Status, World,
+};
 
-use super::jobs::Step;
-use super::{Client, OutputKind, REACTION_MS, Session};
+use super::client::Client;
+use super::clients::Clients;
+use super::context::Context;
+use super::memory::Meter;
+use super::output::{OutputKind, Transcript};
 use crate::tools::{self, Opening, Role};
-use crate::{Exception, RefusalReason, Warning};
+use crate::{Exception, RefusalReason};
 
 #[derive(Clone, Debug)]
-pub(super) struct Terminal {
+struct Terminal {
     /// The line of the tool.
     line: u32,
     host: HostId,
@@ -39,153 +43,122 @@ pub enum Activity {
     Printing,
 }
 
-impl Session {
-    pub fn activity(&self, line: u32) -> Activity {
-        let is_starting = self.jobs.iter().any(|job| job.line == line);
-        match self
-            .open_terminal(line)
-            .filter(|it| it.is_endless && !is_starting)
-            .map(|it| &*it.role)
-        {
-            Some(Role::Producer(_)) => Activity::TakingLines,
-            Some(Role::Consumer(..)) => Activity::Printing,
-            None if self.open_terminal(line).is_some()
-                || is_starting
-                || self.current_line() == Some(line) =>
-            {
-                Activity::Working
-            }
-            None => Activity::Done,
-        }
+/// The console producers and consumers, in the order that they were opened.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Terminals(Vec<Terminal>);
+
+impl Terminals {
+    /// The lines of those that have not ended.
+    pub(super) fn open_lines(&self) -> impl DoubleEndedIterator<Item = u32> {
+        self.0.iter().filter(|it| !it.has_ended).map(|it| it.line)
     }
 
-    /// The lines of the console producers and consumers that have not ended.
-    pub fn open_consoles(&self) -> impl DoubleEndedIterator<Item = u32> {
-        self.terminals.iter().filter(|it| !it.has_ended).map(|it| it.line)
+    /// None unless the tool on `line` has a terminal open.
+    pub(super) fn activity(&self, line: u32) -> Option<Activity> {
+        let terminal = self.open_on(line)?;
+        Some(match *terminal.role {
+            _ if !terminal.is_endless => Activity::Working,
+            Role::Producer(_) => Activity::TakingLines,
+            Role::Consumer(..) => Activity::Printing,
+        })
     }
 
-    /// The line of the tool that `^C` would stop.
-    pub fn interruptible_line(&self) -> Option<u32> {
-        let calling = self.jobs.iter().filter(|job| job.is_cancellable()).map(|job| job.line);
-        calling.max().max(self.open_consoles().next_back())
-    }
-
-    fn open_terminal(&self, line: u32) -> Option<&Terminal> {
-        self.terminals.iter().find(|it| it.line == line && !it.has_ended)
+    fn open_on(&self, line: u32) -> Option<&Terminal> {
+        self.0.iter().find(|it| it.line == line && !it.has_ended)
     }
 
     /// A client whose tool has ended is used again, so that they do not pile up on the stage.
-    pub(super) fn open_client(&mut self, line: u32, opening: Opening) -> Result<(), RefusalReason> {
+    pub(super) fn open(
+        &mut self,
+        cx: &mut Context,
+        clients: &mut Clients,
+        opening: Opening,
+    ) -> Result<(), RefusalReason> {
         let Opening { kind, configs, role } = opening;
         let (stem, printing) = match role {
             Role::Producer(_) => ("console-producer", None),
             Role::Consumer(_, printing) => ("console-consumer", Some(printing)),
         };
         let is_free = |it: &Terminal| {
-            let host = self.world.host(it.host);
+            let host = cx.world.host(it.host);
             it.has_ended && host.is_down() && host.name.starts_with(stem)
         };
-        let earlier = self.terminals.iter().position(is_free);
+        let earlier = self.0.iter().position(is_free);
         let name = match earlier {
-            Some(at) => self.world.host(self.terminals[at].host).name.clone(),
+            Some(at) => cx.world.host(self.0[at].host).name.clone(),
             None => {
-                limits::CLIENTS.check(self.clients.len() as u64 + 1)?;
+                clients.check_room()?;
                 let numbered = (2..).map(|number| format!("{stem}-{number}"));
                 let mut names = std::iter::once(stem.into()).chain(numbered);
-                names.find(|name| self.world.host_named(name).is_none()).unwrap_or_default().into()
+                names.find(|name| cx.world.host_named(name).is_none()).unwrap_or_default().into()
             }
         };
         let mut client = Client { name, host: HostId::ADMIN, kind, placed_in: None, configs };
-        let mut spec = self.host_spec(&client)?;
+        let mut spec = client.host_spec(cx.world)?;
         if let HostSpec::Consumer(spec) = &mut spec {
             Rc::make_mut(spec).printing = printing;
         }
         let host = match earlier {
             Some(at) => {
-                let host = self.terminals.remove(at).host;
-                self.world.reopen_client(host, spec);
+                let host = self.0.remove(at).host;
+                cx.world.reopen_client(host, spec);
                 host
             }
-            None => self.world.add_client(client.name.clone(), spec).map_err(|reason| {
+            None => cx.world.add_client(client.name.clone(), spec).map_err(|reason| {
                 RefusalReason::WrongState { name: client.name.to_string(), reason }
             })?,
         };
         client.host = host;
-        self.clients.insert(client.name.clone(), Rc::new(client));
-        self.terminals.push(Terminal {
-            line,
+        clients.insert(client);
+        self.0.push(Terminal {
+            line: cx.line,
             host,
             role: Rc::new(role),
             is_endless: printing.is_none_or(|it| it.left.or(it.timeout).is_none()),
             sent: Chunked::default(),
-            first_serial: self.world.host(host).disk.records_made as usize,
+            first_serial: cx.world.host(host).disk.records_made as usize,
             count: 0,
             has_ended: false,
         });
         Ok(())
     }
 
-    /// Gives a line to the producer that was opened last.
-    pub(super) fn type_line(&mut self, text: &str) -> Result<(), RefusalReason> {
-        let takes_lines = |it: &Terminal| self.activity(it.line) == Activity::TakingLines;
-        let at =
-            self.terminals.iter().rposition(takes_lines).ok_or(RefusalReason::NoConsoleProducer)?;
-        self.read_line(at, text);
+    /// Gives a line to the producer that was opened last, of those whose tools have started up.
+    pub(super) fn type_line(
+        &mut self,
+        cx: &mut Context,
+        text: &str,
+        is_starting: impl Fn(u32) -> bool,
+    ) -> Result<(), RefusalReason> {
+        let takes_lines = |it: &Terminal| {
+            self.activity(it.line) == Some(Activity::TakingLines) && !is_starting(it.line)
+        };
+        let at = self.0.iter().rposition(takes_lines).ok_or(RefusalReason::NoConsoleProducer)?;
+        self.0[at].read_line(cx.world, cx.transcript, text);
         Ok(())
     }
 
-    /// Gives the producer on `line` all of its input.
-    pub(super) fn pipe(&mut self, line: u32, text: &str) {
-        let Some(at) = self.terminals.iter().position(|it| it.line == line) else { return };
+    /// Gives the producer of the current line all of its input.
+    pub(super) fn pipe(&mut self, cx: &mut Context, text: &str) {
+        let Some(terminal) = self.0.iter_mut().find(|it| it.line == cx.line) else { return };
         for text in text.split('\n') {
-            if self.terminals[at].is_endless {
-                self.read_line(at, text);
+            if terminal.is_endless {
+                terminal.read_line(cx.world, cx.transcript, text);
             }
         }
-        self.close_terminal(at);
+        terminal.close(cx.world);
     }
 
-    fn read_line(&mut self, at: usize, text: &str) {
-        let terminal = &mut self.terminals[at];
-        let Role::Producer(reader) = &*terminal.role else { return };
-        match tools::read_record(reader, text, terminal.sent.len() + 1) {
-            Ok(send) => {
-                terminal.sent.push(send.clone());
-                _ = self.world.apply(Action::Command(terminal.host, ClientCommand::Send(send)));
-            }
-            Err(exception) => {
-                let line = terminal.line;
-                self.print(line, OutputKind::Tool(format!("{exception}\n")));
-                self.close_terminal(at);
-            }
+    pub(super) fn close_latest(&mut self, world: &mut World) {
+        if let Some(terminal) = self.0.iter_mut().rfind(|it| !it.has_ended) {
+            terminal.close(world);
         }
-    }
-
-    fn close_terminal(&mut self, at: usize) {
-        self.terminals[at].is_endless = false;
-        _ = self.world.apply(Action::Stop(self.terminals[at].host));
-    }
-
-    /// Ends the tool that started last. What it has already asked of the cluster still happens.
-    pub(super) fn interrupt(&mut self, line: u32) -> Vec<Step> {
-        let open = self.terminals.iter().rposition(|it| !it.has_ended);
-        let opened_on = open.map_or(0, |at| self.terminals[at].line);
-        let tool = self.jobs.iter().rposition(|job| job.line > opened_on && job.is_cancellable());
-        match (tool, open) {
-            (Some(at), _) => drop(self.jobs.remove(at)),
-            (None, Some(at)) => {
-                self.close_terminal(at);
-                return vec![Step::AwaitTerminal(opened_on), Step::Pause(REACTION_MS)];
-            }
-            (None, None) => self.warn(line, vec![Warning::NothingToInterrupt]),
-        }
-        Vec::new()
     }
 
     /// Whether the tool has ended, or has started up and will go on until it is interrupted.
-    pub(super) fn has_terminal_settled(&self, line: u32) -> bool {
-        let Some(terminal) = self.open_terminal(line) else { return true };
-        let is_reading = self.world.host(terminal.host).consumer().is_none_or(|application| {
+    pub(super) fn has_settled(&self, world: &World, line: u32) -> bool {
+        let Some(terminal) = self.open_on(line) else { return true };
+        let is_reading = world.host(terminal.host).consumer().is_none_or(|application| {
             let consumer = &application.consumer;
             let is_spare = consumer.status == MemberStatus::Stable;
             (is_spare || !consumer.positions.is_empty())
@@ -195,39 +168,61 @@ impl Session {
     }
 
     /// Prints what the tools have to say.
-    pub(super) fn advance_terminals(&mut self) {
-        for at in 0..self.terminals.len() {
-            if self.terminals[at].has_ended {
-                continue;
-            }
-            let mut terminal = self.terminals[at].clone();
-            terminal.has_ended = self.world.host(terminal.host).is_down();
+    pub(super) fn print_news(
+        &mut self,
+        world: &mut World,
+        transcript: &mut Transcript,
+        meter: &Meter,
+    ) {
+        for terminal in self.0.iter_mut().filter(|it| !it.has_ended) {
+            terminal.has_ended = world.host(terminal.host).is_down();
             let text = match &*terminal.role.clone() {
-                Role::Producer(_) => self.failed_sends(&mut terminal),
+                Role::Producer(_) => terminal.failed_sends(world),
                 Role::Consumer(format, _) => {
-                    let records = self.world.take_printed(terminal.host);
+                    let records = world.take_printed(terminal.host);
                     terminal.count += records.len();
                     let printed = records.iter().map(|it| tools::format_record(format, it));
-                    self.text_within_limit(printed.chain(self.farewell(&terminal)))
+                    meter.text_within_limit(transcript, printed.chain(terminal.farewell(world)))
                 }
             };
             if !text.is_empty() {
-                self.print(terminal.line, OutputKind::Tool(text));
+                transcript.print(world, terminal.line, OutputKind::Tool(text));
             }
-            self.terminals[at] = terminal;
+        }
+    }
+}
+
+impl Terminal {
+    fn read_line(&mut self, world: &mut World, transcript: &mut Transcript, text: &str) {
+        let Role::Producer(reader) = &*self.role else { return };
+        match tools::read_record(reader, text, self.sent.len() + 1) {
+            Ok(send) => {
+                self.sent.push(send.clone());
+                _ = world.apply(Action::Command(self.host, ClientCommand::Send(send)));
+            }
+            Err(exception) => {
+                transcript.print(world, self.line, OutputKind::Tool(format!("{exception}\n")));
+                self.close(world);
+            }
         }
     }
 
-    fn failed_sends(&self, terminal: &mut Terminal) -> String {
+    fn close(&mut self, world: &mut World) {
+        self.is_endless = false;
+        _ = world.apply(Action::Stop(self.host));
+    }
+
+    /// What the console producer prints about the records that have failed since it last looked.
+    fn failed_sends(&mut self, world: &World) -> String {
         let mut text = String::new();
-        let Some(ledger) = self.world.auditor().client(terminal.host) else { return text };
-        let serials = (terminal.first_serial + terminal.count) as u32..;
+        let Some(ledger) = world.auditor().client(self.host) else { return text };
+        let serials = (self.first_serial + self.count) as u32..;
         let fates = serials.map_while(|serial| ledger.records.get(serial));
-        for (fate, send) in fates.zip(terminal.sent.iter_from(terminal.count)) {
+        for (fate, send) in fates.zip(self.sent.iter_from(self.count)) {
             match fate.outcome {
                 Outcome::Pending => break,
                 Outcome::Failed { cause, .. } => {
-                    if let Some(note) = cause.and_then(|id| self.world.notes().get(id))
+                    if let Some(note) = cause.and_then(|id| world.notes().get(id))
                         && let NoteKind::Producer(failure) = &note.kind
                     {
                         text.extend(tools::failure_text(send, failure, note.at - fate.sent_at));
@@ -235,21 +230,22 @@ impl Session {
                 }
                 Outcome::Acknowledged { .. } => {}
             }
-            terminal.count += 1;
+            self.count += 1;
         }
         text
     }
 
-    fn farewell(&self, terminal: &Terminal) -> Option<String> {
-        let error = match self.world.host(terminal.host).status {
+    /// What the console consumer prints as it exits.
+    fn farewell(&self, world: &World) -> Option<String> {
+        let error = match world.host(self.host).status {
             Status::Down(Exit::Stopped) => String::new(),
             Status::Down(Exit::PollThrew) => {
-                let (error, _) = self.world.auditor().client(terminal.host)?.last_error?;
+                let (error, _) = world.auditor().client(self.host)?.last_error?;
                 let class = Exception::from_client(error).qualified_class();
                 format!("ERROR Error processing message, terminating consumer process: \n{class}\n")
             }
             _ => return None,
         };
-        Some(format!("{error}Processed a total of {} messages\n", terminal.count))
+        Some(format!("{error}Processed a total of {} messages\n", self.count))
     }
 }

@@ -3,6 +3,7 @@
 use highwater_engine::sim::{NoteId, NoteKind};
 use highwater_engine::types::Millis;
 use highwater_wording::{self as wording, Importance};
+use strum::IntoStaticStr;
 
 use crate::{OutputKind, Session};
 
@@ -13,7 +14,8 @@ pub struct Mark {
     pub source: Source,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum MarkKind {
     Caption,
     Notable,
@@ -32,7 +34,7 @@ pub enum Source {
 
 impl MarkKind {
     pub fn name(self) -> &'static str {
-        ["caption", "notable", "fault", "action", "loss"][self as usize]
+        self.into()
     }
 }
 

@@ -1,5 +1,8 @@
 //! `--to-datetime`. A run's clock starts at 1970-01-01T00:00:00.000Z.
 
+use jiff::SignedDuration;
+use jiff::civil::{self, Date, Time};
+
 use super::{Exception, Outcome};
 
 /// Milliseconds since 1970, from `2024-05-01T12:00:00.000` with or without a zone.
@@ -19,43 +22,62 @@ pub(super) fn parse(text: &str) -> Outcome<i64> {
         .ok_or_else(|| refusal(&format!("Unparseable date: \"{text}{assumed}\"")))
 }
 
-fn numbers(text: &str) -> Option<Vec<i64>> {
-    text.split(['-', ':', '.']).map(|part| part.parse::<u16>().ok().map(i64::from)).collect()
+fn numbers(text: &str) -> Option<Vec<u16>> {
+    text.split(['-', ':', '.']).map(|part| part.parse().ok()).collect()
 }
 
+/// Java's `SimpleDateFormat` takes each field as a number of any width, so `.5` is 5 ms. An ISO 8601
+/// parser would read that as 500, which is why the fields are split here.
 fn millis(date: &str, clock: &str, zone: &str) -> Option<i64> {
-    let [year, month @ 1..=12, day @ 1..=31] = numbers(date)?[..] else { return None };
-    let [hour @ ..24, minute @ ..60, second @ ..60, milli @ ..1000] = numbers(clock)?[..] else {
-        return None;
-    };
-    let days = days_before(year, month) + day - 1;
-    let east = match (zone.get(..1), zone.get(1..).and_then(numbers).as_deref()) {
-        (None | Some("Z"), _) => 0,
-        (Some(sign), Some([hours, minutes @ ..])) => {
-            (hours * 60 + minutes.first().unwrap_or(&0)) * if sign == "+" { 1 } else { -1 }
-        }
-        _ => return None,
-    };
-    let minutes = (days * 24 + hour) * 60 + minute - east;
-    (days < days_before(year, month + 1)).then_some((minutes * 60 + second) * 1_000 + milli)
+    let [year, month, day] = numbers(date)?[..] else { return None };
+    let [hour, minute, second, milli @ ..1000] = numbers(clock)?[..] else { return None };
+    let small = |field: u16| i8::try_from(field).ok();
+    let date = Date::new(year.try_into().ok()?, small(month)?, small(day)?).ok()?;
+    let time =
+        Time::new(small(hour)?, small(minute)?, small(second)?, i32::from(milli) * 1_000_000)
+            .ok()?;
+    let local = date.to_datetime(time).duration_since(civil::datetime(1970, 1, 1, 0, 0, 0, 0));
+    (local - offset(zone)?).as_millis().try_into().ok()
 }
 
-/// Counts years from March, which puts the leap day last.
-fn days_before(year: i64, month: i64) -> i64 {
-    let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
-    year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 - 719_468
+/// How far east of UTC a zone such as `+09:00` is.
+fn offset(zone: &str) -> Option<SignedDuration> {
+    let sign = match zone.get(..1) {
+        None | Some("Z") => return Some(SignedDuration::ZERO),
+        Some("+") => 1,
+        Some(_) => -1,
+    };
+    let fields = numbers(&zone[1..])?;
+    let field = |index: usize| fields.get(index).map_or(0, |&field| i64::from(field));
+    Some(SignedDuration::from_mins(sign * (field(0) * 60 + field(1))))
 }
 
 #[cfg(test)]
 mod tests {
     use super::parse;
+    use crate::tools::EarlyReturn;
 
     #[test]
     fn dates_count_from_1970() {
         assert_eq!(parse("1970-01-01T00:01:02.003").ok(), Some(62_003));
+        assert_eq!(parse("1970-1-1T0:0:0.5-01").ok(), Some(3_600_005));
         assert_eq!(parse("2024-02-29T09:00:00.000+09:00").ok(), Some(1_709_164_800_000));
-        for text in ["2023-02-29T00:00:00.000", "2024-01-01", "2024-01-01T00:00:00"] {
-            assert!(parse(text).is_err(), "{text}");
+    }
+
+    #[test]
+    fn a_bad_date_throws_javas_exception() {
+        for (text, message) in [
+            ("2023-02-29T00:00:00.000", r#"Unparseable date: "2023-02-29T00:00:00.000Z""#),
+            ("2024-01-01T00:00:00", r#"Unparseable date: "2024-01-01T00:00:00Z""#),
+            (
+                "2024-01-01",
+                "Error parsing timestamp. It does not contain a 'T' according to ISO8601 format",
+            ),
+        ] {
+            let Err(EarlyReturn::Thrown(exception)) = parse(text) else {
+                panic!("{text} is taken")
+            };
+            assert_eq!(exception.message, format!("java.text.ParseException: {message}"));
         }
     }
 }

@@ -9,6 +9,7 @@ use highwater_engine::protocol::{
 };
 use highwater_engine::types::{OFFSETS_TOPIC, Offset, Text, TopicPartition};
 use highwater_wording::phrases::id_list;
+use strum::IntoStaticStr;
 
 use super::text::{column_widths, padded, titles};
 use super::{Console, EarlyReturn, Exception, Flags, Outcome};
@@ -21,7 +22,8 @@ pub(super) fn cell(value: Option<i64>) -> String {
 }
 
 /// Which groups a tool is for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub(super) enum Family {
     Consumer,
     Share,
@@ -29,11 +31,14 @@ pub(super) enum Family {
 
 impl Family {
     pub fn word(self) -> &'static str {
-        ["consumer", "share"][self as usize]
+        self.into()
     }
 
     fn title(self) -> &'static str {
-        ["Consumer", "Share"][self as usize]
+        match self {
+            Self::Consumer => "Consumer",
+            Self::Share => "Share",
+        }
     }
 
     fn includes(self, group: &GroupDescription) -> bool {

@@ -38,6 +38,7 @@ pub(crate) use console_consumer::format_record;
 pub(crate) use console_producer::{failure_text, read_record};
 pub use flag_values::{FlagValue, value_after};
 pub use looking::only_looks;
+pub use reassign_plan::{PlanEntry, reassignment_json};
 
 use highwater_syntax::near_miss;
 

@@ -3,7 +3,8 @@
 use highwater_engine::collections::{SortedMap, SortedSet};
 use highwater_engine::protocol::{ErrorCode, MetadataResponse};
 use highwater_engine::types::{NodeId, Text, TopicPartition};
-use highwater_wording::phrases::{id_list, partition_name};
+use highwater_wording::phrases::partition_name;
+use serde::Serialize;
 
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, json};
 
@@ -57,14 +58,35 @@ pub(super) fn to_json(plan: &Plan, live: &[(NodeId, Option<Text>)]) -> String {
         true => format!("/data/b{id}"),
         false => "any".into(),
     };
-    let entries = plan.iter().map(|(TopicPartition { topic, partition }, replicas)| {
-        format!(
-            r#"{{"topic":"{topic}","partition":{partition},"replicas":[{}],"log_dirs":["{}"]}}"#,
-            id_list(replicas),
-            replicas.iter().map(directory).collect::<Vec<_>>().join(r#"",""#)
-        )
-    });
-    format!(r#"{{"version":1,"partitions":[{}]}}"#, entries.collect::<Vec<_>>().join(","))
+    reassignment_json(plan.iter().map(|(TopicPartition { topic, partition }, replicas)| {
+        PlanEntry {
+            topic,
+            partition: *partition,
+            replicas: replicas.clone(),
+            log_dirs: Some(replicas.iter().map(directory).collect()),
+        }
+    }))
+}
+
+/// Where a reassignment plan puts one partition.
+#[derive(Serialize)]
+pub struct PlanEntry<'a> {
+    pub topic: &'a str,
+    pub partition: i32,
+    pub replicas: Vec<NodeId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log_dirs: Option<Vec<String>>,
+}
+
+/// A plan as `kafka-reassign-partitions.sh` reads and prints it.
+pub fn reassignment_json<'a>(entries: impl IntoIterator<Item = PlanEntry<'a>>) -> String {
+    #[derive(Serialize)]
+    struct Document<'a> {
+        version: u32,
+        partitions: Vec<PlanEntry<'a>>,
+    }
+    let document = Document { version: 1, partitions: entries.into_iter().collect() };
+    serde_json::to_string(&document).expect("text and whole numbers are valid JSON")
 }
 
 pub(super) fn not_found(what: String) -> EarlyReturn {

@@ -16,7 +16,7 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
     let process = &consumer.process;
     let mut state = Vec::from_iter((!process.life.is_down()).then(|| group::share_of(consumer)));
     state.extend(consumer.rack.as_ref().map(|rack| t!("rack {0}", rack)));
-    state.extend(consumer.own_settings.iter().cloned());
+    state.extend(consumer.own_settings.iter().map(ToString::to_string));
     let mut settings = Section::new(t!("Change it")).offers([process::configure(name)]);
     // A group's members change together, on its sheet.
     if group.id.is_none() {
@@ -31,8 +31,9 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
         Section::folded(t!("Where it reads")).offers(racks(store, process)),
         process::client_configs(store, process),
     ];
-    let has_control =
-        |setting| group.id.is_none() && group.controls.iter().any(|it| it.name == setting);
+    let has_control = |setting| {
+        group.id.is_none() && group.controls.iter().any(|it| it.setting.name() == setting)
+    };
     let pending = pending(store, |it| it.subject == name && !has_control(it.setting.clone()));
     Some(Sheet { pending, ..process::sheet(store, process, state, sections) })
 }

@@ -1,6 +1,8 @@
 //! A consumer group or a share group, and the settings that all its members share.
 
-use highwater_analysis::view::{self, Consumer, Control, Group, Progress, Standstill, Tally};
+use highwater_analysis::view::{
+    self, Consumer, Group, GroupControl, MemberSetting, Progress, Standstill, Tally,
+};
 
 use super::{Fact, Mention, Offer, Section, Settings, Sheet, process};
 use crate::format;
@@ -57,7 +59,8 @@ fn member(consumer: &Consumer) -> Fact {
         Tone::Good => (Tone::Plain, share_of(consumer)),
         tone => (tone, format::life(life)),
     };
-    let words: Vec<_> = [doing].into_iter().chain(consumer.own_settings.clone()).collect();
+    let own_settings = consumer.own_settings.iter().map(ToString::to_string);
+    let words: Vec<_> = [doing].into_iter().chain(own_settings).collect();
     Fact::new(Mention::process(&consumer.process), words.join(" · ")).tone(tone)
 }
 
@@ -115,21 +118,25 @@ pub struct GroupSetting {
 
 pub fn group_settings(
     store: &Store,
-    controls: &[Control],
+    controls: &[GroupControl],
     members: &[String],
 ) -> Vec<GroupSetting> {
-    let setting = |Control { name, values, current }: &Control| {
+    let setting = |&GroupControl { setting, values, ref current }: &GroupControl| {
+        let name = setting.name();
         let choice = |value: &str| {
             let clients = members.iter().filter_map(|member| store.session().client(member));
-            (value.into(), clients.filter_map(|it| view::control_line(it, name, value)).collect())
+            (
+                value.into(),
+                clients.filter_map(|it| view::control_line(it, setting, value)).collect(),
+            )
         };
         let unusual = current.as_deref().filter(|current| !values.contains(current));
         let mut pending = store.stage().pending.iter();
-        let slowest = pending.rfind(|it| it.setting == *name && members.contains(&it.subject));
+        let slowest = pending.rfind(|it| it.setting == name && members.contains(&it.subject));
         GroupSetting {
             name,
             subject: slowest.map(|it| &it.subject).or(members.first()).cloned().unwrap_or_default(),
-            help: help(name),
+            help: help(setting),
             choices: values.iter().copied().chain(unusual).map(choice).collect(),
             current: current.clone(),
         }
@@ -137,32 +144,32 @@ pub fn group_settings(
     controls.iter().map(setting).collect()
 }
 
-fn help(control: &str) -> String {
-    match control {
-        "protocol" => t!(
+fn help(setting: MemberSetting) -> String {
+    match setting {
+        MemberSetting::Protocol => t!(
             "group.protocol. In classic the members rejoin together; in consumer (KIP-848) each changes on its own, and only the partitions that move pause."
         ),
-        "assignor" => t!(
+        MemberSetting::Assignor => t!(
             "Who gets which partitions. In the classic protocol, all but cooperative-sticky are eager: a rebalance stops every partition."
         ),
-        "commit" => t!(
+        MemberSetting::Commit => t!(
             "When offsets are committed: on a timer, by commitSync before or after each poll's work, by commitAsync, or never."
         ),
-        "isolation.level" => t!(
+        MemberSetting::Isolation => t!(
             "read_committed skips aborted records, and stops at the first record of an open transaction."
         ),
-        "transaction" => {
+        MemberSetting::Transaction => {
             t!("Whether it has a transactional.id, and puts each poll's output in a transaction.")
         }
-        "offsets" => t!(
+        MemberSetting::Offsets => t!(
             "Whether its offsets commit inside the transaction, together with the output, or by commitSync after it."
         ),
-        "sink" => t!(
+        MemberSetting::Sink => t!(
             "A system outside Kafka that the work also writes to. With dedupe it ignores an event that it has seen."
         ),
-        "ack" => t!(
+        MemberSetting::Ack => t!(
             "What a member says of each record: done, deliver it again, give up on it, or nothing until its lock expires."
         ),
-        _ => t!("How long the application takes over each record."),
+        MemberSetting::Work => t!("How long the application takes over each record."),
     }
 }

@@ -3,6 +3,7 @@
 use highwater_analysis::view::{Life, Outbox, Process, Producer};
 use highwater_engine::client::producer::{INTEGER_SERIALIZER, ROUND_ROBIN_PARTITIONER};
 use highwater_engine::config::Configs;
+use highwater_syntax::Lookup;
 use highwater_syntax::{ClientKind, quote};
 
 use super::{Fact, Mention, Offer, Section, Settings, Sheet, pending, process, transaction};
@@ -53,12 +54,14 @@ fn sends(process: &Process) -> [Offer; 4] {
 }
 
 fn records(store: &Store, producer: &Producer) -> Vec<Fact> {
-    let count =
-        |fact| store.session().fact(&process::line(fact, &producer.process)).unwrap_or_default();
+    let count = |fact: fn(String) -> Lookup| {
+        let value = store.session().read(&fact(producer.process.name.clone()));
+        value.map(|value| value.to_string()).unwrap_or_default()
+    };
     let mut facts = vec![
         Fact::new(t!("Topic"), Mention::topic(&producer.topic)),
-        Fact::new(t!("Acknowledged"), count("acked")),
-        Fact::new(t!("Failed"), count("failed")),
+        Fact::new(t!("Acknowledged"), count(Lookup::Acked)),
+        Fact::new(t!("Failed"), count(Lookup::Failed)),
     ];
     for (partition, outbox) in outboxes(store, producer) {
         let waiting = [t!("{0} queued", outbox.queued), t!("{0} in flight", outbox.in_flight)];

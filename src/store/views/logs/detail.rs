@@ -1,6 +1,6 @@
 //! Detail appears when it matters. These are the rules for when that is.
 
-use highwater_analysis::view::{self, Group, Life, Progress, RaftRole};
+use highwater_analysis::view::{self, Group, Life, MemberSetting, Progress, RaftRole};
 use highwater_analysis::view::{Column, Fate, Kind, Replica, Stage, Standstill};
 
 use crate::store::{Selection, Side, Store};
@@ -58,7 +58,10 @@ pub fn is_watermark_behind(column: &Column, leader: &Replica) -> bool {
 }
 
 pub fn has_slow_work(group: &Group) -> bool {
-    group.controls.iter().any(|it| it.name == "work" && it.current.as_deref() != Some("0ms"))
+    group
+        .controls
+        .iter()
+        .any(|it| it.setting == MemberSetting::Work && it.current.as_deref() != Some("0ms"))
 }
 
 fn is_troubled(progress: &Progress) -> bool {

@@ -6,6 +6,7 @@ mod txn;
 
 use std::fmt::Display;
 
+use highwater_engine::config::Acks;
 use highwater_engine::log::{Batch, EpochEnd};
 use highwater_engine::metadata::TopicImage;
 use highwater_engine::protocol::{CurrentLeader, ErrorCode, FetchRequest, Request, Response};
@@ -81,7 +82,11 @@ impl Fields {
     fn request(&mut self, request: &Request) {
         match request {
             Request::Produce(produce) => {
-                let acks = [0, 1, -1][produce.acks as usize];
+                let acks = match produce.acks {
+                    Acks::None => 0,
+                    Acks::Leader => 1,
+                    Acks::All => -1,
+                };
                 self.numbers("Acks TimeoutMs", &[acks, produce.timeout as i64]);
                 for (partition, batch) in &produce.batches {
                     self.partition(partition, None);

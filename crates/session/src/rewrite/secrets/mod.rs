@@ -13,8 +13,8 @@ mod prose;
 use highwater_engine::config::{holds_login, is_credential, is_public, is_secret};
 use highwater_syntax::lookahead::{Wanted, wanted_after};
 use highwater_syntax::{
-    self as syntax, Cause, Command, Condition, Expected, Line, Statement, Subject, SyntaxError,
-    VERBS, near_miss, tool_name,
+    self as syntax, Cause, Command, Condition, ConfigName, Expected, Keyword, Line, Lookup,
+    Statement, SyntaxError, VERBS, near_miss, tool_name,
 };
 
 use super::rewrite_lines;
@@ -58,8 +58,8 @@ fn hide_in_command(command: &mut Command) {
 }
 
 fn hide_in_condition(condition: &mut Condition) {
-    if let Subject::Config { key, .. } = &condition.query.subject {
-        hide_expected_value(key, condition.comparison.symbol(), &mut condition.value);
+    if let Lookup::Config(ConfigName { key, .. }) = &condition.query.lookup {
+        hide_expected_value(key, condition.comparison.word(), &mut condition.value);
     }
 }
 

@@ -1,0 +1,237 @@
+//! A client as the script describes it, and the program that the engine runs for it.
+
+use std::rc::Rc;
+
+use highwater_engine::client::consumer::{CommitStyle, ConsumerSpec, OutputSpec, Sink, Source};
+use highwater_engine::client::producer::{self, ProducerSpec};
+use highwater_engine::config::{BOOTSTRAP_SERVERS, ConfigKind, Configs, is_known};
+use highwater_engine::protocol::AcknowledgeType;
+use highwater_engine::sim::{HostId, HostSpec, World};
+use highwater_engine::types::{NodeId, Text, TopicPartition};
+use highwater_syntax::{self as syntax, AckStyle, Cause, ClientKind, OffsetsStyle, SinkStyle};
+
+use super::nodes;
+use crate::configs::validate;
+use crate::refusal::unknown;
+use crate::{NameKind, RefusalReason};
+
+const GROUP_ID: &str = "group.id";
+const AUTO_COMMIT: &str = "enable.auto.commit";
+const ACKNOWLEDGEMENT_MODE: &str = "share.acknowledgement.mode";
+
+/// A client as the script has described it.
+#[derive(Clone, Debug)]
+pub struct Client {
+    pub name: Text,
+    pub host: HostId,
+    pub kind: ClientKind,
+    /// Its `zone=`.
+    pub placed_in: Option<String>,
+    /// As written.
+    pub configs: Configs,
+}
+
+impl Client {
+    pub fn config_kind(&self) -> ConfigKind {
+        match self.kind {
+            ClientKind::Producer { .. } => ConfigKind::Producer,
+            ClientKind::ShareConsumer { .. } => ConfigKind::ShareConsumer,
+            ClientKind::Consumer { .. } | ClientKind::Processor { .. } => ConfigKind::Consumer,
+        }
+    }
+
+    /// Where it runs.
+    pub fn zone(&self) -> Option<&str> {
+        let rack = self.configs.get("client.rack").map(str::trim);
+        self.placed_in.as_deref().or(rack.filter(|rack| !rack.is_empty()))
+    }
+
+    /// A processor has a producer too, which takes the configs that its consumer does not know.
+    pub fn config_kind_of(&self, name: &str) -> ConfigKind {
+        match self.kind {
+            ClientKind::Processor { .. }
+                if !is_known(ConfigKind::Consumer, name)
+                    && is_known(ConfigKind::Producer, name) =>
+            {
+                ConfigKind::Producer
+            }
+            _ => self.config_kind(),
+        }
+    }
+
+    /// What its Kafka client is given: the configs as written, over those that its options imply.
+    pub fn properties(&self) -> Configs {
+        let mut properties = self.implied_configs();
+        properties.merge(&self.configs);
+        properties
+    }
+
+    /// Its `group.id`. Only a consumer that is assigned its partitions may have none.
+    pub fn group(&self) -> Option<&str> {
+        match self.kind {
+            ClientKind::Producer { .. } => None,
+            ClientKind::Consumer { source: syntax::Source::Assign(_), .. } => {
+                self.configs.get(GROUP_ID)
+            }
+            _ => self.configs.get(GROUP_ID).or(Some(&self.name)),
+        }
+    }
+
+    /// The configs that a consumer's options stand for.
+    fn implied_configs(&self) -> Configs {
+        let mut configs = Configs::new();
+        self.group().into_iter().for_each(|group| configs.set(GROUP_ID, group));
+        if matches!(self.kind, ClientKind::Processor { .. })
+            || matches!(self.kind, ClientKind::Consumer { commit: Some(style), .. } if style != syntax::CommitStyle::Auto)
+        {
+            configs.set(AUTO_COMMIT, "false");
+        }
+        if let ClientKind::ShareConsumer { ack: AckStyle::Release | AckStyle::Reject, .. } =
+            self.kind
+        {
+            configs.set(ACKNOWLEDGEMENT_MODE, "explicit");
+        }
+        configs
+    }
+
+    fn consumer_spec(
+        &self,
+        configs: Configs,
+        bootstrap_servers: Vec<NodeId>,
+    ) -> Result<ConsumerSpec, RefusalReason> {
+        use syntax::CommitStyle::*;
+        if let &ClientKind::ShareConsumer { ref topics, work, ack } = &self.kind {
+            if configs.get(ACKNOWLEDGEMENT_MODE) == Some("implicit")
+                && matches!(ack, AckStyle::Release | AckStyle::Reject)
+            {
+                let ack =
+                    if matches!(ack, AckStyle::Release) { "ack=release" } else { "ack=reject" };
+                return Err(Cause::Conflict(ack, "share.acknowledgement.mode=implicit").into());
+            }
+            let commit = CommitStyle::Acknowledge(match ack {
+                AckStyle::Accept => Some(AcknowledgeType::Accept),
+                AckStyle::Release => Some(AcknowledgeType::Release),
+                AckStyle::Reject => Some(AcknowledgeType::Reject),
+                AckStyle::Never => None,
+            });
+            let source = subscription(topics);
+            return Ok(ConsumerSpec {
+                source,
+                work,
+                commit,
+                handlers: 0,
+                output: None,
+                configs,
+                bootstrap_servers,
+                printing: None,
+            });
+        }
+        let (source, work, commit, handlers) = match &self.kind {
+            ClientKind::Consumer { source, work, commit, handlers } => {
+                (source, *work, *commit, *handlers)
+            }
+            ClientKind::Processor { from, work, .. } => {
+                (&syntax::Source::Topics(vec![from.clone()]), *work, Some(After), 0)
+            }
+            _ => return Err(unknown(NameKind::Consumer, &self.name, &mut std::iter::empty())),
+        };
+        let output = self.output_spec(&configs, &bootstrap_servers);
+        let auto_commits = configs.flag(ConfigKind::Consumer, AUTO_COMMIT);
+        let commit = match commit {
+            Some(Auto) if !auto_commits => {
+                return Err(Cause::Conflict("commit=auto", "enable.auto.commit=false").into());
+            }
+            None if !auto_commits && self.group().is_some() => CommitStyle::After,
+            None | Some(Auto | Never) => CommitStyle::Never,
+            Some(Before) => CommitStyle::Before,
+            Some(After) => CommitStyle::After,
+            Some(Async) => CommitStyle::Async,
+            Some(AsyncRetry(delay)) => CommitStyle::AsyncRetry(delay),
+            Some(Finished) => CommitStyle::Finished,
+            Some(LastRecord) => CommitStyle::LastRecord,
+        };
+        let source = match source {
+            syntax::Source::Topics(topics) => subscription(topics),
+            syntax::Source::Assign(partitions) => {
+                Source::Assign(partitions.iter().map(engine_partition).collect())
+            }
+        };
+        Ok(ConsumerSpec {
+            source,
+            work,
+            commit,
+            handlers,
+            output,
+            configs,
+            bootstrap_servers,
+            printing: None,
+        })
+    }
+
+    pub fn transactional_id(&self) -> Option<&str> {
+        let can_have =
+            matches!(self.kind, ClientKind::Producer { .. } | ClientKind::Processor { .. });
+        self.configs.get("transactional.id").filter(|_| can_have).map(str::trim)
+    }
+
+    /// A processor gives the same configs to its consumer and its producer.
+    fn output_spec(&self, configs: &Configs, bootstrap_servers: &[NodeId]) -> Option<OutputSpec> {
+        let ClientKind::Processor { to, offsets, sink, .. } = &self.kind else { return None };
+        let producer = ProducerSpec {
+            topic: to.as_str().into(),
+            configs: configs.clone(),
+            bootstrap_servers: bootstrap_servers.to_vec(),
+            ..ProducerSpec::default()
+        };
+        let sink = match sink {
+            SinkStyle::None => None,
+            SinkStyle::Plain => Some(Sink::Plain),
+            SinkStyle::Dedupe => Some(Sink::Deduplicating),
+        };
+        Some(OutputSpec {
+            producer: Rc::new(producer),
+            offsets_outside: *offsets == OffsetsStyle::Outside,
+            sink,
+        })
+    }
+
+    pub(super) fn host_spec(&self, world: &World) -> Result<HostSpec, RefusalReason> {
+        let configs = self.properties();
+        validate(self.config_kind(), &configs)?;
+        if matches!(self.kind, ClientKind::Processor { .. }) {
+            validate(ConfigKind::Producer, &configs)?;
+        }
+        let bootstrap_servers =
+            listed_brokers(world, &configs).unwrap_or_else(|| world.broker_ids());
+        match &self.kind {
+            ClientKind::Producer { topic, rate, keys, size } => {
+                Ok(HostSpec::Producer(Rc::new(ProducerSpec {
+                    topic: topic.as_str().into(),
+                    rate: engine_rate(*rate),
+                    keys: keys.iter().map(|key| key.as_str().into()).collect(),
+                    record_size: *size,
+                    configs,
+                    bootstrap_servers,
+                })))
+            }
+            _ => Ok(HostSpec::Consumer(Rc::new(self.consumer_spec(configs, bootstrap_servers)?))),
+        }
+    }
+}
+
+/// `bootstrap.servers` counts when it names this cluster's brokers, as in `b1:9092,b2:9092`.
+pub(super) fn listed_brokers(world: &World, configs: &Configs) -> Option<Vec<NodeId>> {
+    configs.get(BOOTSTRAP_SERVERS)?.split(',').map(|it| nodes::broker_at(world, it)).collect()
+}
+
+pub(super) fn engine_rate(rate: syntax::Rate) -> producer::Rate {
+    producer::Rate { records: rate.per_hour, per: 3_600_000 }
+}
+
+fn subscription(topics: &[String]) -> Source {
+    Source::Topics(topics.iter().map(|topic| topic.as_str().into()).collect())
+}
+
+pub(super) fn engine_partition(partition: &syntax::Partition) -> TopicPartition {
+    TopicPartition::new(&partition.topic.as_str().into(), partition.index)
+}

@@ -2,15 +2,16 @@
 
 use highwater_engine::sim::Random;
 
-use crate::scene::Scene;
+use crate::topology::Topology;
 use crate::{one_in, one_of};
 
-/// Pauses that end inside a round trip, an election, a broker's session, and after all of them.
+/// The time between two faults. It may be shorter than a round trip, an election or a broker's
+/// session, or longer than all of them.
 const PAUSES_MS: [(u64, u64); 5] =
     [(1, 100), (100, 3_000), (100, 3_000), (3_000, 12_000), (9_000, 20_000)];
 
 struct Schedule<'a> {
-    scene: &'a Scene,
+    topology: &'a Topology,
     random: &'a mut Random,
     lines: Vec<String>,
     /// What undoes each fault that is still in force.
@@ -19,9 +20,12 @@ struct Schedule<'a> {
     has_lost_a_voter: bool,
 }
 
-type Move = fn(&mut Schedule);
+type Disturbance = fn(&mut Schedule);
 
-const MOVES: [Move; 16] = [
+/// The first this many disturbances stop a node or cut it off. Every case has one of them.
+const OUTAGES: usize = 6;
+
+const DISTURBANCES: [Disturbance; 16] = [
     |schedule| schedule.halt("kill", "start"),
     |schedule| schedule.halt("stop", "start"),
     |schedule| schedule.halt("power-off", "start"),
@@ -40,12 +44,13 @@ const MOVES: [Move; 16] = [
     |schedule| schedule.disturb_consumer(),
 ];
 
-pub fn schedule(scene: &Scene, random: &mut Random) -> Vec<String> {
-    // Each case leaves some kinds of move out, so that the others get to pile up.
-    let mut moves: Vec<Move> = MOVES.into_iter().filter(|_| one_in(random, 2)).collect();
-    moves.push(one_of(random, &MOVES[..6]));
+pub fn schedule(topology: &Topology, random: &mut Random) -> Vec<String> {
+    // Each case leaves out some kinds of disturbance, so that the others come often enough to overlap.
+    let mut kinds: Vec<Disturbance> =
+        DISTURBANCES.into_iter().filter(|_| one_in(random, 2)).collect();
+    kinds.push(one_of(random, &DISTURBANCES[..OUTAGES]));
     let mut schedule = Schedule {
-        scene,
+        topology,
         random,
         lines: vec!["wait 2s".into()],
         repairs: Vec::new(),
@@ -56,7 +61,7 @@ pub fn schedule(scene: &Scene, random: &mut Random) -> Vec<String> {
             let repair = schedule.random.below(schedule.repairs.len() as u64) as usize;
             schedule.lines.push(schedule.repairs.remove(repair));
         } else {
-            one_of(schedule.random, &moves)(&mut schedule);
+            one_of(schedule.random, &kinds)(&mut schedule);
         }
         let (shortest, longest) = one_of(schedule.random, &PAUSES_MS);
         schedule.lines.push(format!("wait {}ms", schedule.random.between(shortest, longest)));
@@ -72,21 +77,21 @@ impl Schedule<'_> {
 
     fn node(&mut self) -> String {
         if one_in(self.random, 3) {
-            self.scene.controller(self.random).0
+            self.topology.controller(self.random).0
         } else {
-            self.scene.broker(self.random)
+            self.topology.broker(self.random)
         }
     }
 
     fn halt(&mut self, verb: &str, undo: &str) {
-        let (topic, partition) = self.scene.partition(self.random);
+        let (topic, partition) = self.topology.partition(self.random);
         let node = self.node();
         match self.random.below(8) {
-            // Whoever holds a role stays down until the healing.
+            // The role will move to another node, so no later line could name this one to repair it.
             0 => self.lines.push(format!("{verb} leader:{topic}-{partition}")),
-            1 if self.scene.controllers > 2 => self.lines.push(format!("{verb} controller")),
-            3 if self.scene.consumers > 0 => self.lines.push(format!("{verb} coordinator:g0")),
-            2 if self.scene.has_racks => {
+            1 if self.topology.controllers > 2 => self.lines.push(format!("{verb} controller")),
+            3 if self.topology.consumers > 0 => self.lines.push(format!("{verb} coordinator:g0")),
+            2 if self.topology.has_racks => {
                 self.fault(format!("{verb} rack:a"), format!("{undo} rack:a"))
             }
             _ => self.fault(format!("{verb} {node}"), format!("{undo} {node}")),
@@ -100,7 +105,7 @@ impl Schedule<'_> {
 
     fn cut(&mut self) {
         let from =
-            if one_in(self.random, 5) { self.scene.client(self.random) } else { self.node() };
+            if one_in(self.random, 5) { self.topology.client(self.random) } else { self.node() };
         let (to, arrow) =
             (format!("{},{}", self.node(), self.node()), one_of(self.random, &["", "", " ->"]));
         self.fault(format!("cut {from}{arrow} {to}"), format!("heal {from}"));
@@ -113,14 +118,15 @@ impl Schedule<'_> {
 
     /// A wiped static voter voids Raft's promises, so only a dynamic quorum loses a voter's disk.
     fn wipe(&mut self) {
-        let scene = self.scene;
-        let spare_voter = scene.dynamic_quorum && scene.controllers > 2 && !self.has_lost_a_voter;
-        let first_plain_broker = if scene.combined { scene.controllers + 1 } else { 1 };
+        let topology = self.topology;
+        let spare_voter =
+            topology.dynamic_quorum && topology.controllers > 2 && !self.has_lost_a_voter;
+        let first_plain_broker = if topology.combined { topology.controllers + 1 } else { 1 };
         let node = if spare_voter && one_in(self.random, 3) {
             self.has_lost_a_voter = true;
-            scene.controller(self.random).0
-        } else if first_plain_broker <= scene.brokers {
-            format!("b{}", self.random.between(first_plain_broker, scene.brokers))
+            topology.controller(self.random).0
+        } else if first_plain_broker <= topology.brokers {
+            format!("b{}", self.random.between(first_plain_broker, topology.brokers))
         } else {
             return;
         };
@@ -136,11 +142,11 @@ impl Schedule<'_> {
     }
 
     fn reassign(&mut self) {
-        let (topic, partition) = self.scene.partition(self.random);
+        let (topic, partition) = self.topology.partition(self.random);
         let mut brokers: Vec<String> =
-            (1..=self.scene.brokers).map(|broker| broker.to_string()).collect();
+            (1..=self.topology.brokers).map(|broker| broker.to_string()).collect();
         self.random.shuffle(&mut brokers);
-        let replicas = brokers[..self.random.between(1, self.scene.brokers) as usize].join(",");
+        let replicas = brokers[..self.random.between(1, self.topology.brokers) as usize].join(",");
         let plan = format!(
             r#"{{"version":1,"partitions":[{{"topic":"{topic}","partition":{partition},"replicas":[{replicas}]}}]}}"#
         );
@@ -151,7 +157,7 @@ impl Schedule<'_> {
     }
 
     fn configure(&mut self) {
-        let topic = self.scene.topic(self.random);
+        let topic = self.topology.topic(self.random);
         self.lines.push(match self.random.below(5) {
             0 => format!("set {topic} unclean.leader.election.enable=true &"),
             1 => format!("kafka-topics.sh --alter --topic {topic} --partitions 4 &"),
@@ -160,15 +166,17 @@ impl Schedule<'_> {
     }
 
     fn change_membership(&mut self) {
-        let scene = self.scene;
+        let topology = self.topology;
         let quorum =
             |verb, id| format!("kafka-metadata-quorum.sh {verb}-controller --controller-id {id} &");
         match self.random.below(4) {
-            0 if scene.dynamic_quorum => {
+            0 if topology.dynamic_quorum => {
                 self.fault("add-controller 120".into(), quorum("add", 120))
             }
-            1 if scene.dynamic_quorum && !std::mem::replace(&mut self.has_lost_a_voter, true) => {
-                let (_, id) = scene.controller(self.random);
+            1 if topology.dynamic_quorum
+                && !std::mem::replace(&mut self.has_lost_a_voter, true) =>
+            {
+                let (_, id) = topology.controller(self.random);
                 self.fault(quorum("remove", id), quorum("add", id));
             }
             2 => self.lines.push("rolling-restart &".into()),
@@ -177,14 +185,14 @@ impl Schedule<'_> {
     }
 
     fn disturb_client(&mut self) {
-        let client = self.scene.client(self.random);
+        let client = self.topology.client(self.random);
         let (verb, undo) =
             one_of(self.random, &[("kill", "start"), ("stop", "start"), ("pause", "resume")]);
         self.fault(format!("{verb} {client}"), format!("{undo} {client}"));
     }
 
     fn disturb_consumer(&mut self) {
-        let consumer = format!("r{}", self.random.below(self.scene.consumers));
+        let consumer = format!("r{}", self.random.below(self.topology.consumers));
         let faults = [
             ("kill @", "start @"),
             ("stop @", "start @"),
@@ -198,7 +206,7 @@ impl Schedule<'_> {
     }
 
     fn burst(&mut self) {
-        let producer = self.random.below(self.scene.producers);
+        let producer = self.random.below(self.topology.producers);
         self.lines.push(format!("send p{producer} {}", self.random.between(1, 40)));
     }
 }

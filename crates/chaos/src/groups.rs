@@ -1,4 +1,4 @@
-//! Random groups of every kind, and what they must have come to once all is healed.
+//! Random groups of every kind, and the state that they must reach after healing.
 
 use highwater_engine::client::consumer::{CommitStyle, Consumer, ConsumerApplication};
 use highwater_engine::protocol::{GroupProtocol, GroupState};
@@ -6,8 +6,8 @@ use highwater_engine::sim::{Host, HostSpec, Random, World};
 use highwater_engine::types::{SHARE_GROUP_STATE_TOPIC, TopicPartition};
 use highwater_session::Session;
 
-use crate::scene::Scene;
-use crate::{one_in, one_of, play, topics, transactions};
+use crate::topology::Topology;
+use crate::{deletions, one_in, one_of, play, transactions};
 
 /// Short enough that sessions and locks end within a fault.
 pub const SHORT_TIMEOUTS: &str = " group.consumer.min.session.timeout.ms=6000 \
@@ -15,24 +15,24 @@ pub const SHORT_TIMEOUTS: &str = " group.consumer.min.session.timeout.ms=6000 \
     group.share.record.lock.duration.ms=4000";
 
 /// How many rounds a group gets to settle by itself, before an operator looks at it.
-const PATIENT_ROUNDS: u32 = 25;
+const ROUNDS_BEFORE_INTERVENING: u32 = 25;
 
 const PACKAGE: &str = "org.apache.kafka.clients.consumer.";
 const STRATEGY: &str = " partition.assignment.strategy=org.apache.kafka.clients.consumer.";
 
 /// The consumers are named `r0`, `r1` and so on, and fall into the groups `g0` and `g1`.
-pub fn consumer_lines(scene: &Scene, random: &mut Random) -> Vec<String> {
+pub fn consumer_lines(topology: &Topology, random: &mut Random) -> Vec<String> {
     let kinds = [random.below(8), random.below(8)];
-    let topics = [scene.topic(random), scene.topic(random)];
+    let topics = [topology.topic(random), topology.topic(random)];
     let line = |consumer: u64| {
         let group = usize::from(consumer > 0 && one_in(random, 3));
         let topics =
-            if scene.topics.len() > 1 && one_in(random, 4) { "t0,t1" } else { &topics[group] };
+            if topology.topics.len() > 1 && one_in(random, 4) { "t0,t1" } else { &topics[group] };
         let work = one_of(random, &[0, 0, 50, 400, 3_000]);
-        let patience =
+        let timeouts =
             one_of(random, &["", "", " max.poll.interval.ms=5000", " max.poll.records=3"]);
         let common = format!(
-            "r{consumer} topics={topics} group.id=g{group} work={work}ms metadata.max.age.ms=10000{patience}"
+            "r{consumer} topics={topics} group.id=g{group} work={work}ms metadata.max.age.ms=10000{timeouts}"
         );
         match kinds[group] {
             0 | 1 => {
@@ -48,7 +48,7 @@ pub fn consumer_lines(scene: &Scene, random: &mut Random) -> Vec<String> {
             }
         }
     };
-    (0..scene.consumers).map(line).collect()
+    (0..topology.consumers).map(line).collect()
 }
 
 fn consumer_options(kind: u64, consumer: u64, random: &mut Random) -> String {
@@ -79,13 +79,14 @@ fn consumer_options(kind: u64, consumer: u64, random: &mut Random) -> String {
     [protocol.as_str(), one_of(random, &commits), &instance, reset].concat()
 }
 
+/// Waits for every group to meet its demands, and helps it only as an operator would have to.
 pub fn settle(session: &mut Session) {
     for round in 0..100 {
-        if unsettled(session.world()).is_none() {
+        if unmet_demand(session.world()).is_none() {
             return;
         }
         for group in ["g0", "g1"] {
-            free_if_stranded(session, group, round);
+            delete_if_stranded(session, group, round);
         }
         // A static member that came back too soon was turned away.
         let down = consumers(session.world()).filter(|host| host.is_down());
@@ -108,7 +109,7 @@ fn is_stranded(world: &World, consumer: &Consumer) -> bool {
             consumer.subscription.topics.contains(&partition.topic)
                 && group.members.values().all(|member| !member.assigned.contains(&partition))
         });
-        (awaits_epoch || is_overlooked) && topics::was_deleted(world, &partition.topic)
+        (awaits_epoch || is_overlooked) && deletions::was_deleted(world, &partition.topic)
             || consumer.is_share()
                 && &*partition.topic == SHARE_GROUP_STATE_TOPIC
                 && world.auditor().was_ever_excused(&partition)
@@ -116,12 +117,12 @@ fn is_stranded(world: &World, consumer: &Consumer) -> bool {
 }
 
 /// Kills a stranded group's members and deletes it, so that they start afresh.
-pub fn free_if_stranded(session: &mut Session, group: &str, round: u32) {
+pub fn delete_if_stranded(session: &mut Session, group: &str, round: u32) {
     let world = session.world();
     let members = (world.hosts())
         .filter_map(|host| Some((host, &host.consumer()?.consumer)))
         .filter(|(_, consumer)| &*consumer.settings.group == group);
-    if (round + 1).is_multiple_of(PATIENT_ROUNDS)
+    if (round + 1).is_multiple_of(ROUNDS_BEFORE_INTERVENING)
         && members.clone().any(|(_, consumer)| is_stranded(world, consumer))
     {
         let kills: String = members.map(|(host, _)| format!("kill {}\n", host.name)).collect();
@@ -133,20 +134,20 @@ pub fn free_if_stranded(session: &mut Session, group: &str, round: u32) {
 }
 
 fn consumers(world: &World) -> impl Iterator<Item = &Host> + Clone {
-    world
-        .hosts()
-        .filter(|host| matches!(host.spec, HostSpec::Consumer(_)) && !transactions::is_ours(host))
+    world.hosts().filter(|host| {
+        matches!(host.spec, HostSpec::Consumer(_)) && !transactions::is_transaction_client(host)
+    })
 }
 
 /// What keeps some group from being stable, with every partition owned and read to its end.
-pub fn unsettled(world: &World) -> Option<String> {
+pub fn unmet_demand(world: &World) -> Option<String> {
     consumers(world).find_map(|host| {
-        let problem = host.consumer().map_or(Err("is down"), |it| check(world, it));
+        let problem = host.consumer().map_or(Err("is down"), |it| check_member(world, it));
         problem.err().map(|problem| format!("{} {problem}", host.name))
     })
 }
 
-fn check(world: &World, application: &ConsumerApplication) -> Result<(), &'static str> {
+fn check_member(world: &World, application: &ConsumerApplication) -> Result<(), &'static str> {
     let require = |holds: bool, problem| if holds { Ok(()) } else { Err(problem) };
     let (consumer, name) = (&application.consumer, &application.consumer.settings.group);
     let group = world.group(name).ok_or("has no group")?;

@@ -1,4 +1,4 @@
-//! Undoes every fault as an operator would, and demands that the cluster becomes whole.
+//! Undoes every fault as an operator would, and demands that the cluster recovers.
 
 use highwater_engine::audit::Outcome;
 use highwater_engine::broker::BrokerState;
@@ -7,9 +7,10 @@ use highwater_engine::metadata::PartitionRegistration;
 use highwater_engine::sim::{Host, HostSpec, Program, Status, World};
 use highwater_session::Session;
 
-use crate::{Case, groups, play, topics, transactions};
+use crate::{Case, deletions, groups, play, transactions};
 
-/// They grow, since a controlled shutdown that nobody answers takes five minutes.
+/// How long to wait after each round of repairs. Later waits are long, since a controlled shutdown
+/// that no controller answers takes five minutes.
 const ROUNDS_IN_SECONDS: [u64; 14] = [5, 5, 5, 5, 10, 10, 20, 20, 40, 60, 120, 120, 30, 30];
 
 pub fn heal(session: &mut Session, case: &Case) {
@@ -21,24 +22,25 @@ pub fn heal(session: &mut Session, case: &Case) {
         if repairs.is_empty()
             && !session.has_jobs()
             && session.world().hosts().all(is_settled)
-            && is_whole(session)
+            && is_healthy(session)
         {
             break;
         }
         repairs.iter().for_each(|line| play(session, line));
         play(session, &format!("wait {seconds}s"));
     }
-    topics::create_missing(session, case);
-    for line in demands(session) {
+    deletions::create_missing(session, case);
+    for line in health_expectations(session) {
         play(session, &line);
     }
     demand_that_writes_work(session);
-    transactions::settle(session, case.is_guarded);
+    transactions::settle(session, case.is_survivable);
     demand_that_replicas_agree(session);
     groups::settle(session);
 }
 
-/// This also restarts a broker that gave up registering, which Kafka leaves to the operator.
+/// The line that brings a host back, or stops its load. A broker that gave up registering is started
+/// again too, as Kafka leaves that to the operator.
 fn repair(world: &World, host: &Host) -> Option<String> {
     let name = &host.name;
     match &host.program {
@@ -54,7 +56,7 @@ fn repair(world: &World, host: &Host) -> Option<String> {
         Some(Program::Consumer(application))
             if matches!(application.spec.commit, CommitStyle::AsyncRetry(_))
                 && (application.consumer.subscription.topics.iter())
-                    .any(|topic| topics::was_deleted(world, topic)) =>
+                    .any(|topic| deletions::was_deleted(world, topic)) =>
         {
             Some(format!("set {name} commit=async"))
         }
@@ -62,18 +64,19 @@ fn repair(world: &World, host: &Host) -> Option<String> {
     }
 }
 
-/// Only a partition whose ISR and ELR offer nobody may need one.
+/// An election for an offline partition with no replica in its ISR or ELR. Every other partition
+/// must get a leader without help.
 fn unclean_election(session: &Session) -> Option<String> {
     let metadata = session.world().metadata();
     let all_back = metadata.brokers.keys().all(|&broker| metadata.is_active(broker));
     let mut offline = metadata.partitions().filter(|(_, state)| state.leader.is_none());
-    let offers_nobody = |state: &PartitionRegistration| {
+    let has_no_candidate = |state: &PartitionRegistration| {
         state
             .replicas
             .iter()
             .all(|replica| !state.isr.contains(replica) && !state.elr.contains(replica))
     };
-    let (partition, _) = offline.find(|(_, state)| all_back && offers_nobody(state))?;
+    let (partition, _) = offline.find(|(_, state)| all_back && has_no_candidate(state))?;
     let (topic, index) = (partition.topic, partition.partition);
     Some(format!(
         "kafka-leader-election.sh --election-type unclean --topic {topic} --partition {index}"
@@ -91,7 +94,7 @@ fn has_nothing_pending(host: &Host) -> bool {
 }
 
 /// Facts about the cluster, each with the value that it has when all is well.
-fn signs_of_health(session: &Session) -> Vec<(String, &'static str)> {
+fn health_facts(session: &Session) -> Vec<(String, &'static str)> {
     let brokers = session
         .world()
         .hosts()
@@ -105,7 +108,7 @@ fn signs_of_health(session: &Session) -> Vec<(String, &'static str)> {
     signs
 }
 
-fn is_whole(session: &Session) -> bool {
+fn is_healthy(session: &Session) -> bool {
     let is_serving = |host: &Host| {
         let broker = host.server().and_then(|server| server.broker.as_ref());
         broker.is_none_or(|broker| broker.lifecycle.state == BrokerState::Running)
@@ -113,23 +116,21 @@ fn is_whole(session: &Session) -> bool {
     session.world().hosts().all(is_serving)
         && !session.world().metadata().partitions().any(|(_, state)| state.is_reassigning())
         && session.fact("active-controller cluster").is_ok_and(|id| id != "none")
-        && signs_of_health(session)
+        && health_facts(session)
             .iter()
             .all(|(fact, value)| session.fact(fact).is_ok_and(|actual| actual == *value))
 }
 
-fn demands(session: &Session) -> Vec<String> {
-    let signs = signs_of_health(session)
-        .into_iter()
-        .map(|(fact, value)| format!("expect {fact} == {value}"));
+fn health_expectations(session: &Session) -> Vec<String> {
+    let signs =
+        health_facts(session).into_iter().map(|(fact, value)| format!("expect {fact} == {value}"));
     ["expect active-controller cluster != none".into()].into_iter().chain(signs).collect()
 }
 
 fn demand_that_writes_work(session: &mut Session) {
-    let producers = session
-        .world()
-        .hosts()
-        .filter(|host| matches!(host.spec, HostSpec::Producer(_)) && !transactions::is_ours(host));
+    let producers = session.world().hosts().filter(|host| {
+        matches!(host.spec, HostSpec::Producer(_)) && !transactions::is_transaction_client(host)
+    });
     let producers: Vec<_> = producers.map(|host| (host.id, host.name.clone())).collect();
     for (host, name) in producers {
         let acked = session.world().auditor().client(host).map_or(0, |client| client.acked);

@@ -1,13 +1,34 @@
-//! Chaos testing: generated clusters, loads and faults, then healing, then a demand for convergence.
+//! Chaos testing: generated clusters, loads and faults, run until the model breaks a rule.
+//!
+//! A seed gives a [`Case`]: a cluster, its topics and clients, and a schedule of faults and operator
+//! commands, all as script lines. Running a case has three steps:
+//!
+//! 1. Its lines are played, while the engine's auditor checks Kafka's invariants.
+//! 2. Every fault is undone, as an operator would undo it.
+//! 3. The cluster must converge: it has a controller and full ISRs, writes work, replicas agree, and
+//!    every group is stable and has read everything.
+//!
+//! ```
+//! use highwater_chaos::Case;
+//!
+//! let outcome = Case::generate(7).run();
+//! assert_eq!(outcome.failure, None);
+//! // `highwater run` replays this script exactly, healing included.
+//! assert!(outcome.session.script().starts_with("cluster brokers="));
+//! ```
+//!
+//! A [`Failure`] is a bug in the model, or in the healing. [`shrink()`] cuts its case down to the lines
+//! that matter, and those belong in `tests/regressions`: a seed gives another case whenever the
+//! generator changes. [`RARE_STATES`] shows that the seeds still reach what is worth testing.
 
+mod cleaning;
+mod deletions;
 mod faults;
 mod groups;
 mod healing;
-mod logs;
 mod rare;
-mod scene;
 mod shrink;
-mod topics;
+mod topology;
 mod transactions;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -18,22 +39,25 @@ use highwater_session::{OutputKind, Session};
 pub use rare::{RARE_STATES, rare_states};
 pub use shrink::shrink;
 
-use crate::scene::Scene;
+use crate::topology::Topology;
 
-/// A generated script, up to the healing.
+/// A script of faults, without the healing that follows it.
 #[derive(Clone, Debug)]
 pub struct Case {
+    /// The `cluster` line, which comes first.
     pub cluster: String,
     /// A line that makes no sense when its turn comes is skipped, so any of them can be left out.
     pub lines: Vec<String>,
-    /// Its faults stay within what exactly-once must survive, so nothing excuses it.
-    pub is_guarded: bool,
+    /// Its faults stay within what Kafka's transactions must survive, so exactly-once is demanded
+    /// whatever the auditor would excuse.
+    pub is_survivable: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure {
+    /// The auditor saw one of Kafka's invariants broken.
     Violation(Violation),
-    /// The line that did not come true after healing.
+    /// What did not come true after healing.
     NoConvergence(String),
     Panic(String),
 }
@@ -45,34 +69,36 @@ pub struct Outcome {
 }
 
 impl Case {
+    /// One seed in four has transactions, and half of those are survivable.
     pub fn generate(seed: u64) -> Self {
         let mut random = Random::new(seed, []);
         if seed % 8 == 4 {
-            let (scene, mut case) = transactions::guarded_case(seed, &mut random);
+            let (topology, mut case) = transactions::survivable_case(seed, &mut random);
             if one_in(&mut random, 3) {
-                case.cluster += logs::FAST_UPKEEP;
+                case.cluster += cleaning::FAST_CLEANING;
             }
-            transactions::add_transactions(&mut case, &scene, &mut random);
+            transactions::add_transactions(&mut case, &topology, &mut random);
             return case;
         }
-        let scene = Scene::generate(&mut random);
-        let mut lines = scene.setup_lines(&mut random);
-        lines.extend(faults::schedule(&scene, &mut random));
+        let topology = Topology::generate(&mut random);
+        let mut lines = topology.setup_lines(&mut random);
+        lines.extend(faults::schedule(&topology, &mut random));
         let mut case =
-            Self { cluster: scene.cluster_line(seed, &mut random), lines, is_guarded: false };
-        logs::add_cleaning(&mut case, &scene, &mut random);
+            Self { cluster: topology.cluster_line(seed, &mut random), lines, is_survivable: false };
+        cleaning::add_cleaning(&mut case, &topology, &mut random);
         if seed.is_multiple_of(8) {
-            transactions::add_transactions(&mut case, &scene, &mut random);
+            transactions::add_transactions(&mut case, &topology, &mut random);
         }
-        topics::add_deletions(&mut case, &scene, &mut random);
+        deletions::add_deletions(&mut case, &topology, &mut random);
         case
     }
 
+    /// Plays the case, heals it, and demands convergence.
     pub fn run(&self) -> Outcome {
         self.run_with(&|_| {})
     }
 
-    /// `prepare` sees the world once it has booted.
+    /// The same, but `prepare` may change the world once it has booted, such as to break a rule.
     pub fn run_with(&self, prepare: &dyn Fn(&mut World)) -> Outcome {
         let mut session = Session::new(&self.cluster, None).expect("a generated cluster is valid");
         let played = catch_unwind(AssertUnwindSafe(|| {
@@ -89,11 +115,17 @@ impl Case {
         });
         let failure = panic.or_else(|| first_failure(&session));
         let failure = failure.or_else(|| {
-            groups::unsettled(session.world())
-                .or_else(|| transactions::unsettled(session.world(), self.is_guarded))
+            groups::unmet_demand(session.world())
+                .or_else(|| transactions::unmet_demand(session.world(), self.is_survivable))
                 .map(Failure::NoConvergence)
         });
         Outcome { session, failure }
+    }
+
+    /// The topics that its `topic` lines create.
+    fn topic_names(&self) -> Vec<&str> {
+        let topics = self.lines.iter().filter_map(|line| line.strip_prefix("topic "));
+        topics.filter_map(|rest| rest.split(' ').next()).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Cuts a failing case down to the lines that matter.
 
-use crate::{Case, topics};
+use crate::Case;
 
 /// Drops runs of lines, longest first, for as long as the case `still_fails`.
 pub fn shrink(mut case: Case, still_fails: &dyn Fn(&Case) -> bool) -> Case {
@@ -26,6 +26,6 @@ pub fn shrink(mut case: Case, still_fails: &dyn Fn(&Case) -> bool) -> Case {
 /// A client of a topic that never existed would fail for a reason of its own.
 fn keeps_used_topics(case: &Case, shorter: &Case) -> bool {
     let is_used = |topic| shorter.lines.iter().any(|line| line.contains(topic));
-    let kept = topics::names(shorter);
-    topics::names(case).into_iter().all(|topic| kept.contains(&topic) || !is_used(topic))
+    let kept = shorter.topic_names();
+    case.topic_names().into_iter().all(|topic| kept.contains(&topic) || !is_used(topic))
 }

@@ -1,7 +1,8 @@
 //! Transactional producers and processors, and the demand that each input comes out once.
 //!
-//! `feed` and the twins `x0` and `x1` write to `in`. The processors `j0` and `j1` copy it to `out`,
-//! which `strict` reads.
+//! The producers `feed`, `x0` and `x1` write to the topic `in`. The last two share a
+//! `transactional.id`, so each fences the other. The processors `j0` and `j1` copy `in` to `out`,
+//! which the read_committed consumer `strict` reads.
 
 use highwater_engine::client::consumer::Activity;
 use highwater_engine::log::{RecordId, TransactionIndex};
@@ -9,14 +10,15 @@ use highwater_engine::sim::{Host, HostSpec, Random, World};
 use highwater_engine::types::OFFSETS_TOPIC;
 use highwater_session::Session;
 
-use crate::scene::Scene;
-use crate::{Case, groups, one_in, one_of, play, topics};
+use crate::topology::Topology;
+use crate::{Case, deletions, groups, one_in, one_of, play};
 
 const SHORT_TIMEOUTS: &str = " transaction.abort.timed.out.transaction.cleanup.interval.ms=2000";
 
-/// Replication factor 3, min ISR 2 on all topics, clean elections, and one broker down at a time.
-pub fn guarded_case(seed: u64, random: &mut Random) -> (Scene, Case) {
-    let scene = Scene {
+/// A case that exactly-once must survive: replication factor 3, min ISR 2 on all topics,
+/// clean elections, and one broker down at a time.
+pub fn survivable_case(seed: u64, random: &mut Random) -> (Topology, Case) {
+    let topology = Topology {
         brokers: random.between(3, 4),
         controllers: one_of(random, &[1, 3]),
         combined: false,
@@ -28,7 +30,7 @@ pub fn guarded_case(seed: u64, random: &mut Random) -> (Scene, Case) {
     };
     let mut lines = vec!["wait 5s".into()];
     for _ in 0..random.between(2, 6) {
-        let broker = scene.broker(random);
+        let broker = topology.broker(random);
         let (fault, repair) = one_of(
             random,
             &[
@@ -54,15 +56,17 @@ pub fn guarded_case(seed: u64, random: &mut Random) -> (Scene, Case) {
             );
         }
     }
-    let cluster = scene.cluster_line(seed, random) + " min.insync.replicas=2";
-    (scene, Case { cluster, lines, is_guarded: true })
+    let cluster = topology.cluster_line(seed, random) + " min.insync.replicas=2";
+    (topology, Case { cluster, lines, is_survivable: true })
 }
 
 /// Adds the clients to a case, and has them act between its faults.
-pub fn add_transactions(case: &mut Case, scene: &Scene, random: &mut Random) {
+pub fn add_transactions(case: &mut Case, topology: &Topology, random: &mut Random) {
     case.cluster += one_of(random, &["", SHORT_TIMEOUTS]);
-    let (replicas, twins_topic) =
-        (scene.brokers.min(3), if !case.is_guarded && one_in(random, 2) { "t0" } else { "in" });
+    let (replicas, twins_topic) = (
+        topology.brokers.min(3),
+        if !case.is_survivable && one_in(random, 2) { "t0" } else { "in" },
+    );
     let mut lines: Vec<String> = ["in", "out"]
         .map(|name| format!("topic {name} partitions=2 replicas={replicas} min.insync.replicas=2"))
         .into();
@@ -73,14 +77,14 @@ pub fn add_transactions(case: &mut Case, scene: &Scene, random: &mut Random) {
     lines.push("consumer strict assign=out-0,out-1 isolation.level=read_committed auto.offset.reset=earliest".into());
     lines.push(format!(
         "producer x0 topic={twins_topic} keys=a,b,c,d transactional.id=x{}",
-        patience(random)
+        timeouts(random)
     ));
     let protocol = one_of(random, &["session.timeout.ms=6000", "group.protocol=consumer"]);
     for name in &["j0", "j1"][..random.between(1, 2) as usize] {
         lines.push(format!(
             "processor {name} from=in to=out work={}ms sink=plain group.id=job transactional.id={name} {protocol} \
              isolation.level=read_committed auto.offset.reset=earliest max.poll.records={}{}",
-            one_of(random, &[0, 50, 300]), one_of(random, &[3, 500]), patience(random)));
+            one_of(random, &[0, 50, 300]), one_of(random, &[3, 500]), timeouts(random)));
     }
     let (mut writer, mut is_open) = ("x0", false);
     for line in std::mem::take(&mut case.lines) {
@@ -127,7 +131,7 @@ pub fn add_transactions(case: &mut Case, scene: &Scene, random: &mut Random) {
     case.lines = lines;
 }
 
-fn patience(random: &mut Random) -> &'static str {
+fn timeouts(random: &mut Random) -> &'static str {
     one_of(
         random,
         &[
@@ -139,24 +143,25 @@ fn patience(random: &mut Random) -> &'static str {
     )
 }
 
-/// Whether this module, and no other, says what the client must have come to.
-pub fn is_ours(host: &Host) -> bool {
+/// Whether the host is one of this module's clients, which the demands on others do not apply to.
+pub fn is_transaction_client(host: &Host) -> bool {
     ["x0", "x1", "j0", "j1", "strict"].contains(&&*host.name)
 }
 
 /// Kafka's promise holds unless a log that it rests on was allowed to lose committed records.
-fn is_promised(world: &World, is_guarded: bool) -> bool {
+fn is_exactly_once_promised(world: &World, is_survivable: bool) -> bool {
     let mut partitions = world.metadata().partitions();
     world.host_named("feed").is_some()
-        && (is_guarded
+        && (is_survivable
             || partitions.all(|(it, _)| {
                 !["in", "out", "t0", OFFSETS_TOPIC].contains(&&*it.topic)
                     || world.auditor().promises_transactions(&it)
             }))
 }
 
-pub fn settle(session: &mut Session, is_guarded: bool) {
-    if !is_promised(session.world(), is_guarded) {
+/// Demands that a new transaction commits, and waits for the processors to catch up.
+pub fn settle(session: &mut Session, is_survivable: bool) {
+    if !is_exactly_once_promised(session.world(), is_survivable) {
         return;
     }
     if session.world().host_named("x0").is_some() {
@@ -172,12 +177,14 @@ pub fn settle(session: &mut Session, is_guarded: bool) {
     }
     // Over the slowest links a processor drains about one record a second.
     for round in 0..400 {
-        if unsettled(session.world(), is_guarded).is_none() {
+        if unmet_demand(session.world(), is_survivable).is_none() {
             return;
         }
-        groups::free_if_stranded(session, "job", round);
+        groups::delete_if_stranded(session, "job", round);
         let down = session.world().hosts().filter(|host| {
-            is_ours(host) && host.is_down() && matches!(host.spec, HostSpec::Consumer(_))
+            is_transaction_client(host)
+                && host.is_down()
+                && matches!(host.spec, HostSpec::Consumer(_))
         });
         let starts: String = down.map(|host| format!("start {}\n", host.name)).collect();
         play(session, &format!("{starts}wait 5s"));
@@ -210,14 +217,15 @@ fn is_input_processed(world: &World) -> bool {
 
 /// What keeps the output from holding each input exactly once. If either topic was deleted, the
 /// processors must only have caught up.
-pub fn unsettled(world: &World, is_guarded: bool) -> Option<String> {
-    let strict = world
-        .host_named("strict")
-        .filter(|_| is_promised(world, is_guarded) && world.host_named("j0").is_some())?;
+pub fn unmet_demand(world: &World, is_survivable: bool) -> Option<String> {
+    let strict = world.host_named("strict").filter(|_| {
+        is_exactly_once_promised(world, is_survivable) && world.host_named("j0").is_some()
+    })?;
     let received = world.auditor().consumer(strict.id).map_or(0, |ledger| ledger.received);
-    let is_whole = !topics::was_deleted(world, "in") && !topics::was_deleted(world, "out");
+    let kept_both_topics =
+        !deletions::was_deleted(world, "in") && !deletions::was_deleted(world, "out");
     match (committed_events(world, "in"), committed_events(world, "out")) {
-        (Some(_), Some(_)) if !is_whole => {
+        (Some(_), Some(_)) if !kept_both_topics => {
             (!is_input_processed(world)).then(|| "the processors have not caught up".into())
         }
         (Some(input), Some(output)) if input != output => Some(format!(

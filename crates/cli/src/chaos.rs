@@ -85,13 +85,13 @@ pub fn run(options: &Options) -> io::Result<ExitCode> {
 
 /// Writes the shortest script found that fails in the same way, for `highwater run`.
 fn report(stdout: &mut dyn Write, case: Case, failure: &Failure) -> io::Result<()> {
-    let is_guarded = case.is_guarded;
+    let is_survivable = case.is_survivable;
     let is_alike = |other: Failure| match (&other, failure) {
         (Failure::Violation(other), Failure::Violation(first)) => {
             discriminant(other) == discriminant(first)
         }
-        // Leaving out a repair would make any guarded case fail to converge.
-        (Failure::NoConvergence(_), _) if is_guarded => false,
+        // Leaving out a repair would make any survivable case fail to converge.
+        (Failure::NoConvergence(_), _) if is_survivable => false,
         _ => discriminant(&other) == discriminant(failure),
     };
     let outcome = shrink(case, &|case| case.run().failure.is_some_and(is_alike)).run();

@@ -7,7 +7,7 @@ use crate::{groups, one_in, one_of};
 const RACKS: &str =
     " racks=a,b,c replica.selector.class=org.apache.kafka.common.replica.RackAwareReplicaSelector";
 
-pub struct Scene {
+pub struct Topology {
     pub brokers: u64,
     pub controllers: u64,
     pub combined: bool,
@@ -20,7 +20,7 @@ pub struct Scene {
     pub consumers: u64,
 }
 
-impl Scene {
+impl Topology {
     pub fn generate(random: &mut Random) -> Self {
         let brokers = one_of(random, &[1, 2, 3, 3, 3, 3, 4, 5]);
         let controllers = one_of(random, &[1, 1, 2, 3, 3, 3, 4, 5]);
@@ -83,7 +83,7 @@ impl Scene {
         let guarantees =
             ["", "", "", " enable.idempotence=false", " acks=1", " acks=0", " retries=1"];
         // Five queued acks=all requests take over 2 s on the slowest links, with no fault at all.
-        let patience = [
+        let timeouts = [
             "",
             " request.timeout.ms=3000",
             " request.timeout.ms=3000 delivery.timeout.ms=6000 max.block.ms=3000",
@@ -102,7 +102,7 @@ impl Scene {
             one_of(random, &[1, 2, 5]),
             one_of(random, &["", " keys=a,b,c,d,e"]),
             one_of(random, &guarantees),
-            one_of(random, &patience),
+            one_of(random, &timeouts),
             one_of(random, &batching),
         )
     }

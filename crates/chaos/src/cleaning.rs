@@ -2,11 +2,11 @@
 
 use highwater_engine::sim::Random;
 
-use crate::scene::Scene;
+use crate::topology::Topology;
 use crate::{Case, one_in, one_of};
 
 /// `log.roll.ms` reaches the internal topics too, so coordinators reload from cleaned logs.
-pub const FAST_UPKEEP: &str = " log.initial.task.delay.ms=1000 log.retention.check.interval.ms=1500 \
+pub const FAST_CLEANING: &str = " log.initial.task.delay.ms=1000 log.retention.check.interval.ms=1500 \
     log.cleaner.backoff.ms=1000 log.roll.ms=2000 log.cleaner.min.cleanable.ratio=0.1 \
     share.coordinator.state.topic.prune.interval.ms=5000 metadata.max.retention.ms=5000";
 const FAST_EXPIRY: &str =
@@ -21,17 +21,17 @@ const POLICIES: [&str; 6] = [
 ];
 
 /// Makes two cases in five clean their logs.
-pub fn add_cleaning(case: &mut Case, scene: &Scene, random: &mut Random) {
+pub fn add_cleaning(case: &mut Case, topology: &Topology, random: &mut Random) {
     if random.below(5) >= 2 {
         return;
     }
-    case.cluster += FAST_UPKEEP;
+    case.cluster += FAST_CLEANING;
     if one_in(random, 3) {
         case.cluster += FAST_EXPIRY;
     }
     let mut lines = Vec::new();
     for mut line in std::mem::take(&mut case.lines) {
-        let producer = format!("p{}", random.below(scene.producers));
+        let producer = format!("p{}", random.below(topology.producers));
         if line.starts_with("topic t") {
             line = format!("{line} {}", one_of(random, &POLICIES));
         } else if line.starts_with("producer ") && !line.contains("keys=") && !one_in(random, 5) {
@@ -43,7 +43,7 @@ pub fn add_cleaning(case: &mut Case, scene: &Scene, random: &mut Random) {
                 2 | 3 => lines.push(format!("send {producer} key=x value=null")),
                 4 if one_in(random, 3) => {
                     let policy = one_of(random, &["delete", "compact", "compact,delete"]);
-                    lines.push(format!("set {} cleanup.policy={policy} &", scene.topic(random)));
+                    lines.push(format!("set {} cleanup.policy={policy} &", topology.topic(random)));
                 }
                 _ => {}
             }

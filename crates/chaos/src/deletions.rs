@@ -3,21 +3,16 @@
 use highwater_engine::sim::{Random, World};
 use highwater_session::Session;
 
-use crate::scene::Scene;
+use crate::topology::Topology;
 use crate::{Case, one_in, one_of, play};
 
-/// The topics that the case creates.
-pub fn names(case: &Case) -> Vec<&str> {
-    case.lines.iter().filter_map(|line| line.strip_prefix("topic ")?.split(' ').next()).collect()
-}
-
 /// Makes one case in four delete topics between its faults.
-pub fn add_deletions(case: &mut Case, scene: &Scene, random: &mut Random) {
+pub fn add_deletions(case: &mut Case, topology: &Topology, random: &mut Random) {
     if !one_in(random, 4) {
         return;
     }
     case.cluster += one_of(random, &["", " auto.create.topics.enable=false"]);
-    let topics: Vec<String> = names(case).into_iter().map(String::from).collect();
+    let topics: Vec<String> = case.topic_names().into_iter().map(String::from).collect();
     let (mut lines, mut missing) = (Vec::new(), Vec::new());
     for line in std::mem::take(&mut case.lines) {
         let is_pause = line.starts_with("wait ");
@@ -29,7 +24,8 @@ pub fn add_deletions(case: &mut Case, scene: &Scene, random: &mut Random) {
             missing.push(topic);
         }
         if is_pause && let Some(topic) = missing.pop_if(|_| one_in(random, 2)) {
-            let (partitions, replicas) = (random.between(1, 3), random.between(1, scene.brokers));
+            let (partitions, replicas) =
+                (random.between(1, 3), random.between(1, topology.brokers));
             lines.push(format!(
                 "kafka-topics.sh --create --topic {topic} --partitions {partitions} --replication-factor {replicas} &"
             ));
@@ -42,8 +38,9 @@ pub fn was_deleted(world: &World, topic: &str) -> bool {
     world.auditor().deletion_of(topic).is_some()
 }
 
+/// Creates again each topic that is still deleted when healing ends.
 pub fn create_missing(session: &mut Session, case: &Case) {
-    for topic in names(case) {
+    for topic in case.topic_names() {
         if !session.world().metadata().topics.contains_key(topic) {
             play(session, &format!("kafka-topics.sh --create --topic {topic} --if-not-exists"));
         }

@@ -1,43 +1,11 @@
-use highwater_chaos::{Case, Failure, RARE_STATES, rare_states, shrink};
+//! Breaks Kafka's rules one at a time, to prove that chaos notices each.
+
+use highwater_chaos::{Case, Failure, shrink};
 use highwater_engine::audit::{GroupViolation, TxnViolation, Violation};
 use highwater_engine::sim::BrokenRule;
-use highwater_session::Session;
 
+/// A broken rule must be noticed within this many seeds.
 const SEEDS: u64 = 300;
-
-#[test]
-fn generated_runs_keep_every_invariant_converge_and_reach_every_rare_state() {
-    let mut missed: Vec<_> = RARE_STATES.iter().map(|(name, _)| Some(name)).collect();
-    for seed in 1..=SEEDS {
-        let outcome = Case::generate(seed).run();
-        assert_eq!(outcome.failure, None, "seed {seed}:\n{}", outcome.session.script());
-        for (name, _) in missed
-            .iter_mut()
-            .zip(rare_states(outcome.session.world()))
-            .filter(|(_, reached)| *reached)
-        {
-            *name = None;
-        }
-    }
-    assert_eq!(missed.into_iter().flatten().collect::<Vec<_>>(), Vec::<&&str>::new());
-}
-
-#[test]
-fn seeds_that_found_faults_pass() {
-    for seed in [856, 1224, 2132, 2716, 4162, 4701, 5161, 6139, 7603, 8230, 9156, 9451] {
-        assert_eq!(Case::generate(seed).run().failure, None, "seed {seed}");
-    }
-}
-
-#[test]
-fn a_run_is_its_script() {
-    for seed in 1..=10 {
-        let played = Case::generate(seed).run().session;
-        let mut replayed = Session::new(played.script(), None).unwrap();
-        while !replayed.run_script(u32::MAX) {}
-        assert_eq!(replayed.trace_hash(), played.trace_hash(), "seed {seed}");
-    }
-}
 
 fn violations(case: &Case, rule: BrokenRule) -> Vec<Violation> {
     let outcome = case.run_with(&|world| world.break_rule(rule));
@@ -105,7 +73,7 @@ fn a_failure_shrinks_to_a_short_script() {
 
 #[test]
 fn a_coordinator_that_forgets_its_decision_ends_a_transaction_both_ways() {
-    let script = include_str!("../../../conformance/scripts/txn-decided-then-crash.hw");
+    let script = include_str!("../../../../conformance/scripts/txn-decided-then-crash.hw");
     let mut lines = script
         .lines()
         .skip(1)
@@ -114,7 +82,7 @@ fn a_coordinator_that_forgets_its_decision_ends_a_transaction_both_ways() {
     let case = Case {
         cluster,
         lines: lines.chain(["wait 80s"]).map(String::from).collect(),
-        is_guarded: false,
+        is_survivable: false,
     };
     assert_eq!(case.run().session.violations(), []);
     let found = violations(&case, BrokenRule::CoordinatorForgetsDecisions);

@@ -1,0 +1,3 @@
+mod generated;
+mod regressions;
+mod sabotage;

@@ -1,3 +1,5 @@
+//! The scripts that were written to be recorded, and the comparison itself.
+
 use highwater_conformance::catalog::Script;
 use highwater_conformance::compare::{self, SEEDS, TOLERANCE_MS, differences, replay};
 use highwater_conformance::recording::{BrokerState, Run};
@@ -17,7 +19,7 @@ fn the_engine_agrees_with_every_recording() {
 #[test]
 fn editing_a_script_makes_its_recording_stale() {
     let original = open("max-block");
-    let text = include_str!("../scripts/max-block.hw").replace("\r\n", "\n");
+    let text = include_str!("../../scripts/max-block.hw").replace("\r\n", "\n");
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("edited.hw");
     fs::copy(&original.recording_path, path.with_extension("json")).unwrap();
 

@@ -1,4 +1,4 @@
-//! Holds the engine to the schedules that nobody chose.
+//! The generated schedules of faults, which nobody chose.
 
 use highwater_conformance::catalog::{self, Script, digest};
 use highwater_conformance::compare::{differences, replay};

@@ -1,0 +1,4 @@
+//! Holds the engine to the recordings of real Kafka.
+
+mod generated;
+mod recordings;

@@ -28,11 +28,14 @@ export function takeStill(root, canvas) {
 }
 
 /**
+ * Chromium's `toBlob` waits for idle time, and may take seven seconds to give up on it. This takes a frame or two.
  * @param {HTMLCanvasElement} canvas
  * @returns {Promise<Blob>}
  */
-export function asPNG(canvas) {
-  return new Promise((resolve, reject) => canvas.toBlob((png) => (png ? resolve(png) : reject(new RangeError()))));
+export async function asPNG(canvas) {
+  const [, base64] = canvas.toDataURL().split(",");
+  if (!base64) throw new RangeError("The canvas is too large to encode.");
+  return new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))], { type: "image/png" });
 }
 
 /**

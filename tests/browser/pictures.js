@@ -21,6 +21,14 @@ export class Viewer {
     const viewer = Object.assign(new Viewer(), { page: await context.newPage() });
     // Decoders are only for secure pages, which those on loopback count as.
     await viewer.page.goto("./icon.svg");
+    await viewer.page.evaluate(() => {
+      // In base64. Encoding to a Blob instead could wait seconds for idle time.
+      window.asPNG = (frame, [width, height]) => {
+        const canvas = document.createElementNS("http://www.w3.org/1999/xhtml", "canvas");
+        Object.assign(canvas, { width, height }).getContext("2d").drawImage(frame, 0, 0);
+        return canvas.toDataURL().split(",")[1];
+      };
+    });
     return viewer;
   }
 
@@ -36,9 +44,7 @@ export class Viewer {
         Object.assign(film, { size: [image.displayWidth, image.displayHeight] });
         film.seconds += image.duration / 1e6;
         if (frameIndex === 0 || frameIndex === frameCount - 1) {
-          const canvas = new OffscreenCanvas(...film.size);
-          canvas.getContext("2d").drawImage(image, 0, 0);
-          film.ends.push((await (await canvas.convertToBlob()).bytes()).toBase64());
+          film.ends.push(window.asPNG(image, film.size));
         }
         image.close();
       }
@@ -59,9 +65,7 @@ export class Viewer {
       for (const time of [0.01, video.duration - 0.01]) {
         video.currentTime = time;
         await happens("seeked");
-        const canvas = new OffscreenCanvas(...film.size);
-        canvas.getContext("2d").drawImage(video, 0, 0);
-        film.ends.push((await (await canvas.convertToBlob()).bytes()).toBase64());
+        film.ends.push(window.asPNG(video, film.size));
       }
       return film;
     };
@@ -89,14 +93,16 @@ export class Viewer {
       ].map((placed) => {
         const pen = new OffscreenCanvas(width, height).getContext("2d");
         pen.drawImage(...placed);
-        return pen;
+        return pen.getImageData(0, 0, width, height).data;
       });
       const places = [];
       for (let top = Math.ceil(below); top + SQUARE < height; top += SQUARE) {
         for (let left = 0; left + SQUARE < width; left += SQUARE) {
-          const [a, b] = [before, after].map((pen) => pen.getImageData(left, top, SQUARE, SQUARE).data);
           const sums = [0, 0, 0, 0];
-          a.forEach((value, index) => (sums[index % 4] += value - b[index]));
+          for (let row = top; row < top + SQUARE; row++) {
+            const start = 4 * (row * width + left);
+            for (let at = start; at < start + 4 * SQUARE; at++) sums[at % 4] += before[at] - after[at];
+          }
           if (sums.some((sum) => Math.abs(sum) / SQUARE ** 2 > TOLERANCE)) places.push(`${left},${top}`);
         }
       }

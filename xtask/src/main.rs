@@ -6,11 +6,12 @@ mod bench_import;
 mod checks;
 mod course;
 mod dist;
+mod fuzz;
 mod manual;
 mod serve;
 mod tools;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use dist::Build;
 use pico_args::Arguments;
 use std::process::ExitCode;
@@ -24,9 +25,10 @@ cargo xtask bench                           measure speed, frame time, memory an
 cargo xtask bench [--quick] ARGS…           only the figures from Chromium that ARGS name, as `views`
 cargo xtask picture [--quick] [ARGS…]       make the pictures of the manual and the README again
 cargo xtask conform [ARGS…]                 compare the model with real Kafka
+cargo xtask fuzz TARGET [ARGS…]             fuzz the `script`, `command` or `import` parser
 
 --quick builds in seconds, without optimising. --port 0 takes any free port. ARGS go to Playwright,
-except for conform's.";
+except for conform's, and fuzz's, which go to libFuzzer: -max_total_time=60 stops after a minute.";
 
 fn main() -> ExitCode {
     let Err(error) = run_task() else { return ExitCode::SUCCESS };
@@ -41,6 +43,10 @@ fn run_task() -> Result<()> {
     if task == "conform" {
         let mut cargo = tools::cargo("run --quiet --package highwater-conformance --");
         return tools::run(cargo.args(args.finish()));
+    }
+    if task == "fuzz" {
+        let target = args.subcommand()?.with_context(|| format!("name a target\n\n{USAGE}"))?;
+        return fuzz::run(&target, &args.finish());
     }
     let build = if args.contains("--quick") { Build::Quick } else { Build::Optimised };
     match task.as_str() {

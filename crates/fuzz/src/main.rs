@@ -1,107 +1,58 @@
-//! `highwater-fuzz TARGET SECONDS [FIRST-SEED]`: mutated samples must neither panic nor hang a parser.
+//! `highwater-fuzz --target=script|command|import [libFuzzer's flags]`
+//!
+//! libFuzzer mutates the project's own samples, and no result may panic or hang a parser.
+//! `cargo xtask fuzz` builds this with coverage counters, so that libFuzzer keeps each input that
+//! reaches new code and mutates it further. The tests run it without them, and so a seed always gives
+//! the same inputs.
+#![no_main]
 
-mod mutate;
+mod samples;
 mod targets;
 
-use std::process::{self, ExitCode};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
-use std::{env, fs, panic, thread};
+use std::cell::Cell;
+use std::{env, process};
 
+use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use targets::Target;
 
-/// One input that takes this long counts as a hang.
-const PATIENCE: Duration = Duration::from_secs(60);
-const MOST_FAILURES: u32 = 20;
+/// One mutation in this many starts from a sample again.
+const FRESH_START: usize = 16;
+const INPUTS_PER_REPORT: u64 = 1_000;
 
-fn main() -> ExitCode {
-    let args: Vec<String> = env::args().skip(1).collect();
-    let number = |index: usize| args.get(index).and_then(|text| text.parse::<u64>().ok());
-    let Some((target, seconds)) = args.first().and_then(|name| Target::named(name)).zip(number(1))
-    else {
-        eprintln!("usage: highwater-fuzz {} SECONDS [FIRST-SEED]", targets::NAMES.join("|"));
-        return ExitCode::from(2);
-    };
-    let (name, start) = (&args[0], Instant::now());
-    let watchdog = watch(name.clone());
-    let (mut inputs, mut accepted, mut failures) = (0, 0, 0);
-    for seed in number(2).unwrap_or(0).. {
-        let input = target.input(seed);
-        watchdog.send((seed, input.clone())).expect("the watchdog runs");
-        match panic::catch_unwind(panic::AssertUnwindSafe(|| target.check(&input))) {
-            Ok(is_accepted) => accepted += u64::from(is_accepted),
-            Err(_) => {
-                failures += 1;
-                keep(name, seed, &input, "panicked");
-            }
-        }
-        inputs += 1;
-        if start.elapsed().as_secs() >= seconds || failures == MOST_FAILURES {
-            break;
-        }
-    }
-    println!(
-        "{name}: {inputs} inputs in {} s, {accepted} accepted, {failures} failed",
-        start.elapsed().as_secs()
-    );
-    ExitCode::from(u8::from(failures > 0))
+thread_local! {
+    static TARGET: Target = chosen_target();
+    static INPUTS: Cell<u64> = const { Cell::new(0) };
+    static ACCEPTED: Cell<u64> = const { Cell::new(0) };
 }
 
-/// Takes each input as it starts, and ends the process if the next does not come.
-fn watch(name: String) -> mpsc::Sender<(u64, Vec<u8>)> {
-    let (sender, started) = mpsc::channel();
-    thread::spawn(move || {
-        let mut current = (0, Vec::new());
-        loop {
-            match started.recv_timeout(PATIENCE) {
-                Ok(next) => current = next,
-                Err(RecvTimeoutError::Disconnected) => return,
-                Err(RecvTimeoutError::Timeout) => {
-                    keep(&name, current.0, &current.1, "hangs");
-                    process::exit(1);
-                }
-            }
-        }
-    });
-    sender
-}
-
-fn keep(name: &str, seed: u64, input: &[u8], what: &str) {
-    let path = env::temp_dir().join(format!("highwater-fuzz-{name}-{seed}.txt"));
-    fs::write(&path, input).expect("the temporary folder takes a file");
-    eprintln!("{name}: seed {seed} {what}. Its input is in {}", path.display());
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Target;
-
-    /// Both outcomes must be common, or the mutations test little.
-    fn survives(name: &str, seeds: u64) {
-        let target = Target::named(name).unwrap();
-        let check = |seed: &u64| {
-            println!("seed {seed}");
-            target.check(&target.input(*seed))
-        };
-        let accepted = (0..seeds).filter(check).count() as u64;
-        assert!(
-            accepted > seeds / 20 && accepted < seeds * 19 / 20,
-            "{accepted} of {seeds} accepted"
-        );
+fuzz_target!(|input: &[u8]| {
+    let is_accepted = TARGET.with(|target| target.check(input));
+    INPUTS.set(INPUTS.get() + 1);
+    ACCEPTED.set(ACCEPTED.get() + u64::from(is_accepted));
+    if INPUTS.get().is_multiple_of(INPUTS_PER_REPORT) {
+        println!("{} of {} inputs accepted", ACCEPTED.get(), INPUTS.get());
     }
+});
 
-    #[test]
-    fn scripts() {
-        survives("script", 2_000);
+// The samples come in here and not as a corpus, since libFuzzer never picks an input from its corpus
+// that it has seen no coverage for.
+fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    // With an empty corpus, libFuzzer starts from one byte.
+    if size > 1 && !(seed as usize).is_multiple_of(FRESH_START) {
+        return fuzzer_mutate(data, size, max_size);
     }
+    TARGET.with(|Target { samples, .. }| {
+        let sample = &samples[seed as usize / FRESH_START % samples.len()];
+        let size = sample.len().min(max_size);
+        data[..size].copy_from_slice(&sample[..size]);
+        fuzzer_mutate(data, size, max_size)
+    })
+});
 
-    #[test]
-    fn commands() {
-        survives("command", 1_000);
-    }
-
-    #[test]
-    fn imports() {
-        survives("import", 500);
-    }
+/// libFuzzer leaves alone the flags that begin with two dashes.
+fn chosen_target() -> Target {
+    env::args().find_map(|it| Target::named(it.strip_prefix("--target=")?)).unwrap_or_else(|| {
+        eprintln!("Name a target: script, command or import.");
+        process::exit(2)
+    })
 }

@@ -1,40 +1,28 @@
 //! Each parser, its samples, and what must hold of whatever it accepts.
 
-use std::fs;
-use std::path::Path;
-
-use highwater_engine::sim::Random;
 use highwater_import::{File, Options, import};
 use highwater_session::rewrite::without_secrets;
 use highwater_session::{OutputKind, RefusalReason, Session};
 use highwater_syntax as syntax;
 
-use crate::mutate::mutate;
+use crate::samples;
 
-pub const NAMES: [&str; 3] = ["script", "command", "import"];
 const SCENE: &str = "cluster quorum=dynamic\ntopic orders partitions=2\nconsumer app topics=orders";
-const SHELL: &str = r#"export B=${B:-localhost:9092}; kafka-topics.sh --bootstrap-server "$B" --list
-echo 'a:1' | kafka-console-producer.sh --topic orders --property parse.key=true
-docker exec -it k sh -c 'kafka-topics --create --topic "t$N"'
-kubectl exec -n a k-0 -- bin/kafka-get-offsets.sh --topic orders
-kafka-reassign-partitions.sh --execute --reassignment-json-file /dev/stdin <<< '{"partitions":[]}'"#;
 /// Enough for a tool to get its answers, or a small cluster to boot.
 const STEPS: u32 = 600;
 
 pub struct Target {
-    samples: Vec<Vec<u8>>,
+    pub samples: Vec<Vec<u8>>,
     scene: Session,
     check: fn(&Session, &[u8]) -> bool,
 }
 
 impl Target {
     pub fn named(name: &str) -> Option<Self> {
-        let scripts = || files(&["tests/scenarios", "tests/transcripts", "lessons"], ".hw");
-        let pastes = || files(&["crates/import/tests/vectors"], "");
         let (samples, check): (_, fn(&Session, &[u8]) -> bool) = match name {
-            "script" => (scripts(), script),
-            "command" => (commands(&[scripts(), pastes()].concat()), command),
-            "import" => (pastes(), imported),
+            "script" => (samples::scripts(), script),
+            "command" => (samples::commands(), command),
+            "import" => (samples::kafka_files(), imported),
             _ => return None,
         };
         let mut scene = Session::new(SCENE, None).ok()?;
@@ -42,40 +30,10 @@ impl Target {
         Some(Self { samples, scene, check })
     }
 
-    pub fn input(&self, seed: u64) -> Vec<u8> {
-        mutate(&mut Random::new(seed, []), &self.samples)
-    }
-
     /// Returns whether the input was accepted, and panics where a property fails.
     pub fn check(&self, input: &[u8]) -> bool {
         (self.check)(&self.scene, input)
     }
-}
-
-fn files(folders: &[&str], ending: &str) -> Vec<Vec<u8>> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let mut waiting: Vec<_> = folders.iter().map(|folder| root.join(folder)).collect();
-    let mut paths = Vec::new();
-    while let Some(path) = waiting.pop() {
-        let name = path.to_string_lossy();
-        match fs::read_dir(&path) {
-            Ok(entries) => waiting.extend(entries.map(|entry| entry.expect("a sample").path())),
-            Err(_) if name.ends_with(".expect") || name.ends_with(".tsv") => {}
-            Err(_) => paths.extend(name.ends_with(ending).then(|| path.clone())),
-        }
-    }
-    paths.sort();
-    paths.iter().map(|path| fs::read(path).expect("a sample")).collect()
-}
-
-/// The calls of Kafka's tools in the samples.
-fn commands(samples: &[Vec<u8>]) -> Vec<Vec<u8>> {
-    let statements = samples
-        .iter()
-        .flat_map(|it| syntax::parse(&String::from_utf8_lossy(it)).unwrap_or_default());
-    let calls = statements.filter(|it| matches!(it.command, syntax::Command::Tool { .. }));
-    let shell = SHELL.lines().cycle().take(100).map(Vec::from);
-    calls.map(|call| call.text.into_bytes()).chain(shell).collect()
 }
 
 fn script(_: &Session, input: &[u8]) -> bool {

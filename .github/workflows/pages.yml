@@ -12,21 +12,11 @@ concurrency:
   group: pages
 
 jobs:
-  build:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 22
-      - run: rustup toolchain install stable --profile minimal --target wasm32-unknown-unknown
-      - run: cargo xtask dist
-      - uses: actions/upload-pages-artifact@v3
-        with:
-          path: dist
+  checks:
+    uses: ./.github/workflows/checks.yml
 
   deploy:
-    needs: build
+    needs: checks
     runs-on: ubuntu-latest
     permissions:
       pages: write
@@ -35,5 +25,12 @@ jobs:
       name: github-pages
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: site
+          path: dist
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: dist
       - id: deployment
         uses: actions/deploy-pages@v4

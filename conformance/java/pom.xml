@@ -5,6 +5,13 @@
   <artifactId>conformance</artifactId>
   <version>0.1.0</version>
 
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
+    </license>
+  </licenses>
+
   <properties>
     <kafka.version>4.3.1</kafka.version>
     <maven.compiler.release>17</maven.compiler.release>

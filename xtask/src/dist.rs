@@ -36,6 +36,9 @@ const COPIED: [(&str, &str); 8] = [
     ("lessons/ja/challenges", "lessons/ja/challenges"),
 ];
 
+/// The site and the npm package must both carry these.
+const LEGAL: [&str; 2] = ["LICENSE", "NOTICE"];
+
 /// These may meet in one page, where they must share the one wasm instance.
 const SHARING_ENTRIES: &str = "www/highwater.js www/engine.js www/engine-node.js www/frame.js";
 /// Each of these is one file, which needs no other to start.
@@ -59,6 +62,9 @@ pub fn build(build: Build) -> Result<()> {
     }
     for (from, to) in COPIED {
         copy(from, &Path::new(DIST).join(to))?;
+    }
+    for file in LEGAL {
+        fs::copy(file, Path::new(DIST).join(file))?;
     }
     bind(&page, "highwater_web", build)?;
     // A module of its own, which only an import or an export fetches.

@@ -7,6 +7,8 @@ export default defineConfig({
   expect: { timeout: 45_000 },
   forbidOnly: true,
   fullyParallel: true,
+  // A test spends much of its time waiting for a frame, so one worker for each core leaves room to spare.
+  workers: "100%",
   reporter: "list",
   use: {
     actionTimeout: 60_000,

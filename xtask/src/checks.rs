@@ -1,4 +1,4 @@
-//! Every check that a change must pass.
+//! Every check that a change must pass, the quickest first.
 
 use crate::dist::{self, Build};
 use crate::serve;
@@ -6,7 +6,10 @@ use crate::tools::{self, cargo, npx, run};
 use anyhow::Result;
 use std::ffi::OsString;
 use std::process::Command;
+use std::{panic, thread};
 
+const TEXT_TESTS: &str = "tests/strings/catalogue.test.js tests/strings/course.test.js \
+    tests/styles.test.js tests/manual.test.js";
 const LINT_TABLE_GENERATOR: &str = "-Xlint:all,-path,-classfile -Werror -proc:none \
     -cp conformance/java/target/dependency/* -d conformance/java/target/tables \
     crates/engine/src/config/tables/Generate.java";
@@ -15,48 +18,65 @@ pub fn all(build: Build) -> Result<()> {
     // First, so that a missing browser is reported before minutes of compiling.
     tools::chromium()?;
     tools::firefox()?;
-    run(&mut cargo("fmt --all --check"))?;
-    run(&mut cargo("clippy --workspace --all-targets --locked -- --deny warnings"))?;
-    lint_java()?;
-    if let Ok(actionlint) = which::which("actionlint") {
-        run(&mut tools::command(actionlint, ".github/workflows/pages.yml"))?;
-    }
-    run(&mut cargo("test --workspace --locked"))?;
-    run(&mut tools::command(
-        "node",
-        "--test tests/strings/catalogue.test.js tests/strings/course.test.js tests/styles.test.js \
-         tests/manual.test.js",
-    ))?;
-    run(&mut npx("prettier --check .")?)?;
-    run(&mut npx("eslint --max-warnings 0")?)?;
-    browser(build, &[])?;
-    firefox()?;
-    // Last, because it reads the declarations that building the site generates.
-    run(&mut npx("tsc")?)
+    check_sources()?;
+    // Optimising the wasm keeps only one core busy, so the native checks run beside it.
+    thread::scope(|scope| {
+        let site = scope.spawn(|| build_and_check_site(build));
+        check_rust()?;
+        site.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+    })?;
+    test_in_chromium(&[])
 }
 
-/// Only recording real Kafka needs Java, so a machine without it is told and goes on.
-fn lint_java() -> Result<()> {
-    let Ok(maven) = which::which("mvn") else {
-        eprintln!("The Java sources were not linted: that needs Maven and a Java 17 JDK.");
-        return Ok(());
-    };
-    run(tools::command(maven, "--quiet --batch-mode package").current_dir("conformance/java"))?;
-    run(&mut tools::command("javac", LINT_TABLE_GENERATOR))
-}
-
+/// The Chromium tests alone.
 pub fn browser(build: Build, playwright_args: &[OsString]) -> Result<()> {
     dist::build(build)?;
     run(&mut cargo("build --package highwater"))?;
+    test_in_chromium(playwright_args)
+}
+
+/// What takes seconds, because it compiles no Rust.
+fn check_sources() -> Result<()> {
+    run(&mut cargo("fmt --all --check"))?;
+    run(&mut npx("prettier --check .")?)?;
+    run(&mut npx("eslint --max-warnings 0")?)?;
+    run(&mut tools::node(&format!("--test {TEXT_TESTS}"))?)?;
+    if let Some(actionlint) = tools::optional("actionlint", "the workflows") {
+        run(tools::command(actionlint, "").args(dist::files_in(".github/workflows")?))?;
+    }
+    if let Some(deny) = tools::optional("cargo-deny", "the licences of dependencies") {
+        run(&mut tools::command(deny, "--workspace --all-features --locked check licenses"))?;
+    }
+    if let Some(maven) = tools::optional("mvn", "the Java sources") {
+        run(tools::command(maven, "--quiet --batch-mode package").current_dir("conformance/java"))?;
+        run(&mut tools::command("javac", LINT_TABLE_GENERATOR))?;
+    }
+    Ok(())
+}
+
+fn check_rust() -> Result<()> {
+    run(&mut cargo("clippy --workspace --all-targets --locked -- --deny warnings"))?;
+    let mut doc = cargo("doc --workspace --no-deps --document-private-items --locked");
+    run(doc.env("RUSTDOCFLAGS", "--deny warnings"))?;
+    // On its own, xtask uses the dependencies that were built to start it. With the rest of the
+    // workspace, they would be built again with other features.
+    run(&mut cargo("test --package xtask --locked"))?;
+    // This also builds the `highwater` command, which the browser tests compare the page with.
+    run(&mut cargo("test --workspace --exclude xtask --locked"))
+}
+
+fn build_and_check_site(build: Build) -> Result<()> {
+    dist::build(build)?;
+    // It reads the declarations that building the site generates.
+    run(&mut npx("tsc")?)?;
+    let mut flows = tools::node("--test tests/firefox/flows.js")?;
+    run(flows.env("FIREFOX", tools::firefox()?).env("HIGHWATER_URL", serve::in_background()?))
+}
+
+fn test_in_chromium(playwright_args: &[OsString]) -> Result<()> {
     let mut test = playwright("playwright.config.js")?;
     test.env("HIGHWATER_CLI", tools::target_dir().join("debug/highwater"));
     run(test.args(playwright_args))
-}
-
-/// The main flows in Firefox, on the site as it was last built.
-fn firefox() -> Result<()> {
-    let mut test = tools::node("--test tests/firefox/flows.js")?;
-    run(test.env("FIREFOX", tools::firefox()?).env("HIGHWATER_URL", serve::in_background()?))
 }
 
 /// Playwright, pointed at a browser and at dist/ on a port of its own.

@@ -29,6 +29,15 @@ pub fn cargo(args: &str) -> Command {
     command(env!("CARGO"), args)
 }
 
+/// A linter that not every contributor needs. A machine without it is told, and goes on.
+pub fn optional(program: &str, checked: &str) -> Option<PathBuf> {
+    let found = which::which(program).ok();
+    if found.is_none() {
+        eprintln!("`{program}` is not installed, so {checked} were not checked.");
+    }
+    found
+}
+
 /// Where cargo puts what it builds.
 pub fn target_dir() -> PathBuf {
     env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from)
@@ -114,7 +123,8 @@ pub fn chromium() -> Result<PathBuf> {
     if let Some(path) = env::var_os("CHROMIUM") {
         return which::which(path).context("CHROMIUM does not name a program");
     }
-    let names = ["chromium", "chromium-browser", "google-chrome"];
+    // The headless shell opens a page in less than half the time, as it has no window to fill.
+    let names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
     if let Some(path) = names.into_iter().find_map(|name| which::which(name).ok()) {
         return Ok(path);
     }

@@ -1,6 +1,6 @@
 //! The Highwater page. It draws views and sends script lines, and knows none of Kafka's rules.
 //!
-//! All state is in [`store`], which needs no browser. Components read it through [`hooks`], and
+//! All state is in [`store`], which needs no browser. Components read it through `hooks`, and
 //! change it by dispatching an [`store::Action`].
 
 #[macro_use]

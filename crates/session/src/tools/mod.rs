@@ -1,7 +1,7 @@
 //! Kafka's command-line tools, as clients of the simulated cluster.
 //!
 //! A tool is a plain function that is run again from the top whenever its calls have been answered
-//! (see [`Console`]), so a tool in progress is only its arguments and a list of responses. What the
+//! (see `Console`), so a tool in progress is only its arguments and a list of responses. What the
 //! tools print is Kafka's wording and layout.
 
 mod cluster;

@@ -7,11 +7,11 @@ use highwater_syntax::View;
 use highwater_wording::language::Language;
 use serde::Serialize;
 
+use super::analysis::AnalysisAction;
 use super::console::ConsoleAction;
 use super::course::CourseAction;
 use super::demo::DemoAction;
 use super::report::ReportAction;
-use super::study::StudyAction;
 use super::talk::TalkAction;
 use super::views::groups::GroupsAction;
 use super::views::logs::LogsAction;
@@ -71,7 +71,7 @@ pub enum Action {
     Logs(LogsAction),
     Groups(GroupsAction),
     Console(ConsoleAction),
-    Study(StudyAction),
+    Analysis(AnalysisAction),
     Report(ReportAction),
     Talk(TalkAction),
     Course(CourseAction),
@@ -117,7 +117,7 @@ impl From<String> for Refused {
 
 impl From<Refusal> for Refused {
     fn from(refusal: Refusal) -> Refused {
-        let cause = refusal.problem.to_string();
+        let cause = refusal.reason.to_string();
         Refused { line: Some(refusal.line), cause, message: refusal.to_string() }
     }
 }
@@ -134,7 +134,7 @@ macro_rules! into_action {
 
 into_action! {
     Playback => Playback, DemoAction => Demo, LogsAction => Logs, ConsoleAction => Console,
-    StudyAction => Study, ReportAction => Report, TalkAction => Talk, CourseAction => Course,
+    AnalysisAction => Analysis, ReportAction => Report, TalkAction => Talk, CourseAction => Course,
     GroupsAction => Groups
 }
 
@@ -172,7 +172,7 @@ impl Store {
             Action::Select(selection) => self.ui.side = Side::Inspector(selection),
             Action::Ask(question) => {
                 self.run.player.apply(Playback::Pause);
-                self.study.forget_answer();
+                self.analysis.forget_answer();
                 self.ui.side = Side::Why(question);
             }
             Action::ShowStory => self.ui.side = Side::Story,
@@ -192,7 +192,7 @@ impl Store {
             Action::Logs(action) => self.reduce_logs(action)?,
             Action::Groups(action) => self.reduce_groups(action),
             Action::Console(action) => self.reduce_console(action)?,
-            Action::Study(action) => self.reduce_study(action)?,
+            Action::Analysis(action) => self.reduce_analysis(action)?,
             Action::Report(action) => self.reduce_report(action)?,
             Action::Talk(action) => self.reduce_talk(action)?,
             Action::Course(action) => self.reduce_course(action)?,

@@ -52,12 +52,12 @@ impl Store {
     pub fn authored_refusal(&self) -> Option<Refused> {
         let (authored, timeline) = (self.authored.as_ref()?, self.timeline());
         let last = timeline.head().output().last()?;
-        let OutputKind::Refused(problem) = &last.kind else { return None };
+        let OutputKind::Refused(reason) = &last.kind else { return None };
         // That run is intact, and its caption says why it stops.
         if timeline.head().out_of_memory().is_some() {
             return None;
         }
-        let refusal = Refusal { line: last.line, problem: problem.clone() };
+        let refusal = Refusal { line: last.line, reason: reason.clone() };
         (timeline.script() == authored.script).then(|| refusal.into())
     }
 

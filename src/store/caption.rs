@@ -51,7 +51,7 @@ impl Store {
             let text = t!(
                 "Line {}: {} You can still go back in time and act there.",
                 stop.line,
-                stop.problem
+                stop.reason
             );
             let caption = Caption::new(Tone::Bad, &text);
             let edit =

@@ -1,15 +1,15 @@
 //! What scenarios and challenges both ask of a run.
 
 use highwater_session::Session;
-use highwater_session::tools::only_looks;
+use highwater_session::tools::is_read_only;
 use highwater_syntax::{self as syntax, Command, Statement};
 
 /// Whether a line leaves the cluster as it is, and so is no move.
-pub fn is_looking(command: &Command) -> bool {
+pub fn changes_nothing(command: &Command) -> bool {
     match command {
         Command::Wait(_) | Command::WaitForBackground | Command::WaitUntil { .. } => true,
         Command::Expect(_) | Command::Print(_) | Command::Interrupt => true,
-        Command::Tool { name, args, .. } => only_looks(name, args),
+        Command::Tool { name, args, .. } => is_read_only(name, args),
         _ => command.only_presents(),
     }
 }

@@ -4,6 +4,7 @@
 //! `tests/store` play whole visits natively.
 
 mod action;
+pub mod analysis;
 mod authored;
 mod caption;
 mod clock;
@@ -26,7 +27,6 @@ mod run;
 mod saved;
 pub mod scenes;
 mod story;
-pub mod study;
 pub mod talk;
 mod ui;
 pub mod views;
@@ -73,7 +73,7 @@ pub struct Store {
     pub logs: views::logs::LogsState,
     pub groups: views::groups::GroupsState,
     pub console: console::ConsoleState,
-    pub study: study::StudyState,
+    pub analysis: analysis::AnalysisState,
     pub report: report::ReportState,
     pub talk: talk::TalkState,
     pub course: course::CourseState,
@@ -102,7 +102,7 @@ impl Store {
             logs: Default::default(),
             groups: Default::default(),
             console: Default::default(),
-            study: Default::default(),
+            analysis: Default::default(),
             report: Default::default(),
             talk: Default::default(),
             course: Default::default(),
@@ -206,7 +206,7 @@ impl Store {
         self.run.follow_script();
         self.talk_catch_up();
         self.course_catch_up();
-        self.study_catch_up();
+        self.analysis_catch_up();
         self.report_catch_up();
         self.follow_compared_run();
         self.run.restore_view();

@@ -153,7 +153,7 @@ impl Player {
             return Err(failure.into());
         }
         let scene = self.session().scene();
-        self.timeline.act(lines).map_err(|refusal| refusal.reason())?;
+        self.timeline.act(lines).map_err(|refusal| refusal.sentence())?;
         if self.session().scene() == scene {
             self.read_events()
         } else {

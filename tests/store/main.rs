@@ -1,5 +1,6 @@
 //! Whole visits to the page, played on its store with no browser.
 
+mod analysis;
 mod cluster;
 mod console;
 mod course;
@@ -16,6 +17,5 @@ mod reload;
 mod report;
 mod scenes;
 mod script_scenes;
-mod study;
 mod talk;
 mod visitor;

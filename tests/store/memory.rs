@@ -1,7 +1,8 @@
 //! What the page does with a run that reaches its memory limit.
 
-use crate::visitor::{Visitor, visit, visit_at_end_of};
 use highwater_web::store::{Action, Playback, Store};
+
+use crate::visitor::{Visitor, visit, visit_at_end_of};
 
 /// Records that wait to be sent count too, which fills a run without taking the memory.
 fn nearly_full() -> String {
@@ -23,7 +24,8 @@ fn the_run_pauses_at_the_limit_and_can_be_reloaded_rewound_and_changed() {
     store.watch_until(has_stopped);
     let stop = store.session().now();
     assert!(!store.run.player.playing && store.caption().text.contains("memory limit of 500 MB"));
-    assert!(store.apply(Action::Act("kill b1".into())).is_err());
+    let refused = store.apply(Action::Act("kill b1".into())).unwrap_err();
+    assert_eq!(refused.message, store.session().out_of_memory().unwrap().sentence());
     store.apply(Playback::NextEvent).unwrap();
 
     let mut store = store.reloaded();

@@ -1,9 +1,11 @@
 //! A script of several scenes, each with its own cluster, clock and counters.
 
-use crate::visitor::{Visitor, visit, visit_at_end_of};
+use expect_test::expect;
 use highwater_web::store::console::ConsoleAction;
 use highwater_web::store::talk::{Edit, TalkAction, Words};
 use highwater_web::store::{Action, Dialog, Playback, Store};
+
+use crate::visitor::{Visitor, visit, visit_at_end_of};
 
 const FIRST: &str = "\
 # A talk
@@ -250,7 +252,8 @@ fn a_scene_that_was_just_typed_takes_a_cluster_line() {
     let mut store = visit_at_end_of(FIRST);
     store.act("scene Next");
     store.play_for(2_000);
-    assert!(store.apply(Action::Act("cluster brokers=0".into())).is_err());
+    let refused = store.apply(Action::Act("cluster brokers=0".into())).unwrap_err();
+    expect!["Expected a whole number from 1 up, but found `0`."].assert_eq(&refused.message);
     store.act("cluster brokers=2");
     assert_eq!(store.stage().brokers.len(), 2);
     assert_eq!(store.timeline().script(), format!("{FIRST}\nscene Next\ncluster brokers=2"));

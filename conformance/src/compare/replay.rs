@@ -124,7 +124,7 @@ impl Replay<'_> {
     }
 
     fn run_line(&mut self, text: &str) -> Result<()> {
-        self.session.insert(text).map_err(|refusal| anyhow!("`{text}`: {}", refusal.problem))?;
+        self.session.insert(text).map_err(|refusal| anyhow!("`{text}`: {}", refusal.reason))?;
         self.observe();
         while !self.session.has_ended() {
             self.session.run_script(1);
@@ -240,7 +240,7 @@ impl Replay<'_> {
                 OutputKind::Tool(text) => step.output.extend(text.lines().map(String::from)),
                 OutputKind::Fact { value, .. } => step.saw = Some(value.clone()),
                 OutputKind::Failed(check) => bail!("line {}: {check}", step.line),
-                OutputKind::Refused(problem) => bail!("line {}: {problem}", step.line),
+                OutputKind::Refused(reason) => bail!("line {}: {reason}", step.line),
                 _ => {}
             }
         }

@@ -15,7 +15,7 @@ use super::facts::split_id;
 use super::java::Java;
 use super::metadata::wall_clock_ms;
 use super::process::URGENT;
-use super::tasks::{Stage, Task};
+use super::tasks::{Subtask, Task};
 use super::tools;
 use crate::recording::{BrokerState, Run, Span, Step, topic_of};
 
@@ -127,8 +127,8 @@ impl<'a> Runner<'a> {
             Command::Expect(condition) => self.expect(condition, 0)?,
             Command::Print(query) => self.steps[index].saw = Some(self.cluster.fact(query)?),
             command => {
-                let stages = begin(&mut self.cluster, command)?;
-                self.tasks.push(Task::new(index, stages));
+                let subtasks = begin(&mut self.cluster, command)?;
+                self.tasks.push(Task::new(index, subtasks));
                 let busy = |runner: &Self| runner.tasks.iter().any(|task| task.step == index);
                 self.wait(Duration::from_secs(3600), |r| statement.background || !busy(r))?;
             }
@@ -216,10 +216,10 @@ fn restarts(command: &Command, client: &str) -> bool {
 }
 
 /// Does what a command does at once, and returns what remains to be done.
-fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Stage>> {
-    let admin = |tool, args| Ok(vec![Stage::Require(tool, args), Stage::Settle]);
-    let stop = |node| [Stage::Act(ProcessAction::Stop, node), Stage::AwaitExit(node)];
-    let mut stages = Vec::new();
+fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Subtask>> {
+    let admin = |tool, args| Ok(vec![Subtask::Require(tool, args), Subtask::Settle]);
+    let stop = |node| [Subtask::Act(ProcessAction::Stop, node), Subtask::AwaitExit(node)];
+    let mut subtasks = Vec::new();
     match command {
         Command::Topic(topic) => {
             return admin("kafka-topics", tools::create_topic(topic, cluster.brokers().count()));
@@ -230,7 +230,7 @@ fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Stage>> {
             _ => return admin("kafka-configs", tools::alter_configs(change)),
         },
         Command::Tool { name, args, input } => {
-            stages.push(Stage::Tool(name.clone(), args.clone(), input.clone()))
+            subtasks.push(Subtask::Tool(name.clone(), args.clone(), input.clone()))
         }
         Command::Typed(_) | Command::Interrupt => bail!("the recorder has no keyboard"),
         Command::Client(_) => {
@@ -268,7 +268,8 @@ fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Stage>> {
         Command::Wipe { targets, cluster_id } => {
             for member in cluster.members(targets)? {
                 let Member::Node(node) = member else { bail!("a client has no disk") };
-                stages.extend([Stage::AwaitExit(node), Stage::Wipe(node, cluster_id.clone())]);
+                subtasks
+                    .extend([Subtask::AwaitExit(node), Subtask::Wipe(node, cluster_id.clone())]);
             }
         }
         Command::Cut { from, to, one_way } => {
@@ -289,15 +290,16 @@ fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Stage>> {
         Command::RemoveBroker(target) => {
             let node = cluster.node(target)?;
             let args = vec!["unregister".into(), format!("--id={}", cluster.nodes[node].id)];
-            stages.extend(stop(node));
-            stages.extend(admin("kafka-cluster", args)?);
+            subtasks.extend(stop(node));
+            subtasks.extend(admin("kafka-cluster", args)?);
         }
         Command::RollingRestart => {
             let running =
                 |&n: &usize| cluster.nodes[n].is_broker && cluster.nodes[n].is_responsive();
             for node in (0..cluster.nodes.len()).filter(running) {
-                stages.extend(stop(node));
-                stages.extend([Stage::Act(ProcessAction::Start, node), Stage::AwaitInSync(node)]);
+                subtasks.extend(stop(node));
+                subtasks
+                    .extend([Subtask::Act(ProcessAction::Start, node), Subtask::AwaitInSync(node)]);
             }
         }
         Command::Scene(_) => bail!("a recording is of one cluster, so give each scene a script"),
@@ -305,7 +307,7 @@ fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Stage>> {
         Command::Show(_) | Command::View(_) | Command::Say { .. } | Command::Ask { .. } => {}
         Command::Wait(_) | Command::WaitUntil { .. } | Command::Expect(_) | Command::Print(_) => {}
     }
-    Ok(stages)
+    Ok(subtasks)
 }
 
 fn spans(cluster: &mut Cluster, partition: &str, node: usize) -> Result<Vec<Span>> {

@@ -1,4 +1,4 @@
-//! Commands that take time, as queues of stages. They advance a little at every tick, so any
+//! Commands that take time, as queues of subtasks. They advance a little at every tick, so any
 //! of them can run in the background.
 
 use std::collections::VecDeque;
@@ -13,7 +13,7 @@ use crate::recording::{BrokerState, Step};
 
 const GIVE_UP_AFTER: Duration = Duration::from_secs(60);
 
-pub enum Stage {
+pub enum Subtask {
     /// One of Kafka's tools, whose output and exit code belong in the recording.
     Tool(String, Vec<String>, Option<String>),
     /// A tool that does the work of one of our own commands, and must succeed.
@@ -30,46 +30,46 @@ pub enum Stage {
 pub struct Task {
     /// Its place in the run's steps.
     pub step: usize,
-    stages: VecDeque<Stage>,
-    stage_began: Instant,
+    subtasks: VecDeque<Subtask>,
+    subtask_began: Instant,
     tool: Option<Tool>,
 }
 
 impl Task {
-    pub fn new(step: usize, stages: Vec<Stage>) -> Self {
-        Self { step, stages: stages.into(), stage_began: Instant::now(), tool: None }
+    pub fn new(step: usize, subtasks: Vec<Subtask>) -> Self {
+        Self { step, subtasks: subtasks.into(), subtask_began: Instant::now(), tool: None }
     }
 
     /// Returns whether it has finished.
     pub fn advance(&mut self, cluster: &mut Cluster, step: &mut Step) -> Result<bool> {
-        while let Some(stage) = self.stages.front() {
-            let done = match stage {
-                Stage::Tool(name, args, input) => {
+        while let Some(subtask) = self.subtasks.front() {
+            let done = match subtask {
+                Subtask::Tool(name, args, input) => {
                     poll(&mut self.tool, cluster, name, args, input.as_deref(), step)?
                 }
-                Stage::Require(name, args) => {
+                Subtask::Require(name, args) => {
                     let mut outcome = Step::default();
                     let done = poll(&mut self.tool, cluster, name, args, None, &mut outcome)?;
                     ensure!(!done || outcome.exit == Some(0), "{}", outcome.output.join("\n"));
                     done
                 }
-                Stage::Act(action, node) => {
+                Subtask::Act(action, node) => {
                     cluster.act(*action, Member::Node(*node)).map(|()| true)?
                 }
-                Stage::AwaitExit(node) => cluster.nodes[*node].process.is_none(),
-                Stage::AwaitInSync(node) => is_in_sync(cluster, cluster.nodes[*node].id),
-                Stage::Wipe(node, id) => cluster.wipe(*node, id.as_deref()).map(|()| true)?,
-                Stage::Settle => self.stage_began.elapsed() > Duration::from_millis(500),
+                Subtask::AwaitExit(node) => cluster.nodes[*node].process.is_none(),
+                Subtask::AwaitInSync(node) => is_in_sync(cluster, cluster.nodes[*node].id),
+                Subtask::Wipe(node, id) => cluster.wipe(*node, id.as_deref()).map(|()| true)?,
+                Subtask::Settle => self.subtask_began.elapsed() > Duration::from_millis(500),
             };
             if !done {
-                let overdue = self.stage_began.elapsed() > GIVE_UP_AFTER;
-                ensure!(!overdue || matches!(stage, Stage::Tool(..)), "gave up after 60 s");
+                let overdue = self.subtask_began.elapsed() > GIVE_UP_AFTER;
+                ensure!(!overdue || matches!(subtask, Subtask::Tool(..)), "gave up after 60 s");
                 if !overdue {
                     return Ok(false);
                 }
             }
-            self.stages.pop_front();
-            (self.stage_began, self.tool) = (Instant::now(), None);
+            self.subtasks.pop_front();
+            (self.subtask_began, self.tool) = (Instant::now(), None);
         }
         Ok(true)
     }

@@ -34,8 +34,8 @@ impl Report {
         );
     }
 
-    pub fn refuse(&mut self, Refusal { line, problem }: &Refusal) {
-        let kind = OutputKind::Refused(problem.clone());
+    pub fn refuse(&mut self, Refusal { line, reason }: &Refusal) {
+        let kind = OutputKind::Refused(reason.clone());
         self.put("output", json!([entry(&Output { at: 0, line: *line, next_note: 0, kind })]));
     }
 
@@ -71,7 +71,7 @@ fn entry(output: &Output) -> Value {
             "expected": check.expected(),
             "actual": check.actual,
         }),
-        OutputKind::Refused(problem) => refusal(problem),
+        OutputKind::Refused(reason) => refusal(reason),
     };
     entry["kind"] = output.kind.name().into();
     entry["line"] = output.line.into();
@@ -80,6 +80,6 @@ fn entry(output: &Output) -> Value {
     entry
 }
 
-fn refusal(problem: &RefusalReason) -> Value {
-    json!({ "cause": problem.to_string(), "suggestion": problem.suggestion() })
+fn refusal(reason: &RefusalReason) -> Value {
+    json!({ "cause": reason.to_string(), "suggestion": reason.suggestion() })
 }

@@ -47,7 +47,7 @@ fn script(_: &Session, input: &[u8]) -> bool {
         }
         Err(refusal) => {
             assert!(
-                refusal.line > 0 && !refusal.reason().is_empty(),
+                refusal.line > 0 && !refusal.sentence().is_empty(),
                 "a refusal names its line and cause"
             );
             false
@@ -62,7 +62,7 @@ fn command(scene: &Session, input: &[u8]) -> bool {
     let mut printed = session.output().iter_from(scene.output().len());
     let is_refused =
         printed.any(|it| !it.to_string().is_empty() && matches!(it.kind, OutputKind::Refused(_)));
-    outcome.map_err(|refusal| refusal.reason()).is_ok() && !is_refused
+    outcome.map_err(|refusal| refusal.sentence()).is_ok() && !is_refused
 }
 
 fn imported(_: &Session, bytes: &[u8]) -> bool {

@@ -1,14 +1,36 @@
 //! Turns what people have at work into a script, and a script into files for real Kafka.
 //!
-//! `read` finds nodes, topics, clients and commands in the text, `check` judges them as Kafka
-//! would, and `write` makes the script. Each step adds to the report.
+//! [`import`] takes `.properties` files, Docker Compose, Strimzi resources, logged config dumps, Kafka's
+//! commands and the output of `kafka-topics.sh --describe`, alone or pasted together. It has three steps:
+//!
+//! 1. `read` finds nodes, topics, clients and commands in the text, and lists them in an inventory. A
+//!    secret is dropped as it is read.
+//! 2. `check` judges them as Kafka would.
+//! 3. `write` makes the script.
+//!
+//! Each step adds to the report, which gives each setting a [`Verdict`], so nothing is left out in
+//! silence. [`export`] goes the other way.
+//!
+//! ```
+//! use highwater_import::{File, Options, import};
+//!
+//! let described = b"Topic: orders PartitionCount: 1 ReplicationFactor: 3 Configs: min.insync.replicas=2
+//!     Topic: orders Partition: 0 Leader: 1 Replicas: 1,2,3 Isr: 1,2,3";
+//! let imported = import(&[File { name: "describe.txt", bytes: described }], Options::default());
+//!
+//! assert!(!imported.is_refused());
+//! let script = imported.script.unwrap();
+//! assert!(script.contains("topic orders") && script.contains("min.insync.replicas=2"));
+//! ```
+
+#![warn(unreachable_pub)]
 
 #[macro_use]
 extern crate highwater_macros;
 
 mod check;
 pub mod export;
-mod found;
+mod inventory;
 pub mod limits;
 pub mod messages;
 mod read;
@@ -22,7 +44,7 @@ use highwater_session::rewrite::without_secrets;
 use highwater_syntax::{self as syntax, Command};
 use serde::{Deserialize, Serialize};
 
-use found::Found;
+use inventory::Inventory;
 use report::{Report, Stop};
 
 pub struct File<'a> {
@@ -74,14 +96,14 @@ fn translate(files: &[File], options: Options, report: &mut Report) -> Result<St
     {
         return take_script(text, report);
     }
-    let mut found = Found::default();
-    read::files(files, &texts, &mut found, report)?;
-    if found.is_empty() {
+    let mut inventory = Inventory::default();
+    read::files(files, &texts, &mut inventory, report)?;
+    if inventory.is_empty() {
         return Err(Stop::fallback(t!(
             "Nothing here can be imported. Paste kafka-topics.sh --describe output, a .properties file, a logged config dump, Docker Compose, Strimzi resources or Kafka's commands."
         )));
     }
-    write::script(found, options, report)
+    write::script(inventory, options, report)
 }
 
 fn is_script(name: &str, text: &str) -> bool {
@@ -95,7 +117,7 @@ fn take_script(text: &str, report: &mut Report) -> Result<String, Stop> {
     let script = without_secrets(text);
     if let Err(refusal) = Session::new(&script, None).and_then(|session| session.check_flags()) {
         let at = Place { file: 0, line: refusal.line };
-        return Err(Stop::new(Some(at), found::unless_secret(refusal.reason())));
+        return Err(Stop::new(Some(at), inventory::unless_secret(refusal.sentence())));
     }
     report.applied(Place { file: 0, line: 1 }, "", t!("This is a Highwater script already."));
     Ok(script)

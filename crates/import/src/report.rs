@@ -71,11 +71,11 @@ pub(crate) struct Stop {
 
 impl Stop {
     /// Told only if no line was refused.
-    pub fn fallback(message: String) -> Self {
+    pub(crate) fn fallback(message: String) -> Self {
         Self { at: None, message, is_fallback: true }
     }
 
-    pub fn new(at: Option<Place>, message: String) -> Self {
+    pub(crate) fn new(at: Option<Place>, message: String) -> Self {
         Self { at, message, is_fallback: false }
     }
 }
@@ -102,30 +102,45 @@ impl Report {
         &mut self.entries[index]
     }
 
-    pub fn applied(&mut self, at: impl Into<At>, subject: &str, message: String) {
+    pub(crate) fn applied(&mut self, at: impl Into<At>, subject: &str, message: String) {
         self.add(at.into(), Verdict::Applied, subject, message);
     }
 
-    pub fn no_effect(&mut self, at: impl Into<At>, subject: &str, message: String) {
+    pub(crate) fn no_effect(&mut self, at: impl Into<At>, subject: &str, message: String) {
         self.add(at.into(), Verdict::NoEffect, subject, message);
     }
 
-    pub fn suspect(&mut self, at: impl Into<At>, subject: &str, message: String) -> &mut Entry {
+    pub(crate) fn suspect(
+        &mut self,
+        at: impl Into<At>,
+        subject: &str,
+        message: String,
+    ) -> &mut Entry {
         self.add(at.into(), Verdict::Suspect, subject, message)
     }
 
     /// A suspect that could change the cluster, and that the script goes without.
-    pub fn unread(&mut self, at: impl Into<At>, subject: &str, message: String) -> &mut Entry {
+    pub(crate) fn unread(
+        &mut self,
+        at: impl Into<At>,
+        subject: &str,
+        message: String,
+    ) -> &mut Entry {
         self.has_unread = true;
         self.suspect(at, subject, message)
     }
 
-    pub fn refused(&mut self, at: impl Into<At>, subject: &str, message: String) -> &mut Entry {
+    pub(crate) fn refused(
+        &mut self,
+        at: impl Into<At>,
+        subject: &str,
+        message: String,
+    ) -> &mut Entry {
         self.add(at.into(), Verdict::Refused, subject, message)
     }
 
     /// A line that several services share is told once, and a warning replaces a plain verdict.
-    pub fn finish(mut self) -> Vec<Entry> {
+    pub(crate) fn finish(mut self) -> Vec<Entry> {
         let is_grave = |entry: &&Entry| entry.verdict >= Verdict::Suspect;
         let key = |entry: &Entry| (entry.at, entry.subject.clone());
         let flagged: HashSet<_> = self.entries.iter().filter(is_grave).map(key).collect();
@@ -137,7 +152,7 @@ impl Report {
         self.entries
     }
 
-    pub fn finish_with(mut self, stop: Stop) -> Vec<Entry> {
+    pub(crate) fn finish_with(mut self, stop: Stop) -> Vec<Entry> {
         // Without a script nothing was applied, but a fault found on the way may be the cause.
         let least = if stop.is_fallback { Verdict::Suspect } else { Verdict::Refused };
         self.entries.retain(|entry| entry.verdict >= least);

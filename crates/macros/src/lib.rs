@@ -1,4 +1,23 @@
-//! `t!`, which is `format!` in the reader's language. `highwater_wording::language` does the work.
+//! [`t!`], which is `format!` in the reader's language.
+//!
+//! `format!` needs its template when the program is compiled, and a translation arrives while it runs.
+//! So `t!` only checks that the template's places and the values agree, and leaves the filling to
+//! `highwater_wording::language`. A crate that uses it must depend on that one too.
+//!
+//! ```
+//! use highwater_macros::t;
+//!
+//! let (who, count) = ("Broker 2", 1);
+//! assert_eq!(t!("{who} drops {count} {count|record|records}."), "Broker 2 drops 1 record.");
+//! ```
+//!
+//! A value that has no place in the template does not compile:
+//!
+//! ```compile_fail
+//! let _ = highwater_macros::t!("Nothing is lost.", count = 0);
+//! ```
+
+#![warn(unreachable_pub)]
 
 use proc_macro::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
 
@@ -17,21 +36,21 @@ fn expand(input: TokenStream) -> Result<TokenStream, String> {
     let Some([TokenTree::Literal(template)]) = arguments.next() else {
         return Err("the template must be a string literal".into());
     };
-    let (mut subjects, mut named) = (Vec::new(), Vec::new());
+    let (mut values, mut named) = (Vec::new(), Vec::new());
     for argument in arguments {
         match argument {
             [TokenTree::Ident(name), equals, value @ ..] if is(equals, '=') => {
                 named.push((name.to_string(), value.to_vec()));
             }
-            value => subjects.push(value.to_vec()),
+            value => values.push(value.to_vec()),
         }
     }
     let (positions, names) = places(&template.to_string())?;
-    if positions != subjects.len() {
-        return Err(format!("{positions} places have no name, but {} values", subjects.len()));
+    if positions != values.len() {
+        return Err(format!("{positions} places have no name, but {} values", values.len()));
     }
     for name in names {
-        subjects.push(match named.iter().position(|(given, _)| *given == name) {
+        values.push(match named.iter().position(|(given, _)| *given == name) {
             Some(index) => named.remove(index).1,
             None => vec![Ident::new(&name, template.span()).into()],
         });
@@ -41,11 +60,11 @@ fn expand(input: TokenStream) -> Result<TokenStream, String> {
     }
 
     let mut list = TokenStream::new();
-    for subject in subjects {
-        list.extend([punct('&'), group(Delimiter::Parenthesis, subject), punct(',')]);
+    for value in values {
+        list.extend([punct('&'), group(Delimiter::Parenthesis, value), punct(',')]);
     }
     let inside = [template.clone().into(), punct(','), punct('&'), group(Delimiter::Bracket, list)];
-    let mut call = code("::highwater_wording::language::say");
+    let mut call = code("::highwater_wording::language::format_translated");
     call.extend([group(Delimiter::Parenthesis, inside)]);
     Ok(call)
 }

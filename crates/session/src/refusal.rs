@@ -21,7 +21,7 @@ pub(crate) const REASSIGN_HINT: &str = phrase(
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {
     pub line: u32,
-    pub problem: RefusalReason,
+    pub reason: RefusalReason,
 }
 
 /// Why a line is refused.
@@ -29,13 +29,13 @@ pub struct Refusal {
 pub enum RefusalReason {
     Syntax(Cause),
     Unknown {
-        thing: NameKind,
+        kind: NameKind,
         name: String,
         suggestion: Option<String>,
     },
     NotModelled(String),
     ClusterNotFirst,
-    /// Among lines that join a run.
+    /// Lines that are added to a run have a `scene` after their first.
     SceneNotFirst,
     Config {
         error: ConfigError,
@@ -43,9 +43,9 @@ pub enum RefusalReason {
     },
     /// The cluster's answer to a `topic`, `set` or `remove-broker`.
     Kafka(Exception),
-    /// A client that exists, and is not the `thing` that the line needs.
+    /// A client that exists, and is not of the `kind` that the line needs.
     WrongKind {
-        thing: NameKind,
+        kind: NameKind,
         name: String,
     },
     WrongState {
@@ -53,7 +53,7 @@ pub enum RefusalReason {
         reason: sim::Refusal,
     },
     NobodyInRole(Target),
-    /// Such as `rate` on a consumer.
+    /// An option that the named client or topic does not have, such as `rate` on a consumer.
     OptionDoesNotApply {
         option: &'static str,
         name: String,
@@ -100,7 +100,7 @@ pub enum NameKind {
 
 impl RefusalReason {
     pub(crate) fn at(self, line: u32) -> Refusal {
-        Refusal { line, problem: self }
+        Refusal { line, reason: self }
     }
 
     pub(crate) fn is_timeout(&self) -> bool {
@@ -135,23 +135,23 @@ impl From<SyntaxError> for Refusal {
 }
 
 impl Refusal {
-    /// The cause without its line, to show beside a control.
-    pub fn reason(&self) -> String {
-        let mut reason = self.problem.to_string();
+    /// The reason without its line, to show beside a control.
+    pub fn sentence(&self) -> String {
+        let mut sentence = self.reason.to_string();
         let starts_with_name = matches!(
-            self.problem,
+            self.reason,
             RefusalReason::NobodyInRole(Target::Leader(_) | Target::Follower(_))
         );
-        if let Some(first) = reason.get_mut(..1).filter(|_| !starts_with_name) {
+        if let Some(first) = sentence.get_mut(..1).filter(|_| !starts_with_name) {
             first.make_ascii_uppercase();
         }
-        reason
+        sentence
     }
 }
 
 impl Display for Refusal {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        out.write_str(&t!("line {}: {}", self.line, self.problem))
+        out.write_str(&t!("line {}: {}", self.line, self.reason))
     }
 }
 
@@ -161,8 +161,8 @@ impl Display for RefusalReason {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match self {
             Self::Syntax(cause) => return cause.fmt(out),
-            Self::Unknown { thing, name, .. } => out.write_str(&t!("unknown {} `{name}`.", thing.noun())),
-            Self::WrongKind { thing, name } => out.write_str(&t!("`{name}` is not a {}.", thing.noun())),
+            Self::Unknown { kind, name, .. } => out.write_str(&t!("unknown {} `{name}`.", kind.noun())),
+            Self::WrongKind { kind, name } => out.write_str(&t!("`{name}` is not a {}.", kind.noun())),
             Self::NotModelled(word) => out.write_str(&t!("`{word}` is not modelled yet.")),
             Self::ClusterNotFirst => out.write_str(translate("`cluster` must be the first command, and there is only one. For another cluster, begin a `scene`.")),
             Self::SceneNotFirst => out.write_str(translate("Lines that are added to a run can begin with `scene`, but not change scene halfway. Add them in two goes.")),
@@ -245,10 +245,10 @@ pub(crate) fn state(name: &str, reason: sim::Refusal) -> String {
 
 /// The refusal of a name that is not among the `known` ones.
 pub(crate) fn unknown(
-    thing: NameKind,
+    kind: NameKind,
     name: &str,
     known: &mut dyn Iterator<Item = &str>,
 ) -> RefusalReason {
     let suggestion = near_miss(name, known).filter(|meant| *meant != name).map(String::from);
-    RefusalReason::Unknown { thing, name: name.into(), suggestion }
+    RefusalReason::Unknown { kind, name: name.into(), suggestion }
 }

@@ -64,7 +64,7 @@ impl Display for Warning {
             Self::ClockStartsIn1970 => out.write_str(translate(
                 "that time is still to come: a run's clock starts at 1970-01-01T00:00:00.000.",
             )),
-            Self::GaveUp(problem) => problem.fmt(out),
+            Self::GaveUp(reason) => reason.fmt(out),
         }
     }
 }

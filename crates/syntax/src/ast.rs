@@ -26,7 +26,7 @@ pub struct Statement {
 }
 
 impl Statement {
-    /// A line that means the same wherever it stands.
+    /// The command as a line that needs no other: without a prompt, variables or wrappers.
     pub fn plain(&self) -> &str {
         self.unwrapped.as_ref().unwrap_or(&self.text)
     }
@@ -200,7 +200,7 @@ fn in_turn(racks: &[String], index: usize) -> Option<&str> {
     racks.iter().cycle().nth(index).map(String::as_str)
 }
 
-/// Counts are as written, so that Kafka's own error answers `partitions=0`.
+/// A `topic` line. Its counts are not checked here, so that `partitions=0` gets Kafka's own error.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Topic {
     pub name: String,

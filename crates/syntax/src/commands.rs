@@ -90,7 +90,8 @@ pub(super) fn read(words: &mut Words, line: &Line) -> Result<Command, Cause> {
 
 fn check_tool_limits(args: &[String], input: Option<&str>) -> Result<(), Cause> {
     limits::OPTIONS.check(args.iter().filter(|arg| arg.starts_with('-')).count() as u64)?;
-    // A file's text may stand for its name, and is no list.
+    // A JSON file's text may be given in place of its name. Its commas do not count towards the
+    // limit on lists.
     for list in args.iter().filter(|arg| !arg.contains(['{', '\n'])) {
         limits::LIST_ITEMS.check(list.split(',').count() as u64)?;
     }

@@ -1,5 +1,32 @@
-//! The script language's grammar: text in, plain data out. Knows nothing of the engine, so the
-//! driver that runs scripts on real Kafka shares it.
+//! The grammar of Highwater's scripts: text in, plain data out.
+//!
+//! A script has one command on each line. [`parse`] gives a [`Statement`] for each, or a
+//! [`SyntaxError`] with the line, the cause and the word that was probably meant. Nothing here runs a
+//! command or looks at a cluster, so the model and the driver for real Kafka share one parser.
+//!
+//! People paste commands from docs and terminals, so a line is read in three steps:
+//!
+//! 1. `lines` finds the commands among a terminal's prompts and output.
+//! 2. `words` splits one as a shell would, and `pipeline` and `wrappers` take away what surrounds a
+//!    Kafka tool: variables, pipes, `docker exec`.
+//! 3. `commands` turns the words that are left into a [`Command`].
+//!
+//! [`lookahead`] asks the same parser what could come next, for completion and help.
+//!
+//! ```
+//! use highwater_syntax::{Command, Lookup, parse};
+//!
+//! let script = parse("kill leader:orders-0\nexpect lost orders == 0")?;
+//! let Command::Expect(condition) = &script[1].command else { panic!() };
+//! assert_eq!(condition.query.lookup, Lookup::Lost("orders".into()));
+//! assert!(condition.holds("0"));
+//!
+//! let error = parse("wait 5s\nkil b1").unwrap_err();
+//! assert_eq!((error.line, error.cause.suggestion()), (2, Some("kill")));
+//! # Ok::<(), highwater_syntax::SyntaxError>(())
+//! ```
+
+#![warn(unreachable_pub)]
 
 #[macro_use]
 extern crate highwater_macros;

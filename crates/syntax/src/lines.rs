@@ -32,12 +32,13 @@ pub struct Line<'a> {
     /// What is piped into the tool.
     pub input: Option<String>,
     pub background: bool,
-    /// The text holds more than these words, or leans on other lines.
+    /// The text has more than these words, such as a prompt, or depends on other lines, as a
+    /// variable does.
     pub is_pasted: bool,
 }
 
 impl Line<'_> {
-    /// A line that means the same wherever it stands.
+    /// The command as a line that needs no other: without a prompt, variables or wrappers.
     pub fn plain(&self) -> String {
         if let [mark, text] = &self.words[..]
             && mark == TYPED
@@ -78,7 +79,7 @@ fn after_prompt(text: &str) -> Option<&str> {
     } else {
         let is_prompt = match first {
             "$" | "%" | "❯" => true,
-            // Kafka's older docs.
+            // Kafka's older docs use `>` as the shell's prompt.
             TYPED => tool_name(first_word(&line[1..])).is_some(),
             _ if first.starts_with(['#', '>']) || first.contains('=') => false,
             _ => {
@@ -100,7 +101,8 @@ fn long_prompt(line: &str, first: &str) -> Option<usize> {
     (is_call && !is_own).then_some(at + 1)
 }
 
-/// Whether a line of a transcript is more than output. A slip in a command must not pass for that.
+/// Whether a line of a transcript is a command, and not output. A mistyped command counts, so that
+/// it gets an error.
 fn is_command(line: &str) -> bool {
     let first = first_word(line);
     let is_verb = VERBS.contains(&first)
@@ -133,7 +135,7 @@ impl<'a> Lines<'a> {
                 cause,
             })?;
             if line.words.first().is_some_and(|verb| verb.eq_ignore_ascii_case("scene")) {
-                // A scene leans on no line before it, so that it can stand as a script of its own.
+                // A scene starts with no variables, so that it can stand as a script of its own.
                 self.shell.forget();
                 self.is_transcript = false;
             }

@@ -10,21 +10,22 @@ use super::values::Words;
 use super::variables::Shell;
 use super::words::{Reader, is_space};
 
-/// No option takes this for its value, unless it takes any text.
+/// A value that every option refuses, unless it takes any text. The error then says what the option
+/// expects.
 const NONSENSE: &str = "?";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wanted {
     Word(Expected),
     Keyword(&'static str),
-    /// The name of one that exists.
+    /// The name of a topic that exists.
     Topic,
     Client,
-    /// Of a fact.
+    /// The subject of a fact.
     Subject(SubjectKind),
-    /// One of the command's own that has not been given yet.
+    /// One of the command's own options that has not been given yet.
     Option(&'static str),
-    /// Any of Kafka's.
+    /// Any of Kafka's configs.
     Config,
 }
 

@@ -1,7 +1,7 @@
 //! Finds the word that a mistyped one was meant to be.
 
-/// The candidate closest to `word`, if it is within about one slip per three letters.
-/// Letter case is no distance at all.
+/// The candidate closest to `word`, if it is within about one typing error per three letters.
+/// Letter case is ignored.
 pub fn near_miss<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     closest(word, &mut candidates.into_iter())
 }

@@ -22,7 +22,7 @@ const CONNECTION_FLAGS: [&str; 6] = [
 pub fn tool_name(word: &str) -> Option<String> {
     let word = word.to_ascii_lowercase();
     let name = match word.strip_suffix(".bat") {
-        // Its backslashes were read as escapes.
+        // A Windows path, whose backslashes have been read as escapes and dropped.
         Some(path) => &path[path.rfind("kafka-")?..],
         None => word.rsplit('/').next()?.trim_end_matches(".sh"),
     };
@@ -40,7 +40,7 @@ pub(super) struct Pipeline<'a, 'text> {
 
 /// One command of a pipeline.
 #[derive(Default)]
-struct Stage {
+struct SimpleCommand {
     words: Vec<Word>,
     input: Option<String>,
     /// The file that takes its output, and whether that goes after what is there.
@@ -48,12 +48,12 @@ struct Stage {
 }
 
 impl<'a, 'text> Pipeline<'a, 'text> {
-    pub fn new(shell: &'a mut Shell, line: &'a mut Line<'text>) -> Self {
+    pub(crate) fn new(shell: &'a mut Shell, line: &'a mut Line<'text>) -> Self {
         Self { shell, line, shown_file: None, depth: 0 }
     }
 
     /// `reader` stands at the end of the line, where a here-document would begin.
-    pub fn read(&mut self, words: Vec<Word>, reader: &mut Reader) -> Result<(), Cause> {
+    pub(crate) fn read(&mut self, words: Vec<Word>, reader: &mut Reader) -> Result<(), Cause> {
         self.read_with(words, None, reader)
     }
 
@@ -63,19 +63,20 @@ impl<'a, 'text> Pipeline<'a, 'text> {
         input: Option<String>,
         reader: &mut Reader,
     ) -> Result<(), Cause> {
-        let (mut words, mut stage) = (words.into_iter(), Stage { input, ..Stage::default() });
+        let (mut words, mut command) =
+            (words.into_iter(), SimpleCommand { input, ..SimpleCommand::default() });
         while let Some(word) = words.next() {
             if !word.is_operator {
-                stage.words.push(word);
+                command.words.push(word);
                 continue;
             }
             self.line.is_pasted = true;
             let operator = word.text.as_str();
             if matches!(operator, "|" | "||" | "&&" | ";") {
-                let output = self.run(std::mem::take(&mut stage))?;
+                let output = self.run(std::mem::take(&mut command))?;
                 match operator {
                     "|" if output.is_none() => return Err(Cause::ShellSyntax(word.text)),
-                    "|" => stage.input = output,
+                    "|" => command.input = output,
                     // What follows is for when the tool fails, and the script goes on then anyway.
                     "||" => return Ok(()),
                     _ => {}
@@ -84,16 +85,16 @@ impl<'a, 'text> Pipeline<'a, 'text> {
             }
             let operand = words.next().ok_or(Cause::Missing(Expected::Value))?;
             match operator {
-                "<<<" => stage.input = Some(known(operand)?),
-                "<<" | "<<-" => stage.input = Some(self.here_document(&operand, reader)?),
-                "<" => stage.input = Some(self.file(&operand.text)?),
+                "<<<" => command.input = Some(known(operand)?),
+                "<<" | "<<-" => command.input = Some(self.here_document(&operand, reader)?),
+                "<" => command.input = Some(self.file(&operand.text)?),
                 ">" | ">>" if operand.text != "/dev/null" => {
-                    stage.target = Some((operand.text, operator == ">>"))
+                    command.target = Some((operand.text, operator == ">>"))
                 }
                 _ => {}
             }
         }
-        self.run(stage).map(drop)
+        self.run(command).map(drop)
     }
 
     fn file(&mut self, path: &str) -> Result<String, Cause> {
@@ -126,8 +127,8 @@ impl<'a, 'text> Pipeline<'a, 'text> {
     }
 
     /// Returns what the command prints, if that is known without a cluster.
-    fn run(&mut self, stage: Stage) -> Result<Option<String>, Cause> {
-        let Stage { mut words, input, target } = stage;
+    fn run(&mut self, command: SimpleCommand) -> Result<Option<String>, Cause> {
+        let SimpleCommand { mut words, input, target } = command;
         let (written, exports) = (words.len(), words.first().is_some_and(|it| it.text == "export"));
         if exports || words.iter().all(|word| assignment(&word.text).is_some()) {
             for Word { text, unset, .. } in &words {

@@ -136,34 +136,34 @@ pub(super) struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    pub fn new(words: &'a [String]) -> Self {
+    pub(crate) fn new(words: &'a [String]) -> Self {
         Self { rest: words, wanted: Vec::new() }
     }
 
     /// Notes what could come next, if the line ends here.
-    pub fn could_take(&mut self, wanted: Wanted) -> &mut Self {
+    pub(crate) fn could_take(&mut self, wanted: Wanted) -> &mut Self {
         if self.rest.is_empty() {
             self.wanted.push(wanted);
         }
         self
     }
 
-    pub fn optional(&mut self) -> Option<&'a str> {
+    pub(crate) fn optional(&mut self) -> Option<&'a str> {
         let (first, rest) = self.rest.split_first()?;
         self.rest = rest;
         Some(first)
     }
 
-    pub fn next(&mut self, expected: Expected) -> Result<&'a str, Cause> {
+    pub(crate) fn next(&mut self, expected: Expected) -> Result<&'a str, Cause> {
         self.could_take(Wanted::Word(expected)).optional().ok_or(Cause::Missing(expected))
     }
 
     /// The next word, unless it is an option.
-    pub fn positional(&mut self) -> Option<&'a str> {
+    pub(crate) fn positional(&mut self) -> Option<&'a str> {
         if self.rest.first()?.contains('=') { None } else { self.optional() }
     }
 
-    pub fn name(&mut self) -> Result<String, Cause> {
+    pub(crate) fn name(&mut self) -> Result<String, Cause> {
         match self.positional() {
             Some(word) => name(word),
             None => Err(Cause::invalid(Expected::Name, self.next(Expected::Name)?)),
@@ -171,23 +171,23 @@ impl<'a> Words<'a> {
     }
 
     /// Takes the next word if it is `keyword`.
-    pub fn keyword(&mut self, keyword: &'static str) -> bool {
+    pub(crate) fn keyword(&mut self, keyword: &'static str) -> bool {
         self.could_take(Wanted::Keyword(keyword));
         self.rest.first().is_some_and(|w| w.eq_ignore_ascii_case(keyword))
             && self.optional().is_some()
     }
 
-    pub fn targets(&mut self) -> Result<Vec<Target>, Cause> {
+    pub(crate) fn targets(&mut self) -> Result<Vec<Target>, Cause> {
         list(self.next(Expected::Target)?, target)
     }
 
-    pub fn optional_targets(&mut self) -> Result<Vec<Target>, Cause> {
+    pub(crate) fn optional_targets(&mut self) -> Result<Vec<Target>, Cause> {
         self.could_take(Wanted::Word(Expected::Target));
         if self.rest.is_empty() { Ok(Vec::new()) } else { self.targets() }
     }
 
     /// Reads the rest of the line: a value for each of `own` that is given, and Kafka's configs.
-    pub fn options<const N: usize>(
+    pub(crate) fn options<const N: usize>(
         &mut self,
         own: [&'static str; N],
     ) -> Result<([Option<&'a str>; N], Configs), Cause> {
@@ -197,7 +197,7 @@ impl<'a> Words<'a> {
     }
 
     /// Reads the rest of a line that takes no Kafka configs.
-    pub fn own_options<const N: usize>(
+    pub(crate) fn own_options<const N: usize>(
         &mut self,
         own: [&'static str; N],
     ) -> Result<[Option<&'a str>; N], Cause> {

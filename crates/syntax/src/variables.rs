@@ -17,7 +17,7 @@ pub(super) const UNKNOWN: &str = "$(…)";
 
 pub(super) enum Expansion<'a> {
     Value(String),
-    /// As it was written.
+    /// A variable that has no value, as it was written.
     Unset(&'a str),
 }
 

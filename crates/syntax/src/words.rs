@@ -11,7 +11,7 @@ use super::variables::{Expansion, Shell, UNKNOWN};
 #[derive(Default)]
 pub(super) struct Word {
     pub text: String,
-    /// It means something to a shell, as `|` and `<<` do outside quotes.
+    /// Whether it is a shell operator, as `|` and `<<` are outside quotes.
     pub is_operator: bool,
     pub is_quoted: bool,
     /// A variable in it that has no value, and stays as it was written.
@@ -37,11 +37,14 @@ pub(super) struct Reader<'a> {
     pub is_prompted: bool,
 }
 
-/// A longer one comes before its own beginning.
+/// Longest first, so that `||` is not read as `|`.
 const OPERATORS: [&str; 13] =
     ["<<<", "<<-", "<<", "<", ">>", ">", "2>", "&>>", "&>", "||", "|", "&&", ";"];
 /// What a pipe usually leads to, besides Kafka's tools.
-const PIPED_TO: &str = "awk cut docker egrep grep head jq kubectl less sed sort tail tee wc xargs";
+const PIPED_TO: &[&str] = &[
+    "awk", "cut", "docker", "egrep", "grep", "head", "jq", "kubectl", "less", "sed", "sort",
+    "tail", "tee", "wc", "xargs",
+];
 
 /// Includes the byte order mark and the zero-width space, which come along with pasted text.
 pub(super) fn is_space(c: char) -> bool {
@@ -64,12 +67,12 @@ pub(super) fn straighten(c: char) -> char {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         Self { rest: text, number: 1, is_prompted: false }
     }
 
     /// Reads up to the end of the line.
-    pub fn sentence(&mut self, shell: &mut Shell) -> Result<Sentence, Cause> {
+    pub(crate) fn sentence(&mut self, shell: &mut Shell) -> Result<Sentence, Cause> {
         let mut sentence = Sentence { left: self.rest.len(), ..Sentence::default() };
         // The script's own commands have no operators, and `$5` is text to them.
         let first = self.rest.split(is_space).next().unwrap_or("");
@@ -112,7 +115,7 @@ impl<'a> Reader<'a> {
         let is_tool = tool_name(next).is_some()
             && (next.ends_with(".sh") || next.contains("kafka-console-") && rest.starts_with(' '));
         is_tool
-            || PIPED_TO.split(' ').any(|it| it == next)
+            || PIPED_TO.contains(&next)
             || self.rest.starts_with(';') && self.rest[1..].chars().next().is_none_or(is_space)
     }
 
@@ -129,7 +132,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes one character. Every kind of line ending comes out as `\n`.
-    pub fn take(&mut self) -> Option<char> {
+    pub(crate) fn take(&mut self) -> Option<char> {
         let c = self.peek()?;
         self.rest = self.rest.strip_prefix("\r\n").unwrap_or(&self.rest[c.len_utf8()..]);
         if c == '\r' || c == '\n' {
@@ -172,7 +175,7 @@ impl<'a> Reader<'a> {
         rest.is_some()
     }
 
-    pub fn skip_further_prompt(&mut self) {
+    pub(crate) fn skip_further_prompt(&mut self) {
         let rest = self
             .rest
             .strip_prefix('>')
@@ -181,7 +184,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Windows continues a line with `^`, and PowerShell with a backtick.
-    pub fn skip_spaces(&mut self) {
+    pub(crate) fn skip_spaces(&mut self) {
         while !self.at_line_end() {
             // A continued command that a web page or a chat has put on one line.
             let is_flattened = self.after('\\').is_some_and(|rest| {
@@ -196,7 +199,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes it as it is written, without the spaces at its end.
-    pub fn rest_of_line(&mut self) -> &'a str {
+    pub(crate) fn rest_of_line(&mut self) -> &'a str {
         let (line, rest) =
             self.rest.split_at(self.rest.find(['\r', '\n']).unwrap_or(self.rest.len()));
         self.rest = rest;

@@ -12,7 +12,7 @@ use super::capitalised;
 use super::partitions::missing_from;
 use super::phrases::{brokers, duration, host, offsets, partition_name};
 
-/// None where the full sentence is as short as it can be.
+/// A few plain words for a note. None where its full sentence is short enough already.
 pub fn brief(world: &World, note: &Note) -> Option<String> {
     let controller = || world.host(note.host?).node_id();
     Some(capitalised(match &note.kind {

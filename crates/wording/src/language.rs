@@ -15,7 +15,7 @@ pub enum Language {
 
 thread_local! {
     static CURRENT: Cell<Language> = const { Cell::new(Language::English) };
-    /// By the English. It is empty until the page has fetched it.
+    /// Translations by their English template. It is empty until the page has fetched them.
     static JAPANESE: RefCell<BTreeMap<String, &'static str>> = const { RefCell::new(BTreeMap::new()) };
 }
 
@@ -70,18 +70,13 @@ pub fn translate(english: &str) -> &str {
     JAPANESE.with_borrow(|catalogue| catalogue.get(english).copied().unwrap_or(english))
 }
 
-/// What `t!` calls. The subjects are those taken by position, then the named ones in the order
+/// What `t!` calls. The values are those taken by position, then the named ones in the order
 /// that the English names them.
-pub fn say(english: &'static str, subjects: &[&dyn Display]) -> String {
-    fill_as(english, translate(english), subjects)
+pub fn format_translated(english: &'static str, values: &[&dyn Display]) -> String {
+    fill(english, translate(english), values)
 }
 
-/// Fills a template that is the same in every language, such as a script line.
-pub fn fill(template: &str, subjects: &[&dyn Display]) -> String {
-    fill_as(template, template, subjects)
-}
-
-fn fill_as(english: &str, template: &str, subjects: &[&dyn Display]) -> String {
+fn fill(english: &str, template: &str, values: &[&dyn Display]) -> String {
     let mut names = Vec::new();
     let mut rest = english;
     while let Some((_, place, after)) = next_place(rest) {
@@ -92,31 +87,29 @@ fn fill_as(english: &str, template: &str, subjects: &[&dyn Display]) -> String {
         rest = after;
     }
 
-    let (mut said, mut rest, mut unnumbered) = (String::new(), template, 0..);
+    let (mut text, mut rest, mut unnumbered) = (String::new(), template, 0..);
     while let Some((before, place, after)) = next_place(rest) {
-        said.push_str(before);
+        text.push_str(before);
         rest = after;
         let mut parts = place.split('|');
         let name = parts.next().unwrap_or(place);
         let index = match name.as_bytes() {
             [] => unnumbered.next(),
             [digit @ b'0'..=b'9'] => Some(usize::from(digit - b'0')),
-            _ => {
-                names.iter().position(|it| *it == name).map(|it| it + subjects.len() - names.len())
-            }
+            _ => names.iter().position(|it| *it == name).map(|it| it + values.len() - names.len()),
         };
-        let start = said.len();
-        match index.and_then(|index| subjects.get(index)) {
-            Some(subject) => drop(write!(said, "{subject}")),
-            None => said.push_str(place),
+        let start = text.len();
+        match index.and_then(|index| values.get(index)) {
+            Some(value) => drop(write!(text, "{value}")),
+            None => text.push_str(place),
         }
         if let (Some(one), Some(many)) = (parts.next(), parts.next()) {
-            let form = if &said[start..] == "1" { one } else { many };
-            said.truncate(start);
-            said.push_str(form);
+            let form = if &text[start..] == "1" { one } else { many };
+            text.truncate(start);
+            text.push_str(form);
         }
     }
-    said + rest
+    text + rest
 }
 
 /// The text before the next place, what is in it, and the text after. A doubled brace is a place

@@ -1,4 +1,33 @@
-//! The words for what the engine notes and what a script prints.
+//! Puts what the engine notes into sentences, in the reader's language.
+//!
+//! The engine knows no human language. Each decision leaves a typed [`Note`], and [`describe`] turns
+//! that into a [`Sentence`] when someone reads it. So one run can be told in English or in Japanese,
+//! and nothing that decides a run depends on its words.
+//!
+//! - [`describe`] gives the full sentence, with its epochs, configs and reasons, and how much it
+//!   matters. [`brief()`] gives the main events in a few plain words.
+//! - [`phrases`] has the pieces that sentences share, such as a duration or a list of brokers.
+//! - [`config_error`] and [`api_error`] give Kafka's own error messages.
+//! - [`language`] holds the current language. Every crate above this one writes its sentences with
+//!   `t!`, which is `format!` with the English template as the key to its translation.
+//!
+//! ```
+//! use highwater_macros::t;
+//! use highwater_wording::language::{Language, load_catalogue};
+//! use highwater_wording::phrases;
+//!
+//! let sentence = || t!("Waiting for {who}.", who = phrases::brokers(&[2]));
+//! assert_eq!(sentence(), "Waiting for broker 2.");
+//!
+//! load_catalogue([
+//!     ("Waiting for {who}.".into(), "{who}を待っています。".into()),
+//!     ("broker {id}".into(), "ブローカー{id}".into()),
+//! ]);
+//! Language::Japanese.make_current();
+//! assert_eq!(sentence(), "ブローカー2を待っています。");
+//! ```
+
+#![warn(unreachable_pub)]
 
 #[macro_use]
 extern crate highwater_macros;
@@ -32,7 +61,7 @@ use strum::IntoStaticStr;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Importance {
-    /// The machinery at work; for those who ask.
+    /// Normal operation, which is shown only on request.
     Routine,
     /// The cluster has changed, or has recovered.
     Notable,
@@ -97,7 +126,8 @@ pub fn describe(world: &World, note: &Note) -> Sentence {
     importance.says(capitalised(text))
 }
 
-/// Names such as `orders-0` keep their case; these words are ours.
+/// Capitalises a sentence that begins with one of our own words. A name such as `orders-0` keeps
+/// its case.
 fn capitalised(mut text: String) -> String {
     let ours =
         ["broker ", "brokers ", "controller ", "node ", "producer ", "consumer ", "processor "];

@@ -3,7 +3,7 @@
 mod plot;
 
 use crate::hooks::{use_selector, use_slices, use_store};
-use crate::store::study::Sampler;
+use crate::store::analysis::Sampler;
 use highwater_engine::types::TopicPartition;
 use plot::{CHARTS, Plot};
 use web_sys::HtmlSelectElement;

@@ -10,7 +10,7 @@ use yew::prelude::*;
 use crate::format::clock_in_seconds;
 use crate::hooks::{use_selector, use_store};
 use crate::store::Playback;
-use crate::store::study::Samples;
+use crate::store::analysis::Samples;
 
 /// A curve's name, and its value in a sample.
 type Series = (&'static str, fn(&Sample) -> Option<i64>);

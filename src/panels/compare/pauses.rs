@@ -11,7 +11,7 @@ use crate::format;
 use crate::hooks::{use_language, use_slices, use_store};
 use crate::shell::DialogProps;
 use crate::store::Playback;
-use crate::store::study::{Join, Rebalance, Rebalances, StudyAction};
+use crate::store::analysis::{AnalysisAction, Join, Rebalance, Rebalances};
 use crate::widgets::{Button, Look, Modal};
 
 #[component]
@@ -116,7 +116,7 @@ fn ProtocolCard(ProtocolCardProps { rebalance, longest }: &ProtocolCardProps) ->
                     </li>
                 }
             </ul>
-            <Button onclick={store.callback(StudyAction::WatchRebalance(rebalance.clone()))}>
+            <Button onclick={store.callback(AnalysisAction::WatchRebalance(rebalance.clone()))}>
                 { t!("Watch {name}") }
             </Button>
         </section>

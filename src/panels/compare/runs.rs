@@ -6,7 +6,7 @@ use yew::prelude::*;
 use crate::format;
 use crate::hooks::{use_focus_while_open, use_selector, use_store};
 use crate::shell::Counters;
-use crate::store::study::ComparisonSummary;
+use crate::store::analysis::ComparisonSummary;
 use crate::store::{Action, Playback, Store};
 use crate::views::CurrentView;
 use crate::widgets::{Button, Look, Refusal};

@@ -1,8 +1,11 @@
 //! Forms, filled in and sent to a store.
 
+use std::rc::Rc;
+
+use expect_test::expect;
+
 use super::spec::{Answers, Spec};
 use crate::store::{Action, Detour, Form, Playback, Refused, Store, TickingClock};
-use std::rc::Rc;
 
 const SCENE: &str = "cluster\ntopic orders assignment=1:2\nproducer shop topic=orders\nwait 1s\n";
 
@@ -101,10 +104,22 @@ fn what_is_typed_stays_one_word() {
 fn configs_are_pairs_and_nothing_else() {
     let mut store = scene();
     let before = store.timeline().script().to_string();
+    let mut refusals = String::new();
     for configs in ["a=1\nkill b1", "a=1 # note", "a=1 &", "a=1 \\", "a='1", "combined", "=1"] {
-        assert!(send(&mut store, Form::NewCluster, &[("configs", configs)]).is_err(), "{configs}");
+        let refused = send(&mut store, Form::NewCluster, &[("configs", configs)]).unwrap_err();
+        refusals += &(refused.message + "\n");
         assert_eq!(store.timeline().script(), before);
     }
+    expect![[r#"
+        “kill” is not a config. Write each as name=value, with spaces between them.
+        “#” is not a config. Write each as name=value, with spaces between them.
+        “&” is not a config. Write each as name=value, with spaces between them.
+        “\” is not a config. Write each as name=value, with spaces between them.
+        A quote in the configs is never closed.
+        “combined” is not a config. Write each as name=value, with spaces between them.
+        “=1” is not a config. Write each as name=value, with spaces between them.
+    "#]]
+    .assert_eq(&refusals);
     let configs = [("configs", " linger.ms=7  client.id=\"till 2\"")];
     send(&mut store, Form::Configure("shop".into()), &configs).unwrap();
     assert_eq!(fact(&store, "config shop/linger.ms"), "7");
@@ -115,9 +130,14 @@ fn configs_are_pairs_and_nothing_else() {
 fn replicas_move_to_ids_and_nothing_else() {
     let (mut store, form) = (scene(), Form::MoveReplicas("orders-0".into()));
     assert_eq!(Spec::of(&form, &store).initial_answers().get("ids"), "1, 2");
-    for ids in ["1]}]}' &", "", "1, 9"] {
-        assert!(send(&mut store, form.clone(), &[("ids", ids)]).is_err(), "{ids}");
-    }
+    let refusals = ["1]}]}' &", "", "1, 9"]
+        .map(|ids| send(&mut store, form.clone(), &[("ids", ids)]).unwrap_err().message + "\n");
+    expect![[r#"
+        “1]}]}'” is not a broker's id, such as 2.
+        Error: Partition replica list cannot be empty
+        Error: Unknown broker id 9
+    "#]]
+    .assert_eq(&refusals.concat());
     send(&mut store, form, &[("ids", "3 1,")]).unwrap();
     assert_eq!(fact(&store, "replicas orders-0"), "3,1");
 }

@@ -2,7 +2,7 @@
 
 use crate::format::clock_in_millis;
 use crate::hooks::{use_language, use_selector, use_store};
-use crate::store::study::{Delivery, Request};
+use crate::store::analysis::{Delivery, Request};
 use crate::store::{Playback, Store};
 use yew::prelude::*;
 

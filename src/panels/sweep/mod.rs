@@ -9,7 +9,7 @@ use yew::prelude::*;
 use crate::hooks::{use_selector, use_slices, use_store};
 use crate::shell::DialogProps;
 use crate::store::Playback;
-use crate::store::study::{StudyAction, SweepForm, SweepStatus};
+use crate::store::analysis::{AnalysisAction, SweepForm, SweepStatus};
 use crate::widgets::{Button, Look, Modal, Refusal};
 
 /// The sweep goes on only while this is open.
@@ -26,7 +26,7 @@ pub fn SweepDialog(DialogProps { onclose }: &DialogProps) -> Html {
     let refusal = use_state(|| None);
     let onaction = Callback::from({
         let (store, refusal) = (store.clone(), refusal.setter());
-        move |action: StudyAction| {
+        move |action: AnalysisAction| {
             refusal.set(store.try_dispatch(action).err().map(|it| it.message))
         }
     });
@@ -59,20 +59,20 @@ fn progress_line(status: SweepStatus, (done, total): (u32, u32)) -> Html {
 #[derive(Properties, PartialEq)]
 struct FormProps {
     is_running: bool,
-    onaction: Callback<StudyAction>,
+    onaction: Callback<AnalysisAction>,
 }
 
 #[component]
 fn Form(FormProps { is_running, onaction }: &FormProps) -> Html {
     let store = use_store();
-    let varied = use_state(|| store.read(|store| store.study.sweep_form.varied.clone()));
-    let seeds = use_state(|| store.read(|store| store.study.sweep_form.seeds.to_string()));
+    let varied = use_state(|| store.read(|store| store.analysis.sweep_form.varied.clone()));
+    let seeds = use_state(|| store.read(|store| store.analysis.sweep_form.seeds.to_string()));
     // A browser takes "1e3" for a whole number too.
     let count = seeds.parse::<f64>().unwrap_or_default() as u32;
     let form = SweepForm { varied: (*varied).clone(), seeds: count };
     let onsubmit = onaction.reform(move |event: SubmitEvent| {
         event.prevent_default();
-        StudyAction::StartSweep(form.clone())
+        AnalysisAction::StartSweep(form.clone())
     });
     let type_varied = {
         let varied = varied.setter();
@@ -95,7 +95,7 @@ fn Form(FormProps { is_running, onaction }: &FormProps) -> Html {
                     oninput={type_seeds} />
             </label>
             <Button look={Look::Primary} disabled={*is_running}>{ t!("Run sweep") }</Button>
-            <Button disabled={!is_running} onclick={onaction.reform(|_| StudyAction::CancelSweep)}>
+            <Button disabled={!is_running} onclick={onaction.reform(|_| AnalysisAction::CancelSweep)}>
                 { t!("Cancel") }
             </Button>
         </form>

@@ -5,9 +5,9 @@ use highwater_wording::language::translate;
 use yew::prelude::*;
 
 use crate::format;
-use crate::store::study::{StudyAction, SweepJob};
+use crate::store::analysis::{AnalysisAction, SweepJob};
 
-pub fn draw(job: &SweepJob, onaction: &Callback<StudyAction>) -> Html {
+pub fn draw(job: &SweepJob, onaction: &Callback<AnalysisAction>) -> Html {
     let rows = job.sweep.rows().iter().enumerate().filter(|(_, row)| row.runs > 0);
     html! {
         <>
@@ -30,7 +30,7 @@ pub fn draw(job: &SweepJob, onaction: &Callback<StudyAction>) -> Html {
     }
 }
 
-fn draw_row(index: usize, row: &Row, onaction: &Callback<StudyAction>) -> Html {
+fn draw_row(index: usize, row: &Row, onaction: &Callback<AnalysisAction>) -> Html {
     let warning = row.warning();
     html! {
         <tr key={index}>
@@ -43,13 +43,13 @@ fn draw_row(index: usize, row: &Row, onaction: &Callback<StudyAction>) -> Html {
     }
 }
 
-fn draw_cell(row: usize, cell: Cell, onaction: &Callback<StudyAction>) -> Html {
+fn draw_cell(row: usize, cell: Cell, onaction: &Callback<AnalysisAction>) -> Html {
     let Cell { value, detail, seed, is_harm } = cell;
     html! {
         <td>
             <button type="button" class="sweep-cell" title={t!("Open the run with seed {seed}")}
                 data-harm={is_harm.then_some("")} data-zero={(value == "0").then_some("")}
-                onclick={onaction.reform(move |_| StudyAction::OpenSweepRun { row, seed })}>
+                onclick={onaction.reform(move |_| AnalysisAction::OpenSweepRun { row, seed })}>
                 <b>{ &value }</b>
                 if !detail.is_empty() { <small>{ detail }</small> }
             </button>

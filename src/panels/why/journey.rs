@@ -10,7 +10,7 @@ use yew::prelude::*;
 
 use crate::format::clock_in_millis;
 use crate::hooks::{use_language, use_selector, use_slices, use_store};
-use crate::store::study::{Diagram, Tracer};
+use crate::store::analysis::{Diagram, Tracer};
 use crate::store::{Playback, Tone};
 
 #[derive(Clone, Properties, PartialEq)]

@@ -7,7 +7,7 @@ mod remedies;
 use super::requests::RequestCard;
 use crate::format;
 use crate::hooks::use_selector;
-use crate::store::study::Finding;
+use crate::store::analysis::Finding;
 use crate::store::{Question, Store};
 use causes::{Causes, Waits};
 use journey::JourneySection;

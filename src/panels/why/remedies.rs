@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use crate::hooks::{use_selector, use_slices, use_store};
 use crate::store::Store;
-use crate::store::study::{RemedySearch, StudyAction};
+use crate::store::analysis::{AnalysisAction, RemedySearch};
 use crate::widgets::{Button, Look};
 
 #[derive(Properties, PartialEq)]
@@ -28,7 +28,7 @@ pub fn Remedies(&RemediesProps { harm, replay_from }: &RemediesProps) -> Html {
     });
     let Some(search) = &*search.borrow() else { return Html::default() };
     let replay = |setting: &str| {
-        store.callback(StudyAction::ReplayWith { setting: setting.into(), from: replay_from })
+        store.callback(AnalysisAction::ReplayWith { setting: setting.into(), from: replay_from })
     };
     html! {
         <div class="why-remedies">

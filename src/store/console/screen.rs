@@ -109,7 +109,7 @@ impl Content {
             Content::Interrupt => "^C".into(),
             Content::Printed { output, .. } => printed_text(output),
             Content::Refusal { refusal, names_line: true } => refusal.to_string(),
-            Content::Refusal { refusal, .. } => refusal.reason(),
+            Content::Refusal { refusal, .. } => refusal.sentence(),
             Content::Failure(text) => text.clone(),
             Content::NotRun { left, command } => {
                 t!("The {left|command|commands} after `{command}` did not run.")
@@ -126,7 +126,7 @@ fn printed_text(output: &Output) -> String {
         OutputKind::Warning(warning) => t!("warning: {warning}"),
         OutputKind::Failed(check) => check.to_string(),
         OutputKind::Held(check) => format!("ok: {} = {}", check.condition.query, check.actual),
-        OutputKind::Refused(problem) => problem.to_string(),
+        OutputKind::Refused(reason) => reason.to_string(),
         _ => output.to_string(),
     }
 }

@@ -5,7 +5,7 @@ use highwater_session::timeline::Timeline;
 use highwater_syntax::{Command, NodeName, Set, Target};
 use serde::{Deserialize, Serialize};
 
-use crate::store::judging::{holds, is_looking};
+use crate::store::judging::{changes_nothing, holds};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Challenge {
@@ -82,7 +82,7 @@ impl Challenge {
     }
 
     pub fn allows(&self, command: &Command) -> bool {
-        is_looking(command) || move_of(command).is_some_and(|it| self.moves.contains(&it))
+        changes_nothing(command) || move_of(command).is_some_and(|it| self.moves.contains(&it))
     }
 }
 

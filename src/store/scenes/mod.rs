@@ -12,7 +12,7 @@ use highwater_session::timeline::MarkKind;
 use highwater_syntax::{self as syntax, Statement};
 use highwater_wording::language::{phrase, translate};
 
-use super::judging::{holds, is_looking};
+use super::judging::{changes_nothing, holds};
 use super::{Action, Caption, NextMove, Store, Tone, hints};
 
 /// Every step comes true well within this. One that has not was overtaken, as by an early move.
@@ -102,7 +102,7 @@ impl Scene {
         let own_lines = self.last_line_in(session.script()).unwrap_or(0);
         let reached = session.current_line().unwrap_or(u32::MAX);
         let is_move = |it: &&Statement| {
-            (own_lines + 1..=reached).contains(&it.line) && !is_looking(&it.command)
+            (own_lines + 1..=reached).contains(&it.line) && !changes_nothing(&it.command)
         };
         session.statements().iter().filter(is_move).collect()
     }

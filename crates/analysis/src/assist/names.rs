@@ -94,8 +94,8 @@ pub(super) fn config_values(session: &Session, kinds: &[ConfigKind], name: &str)
     }
     let mut nonsense = Configs::new();
     nonsense.set(name, "?");
-    let refusal = kinds.iter().find_map(|kind| config::validate(*kind, &nonsense).err());
-    match refusal.map(|refusal| refusal.problem) {
+    let error = kinds.iter().find_map(|kind| config::validate(*kind, &nonsense).err());
+    match error.map(|error| error.problem) {
         // One with a colon is a pattern, such as `by_duration:PnDTnHnMn.nS`.
         Some(ConfigProblem::NotOneOf(choices)) => {
             strings(choices.split('|').filter(|it| !it.contains(':')))

@@ -60,7 +60,7 @@ pub(super) struct Goal {
 }
 
 impl Goal {
-    pub fn new(service: Service, probe: &str, sample: Sample, task: Task) -> Self {
+    pub(super) fn new(service: Service, probe: &str, sample: Sample, task: Task) -> Self {
         Self {
             service,
             probe: probe.into(),
@@ -74,12 +74,12 @@ impl Goal {
         }
     }
 
-    pub fn is_reached(&self) -> bool {
+    pub(super) fn is_reached(&self) -> bool {
         self.wait.is_some() && !self.is_behind
     }
 
     /// Whether the probe has settled in, as a client that has run for a while would have.
-    pub fn is_warm(&self, world: &World) -> bool {
+    pub(super) fn is_warm(&self, world: &World) -> bool {
         match &self.task {
             Task::Write { .. } => self.writes(world).any(|it| it.outcome != Outcome::Pending),
             Task::Read | Task::Start { .. } => true,
@@ -91,7 +91,7 @@ impl Goal {
     }
 
     /// Notes where things stand as the fault strikes. Returns the lines that set the probe going.
-    pub fn begin(&mut self, session: &Session) -> String {
+    pub(super) fn begin(&mut self, session: &Session) -> String {
         let world = session.world();
         self.fault_at = world.now();
         match &self.task {
@@ -107,15 +107,16 @@ impl Goal {
         String::new()
     }
 
-    /// Sees whether it has been reached. `usual` is how long that takes in a healthy cluster.
-    pub fn look(&mut self, session: &Session, new_records: &mut NewRecords, usual: Millis) {
+    /// Checks whether the goal has been reached. `usual` is how long that takes in a healthy
+    /// cluster.
+    pub(super) fn look(&mut self, session: &Session, new_records: &mut NewRecords, usual: Millis) {
         let world = session.world();
         let elapsed = world.now() - self.fault_at;
         if self.wait.is_none() {
             let is_reached = match &self.task {
                 Task::Write { .. } => return self.look_for_write(session, new_records),
                 Task::Read => self.has_read_from(world, 0),
-                // It owes nothing until there is something new to read.
+                // A reader cannot be behind until there is something new to read.
                 Task::Follow => true,
                 Task::Start { .. } => world
                     .host_named(&self.probe)
@@ -161,7 +162,7 @@ impl Goal {
     }
 
     /// The lines with which an application would try again, if its last attempt has failed.
-    pub fn try_again(&mut self, world: &World) -> Option<String> {
+    pub(super) fn try_again(&mut self, world: &World) -> Option<String> {
         match self.task {
             _ if self.wait.is_some() => None,
             Task::Write { turns, .. } => {

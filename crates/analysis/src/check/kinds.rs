@@ -12,7 +12,8 @@ use highwater_engine::types::{NodeId, Text, TopicPartition, is_internal_topic};
 
 use super::uses::Use;
 
-/// A topic config with one of these in its name decides only how long records are kept.
+/// A topic config with one of these in its name only decides how long records are kept, so it does
+/// not tell partitions apart.
 const UPKEEP: [&str; 4] = ["retention", "segment", "compaction", "cleanable"];
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -56,7 +57,7 @@ pub(super) struct Kinds {
 }
 
 impl Kinds {
-    pub fn new(world: &World, uses: &[Use]) -> Self {
+    pub(super) fn new(world: &World, uses: &[Use]) -> Self {
         let (mut classes, mut kinds) = (SortedMap::new(), Self::default());
         for name in world.metadata().topics.keys() {
             let configs = world.metadata().configs_of(&ConfigResource::Topic(name.clone()));
@@ -79,7 +80,7 @@ impl Kinds {
         kinds
     }
 
-    pub fn of(&self, topic: &Text, state: &PartitionRegistration, lost: &[NodeId]) -> Kind {
+    pub(super) fn of(&self, topic: &Text, state: &PartitionRegistration, lost: &[NodeId]) -> Kind {
         let replica = |id: &NodeId| Replica {
             is_lost: lost.contains(id),
             is_leader: state.leader == Some(*id),
@@ -94,7 +95,7 @@ impl Kinds {
     }
 
     /// The first partition of each kind that losing these nodes makes, in order.
-    pub fn samples(&self, metadata: &MetadataImage, lost: &[NodeId]) -> Vec<Sample> {
+    pub(super) fn samples(&self, metadata: &MetadataImage, lost: &[NodeId]) -> Vec<Sample> {
         let (mut places, mut samples) = (SortedMap::new(), Vec::new());
         for (partition, state) in metadata.partitions() {
             let at = *places.get_or_insert_with(self.of(&partition.topic, state, lost), || {

@@ -126,7 +126,7 @@ impl Check {
         Ok(false)
     }
 
-    /// Returns whether there is none left.
+    /// Plans the next round of cases. Returns whether no round is left.
     fn plan_round(&mut self, max_steps: u32) -> Result<bool, Refusal> {
         let victims = match self.round {
             Round::Usual if !self.scene.prepare(max_steps)? => return Ok(false),
@@ -174,7 +174,7 @@ impl Check {
     /// A worse value changes what stays up, not how it goes down, so the harshest fault is enough.
     fn plan_doubt(&mut self, index: usize, max_steps: u32) {
         let standing = self.standing(Some(&self.assumptions[index].assumed));
-        // The last round's scene has had its cases.
+        // The previous round has finished with its scene.
         if self.worse_scene.as_ref().is_some_and(Scene::is_ready) {
             self.worse_scene = None;
         }
@@ -255,7 +255,7 @@ impl Check {
     }
 }
 
-/// What it takes, beyond `tried`, to grant these promises.
+/// The cases that must pass, beyond those `tried`, before these promises can be granted.
 fn left_out(scene: &Scene, tried: &[Victims], promises: &[Promise]) -> Vec<Victims> {
     let most = promises.iter().filter_map(Promise::nodes).max().unwrap_or(0);
     let mut victims = plan::left_out(scene, tried, most);

@@ -54,7 +54,7 @@ pub(super) struct Victims {
 }
 
 impl Victims {
-    pub fn case(&self, world: &World, fault: Fault, doubts: Option<usize>) -> Case {
+    pub(super) fn case(&self, world: &World, fault: Fault, doubts: Option<usize>) -> Case {
         let Self { loss, nodes } = self.clone();
         Case { loss, fault, names: names(world, &nodes), nodes, doubts }
     }
@@ -71,7 +71,7 @@ pub(super) struct Coverage {
 }
 
 impl Coverage {
-    pub fn is_sample(&self) -> bool {
+    pub(super) fn is_sample(&self) -> bool {
         (self.tried as u64) < self.possible
     }
 }
@@ -235,7 +235,8 @@ fn combinations(of: usize, size: usize) -> u64 {
     (0..size.min(of - size)).fold(1, more)
 }
 
-/// Half of a sample shares the partitions that have the least to spare. The rest is drawn by lot.
+/// Chooses sets of brokers to lose. Half of them hold the partitions with the fewest replicas to
+/// spare, and the rest are random.
 fn choose(world: &World, brokers: &[NodeId], size: usize, count: usize) -> SortedSet<Vec<NodeId>> {
     let mut by_margin = SortedMap::<(i64, usize), Vec<&[NodeId]>>::new();
     for (name, topic) in world.metadata().topics.iter() {

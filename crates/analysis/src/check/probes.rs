@@ -23,9 +23,9 @@ const COMMITS_OFTEN: &str = "auto.commit.interval.ms=500";
 
 #[derive(Default)]
 pub(super) struct Probes {
-    /// The lines that start those which run from before the fault.
+    /// The lines that start the probes which run from before the fault.
     pub early_lines: String,
-    /// The lines that start those which come as it strikes.
+    /// The lines that start the probes which arrive with the fault.
     pub late_lines: String,
     pub count: usize,
     /// Each producer's name, and how many partitions its keys reach in turn.
@@ -36,7 +36,7 @@ pub(super) struct Probes {
 }
 
 impl Probes {
-    pub fn new(scene: &Scene, case: &Case) -> Self {
+    pub(super) fn new(scene: &Scene, case: &Case) -> Self {
         let world = scene.session.world();
         let (internal, samples) = (scene.kinds.samples(world.metadata(), &case.nodes).into_iter())
             .partition(|it| is_internal_topic(&it.partition.topic));
@@ -53,7 +53,7 @@ impl Probes {
     }
 
     /// One record from each writer to each of its partitions.
-    pub fn send_lines(&self) -> String {
+    pub(super) fn send_lines(&self) -> String {
         self.writers.iter().map(|(name, keys)| format!("send {name} {keys}\n")).collect()
     }
 }
@@ -68,7 +68,7 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// No two probes get the same, as long as each is added before the next is named.
+    /// A name for a probe. It is unique as long as each probe is added before the next is named.
     fn name(&self, job: &str) -> String {
         format!("{}-{job}{}", self.scene.prefix, self.probes.count + 1)
     }

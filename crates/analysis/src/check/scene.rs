@@ -13,7 +13,7 @@ use super::kinds::Kinds;
 use super::plan::running_brokers;
 use super::uses::{Profile, Role, Use, uses, wanted_clients};
 
-/// What is not ready by then will not be, and its probes find that out.
+/// The longest wait for a scene to be ready. Its probes then report whatever is still missing.
 pub(super) const LONGEST_WARM_UP_MS: Millis = 30_000;
 const LOOK_MS: Millis = 500;
 
@@ -22,7 +22,7 @@ pub(super) const OPTIONAL_TOPICS: [(Role, &str); 2] =
     [(Role::Transacts, TRANSACTION_STATE_TOPIC), (Role::Shares, SHARE_GROUP_STATE_TOPIC)];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+enum Preparation {
     Script,
     Topics,
     InternalTopics { since: Millis },
@@ -41,12 +41,12 @@ pub(super) struct Scene {
     pub created_topics: SortedSet<Text>,
     /// Whether the scene had no topic at all, and was given one.
     pub has_added_topic: bool,
-    stage: Stage,
+    preparation: Preparation,
     look_at: Millis,
 }
 
 impl Scene {
-    pub fn new(script: &str) -> Result<Self, Refusal> {
+    pub(super) fn new(script: &str) -> Result<Self, Refusal> {
         Ok(Self {
             session: Session::new(script, None)?,
             clients: Vec::new(),
@@ -55,13 +55,13 @@ impl Scene {
             prefix: "check".into(),
             created_topics: SortedSet::new(),
             has_added_topic: false,
-            stage: Stage::Script,
+            preparation: Preparation::Script,
             look_at: 0,
         })
     }
 
     /// Returns whether the scene is ready for its cases.
-    pub fn prepare(&mut self, max_steps: u32) -> Result<bool, Refusal> {
+    pub(super) fn prepare(&mut self, max_steps: u32) -> Result<bool, Refusal> {
         if self.is_ready() {
             return Ok(true);
         } else if !run_to(&mut self.session, self.look_at, max_steps)? {
@@ -70,11 +70,13 @@ impl Scene {
         let now = self.session.now();
         self.look_at = now + LOOK_MS;
         let lines;
-        (self.stage, lines) = match self.stage {
+        (self.preparation, lines) = match self.preparation {
             _ if self.session.has_jobs() => return Ok(false),
-            Stage::Script => (Stage::Topics, self.create_topics()),
-            Stage::Topics => (Stage::InternalTopics { since: now }, self.ask_for_internal_topics()),
-            Stage::InternalTopics { since }
+            Preparation::Script => (Preparation::Topics, self.create_topics()),
+            Preparation::Topics => {
+                (Preparation::InternalTopics { since: now }, self.ask_for_internal_topics())
+            }
+            Preparation::InternalTopics { since }
                 if now < since + LONGEST_WARM_UP_MS
                     && !self.internal_topics().all(|topic| self.has_topic(topic)) =>
             {
@@ -82,40 +84,40 @@ impl Scene {
             }
             _ => {
                 self.kinds = Kinds::new(self.session.world(), &self.uses);
-                (Stage::Ready, String::new())
+                (Preparation::Ready, String::new())
             }
         };
         self.session.insert(&lines).map(|()| self.is_ready())
     }
 
-    pub fn is_ready(&self) -> bool {
-        self.stage == Stage::Ready
+    pub(super) fn is_ready(&self) -> bool {
+        self.preparation == Preparation::Ready
     }
 
     /// The names and sizes of all but the internal ones.
-    pub fn topics(&self) -> impl Iterator<Item = (&Text, usize)> {
+    pub(super) fn topics(&self) -> impl Iterator<Item = (&Text, usize)> {
         let topics = self.session.world().metadata().topics.iter();
         topics
             .filter(|(name, _)| !is_internal_topic(name))
             .map(|(name, it)| (name, it.partitions.len()))
     }
 
-    pub fn has_topic(&self, name: &str) -> bool {
+    pub(super) fn has_topic(&self, name: &str) -> bool {
         self.session.world().metadata().topics.contains_key(name)
     }
 
-    pub fn uses_as(&self, role: Role) -> impl Iterator<Item = &Use> {
+    pub(super) fn uses_as(&self, role: Role) -> impl Iterator<Item = &Use> {
         self.uses.iter().filter(move |it| it.role == role)
     }
 
     /// Those that the clients depend on.
-    pub fn internal_topics(&self) -> impl Iterator<Item = &'static str> {
+    pub(super) fn internal_topics(&self) -> impl Iterator<Item = &'static str> {
         let used = OPTIONAL_TOPICS.into_iter().filter(|it| self.uses_as(it.0).next().is_some());
         [OFFSETS_TOPIC].into_iter().chain(used.map(|(_, topic)| topic))
     }
 
     /// The topics that producers write to, and that are not there.
-    pub fn missing_topics(&self) -> impl Iterator<Item = &Text> {
+    pub(super) fn missing_topics(&self) -> impl Iterator<Item = &Text> {
         let written = self.uses_as(Role::Writes).flat_map(|it| it.topics.iter());
         written.filter(|topic| !self.has_topic(topic))
     }
@@ -168,8 +170,8 @@ pub(super) fn run_to(session: &mut Session, time: Millis, max_steps: u32) -> Res
         session.run_script(max_steps) && session.advance(time.max(session.now()), max_steps);
     if session.was_refused() {
         for output in session.output().iter() {
-            if let OutputKind::Refused(problem) = &output.kind {
-                return Err(Refusal { line: output.line, problem: problem.clone() });
+            if let OutputKind::Refused(reason) = &output.kind {
+                return Err(Refusal { line: output.line, reason: reason.clone() });
             }
         }
     }

@@ -55,7 +55,7 @@ pub(super) fn usual_wait(world: &World) -> Millis {
 }
 
 impl Trial {
-    pub fn new(scene: &Scene, case: &Case) -> Self {
+    pub(super) fn new(scene: &Scene, case: &Case) -> Self {
         Self {
             session: scene.session.clone(),
             probes: Probes::new(scene, case),
@@ -70,7 +70,12 @@ impl Trial {
     }
 
     /// Returns whether the case is over.
-    pub fn work(&mut self, scene: &Scene, case: &Case, max_steps: u32) -> Result<bool, Refusal> {
+    pub(super) fn work(
+        &mut self,
+        scene: &Scene,
+        case: &Case,
+        max_steps: u32,
+    ) -> Result<bool, Refusal> {
         if !run_to(&mut self.session, self.look_at, max_steps)? {
             return Ok(false);
         }
@@ -210,7 +215,8 @@ impl Trial {
         }
         let missed = goals.iter().filter(|goal| !goal.is_reached());
         let blocked = missed.map(|goal| (goal.service, goal)).min_by_key(|(service, goal)| {
-            // A partition that is plainly ill explains more than one that only depends on it.
+            // A partition with a fault of its own is a better example than one that only depends on
+            // it.
             (ailment(world, case, &goal.sample.partition) == Ailment::Unknown, *service)
         });
         let blocked = blocked.map(|(service, goal)| (service, blocker(world, case, goal)));

@@ -9,7 +9,7 @@ use highwater_syntax::{ClientKind, Source, quote};
 
 use super::plan::names;
 
-/// How the names of the configs begin that a probe chooses for itself.
+/// The prefixes of the configs that a probe sets for itself, and does not copy from a client.
 const NOT_COPIED: [&str; 10] = [
     "auto.commit.",
     "auto.offset.reset",
@@ -171,7 +171,7 @@ impl Profile {
     /// For a probe that copies no client: Kafka's defaults, but for one. A client waits for a
     /// connection that is being made before it asks another broker for metadata. One that hurries
     /// back to a silent leader can by chance go minutes without, which says nothing of the cluster.
-    pub fn stand_in() -> Self {
+    pub(super) fn stand_in() -> Self {
         // Longer than any retry backoff.
         let unhurried = [("reconnect.backoff.ms", "1500"), ("reconnect.backoff.max.ms", "1500")];
         Self {
@@ -182,7 +182,7 @@ impl Profile {
     }
 
     /// Ends the line that starts the probe `name`, and adds what else it takes to be like its model.
-    pub fn rest_of_line(&self, world: &World, name: &str) -> String {
+    pub(super) fn rest_of_line(&self, world: &World, name: &str) -> String {
         let option = |(key, value)| format!(" {}", quote(&[key, "=", value].concat()));
         let mut text: String = self.configs.iter().map(option).collect();
         if self.configs.get("client.rack").is_some() {

@@ -1,17 +1,17 @@
 //! The same script, seed and faults with one setting changed.
 
-mod gist;
+mod event_key;
 mod remedies;
 
 pub use remedies::Remedies;
 
 use highwater_engine::types::Millis;
 use highwater_session::rewrite::Setting;
-use highwater_session::timeline::{Mark, MarkKind, Source, Timeline};
+use highwater_session::timeline::{Mark, MarkKind, MarkSource, Timeline};
 use highwater_session::{OutputKind, Session};
 use highwater_wording::duration;
 
-use gist::{Gist, gist};
+use event_key::{EventKey, event_key};
 
 /// Two runs draw different network delays, so the same event may come this much apart in them.
 const SAME_EVENT_WITHIN_MS: Millis = 3_000;
@@ -41,13 +41,13 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// A refusal is in words.
+    /// Starts the run with `setting` changed. The error is a sentence for the user.
     pub fn new(original: &Timeline, setting: &str) -> Result<Self, String> {
         let setting = Setting::parse(setting).map_err(|error| error.to_string())?;
         let head = original.head();
         let scene = setting.apply(head.scene_script()).map_err(|error| error.to_string())?;
         let changed = Timeline::of_scene(&head.script_with_scene(&scene), head.scene())
-            .map_err(|refusal| refusal.reason())?;
+            .map_err(|refusal| refusal.sentence())?;
         let revision = original.revision();
         Ok(Self { setting, changed, revision, matched: [0; 2], divergence: None })
     }
@@ -139,24 +139,25 @@ impl Comparison {
 
 /// Whether `other` has the event that `run` has at `mark`, at about the same time.
 fn has_twin(run: &Timeline, mark: &Mark, other: &Timeline) -> bool {
-    let Some(gist) = gist_of(run, mark) else { return true };
+    let Some(event_key) = event_key_of(run, mark) else { return true };
     let first = other.marks().partition_point(|it| it.at + SAME_EVENT_WITHIN_MS < mark.at);
     let near =
         other.marks()[first..].iter().take_while(|it| it.at <= mark.at + SAME_EVENT_WITHIN_MS);
-    near.filter_map(|it| gist_of(other, it)).any(|it| it == gist)
+    near.filter_map(|it| event_key_of(other, it)).any(|it| it == event_key)
 }
 
 /// How much later `other` has that event, leaving aside the repeats of it that both runs have.
 fn delay_of(run: &Timeline, mark: &Mark, other: &Timeline) -> Option<Millis> {
-    let gist = gist_of(run, mark);
+    let event_key = event_key_of(run, mark);
     let mut later = other.marks().iter().filter(|it| it.at > mark.at);
-    let twin = later.find(|it| gist_of(other, it) == gist && !has_twin(other, it, run))?;
+    let twin =
+        later.find(|it| event_key_of(other, it) == event_key && !has_twin(other, it, run))?;
     Some(twin.at - mark.at)
 }
 
-fn gist_of<'a>(run: &'a Timeline, mark: &Mark) -> Option<Gist<'a>> {
+fn event_key_of<'a>(run: &'a Timeline, mark: &Mark) -> Option<EventKey<'a>> {
     match mark.source {
-        Source::Note(id) => gist(run.head().world(), id),
-        Source::Output(_) => None,
+        MarkSource::Note(id) => event_key(run.head().world(), id),
+        MarkSource::Output(_) => None,
     }
 }

@@ -5,9 +5,19 @@ use highwater_session::Session;
 use crate::sweep::{Measure, Row, Sweep, SweepError};
 
 /// What an operator might reach for, the most usual first. Nothing here says what works.
-const CHANGES: &str = "acks=all acks=1 min.insync.replicas=2 min.insync.replicas=3 \
-    enable.idempotence=true unclean.leader.election.enable=false flush.messages=1 replicas=3 \
-    max.in.flight.requests.per.connection=1 request.timeout.ms=120000 retries=0";
+const CHANGES: &[&str] = &[
+    "acks=all",
+    "acks=1",
+    "min.insync.replicas=2",
+    "min.insync.replicas=3",
+    "enable.idempotence=true",
+    "unclean.leader.election.enable=false",
+    "flush.messages=1",
+    "replicas=3",
+    "max.in.flight.requests.per.connection=1",
+    "request.timeout.ms=120000",
+    "retries=0",
+];
 
 /// A change may only put the harm off, so the load goes on for a while before each run settles.
 const AFTERMATH: &str = "\n\nwait 30s\n";

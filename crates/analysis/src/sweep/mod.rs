@@ -196,7 +196,7 @@ impl Sweep {
     /// A row for each of `settings` that changes the script.
     pub(crate) fn of_single_changes(
         script: &str,
-        settings: &str,
+        settings: &[&str],
         seeds: u32,
     ) -> Result<Self, SweepError> {
         let row = |label: &str| {
@@ -207,7 +207,7 @@ impl Sweep {
                 ..Row::default()
             })
         };
-        Self::of_rows(script, settings.split(' ').filter_map(row).collect(), seeds)
+        Self::of_rows(script, settings.iter().copied().filter_map(row).collect(), seeds)
     }
 
     fn of_rows(script: &str, rows: Vec<Row>, seeds: u32) -> Result<Self, SweepError> {
@@ -255,7 +255,8 @@ impl Sweep {
         let (row, seed) = place(self.done, self.rows.len(), self.first_seed);
         let row = &mut self.rows[row];
         if measured.was_refused && row.refused.is_none() {
-            // A refusal cannot leave its thread, so the first of a row is met again on this one.
+            // A refusal cannot be sent between threads, so a row's first refused run is repeated
+            // here to get it.
             row.keep_first_refusal(seed, &whole_run(&row.script, seed));
         }
         row.add(seed, measured);

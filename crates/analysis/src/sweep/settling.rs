@@ -16,7 +16,7 @@ use highwater_syntax::{ClientKind, format_duration, quote};
 pub const LONGEST_SETTLING_MS: Millis = 600_000;
 /// The default session of a group's member, in either protocol.
 const MEMBER_SESSION_MS: Millis = 45_000;
-/// For a timeout that has fired to leave a note, over a slow network too.
+/// The time that a timeout needs to leave a note once it has fired, even over a slow network.
 const REACTION_MS: Millis = 5_000;
 const LOOK_EVERY_MS: Millis = 500;
 
@@ -25,7 +25,7 @@ pub(super) struct Settling {
     lines: String,
     began: Millis,
     next_look: Millis,
-    /// The last look at which something had happened, or was due to.
+    /// The last time that something had happened, or was due to.
     last_active: Millis,
     unread_note: NoteId,
     /// How many sends had been acknowledged or had failed by the last look.
@@ -33,7 +33,7 @@ pub(super) struct Settling {
 }
 
 impl Settling {
-    pub fn begin(session: &mut Session) -> Self {
+    pub(super) fn begin(session: &mut Session) -> Self {
         let clients = session.world().hosts().filter_map(|host| session.client(&host.name));
         let lines: String = clients
             .filter(|it| matches!(it.kind, ClientKind::Producer { rate, .. } if rate.per_hour > 0))
@@ -41,14 +41,15 @@ impl Settling {
             .collect();
         let (now, world) = (session.now(), session.world());
         let (unread_note, outcomes) = (world.notes().next_id(), outcomes(world));
-        // Any producer takes a rate, so only a script at its size limit is refused.
+        // Every producer accepts a rate, so these lines are refused only if the script is at its
+        // size limit.
         let lines = session.insert(&lines).map_or(String::new(), |()| lines);
         let next_look = now + LOOK_EVERY_MS;
         Self { lines, began: now, next_look, last_active: now, unread_note, outcomes }
     }
 
     /// Takes one step. Returns whether the run has settled, or has had its time.
-    pub fn step(&mut self, session: &mut Session) -> bool {
+    pub(super) fn step(&mut self, session: &mut Session) -> bool {
         if !session.advance(self.next_look, 1) {
             return false;
         }
@@ -66,7 +67,7 @@ impl Settling {
     }
 
     /// The lines that take the script to the same result. They leave out the quiet at the end.
-    pub fn ending(&self) -> String {
+    pub(super) fn ending(&self) -> String {
         match self.last_active - self.began {
             0 => String::new(),
             time => format!("\n\n{}wait {}\n", self.lines, format_duration(time)),

@@ -39,13 +39,13 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    pub fn new(script: &str, seed: u64) -> Result<Self, Refusal> {
+    pub(super) fn new(script: &str, seed: u64) -> Result<Self, Refusal> {
         let session = Session::new(script, Some(seed))?;
         Ok(Self { session, probed_at: 0, unwritable: 0, overrun: 0, settling: None })
     }
 
     /// Returns whether the script has ended, and the run has settled.
-    pub fn work(&mut self, max_steps: u32) -> bool {
+    pub(super) fn work(&mut self, max_steps: u32) -> bool {
         (0..max_steps).any(|_| self.step())
     }
 
@@ -81,21 +81,21 @@ impl Trial {
     }
 
     /// The lines that, after the script, repeat its settling.
-    pub fn ending(&self) -> String {
+    pub(super) fn ending(&self) -> String {
         self.settling.as_ref().map(Settling::ending).unwrap_or_default()
     }
 
-    pub fn refusal(&self) -> Option<Refusal> {
+    pub(super) fn refusal(&self) -> Option<Refusal> {
         self.session.output().iter().find_map(|output| match &output.kind {
-            OutputKind::Refused(problem) => {
-                Some(Refusal { line: output.line, problem: problem.clone() })
+            OutputKind::Refused(reason) => {
+                Some(Refusal { line: output.line, reason: reason.clone() })
             }
             _ => None,
         })
     }
 
     /// A value for each [`Measure`]. Adds the time that each acknowledgement took to `latencies`.
-    pub fn measure(&self, latencies: &mut SortedMap<Millis, u64>) -> [u64; MEASURES] {
+    pub(super) fn measure(&self, latencies: &mut SortedMap<Millis, u64>) -> [u64; MEASURES] {
         let world = self.session.world();
         let [mut acked, mut lost, mut duplicated, mut reordered, mut failed, mut slowest] = [0; 6];
         for (_, topic) in world.auditor().topics() {

@@ -9,7 +9,7 @@ use super::partition::PartitionView;
 use super::process::{countdown, process};
 use super::{Kind, Outbox, Producer};
 
-pub fn producer(world: &World, host: &Host, shown: &[PartitionView]) -> Option<Producer> {
+pub(super) fn producer(world: &World, host: &Host, shown: &[PartitionView]) -> Option<Producer> {
     let HostSpec::Producer(next) = &host.spec else { return None };
     let running = match &host.program {
         Some(Program::Producer(application)) => Some(application),
@@ -34,7 +34,7 @@ pub fn producer(world: &World, host: &Host, shown: &[PartitionView]) -> Option<P
 }
 
 /// `-1` and `all` are one value.
-pub fn acks(configs: &Configs) -> &str {
+pub(super) fn acks(configs: &Configs) -> &str {
     match configs.effective(ConfigKind::Producer, "acks") {
         acks @ ("0" | "1") => acks,
         _ => "all",

@@ -2,7 +2,8 @@
 
 use highwater_syntax::{Command, Fact, ProcessAction, Send, Statement};
 
-/// The lines still to come count too, so that a figure keeps its parts from step to step.
+/// What a script is about. Lines that have not run yet count too, so that a figure keeps its parts
+/// from step to step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Concerns {
     /// It sets or speaks of `acks` or `min.insync.replicas`.

@@ -11,7 +11,7 @@ use highwater_wording::language::translate;
 
 use super::{Cargo, Flight, Stage};
 
-/// More than this would be a blur.
+/// The most messages that are drawn at once.
 const MOST_DRAWN: usize = 150;
 /// Where a message that a cut holds up is drawn.
 const STALLED_PER_MILLE: u64 = 400;

@@ -27,7 +27,8 @@ impl Details {
     }
 }
 
-/// One choice of a script. A line that chooses the same again makes a new choice.
+/// A choice that a script has made, and its line. A later line that chooses the same thing counts
+/// as a new choice.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chosen<T> {
     pub line: u32,

@@ -27,7 +27,7 @@ pub struct Group {
 pub struct Consumer {
     pub process: Process,
     pub is_joining: bool,
-    /// A processor's.
+    /// Where it writes, if it is a processor.
     pub output: Option<Output>,
     pub transaction: Option<Transaction>,
     /// One for each column: whether it is read_committed, and has read up to an open transaction.

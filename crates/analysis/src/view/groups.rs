@@ -13,7 +13,7 @@ use super::process::{countdown, process, usual_silence};
 use super::transactions::{output, transaction};
 use super::{Consumer, Consumption, Contact, Countdown, Group, Kind};
 
-pub fn groups(session: &Session, shown: &[PartitionView]) -> Vec<Group> {
+pub(super) fn groups(session: &Session, shown: &[PartitionView]) -> Vec<Group> {
     let world = session.world();
     let mut groups: Vec<Group> = Vec::new();
     for host in world.hosts() {

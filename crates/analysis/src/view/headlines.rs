@@ -12,7 +12,7 @@ use highwater_engine::sim::{NoteKind, World};
 use highwater_engine::types::{TopicPartition, is_internal_topic};
 use highwater_wording::Importance;
 
-pub fn is_headline(world: &World, kind: &NoteKind, importance: Importance) -> bool {
+pub(super) fn is_headline(world: &World, kind: &NoteKind, importance: Importance) -> bool {
     let is_users = |partition: &TopicPartition| !is_internal_topic(&partition.topic);
     let is_trouble = importance >= Importance::Fault;
     match kind {

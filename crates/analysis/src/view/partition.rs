@@ -21,7 +21,7 @@ use super::{
 
 type PartitionLog = log::Log<Batch>;
 
-pub struct PartitionView<'a> {
+pub(super) struct PartitionView<'a> {
     world: &'a World,
     pub name: TopicPartition,
     pub state: &'a PartitionRegistration,
@@ -35,7 +35,7 @@ pub struct PartitionView<'a> {
 }
 
 impl<'a> PartitionView<'a> {
-    pub fn new(
+    pub(super) fn new(
         world: &'a World,
         name: TopicPartition,
         state: &'a PartitionRegistration,
@@ -86,7 +86,7 @@ impl<'a> PartitionView<'a> {
         }
     }
 
-    pub fn column(&self, health: Health) -> Column {
+    pub(super) fn column(&self, health: Health) -> Column {
         let in_order = |members: &[NodeId]| {
             let brokers = self.world.metadata().brokers.keys().copied();
             brokers.filter(|broker| members.contains(broker)).collect()
@@ -106,18 +106,18 @@ impl<'a> PartitionView<'a> {
     }
 
     /// A follower that a consumer reads, as opposed to the leader.
-    pub fn follower_read(&self, replica: &ReadReplica) -> Option<FollowerRead> {
+    pub(super) fn follower_read(&self, replica: &ReadReplica) -> Option<FollowerRead> {
         let broker = replica.named?;
         let held = self.world.node(broker).and_then(|host| in_memory(host, &self.name));
         let delay_ms = held.filter(|_| !replica.is_failing).map(|held| held.high_watermark_delay);
         Some(FollowerRead { broker, delay_ms })
     }
 
-    pub fn belief(&self, leader: Option<NodeId>) -> Option<Belief> {
+    pub(super) fn belief(&self, leader: Option<NodeId>) -> Option<Belief> {
         (leader != self.state.leader).then_some(Belief { leader })
     }
 
-    pub fn replica(&self, host: &Host, id: NodeId) -> Option<Replica> {
+    pub(super) fn replica(&self, host: &Host, id: NodeId) -> Option<Replica> {
         let (_, stray) = self.stray.iter().find(|(replica, _)| *replica == id)?;
         let mut replica = Replica {
             role: role(self.state, id),
@@ -149,7 +149,7 @@ impl<'a> PartitionView<'a> {
     }
 
     /// The lost records that a replica has yet to truncate, as far as they are counted.
-    pub fn lost_and_held(&self) -> BTreeSet<RecordId> {
+    pub(super) fn lost_and_held(&self) -> BTreeSet<RecordId> {
         let is_lost =
             |id: &RecordId| self.world.auditor().record(*id).is_some_and(|it| it.lost.is_some());
         let held_by = |(id, stray): &(NodeId, Range<Offset>)| {

@@ -45,7 +45,7 @@ impl Change {
     }
 }
 
-pub fn pending(session: &Session) -> Vec<Pending> {
+pub(super) fn pending(session: &Session) -> Vec<Pending> {
     let mut all = Vec::new();
     for host in session.world().hosts() {
         add_process(session, host, &mut all);

@@ -7,7 +7,7 @@ use highwater_session::Session;
 use super::partition::PartitionView;
 use super::{Broker, Countdown, Kind, Life, Process};
 
-pub fn process(world: &World, host: &Host, kind: Kind) -> Process {
+pub(super) fn process(world: &World, host: &Host, kind: Kind) -> Process {
     let life = match host.status {
         _ if host.paused => Life::Paused,
         Status::Booting | Status::Running => Life::Running,
@@ -31,7 +31,7 @@ pub fn process(world: &World, host: &Host, kind: Kind) -> Process {
 }
 
 /// A timeout of `total_ms` that began at `since`, once more than `usual_ms` of it have gone.
-pub fn countdown(
+pub(super) fn countdown(
     world: &World,
     config: &'static str,
     since: Millis,
@@ -48,11 +48,11 @@ pub fn countdown(
 
 /// How long a heartbeat may take before its absence is worth showing. One that cannot come is
 /// missed at once.
-pub fn usual_silence(world: &World, host: &Host, interval: Millis) -> Millis {
+pub(super) fn usual_silence(world: &World, host: &Host, interval: Millis) -> Millis {
     if host.is_down() || host.paused { 0 } else { interval * 5 / 4 + 2 * world.network().latency() }
 }
 
-pub fn broker(session: &Session, host: &Host, shown: &[PartitionView]) -> Broker {
+pub(super) fn broker(session: &Session, host: &Host, shown: &[PartitionView]) -> Broker {
     let world = session.world();
     let mut process = process(world, host, Kind::Broker);
     let id = process.id.unwrap_or_default();

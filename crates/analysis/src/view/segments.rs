@@ -55,7 +55,7 @@ pub(super) fn upkeep_countdown(world: &World, host: &Host, own: &Partition) -> O
         false => (LogTask::Retention, "log.retention.check.interval.ms"),
     };
     let timer = host.timer(BrokerTimer::Log(task))?;
-    // A short wait would only flicker.
+    // A countdown for a short wait would only flicker, so it is left out.
     let length = Some(timer.until - timer.since).filter(|length| *length > 2_000)?;
     countdown(world, config, timer.since, length, 0)
 }

@@ -27,7 +27,11 @@ pub(crate) struct Consumption<'a> {
 impl<'a> Consumption<'a> {
     /// None until the group has been assigned the partition. A consumer with no group goes by its
     /// own name.
-    pub fn new(world: &'a World, group: &'a str, partition: &'a TopicPartition) -> Option<Self> {
+    pub(crate) fn new(
+        world: &'a World,
+        group: &'a str,
+        partition: &'a TopicPartition,
+    ) -> Option<Self> {
         let ledger = world.auditor().group(group)?;
         let progress = ledger.partitions.get(partition)?;
         let (mut is_share, mut unfinished) = (false, Vec::new());
@@ -57,18 +61,18 @@ impl<'a> Consumption<'a> {
         })
     }
 
-    pub fn share_record(&self, offset: Offset) -> Option<&'a InFlightRecord> {
+    pub(crate) fn share_record(&self, offset: Offset) -> Option<&'a InFlightRecord> {
         let in_flight = self.window.and_then(|window| window.record(offset));
         in_flight.or(self.progress.troubled.get(&offset))
     }
 
     /// How many records, as opposed to gaps and markers, the group had before it in these offsets.
-    pub fn records_in(&self, offsets: &Range<Offset>) -> i64 {
+    pub(crate) fn records_in(&self, offsets: &Range<Offset>) -> i64 {
         self.world.auditor().records_passed(self.group, self.partition, offsets) as i64
     }
 
     /// None for a record that the group has yet to reach, and where there was none to read.
-    pub fn work(&self, offset: Offset) -> Option<Work> {
+    pub(crate) fn work(&self, offset: Offset) -> Option<Work> {
         let record = self.share_record(offset);
         let is_passed = self.committed.is_some_and(|committed| offset < committed);
         let is_finished = self.progress.finished.contains(offset);
@@ -110,7 +114,7 @@ impl<'a> Consumption<'a> {
     }
 
     /// The oldest record that the group still has to deal with.
-    pub fn frontier(&self) -> Option<Offset> {
+    pub(crate) fn frontier(&self) -> Option<Offset> {
         let from = self.committed.unwrap_or(0);
         let ahead = self.progress.finished.gaps_below(Offset::MAX).filter(|gap| gap.end > from);
         let mut ahead = ahead.filter_map(|gap| {

@@ -14,7 +14,7 @@ pub(crate) enum Uncleaned {
     SuccessorIsActive(Offset),
     SuccessorIsDirty(Offset),
     TombstoneIsNew,
-    /// So long to go; 0 once it has expired.
+    /// The time until the tombstone expires, or 0 if it has.
     TombstoneLasts(Millis),
 }
 

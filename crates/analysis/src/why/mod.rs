@@ -203,7 +203,8 @@ fn chain(session: &Session, causes: &[Cause]) -> Vec<Step> {
         next += 1;
         let Some(note) = world.notes().get(id).filter(|_| seen.insert(id)) else { continue };
         queue.extend(&note.causes);
-        // Everything goes back to the topic's creation, so that is no place to stop.
+        // Every chain of causes reaches the topic's creation, so that is not treated as the user's
+        // doing.
         let is_creation = matches!(note.kind, NoteKind::Decided(Decision::TopicCreated { .. }));
         has_reached_user |= is_users(note) && !is_creation;
         let only_repeats = matches!(note.kind, NoteKind::Committed(_))

@@ -51,7 +51,7 @@ pub(crate) enum RecordEvent {
 }
 
 impl RecordEvent {
-    /// Whether it goes after other steps of its millisecond.
+    /// Whether it is told after the other steps that happen in the same millisecond.
     pub(super) fn follows_its_peers(&self) -> bool {
         !matches!(self, Self::Sent { .. })
     }
@@ -67,7 +67,7 @@ pub(super) fn gather(session: &Session, record: RecordId, evidence: &mut Evidenc
     evidence.causes.push(fate.lost.and_then(|_| choice_of_acks(world, record, fate)));
     unheard_refusal(world, record, fate, evidence);
     let copies = copies_on_disks(world, record, fate);
-    // The first to write it was its leader.
+    // The broker that wrote it first was its leader.
     let original = copies.iter().min().copied();
     if let Some((partition, choice)) = fate.partition.clone().zip(fate.choice)
         && world.metadata().topics.get(&partition.topic).is_some_and(|it| it.partitions.len() > 1)

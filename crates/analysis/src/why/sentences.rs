@@ -6,7 +6,7 @@ use highwater_engine::config::Acks;
 use highwater_engine::log::{KeyEncoding, Record, RecordId, Removal, RemovedOffset};
 use highwater_engine::sim::{HostSpec, NoteKind, World};
 use highwater_engine::types::TopicPartition;
-use highwater_wording::language::{phrase, say};
+use highwater_wording::language::{format_translated, phrase};
 use highwater_wording::phrases::id_list;
 use highwater_wording::phrases::{self, brokers, host, partition_name};
 
@@ -45,7 +45,7 @@ const REORDERED: &str = phrase("Why {0|was|were} {1} reordered?");
 fn records_were(world: &World, first: RecordId, count: u32, question: &'static str) -> String {
     let first = record(world, first);
     let records = if count == 1 { first } else { t!("{first} and {} more", count - 1) };
-    say(question, &[&count, &records])
+    format_translated(question, &[&count, &records])
 }
 
 pub(super) fn title(world: &World, subject: &Subject, is_waiting: bool) -> String {
@@ -99,7 +99,7 @@ pub(super) fn title(world: &World, subject: &Subject, is_waiting: bool) -> Strin
             let work = Consumption::new(world, group, of).and_then(|it| it.work(*offset));
             let unknown = phrase("What did group {0} do with offset {1} of {2}?");
             let title = work.map_or(unknown, |work| work_title(work.state));
-            say(title, &[group, offset, &partition_name(of)])
+            format_translated(title, &[group, offset, &partition_name(of)])
         }
         Subject::Marker(of, offset) => {
             t!("Why is there no record at offset {offset} of {}?", partition_name(of))

@@ -435,7 +435,7 @@ pub(super) fn of_producer(
                 records,
                 countdown: Countdown::new(since, producer.settings.delivery_timeout),
             });
-            // One partition's story stands for the rest.
+            // One partition is explained, as an example of the others.
             return;
         }
     }

@@ -8,7 +8,7 @@ mod japanese;
 mod memory;
 mod pending;
 mod quorum;
+mod reruns;
 mod stage;
-mod study;
 mod transactions;
 mod why;

@@ -22,25 +22,25 @@ fn refusal(script: &str, seed: u64) -> (Session, u32, RefusalReason) {
     let mut session = Session::new(script, Some(seed)).unwrap();
     session.finish();
     let last = session.output().last().unwrap().clone();
-    let OutputKind::Refused(problem) = last.kind else { panic!("{last}") };
-    (session, last.line, problem)
+    let OutputKind::Refused(reason) = last.kind else { panic!("{last}") };
+    (session, last.line, reason)
 }
 
 #[test]
 fn what_plainly_cannot_fit_is_refused_at_once() {
     for seed in 1..=20 {
-        let (session, line, problem) =
+        let (session, line, reason) =
             refusal("topic t\nproducer p topic=t rate=10000/s\nwait 30d", seed);
-        assert!(matches!(problem, RefusalReason::CannotFit { usage: MemoryUse::Records(_), .. }));
+        assert!(matches!(reason, RefusalReason::CannotFit { usage: MemoryUse::Records(_), .. }));
         assert!(line == 3 && session.now() < 10_000 && session.out_of_memory().is_none());
     }
-    let (_, line, problem) = refusal("cluster brokers=50\ntopic t partitions=9900 replicas=50", 1);
+    let (_, line, reason) = refusal("cluster brokers=50\ntopic t partitions=9900 replicas=50", 1);
     assert!(matches!(
-        (line, problem),
+        (line, reason),
         (2, RefusalReason::CannotFit { usage: MemoryUse::Cluster, .. })
     ));
-    let (_, line, problem) = refusal(&(nearly_full() + "send stuck 100000"), 1);
-    assert!(matches!((line, problem), (29, RefusalReason::CannotFit { .. })));
+    let (_, line, reason) = refusal(&(nearly_full() + "send stuck 100000"), 1);
+    assert!(matches!((line, reason), (29, RefusalReason::CannotFit { .. })));
 }
 
 #[test]
@@ -55,9 +55,8 @@ fn a_long_wait_is_not_refused_where_retention_makes_room() {
 fn more_groups_than_fit_stop_the_run_before_they_join() {
     let topics: String =
         (0..500).map(|n| format!("consumer k{n} topics=t group.id=g{n}\n")).collect();
-    let (session, _, problem) =
-        refusal(&format!("topic t partitions=2000 replicas=1\n{topics}"), 1);
-    assert_eq!(problem, RefusalReason::OutOfMemory(MemoryUse::Cluster));
+    let (session, _, reason) = refusal(&format!("topic t partitions=2000 replicas=1\n{topics}"), 1);
+    assert_eq!(reason, RefusalReason::OutOfMemory(MemoryUse::Cluster));
     assert_eq!(session.world().auditor().groups().count(), 0);
 }
 
@@ -73,16 +72,16 @@ fn output_resends_and_settings_count_too() {
     let resent = "send p 10000\nwait 1s\n".to_owned() + &"resend p 10000\n".repeat(50);
     let reconfigured = format!("set p keys={long}\n") + &"set p rate=0/s\n".repeat(500);
     for lines in [printed, described, resent, reconfigured] {
-        let (session, _, problem) = refusal(&(nearly_full() + &lines), 1);
-        assert!(matches!(problem, RefusalReason::OutOfMemory(_)), "{problem}: {lines:.40}");
+        let (session, _, reason) = refusal(&(nearly_full() + &lines), 1);
+        assert!(matches!(reason, RefusalReason::OutOfMemory(_)), "{reason}: {lines:.40}");
         assert!(session.memory_bytes() < MEMORY_LIMIT_BYTES + 3_000_000, "{lines:.40}");
     }
 }
 
 #[test]
 fn a_run_stops_at_the_same_moment_however_it_is_played() {
-    let (mut whole, line, problem) = refusal(&overflowing(), 1);
-    assert!(matches!((line, problem), (31, RefusalReason::OutOfMemory(MemoryUse::Records(_)))));
+    let (mut whole, line, reason) = refusal(&overflowing(), 1);
+    assert!(matches!((line, reason), (31, RefusalReason::OutOfMemory(MemoryUse::Records(_)))));
     assert_eq!(whole.verdict(), Verdict::Refused);
     let stop = (whole.now(), whole.trace_hash());
     assert!(whole.advance(stop.0 + 1_000, 1) && whole.now() == stop.0);
@@ -130,5 +129,5 @@ fn a_sweep_and_a_failure_report_say_so_instead_of_judging() {
             Err(refusal) => break refusal,
         }
     };
-    assert!(matches!(refusal.problem, RefusalReason::OutOfMemory(_)), "{refusal}");
+    assert!(matches!(refusal.reason, RefusalReason::OutOfMemory(_)), "{refusal}");
 }

@@ -3,25 +3,25 @@
 use std::net::IpAddr;
 
 use super::{Checked, config_exception, illegal_argument};
-use crate::found::Settings;
+use crate::inventory::Settings;
 
-pub const LISTENERS: &str = "listeners";
-pub const ADVERTISED: &str = "advertised.listeners";
-pub const CONTROLLER_NAMES: &str = "controller.listener.names";
-pub const MAP: &str = "listener.security.protocol.map";
-pub const INTER_BROKER_NAME: &str = "inter.broker.listener.name";
+pub(crate) const LISTENERS: &str = "listeners";
+pub(crate) const ADVERTISED: &str = "advertised.listeners";
+pub(crate) const CONTROLLER_NAMES: &str = "controller.listener.names";
+pub(crate) const MAP: &str = "listener.security.protocol.map";
+pub(crate) const INTER_BROKER_NAME: &str = "inter.broker.listener.name";
 const INTER_BROKER_PROTOCOL: &str = "security.inter.broker.protocol";
 const PROTOCOLS: [&str; 4] = ["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"];
 
 #[derive(Clone)]
-pub struct Endpoint {
+pub(crate) struct Endpoint {
     /// In capitals, as Kafka makes it.
     pub name: String,
     pub host: String,
     port: i32,
 }
 
-pub struct Listeners<'a> {
+pub(crate) struct Listeners<'a> {
     settings: &'a Settings,
     protocols: Vec<(String, String)>,
     pub bound: Vec<Endpoint>,
@@ -31,7 +31,7 @@ pub struct Listeners<'a> {
 }
 
 impl<'a> Listeners<'a> {
-    pub fn read(settings: &'a Settings) -> Checked<Self> {
+    pub(crate) fn read(settings: &'a Settings) -> Checked<Self> {
         let written = if settings.get(LISTENERS).is_some() {
             settings.list(LISTENERS)
         } else {
@@ -58,16 +58,16 @@ impl<'a> Listeners<'a> {
         Ok(listeners)
     }
 
-    pub fn protocol(&self, listener: &str) -> Option<&str> {
+    pub(crate) fn protocol(&self, listener: &str) -> Option<&str> {
         self.protocols.iter().rfind(|(name, _)| name == listener).map(|(_, protocol)| &**protocol)
     }
 
-    pub fn is_controllers(&self, endpoint: &Endpoint) -> bool {
+    pub(crate) fn is_controllers(&self, endpoint: &Endpoint) -> bool {
         self.controller_names.contains(&&*endpoint.name)
     }
 
     /// The name and protocol of the listener that brokers reach one another on.
-    pub fn inter_broker(&self) -> Checked<(String, String)> {
+    pub(crate) fn inter_broker(&self) -> Checked<(String, String)> {
         let protocol = self.settings.value(INTER_BROKER_PROTOCOL);
         let Some(name) = self.settings.value(INTER_BROKER_NAME).map(str::to_uppercase) else {
             let protocol = protocol.unwrap_or("PLAINTEXT");
@@ -86,7 +86,7 @@ impl<'a> Listeners<'a> {
         }
     }
 
-    pub fn how_to_map(&self, name: &str) -> String {
+    pub(crate) fn how_to_map(&self, name: &str) -> String {
         if self.settings.get(MAP).is_some() {
             return t!(
                 "Add {name}:PLAINTEXT, or its real protocol, to listener.security.protocol.map."
@@ -137,7 +137,7 @@ impl<'a> Listeners<'a> {
     }
 }
 
-pub fn unmapped(name: &str) -> String {
+pub(crate) fn unmapped(name: &str) -> String {
     t!("The listener {name} has no security protocol.")
 }
 
@@ -183,7 +183,7 @@ fn protocols(
 }
 
 /// `host:port`, where an IPv6 host may be in brackets.
-pub fn address(text: &str) -> Option<(&str, i32)> {
+pub(crate) fn address(text: &str) -> Option<(&str, i32)> {
     let (host, port) = text.rsplit_once(':')?;
     let host = host.strip_prefix('[').unwrap_or(host);
     let host = host.strip_suffix(']').unwrap_or(host);

@@ -1,13 +1,13 @@
 //! Judges what was found as Kafka 4.3.1 would.
 
-pub mod listeners;
-pub mod node;
+pub(crate) mod listeners;
+pub(crate) mod node;
 mod resources;
-pub mod settings;
-pub mod suspects;
+pub(crate) mod settings;
+pub(crate) mod suspects;
 
 /// What Kafka throws, and what to do about it.
-pub struct Fault {
+pub(crate) struct Fault {
     pub exception: &'static str,
     /// The config to change.
     pub setting: &'static str,

@@ -5,18 +5,18 @@ use highwater_engine::types::NodeId;
 
 use super::listeners::{self, *};
 use super::{Checked, config_exception, illegal_argument};
-use crate::found::{Node, Settings, Value};
+use crate::inventory::{Node, Settings, Value};
 use crate::report::Report;
 
-pub const ROLES: &str = "process.roles";
-pub const VOTERS: &str = "controller.quorum.voters";
-pub const BOOTSTRAP: &str = "controller.quorum.bootstrap.servers";
+pub(crate) const ROLES: &str = "process.roles";
+pub(crate) const VOTERS: &str = "controller.quorum.voters";
+pub(crate) const BOOTSTRAP: &str = "controller.quorum.bootstrap.servers";
 const AUTO_JOIN: &str = "controller.quorum.auto.join.enable";
 const MECHANISMS: &str = "sasl.enabled.mechanisms";
 const INTER_BROKER_MECHANISM: &str = "sasl.mechanism.inter.broker.protocol";
 
 /// What `check` reads. The model has no addresses, so these change nothing in it.
-pub const ADDRESSING: [&str; 6] = [
+pub(crate) const ADDRESSING: [&str; 6] = [
     LISTENERS,
     ADVERTISED,
     MAP,
@@ -25,20 +25,21 @@ pub const ADDRESSING: [&str; 6] = [
     "security.inter.broker.protocol",
 ];
 /// What becomes an option of the `cluster` line.
-pub const PLACING: [&str; 6] = [ROLES, "node.id", "broker.id", "broker.rack", VOTERS, BOOTSTRAP];
+pub(crate) const PLACING: [&str; 6] =
+    [ROLES, "node.id", "broker.id", "broker.rack", VOTERS, BOOTSTRAP];
 
-pub fn id(settings: &Settings) -> Option<NodeId> {
+pub(crate) fn id(settings: &Settings) -> Option<NodeId> {
     settings.value("node.id").or(settings.value("broker.id"))?.parse().ok().filter(|&id| id >= 0)
 }
 
 /// Whether it is a broker, and whether a controller. Before KRaft, every server was a broker.
-pub fn roles(settings: &Settings) -> (bool, bool) {
+pub(crate) fn roles(settings: &Settings) -> (bool, bool) {
     let roles = settings.list(ROLES);
     let is_controller = roles.contains(&"controller");
     (roles.contains(&"broker") || !is_controller, is_controller)
 }
 
-pub fn voters(settings: &Settings) -> Vec<NodeId> {
+pub(crate) fn voters(settings: &Settings) -> Vec<NodeId> {
     let id = |voter: &str| voter.split_once('@')?.0.parse().ok().filter(|&id| id >= 0);
     let mut voters: Vec<_> = settings.list(VOTERS).into_iter().filter_map(id).collect();
     voters.sort_unstable();
@@ -46,11 +47,11 @@ pub fn voters(settings: &Settings) -> Vec<NodeId> {
     voters
 }
 
-pub fn check(node: &Node, report: &mut Report) {
+pub(crate) fn check(node: &Node, report: &mut Report) {
     let settings = node.all_settings();
     let read = ADDRESSING.iter().chain(&PLACING).filter_map(|name| settings.get(name));
     // A value that is unknown or malformed has been reported, and leaves no verdict on the rest.
-    let is_usable = |setting: &crate::found::Setting| {
+    let is_usable = |setting: &crate::inventory::Setting| {
         let alone = Configs::from_iter([(&*setting.name, &*setting.value)]);
         setting.is == Value::Plain && validate(ConfigKind::Server, &alone).is_ok()
     };

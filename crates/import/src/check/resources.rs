@@ -4,14 +4,14 @@ use highwater_engine::config::{ConfigKind, Configs};
 
 use super::listeners::Listeners;
 use super::{Checked, config_exception, illegal_argument};
-use crate::found::Settings;
+use crate::inventory::Settings;
 
 const MIB: i64 = 1024 * 1024;
 const PROTOCOLS: &str = "group.coordinator.rebalance.protocols";
 const EARLY_LISTENERS: &str = "early.start.listeners";
 const CORDONED: &str = "cordoned.log.dirs";
 
-pub fn check(settings: &Settings, listeners: &Listeners) -> Checked {
+pub(super) fn check(settings: &Settings, listeners: &Listeners) -> Checked {
     let list = |name| settings.value(name).map(|_| settings.list(name));
     let directories = list("log.dirs").or(list("log.dir")).unwrap_or(vec!["/tmp/kafka-logs"]);
     if directories.is_empty() {

@@ -7,7 +7,7 @@ use highwater_engine::config::{self, ConfigError, ConfigException, ConfigProblem
 use highwater_syntax::near_miss;
 
 use super::node::{ADDRESSING, PLACING};
-use crate::found::{Setting, Settings, Value};
+use crate::inventory::{Setting, Settings, Value};
 use crate::report::{Place, Report};
 
 const MOST_NEAR_MISSES: u32 = 200;
@@ -25,7 +25,7 @@ fn starts_with_any(name: &str, starts: &str) -> bool {
     starts.split(' ').any(|start| name.starts_with(start))
 }
 
-pub struct Judge<'a> {
+pub(crate) struct Judge<'a> {
     pub kind: ConfigKind,
     /// Where the owner of the settings begins.
     pub at: Place,
@@ -35,7 +35,7 @@ pub struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    pub fn judge(&mut self, settings: &Settings) -> Settings {
+    pub(crate) fn judge(&mut self, settings: &Settings) -> Settings {
         let mut accepted = Settings(
             self.last_of_each(settings)
                 .into_iter()

@@ -3,7 +3,7 @@
 use highwater_engine::config::{ConfigKind, MIN_ISR, OFFSETS_REPLICAS, resolve};
 use highwater_engine::types::is_internal_topic;
 
-use crate::found::{Settings, Topic};
+use crate::inventory::{Settings, Topic};
 use crate::report::{Place, Report};
 
 const UNCLEAN: &str = "unclean.leader.election.enable";
@@ -48,7 +48,7 @@ fn min_isr(least: i64, replicas: i64) -> Option<(String, String)> {
     }
 }
 
-pub fn cluster(settings: &Settings, brokers: usize, report: &mut Report) {
+pub(crate) fn cluster(settings: &Settings, brokers: usize, report: &mut Report) {
     let (configs, brokers) = (settings.configs(), brokers as i64);
     let number = |name| configs.number(ConfigKind::Server, name);
     let replicas = settings.number("default.replication.factor").unwrap_or(brokers).min(brokers);
@@ -100,7 +100,7 @@ pub fn cluster(settings: &Settings, brokers: usize, report: &mut Report) {
     unclean_elections(settings, report);
 }
 
-pub fn quorum(at: Option<Place>, voters: usize, report: &mut Report) {
+pub(crate) fn quorum(at: Option<Place>, voters: usize, report: &mut Report) {
     if voters.is_multiple_of(2) {
         let message = t!(
             "A quorum of {voters} controllers survives no more failures than one of {}.",
@@ -111,7 +111,7 @@ pub fn quorum(at: Option<Place>, voters: usize, report: &mut Report) {
 }
 
 /// `topic` has only its accepted settings.
-pub fn topic(
+pub(crate) fn topic(
     topic: &Topic,
     replicas: usize,
     cluster: &Settings,
@@ -131,7 +131,7 @@ pub fn topic(
     unclean_elections(&topic.settings, report);
 }
 
-pub fn producer(settings: &Settings, report: &mut Report) {
+pub(crate) fn producer(settings: &Settings, report: &mut Report) {
     let resolved = resolve(ConfigKind::Producer, &settings.configs());
     if settings.get("enable.idempotence").is_none()
         && !resolved.flag(ConfigKind::Producer, "enable.idempotence")

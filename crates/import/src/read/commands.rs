@@ -3,24 +3,42 @@
 use highwater_syntax::{self as syntax, Cause, Shell};
 
 use super::{Line, environment, joined, sections};
-use crate::found::{Command, Found, unless_secret};
+use crate::inventory::{Command, Inventory, unless_secret};
 use crate::limits;
 use crate::report::{Place, Report, Stop};
 
-const TOOLS: &str = "acls broker-api-versions cluster configs console-consumer console-producer \
-    console-share-consumer consumer-groups delete-records features get-offsets groups \
-    leader-election log-dirs metadata-quorum reassign-partitions share-groups topics transactions";
+const TOOLS: &[&str] = &[
+    "acls",
+    "broker-api-versions",
+    "cluster",
+    "configs",
+    "console-consumer",
+    "console-producer",
+    "console-share-consumer",
+    "consumer-groups",
+    "delete-records",
+    "features",
+    "get-offsets",
+    "groups",
+    "leader-election",
+    "log-dirs",
+    "metadata-quorum",
+    "reassign-partitions",
+    "share-groups",
+    "topics",
+    "transactions",
+];
 /// The most lines that a quote or a JSON file is followed over.
 const LONGEST: usize = 500;
 
 fn is_tool(word: &str) -> bool {
     let file = word.trim_matches(['"', '\'']).rsplit(['/', '\\']).next().unwrap_or(word);
     let name = file.trim_end_matches(".sh").trim_end_matches(".bat").strip_prefix("kafka-");
-    name.is_some_and(|name| TOOLS.split(' ').any(|tool| tool == name))
+    name.is_some_and(|name| TOOLS.contains(&name))
 }
 
 /// How many lines a command takes, if the first `joined` of them are one.
-pub fn extent(lines: &[Line], joined: usize) -> Option<usize> {
+pub(super) fn extent(lines: &[Line], joined: usize) -> Option<usize> {
     let mut end = joined_extent(lines, joined)?;
     // Flags below a blank line or a lost backslash are the command's, and it is not run without them.
     let is_flag = |line: &Line| {
@@ -65,7 +83,7 @@ fn joined_extent(lines: &[Line], joined: usize) -> Option<usize> {
 }
 
 /// The calls of Kafka's tools in a container's start-up script.
-pub fn within_script(script: &str) -> Vec<&str> {
+pub(super) fn within_script(script: &str) -> Vec<&str> {
     let mut previous = ' ';
     let ends_command = |c| {
         let ends = matches!(c, ';' | '&' | '|') || c == '\n' && previous != '\\';
@@ -91,14 +109,14 @@ pub fn within_script(script: &str) -> Vec<&str> {
 }
 
 /// Gives the shell variables for later commands.
-pub fn assign(
+pub(super) fn assign(
     lines: &[Line],
     shell: &mut Shell,
-    found: &mut Found,
+    inventory: &mut Inventory,
     report: &mut Report,
 ) -> Result<(), Stop> {
     for line in lines.iter().filter(|line| environment::assignment(line.text).is_some()) {
-        found.admit_shell_line(line.at)?;
+        inventory.admit_shell_line(line.at)?;
         // What the shell cannot read may still be a line of a .env file.
         _ = shell.parse(&joined(std::slice::from_ref(line)));
         report.no_effect(
@@ -110,19 +128,19 @@ pub fn assign(
     Ok(())
 }
 
-pub fn read(
+pub(super) fn read(
     at: Place,
     text: &str,
     shell: &mut Shell,
-    found: &mut Found,
+    inventory: &mut Inventory,
     report: &mut Report,
 ) -> Result<(), Stop> {
-    found.admit_shell_line(at)?;
+    inventory.admit_shell_line(at)?;
     let error = match shell.parse(text.trim_start_matches("# ")) {
         Ok(statements) => {
             for statement in statements {
                 if let syntax::Command::Tool { name, args, .. } = statement.command {
-                    found.commands.push(Command { at, tool: name, args });
+                    inventory.commands.push(Command { at, tool: name, args });
                 }
             }
             return Ok(());
@@ -136,7 +154,9 @@ pub fn read(
         Cause::ShellSyntax(_) | Cause::SeveralCommands | Cause::UnknownFile(_) => {
             let calls = within_script(text);
             if calls.iter().all(|call| call.len() < text.len()) && !calls.is_empty() {
-                return calls.into_iter().try_for_each(|call| read(at, call, shell, found, report));
+                return calls
+                    .into_iter()
+                    .try_for_each(|call| read(at, call, shell, inventory, report));
             }
         }
         Cause::UnclosedQuote | Cause::UnclosedHereDocument(_) | Cause::StrayFlag(_) => {

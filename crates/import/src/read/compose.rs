@@ -8,7 +8,7 @@ use super::commands;
 use super::environment::{self, Variable};
 use super::interpolation::expand;
 use super::yaml::Yaml;
-use crate::found::{Found, Node, Setting, Settings};
+use crate::inventory::{Inventory, Node, Setting, Settings};
 use crate::limits;
 use crate::report::{Place, Report, Stop};
 
@@ -20,9 +20,13 @@ const APACHE_DEFAULTS: [(&str, &str); 4] = [
     ("offsets.topic.replication.factor", "1"),
 ];
 
-pub fn read(document: &Yaml, found: &mut Found, report: &mut Report) -> Result<(), Stop> {
+pub(super) fn read(
+    document: &Yaml,
+    inventory: &mut Inventory,
+    report: &mut Report,
+) -> Result<(), Stop> {
     if document.get("environment").is_some() {
-        return read_service(document.at, "kafka", &[document], found, report);
+        return read_service(document.at, "kafka", &[document], inventory, report);
     }
     // The first Compose format, and a few services copied alone, have no `services:`.
     let services = document.get("services").unwrap_or(document);
@@ -33,7 +37,7 @@ pub fn read(document: &Yaml, found: &mut Found, report: &mut Report) -> Result<(
     for (key, service) in services.entries() {
         let name = key.text().unwrap_or("");
         if is_service(service) && !name.starts_with("x-") {
-            read_service(key.at, name, &lineage(service, services, report)?, found, report)?;
+            read_service(key.at, name, &lineage(service, services, report)?, inventory, report)?;
         }
     }
     Ok(())
@@ -67,11 +71,11 @@ fn read_service(
     at: Place,
     name: &str,
     lineage: &[&Yaml],
-    found: &mut Found,
+    inventory: &mut Inventory,
     report: &mut Report,
 ) -> Result<(), Stop> {
     let field = |key| lineage.iter().find_map(|service| service.get(key));
-    let variables = variables(lineage, found)?;
+    let variables = variables(lineage, inventory)?;
     let image = field("image").and_then(Yaml::text).unwrap_or("");
     let image = image.split(':').next().unwrap_or("");
     let script = field("command").into_iter().chain(field("entrypoint"));
@@ -84,7 +88,7 @@ fn read_service(
         || lineage[lineage.len() - 1].get("extends").is_some();
 
     if environment::is_server(&variables) {
-        let mut node = environment::node(at, &variables, found, report)?;
+        let mut node = environment::node(at, &variables, inventory, report)?;
         if has_more {
             node.is_complete = false;
             report
@@ -93,7 +97,7 @@ fn read_service(
         } else {
             report.applied(at, name, t!("A Kafka server."));
         }
-        found.add_node(node)?;
+        inventory.add_node(node)?;
     } else if image.contains("apache/kafka")
         && script.is_empty()
         && !has_more
@@ -102,7 +106,7 @@ fn read_service(
         let settings =
             Settings(APACHE_DEFAULTS.map(|(name, value)| Setting::new(at, name, value)).into());
         report.applied(at, name, t!("A Kafka server with its image's own settings."));
-        found.add_node(Node {
+        inventory.add_node(Node {
             at,
             settings,
             implied: Settings::default(),
@@ -119,7 +123,7 @@ fn read_service(
     for script in script {
         let is_words = script.texts().iter().all(|word| !word.contains(' '));
         let text =
-            expand(&script.texts().join(if is_words { " " } else { "\n" }), script.at, found)?;
+            expand(&script.texts().join(if is_words { " " } else { "\n" }), script.at, inventory)?;
         // `$$NAME` is left for the container's shell, which has the service's environment.
         let mut shell = Shell::default();
         let used: HashSet<_> = text
@@ -133,20 +137,20 @@ fn read_service(
             })
             .collect();
         for Variable { at, name, value } in variables.iter().filter(|it| used.contains(&*it.name)) {
-            found.admit_shell_line(*at)?;
+            inventory.admit_shell_line(*at)?;
             if !value.contains("${") {
                 _ = shell.parse(&format!("{name}={}", quote(value)));
             }
         }
         for command in commands::within_script(&text) {
-            commands::read(script.at, command, &mut shell, found, report)?;
+            commands::read(script.at, command, &mut shell, inventory, report)?;
         }
     }
     Ok(())
 }
 
 /// In map form or list form. A service's own override those that it extends.
-fn variables(lineage: &[&Yaml], found: &mut Found) -> Result<Vec<Variable>, Stop> {
+fn variables(lineage: &[&Yaml], inventory: &mut Inventory) -> Result<Vec<Variable>, Stop> {
     let (mut variables, mut overridden) = (Vec::new(), HashSet::new());
     for environment in lineage.iter().filter_map(|service| service.get("environment")) {
         let in_map = environment
@@ -167,11 +171,11 @@ fn variables(lineage: &[&Yaml], found: &mut Found) -> Result<Vec<Variable>, Stop
         {
             // A name alone passes the shell's value on, if there is one.
             let value = match value {
-                Some(value) => expand(value, at, found)?,
-                None => expand(&format!("${name}"), at, found)?,
+                Some(value) => expand(value, at, inventory)?,
+                None => expand(&format!("${name}"), at, inventory)?,
             };
-            found.expanded_bytes += name.len() + value.len();
-            limits::check(limits::EXPANDED_BYTES, found.expanded_bytes, Some(at))?;
+            inventory.expanded_bytes += name.len() + value.len();
+            limits::check(limits::EXPANDED_BYTES, inventory.expanded_bytes, Some(at))?;
             variables.push(Variable { at, name: name.into(), value });
         }
         overridden.extend(own.iter().map(|it| it.1));

@@ -7,7 +7,7 @@ use highwater_engine::types::NodeId;
 use highwater_syntax::limits as script_limits;
 
 use super::Line;
-use crate::found::{Found, Partition, Setting, Settings, Topic};
+use crate::inventory::{Inventory, Partition, Setting, Settings, Topic};
 use crate::limits;
 use crate::report::{Place, Report, Stop};
 
@@ -43,7 +43,7 @@ fn words<'a>(line: &Line<'a>) -> impl DoubleEndedIterator<Item = &'a str> + use<
     line.text.trim_start_matches(['>', ' ']).split_whitespace()
 }
 
-pub fn extent(lines: &[Line]) -> Option<usize> {
+pub(super) fn extent(lines: &[Line]) -> Option<usize> {
     if label(words(&lines[0]).next()?)?.0 != "Topic" {
         return None;
     }
@@ -127,7 +127,11 @@ fn rows(lines: &[Line]) -> Vec<Row> {
     rows
 }
 
-pub fn read(lines: &[Line], found: &mut Found, report: &mut Report) -> Result<(), Stop> {
+pub(super) fn read(
+    lines: &[Line],
+    inventory: &mut Inventory,
+    report: &mut Report,
+) -> Result<(), Stop> {
     let (mut topics, mut latest) = (Vec::<Topic>::new(), HashMap::new());
     for (count, row) in rows(lines).iter().enumerate() {
         let name = row.get("Topic").unwrap_or("");
@@ -158,7 +162,7 @@ pub fn read(lines: &[Line], found: &mut Found, report: &mut Report) -> Result<()
                 ));
         }
     }
-    topics.into_iter().try_for_each(|topic| found.add_topic(topic))
+    topics.into_iter().try_for_each(|topic| inventory.add_topic(topic))
 }
 
 /// Fails with the label of a field that cannot be read.

@@ -4,7 +4,7 @@
 use highwater_engine::config::{ConfigKind, is_credential, is_known};
 
 use super::Line;
-use crate::found::{Found, Node, Setting, Settings, Topic};
+use crate::inventory::{Inventory, Node, Setting, Settings, Topic};
 use crate::report::{Place, Report, Stop};
 
 const BITNAMI: &str = "KAFKA_CFG_";
@@ -12,17 +12,29 @@ const BITNAMI: &str = "KAFKA_CFG_";
 const IDENTITY: [&str; 5] =
     ["process.roles", "node.id", "broker.id", "listeners", "advertised.listeners"];
 /// How the names of variables begin that are for an image's scripts or the JVM, not for Kafka.
-const FOR_THE_IMAGE: &str =
-    "heap. jmx. jvm. gc. log4j. tools. opts version kraft. enable.kraft create.topics cluster.id";
+const FOR_THE_IMAGE: &[&str] = &[
+    "heap.",
+    "jmx.",
+    "jvm.",
+    "gc.",
+    "log4j.",
+    "tools.",
+    "opts",
+    "version",
+    "kraft.",
+    "enable.kraft",
+    "create.topics",
+    "cluster.id",
+];
 
-pub struct Variable {
+pub(super) struct Variable {
     pub at: Place,
     pub name: String,
     pub value: String,
 }
 
 /// `NAME=VALUE` in capitals, after any prompt or `export`; or a line of a Compose environment.
-pub fn assignment(text: &str) -> Option<(&str, &str)> {
+pub(super) fn assignment(text: &str) -> Option<(&str, &str)> {
     let text = text.trim_start_matches([' ', '\t', '$', '-', '"', '\'']);
     let text = text.strip_prefix("export ").unwrap_or(text).trim_start();
     let length = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?;
@@ -33,7 +45,7 @@ pub fn assignment(text: &str) -> Option<(&str, &str)> {
     is_name.then_some((name, value.trim().trim_matches(['"', '\''])))
 }
 
-pub fn assignments<'a>(lines: &'a [Line]) -> impl Iterator<Item = Variable> + 'a {
+pub(super) fn assignments<'a>(lines: &'a [Line]) -> impl Iterator<Item = Variable> + 'a {
     lines.iter().flat_map(|line| {
         let is_command = line.text.contains("-e ") || line.text.contains("--env");
         let pieces =
@@ -44,12 +56,16 @@ pub fn assignments<'a>(lines: &'a [Line]) -> impl Iterator<Item = Variable> + 'a
 }
 
 /// Variables outside any Compose file. Returns whether they are a server's.
-pub fn read_loose(lines: &[Line], found: &mut Found, report: &mut Report) -> Result<bool, Stop> {
+pub(super) fn read_loose(
+    lines: &[Line],
+    inventory: &mut Inventory,
+    report: &mut Report,
+) -> Result<bool, Stop> {
     let variables: Vec<_> = assignments(lines).collect();
     let is_node = is_server(&variables);
     if is_node {
-        let node = node(lines[0].at, &variables, found, report)?;
-        found.add_node(Node { is_listed: false, ..node })?;
+        let node = node(lines[0].at, &variables, inventory, report)?;
+        inventory.add_node(Node { is_listed: false, ..node })?;
     }
     Ok(is_node)
 }
@@ -60,7 +76,7 @@ fn config_name(variable: &str) -> Option<String> {
     Some(name.to_ascii_lowercase().replace('_', ".").replace("...", "-").replace("..", "_"))
 }
 
-pub fn is_server(variables: &[Variable]) -> bool {
+pub(super) fn is_server(variables: &[Variable]) -> bool {
     // Containers that only run Kafka's tools set these to `ignored` to get past the image's checks.
     let given = variables.iter().filter(|variable| variable.value != "ignored");
     let names: Vec<_> = given.filter_map(|variable| config_name(&variable.name)).collect();
@@ -70,24 +86,24 @@ pub fn is_server(variables: &[Variable]) -> bool {
         || has(&"zookeeper.connect") && (is_bitnami || has(&"advertised.host.name"))
 }
 
-pub fn node(
+pub(super) fn node(
     at: Place,
     variables: &[Variable],
-    found: &mut Found,
+    inventory: &mut Inventory,
     report: &mut Report,
 ) -> Result<Node, Stop> {
     let is_bitnami = variables.iter().any(|variable| variable.name.starts_with(BITNAMI));
     let mut settings = Settings::default();
     for Variable { at, name: variable, value } in variables {
         let name = config_name(variable).filter(|name| {
-            let is_for_image = FOR_THE_IMAGE.split(' ').any(|start| name.starts_with(start));
+            let is_for_image = FOR_THE_IMAGE.iter().any(|start| name.starts_with(start));
             is_known(ConfigKind::Server, name)
                 || variable.starts_with(BITNAMI)
                 || !is_bitnami && !is_for_image
         });
         match name {
             Some(name) => settings.0.push(Setting::new(*at, &name, value)),
-            None if variable == "KAFKA_CREATE_TOPICS" => create_topics(*at, value, found)?,
+            None if variable == "KAFKA_CREATE_TOPICS" => create_topics(*at, value, inventory)?,
             None if is_credential(&variable.replace('_', ".")) => {
                 report.no_effect(*at, variable, t!("A secret. It is left out."));
             }
@@ -119,7 +135,7 @@ pub fn node(
 }
 
 /// `name:partitions:replicas[:cleanup.policy],…`
-fn create_topics(at: Place, list: &str, found: &mut Found) -> Result<(), Stop> {
+fn create_topics(at: Place, list: &str, inventory: &mut Inventory) -> Result<(), Stop> {
     for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
         let mut fields = item.split(':');
         let name = fields.next().unwrap_or("").into();
@@ -127,7 +143,7 @@ fn create_topics(at: Place, list: &str, found: &mut Found) -> Result<(), Stop> {
         let (partition_count, replication_factor) = (number(), number());
         let settings =
             Settings(fields.map(|policy| Setting::new(at, "cleanup.policy", policy)).collect());
-        found.add_topic(Topic {
+        inventory.add_topic(Topic {
             at,
             name,
             partition_count,

@@ -1,18 +1,18 @@
 //! Compose's `$NAME`, `${NAME:-default}` and their like.
 
-use crate::found::Found;
+use crate::inventory::Inventory;
 use crate::limits;
 use crate::report::{Place, Stop};
 
 /// A variable that has no value and no default stays, as `${NAME}`.
-pub fn expand(text: &str, at: Place, found: &mut Found) -> Result<String, Stop> {
-    expand_at_depth(text, at, found, 1)
+pub(super) fn expand(text: &str, at: Place, inventory: &mut Inventory) -> Result<String, Stop> {
+    expand_at_depth(text, at, inventory, 1)
 }
 
 fn expand_at_depth(
     mut text: &str,
     at: Place,
-    found: &mut Found,
+    inventory: &mut Inventory,
     depth: usize,
 ) -> Result<String, Stop> {
     limits::check(limits::NESTING, depth, Some(at))?;
@@ -32,18 +32,20 @@ fn expand_at_depth(
         let (modifier, rest) =
             if braced.is_some() { until_closing_brace(rest) } else { ("", rest) };
         text = rest;
-        let value =
-            found.variables.get(name).filter(|it| !(it.is_empty() && modifier.starts_with(':')));
+        let value = inventory
+            .variables
+            .get(name)
+            .filter(|it| !(it.is_empty() && modifier.starts_with(':')));
         let piece = match (modifier.trim_start_matches(':').split_at_checked(1), value.cloned()) {
             (Some(("-", word)), None) | (Some(("+", word)), Some(_)) => {
-                expand_at_depth(word, at, found, depth + 1)?
+                expand_at_depth(word, at, inventory, depth + 1)?
             }
             (Some(("+", _)), None) => String::new(),
             (_, Some(value)) => value,
             (_, None) => format!("${{{name}}}"),
         };
-        found.expanded_bytes += piece.len();
-        limits::check(limits::EXPANDED_BYTES, found.expanded_bytes, Some(at))?;
+        inventory.expanded_bytes += piece.len();
+        limits::check(limits::EXPANDED_BYTES, inventory.expanded_bytes, Some(at))?;
         expanded += &piece;
     }
     Ok(expanded + text)

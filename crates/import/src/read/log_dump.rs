@@ -3,13 +3,13 @@
 use highwater_engine::config::{ConfigKind, Configs, is_known, is_list};
 
 use super::Line;
-use crate::found::{Client, Found, Node, Setting, Settings, Value};
+use crate::inventory::{Client, Inventory, Node, Setting, Settings, Value};
 use crate::limits;
 use crate::report::{Report, Stop};
 
 const HEADING: &str = "Config values:";
 
-pub fn extent(lines: &[Line]) -> Option<usize> {
+pub(super) fn extent(lines: &[Line]) -> Option<usize> {
     lines[0].text.contains(HEADING).then(|| {
         let belongs = |line: &&Line| {
             !line.text.contains(HEADING)
@@ -35,7 +35,11 @@ fn pair(text: &str) -> Option<(&str, &str)> {
         .then_some((name, value.trim()))
 }
 
-pub fn read(lines: &[Line], found: &mut Found, report: &mut Report) -> Result<(), Stop> {
+pub(super) fn read(
+    lines: &[Line],
+    inventory: &mut Inventory,
+    report: &mut Report,
+) -> Result<(), Stop> {
     let at = lines[0].at;
     let (before, after) = lines[0].text.split_once(HEADING).unwrap_or_default();
     let kind = match before.rsplit(|c: char| !c.is_ascii_alphabetic()).next() {
@@ -67,10 +71,10 @@ pub fn read(lines: &[Line], found: &mut Found, report: &mut Report) -> Result<()
         settings.0.push(setting);
     }
     if kind != ConfigKind::Server {
-        return found.add_client(Client { at, kind, settings });
+        return inventory.add_client(Client { at, kind, settings });
     }
     let implied = Settings::default();
-    found.add_node(Node { at, settings, implied, is_complete: true, is_listed: false })
+    inventory.add_node(Node { at, settings, implied, is_complete: true, is_listed: false })
 }
 
 /// The value as it was given to Kafka, where the log has `[a, b]` and `class a.B`.

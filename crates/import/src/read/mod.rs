@@ -13,7 +13,7 @@ mod yaml;
 
 use highwater_syntax::Shell;
 
-use crate::found::Found;
+use crate::inventory::Inventory;
 use crate::report::{Place, Report, Stop};
 use crate::{File, limits};
 use sections::Kind;
@@ -49,7 +49,7 @@ pub(crate) fn decode(file: usize, bytes: &[u8]) -> Result<String, Stop> {
 pub(crate) fn files(
     files: &[File],
     texts: &[String],
-    found: &mut Found,
+    inventory: &mut Inventory,
     report: &mut Report,
 ) -> Result<(), Stop> {
     let lines: Vec<Vec<Line>> = (texts.iter().enumerate())
@@ -61,7 +61,7 @@ pub(crate) fn files(
     let sections: Vec<_> = lines.iter().flat_map(|lines| sections::split(lines)).collect();
     // A Compose file may come before its .env.
     for section in sections.iter().filter(|section| section.kind == Kind::Variables) {
-        found
+        inventory
             .variables
             .extend(environment::assignments(&section.lines).map(|it| (it.name, it.value)));
     }
@@ -72,22 +72,22 @@ pub(crate) fn files(
         match section.kind {
             Kind::Properties => {
                 let title = section.title.unwrap_or(files[at.file].name);
-                properties::read(lines, title, found, report)?;
+                properties::read(lines, title, inventory, report)?;
             }
-            Kind::LogDump => log_dump::read(lines, found, report)?,
-            Kind::Describe => describe::read(lines, found, report)?,
+            Kind::LogDump => log_dump::read(lines, inventory, report)?,
+            Kind::Describe => describe::read(lines, inventory, report)?,
             Kind::Variables => {
-                if !environment::read_loose(lines, found, report)? {
-                    commands::assign(lines, &mut shell, found, report)?;
+                if !environment::read_loose(lines, inventory, report)? {
+                    commands::assign(lines, &mut shell, inventory, report)?;
                 }
             }
-            Kind::Container => drop(environment::read_loose(lines, found, report)?),
-            Kind::Command => commands::read(at, &joined(lines), &mut shell, found, report)?,
+            Kind::Container => drop(environment::read_loose(lines, inventory, report)?),
+            Kind::Command => commands::read(at, &joined(lines), &mut shell, inventory, report)?,
             Kind::Yaml => {
-                for document in yaml::parse(lines, found, report)? {
+                for document in yaml::parse(lines, inventory, report)? {
                     match document.get("kind") {
                         Some(_) => resources.push(document),
-                        None => compose::read(&document, found, report)?,
+                        None => compose::read(&document, inventory, report)?,
                     }
                 }
             }
@@ -103,7 +103,7 @@ pub(crate) fn files(
             }
         }
     }
-    strimzi::read(&resources, found, report)
+    strimzi::read(&resources, inventory, report)
 }
 
 fn joined(lines: &[Line]) -> String {

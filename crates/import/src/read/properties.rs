@@ -7,14 +7,14 @@ use highwater_engine::config::{BOOTSTRAP_SERVERS, is_known};
 use java_properties::{LineContent, PropertiesIter};
 
 use super::{Line, joined, sections};
-use crate::found::{Client, Found, Node, Setting, Settings};
+use crate::inventory::{Client, Inventory, Node, Setting, Settings};
 use crate::report::{Report, Stop};
-use crate::{found, limits};
+use crate::{inventory, limits};
 
 /// With one of these, a file is meant to start a server.
 const IDENTITY: [&str; 4] = ["process.roles", "node.id", "broker.id", "zookeeper.connect"];
 
-pub fn is_setting(text: &str) -> bool {
+pub(super) fn is_setting(text: &str) -> bool {
     let text = text.trim_start();
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
     let rest = text.trim_start_matches(is_in_name);
@@ -35,10 +35,10 @@ pub fn is_setting(text: &str) -> bool {
     }
 }
 
-pub fn read(
+pub(super) fn read(
     mut lines: &[Line],
     title: &str,
-    found: &mut Found,
+    inventory: &mut Inventory,
     report: &mut Report,
 ) -> Result<(), Stop> {
     let mut settings = Vec::new();
@@ -69,7 +69,7 @@ pub fn read(
     let mut rest = &settings[..];
     while !rest.is_empty() {
         let (own, later) = rest.split_at(file_length(rest));
-        add(Settings(own.into()), title, found, report)?;
+        add(Settings(own.into()), title, inventory, report)?;
         rest = later;
     }
     Ok(())
@@ -106,7 +106,7 @@ fn file_length(settings: &[Setting]) -> usize {
 fn add(
     settings: Settings,
     title: &str,
-    found: &mut Found,
+    inventory: &mut Inventory,
     report: &mut Report,
 ) -> Result<(), Stop> {
     let at = settings.0[0].at;
@@ -120,7 +120,13 @@ fn add(
     let as_client = known(Producer).max(known(Consumer));
     if IDENTITY.iter().any(has) && !has(&"group.id") {
         let implied = Settings::default();
-        return found.add_node(Node { at, settings, implied, is_complete: true, is_listed: false });
+        return inventory.add_node(Node {
+            at,
+            settings,
+            implied,
+            is_complete: true,
+            is_listed: false,
+        });
     }
     if known(Topic) > known(Server).max(as_client) {
         report.suspect(
@@ -128,7 +134,7 @@ fn add(
             "",
             t!("These are a topic's configs. They do not name it, so it is called sample."),
         );
-        return found.add_topic(found::Topic {
+        return inventory.add_topic(inventory::Topic {
             at,
             name: "sample".into(),
             settings,
@@ -143,7 +149,7 @@ fn add(
                 t!("This is read as part of a server's file. Kafka would not start on it alone."),
             )
             .fix(t!("Import the whole file, with process.roles and node.id, to have it checked."));
-        return found.add_shared(settings);
+        return inventory.add_shared(settings);
     }
     if as_client == 0 {
         report.no_effect(at, "", t!("None of these settings is one of Kafka's."));
@@ -156,15 +162,19 @@ fn add(
         (true, true) if !file.contains("producer") && !file.contains("consumer") => {
             // One file for an application's producer and its consumer.
             for (kind, other) in [(Producer, Consumer), (consumer, Producer)] {
-                found.add_client(Client { at, kind, settings: without(&settings, other, kind) })?;
+                inventory.add_client(Client {
+                    at,
+                    kind,
+                    settings: without(&settings, other, kind),
+                })?;
             }
             Ok(())
         }
-        (true, false) => found.add_client(Client { at, kind: Producer, settings }),
-        (false, true) => found.add_client(Client { at, kind: consumer, settings }),
+        (true, false) => inventory.add_client(Client { at, kind: Producer, settings }),
+        (false, true) => inventory.add_client(Client { at, kind: consumer, settings }),
         _ => {
             let kind = if file.contains("consumer") { consumer } else { Producer };
-            found.add_client(Client { at, kind, settings })
+            inventory.add_client(Client { at, kind, settings })
         }
     }
 }

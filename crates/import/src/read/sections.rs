@@ -3,7 +3,7 @@
 use super::{Line, commands, describe, environment, log_dump, properties, yaml};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(super) enum Kind {
     Properties,
     LogDump,
     Describe,
@@ -16,7 +16,7 @@ pub enum Kind {
     Other,
 }
 
-pub struct Section<'a> {
+pub(super) struct Section<'a> {
     pub kind: Kind,
     /// The file name that stands above it.
     pub title: Option<&'a str>,
@@ -24,7 +24,7 @@ pub struct Section<'a> {
     pub lines: Vec<Line<'a>>,
 }
 
-pub fn split<'a>(lines: &[Line<'a>]) -> Vec<Section<'a>> {
+pub(super) fn split<'a>(lines: &[Line<'a>]) -> Vec<Section<'a>> {
     let mut sections: Vec<Section> = Vec::new();
     // Settings go on across comments and stray lines, until something else begins.
     let mut open: Option<usize> = None;
@@ -93,7 +93,7 @@ fn classify(lines: &[Line]) -> (Kind, usize) {
 }
 
 /// How many lines a trailing `\` joins to the first, that one included.
-pub fn continued(lines: &[Line]) -> usize {
+pub(super) fn continued(lines: &[Line]) -> usize {
     let goes_on =
         |line: &&Line| line.text.bytes().rev().take_while(|&b| b == b'\\').count() % 2 == 1;
     (lines.iter().take_while(goes_on).count() + 1).min(lines.len())

@@ -6,7 +6,7 @@ use highwater_engine::types::NodeId;
 use highwater_syntax::limits as script_limits;
 
 use super::yaml::Yaml;
-use crate::found::{Found, Node, Setting, Settings, Topic};
+use crate::inventory::{Inventory, Node, Setting, Settings, Topic};
 use crate::limits;
 use crate::report::{Place, Report, Stop};
 
@@ -38,7 +38,11 @@ fn cluster_of(resource: &Yaml) -> Option<&str> {
     }
 }
 
-pub fn read(documents: &[Rc<Yaml>], found: &mut Found, report: &mut Report) -> Result<(), Stop> {
+pub(super) fn read(
+    documents: &[Rc<Yaml>],
+    inventory: &mut Inventory,
+    report: &mut Report,
+) -> Result<(), Stop> {
     // `kubectl get -o yaml` wraps what it finds in a List.
     let resources = documents
         .iter()
@@ -60,9 +64,11 @@ pub fn read(documents: &[Rc<Yaml>], found: &mut Found, report: &mut Report) -> R
             continue;
         }
         match kind(resource) {
-            "Kafka" => found.add_shared(settings(resource.path(&["spec", "kafka", "config"])))?,
+            "Kafka" => {
+                inventory.add_shared(settings(resource.path(&["spec", "kafka", "config"])))?
+            }
             "KafkaNodePool" => pools.extend(pool(resource, report)),
-            "KafkaTopic" => found.add_topic(topic(resource, report))?,
+            "KafkaTopic" => inventory.add_topic(topic(resource, report))?,
             _ => report.no_effect(
                 at,
                 &subject,
@@ -85,14 +91,14 @@ pub fn read(documents: &[Rc<Yaml>], found: &mut Found, report: &mut Report) -> R
     let rack = kafka.and_then(|kafka| kafka.path(&["spec", "kafka", "rack"]));
     let is_unplaced = |pool: &Pool| pool.roles.contains(&"broker") && pool.zones.len() != 1;
     if let Some(rack) = rack.filter(|_| pools.iter().any(is_unplaced)) {
-        found.has_guessed_racks = true;
+        inventory.has_guessed_racks = true;
         report.suspect(
             rack.at,
             "rack",
             t!("Kubernetes decides each broker's zone. They are spread over three here."),
         );
     }
-    add_nodes(pools, rack.is_some(), found, report)
+    add_nodes(pools, rack.is_some(), inventory, report)
 }
 
 fn settings(config: Option<&Yaml>) -> Settings {
@@ -189,7 +195,7 @@ fn pool_within<'a>(kafka: &'a Yaml, report: &mut Report) -> Option<Pool<'a>> {
 fn add_nodes(
     mut pools: Vec<Pool>,
     has_racks: bool,
-    found: &mut Found,
+    inventory: &mut Inventory,
     report: &mut Report,
 ) -> Result<(), Stop> {
     pools.sort_by_key(|pool| pool.name);
@@ -217,7 +223,7 @@ fn add_nodes(
                 count => Some(zones[index % count]),
             };
             implied.extend(zone.map(|zone| Setting::new(at, "broker.rack", zone)));
-            found.add_node(Node {
+            inventory.add_node(Node {
                 at,
                 settings: Settings::default(),
                 implied: Settings(implied),

@@ -7,14 +7,14 @@ use std::rc::Rc;
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::Line;
-use crate::found::Found;
+use crate::inventory::Inventory;
 use crate::limits;
 use crate::report::{Place, Report, Stop};
 
 /// What a value costs beside its text, so that a heap of empty ones meets the limit too.
 const VALUE_BYTES: usize = 16;
 
-pub struct Yaml {
+pub(super) struct Yaml {
     pub at: Place,
     value: Value,
     expanded_bytes: usize,
@@ -29,32 +29,32 @@ enum Value {
 }
 
 impl Yaml {
-    pub fn text(&self) -> Option<&str> {
+    pub(super) fn text(&self) -> Option<&str> {
         if let Value::Text(text) = &self.value { Some(text) } else { None }
     }
 
-    pub fn items(&self) -> &[Rc<Yaml>] {
+    pub(super) fn items(&self) -> &[Rc<Yaml>] {
         if let Value::List(items) = &self.value { items } else { &[] }
     }
 
-    pub fn entries(&self) -> &[(Rc<Yaml>, Rc<Yaml>)] {
+    pub(super) fn entries(&self) -> &[(Rc<Yaml>, Rc<Yaml>)] {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
     }
 
-    pub fn get(&self, key: &str) -> Option<&Yaml> {
+    pub(super) fn get(&self, key: &str) -> Option<&Yaml> {
         self.entries().iter().rfind(|entry| entry.0.text() == Some(key)).map(|entry| &*entry.1)
     }
 
-    pub fn path(&self, keys: &[&str]) -> Option<&Yaml> {
+    pub(super) fn path(&self, keys: &[&str]) -> Option<&Yaml> {
         keys.iter().try_fold(self, |yaml, key| yaml.get(key))
     }
 
-    pub fn text_at(&self, keys: &[&str]) -> Option<&str> {
+    pub(super) fn text_at(&self, keys: &[&str]) -> Option<&str> {
         self.path(keys)?.text()
     }
 
     /// A list's texts, or the one text.
-    pub fn texts(&self) -> Vec<&str> {
+    pub(super) fn texts(&self) -> Vec<&str> {
         self.text().into_iter().chain(self.items().iter().filter_map(|item| item.text())).collect()
     }
 }
@@ -71,7 +71,7 @@ fn key(text: &str) -> Option<&str> {
 }
 
 /// How many of the lines could be YAML that starts at the first.
-pub fn extent(lines: &[Line]) -> Option<usize> {
+pub(super) fn extent(lines: &[Line]) -> Option<usize> {
     let (first, margin) = (lines[0].text.trim_start(), indentation(&lines[0]).len());
     if !first.starts_with('{') {
         // A title such as `Note: staging` is a key too, but is followed by none.
@@ -90,7 +90,7 @@ pub fn extent(lines: &[Line]) -> Option<usize> {
     Some(1 + lines[1..].iter().take_while(belongs).count())
 }
 
-pub fn is_wanted(lines: &[Line]) -> bool {
+pub(super) fn is_wanted(lines: &[Line]) -> bool {
     let marks = |line: &Line| {
         matches!(key(line.text), Some("services" | "environment" | "image" | "kind"))
             || line.text.contains("\"kind\":")
@@ -118,9 +118,9 @@ struct Open {
 }
 
 /// The documents, up to any that is malformed.
-pub fn parse(
+pub(super) fn parse(
     lines: &[Line],
-    found: &mut Found,
+    inventory: &mut Inventory,
     report: &mut Report,
 ) -> Result<Vec<Rc<Yaml>>, Stop> {
     let line_at = |number: usize| &lines[number.clamp(1, lines.len()) - 1];
@@ -166,7 +166,7 @@ pub fn parse(
             }
             Event::Scalar(text, style, anchor, _) => {
                 let expanded_bytes = text.len() + VALUE_BYTES;
-                found.expanded_bytes += expanded_bytes;
+                inventory.expanded_bytes += expanded_bytes;
                 let is_null = style == ScalarStyle::Plain && ["", "~", "null"].contains(&&*text);
                 let value = if is_null { Value::Null } else { Value::Text(text.into_owned()) };
                 (Yaml { at, value, expanded_bytes, depth: 0 }.into(), anchor)
@@ -178,12 +178,12 @@ pub fn parse(
                 let yaml: &Rc<Yaml> = anchors
                     .get(&anchor)
                     .ok_or_else(|| limits::exceeded(limits::NESTING, Some(at)))?;
-                found.expanded_bytes += yaml.expanded_bytes;
+                inventory.expanded_bytes += yaml.expanded_bytes;
                 (yaml.clone(), 0)
             }
             _ => continue,
         };
-        limits::check(limits::EXPANDED_BYTES, found.expanded_bytes, Some(at))?;
+        limits::check(limits::EXPANDED_BYTES, inventory.expanded_bytes, Some(at))?;
         if anchor > 0 {
             anchors.insert(anchor, yaml.clone());
         }

@@ -12,7 +12,7 @@ use super::line;
 use crate::Options;
 use crate::check::settings::Judge;
 use crate::check::suspects;
-use crate::found::{self, Setting, Settings};
+use crate::inventory::{self, Setting, Settings};
 use crate::report::{Place, Report};
 
 const SAMPLE_TOPIC: &str = "sample";
@@ -33,7 +33,7 @@ impl Client {
     }
 }
 
-pub struct Clients {
+pub(super) struct Clients {
     list: Vec<Client>,
     topic: String,
     /// Creates their topic, where the text has none.
@@ -62,8 +62,8 @@ fn own_bootstrap_list(settings: &Settings, cluster: &Cluster) -> Option<Setting>
 }
 
 impl Clients {
-    pub fn new(
-        found: &[found::Client],
+    pub(super) fn new(
+        inventory: &[inventory::Client],
         topics: &[String],
         cluster: &Cluster,
         options: Options,
@@ -77,7 +77,7 @@ impl Clients {
             topic_line: String::new(),
             sends: options.traffic,
         };
-        for &found::Client { at, kind, ref settings } in found {
+        for &inventory::Client { at, kind, ref settings } in inventory {
             let (mut settings, own_list) =
                 (settings.clone(), own_bootstrap_list(settings, cluster));
             settings.0.retain(|it| own_list.is_none() || it.name != BOOTSTRAP_SERVERS);
@@ -147,7 +147,7 @@ impl Clients {
     }
 
     /// As close to `wanted` as a script allows.
-    pub fn unused_name(&self, wanted: &str) -> String {
+    pub(super) fn unused_name(&self, wanted: &str) -> String {
         let legal = |c: char| if c.is_alphanumeric() || "._-".contains(c) { c } else { '-' };
         let wanted: String = wanted.chars().take(260).map(legal).collect();
         let is_free = |name: &String| {
@@ -161,11 +161,11 @@ impl Clients {
         std::iter::once(wanted.clone()).chain(numbered).find(is_free).unwrap_or_default()
     }
 
-    pub fn has_consumers(&self) -> bool {
+    pub(super) fn has_consumers(&self) -> bool {
         self.list.iter().any(|client| client.kind != ConfigKind::Producer)
     }
 
-    pub fn lines(&self, sends_at_once: bool) -> String {
+    pub(super) fn lines(&self, sends_at_once: bool) -> String {
         let client_line = |client @ Client { name, kind, settings }: &Client| {
             let (verb, topic) = (verb(*kind), &self.topic);
             let start = match kind {
@@ -181,7 +181,7 @@ impl Clients {
         self.topic_line.clone() + &self.list.iter().map(client_line).collect::<String>()
     }
 
-    pub fn start_sending(&self) -> String {
+    pub(super) fn start_sending(&self) -> String {
         let producers = self.list.iter().filter(|it| self.sends && it.can_send_freely());
         producers.map(|client| format!("set {} {RATE}\n", client.name)).collect()
     }

@@ -14,7 +14,7 @@ use super::nodes::Nodes;
 use super::{joined, line};
 use crate::check::settings::Judge;
 use crate::check::{node, suspects};
-use crate::found::{Command, Found, Setting, Settings, Topic};
+use crate::inventory::{Command, Inventory, Setting, Settings, Topic};
 use crate::limits;
 use crate::report::{Place, Report, Stop};
 
@@ -28,7 +28,7 @@ const CONTROLLERS_READ: [&str; 5] = [
     "unclean.leader.election.enable",
 ];
 
-pub struct Cluster {
+pub(super) struct Cluster {
     pub nodes: Nodes,
     pub settings: Settings,
     /// Whether the text has the servers' configs, so that the rest are Kafka's defaults.
@@ -40,13 +40,13 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub fn new(
-        found: &Found,
+    pub(super) fn new(
+        inventory: &Inventory,
         topics: &[Topic],
         commands: &[Command],
         report: &mut Report,
     ) -> Result<Self, Stop> {
-        let mut nodes = Nodes::new(&found.nodes, report)?;
+        let mut nodes = Nodes::new(&inventory.nodes, report)?;
         let described = topics.iter().flat_map(|topic| topic.partitions.values());
         let described: BTreeSet<_> =
             described.flat_map(|partition| partition.replicas.clone()).collect();
@@ -61,7 +61,7 @@ impl Cluster {
         limits::check(script_limits::BROKERS, nodes.brokers.len(), None)?;
 
         let mut assumed = BTreeSet::new();
-        let mut settings = merged_settings(found, &mut assumed, report);
+        let mut settings = merged_settings(inventory, &mut assumed, report);
         if nodes.is_whole && nodes.brokers.len() > given {
             report.suspect(None, "", t!("The topics are on brokers that the cluster's files do not have. They are added."));
         }
@@ -96,25 +96,25 @@ impl Cluster {
         }
         if brokers < 3 && settings.get(OFFSETS_REPLICAS).is_none() {
             // A script's small cluster has an offsets topic that fits it, and Kafka's does not.
-            let replicas = if found.nodes.is_empty() { brokers } else { 3 };
-            assumed.extend(found.nodes.is_empty().then(|| OFFSETS_REPLICAS.into()));
+            let replicas = if inventory.nodes.is_empty() { brokers } else { 3 };
+            assumed.extend(inventory.nodes.is_empty().then(|| OFFSETS_REPLICAS.into()));
             settings.0.push(Setting::new(
-                found.nodes.first().map_or(Place::default(), |it| it.at),
+                inventory.nodes.first().map_or(Place::default(), |it| it.at),
                 OFFSETS_REPLICAS,
                 &replicas.to_string(),
             ));
         }
-        if !found.nodes.is_empty() || !found.shared.is_empty() {
+        if !inventory.nodes.is_empty() || !inventory.shared.is_empty() {
             suspects::cluster(&settings, brokers, report);
         }
         if !nodes.racks.is_empty() && nodes.racks.len() < brokers {
             report.suspect(None, "broker.rack", t!("The racks of some brokers are not given. Each of those is in a rack of its own here."));
         }
-        let has_configs =
-            !found.shared.is_empty() || found.nodes.iter().any(|it| !it.settings.0.is_empty());
+        let has_configs = !inventory.shared.is_empty()
+            || inventory.nodes.iter().any(|it| !it.settings.0.is_empty());
         let has_racks = !nodes.racks.is_empty();
         let placed_controllers = nodes.controller_racks.iter().flatten().count();
-        let reached = found.clients.iter().filter_map(|client| {
+        let reached = inventory.clients.iter().filter_map(|client| {
             fewest_reached(&client.settings.list(BOOTSTRAP_SERVERS), |it| nodes.broker_at(it))
         });
         let fewest = reached.min().filter(|&count| count < brokers);
@@ -122,7 +122,7 @@ impl Cluster {
         let guesses = [
             ("brokers", brokers > known),
             ("controllers", nodes.has_guessed_quorum),
-            ("racks", found.has_guessed_racks || has_racks && nodes.racks.len() < brokers),
+            ("racks", inventory.has_guessed_racks || has_racks && nodes.racks.len() < brokers),
             (
                 "controller-racks",
                 (has_racks || placed_controllers > 0)
@@ -138,7 +138,7 @@ impl Cluster {
 
     /// A script's internal topics are small enough to draw, and fit any cluster. An imported
     /// cluster's are as Kafka makes them, as far as the partitions of its `others` leave room.
-    pub fn use_kafkas_internal_topics(&mut self, others: usize, has_server_files: bool) {
+    pub(super) fn use_kafkas_internal_topics(&mut self, others: usize, has_server_files: bool) {
         let default = |name: &str| Configs::new().number(ConfigKind::Server, name) as usize;
         let size = |(_, prefix): &(&str, &str)| {
             let name = format!("{prefix}num.partitions");
@@ -164,12 +164,12 @@ impl Cluster {
         }
     }
 
-    pub fn set(&mut self, name: &str, value: usize) {
+    pub(super) fn set(&mut self, name: &str, value: usize) {
         self.settings.0.retain(|setting| setting.name != name);
         self.settings.0.push(Setting::new(Place::default(), name, &value.to_string()));
     }
 
-    pub fn line(&self) -> String {
+    pub(super) fn line(&self) -> String {
         let Nodes { brokers, racks, controllers, controller_racks, .. } = &self.nodes;
         let mut start = match brokers.iter().copied().eq(1..=brokers.len() as i32) {
             true => format!("cluster brokers={}", brokers.len()),
@@ -200,11 +200,15 @@ fn rack_name(stated: Option<&String>, node: impl std::fmt::Display) -> String {
 }
 
 /// The model gives every node the same configs.
-fn merged_settings(found: &Found, assumed: &mut BTreeSet<String>, report: &mut Report) -> Settings {
+fn merged_settings(
+    inventory: &Inventory,
+    assumed: &mut BTreeSet<String>,
+    report: &mut Report,
+) -> Settings {
     let mut merged = Settings::default();
-    let of_nodes = found.nodes.iter().map(|node| (node.at, &node.settings));
+    let of_nodes = inventory.nodes.iter().map(|node| (node.at, &node.settings));
     let shared =
-        found.shared.iter().filter_map(|settings| Some((settings.0.first()?.at, settings)));
+        inventory.shared.iter().filter_map(|settings| Some((settings.0.first()?.at, settings)));
     for (at, settings) in of_nodes.chain(shared) {
         for setting in
             (Judge { kind: ConfigKind::Server, at, exists: false, report }).judge(settings).0
@@ -234,11 +238,12 @@ fn merged_settings(found: &Found, assumed: &mut BTreeSet<String>, report: &mut R
             t!("This conflicts with another node's configs, so it is left out."),
         );
     }
-    doubt_what_some_nodes_leave_out(found, &merged, assumed, report);
-    found.nodes.iter().for_each(|node| node::check(node, report));
-    let controllers: Vec<_> = found.nodes.iter().filter(|it| node::roles(&it.settings).1).collect();
+    doubt_what_some_nodes_leave_out(inventory, &merged, assumed, report);
+    inventory.nodes.iter().for_each(|node| node::check(node, report));
+    let controllers: Vec<_> =
+        inventory.nodes.iter().filter(|it| node::roles(&it.settings).1).collect();
     for name in
-        CONTROLLERS_READ.iter().filter(|_| !controllers.is_empty() && found.shared.is_empty())
+        CONTROLLERS_READ.iter().filter(|_| !controllers.is_empty() && inventory.shared.is_empty())
     {
         if let Some(setting) = merged
             .get(name)
@@ -254,12 +259,12 @@ fn merged_settings(found: &Found, assumed: &mut BTreeSet<String>, report: &mut R
 
 /// A node that leaves a config out has Kafka's default, whatever the others in its role set.
 fn doubt_what_some_nodes_leave_out(
-    found: &Found,
+    inventory: &Inventory,
     merged: &Settings,
     assumed: &mut BTreeSet<String>,
     report: &mut Report,
 ) {
-    let nodes = found.nodes.iter().filter(|node| node.is_complete);
+    let nodes = inventory.nodes.iter().filter(|node| node.is_complete);
     let nodes: Vec<_> = nodes.map(|node| (node.at, node.all_settings())).collect();
     let defaults = Configs::new();
     for Setting { name, value, .. } in &merged.0 {

@@ -9,7 +9,7 @@ use highwater_session::{OutputKind, RefusalReason, Session};
 use highwater_syntax::{Cause, quote};
 
 use crate::check::suspects;
-use crate::found::{Command, Setting, Settings, Topic, holds_secret, unless_secret};
+use crate::inventory::{Command, Setting, Settings, Topic, holds_secret, unless_secret};
 use crate::limits;
 use crate::report::{Report, Stop};
 
@@ -37,7 +37,7 @@ fn subject(command: &Command) -> String {
     )
 }
 
-pub fn that_change(
+pub(super) fn that_change(
     mut commands: Vec<Command>,
     topics: &[Topic],
     report: &mut Report,
@@ -80,31 +80,31 @@ fn line(command: &Command) -> String {
 }
 
 /// Adds those that succeed to the script, and returns the topics that there are then.
-pub fn append(
+pub(super) fn append(
     script: &mut String,
     commands: &[Command],
     report: &mut Report,
 ) -> Result<Vec<String>, Stop> {
     let stop =
         |reason| Stop::new(None, t!("The cluster cannot be set up: {}", unless_secret(reason)));
-    let mut session = Session::new(script, None).map_err(|refusal| stop(refusal.reason()))?;
+    let mut session = Session::new(script, None).map_err(|refusal| stop(refusal.sentence()))?;
     session.run_script(u32::MAX);
-    if let Some(problem) = refusal(&session, 0) {
-        return Err(stop(problem.to_string()));
+    if let Some(reason) = refusal(&session, 0) {
+        return Err(stop(reason.to_string()));
     }
     for command in commands {
         let (at, subject, line, printed) =
             (command.at, subject(command), line(command), session.output().len());
-        let problem = session
+        let reason = session
             .continue_with(&line, STEPS_PER_COMMAND)
             .err()
-            .map(|it| it.problem)
+            .map(|it| it.reason)
             .or_else(|| refusal(&session, printed));
         let output = session.output().iter_from(printed).find_map(|output| match &output.kind {
             OutputKind::Tool(text) => Some(&**text),
             _ => None,
         });
-        match (problem, session.tool_failure()) {
+        match (reason, session.tool_failure()) {
             (Some(RefusalReason::Syntax(Cause::OverLimit(limit))), _) => {
                 return Err(limits::exceeded(limit, Some(at)));
             }
@@ -114,8 +114,8 @@ pub fn append(
             (Some(RefusalReason::NeedsFileText(_)), _) => report
                 .unread(at, &subject, t!("It reads a file that is not here, so it is left out."))
                 .fix(t!("Put the file's JSON, in single quotes, in place of its name.")),
-            (Some(problem), _) => {
-                report.refused(at, &subject, unless_secret(problem.to_string()));
+            (Some(reason), _) => {
+                report.refused(at, &subject, unless_secret(reason.to_string()));
             }
             (None, Some(failure)) => {
                 let (exception, message) = thrown(output.unwrap_or("")).unzip();
@@ -137,7 +137,7 @@ pub fn append(
 
 fn refusal(session: &Session, from: usize) -> Option<RefusalReason> {
     session.output().iter_from(from).find_map(|output| match &output.kind {
-        OutputKind::Refused(problem) => Some(problem.clone()),
+        OutputKind::Refused(reason) => Some(reason.clone()),
         _ => None,
     })
 }

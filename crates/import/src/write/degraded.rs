@@ -13,10 +13,10 @@ use highwater_syntax::{format_duration, limits};
 use super::clients::Clients;
 use super::cluster::Cluster;
 use super::{joined, topics};
-use crate::found::{Partition, Topic};
+use crate::inventory::{Partition, Topic};
 use crate::report::Report;
 
-pub struct State<'a> {
+pub(super) struct State<'a> {
     topics: &'a [Topic],
     pub down: BTreeSet<NodeId>,
     /// A follower, and the leader that it cannot fetch from.
@@ -36,7 +36,7 @@ fn out_of_sync(partition: &Partition) -> impl Iterator<Item = NodeId> {
 }
 
 impl<'a> State<'a> {
-    pub fn new(topics: &'a [Topic], cluster: &Cluster, report: &mut Report) -> Self {
+    pub(super) fn new(topics: &'a [Topic], cluster: &Cluster, report: &mut Report) -> Self {
         let all = || partitions(topics).map(|(.., partition)| partition);
         let up: BTreeSet<_> =
             all().filter(|it| it.leader.is_some()).flat_map(|it| &it.isr).collect();
@@ -68,7 +68,7 @@ impl<'a> State<'a> {
         state
     }
 
-    pub fn is_healthy(&self) -> bool {
+    pub(super) fn is_healthy(&self) -> bool {
         self.down.is_empty() && self.cuts.is_empty()
     }
 
@@ -123,7 +123,7 @@ impl<'a> State<'a> {
     }
 
     /// Gives partitions that were created with their leader first their stated replicas.
-    pub fn reorder(&self) -> String {
+    pub(super) fn reorder(&self) -> String {
         let moved = || {
             partitions(self.topics).filter(|(topic, _, it)| {
                 topics::first_replicas(topic, it, &self.down) != it.replicas
@@ -149,7 +149,7 @@ impl<'a> State<'a> {
         lines
     }
 
-    pub fn lines(&self, clients: &Clients) -> String {
+    pub(super) fn lines(&self, clients: &Clients) -> String {
         let mut lines =
             "\n# The description shows replicas out of sync. These faults lead there.\n".to_owned();
         if clients.has_consumers() {

@@ -10,7 +10,7 @@ mod topics;
 use highwater_engine::types::is_internal_topic;
 use highwater_syntax::{limits as script_limits, quote};
 
-use crate::found::{Found, Settings, Topic};
+use crate::inventory::{Inventory, Settings, Topic};
 use crate::report::{Report, Stop};
 use crate::{Options, limits};
 
@@ -18,18 +18,18 @@ use crate::{Options, limits};
 const WIDTH: usize = 100;
 
 pub(crate) fn script(
-    mut found: Found,
+    mut inventory: Inventory,
     options: Options,
     report: &mut Report,
 ) -> Result<String, Stop> {
-    let topics = topics::distinct(std::mem::take(&mut found.topics), report)?;
-    let commands = commands::that_change(std::mem::take(&mut found.commands), &topics, report);
-    let mut cluster = cluster::Cluster::new(&found, &topics, &commands, report)?;
+    let topics = topics::distinct(std::mem::take(&mut inventory.topics), report)?;
+    let commands = commands::that_change(std::mem::take(&mut inventory.commands), &topics, report);
+    let mut cluster = cluster::Cluster::new(&inventory, &topics, &commands, report)?;
     let topics = topics::accepted(topics, &mut cluster, report)?;
     let created = commands.iter().filter_map(|it| it.value("--partitions")?.parse::<u16>().ok());
     let described = topics.iter().filter(|it| !is_internal_topic(&it.name)).map(Topic::size);
     let partitions = described.chain(created.map(usize::from)).sum();
-    cluster.use_kafkas_internal_topics(partitions, !found.nodes.is_empty());
+    cluster.use_kafkas_internal_topics(partitions, !inventory.nodes.is_empty());
 
     let mut script = cluster.line();
     let cluster_line = ..script.len();
@@ -40,7 +40,7 @@ pub(crate) fn script(
     if !commands.is_empty() {
         names = commands::append(&mut script, &commands, report)?;
     }
-    let clients = clients::Clients::new(&found.clients, &names, &cluster, options, report);
+    let clients = clients::Clients::new(&inventory.clients, &names, &cluster, options, report);
     script += &clients.lines(state.is_healthy());
     if !state.is_healthy() {
         script += &state.lines(&clients);

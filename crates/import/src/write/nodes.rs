@@ -7,12 +7,12 @@ use highwater_syntax::limits as script_limits;
 
 use crate::check::listeners::{ADVERTISED, LISTENERS};
 use crate::check::{node, suspects};
-use crate::found::Node;
+use crate::inventory::Node;
 use crate::limits;
 use crate::report::{Report, Stop};
 
 #[derive(Default)]
-pub struct Nodes {
+pub(super) struct Nodes {
     /// Voters come first.
     pub brokers: Vec<NodeId>,
     pub racks: BTreeMap<NodeId, String>,
@@ -37,15 +37,15 @@ fn address(entry: &str) -> String {
 }
 
 impl Nodes {
-    pub fn new(found: &[Node], report: &mut Report) -> Result<Self, Stop> {
+    pub(super) fn new(inventory: &[Node], report: &mut Report) -> Result<Self, Stop> {
         let mut nodes = Self::default();
         let (mut brokers, mut controllers) = (BTreeSet::new(), BTreeSet::new());
         let (mut voters, mut bootstrap_servers, mut quorum_at) = (Vec::new(), 0, None);
         let mut racks = BTreeMap::new();
-        let all: Vec<_> = found.iter().map(Node::all_settings).collect();
+        let all: Vec<_> = inventory.iter().map(Node::all_settings).collect();
         let stated: BTreeSet<_> = all.iter().filter_map(node::id).collect();
         let mut free = (1..).filter(|id| !stated.contains(id));
-        for (own, settings) in found.iter().zip(&all) {
+        for (own, settings) in inventory.iter().zip(&all) {
             let id = node::id(settings).or_else(|| free.next()).unwrap_or_default();
             let (is_broker, is_controller) = node::roles(settings);
             if brokers.contains(&id) || controllers.contains(&id) {
@@ -82,7 +82,7 @@ impl Nodes {
                 _ => {}
             }
         }
-        let is_listed = found.iter().any(|node| node.is_listed) && !brokers.is_empty();
+        let is_listed = inventory.iter().any(|node| node.is_listed) && !brokers.is_empty();
         if let Some(id) = voters
             .iter()
             .find(|id| is_listed && !controllers.is_empty() && !controllers.contains(id))
@@ -127,18 +127,18 @@ impl Nodes {
     }
 
     /// The broker that an entry of `bootstrap.servers` stands for, if only one has that address.
-    pub fn broker_at(&self, entry: &str) -> Option<NodeId> {
+    pub(super) fn broker_at(&self, entry: &str) -> Option<NodeId> {
         self.addresses.get(&address(entry)).filter(|brokers| brokers.len() == 1)?.first().copied()
     }
 
-    pub fn include(&mut self, id: NodeId) {
+    pub(super) fn include(&mut self, id: NodeId) {
         if !self.brokers.contains(&id) {
             self.brokers.push(id);
         }
     }
 
     /// New ids follow the highest.
-    pub fn grow_to(&mut self, count: usize) {
+    pub(super) fn grow_to(&mut self, count: usize) {
         let highest = self.brokers.iter().copied().max().unwrap_or(0);
         let ids = (highest..NodeId::MAX).map(|id| id + 1).chain(1..);
         let free = ids.filter(|id| !self.reserved.contains(id) && !self.brokers.contains(id));

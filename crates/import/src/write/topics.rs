@@ -10,7 +10,7 @@ use super::cluster::Cluster;
 use super::joined;
 use crate::check::settings::Judge;
 use crate::check::suspects;
-use crate::found::{Partition, Topic};
+use crate::inventory::{Partition, Topic};
 use crate::limits;
 use crate::report::{Report, Stop};
 
@@ -20,9 +20,9 @@ const FEW_PARTITIONS: usize = 500;
 const TOPICS_AT_ONCE: usize = 50;
 
 /// One for each legal name. A description says more than a resource, and a later one is newer.
-pub fn distinct(found: Vec<Topic>, report: &mut Report) -> Result<Vec<Topic>, Stop> {
+pub(super) fn distinct(inventory: Vec<Topic>, report: &mut Report) -> Result<Vec<Topic>, Stop> {
     let (mut topics, mut places) = (Vec::<Topic>::new(), HashMap::new());
-    for mut topic in found {
+    for mut topic in inventory {
         if !is_legal_topic_name(&topic.name) || topic.name == METADATA_TOPIC {
             report
                 .refused(topic.at, "", t!("This is not a legal name for a topic."))
@@ -53,7 +53,7 @@ pub fn distinct(found: Vec<Topic>, report: &mut Report) -> Result<Vec<Topic>, St
 }
 
 /// Those that Kafka would create, with their accepted settings and every count filled in.
-pub fn accepted(
+pub(super) fn accepted(
     mut topics: Vec<Topic>,
     cluster: &mut Cluster,
     report: &mut Report,
@@ -138,7 +138,7 @@ fn fill_in(
 
 /// What a partition is created with: as many replicas as the others, and its stated leader first,
 /// unless only brokers that are `down` come before that.
-pub fn first_replicas(
+pub(super) fn first_replicas(
     topic: &Topic,
     partition: &Partition,
     down: &BTreeSet<NodeId>,
@@ -155,7 +155,7 @@ pub fn first_replicas(
 }
 
 /// The page builds a scene up to its first `wait` in one go, and plays the rest in slices.
-pub fn lines(topics: &[Topic], cluster: &Cluster, down: &BTreeSet<NodeId>) -> String {
+pub(super) fn lines(topics: &[Topic], cluster: &Cluster, down: &BTreeSet<NodeId>) -> String {
     if topics.len() <= FEW_TOPICS && topics.iter().map(Topic::size).sum::<usize>() <= FEW_PARTITIONS
     {
         return topics.iter().map(|topic| line(topic, cluster, down)).collect();

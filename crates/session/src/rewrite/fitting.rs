@@ -18,7 +18,7 @@ pub(super) fn fit_line(words: &mut Vec<String>, name: &str) {
         ("enable.auto.commit", "false") => &["commit=auto"],
         ("ack", "release" | "reject") => &["share.acknowledgement.mode="],
         ("share.acknowledgement.mode", "implicit") => &["ack=release", "ack=reject"],
-        // Only one style has such a delay, so the other consumers stay as they were.
+        // Only `commit=async-retry` has such a delay, so other consumers stay as they were.
         ("retry-after", _) if option(words, "commit") != Some("async-retry") => &["retry-after="],
         _ => &[],
     };
@@ -39,7 +39,7 @@ pub(super) fn fit_assignments(script: &str) -> String {
     let mut brokers = Cluster::default().broker_ids;
     let mut fit = |words: &mut Vec<String>| match &*words[0].to_ascii_lowercase() {
         "cluster" => brokers = brokers_of(words).unwrap_or_default(),
-        // It picks its own id, so a later assignment may name any broker.
+        // An added broker may pick its own id, so from here on the brokers are not known.
         "add-broker" => brokers.clear(),
         "topic" => fit_assignment(words, &brokers),
         _ => {}
@@ -55,7 +55,7 @@ fn brokers_of(cluster_line: &[String]) -> Option<Vec<NodeId>> {
     }
 }
 
-/// With no `brokers`, they are not known.
+/// Fits one `topic` line. An empty `brokers` means that they are not known.
 fn fit_assignment(words: &mut Vec<String>, brokers: &[NodeId]) {
     let lists = |text: &str| text.split(',').map(|it| numbers(it, ':')).collect::<Option<Vec<_>>>();
     let Some(written) = option(words, "assignment").and_then(lists) else { return };

@@ -40,7 +40,7 @@ fn rewrite_lines(
         if !words.is_empty() {
             edit(&mut line);
         }
-        // What a shell had around a command goes: a variable or a wrapper may hold anything.
+        // A pasted line loses its variables and wrappers, since they may hold secrets.
         if words == line.words && !line.is_pasted {
             written += line.text;
         } else {

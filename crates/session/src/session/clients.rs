@@ -63,16 +63,16 @@ impl Clients {
     }
 
     /// A client of the kind that a line needs: a producer, a consumer, or any.
-    pub(super) fn of_kind(&self, thing: NameKind, name: &str) -> Result<&Client, RefusalReason> {
+    pub(super) fn of_kind(&self, kind: NameKind, name: &str) -> Result<&Client, RefusalReason> {
         let fits = |client: &&Client| match client.kind {
-            ClientKind::Producer { .. } => thing != NameKind::Consumer,
-            _ => thing != NameKind::Producer,
+            ClientKind::Producer { .. } => kind != NameKind::Consumer,
+            _ => kind != NameKind::Producer,
         };
         let mut others = self.iter().filter(fits).map(|client| &*client.name);
-        let client = self.get(name).ok_or_else(|| unknown(thing, name, &mut others))?;
+        let client = self.get(name).ok_or_else(|| unknown(kind, name, &mut others))?;
         Some(client)
             .filter(fits)
-            .ok_or_else(|| RefusalReason::WrongKind { thing, name: name.into() })
+            .ok_or_else(|| RefusalReason::WrongKind { kind, name: name.into() })
     }
 
     pub(super) fn add(

@@ -157,7 +157,7 @@ fn config_value(
         Some(_) if config::is_secret(key) => Ok(Value::text("[hidden]")),
         None if !config::is_known(kind, key) => {
             let suggestion = similar_config(kind, key).map(String::from);
-            Err(RefusalReason::Unknown { thing: NameKind::Config, name: key.into(), suggestion })
+            Err(RefusalReason::Unknown { kind: NameKind::Config, name: key.into(), suggestion })
         }
         _ => Ok(Value::text(config::resolve(kind, &configs).effective(kind, key))),
     }

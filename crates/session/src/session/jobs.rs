@@ -14,9 +14,10 @@ use super::{OutputKind, REACTION_MS, nodes};
 use crate::RefusalReason;
 use crate::tools::{Console, EarlyReturn, Tool};
 
-/// A tool's JVM is not up before what the previous line began has played out.
+/// The time that a tool's JVM takes to start. What the previous line began has played out by then.
 const TOOL_START_MS: Millis = 250;
-/// A real tool's successor needs about this long to start its JVM, by when brokers have caught up.
+/// The longest wait for brokers to catch up after a tool. On real Kafka, the next tool's JVM takes
+/// about this long to start.
 const TOOL_PAUSE_MS: Millis = 2_000;
 
 /// How long a person watches the console consumer before going on.
@@ -25,10 +26,11 @@ const WATCH_MS: Millis = 1_000;
 #[derive(Clone, Debug)]
 pub enum Step {
     AwaitBoot,
-    /// Its failure refuses the line.
+    /// An admin request. If it fails, the line is refused.
     Request(AdminRequest),
     Tool(&'static Tool, Rc<[String]>),
-    /// Until reachable brokers have applied what is committed when this begins, or for this long.
+    /// Waits until the reachable brokers have applied the metadata that is committed now, for at
+    /// most this long.
     AwaitMetadata(Millis),
     Pause(Millis),
     Stop(HostId),
@@ -37,7 +39,8 @@ pub enum Step {
     AwaitInSync(HostId),
     /// The console producer's whole input.
     Pipe(Rc<str>),
-    /// For the console producer or consumer on this line, which goes on if it takes too long.
+    /// Waits for the console producer or consumer on this line to settle. If that takes too long,
+    /// the script goes on.
     AwaitTerminal(u32),
 }
 
@@ -69,7 +72,7 @@ pub(super) fn tool(
     // A tool checks its command line before its first call.
     let (run, mut console) = (Step::Tool(tool, args.into()), Console::new(world, &[]));
     match tool.run(&mut console, args) {
-        Err(EarlyReturn::Refused(problem)) => Err(problem),
+        Err(EarlyReturn::Refused(reason)) => Err(reason),
         _ if name == "kafka-console-consumer" && console.failure.is_none() => Ok(vec![
             Step::Pause(TOOL_START_MS),
             run,
@@ -98,7 +101,7 @@ pub(super) fn tool(
 pub struct Job {
     pub line: u32,
     pub background: bool,
-    /// The next one is last.
+    /// In reverse order: the current step is last.
     steps: Vec<Step>,
     progress: Progress,
     /// What it is known to ask of the controller.
@@ -111,7 +114,7 @@ struct Progress {
     began: Millis,
     committed_then: Offset,
     answers: Vec<Response>,
-    /// The next to be answered is last.
+    /// The calls that await an answer, in reverse order.
     calls: Vec<CallId>,
 }
 
@@ -155,7 +158,8 @@ impl Job {
         &self.changes
     }
 
-    /// Calls have deadlines of their own.
+    /// When the current step stops waiting. A step that makes calls has none, since each call has
+    /// its own.
     fn deadline(&self) -> Option<Millis> {
         match self.step()? {
             Step::Request(_) | Step::Tool(..) => None,

@@ -87,7 +87,8 @@ impl Session {
         rest.iter().any(|statement| matches!(statement.command, Command::Say { .. }))
     }
 
-    /// Where in the script the lines that last joined it are. Before any, it is all, from 0.
+    /// The line numbers of the lines that were last added to the run. Until any are, it covers the
+    /// whole script.
     pub fn joined(&self) -> Range<u32> {
         self.joined.clone()
     }
@@ -127,7 +128,7 @@ impl Session {
         let mut own = self.scene_until_now();
         end_last_line(&mut own);
         let script = Script::parse(self.script_with_scene(&[&own, "\n", &added].concat()))
-            .map_err(|refusal| refusal.problem.at(1))?;
+            .map_err(|refusal| refusal.reason.at(1))?;
         // Where this scene has no command at all, the first of the added ones takes its place.
         let later = self.script.scenes.len() - 1 - self.scene;
         let scene = script.scenes.len() - later - given.scenes.len();
@@ -144,7 +145,7 @@ impl Session {
             return Ok(());
         }
         if let Some(stop) = self.out_of_memory() {
-            return Err(stop.problem.clone().at(1));
+            return Err(stop.reason.clone().at(1));
         }
         let mut text = String::new();
         for statement in &statements {
@@ -180,8 +181,8 @@ impl Session {
         for output in
             future.output().iter_from(printed).filter(|output| lines.contains(&output.line))
         {
-            if let OutputKind::Refused(problem) = &output.kind {
-                return Err(problem
+            if let OutputKind::Refused(reason) = &output.kind {
+                return Err(reason
                     .clone()
                     .at(line_as_given(&statements, output.line - lines.start)));
             }
@@ -273,7 +274,8 @@ fn as_joined(statement: &Statement) -> String {
     without_secrets(statement.plain())
 }
 
-/// Joining drops comments and blank lines. This finds where the one `offset` lines in came from.
+/// The line number, in the text as it was given, of the added line at `offset`. They differ because
+/// comments and blank lines are dropped.
 pub(crate) fn line_as_given(statements: &[Statement], offset: u32) -> u32 {
     let mut end = 0;
     let reaches = |statement: &&Statement| {

@@ -24,7 +24,8 @@ const SETTING_BYTES: u64 = 50;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Meter {
     footprint: Footprint,
-    /// The note of each `set` keeps all that its client was given.
+    /// The memory taken by the notes of `set` lines, each of which holds all of its client's
+    /// settings.
     settings_bytes: u64,
     /// How far the run had got at the last estimate.
     measured_at: Milestone,
@@ -105,9 +106,9 @@ impl Meter {
         if milestone != self.measured_at && self.stop.is_none() {
             (self.footprint, self.measured_at) = (Footprint::of(world), milestone);
             if self.bytes(transcript) > MEMORY_LIMIT_BYTES {
-                let problem = RefusalReason::OutOfMemory(self.greatest_use(transcript));
-                transcript.print(world, line, OutputKind::Refused(problem.clone()));
-                self.stop = Some(problem.at(line));
+                let reason = RefusalReason::OutOfMemory(self.greatest_use(transcript));
+                transcript.print(world, line, OutputKind::Refused(reason.clone()));
+                self.stop = Some(reason.at(line));
             }
         }
         self.stop.is_none()

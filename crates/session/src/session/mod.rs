@@ -57,8 +57,8 @@ use output::Transcript;
 use script::Script;
 use terminals::Terminals;
 
-/// Nobody acts in the millisecond in which they see something. A line that waits for the cluster
-/// ends this much later, by when a quick network has carried the replies and one more commit.
+/// A person's reaction time. A line that waits for the cluster ends this much after its condition
+/// holds. By then a quick network has carried the replies and one more commit.
 pub const REACTION_MS: Millis = 40;
 
 /// What keeps the script from its next line.
@@ -126,7 +126,7 @@ impl Session {
             _ => (&default, None),
         };
         let line = first.map(|first| first.line).or(title.map(|(line, _)| line)).unwrap_or(1);
-        let (spec, warnings) = cluster::spec(cluster, seed).map_err(|problem| problem.at(line))?;
+        let (spec, warnings) = cluster::spec(cluster, seed).map_err(|reason| reason.at(line))?;
         let mut session = Self {
             world: World::new(spec),
             script: script.clone(),
@@ -245,7 +245,7 @@ impl Session {
     pub fn refusal(&self) -> Option<Refusal> {
         let mut outputs = self.was_refused().then(|| self.output().iter())?.rev();
         outputs.find_map(|output| match &output.kind {
-            OutputKind::Refused(problem) => Some(problem.clone().at(output.line)),
+            OutputKind::Refused(reason) => Some(reason.clone().at(output.line)),
             _ => None,
         })
     }
@@ -321,7 +321,7 @@ impl Session {
             }
             _ => Err(syntax::Cause::ExtraWord(query.into()).into()),
         }
-        .map_err(|problem| problem.at(1))
+        .map_err(|reason| reason.at(1))
     }
 
     pub fn read(&self, lookup: &Lookup) -> Result<Value, RefusalReason> {

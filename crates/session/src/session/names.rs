@@ -102,7 +102,7 @@ impl<'a> Names<'a> {
         };
         let client = self.clients.get(name).map(|client| self.world.host(client.host));
         client.or_else(node).ok_or_else(|| {
-            // Every node's name is one slip from every other's, so none is worth suggesting.
+            // Nodes' names differ by one character, so suggesting one would be a guess.
             let mut clients = self.clients.names().map(|name| &**name).chain(["controller"]);
             unknown(NameKind::NodeOrClient, name, &mut clients)
         })

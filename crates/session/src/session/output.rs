@@ -120,7 +120,7 @@ impl Display for Output {
                 out.write_str(&t!("line {line}: ok: {} is {}", check.condition.query, check.actual))
             }
             OutputKind::Failed(check) => out.write_str(&t!("line {line}: {check}")),
-            OutputKind::Refused(problem) => out.write_str(&t!("line {line}: {problem}")),
+            OutputKind::Refused(reason) => out.write_str(&t!("line {line}: {reason}")),
         }
     }
 }

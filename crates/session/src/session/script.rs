@@ -22,7 +22,7 @@ impl Script {
         let statements = parse_without_secrets(&text)?;
         let mut opens_scene = true;
         for Statement { command, line, .. } in &statements {
-            check(command, opens_scene).map_err(|problem| problem.at(*line))?;
+            check(command, opens_scene).map_err(|reason| reason.at(*line))?;
             opens_scene = matches!(command, Command::Scene(_));
         }
         Ok(Self { scenes: divide(&statements)?, text, statements })
@@ -66,7 +66,7 @@ fn divide(statements: &[Statement]) -> Result<Vec<Range<usize>>, Refusal> {
             scenes.push(start..index);
             start = index;
             let count = limits::SCENES.check(scenes.len() as u64 + 1);
-            count.map_err(|cause| Refusal { line: statement.line, problem: cause.into() })?;
+            count.map_err(|cause| Refusal { line: statement.line, reason: cause.into() })?;
         }
     }
     scenes.push(start..statements.len());
@@ -80,7 +80,8 @@ pub(super) fn title_of(statement: &Statement) -> Option<&str> {
     }
 }
 
-/// A last line that ends in a backslash would take the next one in.
+/// Ends the text so that a line can follow. After a trailing backslash, that takes a blank line
+/// too.
 pub(super) fn end_last_line(text: &mut String) {
     if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');

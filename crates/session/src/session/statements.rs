@@ -26,7 +26,7 @@ impl Session {
         self.script.statements.iter().try_for_each(|statement| {
             let Command::Tool { name, args, .. } = &statement.command else { return Ok(()) };
             let checked = Tool::named(name).and_then(|tool| tool.check_flags(args));
-            checked.map_err(|problem| problem.at(statement.line))
+            checked.map_err(|reason| reason.at(statement.line))
         })
     }
 
@@ -70,8 +70,8 @@ impl Session {
         self.waiting_since = self.now();
     }
 
-    pub(super) fn refuse(&mut self, line: u32, problem: RefusalReason) {
-        self.print(line, OutputKind::Refused(problem));
+    pub(super) fn refuse(&mut self, line: u32, reason: RefusalReason) {
+        self.print(line, OutputKind::Refused(reason));
         self.waiting = Waiting::Refused { by_cluster: self.waiting == Waiting::Foreground };
     }
 
@@ -95,8 +95,8 @@ impl Session {
             self.has_jobs(),
             &statement.command,
         );
-        if let Err(problem) = fits.and_then(|()| self.run(statement)) {
-            self.refuse(statement.line, problem);
+        if let Err(reason) = fits.and_then(|()| self.run(statement)) {
+            self.refuse(statement.line, reason);
         }
         true
     }
@@ -252,12 +252,12 @@ impl Session {
             Ok(_) => return false,
             // A topic may yet be created, and a role may yet be filled.
             Err(
-                RefusalReason::Unknown { thing: NameKind::Topic | NameKind::Partition, .. }
+                RefusalReason::Unknown { kind: NameKind::Topic | NameKind::Partition, .. }
                 | RefusalReason::NobodyInRole(_),
             ) if !is_last_chance => {
                 return false;
             }
-            Err(problem) => self.refuse(*line, problem),
+            Err(reason) => self.refuse(*line, reason),
         }
         true
     }

@@ -15,7 +15,7 @@ use super::clients::Clients;
 use super::context::Context;
 use super::memory::Meter;
 use super::output::{OutputKind, Transcript};
-use crate::tools::{self, Opening, Role};
+use crate::tools::{self, ConsoleClient, ConsoleRole};
 use crate::{Exception, RefusalReason};
 
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ struct Terminal {
     /// The line of the tool.
     line: u32,
     host: HostId,
-    role: Rc<Role>,
+    role: Rc<ConsoleRole>,
     /// Only `^C` ends it.
     is_endless: bool,
     /// A producer's records, and the serial of the first.
@@ -58,8 +58,8 @@ impl Terminals {
         let terminal = self.open_on(line)?;
         Some(match *terminal.role {
             _ if !terminal.is_endless => Activity::Working,
-            Role::Producer(_) => Activity::TakingLines,
-            Role::Consumer(..) => Activity::Printing,
+            ConsoleRole::Producer(_) => Activity::TakingLines,
+            ConsoleRole::Consumer(..) => Activity::Printing,
         })
     }
 
@@ -72,12 +72,12 @@ impl Terminals {
         &mut self,
         cx: &mut Context,
         clients: &mut Clients,
-        opening: Opening,
+        opening: ConsoleClient,
     ) -> Result<(), RefusalReason> {
-        let Opening { kind, configs, role } = opening;
+        let ConsoleClient { kind, configs, role } = opening;
         let (stem, printing) = match role {
-            Role::Producer(_) => ("console-producer", None),
-            Role::Consumer(_, printing) => ("console-consumer", Some(printing)),
+            ConsoleRole::Producer(_) => ("console-producer", None),
+            ConsoleRole::Consumer(_, printing) => ("console-consumer", Some(printing)),
         };
         let is_free = |it: &Terminal| {
             let host = cx.world.host(it.host);
@@ -177,8 +177,8 @@ impl Terminals {
         for terminal in self.0.iter_mut().filter(|it| !it.has_ended) {
             terminal.has_ended = world.host(terminal.host).is_down();
             let text = match &*terminal.role.clone() {
-                Role::Producer(_) => terminal.failed_sends(world),
-                Role::Consumer(format, _) => {
+                ConsoleRole::Producer(_) => terminal.failed_sends(world),
+                ConsoleRole::Consumer(format, _) => {
                     let records = world.take_printed(terminal.host);
                     terminal.count += records.len();
                     let printed = records.iter().map(|it| tools::format_record(format, it));
@@ -194,7 +194,7 @@ impl Terminals {
 
 impl Terminal {
     fn read_line(&mut self, world: &mut World, transcript: &mut Transcript, text: &str) {
-        let Role::Producer(reader) = &*self.role else { return };
+        let ConsoleRole::Producer(reader) = &*self.role else { return };
         match tools::read_record(reader, text, self.sent.len() + 1) {
             Ok(send) => {
                 self.sent.push(send.clone());

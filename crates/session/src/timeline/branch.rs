@@ -40,14 +40,14 @@ pub(super) struct Branch {
 }
 
 impl Branch {
-    /// Of the scene that a script opens in.
-    pub fn new(script: &str) -> Result<Self, Refusal> {
+    /// Begins the scene that the script opens in.
+    pub(super) fn new(script: &str) -> Result<Self, Refusal> {
         let first = Session::new(script, None)?;
         Self::of_later_or(first.opening_scene(), first).unless_refused()
     }
 
-    /// Of this scene, or else the first.
-    pub fn of_scene(script: &str, scene: usize) -> Result<Self, Refusal> {
+    /// Begins this scene, or the first if the script has no such scene.
+    pub(super) fn of_scene(script: &str, scene: usize) -> Result<Self, Refusal> {
         Ok(Self::of_later_or(scene, Session::new(script, None)?))
     }
 
@@ -55,8 +55,8 @@ impl Branch {
         Self::of((scene > 0).then(|| first.start_scene(scene, None)).flatten().unwrap_or(first))
     }
 
-    /// `session` has just begun.
-    pub fn of(session: Session) -> Self {
+    /// Begins a branch from a session that has not run yet.
+    pub(super) fn of(session: Session) -> Self {
         let head = Cursor { session, edits_made: 0 };
         let mut branch = Self {
             checkpoints: Checkpoints::new(head.clone()),
@@ -75,16 +75,16 @@ impl Branch {
         branch
     }
 
-    pub fn unless_refused(self) -> Result<Self, Refusal> {
+    pub(super) fn unless_refused(self) -> Result<Self, Refusal> {
         for output in self.head.session.output().iter() {
-            if let OutputKind::Refused(problem) = &output.kind {
-                return Err(Refusal { line: output.line, problem: problem.clone() });
+            if let OutputKind::Refused(reason) = &output.kind {
+                return Err(Refusal { line: output.line, reason: reason.clone() });
             }
         }
         Ok(self)
     }
 
-    pub fn has_edits(&self) -> bool {
+    pub(super) fn has_edits(&self) -> bool {
         !self.edits.is_empty()
     }
 
@@ -97,7 +97,12 @@ impl Branch {
     }
 
     /// The branch that shares this one's past up to `from`, and goes on with `lines`.
-    pub fn fork(&self, from: &Cursor, lines: &str, joining: Joining) -> Result<Self, Refusal> {
+    pub(super) fn fork(
+        &self,
+        from: &Cursor,
+        lines: &str,
+        joining: Joining,
+    ) -> Result<Self, Refusal> {
         let mut head = from.clone();
         head.session.join(lines, joining)?;
         let at = head.session.now();
@@ -113,15 +118,15 @@ impl Branch {
     }
 
     /// Runs the head towards `until`. Returns whether it got there.
-    pub fn extend(&mut self, until: Millis, max_steps: u32) -> bool {
+    pub(super) fn extend(&mut self, until: Millis, max_steps: u32) -> bool {
         self.run_head(max_steps, &|session| session.advance(until, 1))
     }
 
-    pub fn run_script(&mut self, max_steps: u32) {
+    pub(super) fn run_script(&mut self, max_steps: u32) {
         self.run_head(max_steps, &|session| session.run_script(1));
     }
 
-    pub fn finish(&mut self) {
+    pub(super) fn finish(&mut self) {
         self.run_script(u32::MAX);
         self.head.session.finish();
         self.marks.read(&self.head.session);
@@ -137,7 +142,7 @@ impl Branch {
         is_done
     }
 
-    pub fn seek(&self, cursor: &mut Cursor, time: Millis, steps: &mut u32) -> bool {
+    pub(super) fn seek(&self, cursor: &mut Cursor, time: Millis, steps: &mut u32) -> bool {
         let is_past = time < self.head.session.now();
         let nearest = if is_past { self.checkpoints.before(time) } else { &self.head };
         if !(nearest.session.now()..=time).contains(&cursor.session.now()) {
@@ -152,13 +157,13 @@ impl Branch {
         false
     }
 
-    pub fn step(&self, cursor: &mut Cursor, limit: Millis) -> bool {
+    pub(super) fn step(&self, cursor: &mut Cursor, limit: Millis) -> bool {
         let next_edit = self.edits.get(cursor.edits_made).map_or(Millis::MAX, |edit| edit.at);
         let reached = cursor.session.advance(limit.min(next_edit), 1);
         while let Some(edit) =
             self.edits.get(cursor.edits_made).filter(|edit| edit.at == cursor.session.now())
         {
-            // The same state accepted it before.
+            // The same edit was accepted in the same state before, so this cannot fail.
             _ = cursor.session.join(&edit.lines, edit.joining);
             cursor.edits_made += 1;
         }

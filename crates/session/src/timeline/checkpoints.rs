@@ -9,15 +9,17 @@ use super::Cursor;
 use crate::{MEMORY_LIMIT_BYTES, Session};
 
 const BUDGET_BYTES: usize = 96 << 20;
-/// For the records that the run has forgotten, and that checkpoints still hold.
+/// The memory allowed for records that only checkpoints still hold, since the run has forgotten
+/// them.
 const FORGOTTEN_BUDGET_BYTES: u64 = MEMORY_LIMIT_BYTES / 2;
 const FIRST_SPACING_STEPS: u32 = 2_000;
-/// What is kept of a run that lies deep in the undo list.
+/// How many checkpoints a run keeps once it lies deep in the undo list.
 const FEW: usize = 8;
 
 /// What a checkpoint does not share with the next: each process, and the last chunk of each log.
 const BYTES_PER_HOST: usize = 16 << 10;
-/// It also has its own lists of the chunks that it shares, which grow with the run.
+/// A checkpoint also has its own lists of the chunks that it shares. They take one byte for this
+/// many bytes of the run.
 const RUN_BYTES_PER_LISTED_BYTE: u64 = 400;
 const BYTES_PER_LOG: usize = 6 << 10;
 
@@ -29,27 +31,27 @@ pub(super) struct Checkpoints {
 }
 
 impl Checkpoints {
-    pub fn new(first: Cursor) -> Self {
+    pub(super) fn new(first: Cursor) -> Self {
         Self { list: vec![Rc::new(first)], spacing: FIRST_SPACING_STEPS, steps_since_last: 0 }
     }
 
     /// The last one that is not after `time`.
-    pub fn before(&self, time: Millis) -> &Cursor {
+    pub(super) fn before(&self, time: Millis) -> &Cursor {
         &self.list[self.count_until(time).saturating_sub(1)]
     }
 
-    pub fn until(&self, time: Millis) -> Self {
+    pub(super) fn until(&self, time: Millis) -> Self {
         Self { list: self.list[..self.count_until(time)].to_vec(), ..*self }
     }
 
-    pub fn count_step(&mut self, head: &Cursor) {
+    pub(super) fn count_step(&mut self, head: &Cursor) {
         self.steps_since_last += 1;
         if self.steps_since_last >= self.spacing {
             self.add(head);
         }
     }
 
-    pub fn add(&mut self, head: &Cursor) {
+    pub(super) fn add(&mut self, head: &Cursor) {
         while self.list.len() >= affordable(&head.session).max(2)
             || self.list.len() > 1 && self.forgotten_bytes(&head.session) > FORGOTTEN_BUDGET_BYTES
         {
@@ -60,13 +62,14 @@ impl Checkpoints {
         self.steps_since_last = 0;
     }
 
-    pub fn keep_few(&mut self) {
+    pub(super) fn keep_few(&mut self) {
         while self.list.len() > FEW {
             self.halve();
         }
     }
 
-    /// Each holds the records that were forgotten between it and the next.
+    /// The memory that forgotten records take. Each checkpoint holds those that were forgotten
+    /// between it and the next.
     fn forgotten_bytes(&self, head: &Session) -> u64 {
         let footprints = || self.list.iter().map(|checkpoint| checkpoint.session.footprint());
         let pairs = footprints().zip(footprints().skip(1).chain([head.footprint()]));

@@ -7,7 +7,8 @@ use super::checkpoints;
 use crate::{MEMORY_LIMIT_BYTES, Session};
 
 const DEPTH: usize = 50;
-/// Each change keeps a copy of the run, so a very large one can be undone less far.
+/// Undo always goes back this far. Each change keeps a copy of the run, so a very large run can go
+/// no further.
 const LEAST_DEPTH: usize = 8;
 
 enum Kept {
@@ -26,21 +27,21 @@ enum Kept {
 pub(super) struct History(Vec<(Kept, Millis)>);
 
 impl History {
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.0.clear();
     }
 
     /// Drops the oldest, so that one more can follow. `current` is the run that has the stage.
-    pub fn make_room(&mut self, current: &Session) {
+    pub(super) fn make_room(&mut self, current: &Session) {
         let depth = checkpoints::affordable(current).clamp(LEAST_DEPTH, DEPTH);
         self.0.drain(..(self.0.len() + 1).saturating_sub(depth));
     }
 
-    pub fn push(&mut self, (branch, time): (Branch, Millis)) {
+    pub(super) fn push(&mut self, (branch, time): (Branch, Millis)) {
         let mut bytes = branch.head.session.memory_bytes();
         for (kept, _) in self.0.iter_mut().rev() {
             let Kept::Whole(older) = kept else { continue };
@@ -56,11 +57,11 @@ impl History {
         self.0.push((Kept::Whole(Box::new(branch)), time));
     }
 
-    pub fn pop(&mut self) -> Option<(Branch, Millis)> {
+    pub(super) fn pop(&mut self) -> Option<(Branch, Millis)> {
         match self.0.pop()? {
             (Kept::Whole(branch), time) => Some((*branch, time)),
             (Kept::Script { text, scene, furthest_seen, is_replay }, time) => {
-                // The script has run before, so it opens.
+                // The script has run before, so opening it again cannot fail.
                 let mut branch = Branch::of_scene(&text, scene).ok()?;
                 (branch.furthest_seen, branch.is_replay) = (furthest_seen, is_replay);
                 Some((branch, time))

@@ -11,7 +11,7 @@ use crate::{OutputKind, Session};
 pub struct Mark {
     pub at: Millis,
     pub kind: MarkKind,
-    pub source: Source,
+    pub source: MarkSource,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
@@ -26,7 +26,7 @@ pub enum MarkKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum MarkSource {
     Note(NoteId),
     /// An index into the session's output.
     Output(usize),
@@ -43,8 +43,8 @@ impl Mark {
     pub fn text(&self, session: &Session) -> String {
         let world = session.world();
         let text = match self.source {
-            Source::Note(id) => world.notes().get(id).map(|it| session.describe(id, it).text),
-            Source::Output(index) => session.output().get(index).map(ToString::to_string),
+            MarkSource::Note(id) => world.notes().get(id).map(|it| session.describe(id, it).text),
+            MarkSource::Output(index) => session.output().get(index).map(ToString::to_string),
         };
         text.unwrap_or_else(|| t!("Retention or compaction removes records."))
     }
@@ -58,8 +58,8 @@ pub(super) struct Marks {
 }
 
 impl Marks {
-    /// Those that an earlier moment of the same run already had.
-    pub fn until(&self, session: &Session) -> Self {
+    /// The marks up to `session`, which is an earlier moment of the same run.
+    pub(super) fn until(&self, session: &Session) -> Self {
         let count = self.list.partition_point(|mark| mark.at <= session.now());
         Self {
             list: self.list[..count].to_vec(),
@@ -68,7 +68,7 @@ impl Marks {
         }
     }
 
-    pub fn read(&mut self, session: &Session) {
+    pub(super) fn read(&mut self, session: &Session) {
         let world = session.world();
         for (id, note) in world.notes().since(NoteId::numbered(self.notes_read)) {
             let sentence = wording::is_event(note).then(|| wording::describe(world, note));
@@ -81,12 +81,12 @@ impl Marks {
                 Some(Importance::Fault) => MarkKind::Fault,
                 Some(Importance::Loss) => MarkKind::Loss,
             };
-            self.insert(Mark { at: note.at, kind, source: Source::Note(id) });
+            self.insert(Mark { at: note.at, kind, source: MarkSource::Note(id) });
         }
         let outputs = session.output().iter_from(self.outputs_read);
         for (index, output) in (self.outputs_read..).zip(outputs) {
             if matches!(output.kind, OutputKind::Caption { .. }) {
-                let source = Source::Output(index);
+                let source = MarkSource::Output(index);
                 self.insert(Mark { at: output.at, kind: MarkKind::Caption, source });
             }
         }

@@ -6,13 +6,13 @@
 mod branch;
 mod checkpoints;
 mod history;
+mod inserted;
 mod marks;
-mod remote;
 mod scenes;
 
 pub use branch::Cursor;
-pub use marks::{Mark, MarkKind, Source};
-pub use remote::InsertError;
+pub use inserted::InsertError;
+pub use marks::{Mark, MarkKind, MarkSource};
 
 use highwater_engine::types::Millis;
 use highwater_syntax::{self as syntax, Command};
@@ -30,7 +30,8 @@ pub struct Timeline {
     view: Option<Cursor>,
     /// The run as far as one line, in view instead of its whole millisecond: see [`Self::hold`].
     held: Option<Branch>,
-    /// Whether acting drops the lines still to come, where the timeline is not to decide.
+    /// Whether acting drops the script's remaining lines. With `None`, the timeline decides: see
+    /// [`Self::would_fork`].
     pub drops_rest: Option<bool>,
     /// Where a seek is going.
     target: Option<Millis>,
@@ -115,6 +116,21 @@ impl Timeline {
     /// is out of memory.
     pub fn seek(&mut self, time: Millis) {
         self.target = Some(time);
+    }
+
+    /// Shows the run just after the statement on `line`. A seek cannot: the `kill` that follows a
+    /// `say` is in the same millisecond. Acting here drops the rest; playing or seeking goes on.
+    pub fn hold(&mut self, line: u32) {
+        let scene = self.head().scene_of(line);
+        self.open_scene(scene);
+        // A prefix of a valid script is valid, so this cannot fail.
+        let Ok(mut held) = Branch::of_scene(self.head().script_through(line), scene) else {
+            return;
+        };
+        held.run_script(u32::MAX);
+        self.seek(held.head.session.now());
+        self.work(u32::MAX);
+        self.held = Some(held);
     }
 
     /// Gives up a seek where it has got to.
@@ -221,7 +237,8 @@ impl Timeline {
         }
     }
 
-    /// A second place in the run, for reading it without moving the view. It lasts for a revision.
+    /// A second place in the run, for reading it without moving the view. It is valid until
+    /// [`Self::revision`] changes.
     pub fn cursor(&self, near: Millis) -> Cursor {
         self.branch.checkpoints.before(near).clone()
     }

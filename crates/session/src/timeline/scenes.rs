@@ -22,7 +22,7 @@ impl Timeline {
         self.branch.has_edits()
     }
 
-    /// Whether the lines just inserted go on into the next scene, and all has held so far.
+    /// Whether the lines just inserted go on into the next scene, and none has failed so far.
     pub fn has_inserted_scene_to_come(&self) -> bool {
         let head = self.head();
         head.scene_of(head.joined().end - 1) > head.scene() && head.verdict() == Verdict::Passed
@@ -44,7 +44,8 @@ impl Timeline {
 
     /// Starts an empty scene again with `lines`, which may then choose its cluster.
     pub(super) fn fill_scene(&mut self, lines: &str) -> Result<(), Refusal> {
-        // By themselves first, so that a refusal counts its line in them.
+        // The lines are tried alone first, so that a refusal's line number counts from the first of
+        // them.
         Branch::of_scene(lines, 0)?.unless_refused()?;
         let script = self.head().script_with_scene(lines);
         self.replace(Branch::of_scene(&script, self.head().scene())?);
@@ -55,11 +56,9 @@ impl Timeline {
     pub(super) fn add_scenes(&mut self, lines: &str) -> Result<(), Refusal> {
         let (statements, session) = (syntax::parse(lines)?, self.head().followed_by(lines)?);
         let first_line = session.joined().start;
-        let branch =
-            Branch::of(session).unless_refused().map_err(|Refusal { line, problem }| Refusal {
-                line: line_as_given(&statements, line - first_line),
-                problem,
-            })?;
+        let branch = Branch::of(session).unless_refused().map_err(|Refusal { line, reason }| {
+            Refusal { line: line_as_given(&statements, line - first_line), reason }
+        })?;
         self.replace(branch);
         Ok(())
     }

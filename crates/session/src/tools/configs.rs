@@ -53,7 +53,8 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
     }
 }
 
-/// No resource stands for every one of its kind.
+/// The kind of entity that the flags choose, and which one. With no resource, they choose every one
+/// of that kind.
 fn entity(flags: &Flags) -> Outcome<(ConfigKind, Option<ConfigResource>)> {
     let specific = flags.among("topic group broker broker-defaults");
     if !specific.is_empty() && !flags.among("entity-type entity-name entity-default").is_empty() {

@@ -28,8 +28,8 @@ pub(crate) enum EarlyReturn {
 }
 
 impl From<RefusalReason> for EarlyReturn {
-    fn from(problem: RefusalReason) -> Self {
-        Self::Refused(problem)
+    fn from(reason: RefusalReason) -> Self {
+        Self::Refused(reason)
     }
 }
 
@@ -53,7 +53,8 @@ impl EarlyReturn {
 pub(crate) struct Console<'a> {
     /// Stands in for local files, such as a node's `meta.properties`. All else comes by a call.
     pub(super) world: &'a World,
-    /// The responses to the calls that this run of the function has yet to repeat.
+    /// The answers to the tool's calls so far. The tool runs from the top each time, and each call
+    /// that it repeats takes the next one.
     answers: &'a [Response],
     /// How long the tool may take: `default.api.timeout.ms`.
     pub time_limit: Millis,
@@ -62,8 +63,8 @@ pub(crate) struct Console<'a> {
     /// What the tool said as it failed, without the stack trace.
     pub failure: Option<String>,
     pub warnings: Vec<Warning>,
-    /// The client that the tool goes on as.
-    pub opening: Option<super::Opening>,
+    /// Set by the console producer and consumer: the client that the session is to open for them.
+    pub opening: Option<super::ConsoleClient>,
     /// What it has asked the controller to change. A tool that reads first adds what it will ask.
     pub changes: Vec<AdminRequest>,
 }
@@ -71,7 +72,7 @@ pub(crate) struct Console<'a> {
 pub(super) type Reassignments = [(TopicPartition, Rc<PartitionRegistration>)];
 
 impl<'a> Console<'a> {
-    pub fn new(world: &'a World, answers: &'a [Response]) -> Self {
+    pub(crate) fn new(world: &'a World, answers: &'a [Response]) -> Self {
         Self {
             world,
             answers,
@@ -85,7 +86,7 @@ impl<'a> Console<'a> {
         }
     }
 
-    /// Asked before the first call, this tells whether nothing has been sent yet.
+    /// Whether the tool has sent nothing yet. It is only meaningful before the tool's first call.
     pub(super) fn is_first_run(&self) -> bool {
         self.answers.is_empty()
     }
@@ -158,7 +159,7 @@ impl<'a> Console<'a> {
         }
     }
 
-    pub fn admin(&mut self, request: AdminRequest) -> Outcome<&'a AdminResponse> {
+    pub(crate) fn admin(&mut self, request: AdminRequest) -> Outcome<&'a AdminResponse> {
         self.intend(&request);
         match self.call(Route::AnyBroker, request.into())? {
             Response::Admin(response) => Ok(response),

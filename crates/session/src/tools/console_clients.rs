@@ -7,14 +7,15 @@ use highwater_syntax::ClientKind;
 use super::{Console, EarlyReturn, Exception, Flags, Outcome};
 use crate::Warning;
 
-pub(crate) struct Opening {
+/// The client that a tool asks the session to open.
+pub(crate) struct ConsoleClient {
     pub kind: ClientKind,
     pub configs: Configs,
-    pub role: Role,
+    pub role: ConsoleRole,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Role {
+pub(crate) enum ConsoleRole {
     /// With the properties of its reader.
     Producer(Configs),
     /// With the properties of its formatter.
@@ -22,10 +23,10 @@ pub(crate) enum Role {
 }
 
 impl Console<'_> {
-    pub(super) fn open(&mut self, opening: Opening) -> Outcome {
+    pub(super) fn open(&mut self, opening: ConsoleClient) -> Outcome {
         let kind = match opening.role {
-            Role::Producer(_) => ConfigKind::Producer,
-            Role::Consumer(..) => ConfigKind::Consumer,
+            ConsoleRole::Producer(_) => ConfigKind::Producer,
+            ConsoleRole::Consumer(..) => ConfigKind::Consumer,
         };
         config::validate(kind, &opening.configs).map_err(|error| Exception::from_config(&error))?;
         self.opening = Some(opening);

@@ -6,7 +6,7 @@ use highwater_engine::sim::Random;
 use highwater_engine::types::is_internal_topic;
 use highwater_syntax::{ClientKind, CommitStyle, Partition, Source};
 
-use super::console_clients::{Opening, Role, is_true, properties, renamed, report};
+use super::console_clients::{ConsoleClient, ConsoleRole, is_true, properties, renamed, report};
 use super::pattern::Pattern;
 use super::{Console, EarlyReturn, Flags, Outcome, Tool};
 use crate::{NameKind, RefusalReason};
@@ -80,7 +80,7 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
     let commit = is_manual.then_some(CommitStyle::Never);
     let kind = ClientKind::Consumer { source, work: 0, commit, handlers: 0 };
     let printing = Printing { left, timeout, offset, last_record_at: 0 };
-    console.open(Opening { kind, configs, role: Role::Consumer(format, printing) })
+    console.open(ConsoleClient { kind, configs, role: ConsoleRole::Consumer(format, printing) })
 }
 
 fn check(flags: &Flags) -> Outcome {
@@ -136,9 +136,7 @@ fn source(console: &mut Console, flags: &Flags) -> Outcome<Source> {
     let topics: Vec<_> = names.filter(|it| pattern.matches(it) && !is_internal_topic(it)).collect();
     if topics.is_empty() {
         let name = written.into();
-        return Err(
-            RefusalReason::Unknown { thing: NameKind::Topic, name, suggestion: None }.into()
-        );
+        return Err(RefusalReason::Unknown { kind: NameKind::Topic, name, suggestion: None }.into());
     }
     Ok(Source::Topics(topics))
 }

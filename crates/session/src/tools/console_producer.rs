@@ -7,7 +7,7 @@ use highwater_engine::protocol::ErrorCode;
 use highwater_engine::types::Millis;
 use highwater_syntax::{ClientKind, Rate};
 
-use super::console_clients::{Opening, Role, is_true, properties, renamed, report};
+use super::console_clients::{ConsoleClient, ConsoleRole, is_true, properties, renamed, report};
 use super::{Console, Exception, Flags, Outcome, Tool};
 use crate::Warning;
 
@@ -54,7 +54,7 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
     let ignored = flags.among("sync compression-codec").into_iter();
     console.warnings.extend(ignored.map(|flag| Warning::NotModelled(format!("--{flag}"))));
     let kind = ClientKind::Producer { topic, rate: Rate::default(), keys: Vec::new(), size: 100 };
-    console.open(Opening { kind, configs, role: Role::Producer(reader) })
+    console.open(ConsoleClient { kind, configs, role: ConsoleRole::Producer(reader) })
 }
 
 /// The record that a line of input stands for. The log keeps no headers, so they are left out.

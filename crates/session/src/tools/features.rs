@@ -17,9 +17,11 @@ pub(super) static TOOL: Tool = Tool {
 };
 
 /// The names of `metadata.version`'s levels, from 7.
-const METADATA_VERSIONS: &str = "3.3-IV3 3.4-IV0 3.5-IV0 3.5-IV1 3.5-IV2 3.6-IV0 3.6-IV1 3.6-IV2 \
-    3.7-IV0 3.7-IV1 3.7-IV2 3.7-IV3 3.7-IV4 3.8-IV0 3.9-IV0 4.0-IV0 4.0-IV1 4.0-IV2 4.0-IV3 \
-    4.1-IV0 4.1-IV1 4.2-IV0 4.2-IV1 4.3-IV0";
+const METADATA_VERSIONS: &[&str] = &[
+    "3.3-IV3", "3.4-IV0", "3.5-IV0", "3.5-IV1", "3.5-IV2", "3.6-IV0", "3.6-IV1", "3.6-IV2",
+    "3.7-IV0", "3.7-IV1", "3.7-IV2", "3.7-IV3", "3.7-IV4", "3.8-IV0", "3.9-IV0", "4.0-IV0",
+    "4.0-IV1", "4.0-IV2", "4.0-IV3", "4.1-IV0", "4.1-IV1", "4.2-IV0", "4.2-IV1", "4.3-IV0",
+];
 
 /// The `metadata.version` from which each feature is on in a new cluster.
 const ON_FROM: [(&str, i16); 6] = [
@@ -36,9 +38,10 @@ fn metadata_level(version: &str) -> Outcome<i16> {
     let release = version.match_indices('.').nth(1).map_or(version, |(at, _)| &version[..at]);
     let fits =
         |(name, _): &(&str, i16)| *name == release || name.split('-').next() == Some(release);
-    let level = METADATA_VERSIONS.split(' ').zip(7..).filter(fits).last().map(|(_, level)| level);
+    let level =
+        METADATA_VERSIONS.iter().copied().zip(7..).filter(fits).last().map(|(_, level)| level);
     level.ok_or_else(|| {
-        let known = METADATA_VERSIONS.replace(' ', ", ");
+        let known = METADATA_VERSIONS.join(", ");
         EarlyReturn::Exit(format!(
             "Unknown metadata.version '{version}'. Supported metadata.version are: {known}, 4.4-IV0"
         ))
@@ -57,7 +60,7 @@ fn levels_of_release(version: &str) -> Outcome<Vec<(&'static str, i16)>> {
 
 fn print_mapping(console: &mut Console, flags: &Flags) -> Outcome {
     let version =
-        flags.value("release-version").or(METADATA_VERSIONS.rsplit(' ').next()).unwrap_or("");
+        flags.value("release-version").or(METADATA_VERSIONS.last().copied()).unwrap_or("");
     for (name, level) in levels_of_release(version)? {
         let named = if name == METADATA_VERSION { format!(" ({version})") } else { String::new() };
         console.print(&format!("{name}={level}{named}"));
@@ -84,7 +87,7 @@ fn describe(console: &mut Console, flags: &Flags) -> Outcome {
     };
     for (feature, level) in &features.levels {
         let [min, max, level] = [feature.min, feature.max, *level].map(|level| {
-            let named = METADATA_VERSIONS.split(' ').zip(7..).find(|(_, it)| *it == level);
+            let named = METADATA_VERSIONS.iter().copied().zip(7..).find(|(_, it)| *it == level);
             match named.filter(|_| feature.name == METADATA_VERSION) {
                 Some((name, _)) => name.into(),
                 None => level.to_string(),

@@ -8,7 +8,15 @@ use crate::{NameKind, RefusalReason};
 const COMMON: &str = "--bootstrap-server= --command-config= --help --version";
 
 /// The flags that a tool reads a list from, whichever tool it is.
-const LISTS: &str = "config delete-config entity-type entity-name to-offset to-datetime from-file";
+const LISTS: &[&str] = &[
+    "config",
+    "delete-config",
+    "entity-type",
+    "entity-name",
+    "to-offset",
+    "to-datetime",
+    "from-file",
+];
 
 #[derive(Default)]
 pub(super) struct Flags<'a> {
@@ -67,7 +75,7 @@ fn find(spec: &'static str, word: &str) -> Result<Accepted, RefusalReason> {
                     .map(Accepted::written),
             };
             let suggestion = suggestion.map(String::from);
-            Err(RefusalReason::Unknown { thing: NameKind::Flag, name: word.into(), suggestion })
+            Err(RefusalReason::Unknown { kind: NameKind::Flag, name: word.into(), suggestion })
         }
     }
 }
@@ -80,7 +88,7 @@ pub(super) fn spelt_out(spec: &'static str, word: &str) -> Option<(&'static str,
 impl<'a> Flags<'a> {
     /// `spec` lists subcommands and `--flags`. After a flag, `=` means that it needs a value and `?`
     /// that it may have one. `-i|--id` gives a short form, and `!` marks what is not modelled.
-    pub fn parse(spec: &'static str, args: &'a [String]) -> Result<Self, RefusalReason> {
+    pub(super) fn parse(spec: &'static str, args: &'a [String]) -> Result<Self, RefusalReason> {
         let mut flags = Self { args, subcommand: None, given: Vec::new() };
         let mut words = args.iter().map(String::as_str).peekable();
         while let Some(word) = words.next() {
@@ -106,10 +114,10 @@ impl<'a> Flags<'a> {
 
     /// A flag that was given twice, where the tool reads one value. Tools with subcommands have
     /// another parser, which takes the last.
-    pub fn repeated(&self, tool: &str) -> Option<&'static str> {
+    pub(super) fn repeated(&self, tool: &str) -> Option<&'static str> {
         let is_list = |name: &str| {
             name.ends_with("property")
-                || LISTS.split(' ').any(|it| it == name)
+                || LISTS.contains(&name)
                 || tool.ends_with("groups") && matches!(name, "group" | "topic")
         };
         let valued = self.given.iter().filter(|it| !it.1.is_empty() && !is_list(it.0));
@@ -117,40 +125,40 @@ impl<'a> Flags<'a> {
         names.find(|name| self.values(name).nth(1).is_some())
     }
 
-    pub fn values(&self, name: &'static str) -> impl Iterator<Item = &'a str> {
+    pub(super) fn values(&self, name: &'static str) -> impl Iterator<Item = &'a str> {
         self.given.iter().filter(move |given| given.0 == name).map(|given| given.1)
     }
 
-    pub fn value(&self, name: &'static str) -> Option<&'a str> {
+    pub(super) fn value(&self, name: &'static str) -> Option<&'a str> {
         self.values(name).last()
     }
 
-    pub fn has(&self, name: &'static str) -> bool {
+    pub(super) fn has(&self, name: &'static str) -> bool {
         self.value(name).is_some()
     }
 
-    pub fn required(&self, name: &'static str) -> Outcome<&'a str> {
+    pub(super) fn required(&self, name: &'static str) -> Outcome<&'a str> {
         self.value(name)
             .ok_or_else(|| EarlyReturn::Exit(format!("Missing required argument \"[{name}]\"")))
     }
 
-    pub fn number(&self, name: &'static str) -> Outcome<Option<i32>> {
+    pub(super) fn number(&self, name: &'static str) -> Outcome<Option<i32>> {
         self.parsed(name)
     }
 
-    pub fn parsed<T: std::str::FromStr>(&self, name: &'static str) -> Outcome<Option<T>> {
+    pub(super) fn parsed<T: std::str::FromStr>(&self, name: &'static str) -> Outcome<Option<T>> {
         let unreadable =
             |text| EarlyReturn::Exit(format!("Cannot parse argument '{text}' of option {name}"));
         self.value(name).map(|text| text.parse().map_err(|_| unreadable(text))).transpose()
     }
 
     /// Which of `names`, with spaces between them, were given.
-    pub fn among(&self, names: &'static str) -> Vec<&'static str> {
+    pub(super) fn among(&self, names: &'static str) -> Vec<&'static str> {
         names.split(' ').filter(|name| self.has(name)).collect()
     }
 
     /// The one action that was asked for. `listed` is how the tool names them when that fails.
-    pub fn action(&self, listed: &'static str) -> Outcome<&'static str> {
+    pub(super) fn action(&self, listed: &'static str) -> Outcome<&'static str> {
         let names = listed.split([' ', ',']).filter_map(|word| word.strip_prefix("--"));
         match names.filter(|name| self.has(name)).collect::<Vec<_>>()[..] {
             [action] => Ok(action),
@@ -161,7 +169,7 @@ impl<'a> Flags<'a> {
     }
 
     /// Ends the tool if one of `names` was given together with `other`.
-    pub fn forbid(&self, names: &'static str, other: &'static str) -> Outcome {
+    pub(super) fn forbid(&self, names: &'static str, other: &'static str) -> Outcome {
         match self.among(names).first().filter(|_| self.has(other)) {
             Some(name) => Err(EarlyReturn::Exit(format!(
                 "Option \"[{name}]\" can't be used with option \"[{other}]\""

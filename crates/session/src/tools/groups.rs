@@ -30,7 +30,7 @@ pub(super) enum Family {
 }
 
 impl Family {
-    pub fn word(self) -> &'static str {
+    pub(super) fn word(self) -> &'static str {
         self.into()
     }
 
@@ -78,7 +78,7 @@ impl<'a> Console<'a> {
         family: Family,
         id: &Text,
     ) -> Outcome<&'a GroupDescription> {
-        let problem = match (self.ask_group(id, GroupCall::DescribeGroups)?, family) {
+        let reason = match (self.ask_group(id, GroupCall::DescribeGroups)?, family) {
             (Ok(GroupAnswer::Description(group)), _) if family.includes(group) => return Ok(group),
             (Ok(_), _) => format!("is not a {} group", family.word()),
             // The admin client falls back on the classic protocol's request.
@@ -95,7 +95,7 @@ impl<'a> Console<'a> {
             }
             (Err(_), _) => "not found".into(),
         };
-        Err(Exception::new(ErrorCode::GroupIdNotFound, format!("Group {id} {problem}.")).into())
+        Err(Exception::new(ErrorCode::GroupIdNotFound, format!("Group {id} {reason}.")).into())
     }
 
     /// Every broker lists the groups that it coordinates.

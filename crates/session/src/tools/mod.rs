@@ -21,9 +21,9 @@ mod group_offsets;
 mod groups;
 mod json;
 mod leader_election;
-mod looking;
 mod pattern;
 mod quorum;
+mod read_only;
 mod reassign;
 mod reassign_plan;
 mod share_groups;
@@ -33,11 +33,11 @@ mod topics_describe;
 mod transactions;
 
 pub(crate) use console::{Console, EarlyReturn};
-pub(crate) use console_clients::{Opening, Role};
+pub(crate) use console_clients::{ConsoleClient, ConsoleRole};
 pub(crate) use console_consumer::format_record;
 pub(crate) use console_producer::{failure_text, read_record};
 pub use flag_values::{FlagValue, value_after};
-pub use looking::only_looks;
+pub use read_only::is_read_only;
 pub use reassign_plan::{PlanEntry, reassignment_json};
 
 use highwater_syntax::near_miss;
@@ -74,10 +74,22 @@ static TOOLS: &[&Tool] = &[
     &transactions::TOOL,
 ];
 
-const NOT_MODELLED: &str = "kafka-acls kafka-broker-api-versions kafka-console-share-consumer \
-    kafka-consumer-perf-test kafka-delete-records kafka-dump-log kafka-groups kafka-log-dirs \
-    kafka-metadata-shell kafka-producer-perf-test kafka-run-class kafka-server-start \
-    kafka-server-stop kafka-storage";
+const NOT_MODELLED: &[&str] = &[
+    "kafka-acls",
+    "kafka-broker-api-versions",
+    "kafka-console-share-consumer",
+    "kafka-consumer-perf-test",
+    "kafka-delete-records",
+    "kafka-dump-log",
+    "kafka-groups",
+    "kafka-log-dirs",
+    "kafka-metadata-shell",
+    "kafka-producer-perf-test",
+    "kafka-run-class",
+    "kafka-server-start",
+    "kafka-server-stop",
+    "kafka-storage",
+];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     TOOLS.iter().map(|tool| tool.name)
@@ -92,13 +104,13 @@ impl Tool {
     pub(crate) fn named(name: &str) -> Result<&'static Self, RefusalReason> {
         if let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) {
             Ok(tool)
-        } else if NOT_MODELLED.split(' ').any(|known| known == name) {
+        } else if NOT_MODELLED.contains(&name) {
             Err(RefusalReason::NotModelled(format!("{name}.sh")))
         } else {
             let meant = near_miss(name, TOOLS.iter().map(|tool| tool.name));
             let suggestion = meant.map(|name| format!("{name}.sh"));
             Err(RefusalReason::Unknown {
-                thing: NameKind::Tool,
+                kind: NameKind::Tool,
                 name: format!("{name}.sh"),
                 suggestion,
             })
@@ -114,7 +126,8 @@ impl Tool {
         Flags::parse(self.flags, args).map(drop)
     }
 
-    /// A tool that fails prints why and ends, so this halts only to call or to refuse the line.
+    /// A tool that fails prints why and ends normally. So this returns early only to make calls, or
+    /// to refuse the line.
     pub(crate) fn run(&self, console: &mut Console, args: &[String]) -> Outcome {
         let flags = Flags::parse(self.flags, args)?;
         if flags.has("version") {

@@ -1,4 +1,9 @@
-//! Java's regular expressions, for topic names. A regex crate would outweigh all the tools together.
+//! Java's regular expressions, for the names of topics and transactions.
+//!
+//! `fancy-regex` 0.22 would add 208 kB to the gzipped wasm, even without Unicode, where this adds 4 kB.
+//! It also reads some patterns differently from Java, without a word: it rejects `[\w-.]`, and takes
+//! `a{,2}` and `[[:alpha:]]` as other dialects do. This matcher refuses what it does not model, and
+//! never backtracks, so no pattern can stall the page.
 
 use highwater_syntax::limits;
 
@@ -38,7 +43,7 @@ struct Parser<'a> {
 }
 
 impl Pattern {
-    pub fn parse(text: &str) -> Outcome<Self> {
+    pub(super) fn parse(text: &str) -> Outcome<Self> {
         limits::PATTERN.check(text.len() as u64).map_err(RefusalReason::from)?;
         let rest = text.strip_prefix("(?i)").unwrap_or(text).as_bytes();
         let mut parser = Parser { rest, ignores_case: rest.len() < text.len(), depth: 0 };
@@ -53,11 +58,11 @@ impl Pattern {
     }
 
     /// As `--topic` reads it: a comma separates alternatives too.
-    pub fn of_topics(text: &str) -> Outcome<Self> {
+    pub(super) fn of_topics(text: &str) -> Outcome<Self> {
         Self::parse(text.replace(',', "|").replace(' ', "").trim_matches(['"', '\'']))
     }
 
-    pub fn matches(&self, name: &str) -> bool {
+    pub(super) fn matches(&self, name: &str) -> bool {
         self.advance(name.as_bytes(), &only(0, name.len()))[name.len()]
     }
 
@@ -168,7 +173,7 @@ impl Parser<'_> {
             }
             () => (1, 1),
         };
-        // Reluctance changes nothing about a whole match.
+        // A lazy quantifier, as in `a*?`, matches the same whole names as a greedy one.
         self.skip("?");
         if self.skip("+") { Err(Fault::NotModelled) } else { Ok(Repeat { atom, least, most }) }
     }

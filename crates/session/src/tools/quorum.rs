@@ -199,7 +199,8 @@ fn remove_controller(console: &mut Console, flags: &Flags) -> Outcome {
     Ok(())
 }
 
-/// Looks the id up as an operator would. After a wipe, the voter's is no longer the disk's.
+/// Looks up a voter's directory id in the quorum, as an operator would. After a wipe, the disk has
+/// a different one.
 fn voter_directory(console: &mut Console, id: NodeId) -> Outcome<Uuid> {
     let voter = describe_quorum(console)?.voters.iter().find(|voter| voter.key.id == id);
     let on_disk = console.world.node(id).map(|host| host.disk.directory_id);

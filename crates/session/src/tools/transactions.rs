@@ -167,7 +167,7 @@ fn describe(console: &mut Console, id: Text) -> Outcome<Rows> {
     Ok(transactions_in(response).iter().map(row).collect())
 }
 
-/// As the leader remembers them, or `--broker-id`.
+/// A partition's producers, as its leader remembers them, or the broker that `--broker-id` names.
 fn producers<'a>(
     console: &mut Console<'a>,
     flags: &Flags,

@@ -1,6 +1,6 @@
 //! The console producer and consumer, as a keyboard drives them.
 
-use highwater_session::{Activity, Session};
+use highwater_session::{Activity, RefusalReason, Session};
 
 fn printed(session: &Session) -> String {
     session.output().iter().map(|it| format!("{it}\n")).collect()
@@ -47,7 +47,7 @@ fn typed_lines_reach_a_running_consumer_and_the_script_replays() {
         [producer, consumer].map(|it| session.activity(it)),
         [Activity::Done, Activity::Printing]
     );
-    assert!(session.act(">too late").is_err());
+    assert_eq!(session.act(">too late").unwrap_err().reason, RefusalReason::NoConsoleProducer);
     act(&mut session, "^C", 1_000);
     assert!(printed(&session).ends_with("it's $5 # & more &\nProcessed a total of 1 messages\n"));
 

@@ -44,7 +44,7 @@ fn garbled_lines_never_panic() {
             let line = *random.pick(&lines).unwrap();
             match session.act(&garble(&mut random, line, &vocabulary)) {
                 Ok(()) => accepted += 1,
-                Err(refusal) => refused += usize::from(!refusal.reason().is_empty()),
+                Err(refusal) => refused += usize::from(!refusal.sentence().is_empty()),
             }
             session.advance(session.now() + 300, u32::MAX);
         }

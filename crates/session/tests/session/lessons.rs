@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use expect_test::expect;
 use highwater_session::{OutputKind, Session};
 use highwater_syntax::{self as syntax, Command, Condition, Statement};
 
@@ -119,7 +120,12 @@ fn a_lesson_ends_in_a_suggestion_whose_lines_run() {
         };
         let mut session = finished(&text, 1);
         for (line, _) in notes.split('[').filter_map(|rest| rest.split_once(']')) {
-            assert_eq!(session.act(line).is_err(), line == REFUSED_ON_PURPOSE, "{name}: {line}");
+            let outcome = session.act(line).map_err(|refusal| refusal.sentence());
+            if line == REFUSED_ON_PURPOSE {
+                expect!["Kafka refuses this with ConfigException: Invalid value 1 for configuration acks: An idempotent producer needs all; change it or set enable.idempotence=false."].assert_eq(&outcome.unwrap_err());
+            } else {
+                assert_eq!(outcome, Ok(()), "{name}: {line}");
+            }
         }
     }
 }
@@ -149,7 +155,12 @@ fn the_run_decides_the_answer() {
     let failed = none_right.output().iter().find(|it| matches!(it.kind, OutputKind::Failed(_)));
     assert_eq!(failed.map(|it| it.line), Some(3));
 
-    for malformed in ["ask", "ask Who? leader t-0 == 1 One", "ask Who? leader t-0 == 1 One == 2"] {
-        assert!(syntax::parse(malformed).is_err(), "{malformed}");
-    }
+    let malformed = ["ask", "ask Who? leader t-0 == 1 One", "ask Who? leader t-0 == 1 One == 2"];
+    let errors = malformed.map(|line| format!("{}\n", syntax::parse(line).unwrap_err()));
+    expect![[r#"
+        line 1: the line ends where it needs text in quotes.
+        line 1: the line ends where it needs ==, !=, <, <=, > or >=, with a space on each side.
+        line 1: the line ends where it needs text in quotes.
+    "#]]
+    .assert_eq(&errors.concat());
 }

@@ -3,11 +3,11 @@
 mod chance;
 mod console_clients;
 mod garbled;
+mod holding_and_inserting;
 mod lessons;
 mod live;
 mod pasted;
 mod refusals;
-mod remote;
 mod rewrite;
 mod secrets;
 mod timeline;

@@ -1,5 +1,6 @@
 //! Commands as docs and terminals print them.
 
+use expect_test::expect;
 use highwater_session::rewrite::without_secrets;
 use highwater_session::{Session, Verdict};
 use highwater_syntax::{self as syntax, Shell};
@@ -81,7 +82,8 @@ fn prompts_and_wrappers_leave_the_tool() {
 fn a_long_word_of_operators_is_read_to_its_end() {
     // In quadratic time this takes many minutes.
     let line = format!("kafka-topics.sh --topic {}", "|;".repeat(900_000));
-    assert!(highwater_syntax::parse(&line).is_err());
+    expect!["line 1: `|` cannot take this command's output here. Leave out the rest of the line."]
+        .assert_eq(&syntax::parse(&line).unwrap_err().to_string());
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn reasons(lines: &str) -> String {
     for line in lines.lines().map(str::trim) {
         let refusal = session.act(line).expect_err(line);
         assert_eq!(state(&session), before, "{line}");
-        reasons += &format!("{line}\n  {}\n", refusal.reason());
+        reasons += &format!("{line}\n  {}\n", refusal.sentence());
     }
     reasons
 }
@@ -227,7 +227,7 @@ fn internal_topics_count_towards_the_partition_limit() {
         })
     };
     let refusal = outcome("cluster offsets.topic.num.partitions=20000").unwrap_err();
-    assert_eq!(refusal.reason(), "Over the limit of 10000 partitions.");
+    assert_eq!(refusal.sentence(), "Over the limit of 10000 partitions.");
 
     let nearly_full =
         "cluster offsets.topic.num.partitions=9000 transaction.state.log.num.partitions=995";
@@ -253,5 +253,7 @@ fn a_zone_must_exist_and_combined_controllers_have_their_brokers_racks() {
           `orders` has no `zone`.
     "#]]
     .assert_eq(&reasons("isolate zone:eats\nremove-broker zone:east\nset orders zone=east"));
-    assert!(Session::new("cluster combined controller-racks=a,b,c", None).is_err());
+    let refusal = Session::new("cluster combined controller-racks=a,b,c", None).unwrap_err();
+    expect!["line 1: `combined` does not agree with `controller-racks`."]
+        .assert_eq(&refusal.to_string());
 }

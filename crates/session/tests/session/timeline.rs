@@ -1,5 +1,6 @@
 //! Rewinding, forking and undoing.
 
+use expect_test::expect;
 use highwater_engine::sim::Random;
 use highwater_session::Session;
 use highwater_session::timeline::{MarkKind, Timeline};
@@ -129,8 +130,10 @@ fn lines_to_come_survive_a_click_on_first_viewing_and_in_a_narrated_script() {
 fn a_refused_click_or_script_costs_nothing() {
     let mut timeline = with_a_kill_at_20s();
     seek(&mut timeline, 25_000);
-    assert!(timeline.act("kill b9").is_err());
-    assert!(timeline.rerun("kil b1").is_err());
+    expect!["line 1: unknown node or client `b9`."]
+        .assert_eq(&timeline.act("kill b9").unwrap_err().to_string());
+    expect!["line 1: unknown command `kil`. Did you mean `kill`?"]
+        .assert_eq(&timeline.rerun("kil b1").unwrap_err().to_string());
     assert_eq!((timeline.now(), timeline.end(), timeline.revision()), (25_000, 40_000, 1));
 }
 

@@ -20,8 +20,8 @@ struct Stream {
 }
 
 impl Cluster {
-    /// Those whose connections one process opens. A crowd's would take long to find, and are not
-    /// drawn.
+    /// The flows whose connections one process opens. They are found for one process at a time,
+    /// since those of a whole cluster are too many to draw.
     pub fn flows_of(&self, session: &Session, opener: &str) -> Vec<Flow> {
         let world = session.world();
         let Some(host) = world.host_named(opener) else { return Vec::new() };

@@ -11,7 +11,7 @@ use super::{PartitionId, PlacedReplica};
 use crate::view::partition::{in_memory, moving, on_disk, role};
 use crate::view::{ReplicaRole, Topic};
 
-pub fn by_broker(world: &World, topics: &[Topic]) -> BTreeMap<NodeId, Vec<PlacedReplica>> {
+pub(super) fn by_broker(world: &World, topics: &[Topic]) -> BTreeMap<NodeId, Vec<PlacedReplica>> {
     let mut all: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (topic, Topic { name, .. }) in topics.iter().enumerate() {
         let Some(image) = world.metadata().topics.get(&**name) else { continue };

@@ -21,7 +21,7 @@ pub(super) struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(
+    pub(super) fn new(
         readership: &'a Readership<'a>,
         partition: &'a TopicPartition,
         last_stable: Option<Offset>,
@@ -32,7 +32,7 @@ impl<'a> Reading<'a> {
     }
 
     /// Where the reader's work stands, or where its next owner would start. Its row keeps it in view.
-    pub fn anchor(&self) -> Option<Offset> {
+    pub(super) fn anchor(&self) -> Option<Offset> {
         let consumption = self.consumption.as_ref()?;
         let position = self.claims.iter().filter_map(|claim| claim.position).min();
         consumption
@@ -42,7 +42,7 @@ impl<'a> Reading<'a> {
             .or_else(|| consumption.frontier())
     }
 
-    pub fn lane(self, window: &Window) -> Lane {
+    pub(super) fn lane(self, window: &Window) -> Lane {
         let progress = self.consumption.as_ref().map(|it| it.progress(window.offsets()));
         let progress = progress.unwrap_or_default();
         Lane {
@@ -78,7 +78,7 @@ impl<'a> Reading<'a> {
             return None;
         }
         let partitions = &world.auditor().group(name)?.partitions;
-        // A crash is no rebalance, until someone takes over.
+        // A crash does not count as a rebalance until another member takes over.
         let releases = partitions.values().filter_map(|it| {
             it.released.filter(|(from, _)| it.still_since.is_none() || !world.host(*from).is_down())
         });

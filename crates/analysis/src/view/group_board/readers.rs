@@ -43,7 +43,7 @@ pub(super) fn reads(spec: &ConsumerSpec, partition: &TopicPartition) -> bool {
 }
 
 impl<'a> Readership<'a> {
-    pub fn all(world: &'a World) -> Vec<Readership<'a>> {
+    pub(super) fn all(world: &'a World) -> Vec<Readership<'a>> {
         let mut all: Vec<Readership> = Vec::new();
         for host in world.hosts() {
             let HostSpec::Consumer(spec) = &host.spec else { continue };
@@ -59,12 +59,12 @@ impl<'a> Readership<'a> {
         all
     }
 
-    pub fn wants(&self, partition: &TopicPartition) -> bool {
+    pub(super) fn wants(&self, partition: &TopicPartition) -> bool {
         self.seats.iter().any(|seat| reads(seat.spec, partition))
     }
 
     /// For each of a topic's partitions, whether it is wanted and no running member has it.
-    pub fn neglected(&self, topic: &Text, count: usize) -> Vec<bool> {
+    pub(super) fn neglected(&self, topic: &Text, count: usize) -> Vec<bool> {
         let is_wanted = |index| self.wants(&TopicPartition::new(topic, index as i32));
         let mut neglected: Vec<_> = (0..count).map(is_wanted).collect();
         let running = self.seats.iter().filter(|seat| !seat.host.paused);
@@ -77,7 +77,7 @@ impl<'a> Readership<'a> {
         neglected
     }
 
-    pub fn reader(&self, stage: &Stage, topics: &[TopicRows]) -> Reader {
+    pub(super) fn reader(&self, stage: &Stage, topics: &[TopicRows]) -> Reader {
         let id = self.has_group.then_some(self.name);
         let staged = stage.groups.iter().find(|group| group.id.as_deref() == id);
         let member = |seat: &Seat| {
@@ -107,7 +107,7 @@ impl<'a> Readership<'a> {
     }
 
     /// Members may differ during a migration. Of a classic group, one eager member makes it eager.
-    pub fn protocol(&self) -> Protocol {
+    pub(super) fn protocol(&self) -> Protocol {
         let any = |is_so: fn(&Seat) -> bool| self.seats.iter().any(is_so);
         let is_cooperative = self
             .group
@@ -184,13 +184,13 @@ impl<'a> Seat<'a> {
     }
 
     /// What the coordinator wants it to end up with. Only KIP-848 decides that ahead.
-    pub fn target(&self) -> Option<&'a [TopicPartition]> {
+    pub(super) fn target(&self) -> Option<&'a [TopicPartition]> {
         let member =
             self.member.filter(|it| it.subscription.protocol == GroupProtocol::Consumer)?;
         Some(&member.target)
     }
 
-    pub fn is_read_committed(&self) -> bool {
+    pub(super) fn is_read_committed(&self) -> bool {
         let isolation = match self.client {
             Some(client) => client.settings.isolation,
             None => ConsumerSettings::read(&self.spec.configs).isolation,

@@ -128,7 +128,8 @@ fn latest_rounds(world: &World) -> Vec<&Round> {
         None => true,
         Some(epoch) if !round.pre_vote => round.epoch == epoch,
         Some(epoch) if round.epoch >= epoch || is_open(world, round) => true,
-        // Rivals have one tally each, but a lone candidate has room for the pre-vote that it won.
+        // Rival candidates show one tally each. A lone candidate also shows the pre-vote that it
+        // won.
         Some(epoch) => aim(round) == epoch && candidates == [round.candidate],
     });
     rounds.sort_by_key(|it| (aim(it), !it.pre_vote, it.candidate));

@@ -15,7 +15,7 @@ use super::{is_controller, is_voter};
 use crate::view::process::process;
 use crate::view::{Fate, Kind, Process, hosts};
 
-/// More than any screen has room for.
+/// The most decisions that are read, which is more than any screen has room for.
 const MOST_DECISIONS: usize = 12;
 
 #[derive(Clone, Default, PartialEq)]
@@ -31,7 +31,7 @@ pub struct Span {
     pub offsets: Range<Offset>,
     /// None for no-ops, which an idle leader writes twice a second (KIP-835).
     pub decision: Option<Decision>,
-    /// Diverged is a decision of a former leader, which the latest leader does not have.
+    /// `Diverged` marks a former leader's decision that the latest leader does not have.
     pub fate: Fate,
 }
 

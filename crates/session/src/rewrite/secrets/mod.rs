@@ -63,7 +63,8 @@ fn hide_in_condition(condition: &mut Condition) {
     }
 }
 
-/// A bound is no config's value, and neither is what the fact reads for one that is unset or secret.
+/// Hides the value that a config is compared with. The bound of `<` or `>` stays, and so do `none`
+/// and `[hidden]`, since none of these can be the secret.
 fn hide_expected_value(config: &str, comparison: &str, value: &mut String) {
     let is_value = !comparison.starts_with(['<', '>']) && value != "none" && value != HIDDEN_WORD;
     if is_value && !is_public(config, value) {
@@ -113,7 +114,8 @@ fn hide_in_line(line: &mut Line) {
     }
 }
 
-/// A slip in a command's name must not cost the user the rest of the line.
+/// The verb that `word` is, or was meant to be. A mistyped verb must not get the rest of its line
+/// hidden.
 fn verb_meant(word: &str) -> Option<&'static str> {
     near_miss(word, VERBS.iter().copied()).filter(|_| !word.contains('='))
 }
@@ -195,7 +197,7 @@ fn shared_option(option: &str) -> String {
 fn shared_config<'a>(name: &'a str, value: &'a str) -> (&'a str, &'a str) {
     // A login, or a key in base64, splits at an `=` of its own.
     let is_padded = !name.contains('.') && name.len() > 8 && value.bytes().all(|it| it == b'=');
-    // People take this for a config, and the run explains why it is none.
+    // People often take this for a config. It stays, so that the run can explain why it is not one.
     let is_usual_slip = name == "replication.factor" && is_small_number(value);
     if is_public(name, value) || is_usual_slip {
         (name, value)

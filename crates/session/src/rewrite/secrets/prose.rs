@@ -16,7 +16,8 @@ pub(super) fn hide(text: &str, written: &mut String) {
     for line in text.split_inclusive(['\n', '\r']) {
         let content = line.trim_end();
         let start = content.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-        // A mark that only continues a line holds nothing, and a word in its place would be a command.
+        // A lone continuation mark holds no secret, and a word put in its place would be read as a
+        // command.
         let is_blank = start.chars().all(|c| c.is_whitespace() || "\\^`".contains(c));
         if is_blank || start.starts_with("```") || start.starts_with("~~~") {
             *written += line;
@@ -117,7 +118,8 @@ fn is_shared_setting(name: &str, value: &str, own_options: &[Wanted]) -> bool {
     is_public(name, value) || is_harmless || is_small_number(value) && !is_credential(name)
 }
 
-/// As `password: `, `--password `, `sasl.password `, `password is `, `Bearer ` and curl's `-u ` do.
+/// Whether the next word is a secret, as it is after `password: `, `--password `, `sasl.password `,
+/// `password is `, `Bearer ` and curl's `-u `.
 fn announces_secret(before_last: &str, last: &str) -> bool {
     let is_password = |word: &str| {
         let word = word.to_ascii_lowercase();

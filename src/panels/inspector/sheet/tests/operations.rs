@@ -1,5 +1,6 @@
 //! Breaking and operating brokers, controllers, topics and links.
 
+use expect_test::expect;
 use highwater_analysis::view::Kind;
 
 use super::{Visit, broker, orders, orders_0, process};
@@ -150,7 +151,9 @@ fn a_dynamic_quorum_gains_and_loses_a_controller() {
 #[test]
 fn a_static_quorum_refuses_to_lose_a_voter() {
     let mut it = scene("", "");
-    assert!(it.try_press(&it.offers(&controller("c1")), "Remove from the quorum").is_err());
+    let refused =
+        it.try_press(&it.offers(&controller("c1")), "Remove from the quorum").unwrap_err();
+    expect!["org.apache.kafka.common.errors.UnsupportedVersionException: Cluster doesn't support removing voter because the kraft.version feature is 0"].assert_eq(&refused.message);
     assert_eq!(it.fact("voters cluster"), "101,102,103");
 }
 

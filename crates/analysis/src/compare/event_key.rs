@@ -18,7 +18,7 @@ use highwater_engine::txn::TxnEvent;
 use highwater_engine::types::{NodeId, TopicPartition};
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Gist<'a> {
+pub(super) enum EventKey<'a> {
     Leader(&'a TopicPartition, Option<NodeId>),
     Isr {
         partition: &'a TopicPartition,
@@ -50,15 +50,17 @@ pub(super) enum Gist<'a> {
 }
 
 /// None for old housekeeping, which the run has forgotten.
-pub(super) fn gist(world: &World, id: NoteId) -> Option<Gist<'_>> {
+pub(super) fn event_key(world: &World, id: NoteId) -> Option<EventKey<'_>> {
     let note = world.notes().get(id)?;
     Some(match &note.kind {
-        NoteKind::Committed(decided) => return gist(world, *decided),
+        NoteKind::Committed(decided) => return event_key(world, *decided),
         NoteKind::Decided(decision) => of_decision(decision),
-        NoteKind::Raft(raft) => Gist::Quorum(discriminant(raft)),
-        NoteKind::Broker(broker) => Gist::Broker(discriminant(broker), note.host, replica(broker)),
-        NoteKind::Log(log) => Gist::Log(discriminant(&log.event), &log.partition),
-        NoteKind::Producer(producer) => Gist::Producer(discriminant(producer), note.host),
+        NoteKind::Raft(raft) => EventKey::Quorum(discriminant(raft)),
+        NoteKind::Broker(broker) => {
+            EventKey::Broker(discriminant(broker), note.host, replica(broker))
+        }
+        NoteKind::Log(log) => EventKey::Log(discriminant(&log.event), &log.partition),
+        NoteKind::Producer(producer) => EventKey::Producer(discriminant(producer), note.host),
         NoteKind::Group(GroupNote { group, event }) => {
             let member = match *event {
                 GroupEvent::MemberJoined(member)
@@ -66,20 +68,20 @@ pub(super) fn gist(world: &World, id: NoteId) -> Option<Gist<'_>> {
                 | GroupEvent::MemberRemoved(member, _) => Some(member),
                 _ => note.host.filter(|host| world.host(*host).node_id().is_none()),
             };
-            Gist::Group(discriminant(event), group, member)
+            EventKey::Group(discriminant(event), group, member)
         }
-        NoteKind::Txn(txn) => Gist::Transaction {
+        NoteKind::Txn(txn) => EventKey::Transaction {
             event: discriminant(&txn.event),
             id: &txn.id,
             is_commit: matches!(txn.event, TxnEvent::Completed { commit: true }),
         },
-        NoteKind::Audit(audit) => Gist::Audit(discriminant(audit), audit.partition()),
-        NoteKind::Exited(exit) => Gist::Exit(*exit, note.host),
-        kind => Gist::Other(discriminant(kind), note.host),
+        NoteKind::Audit(audit) => EventKey::Audit(discriminant(audit), audit.partition()),
+        NoteKind::Exited(exit) => EventKey::Exit(*exit, note.host),
+        kind => EventKey::Other(discriminant(kind), note.host),
     })
 }
 
-fn of_decision(decision: &Decision) -> Gist<'_> {
+fn of_decision(decision: &Decision) -> EventKey<'_> {
     let kind = discriminant(decision);
     match decision {
         Decision::PartitionChanged(change) => of_partition_change(change),
@@ -89,16 +91,16 @@ fn of_decision(decision: &Decision) -> Gist<'_> {
         | Decision::ControlledShutdownBegan(id)
         | Decision::BrokerUnregistered(id)
         | Decision::VoterAdded(id)
-        | Decision::VoterRemoved(id) => Gist::NodeDecision(kind, *id),
+        | Decision::VoterRemoved(id) => EventKey::NodeDecision(kind, *id),
         Decision::TopicCreated { topic, .. }
         | Decision::PartitionsAdded { topic, .. }
-        | Decision::TopicDeleted(topic) => Gist::NamedDecision(kind, topic),
-        Decision::FeatureChanged { name, .. } => Gist::NamedDecision(kind, name),
-        Decision::ConfigChanged { resource, name, .. } => Gist::Config(resource, name),
+        | Decision::TopicDeleted(topic) => EventKey::NamedDecision(kind, topic),
+        Decision::FeatureChanged { name, .. } => EventKey::NamedDecision(kind, name),
+        Decision::ConfigChanged { resource, name, .. } => EventKey::Config(resource, name),
     }
 }
 
-fn of_partition_change(change: &PartitionDecision) -> Gist<'_> {
+fn of_partition_change(change: &PartitionDecision) -> EventKey<'_> {
     let PartitionDecision { partition, before, after, .. } = change;
     let only_in = |ids: &[NodeId], other: &[NodeId]| {
         let mut ids: Vec<_> = ids.iter().copied().filter(|id| !other.contains(id)).collect();
@@ -106,13 +108,13 @@ fn of_partition_change(change: &PartitionDecision) -> Gist<'_> {
         ids
     };
     if before.leader != after.leader {
-        Gist::Leader(partition, after.leader)
+        EventKey::Leader(partition, after.leader)
     } else if before.replicas != after.replicas || before.is_reassigning() != after.is_reassigning()
     {
-        Gist::Placement { partition, is_moving: after.is_reassigning() }
+        EventKey::Placement { partition, is_moving: after.is_reassigning() }
     } else {
         let (joined, left) = (only_in(&after.isr, &before.isr), only_in(&before.isr, &after.isr));
-        Gist::Isr { partition, joined, left }
+        EventKey::Isr { partition, joined, left }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Studying a run: why a thing happened, what is in flight, charts, and the run under other settings.
+//! Analysing a run: why a thing happened, what is in flight, charts, and the run under other settings.
 //!
 //! Whatever reruns a script has a `work` method that takes a few simulation steps at a time.
 
@@ -24,7 +24,7 @@ pub use sweep::{SweepForm, SweepJob, SweepStatus};
 use super::{Action, Detour, Playback, Refused, Store};
 
 #[derive(Default)]
-pub struct StudyState {
+pub struct AnalysisState {
     asked: Option<answer::Asked>,
     /// As it was last run.
     pub sweep_form: SweepForm,
@@ -32,7 +32,7 @@ pub struct StudyState {
 }
 
 #[derive(Clone, PartialEq)]
-pub enum StudyAction {
+pub enum AnalysisAction {
     /// Plays the run beside itself with a setting changed, from a moment before the harm.
     ReplayWith {
         setting: String,
@@ -49,27 +49,27 @@ pub enum StudyAction {
 }
 
 impl Store {
-    pub(super) fn reduce_study(&mut self, action: StudyAction) -> Result<(), Refused> {
+    pub(super) fn reduce_analysis(&mut self, action: AnalysisAction) -> Result<(), Refused> {
         match action {
-            StudyAction::ReplayWith { setting, from } => {
+            AnalysisAction::ReplayWith { setting, from } => {
                 self.reduce(Action::Compare(setting))?;
                 self.reduce(Action::ShowStory)?;
                 self.play_from(from);
             }
-            StudyAction::WatchRebalance(rebalance) => {
+            AnalysisAction::WatchRebalance(rebalance) => {
                 let detour = Detour::Rebalance(rebalance.protocol.name.into());
                 self.reduce(Action::StartDetour(detour, rebalance.script))?;
                 self.play_from(rebalance.joined_at);
                 self.ui.dialog = None;
             }
-            StudyAction::StartSweep(form) => self.start_sweep(form)?,
-            StudyAction::CancelSweep => self.cancel_sweep(),
-            StudyAction::OpenSweepRun { row, seed } => self.open_sweep_run(row, seed)?,
+            AnalysisAction::StartSweep(form) => self.start_sweep(form)?,
+            AnalysisAction::CancelSweep => self.cancel_sweep(),
+            AnalysisAction::OpenSweepRun { row, seed } => self.open_sweep_run(row, seed)?,
         }
         Ok(())
     }
 
-    pub(super) fn study_catch_up(&mut self) {
+    pub(super) fn analysis_catch_up(&mut self) {
         self.update_answer();
         self.drop_stale_sweep();
     }

@@ -1,7 +1,7 @@
 //! Two runs side by side, and one join under three protocols.
 
 use highwater_session::timeline::Timeline;
-use highwater_web::store::study::{Join, Rebalances, StudyAction};
+use highwater_web::store::analysis::{AnalysisAction, Join, Rebalances};
 use highwater_web::store::{Action, Detour};
 
 use super::{LOSS, STEPS, compare, sweep};
@@ -40,7 +40,7 @@ fn a_secret_setting_is_shown_and_kept_without_its_value() {
     assert_eq!(store.comparison_summary().unwrap().setting, "ssl.key.password=hidden");
     assert!(!store.link().encode().contains("hunter2"));
     sweep(&mut store, "acks=1\nssl.key.password=hunter2", 1);
-    store.apply(StudyAction::OpenSweepRun { row: 0, seed: 1 }).unwrap();
+    store.apply(AnalysisAction::OpenSweepRun { row: 0, seed: 1 }).unwrap();
     assert_eq!(
         store.detour(),
         Some(&Detour::SweepRun("acks=1 ssl.key.password=hidden seed=1".into()))
@@ -55,7 +55,7 @@ fn only_an_eager_rebalance_pauses_every_partition() {
     assert_eq!(results.iter().map(|it| it.partitions_paused()).collect::<Vec<_>>(), [6, 2, 2]);
 
     let mut store = visit_at_end_of(LOSS);
-    store.apply(StudyAction::WatchRebalance(results[0].clone())).unwrap();
+    store.apply(AnalysisAction::WatchRebalance(results[0].clone())).unwrap();
     store.watch_until(|store| store.stage().groups.iter().any(|group| group.standing_still > 0));
     assert!(store.session().now() >= results[0].joined_at);
     store.apply(Action::EndDetour).unwrap();

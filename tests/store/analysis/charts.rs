@@ -2,7 +2,7 @@
 
 use highwater_engine::types::TopicPartition;
 use highwater_session::timeline::MarkKind;
-use highwater_web::store::study::Sampler;
+use highwater_web::store::analysis::Sampler;
 use highwater_web::store::{Action, Playback};
 
 use super::{LOSS, STEPS, seek};

@@ -1,5 +1,6 @@
 //! Comparing, sweeping, charting and inspecting one run in which acks=1 loses records.
 
+use expect_test::expect;
 use highwater_analysis::charts;
 use highwater_analysis::compare::{Comparison, Remedies};
 use highwater_analysis::inspect::{self, Journey};
@@ -154,7 +155,7 @@ fn a_comparison_takes_the_same_clicks_and_marks_where_the_runs_part() {
     let mut same = Comparison::new(&original, "acks=1").unwrap();
     while !same.follow(&original, 200).unwrap() {}
     assert_eq!(same.divergence(), None);
-    assert!(Comparison::new(&original, "acks=2").is_err());
+    expect!["Kafka refuses this with ConfigException: Invalid value 2 for configuration acks: String must be one of: all, -1, 0, 1. Did you mean `0`?"].assert_eq(&Comparison::new(&original, "acks=2").err().unwrap());
 }
 
 fn compared(script: &str, setting: &str) -> Comparison {

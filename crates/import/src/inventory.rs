@@ -1,4 +1,4 @@
-//! What the readers find, before it is judged.
+//! The nodes, topics, clients and commands that the readers find in the text, before they are judged.
 
 use std::collections::HashMap;
 
@@ -9,8 +9,9 @@ use highwater_syntax::limits as script_limits;
 use crate::limits;
 use crate::report::{Place, Stop};
 
+/// What became of a value as it was read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Value {
+pub(crate) enum Value {
     Plain,
     /// It was a credential, and is gone.
     Secret,
@@ -21,7 +22,7 @@ pub enum Value {
 }
 
 #[derive(Clone)]
-pub struct Setting {
+pub(crate) struct Setting {
     pub at: Place,
     pub name: String,
     pub value: String,
@@ -30,7 +31,7 @@ pub struct Setting {
 
 impl Setting {
     /// Every value passes through here, so that nothing later can leak a secret.
-    pub fn new(at: Place, name: &str, value: &str) -> Self {
+    pub(crate) fn new(at: Place, name: &str, value: &str) -> Self {
         let (value, is) = match value.trim() {
             value if is_credential(name) || holds_secret(value) => ("[hidden]", Value::Secret),
             value if value.contains("${") || value.contains("{{") => (value, Value::Unresolved),
@@ -40,7 +41,7 @@ impl Setting {
     }
 
     /// How the report names it.
-    pub fn shown(&self) -> String {
+    pub(crate) fn shown(&self) -> String {
         match self.is {
             Value::Plain | Value::Default if is_public(&self.name, &self.value) => {
                 format!("{}={}", self.name, self.value)
@@ -51,7 +52,7 @@ impl Setting {
 }
 
 /// Whether a credential is inside the text, as when a stray `\` has joined two lines.
-pub fn holds_secret(text: &str) -> bool {
+pub(crate) fn holds_secret(text: &str) -> bool {
     let mut before_equals = text.split('=').rev().skip(1);
     let is_outside_name = |c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c);
     let ends_in_secret_name = |piece: &str| {
@@ -70,39 +71,39 @@ pub fn holds_secret(text: &str) -> bool {
 }
 
 /// For a message from elsewhere, which may quote the user's text.
-pub fn unless_secret(message: String) -> String {
+pub(crate) fn unless_secret(message: String) -> String {
     if holds_secret(&message) { t!("This line cannot be read.") } else { message }
 }
 
 #[derive(Clone, Default)]
-pub struct Settings(pub Vec<Setting>);
+pub(crate) struct Settings(pub Vec<Setting>);
 
 impl Settings {
     /// As in a properties file, the last one counts.
-    pub fn get(&self, name: &str) -> Option<&Setting> {
+    pub(crate) fn get(&self, name: &str) -> Option<&Setting> {
         self.0.iter().rfind(|setting| setting.name == name && setting.is != Value::Default)
     }
 
-    pub fn value(&self, name: &str) -> Option<&str> {
+    pub(crate) fn value(&self, name: &str) -> Option<&str> {
         self.get(name).filter(|it| it.is == Value::Plain).map(|setting| &*setting.value)
     }
 
-    pub fn list(&self, name: &str) -> Vec<&str> {
+    pub(crate) fn list(&self, name: &str) -> Vec<&str> {
         let items = self.get(name).into_iter().flat_map(|setting| setting.value.split(','));
         items.map(str::trim).filter(|item| !item.is_empty()).collect()
     }
 
-    pub fn number(&self, name: &str) -> Option<i64> {
+    pub(crate) fn number(&self, name: &str) -> Option<i64> {
         self.value(name)?.parse().ok()
     }
 
-    pub fn configs(&self) -> Configs {
+    pub(crate) fn configs(&self) -> Configs {
         self.0.iter().map(|setting| (&*setting.name, &*setting.value)).collect()
     }
 }
 
 /// One server's configs.
-pub struct Node {
+pub(crate) struct Node {
     pub at: Place,
     pub settings: Settings,
     /// What its image or operator fills in. Nobody wrote these, so they are not reported.
@@ -114,14 +115,14 @@ pub struct Node {
 }
 
 impl Node {
-    pub fn all_settings(&self) -> Settings {
+    pub(crate) fn all_settings(&self) -> Settings {
         Settings([&self.implied.0[..], &self.settings.0].concat())
     }
 }
 
 /// A line of `kafka-topics.sh --describe`.
 #[derive(Clone)]
-pub struct Partition {
+pub(crate) struct Partition {
     pub at: Place,
     pub leader: Option<NodeId>,
     pub replicas: Vec<NodeId>,
@@ -130,7 +131,7 @@ pub struct Partition {
 }
 
 #[derive(Clone, Default)]
-pub struct Topic {
+pub(crate) struct Topic {
     pub at: Place,
     pub name: String,
     pub partition_count: Option<i32>,
@@ -142,43 +143,43 @@ pub struct Topic {
 }
 
 impl Topic {
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         let listed = self.partitions.keys().next_back().map_or(0, |&last| last as usize + 1);
         listed.max(self.partition_count.unwrap_or(1).max(1) as usize)
     }
 }
 
-pub struct Client {
+pub(crate) struct Client {
     pub at: Place,
     pub kind: ConfigKind,
     pub settings: Settings,
 }
 
 /// One of Kafka's tools, as the script parser read it.
-pub struct Command {
+pub(crate) struct Command {
     pub at: Place,
     pub tool: String,
     pub args: Vec<String>,
 }
 
 impl Command {
-    pub fn has(&self, flag: &str) -> bool {
+    pub(crate) fn has(&self, flag: &str) -> bool {
         self.args.iter().any(|arg| arg == flag)
     }
 
-    pub fn value(&self, flag: &str) -> Option<&str> {
+    pub(crate) fn value(&self, flag: &str) -> Option<&str> {
         let apart = self.args.windows(2).find(|pair| pair[0] == flag).map(|pair| &*pair[1]);
         apart.or_else(|| self.args.iter().find_map(|arg| arg.strip_prefix(flag)?.strip_prefix('=')))
     }
 
-    pub fn topic(&self) -> Option<&str> {
+    pub(crate) fn topic(&self) -> Option<&str> {
         let entity = self.value("--entity-type").filter(|it| *it == "topics");
         self.value("--topic").or(entity.and(self.value("--entity-name")))
     }
 }
 
 #[derive(Default)]
-pub struct Found {
+pub(crate) struct Inventory {
     pub nodes: Vec<Node>,
     /// Server configs that belong to no one node.
     pub shared: Vec<Settings>,
@@ -194,8 +195,8 @@ pub struct Found {
     shell_lines: usize,
 }
 
-impl Found {
-    pub fn is_empty(&self) -> bool {
+impl Inventory {
+    pub(crate) fn is_empty(&self) -> bool {
         self.nodes.is_empty()
             && self.shared.is_empty()
             && self.topics.is_empty()
@@ -204,7 +205,7 @@ impl Found {
     }
 
     /// Counts settings against their limits.
-    pub fn admit(&mut self, settings: &Settings) -> Result<(), Stop> {
+    pub(crate) fn admit(&mut self, settings: &Settings) -> Result<(), Stop> {
         let at = settings.0.last().map(|setting| setting.at);
         self.settings += settings.0.len();
         for setting in &settings.0 {
@@ -214,12 +215,12 @@ impl Found {
         limits::check(limits::ALL_SETTINGS, self.settings, at)
     }
 
-    pub fn admit_shell_line(&mut self, at: Place) -> Result<(), Stop> {
+    pub(crate) fn admit_shell_line(&mut self, at: Place) -> Result<(), Stop> {
         self.shell_lines += 1;
         limits::check(limits::COMMANDS, self.shell_lines, Some(at))
     }
 
-    pub fn add_node(&mut self, node: Node) -> Result<(), Stop> {
+    pub(crate) fn add_node(&mut self, node: Node) -> Result<(), Stop> {
         self.admit(&node.settings)?;
         // Brokers are counted exactly once roles are known.
         let controllers = script_limits::CONTROLLERS.max as usize;
@@ -229,13 +230,13 @@ impl Found {
         Ok(())
     }
 
-    pub fn add_shared(&mut self, settings: Settings) -> Result<(), Stop> {
+    pub(crate) fn add_shared(&mut self, settings: Settings) -> Result<(), Stop> {
         self.admit(&settings)?;
         self.shared.push(settings);
         Ok(())
     }
 
-    pub fn add_topic(&mut self, topic: Topic) -> Result<(), Stop> {
+    pub(crate) fn add_topic(&mut self, topic: Topic) -> Result<(), Stop> {
         self.admit(&topic.settings)?;
         let at_least = topic.size().max(self.topics.len() + 1);
         limits::check(script_limits::PARTITIONS, at_least, Some(topic.at))?;
@@ -243,7 +244,7 @@ impl Found {
         Ok(())
     }
 
-    pub fn add_client(&mut self, client: Client) -> Result<(), Stop> {
+    pub(crate) fn add_client(&mut self, client: Client) -> Result<(), Stop> {
         self.admit(&client.settings)?;
         limits::check(script_limits::CLIENTS, self.clients.len() + 1, Some(client.at))?;
         self.clients.push(client);

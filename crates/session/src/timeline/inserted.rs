@@ -1,36 +1,21 @@
-//! What a program or a speaker's clicker does to a run: stop on one line, or run some to their end.
+//! Runs lines that a program has inserted to their end, and tells it how they went.
 
 use highwater_syntax as syntax;
 
 use super::Timeline;
-use super::branch::Branch;
 use crate::session::{OutputKind, line_as_given};
 
-/// Why inserted lines did not all hold. `line` is counted in them.
+/// Why inserted lines did not all succeed. `line` counts from the first of them.
 #[derive(Debug, PartialEq, Eq)]
 pub struct InsertError {
     pub line: u32,
     pub cause: String,
-    /// A refusal has been undone. After a failed expectation, the run stands.
+    /// A line was refused, and the insertion has been undone. Otherwise an expectation failed, and
+    /// the lines stay.
     pub is_refusal: bool,
 }
 
 impl Timeline {
-    /// Shows the run just after the statement on `line`. A seek cannot: the `kill` that follows a
-    /// `say` is in the same millisecond. Acting here drops the rest; playing or seeking goes on.
-    pub fn hold(&mut self, line: u32) {
-        let scene = self.head().scene_of(line);
-        self.open_scene(scene);
-        // Whatever begins a script that has run can run too.
-        let Ok(mut held) = Branch::of_scene(self.head().script_through(line), scene) else {
-            return;
-        };
-        held.run_script(u32::MAX);
-        self.seek(held.head.session.now());
-        self.work(u32::MAX);
-        self.held = Some(held);
-    }
-
     /// Goes on at full speed with the lines just inserted. Returns whether they have ended.
     pub fn run_inserted(&mut self, max_steps: u32) -> bool {
         let inserted = self.head().joined();
@@ -51,7 +36,7 @@ impl Timeline {
         let mut error = None;
         for output in self.head().output().iter().filter(|it| inserted.contains(&it.line)) {
             let (cause, is_refusal) = match &output.kind {
-                OutputKind::Refused(problem) => (problem.to_string(), true),
+                OutputKind::Refused(reason) => (reason.to_string(), true),
                 OutputKind::Failed(check) if error.is_none() => (check.to_string(), false),
                 _ => continue,
             };

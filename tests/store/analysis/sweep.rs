@@ -1,7 +1,8 @@
 //! The run under many settings and seeds.
 
+use expect_test::expect;
 use highwater_analysis::sweep::Measure;
-use highwater_web::store::study::{StudyAction, SweepForm, SweepStatus};
+use highwater_web::store::analysis::{AnalysisAction, SweepForm, SweepStatus};
 use highwater_web::store::{Action, Playback, Store};
 
 use super::{LOSS, STEPS, seek, start_sweep, sweep};
@@ -45,7 +46,7 @@ fn a_sweep_is_never_shown_for_another_script() {
 fn a_cell_opens_its_run_beside_the_users_own_which_is_still_the_one_swept() {
     let mut store = visit_at_end_of(LOSS);
     sweep(&mut store, "acks=1,all", 3);
-    store.apply(StudyAction::OpenSweepRun { row: 1, seed: 2 }).unwrap();
+    store.apply(AnalysisAction::OpenSweepRun { row: 1, seed: 2 }).unwrap();
     let changed = LOSS.replace("acks=1", "acks=all").replace("20ms", "20ms seed=2");
     assert!(store.timeline().script().starts_with(&changed), "{}", store.timeline().script());
     assert_eq!(lost_by_row(&store), [15, 0]);
@@ -63,11 +64,13 @@ fn a_cancelled_sweep_keeps_what_it_has_and_a_refused_one_changes_nothing() {
     while store.sweep().unwrap().sweep.progress().0 == 0 {
         store.work_on_sweep(STEPS);
     }
-    store.apply(StudyAction::CancelSweep).unwrap();
+    store.apply(AnalysisAction::CancelSweep).unwrap();
     assert!(store.work_on_sweep(u32::MAX));
 
     let misspelt = SweepForm { varied: "akcs=1".into(), seeds: 1 };
-    assert!(store.apply(StudyAction::StartSweep(misspelt)).is_err());
+    let refused = store.apply(AnalysisAction::StartSweep(misspelt)).unwrap_err();
+    expect!["Nothing in this script has the setting akcs. Did you mean acks?"]
+        .assert_eq(&refused.message);
     assert_eq!(store.sweep().unwrap().status, SweepStatus::Cancelled);
     assert_eq!(lost_by_row(&store), [5]);
 }

@@ -7,7 +7,7 @@ mod sweep;
 mod why;
 
 use crate::visitor::Visitor;
-use highwater_web::store::study::{StudyAction, SweepForm};
+use highwater_web::store::analysis::{AnalysisAction, SweepForm};
 use highwater_web::store::{Action, Playback, Store};
 
 /// Two records are safe, and then five are lost.
@@ -36,7 +36,7 @@ fn compare(store: &mut Store, setting: &str) {
 }
 
 fn start_sweep(store: &mut Store, varied: &str, seeds: u32) {
-    store.apply(StudyAction::StartSweep(SweepForm { varied: varied.into(), seeds })).unwrap();
+    store.apply(AnalysisAction::StartSweep(SweepForm { varied: varied.into(), seeds })).unwrap();
 }
 
 fn sweep(store: &mut Store, varied: &str, seeds: u32) {

@@ -6,7 +6,7 @@ use super::{Flags, Tool};
 const GROUP_FLAGS: &str = "group command-property consumer-property command-config consumer.config";
 
 /// Whether the tool leaves the cluster as it is, however its flags are spelt or abbreviated.
-pub fn only_looks(name: &str, args: &[String]) -> bool {
+pub fn is_read_only(name: &str, args: &[String]) -> bool {
     let flags = Tool::named(name).and_then(|tool| Flags::parse(tool.flags, args));
     let Ok(flags) = flags else { return false };
     let lacks = |names| flags.among(names).is_empty();

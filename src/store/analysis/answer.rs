@@ -9,7 +9,7 @@ use highwater_session::Session;
 use highwater_session::rewrite::Setting;
 use highwater_wording::language::Language;
 
-use super::StudyState;
+use super::AnalysisState;
 use super::requests::{Request, requests_between};
 use super::subjects::{harm_to, record_of, resolve};
 use crate::store::{Question, Side, Store, Subject};
@@ -85,7 +85,7 @@ impl Finding {
     }
 }
 
-impl StudyState {
+impl AnalysisState {
     /// So that the same question, asked again, is answered as of the moment now in view.
     pub fn forget_answer(&mut self) {
         self.asked = None;
@@ -95,20 +95,20 @@ impl StudyState {
 impl Store {
     /// The answer to the question in the side panel.
     pub fn answer(&self) -> Option<Rc<Answer>> {
-        self.study.asked.as_ref().map(|asked| asked.answer.clone())
+        self.analysis.asked.as_ref().map(|asked| asked.answer.clone())
     }
 
     pub(super) fn update_answer(&mut self) {
-        let earlier = self.study.asked.take();
+        let earlier = self.analysis.asked.take();
         let Side::Why(question) = &self.ui.side else { return };
         match earlier.filter(|asked| asked.question == *question) {
             // A fork may have taken away what was asked about.
             Some(asked) if asked.run != self.version_of_run(question) => self.ui.side = Side::Story,
-            Some(asked) if asked.language == self.language => self.study.asked = Some(asked),
-            Some(asked) => self.study.asked = Some(self.ask_of(asked.session, question)),
+            Some(asked) if asked.language == self.language => self.analysis.asked = Some(asked),
+            Some(asked) => self.analysis.asked = Some(self.ask_of(asked.session, question)),
             None => {
                 let session = self.timeline_of(question.is_of_compared_run).session();
-                self.study.asked = Some(self.ask_of(session.clone(), question));
+                self.analysis.asked = Some(self.ask_of(session.clone(), question));
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use highwater_analysis::inspect::HopKind;
-use highwater_web::store::study::{Answer, Delivery, RemedySearch, StudyAction, Tracer};
+use highwater_web::store::analysis::{AnalysisAction, Answer, Delivery, RemedySearch, Tracer};
 use highwater_web::store::{Action, Counter, Question, Side, Store, Subject};
 use highwater_wording::language::{Language, load_catalogue};
 
@@ -130,7 +130,7 @@ fn a_remedy_replays_beside_the_run_from_before_the_cause() {
     assert_eq!(remedy.setting, "acks=all");
 
     let replay =
-        StudyAction::ReplayWith { setting: remedy.setting.clone(), from: finding.replay_from() };
+        AnalysisAction::ReplayWith { setting: remedy.setting.clone(), from: finding.replay_from() };
     store.apply(replay).unwrap();
     store.watch_until(|store| store.stage().counters.lost == 0);
     assert_eq!((store.fact("leader orders-0"), &store.ui.side), ("1".into(), &Side::Story));

@@ -35,7 +35,7 @@ pub enum SweepStatus {
 
 impl Store {
     pub fn sweep(&self) -> Option<&SweepJob> {
-        self.study.sweep.as_ref()
+        self.analysis.sweep.as_ref()
     }
 
     /// Goes on with the sweep. Returns whether there is no more to do.
@@ -53,8 +53,8 @@ impl Store {
         let sweep = Sweep::new(&timeline.head().scene_until_now(), &varied, form.seeds)
             .map_err(|error| error.to_string())?;
         let (script, until) = (timeline.head().scene_script().into(), timeline.end());
-        self.study.sweep = Some(SweepJob { sweep, status: SweepStatus::Running, until, script });
-        self.study.sweep_form = form;
+        self.analysis.sweep = Some(SweepJob { sweep, status: SweepStatus::Running, until, script });
+        self.analysis.sweep_form = form;
         Ok(())
     }
 
@@ -81,7 +81,7 @@ impl Store {
     pub(super) fn drop_stale_sweep(&mut self) {
         if self.sweep().is_some_and(|job| job.script != self.swept_timeline().head().scene_script())
         {
-            self.study.sweep = None;
+            self.analysis.sweep = None;
         }
     }
 
@@ -94,7 +94,7 @@ impl Store {
     }
 
     fn running_sweep(&mut self) -> Option<&mut SweepJob> {
-        self.study.sweep.as_mut().filter(|job| job.status == SweepStatus::Running)
+        self.analysis.sweep.as_mut().filter(|job| job.status == SweepStatus::Running)
     }
 }
 

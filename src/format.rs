@@ -74,8 +74,8 @@ pub fn group_name(group: &Group) -> String {
     }
 }
 
-pub fn id_list(ids: &[i32]) -> String {
-    let ids: Vec<String> = ids.iter().map(i32::to_string).collect();
+pub fn id_list(ids: &[impl ToString]) -> String {
+    let ids: Vec<String> = ids.iter().map(ToString::to_string).collect();
     if ids.is_empty() { t!("none") } else { ids.join(", ") }
 }
 

@@ -75,6 +75,10 @@ export class Engine extends EventTarget {
     return this.#run.traceHash();
   }
 
+  digest() {
+    return this.#run.digest();
+  }
+
   /** @param {string} lines */
   run(lines) {
     return this.#inTurn(async () => {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use highwater_engine::sim::NoteId;
+use highwater_engine::ids::NoteId;
 use highwater_session::Session;
 use highwater_syntax as syntax;
 use highwater_wording::language::Language;
@@ -84,6 +84,10 @@ impl Run {
     #[wasm_bindgen(js_name = traceHash)]
     pub fn trace_hash(&self) -> String {
         self.store.read(|store| format!("{:016x}", store.session().trace_hash()))
+    }
+
+    pub fn digest(&self) -> String {
+        self.store.read(|store| format!("{:016x}", store.session().world().digest()))
     }
 
     pub fn fact(&self, query: &str) -> Result<String, Failure> {

@@ -6,6 +6,7 @@
 use std::sync::LazyLock;
 
 use highwater_analysis::view::{Broker, ReplicaRole, Stage};
+use highwater_engine::ids::NodeId;
 use highwater_session::Session;
 use highwater_session::timeline::MarkKind;
 use highwater_syntax::Lookup;
@@ -132,7 +133,7 @@ impl Store {
 }
 
 /// The broker that has taken over, once it knows so itself. Only then is a loss counted.
-fn new_leader(stage: &Stage) -> Option<i32> {
+fn new_leader(stage: &Stage) -> Option<NodeId> {
     let leads = |broker: &&Broker| {
         let mut replicas = broker.replicas.iter().flatten();
         !broker.process.life.is_down()

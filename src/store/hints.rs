@@ -1,6 +1,7 @@
 //! What to say of any cluster: its gravest trouble, or else something to try.
 
 use highwater_analysis::view::{Broker, Group, Health, Life, MOST_COUNTED, Stage};
+use highwater_engine::ids::LeaderEpoch;
 use highwater_syntax::View;
 
 use super::views::cluster::Faults;
@@ -128,10 +129,14 @@ fn aftermath(stage: &Stage) -> Option<String> {
         ));
     };
     Some(match stage.counters.lost {
-        0 if acks_early(stage) && stage.columns.iter().any(|column| column.leader_epoch > 0) => t!(
-            "{0} is down, and nothing is lost this time. Without acks=all, a leader that dies loses what no follower has fetched.",
-            name
-        ),
+        0 if acks_early(stage)
+            && stage.columns.iter().any(|column| column.leader_epoch > LeaderEpoch::INITIAL) =>
+        {
+            t!(
+                "{0} is down, and nothing is lost this time. Without acks=all, a leader that dies loses what no follower has fetched.",
+                name
+            )
+        }
         0 => t!(
             "{0} is down, and no acknowledged record is lost. Start it and watch it catch up, or kill another.",
             name

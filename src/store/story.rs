@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use highwater_analysis::view::{EventReader, Tone};
-use highwater_engine::sim::{NoteId, NoteKind};
+use highwater_engine::ids::NoteId;
+use highwater_engine::notes::NoteKind;
 use highwater_session::Session;
 
 use super::Store;

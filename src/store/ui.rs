@@ -1,7 +1,7 @@
 //! What is open, selected or asked about.
 
 use highwater_analysis::view::Kind;
-use highwater_engine::sim::NoteId;
+use highwater_engine::ids::NoteId;
 use serde::{Deserialize, Serialize};
 
 #[derive(Default)]

@@ -92,7 +92,7 @@ wait 20s
   const inChromium = await page.evaluate(
     async ([url, script]) => {
       const engine = await (await import(url)).createEngine(script);
-      return engine.traceHash;
+      return engine.digest();
     },
     [`${ASSETS}engine.js`, script],
   );

@@ -169,25 +169,28 @@ test("the engine alone gives the command line's run, in Node and in a browser", 
   const kafka = await createEngine(SCENE);
   const happened = await kafka.run("kill b1\nwait 15s\nprint leader orders-0");
   expect(happened.at(-1)).toEqual({ kind: "fact", time: kafka.time, text: "leader orders-0 = 2" });
-  const { trace_hash } = JSON.parse(runNatively(kafka.script, "--json"));
-  expect(kafka.traceHash).toBe(trace_hash);
+  const { trace_hash, digest } = JSON.parse(runNatively(kafka.script, "--json"));
+  expect([kafka.traceHash, kafka.digest()]).toEqual([trace_hash, digest]);
   await expect(createEngine("topic a\n\nwait 1s\nkill b9")).rejects.toMatchObject({ line: 4 });
 
   await host.open("", { loader: false });
-  const inBrowser = async ([url, script]) => (await (await import(url)).createEngine(script)).traceHash;
-  expect(await page.evaluate(inBrowser, [`${ASSETS}engine.js`, kafka.script])).toBe(trace_hash);
+  const inBrowser = async ([url, script]) => (await (await import(url)).createEngine(script)).digest();
+  expect(await page.evaluate(inBrowser, [`${ASSETS}engine.js`, kafka.script])).toBe(digest);
   kafka.free();
   expect(() => kafka.time).toThrow("freed");
 });
 
-test("every scenario's expectations hold in the wasm", async () => {
+test("every scenario passes in the wasm, and ends in the state that it has natively", async () => {
   const folder = new URL("../scenarios/", import.meta.url);
   const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".hw"));
   const failures = [];
   for (const name of names) {
     const script = readFileSync(new URL(name, folder), "utf8");
     await createEngine(script).then(
-      (engine) => engine.free(),
+      (engine) => {
+        if (engine.digest() !== JSON.parse(runNatively(script, "--json")).digest) failures.push(`${name}: other state`);
+        engine.free();
+      },
       (error) => failures.push(`${name}: ${error.message}`),
     );
   }

@@ -60,7 +60,7 @@ test("the engine runs every scene as the command line does, and takes more", asy
   const happened = await kafka.run("scene Third\nprint brokers cluster\nscene Fourth\ncluster brokers=1\nwait 1s");
   const told = happened.filter(({ kind }) => ["scene", "fact"].includes(kind)).map(({ text }) => text);
   expect(told).toEqual(["# Third", "brokers cluster = 3", "# Fourth"]);
-  expect(JSON.parse(runNatively(kafka.script, "--json")).trace_hash).toBe(kafka.traceHash);
+  expect(JSON.parse(runNatively(kafka.script, "--json")).digest).toBe(kafka.digest());
 
   const script = kafka.script;
   await expect(kafka.run("scene Fifth\nscene Sixth\nwait 1s\nkill b9")).rejects.toMatchObject({ line: 4 });

@@ -1,6 +1,7 @@
 //! What the Logs view draws: how much fits, who is on the stage, and where the arrows point.
 
 use highwater_analysis::view::{Fate, Process, Replica};
+use highwater_engine::ids::NodeId;
 use highwater_syntax::Colouring;
 use highwater_web::store::views::logs::{LogsAction, is_watermark_behind, racks_matter};
 use highwater_web::store::views::{LinkState, Links, Peers};
@@ -77,7 +78,7 @@ fn a_new_leaders_high_watermark_is_behind_only_until_it_is_fetched_from() {
     assert!(!is_behind(&store));
     store.act("kill b1");
     store.watch_until(is_behind);
-    assert_eq!(store.stage().columns[0].leader, Some(2));
+    assert_eq!(store.stage().columns[0].leader, Some(NodeId(2)));
     store.watch_until(|store| !is_behind(store));
 }
 
@@ -174,7 +175,7 @@ fn lost_records_stay_in_view_until_their_broker_truncates_them() {
     assert!(lost > 0 && replica(&store, 1).lost == lost && struck_out(&store) == lost);
 
     store.act("start b1");
-    store.watch_until(|store| store.stage().columns[0].isr == [1, 2, 3]);
+    store.watch_until(|store| store.stage().columns[0].isr == [1, 2, 3].map(NodeId));
     assert_eq!((struck_out(&store), store.stage().counters.lost), (0, lost));
 }
 
@@ -187,7 +188,7 @@ fn below_min_insync_replicas_the_high_watermark_stands_still() {
     };
     let mut store = visit_at_end_of(&format!("{ONE_PARTITION}{}kill b3\nwait 15s", set_min_isr(3)));
     let column = store.stage().columns[0].clone();
-    assert_eq!((column.isr, column.elr), (vec![1, 2], vec![3]));
+    assert_eq!((column.isr, column.elr), (vec![NodeId(1), NodeId(2)], vec![NodeId(3)]));
     store.apply(Playback::Speed(Some(6400))).unwrap();
     store.apply(Playback::Play).unwrap();
     store.watch_until(|store| store.stage().counters.failed > 0);

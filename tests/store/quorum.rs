@@ -52,7 +52,7 @@ fn the_view_changes_nothing_in_the_run() {
         store.play_for(7_000);
         store.apply(Playback::Seek(end)).unwrap();
         store.watch_until(|store| !store.timeline().is_seeking());
-        store.session().world().trace_hash()
+        store.session().world().digest()
     };
     assert_eq!(trace(View::Quorum), trace(View::Logs));
 }

@@ -96,7 +96,7 @@ fn a_link_and_a_reload_keep_the_scene_in_view() {
     linked.watch_until(|store| !store.timeline().is_seeking());
     for other in [linked, store.reloaded()] {
         assert_eq!(on_stage(&other), ("Second", 5, vec!["till"], 2));
-        assert_eq!(other.session().trace_hash(), store.session().trace_hash());
+        assert_eq!(other.session().world().digest(), store.session().world().digest());
     }
 }
 
@@ -104,19 +104,19 @@ fn a_link_and_a_reload_keep_the_scene_in_view() {
 fn steps_go_across_scenes_both_ways_and_a_what_if_returns() {
     let mut store = opened();
     store.apply(TalkAction::Present).unwrap();
-    let mut seen = vec![store.session().trace_hash()];
+    let mut seen = vec![store.session().world().digest()];
     for step in 2..=4 {
         store.apply(TalkAction::Next).unwrap();
         store.watch_until(|store| !store.run.player.playing);
         assert_eq!(store.talk.position().unwrap().step, step);
-        seen.push(store.session().trace_hash());
+        seen.push(store.session().world().digest());
     }
     assert_eq!(on_stage(&store), ("Second", 5, vec!["till"], 2));
     store.act("kill b4");
     store.play_for(2_000);
     store.apply(TalkAction::ReturnToStep).unwrap();
     while let Some(hash) = seen.pop() {
-        assert_eq!(store.session().trace_hash(), hash);
+        assert_eq!(store.session().world().digest(), hash);
         store.apply(TalkAction::Back).unwrap();
     }
     assert_eq!(on_stage(&store), ("First", 3, vec!["shop"], 3));
@@ -128,7 +128,7 @@ fn each_step_of_the_example_talk_is_soon_reached_and_looks_the_same_going_back()
     let mut store = visit();
     store.apply(Action::OpenAsOwn(include_str!("../../www/examples/talk.hw").into())).unwrap();
     store.apply(TalkAction::Present).unwrap();
-    let look = |store: &Store| (store.session().trace_hash(), store.framing());
+    let look = |store: &Store| (store.session().world().digest(), store.framing());
     let mut seen = vec![look(&store)];
     while store.talk.can_go_on() {
         store.apply(TalkAction::Next).unwrap();

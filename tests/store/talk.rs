@@ -48,19 +48,19 @@ fn watch_to_next_step(store: &mut Store) {
 #[test]
 fn each_step_shows_the_same_run_forward_and_back() {
     let mut store = presenting(TALK);
-    let mut hashes = vec![store.session().trace_hash()];
+    let mut hashes = vec![store.session().world().digest()];
     while store.talk.can_go_on() {
         let before = step(&store);
         store.apply(TalkAction::Next).unwrap();
         watch_to_next_step(&mut store);
         if step(&store) > before {
-            hashes.push(store.session().trace_hash());
+            hashes.push(store.session().world().digest());
         }
     }
     assert_eq!((hashes.len(), store.fact("lost orders").as_str()), (5, "3"));
     assert_eq!(store.narration().unwrap().onward, Onward::Restart);
     for hash in hashes.iter().rev() {
-        assert_eq!(store.session().trace_hash(), *hash);
+        assert_eq!(store.session().world().digest(), *hash);
         store.apply(TalkAction::Back).unwrap();
     }
     assert!(step(&store) == 1 && !store.talk.can_go_back());
@@ -138,14 +138,14 @@ fn a_step_brings_its_focus_into_view() {
 #[test]
 fn a_what_if_plays_on_and_returns_to_its_step() {
     let mut store = presenting(TALK);
-    let hash = store.session().trace_hash();
+    let hash = store.session().world().digest();
     store.act("kill b1");
     assert_eq!(passage(&store).badge, Some(Badge::WhatIf));
     assert!(passage(&store).text.contains("broker 1"), "{:?}", passage(&store));
     store.watch_until(|store| store.fact("leader orders-0") == "2");
     assert_eq!(store.fact("lost orders"), "0");
     cue(&mut store, [TalkAction::ReturnToStep]);
-    assert_eq!((step(&store), store.session().trace_hash()), (1, hash));
+    assert_eq!((step(&store), store.session().world().digest()), (1, hash));
 
     store.act("kill b2");
     store.apply(Playback::Undo).unwrap();

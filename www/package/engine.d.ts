@@ -50,6 +50,8 @@ export interface Runnable {
 export interface Engine extends Runnable, EventTarget {
   /** The same as `trace_hash` from `highwater run --json`. */
   readonly traceHash: string;
+  /** A hash of the run's whole state. The same as `digest` from `highwater run --json`. */
+  digest(): string;
   /** Gives back the run's memory. */
   free(): void;
 }

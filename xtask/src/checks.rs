@@ -12,7 +12,7 @@ const TEXT_TESTS: &str = "tests/strings/catalogue.test.js tests/strings/course.t
     tests/styles.test.js tests/manual.test.js";
 const LINT_TABLE_GENERATOR: &str = "-Xlint:all,-path,-classfile -Werror -proc:none \
     -cp conformance/java/target/dependency/* -d conformance/java/target/tables \
-    crates/engine/src/config/tables/Generate.java";
+    crates/engine/src/vocabulary/config/tables/Generate.java";
 
 pub fn all(build: Build) -> Result<()> {
     // First, so that a missing browser is reported before minutes of compiling.

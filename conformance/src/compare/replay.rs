@@ -7,14 +7,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use highwater_engine::audit::{ClientLedger, Outcome};
-use highwater_engine::client::ClientError;
-use highwater_engine::client::producer::ProducerNote;
-use highwater_engine::controller::Decision;
+use highwater_engine::errors::ClientError;
+use highwater_engine::ids::{HostId, NodeId, NoteId, TopicPartition};
+use highwater_engine::inspect::{ClientLedger, ProcessStatus, SendOutcome};
 use highwater_engine::metadata::PartitionRegistration;
-use highwater_engine::sim::{HostId, NoteId, NoteKind, Status};
-use highwater_engine::txn::{TxnEvent, TxnNote};
-use highwater_engine::types::TopicPartition;
+use highwater_engine::notes::{Decision, NoteKind, ProducerNote, TxnEvent, TxnNote};
 use highwater_session::{OutputKind, Session};
 use highwater_syntax::{Command, Statement};
 
@@ -81,7 +78,7 @@ fn boot(cluster: &str, seed: u64, first_controller: Option<i32>) -> Result<Sessi
 /// The errors of the `count` records that failed with this note. Those of one batch can differ.
 fn failures(ledger: &ClientLedger, note: NoteId, count: u32) -> Vec<ClientError> {
     let newest_first = ledger.records.iter().rev().filter_map(|fate| match fate.outcome {
-        Outcome::Failed { error, cause } if cause == Some(note) => Some(error),
+        SendOutcome::Failed { error, cause } if cause == Some(note) => Some(error),
         _ => None,
     });
     let mut errors: Vec<_> = newest_first.take(count as usize).collect();
@@ -142,7 +139,8 @@ impl Replay<'_> {
     }
 
     fn pace_boots(&mut self) {
-        let hosts = self.session.world().hosts().filter(|host| host.status == Status::Booting);
+        let hosts =
+            self.session.world().hosts().filter(|host| host.status == ProcessStatus::Booting);
         let booting: BTreeSet<HostId> = hosts.map(|host| host.id).collect();
         for &host in booting.difference(&self.booting) {
             let name = self.session.world().host(host).name.to_string();
@@ -181,7 +179,7 @@ impl Replay<'_> {
                 Decision::BrokerUnregistered(broker) => (broker, BrokerState::Unregistered),
                 _ => continue,
             };
-            run.brokers.entry(*broker).or_default().push(BrokerChange { at, became });
+            run.brokers.entry(broker.0).or_default().push(BrokerChange { at, became });
         }
         // A new partition and a cleared ELR are no decisions of their own.
         if first != self.next_note {
@@ -250,14 +248,14 @@ impl Replay<'_> {
         for (partition, state) in world.metadata().partitions() {
             for host in state.replicas.iter().filter_map(|&id| world.node(id)) {
                 let mut spans = Vec::new();
-                let directory = host.disk.partitions.get(&partition);
+                let directory = host.directory(&partition);
                 for entry in directory.iter().flat_map(|directory| directory.log.entries()) {
                     if let Some(marker) = entry.payload.marker {
                         let from = if marker.is_commit { "COMMIT" } else { "ABORT" }.into();
                         Span {
                             offset: entry.base_offset,
                             count: 1,
-                            epoch: entry.epoch,
+                            epoch: entry.epoch.0,
                             from,
                             first: 0,
                         }
@@ -272,7 +270,8 @@ impl Replay<'_> {
                         } else {
                             (from, first)
                         };
-                        Span { offset, count: 1, epoch, from, first }.append_to(&mut spans);
+                        Span { offset, count: 1, epoch: epoch.0, from, first }
+                            .append_to(&mut spans);
                     }
                 }
                 self.run.logs.insert(format!("{}@{}", name(&partition), host.name), spans);
@@ -291,13 +290,14 @@ fn name(partition: &TopicPartition) -> String {
 }
 
 fn note_state(run: &mut Run, at: u64, partition: &TopicPartition, state: &PartitionRegistration) {
+    let numbers = |ids: &[NodeId]| ids.iter().map(|id| id.0).collect();
     PartitionState {
         at,
-        leader: state.leader,
-        epoch: state.leader_epoch,
-        replicas: state.replicas.clone(),
-        isr: state.isr.clone(),
-        elr: state.elr.clone(),
+        leader: state.leader.map(|id| id.0),
+        epoch: state.leader_epoch.0,
+        replicas: numbers(&state.replicas),
+        isr: numbers(&state.isr),
+        elr: numbers(&state.elr),
     }
     .append_to(run.partitions.entry(name(partition)).or_default());
 }

@@ -1,7 +1,8 @@
 //! What the charts plot of one partition at one moment.
 
-use highwater_engine::audit::Outcome;
-use highwater_engine::types::{Millis, TopicPartition};
+use highwater_engine::ids::TopicPartition;
+use highwater_engine::inspect::SendOutcome;
+use highwater_engine::time::Millis;
 use highwater_session::Session;
 use highwater_syntax::{ClientKind, Lookup, Partition, ReaderPartition, Replica, Target};
 
@@ -26,7 +27,7 @@ pub struct Sample {
 pub fn sample(session: &Session, partition: &TopicPartition, since: Millis) -> Sample {
     let world = session.world();
     let Some(state) = world.metadata().partition(partition) else { return Sample::default() };
-    let named = Partition { topic: partition.topic.to_string(), index: partition.partition };
+    let named = Partition { topic: partition.topic.to_string(), index: partition.partition.0 };
     let replica = |at| Replica { partition: named.clone(), at };
     let read = |lookup| session.read(&lookup).ok()?.as_number();
     let log_end = read(Lookup::LogEnd(replica(None)));
@@ -62,7 +63,7 @@ fn slowest_acknowledgement(
     let mut slowest = None;
     for client in world.hosts().filter_map(|host| world.auditor().client(host.id)) {
         for record in client.records.iter().rev().take(RECORDS_SEARCHED) {
-            if let Outcome::Acknowledged { at, .. } = record.outcome
+            if let SendOutcome::Acknowledged { at, .. } = record.outcome
                 && at > since
                 && record.partition.as_ref() == Some(partition)
             {

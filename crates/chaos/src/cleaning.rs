@@ -1,6 +1,6 @@
 //! Retention and compaction, sped up so that they happen in the middle of the faults.
 
-use highwater_engine::sim::Random;
+use highwater_engine::random::Random;
 
 use crate::topology::Topology;
 use crate::{Case, one_in, one_of};

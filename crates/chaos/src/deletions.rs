@@ -1,6 +1,7 @@
 //! Topics that are deleted under their clients, and created again by an operator or by those clients.
 
-use highwater_engine::sim::{Random, World};
+use highwater_engine::World;
+use highwater_engine::random::Random;
 use highwater_session::Session;
 
 use crate::topology::Topology;

@@ -1,6 +1,6 @@
 //! A random schedule of faults, repairs and operator commands.
 
-use highwater_engine::sim::Random;
+use highwater_engine::random::Random;
 
 use crate::topology::Topology;
 use crate::{one_in, one_of};

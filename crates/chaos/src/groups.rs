@@ -1,9 +1,12 @@
 //! Random groups of every kind, and the state that they must reach after healing.
 
-use highwater_engine::client::consumer::{CommitStyle, Consumer, ConsumerApplication};
-use highwater_engine::protocol::{GroupProtocol, GroupState};
-use highwater_engine::sim::{Host, HostSpec, Random, World};
-use highwater_engine::types::{SHARE_GROUP_STATE_TOPIC, TopicPartition};
+use highwater_engine::World;
+use highwater_engine::ids::{SHARE_GROUP_STATE_TOPIC, TopicPartition};
+use highwater_engine::inspect::{ConsumerApplication, ConsumerState, Host};
+use highwater_engine::internal_topics::GroupProtocol;
+use highwater_engine::protocol::GroupState;
+use highwater_engine::random::Random;
+use highwater_engine::specs::{CommitStyle, HostSpec};
 use highwater_session::Session;
 
 use crate::topology::Topology;
@@ -98,7 +101,7 @@ pub fn settle(session: &mut Session) {
 /// Kafka leaves three kinds of group to the operator: one that waits for a leader epoch that only a
 /// deleted topic had, one whose static leader was away when a topic came back, and a share group
 /// whose state was lost with `__share_group_state`.
-fn is_stranded(world: &World, consumer: &Consumer) -> bool {
+fn is_stranded(world: &World, consumer: &ConsumerState) -> bool {
     let group = world.group(&consumer.settings.group).map(|group| &group.metadata);
     let led = group.filter(|group| group.leader.as_ref() == Some(&consumer.member_id));
     let led_statically = led.filter(|_| consumer.subscription.instance.is_some());
@@ -120,7 +123,7 @@ fn is_stranded(world: &World, consumer: &Consumer) -> bool {
 pub fn delete_if_stranded(session: &mut Session, group: &str, round: u32) {
     let world = session.world();
     let members = (world.hosts())
-        .filter_map(|host| Some((host, &host.consumer()?.consumer)))
+        .filter_map(|host| Some((host, host.kafka_consumer()?)))
         .filter(|(_, consumer)| &*consumer.settings.group == group);
     if (round + 1).is_multiple_of(ROUNDS_BEFORE_INTERVENING)
         && members.clone().any(|(_, consumer)| is_stranded(world, consumer))
@@ -149,7 +152,8 @@ pub fn unmet_demand(world: &World) -> Option<String> {
 
 fn check_member(world: &World, application: &ConsumerApplication) -> Result<(), &'static str> {
     let require = |holds: bool, problem| if holds { Ok(()) } else { Err(problem) };
-    let (consumer, name) = (&application.consumer, &application.consumer.settings.group);
+    let (consumer, name) =
+        (&application.consumer.state, &application.consumer.state.settings.group);
     let group = world.group(name).ok_or("has no group")?;
     require(group.state() == GroupState::Stable, "is in a group that is not stable")?;
     require(group.metadata.members.contains_key(&consumer.member_id), "is no member")?;
@@ -178,5 +182,5 @@ fn check_member(world: &World, application: &ConsumerApplication) -> Result<(), 
 
 pub fn log_end(world: &World, partition: &TopicPartition) -> Option<i64> {
     let leader = world.node(world.metadata().partition(partition)?.leader?)?;
-    Some(leader.disk.partitions.get(partition)?.log.end_offset())
+    Some(leader.log(partition)?.end_offset())
 }

@@ -1,10 +1,9 @@
 //! Undoes every fault as an operator would, and demands that the cluster recovers.
 
-use highwater_engine::audit::Outcome;
-use highwater_engine::broker::BrokerState;
-use highwater_engine::client::consumer::CommitStyle;
+use highwater_engine::World;
+use highwater_engine::inspect::{BrokerState, Host, ProcessStatus, SendOutcome};
 use highwater_engine::metadata::PartitionRegistration;
-use highwater_engine::sim::{Host, HostSpec, Program, Status, World};
+use highwater_engine::specs::{CommitStyle, HostSpec};
 use highwater_session::Session;
 
 use crate::{Case, deletions, groups, play, transactions};
@@ -18,7 +17,8 @@ pub fn heal(session: &mut Session, case: &Case) {
     for seconds in ROUNDS_IN_SECONDS {
         let repairs = session.world().hosts().filter_map(|host| repair(session.world(), host));
         let repairs: Vec<String> = repairs.chain(unclean_election(session)).collect();
-        let is_settled = |host: &Host| host.status == Status::Running && has_nothing_pending(host);
+        let is_settled =
+            |host: &Host| host.status == ProcessStatus::Running && has_nothing_pending(host);
         if repairs.is_empty()
             && !session.has_jobs()
             && session.world().hosts().all(is_settled)
@@ -43,19 +43,19 @@ pub fn heal(session: &mut Session, case: &Case) {
 /// again too, as Kafka leaves that to the operator.
 fn repair(world: &World, host: &Host) -> Option<String> {
     let name = &host.name;
-    match &host.program {
+    match (host.consumer(), host.producer()) {
         _ if host.paused => Some(format!("resume {name}")),
         _ if host.is_down() => Some(format!("start {name}")),
-        Some(Program::Producer(application)) if application.rate.records > 0 => {
+        (None, Some(application)) if application.rate.records > 0 => {
             Some(format!("set {name} rate=0/s"))
         }
-        Some(Program::Consumer(application)) if application.handlers.work > 0 => {
+        (Some(application), _) if application.handlers.work > 0 => {
             Some(format!("set {name} work=0ms"))
         }
         // It would retry a commit for a partition that is gone, for ever.
-        Some(Program::Consumer(application))
+        (Some(application), _)
             if matches!(application.spec.commit, CommitStyle::AsyncRetry(_))
-                && (application.consumer.subscription.topics.iter())
+                && (application.consumer.state.subscription.topics.iter())
                     .any(|topic| deletions::was_deleted(world, topic)) =>
         {
             Some(format!("set {name} commit=async"))
@@ -84,13 +84,9 @@ fn unclean_election(session: &Session) -> Option<String> {
 }
 
 fn has_nothing_pending(host: &Host) -> bool {
-    let is_drained = |program: &Program| match program {
-        Program::Producer(application) => {
-            application.blocked.is_none() && application.producer.is_drained()
-        }
-        _ => true,
-    };
-    host.program.as_ref().is_some_and(is_drained)
+    // A processor's output is awaited with its transactions.
+    let producer = host.producer().filter(|_| host.consumer().is_none());
+    host.has_process() && producer.is_none_or(|it| it.blocked.is_none() && it.producer.is_drained())
 }
 
 /// Facts about the cluster, each with the value that it has when all is well.
@@ -110,8 +106,7 @@ fn health_facts(session: &Session) -> Vec<(String, &'static str)> {
 
 fn is_healthy(session: &Session) -> bool {
     let is_serving = |host: &Host| {
-        let broker = host.server().and_then(|server| server.broker.as_ref());
-        broker.is_none_or(|broker| broker.lifecycle.state == BrokerState::Running)
+        host.lifecycle().is_none_or(|lifecycle| lifecycle.state == BrokerState::Running)
     };
     session.world().hosts().all(is_serving)
         && !session.world().metadata().partitions().any(|(_, state)| state.is_reassigning())
@@ -141,7 +136,7 @@ fn demand_that_writes_work(session: &mut Session) {
             play(session, "wait 2s");
             let latest =
                 session.world().auditor().client(host).and_then(|client| client.records.last());
-            if latest.is_none_or(|fate| matches!(fate.outcome, Outcome::Acknowledged { .. })) {
+            if latest.is_none_or(|fate| matches!(fate.outcome, SendOutcome::Acknowledged { .. })) {
                 break;
             }
         }

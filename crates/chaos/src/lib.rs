@@ -33,8 +33,9 @@ mod transactions;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use highwater_engine::audit::Violation;
-use highwater_engine::sim::{Random, World};
+use highwater_engine::World;
+use highwater_engine::notes::Violation;
+use highwater_engine::random::Random;
 use highwater_session::{OutputKind, Session};
 pub use rare::{RARE_STATES, rare_states};
 pub use shrink::shrink;

@@ -1,17 +1,16 @@
 //! States that chaos exists to reach. A run of many seeds that misses one has proved too little.
 
-use highwater_engine::audit::AuditNote;
-use highwater_engine::broker::BrokerNote;
-use highwater_engine::client::ClientError;
-use highwater_engine::client::producer::ProducerNote;
+use highwater_engine::World;
 use highwater_engine::collections::SortedSet;
-use highwater_engine::controller::{ChangeTrigger, Decision, Elected};
-use highwater_engine::group::{Departure, GroupEvent, GroupNote, Release, TopicChange};
-use highwater_engine::log::{Deletion, Limit, LogEvent, LogNote, Removal};
-use highwater_engine::protocol::ErrorCode;
-use highwater_engine::raft::{RaftNote, Resignation};
-use highwater_engine::sim::{NoteId, NoteKind, World};
-use highwater_engine::txn::{Ending, TransactionState, TxnEvent, TxnNote};
+use highwater_engine::errors::{ClientError, ErrorCode};
+use highwater_engine::ids::NoteId;
+use highwater_engine::internal_topics::TransactionState;
+use highwater_engine::log::{Deletion, LogLimit, Removal};
+use highwater_engine::notes::{
+    AuditNote, BrokerNote, ChangeTrigger, Decision, Departure, Elected, Ending, GroupEvent,
+    GroupNote, LogEvent, LogNote, NoteKind, ProducerNote, RaftNote, Release, Resignation,
+    TopicChange, TxnEvent, TxnNote,
+};
 
 type Detector = fn(&World) -> bool;
 
@@ -72,8 +71,8 @@ pub const RARE_STATES: &[(&str, Detector)] = &[
     ("acknowledged record lost", noted!(NoteKind::Audit(AuditNote::Lost { .. }))),
     ("record duplicated", noted!(NoteKind::Audit(AuditNote::Duplicated { .. }))),
     ("record reordered", noted!(NoteKind::Audit(AuditNote::Reordered { .. }))),
-    ("deleted by time", in_log!(LogEvent::Deleted(_, Deletion::Retention(Limit::Time(_))))),
-    ("deleted by size", in_log!(LogEvent::Deleted(_, Deletion::Retention(Limit::Size(_))))),
+    ("deleted by time", in_log!(LogEvent::Deleted(_, Deletion::Retention(LogLimit::Time(_))))),
+    ("deleted by size", in_log!(LogEvent::Deleted(_, Deletion::Retention(LogLimit::Size(_))))),
     ("share state pruned", in_log!(LogEvent::Deleted(_, Deletion::Snapshotted))),
     ("follower fell off the log", in_log!(LogEvent::FellOffLeadersLog(_))),
     ("reader fell off the log", in_group!(GroupEvent::FellOffLog { .. })),
@@ -94,7 +93,7 @@ pub const RARE_STATES: &[(&str, Detector)] = &[
         "racks changed under a group",
         in_group!(GroupEvent::TopicChanged { change: TopicChange::Racks, .. }),
     ),
-    ("position outlived its topic", in_group!(GroupEvent::ReadsNamesake { .. })),
+    ("position outlived its topic", in_group!(GroupEvent::ReadsRecreatedTopic { .. })),
     ("group migrated", in_group!(GroupEvent::Migrated(_))),
     ("offset moved back", in_group!(GroupEvent::OffsetMovedBack { .. })),
     ("work skipped", in_group!(GroupEvent::Skipped { was_received: true, .. })),

@@ -1,6 +1,6 @@
 //! A random cluster, with its topics and clients.
 
-use highwater_engine::sim::Random;
+use highwater_engine::random::Random;
 
 use crate::{groups, one_in, one_of};
 

@@ -4,10 +4,12 @@
 //! `transactional.id`, so each fences the other. The processors `j0` and `j1` copy `in` to `out`,
 //! which the read_committed consumer `strict` reads.
 
-use highwater_engine::client::consumer::Activity;
+use highwater_engine::World;
+use highwater_engine::ids::OFFSETS_TOPIC;
+use highwater_engine::inspect::{Activity, Host};
 use highwater_engine::log::{RecordId, TransactionIndex};
-use highwater_engine::sim::{Host, HostSpec, Random, World};
-use highwater_engine::types::OFFSETS_TOPIC;
+use highwater_engine::random::Random;
+use highwater_engine::specs::HostSpec;
 use highwater_session::Session;
 
 use crate::topology::Topology;
@@ -195,7 +197,7 @@ pub fn settle(session: &mut Session, is_survivable: bool) {
 fn committed_events(world: &World, topic: &str) -> Option<Vec<RecordId>> {
     let mut events = Vec::new();
     for (partition, state) in world.metadata().partitions().filter(|(it, _)| &*it.topic == topic) {
-        let log = &world.node(state.leader?)?.disk.partitions.get(&partition)?.log;
+        let log = &world.node(state.leader?)?.directory(&partition)?.log;
         let index = Some(TransactionIndex::load(log)).filter(|index| index.open.is_empty())?;
         let committed = log.entries().filter(|entry| index.abort_of(entry).is_none());
         events
@@ -210,7 +212,8 @@ fn is_input_processed(world: &World) -> bool {
     let processors = ["j0", "j1"].into_iter().filter_map(|name| world.host_named(name)?.consumer());
     let idle = processors.filter(|it| it.activity == Activity::Polling);
     world.metadata().partitions().filter(|(it, _)| &*it.topic == "in").all(|(partition, _)| {
-        let mut positions = idle.clone().filter_map(|it| it.consumer.positions.get(&partition));
+        let mut positions =
+            idle.clone().filter_map(|it| it.consumer.state.positions.get(&partition));
         positions.any(|position| position.known_offset() == groups::log_end(world, &partition))
     })
 }

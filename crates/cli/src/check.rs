@@ -159,7 +159,7 @@ fn as_json(check: &Check, verdicts: &[Verdict]) -> Value {
             "case": number,
             "loses": kind,
             "rack": rack,
-            "nodes": case.nodes,
+            "nodes": case.nodes.iter().map(|id| id.0).collect::<Vec<_>>(),
             "fault": (!case.nodes.is_empty()).then(|| case.fault.verb()),
             "survives": finding.survives(),
             "writes": outage(Service::Writes),

@@ -1,7 +1,7 @@
 //! The result of a run as JSON. docs/command-line.md describes the fields.
 
 use highwater_analysis::why::Explanation;
-use highwater_engine::types::Millis;
+use highwater_engine::time::Millis;
 use highwater_session::{Output, OutputKind, Refusal, RefusalReason, Session, Verdict};
 use highwater_wording::Sentence;
 use serde_json::{Map, Value, json};
@@ -25,6 +25,7 @@ impl Report {
         self.put("time_ms", session.now().into());
         self.put("memory_bytes", session.memory_bytes().into());
         self.put("trace_hash", format!("{:016x}", session.trace_hash()).into());
+        self.put("digest", format!("{:016x}", session.world().digest()).into());
         self.put("output", session.output().iter().map(entry).collect());
         self.put("violations", violations(session).map(violation).collect());
         self.put("events", events.iter().map(event).collect());

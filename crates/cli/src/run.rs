@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use highwater_analysis::why::{self, Explanation};
-use highwater_engine::sim::{Note, NoteId};
-use highwater_engine::types::Millis;
+use highwater_engine::ids::NoteId;
+use highwater_engine::notes::Note;
+use highwater_engine::time::Millis;
 use highwater_session::{Output, OutputKind, Session, Verdict};
 use highwater_syntax::limits;
 use highwater_wording::{self as wording, Importance, Sentence};

@@ -1,10 +1,11 @@
 //! A scene as the files and commands that set it up on real Kafka, on one machine.
 
+use highwater_engine::World;
 use highwater_engine::config::{self, ConfigKind, Configs};
+use highwater_engine::ids::{NodeId, is_internal_topic};
+use highwater_engine::inspect::Host;
 use highwater_engine::metadata::{ConfigResource, TopicImage};
-use highwater_engine::server::ServerSpec;
-use highwater_engine::sim::{Host, World};
-use highwater_engine::types::{NodeId, is_internal_topic};
+use highwater_engine::specs::ServerSpec;
 use highwater_session::rewrite::HIDDEN;
 use highwater_session::uuid_text;
 use highwater_session::{OutputKind, Session};
@@ -139,7 +140,7 @@ impl<'a> Servers<'a> {
         // Kafka's tools would take an id that starts with a dash for a flag.
         let cluster_id = uuid_text(self.world.cluster().cluster_id());
         let first_voters = self.voters(|server, address| {
-            format!("{}@{address}:{}", server.spec.id, uuid_text(server.host.disk.directory_id))
+            format!("{}@{address}:{}", server.spec.id, uuid_text(server.host.directory_id()))
         });
         for server in &self.list {
             text += &format!(

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use highwater_engine::config::{ConfigKind, Configs, holds_login, is_credential, is_public};
-use highwater_engine::types::NodeId;
+use highwater_engine::ids::NodeId;
 use highwater_syntax::limits as script_limits;
 
 use crate::limits;

@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use highwater_engine::client::ClientError;
 use highwater_engine::config::{ConfigError, ConfigException};
-use highwater_engine::protocol::{ApiError, ErrorCode, ErrorDetail, FeatureProblem, Request};
-use highwater_engine::raft::{ReplicaKey, VoterSet};
+use highwater_engine::errors::{ApiError, ClientError, ErrorCode, ErrorDetail, FeatureProblem};
+use highwater_engine::metadata::{ReplicaKey, VoterSet};
+use highwater_engine::protocol::Request;
 use highwater_wording::language::Language;
 use highwater_wording::phrases::partition_name;
 use highwater_wording::{api_error, config_error};

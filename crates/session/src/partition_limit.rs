@@ -1,7 +1,7 @@
 //! Keeps a cluster within the number of partitions that a run may have.
 
+use highwater_engine::World;
 use highwater_engine::config::{ConfigKind, Configs, INTERNAL_TOPIC_PREFIXES};
-use highwater_engine::sim::World;
 use highwater_syntax::limits;
 
 use crate::refusal::RefusalReason;

@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use highwater_engine::actions::ActionError;
 use highwater_engine::config::{ConfigError, ConfigProblem};
-use highwater_engine::protocol::ErrorCode;
-use highwater_engine::sim;
+use highwater_engine::errors::ErrorCode;
 use highwater_syntax::{Cause, SyntaxError, Target, near_miss};
 use highwater_wording::config_error;
 use highwater_wording::language::{phrase, translate};
@@ -50,7 +50,7 @@ pub enum RefusalReason {
     },
     WrongState {
         name: String,
-        reason: sim::Refusal,
+        reason: ActionError,
     },
     NobodyInRole(Target),
     /// An option that the named client or topic does not have, such as `rate` on a consumer.
@@ -232,14 +232,14 @@ pub(crate) fn suggest(out: &mut Formatter, suggestion: Option<&str>) -> fmt::Res
     suggestion.map_or(Ok(()), |word| out.write_str(&t!(" Did you mean `{word}`?")))
 }
 
-pub(crate) fn state(name: &str, reason: sim::Refusal) -> String {
+pub(crate) fn state(name: &str, reason: ActionError) -> String {
     match reason {
-        sim::Refusal::AlreadyRunning => t!("`{name}` is running; stop or kill it first"),
-        sim::Refusal::NotRunning => t!("`{name}` is not running"),
-        sim::Refusal::AlreadyPaused => t!("`{name}` is already paused"),
-        sim::Refusal::NotPaused => t!("`{name}` is not paused"),
-        sim::Refusal::NotANode => t!("`{name}` is a client, and has no disk to wipe"),
-        sim::Refusal::NameTaken => t!("`{name}` already exists"),
+        ActionError::AlreadyRunning => t!("`{name}` is running; stop or kill it first"),
+        ActionError::NotRunning => t!("`{name}` is not running"),
+        ActionError::AlreadyPaused => t!("`{name}` is already paused"),
+        ActionError::NotPaused => t!("`{name}` is not paused"),
+        ActionError::NotANode => t!("`{name}` is a client, and has no disk to wipe"),
+        ActionError::NameTaken => t!("`{name}` already exists"),
     }
 }
 

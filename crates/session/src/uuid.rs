@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use highwater_engine::types::Uuid;
+use highwater_engine::ids::Uuid;
 
 pub fn uuid_text(id: Uuid) -> String {
     URL_SAFE_NO_PAD.encode([id.0.to_be_bytes(), id.1.to_be_bytes()].as_flattened())

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use highwater_engine::sim;
+use highwater_engine::actions::ActionError;
 use highwater_wording::language::translate;
 
 use crate::refusal::{REASSIGN_HINT, RefusalReason, state, suggest};
@@ -27,7 +27,7 @@ pub enum Warning {
     ClockStartsIn1970,
     NoEffect {
         name: String,
-        reason: sim::Refusal,
+        reason: ActionError,
     },
     /// A command in the background ran out of time.
     GaveUp(Box<RefusalReason>),
@@ -52,7 +52,7 @@ impl Display for Warning {
             Self::FileNotRead(file) => {
                 out.write_str(&t!("`{file}` is not read: the tool runs with default settings."))
             }
-            Self::NoEffect { name, reason: sim::Refusal::AlreadyRunning } => {
+            Self::NoEffect { name, reason: ActionError::AlreadyRunning } => {
                 out.write_str(&t!("`{name}` is already running."))
             }
             Self::NoEffect { name, reason } => {

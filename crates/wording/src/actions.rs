@@ -1,7 +1,10 @@
 //! What the user does, and how processes end.
 
+use highwater_engine::World;
+use highwater_engine::actions::{Action, ClientCommand};
 use highwater_engine::config::{Configs, is_secret};
-use highwater_engine::sim::{Action, ClientCommand, Exit, HostId, NoteKind, World};
+use highwater_engine::ids::HostId;
+use highwater_engine::notes::{Exit, NoteKind};
 
 use super::Importance::{Fault, Notable, Routine};
 use super::Sentence;

@@ -1,8 +1,11 @@
 //! What the auditor finds.
 
-use highwater_engine::audit::{AuditNote, Excuse, LossReason, Violation};
-use highwater_engine::client::producer::ProducerNote;
-use highwater_engine::sim::{HostId, HostSpec, Note, NoteKind, World};
+use highwater_engine::World;
+use highwater_engine::ids::HostId;
+use highwater_engine::notes::{
+    AuditNote, Excuse, LossReason, Note, NoteKind, ProducerNote, Violation,
+};
+use highwater_engine::specs::HostSpec;
 
 use super::Importance::{Loss, Notable};
 use super::Sentence;

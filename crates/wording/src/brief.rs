@@ -1,12 +1,11 @@
 //! The main events in a few plain words. The full sentences add the epochs, configs and reasons.
 
-use highwater_engine::audit::{AuditNote, LossReason};
-use highwater_engine::broker::BrokerNote;
-use highwater_engine::client::producer::ProducerNote;
-use highwater_engine::controller::{Decision, Elected, FencingReason, PartitionDecision};
-use highwater_engine::group::{GroupEvent, GroupNote};
-use highwater_engine::raft::{RaftNote, Resignation};
-use highwater_engine::sim::{Action, Note, NoteKind, World};
+use highwater_engine::World;
+use highwater_engine::actions::Action;
+use highwater_engine::notes::{
+    AuditNote, BrokerNote, Decision, Elected, FencingReason, GroupEvent, GroupNote, LossReason,
+    Note, NoteKind, PartitionDecision, ProducerNote, RaftNote, Resignation,
+};
 
 use super::capitalised;
 use super::partitions::missing_from;

@@ -1,8 +1,8 @@
 //! What a broker does and learns.
 
-use highwater_engine::broker::{BrokerNote, ThrottledSide};
-use highwater_engine::protocol::ErrorCode;
-use highwater_engine::types::is_internal_topic;
+use highwater_engine::errors::ErrorCode;
+use highwater_engine::ids::is_internal_topic;
+use highwater_engine::notes::{BrokerNote, ThrottledSide};
 
 use super::Importance::{Fault, Notable, Routine};
 use super::Sentence;
@@ -17,7 +17,7 @@ pub(super) fn describe(who: &str, note: &BrokerNote) -> Sentence {
         BrokerNote::RegistrationRefused(code) => {
             Fault.says(t!("The controller refuses to register {who}: {}.", code.name()))
         }
-        BrokerNote::RefusedUnheard { partition, error, .. } => Routine.says(match error {
+        BrokerNote::AcksZeroBatchRefused { partition, error, .. } => Routine.says(match error {
             ErrorCode::InvalidRecord => t!(
                 "{who} refuses a batch for {}, because a compacted topic takes no record without a \
                  key. With acks=0 it can only close the connection.",

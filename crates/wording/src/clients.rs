@@ -1,7 +1,7 @@
 //! What producers and consumers go through.
 
-use highwater_engine::client::producer::{ProducerNote, SendFailure};
-use highwater_engine::protocol::ErrorCode;
+use highwater_engine::errors::ErrorCode;
+use highwater_engine::notes::{ProducerNote, SendFailure};
 
 use super::Importance::{Fault, Notable, Routine};
 use super::Sentence;

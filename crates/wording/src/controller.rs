@@ -1,9 +1,9 @@
 //! What the controller decides about brokers, topics and configs.
 
 use highwater_engine::config::is_secret;
-use highwater_engine::controller::{Decision, FencingReason};
+use highwater_engine::ids::is_internal_topic;
 use highwater_engine::metadata::{ConfigResource, ELR_VERSION};
-use highwater_engine::types::is_internal_topic;
+use highwater_engine::notes::{Decision, FencingReason};
 
 use super::Importance::{Fault, Notable, Routine};
 use super::phrases::duration;

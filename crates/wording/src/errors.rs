@@ -3,7 +3,7 @@
 //! A refusal has these in the reader's language. A tool prints them in English, as Kafka does.
 
 use highwater_engine::config::{ConfigError, ConfigKind, ConfigProblem, Requirement, ValueType};
-use highwater_engine::protocol::{ApiError, ErrorCode, ErrorDetail};
+use highwater_engine::errors::{ApiError, ErrorCode, ErrorDetail};
 
 pub fn config_error(ConfigError { setting, value, problem, .. }: &ConfigError) -> String {
     use ConfigProblem::*;

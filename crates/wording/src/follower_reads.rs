@@ -1,6 +1,6 @@
 //! Which replica a consumer reads.
 
-use highwater_engine::types::{NodeId, TopicPartition};
+use highwater_engine::ids::{NodeId, TopicPartition};
 
 use super::phrases::partition_name as name;
 

@@ -1,12 +1,13 @@
 //! What groups and their members go through.
 
-use highwater_engine::audit::GroupViolation;
-use highwater_engine::group::{
-    Departure, GroupEvent, GroupNote, RebalanceReason, Release, ResetReason, TopicChange,
+use highwater_engine::World;
+use highwater_engine::ids::TopicPartition;
+use highwater_engine::internal_topics::GroupProtocol;
+use highwater_engine::notes::{
+    Departure, GroupEvent, GroupNote, GroupViolation, RebalanceReason, Release, ResetReason,
+    TopicChange,
 };
-use highwater_engine::protocol::{GroupProtocol, OffsetSpec};
-use highwater_engine::sim::World;
-use highwater_engine::types::TopicPartition;
+use highwater_engine::protocol::OffsetSpec;
 
 use super::Importance::{Fault, Loss, Notable, Routine};
 use super::phrases::{self, duration, partition_name as name};
@@ -175,7 +176,7 @@ pub(super) fn describe(
                 "{who}, which assigns for group {group} by client.rack, sees that the racks of {topic} have changed. A broker counts for its rack only while it is unfenced."
             ),
         }),
-        GroupEvent::ReadsNamesake { partition, offset } => Fault.says(t!(
+        GroupEvent::ReadsRecreatedTopic { partition, offset } => Fault.says(t!(
             "{} belongs to a new topic of the same name, but {who} goes on from its old position, offset {offset}.",
             name(partition)
         )),

@@ -54,7 +54,8 @@ pub use brief::brief;
 pub use errors::{api_error, config_error};
 pub use phrases::duration;
 
-use highwater_engine::sim::{Note, NoteKind, World};
+use highwater_engine::World;
+use highwater_engine::notes::{Note, NoteKind};
 use strum::IntoStaticStr;
 
 /// How much an event matters to someone watching, from least to most.

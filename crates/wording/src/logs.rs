@@ -1,7 +1,8 @@
 //! What retention and compaction do to a replica's log.
 
-use highwater_engine::log::{Deletion, Limit, LogEvent, LogNote, Roll};
-use highwater_engine::types::is_internal_topic;
+use highwater_engine::ids::is_internal_topic;
+use highwater_engine::log::{Deletion, LogLimit, Roll};
+use highwater_engine::notes::{LogEvent, LogNote};
 
 use super::Importance::{Fault, Loss, Notable, Routine};
 use super::Sentence;
@@ -12,12 +13,12 @@ pub(super) fn describe(who: &str, note: &LogNote) -> Sentence {
     let is_watched = note.on_leader && !is_internal_topic(&note.partition.topic);
     let importance = if is_watched { Notable } else { Routine };
     match &note.event {
-        LogEvent::Rolled(offset, Roll::Passed(Limit::Time(age))) => Routine.says(t!(
+        LogEvent::Rolled(offset, Roll::Passed(LogLimit::Time(age))) => Routine.says(t!(
             "{who} starts a new segment of {partition} at offset {offset}: the last one began over \
              {} before this record (segment.ms, or max.compaction.lag.ms).",
             duration(*age)
         )),
-        LogEvent::Rolled(offset, Roll::Passed(Limit::Size(bytes))) => Routine.says(t!(
+        LogEvent::Rolled(offset, Roll::Passed(LogLimit::Size(bytes))) => Routine.says(t!(
             "{who} starts a new segment of {partition} at offset {offset}: the last one would grow \
              past {bytes} bytes (segment.bytes)."
         )),
@@ -28,12 +29,12 @@ pub(super) fn describe(who: &str, note: &LogNote) -> Sentence {
         LogEvent::Deleted(range, why) => {
             let (deleted, start) = (offsets(range.start, range.end), range.end);
             importance.says(match why {
-                Deletion::Retention(Limit::Time(age)) => t!(
+                Deletion::Retention(LogLimit::Time(age)) => t!(
                     "{who} deletes {deleted} of {partition}: whole segments whose newest record is \
                      over {} old (retention.ms). The log now starts at {start}.",
                     duration(*age)
                 ),
-                Deletion::Retention(Limit::Size(bytes)) => t!(
+                Deletion::Retention(LogLimit::Size(bytes)) => t!(
                     "{who} deletes {deleted} of {partition}: the oldest segments, without which it \
                      still has {bytes} bytes (retention.bytes). The log now starts at {start}."
                 ),

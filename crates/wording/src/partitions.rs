@@ -1,8 +1,8 @@
 //! A change to a partition's leader, ISR or replicas.
 
-use highwater_engine::controller::{ChangeTrigger, Elected, PartitionDecision};
+use highwater_engine::ids::{NodeId, is_internal_topic};
+use highwater_engine::notes::{ChangeTrigger, Elected, PartitionDecision};
 use highwater_engine::protocol::ElectionType;
-use highwater_engine::types::{NodeId, is_internal_topic};
 
 use super::Importance::{Fault, Notable, Routine};
 use super::Sentence;

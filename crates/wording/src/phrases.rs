@@ -1,8 +1,10 @@
 //! The small phrases that sentences are made of.
 
+use highwater_engine::World;
 use highwater_engine::collections::SortedSet;
-use highwater_engine::sim::{HostId, HostSpec, World};
-use highwater_engine::types::{Millis, NodeId, Offset, TopicPartition};
+use highwater_engine::ids::{HostId, NodeId, Offset, TopicPartition};
+use highwater_engine::specs::HostSpec;
+use highwater_engine::time::Millis;
 
 use crate::language::translate;
 
@@ -27,7 +29,7 @@ pub fn brokers(ids: &[NodeId]) -> String {
     match ids {
         [] => t!("no broker"),
         [id] => t!("broker {id}"),
-        _ => t!("brokers {}", list(ids.iter().map(NodeId::to_string).collect())),
+        _ => t!("brokers {}", list(ids.iter().map(ToString::to_string).collect())),
     }
 }
 
@@ -58,8 +60,8 @@ pub fn offsets(start: Offset, end: Offset) -> String {
 }
 
 /// "3,1,2": node ids as Kafka prints them.
-pub fn id_list(ids: &[NodeId]) -> String {
-    ids.iter().map(NodeId::to_string).collect::<Vec<_>>().join(",")
+pub fn id_list(ids: &[impl ToString]) -> String {
+    ids.iter().map(ToString::to_string).collect::<Vec<_>>().join(",")
 }
 
 /// "1,2,3": the same, in ascending order.

@@ -1,7 +1,7 @@
 //! What the KRaft quorum does.
 
-use highwater_engine::raft::{RaftNote, Resignation};
-use highwater_engine::sim::{Note, World};
+use highwater_engine::World;
+use highwater_engine::notes::{Note, RaftNote, Resignation};
 
 use super::Importance::{Fault, Notable, Routine};
 use super::Sentence;

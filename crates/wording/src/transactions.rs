@@ -1,10 +1,11 @@
 //! What transactions go through, and what waits for them.
 
-use highwater_engine::audit::TxnViolation;
-use highwater_engine::client::ClientError;
-use highwater_engine::protocol::ErrorCode;
-use highwater_engine::sim::{HostId, HostSpec, World};
-use highwater_engine::txn::{Ending, TransactionState, TxnEvent, TxnNote};
+use highwater_engine::World;
+use highwater_engine::errors::{ClientError, ErrorCode};
+use highwater_engine::ids::HostId;
+use highwater_engine::internal_topics::TransactionState;
+use highwater_engine::notes::{Ending, TxnEvent, TxnNote, TxnViolation};
+use highwater_engine::specs::HostSpec;
 
 use super::Importance::{Fault, Notable, Routine};
 use super::Sentence;

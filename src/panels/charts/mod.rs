@@ -4,7 +4,7 @@ mod plot;
 
 use crate::hooks::{use_selector, use_slices, use_store};
 use crate::store::analysis::Sampler;
-use highwater_engine::types::TopicPartition;
+use highwater_engine::ids::{PartitionIndex, TopicPartition};
 use plot::{CHARTS, Plot};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
@@ -20,7 +20,7 @@ pub fn Charts() -> Html {
     });
     let chosen = use_state(|| None);
     let index = chosen.filter(|index| *index < partitions).unwrap_or(in_view);
-    let partition = TopicPartition::new(&topic.as_str().into(), index as i32);
+    let partition = TopicPartition::new(&topic.as_str().into(), PartitionIndex::at(index));
     let (sampler, demand) = (use_mut_ref(Sampler::default), use_selector(Sampler::demand));
     use_slices((partition.clone(), demand), {
         let sampler = sampler.clone();

@@ -1,7 +1,7 @@
 //! The thread of causes, and what a stuck thing waits for.
 
 use highwater_analysis::why::{Step, Wait};
-use highwater_engine::sim::Countdown;
+use highwater_engine::time::Countdown;
 use yew::prelude::*;
 
 use crate::format;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use highwater_analysis::charts::{Sample, sample};
-use highwater_engine::types::TopicPartition;
+use highwater_engine::ids::TopicPartition;
 use highwater_session::timeline::{Cursor, MarkKind, Timeline};
 
 use crate::store::Store;

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use highwater_analysis::inspect::{Hop, Journey};
+use highwater_engine::ids::HostId;
 use highwater_engine::log::RecordId;
-use highwater_engine::sim::HostId;
 use highwater_session::timeline::Timeline;
 
 #[derive(Debug, PartialEq, Eq)]

@@ -1,7 +1,8 @@
 //! The requests and responses in flight, with their fields.
 
 use highwater_analysis::inspect::{Message, messages};
-use highwater_engine::sim::{Lane, World};
+use highwater_engine::World;
+use highwater_engine::inspect::Lane;
 
 use crate::store::Store;
 

@@ -3,10 +3,10 @@
 use highwater_analysis::sweep::Measure;
 use highwater_analysis::view::topic_and_index;
 use highwater_analysis::why;
-use highwater_engine::audit::Outcome;
+use highwater_engine::World;
+use highwater_engine::ids::{PartitionIndex, TopicPartition};
+use highwater_engine::inspect::SendOutcome;
 use highwater_engine::log::RecordId;
-use highwater_engine::sim::World;
-use highwater_engine::types::TopicPartition;
 
 use crate::store::{Counter, Subject};
 
@@ -36,7 +36,7 @@ pub fn harm_to(world: &World, record: RecordId) -> Option<Measure> {
         (Measure::Lost, fate.lost.is_some()),
         (Measure::Duplicated, fate.duplicated.is_some()),
         (Measure::Reordered, fate.reordered.is_some()),
-        (Measure::Failed, matches!(fate.outcome, Outcome::Failed { .. })),
+        (Measure::Failed, matches!(fate.outcome, SendOutcome::Failed { .. })),
     ];
     harms.into_iter().find_map(|(harm, has_happened)| has_happened.then_some(harm))
 }
@@ -84,7 +84,7 @@ fn at_offset(
     offset: i64,
 ) -> Option<why::Subject> {
     let host = world.host_named(broker)?;
-    let log = &host.disk.partitions.get(&partition)?.log;
+    let log = &host.directory(&partition)?.log;
     Some(match log.entry_at(offset).filter(|entry| entry.holds(offset)) {
         None => why::Subject::Gap { host: host.id, partition, offset },
         Some(entry) if entry.payload.marker.is_some() => why::Subject::Marker(partition, offset),
@@ -95,5 +95,5 @@ fn at_offset(
 /// From `orders-0`.
 fn partition_named(name: &str) -> Option<TopicPartition> {
     let (topic, index) = topic_and_index(name)?;
-    Some(TopicPartition::new(&topic.into(), index.try_into().ok()?))
+    Some(TopicPartition::new(&topic.into(), PartitionIndex(index.try_into().ok()?)))
 }

@@ -78,7 +78,7 @@ pub fn Hexagon(HexagonProps { voter, is_combined, is_listed }: &HexagonProps) ->
                 </svg>
                 <Inspect selection={selection_of(process)} label={inspect_label(process)}
                     title={process_name(process)}>
-                    { process.id.unwrap_or_default() }
+                    { process.id.unwrap_or_default().0 }
                 </Inspect>
             </span>
             <div class="view-tags" data-solid={flag(!is_combined)}>

@@ -1,6 +1,7 @@
 //! What each mark of the Logs view means. It grows with the run, so that a newcomer meets a mark when it can appear.
 
 use highwater_analysis::view::{Cell, Fate, Part, Segments, Stage, Work, WorkState};
+use highwater_engine::ids::LeaderEpoch;
 use highwater_syntax::Colouring;
 use yew::prelude::*;
 
@@ -44,9 +45,10 @@ fn records(stage: &Stage) -> Vec<Entry> {
     if stage.counters.duplicated > 0 {
         entries.push((record(Cell { is_duplicated: true, ..plain }), t!("written more than once")));
     }
-    let has_failed_over = stage.columns.iter().any(|column| column.leader_epoch > 0);
+    let has_failed_over =
+        stage.columns.iter().any(|column| column.leader_epoch > LeaderEpoch::INITIAL);
     if has_failed_over && stage.keys.colouring == Colouring::Epochs {
-        entries.push((record(Cell { epoch: 1, ..plain }), t!("new leader epoch")));
+        entries.push((record(Cell { epoch: LeaderEpoch(1), ..plain }), t!("new leader epoch")));
     }
     entries.push((html! { <i class="legend-watermark" /> }, t!("high watermark")));
     entries

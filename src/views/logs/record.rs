@@ -52,7 +52,7 @@ impl<'a> Record<'a> {
             <span class="logs-record view-hue" data-long={flag(offset.len() >= DIGITS)}
                 data-offset={offset} data-flushed={is_flushed.map(|it| it.to_string())}
                 data-fate={fate_name(cell.fate)} data-part={cell.part.map(|part| part_wording(part).0)}
-                data-epoch={(cell.epoch.unsigned_abs() % EPOCH_COLOURS).to_string()}
+                data-epoch={(cell.epoch.0.unsigned_abs() % EPOCH_COLOURS).to_string()}
                 data-marked={flag(cell.marked)} data-duplicated={flag(cell.is_duplicated)}
                 data-tombstone={flag(is_tombstone)} data-key={key.map(|key| key.short.clone())}
                 data-colour={key.and_then(|key| key.colour).map(|it| it.to_string())}

@@ -1,6 +1,7 @@
 //! One broker's replica of one partition: its standing, what is at stake in it, and its records.
 
 use highwater_analysis::view::{Column, Life, MOST_COUNTED, Move, Process, Replica, ReplicaRole};
+use highwater_engine::ids::LeaderEpoch;
 use yew::prelude::*;
 
 use super::shown::use_shown;
@@ -122,7 +123,7 @@ impl Held<'_> {
         let epoch = self.column.leader_epoch;
         let partition = Subject::Partition(self.column.name.clone());
         html! {
-            if epoch > 0 && self.replica.role == ReplicaRole::Leader {
+            if epoch > LeaderEpoch::INITIAL && self.replica.role == ReplicaRole::Leader {
                 { self.of_leader(note(t!("leader epoch {epoch}"))) }
                 if is_watermark_behind(self.column, self.replica) {
                     { askable(partition, note(t!("its high watermark is catching up"))) }

@@ -1,6 +1,7 @@
 //! The mark and the words for each answer to a request for a vote.
 
-use highwater_analysis::view::quorum::{Answer, Refusal};
+use highwater_analysis::view::quorum::{Answer, VoteRefusal};
+use highwater_engine::ids::NodeId;
 
 use crate::widgets::Icon;
 
@@ -30,7 +31,7 @@ pub fn icon(answer: Answer) -> Icon {
 }
 
 /// What `voter` has said, in words that follow its name.
-pub fn words(voter: i32, answer: Answer, is_open: bool) -> String {
+pub fn words(voter: NodeId, answer: Answer, is_open: bool) -> String {
     match answer {
         Answer::Own => t!("its own vote"),
         Answer::Granted => t!("granted"),
@@ -42,15 +43,15 @@ pub fn words(voter: i32, answer: Answer, is_open: bool) -> String {
     }
 }
 
-fn reason(voter: i32, refusal: Refusal) -> String {
+fn reason(voter: NodeId, refusal: VoteRefusal) -> String {
     match refusal {
-        Refusal::IsLeader => t!("refused: is the leader"),
-        Refusal::HasLeader(leader) => t!("refused: still follows {leader}"),
-        Refusal::AlreadyVoted(other) if other == voter => t!("refused: voted for itself"),
-        Refusal::AlreadyVoted(other) => t!("refused: voted for {other}"),
-        Refusal::LogBehind => t!("refused: has a newer log"),
-        Refusal::StaleEpoch(epoch) => t!("refused: is already in epoch {epoch}"),
-        Refusal::WrongDirectory => t!("refused: has a new disk, so is not that voter"),
-        Refusal::WrongCluster => t!("refused: has another cluster id"),
+        VoteRefusal::IsLeader => t!("refused: is the leader"),
+        VoteRefusal::HasLeader(leader) => t!("refused: still follows {leader}"),
+        VoteRefusal::AlreadyVoted(other) if other == voter => t!("refused: voted for itself"),
+        VoteRefusal::AlreadyVoted(other) => t!("refused: voted for {other}"),
+        VoteRefusal::LogBehind => t!("refused: has a newer log"),
+        VoteRefusal::StaleEpoch(epoch) => t!("refused: is already in epoch {epoch}"),
+        VoteRefusal::WrongDirectory => t!("refused: has a new disk, so is not that voter"),
+        VoteRefusal::WrongCluster => t!("refused: has another cluster id"),
     }
 }

@@ -1,6 +1,7 @@
 //! Who agrees: the tallies of the latest election, or between elections the leader's support.
 
 use highwater_analysis::view::quorum::{Answer, Election, Outcome, Support, Tally};
+use highwater_engine::ids::NodeId;
 use yew::prelude::*;
 
 use super::answer;
@@ -111,7 +112,7 @@ pub fn Between(BetweenProps { support, majority }: &BetweenProps) -> Html {
         true => (Tone::Good, t!("a majority")),
         false => (Tone::Bad, t!("no majority")),
     };
-    let slots = |voters: &[i32], answer, words: String| -> Vec<Slot> {
+    let slots = |voters: &[NodeId], answer, words: String| -> Vec<Slot> {
         voters.iter().map(|&voter| Slot { voter, answer, words: words.clone() }).collect()
     };
     let present = slots(&support.present, Answer::Granted, present);

@@ -163,7 +163,7 @@ fn records(Held { records, epoch, fate }: Held, column: Column, shows_epoch: boo
     html! {
         <span class="quorum-log-records" data-fate={fate_name(fate)}
             data-no-ops={flag(!matches!(column, Column::Decision(_)))}
-            data-hue={epoch.map(|it| (it % EPOCH_HUES).to_string())}>
+            data-hue={epoch.map(|it| (it.0 % EPOCH_HUES).to_string())}>
             { words.unwrap_or_default() }
             <span class="unseen">{ " " }{ state }</span>
         </span>

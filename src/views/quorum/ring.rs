@@ -41,7 +41,7 @@ pub fn Ring(RingProps { stage, shows_epochs }: &RingProps) -> Html {
         <div ref={room} class="quorum-ring" data-roomy={flag(seating.is_roomy())}>
             <ul ref={list} aria-label={t!("Voters")}>
                 for (voter, seat) in voters.iter().zip(&seating.seats) {
-                    <VoterSeat key={voter.id} voter={voter.clone()} seat={*seat} {shows_epoch} />
+                    <VoterSeat key={voter.id.0} voter={voter.clone()} seat={*seat} {shows_epoch} />
                 }
             </ul>
             <Wires stage={stage.clone()} seating={seating.clone()} />

@@ -1,6 +1,7 @@
 //! A slot for each voter, and the line that a majority reaches.
 
 use highwater_analysis::view::quorum::Answer;
+use highwater_engine::ids::{LeaderEpoch, NodeId};
 use yew::prelude::*;
 
 use super::answer;
@@ -13,7 +14,7 @@ use crate::views::parts::flag;
 
 #[derive(Clone, PartialEq)]
 pub struct Slot {
-    pub voter: i32,
+    pub voter: NodeId,
     pub answer: Answer,
     /// What follows the voter's name.
     pub words: String,
@@ -23,7 +24,7 @@ pub struct Slot {
 pub struct TallyRowProps {
     pub title: String,
     #[prop_or_default]
-    pub epoch: Option<i32>,
+    pub epoch: Option<LeaderEpoch>,
     #[prop_or_default]
     pub is_pre_vote: bool,
     pub outcome: (Tone, String),
@@ -53,7 +54,7 @@ pub fn TallyRow(props: &TallyRowProps) -> Html {
             <div class="quorum-tally-slots">
                 <ul>
                     for slot in &props.slots {
-                        <li key={slot.voter} data-answer={answer::name(slot.answer)} title={slot.words.clone()}>
+                        <li key={slot.voter.0} data-answer={answer::name(slot.answer)} title={slot.words.clone()}>
                             { answer::icon(slot.answer).draw() }{ slot.voter }
                             <span class="unseen">{ ": " }{ &slot.words }</span>
                         </li>
@@ -71,7 +72,7 @@ pub fn TallyRow(props: &TallyRowProps) -> Html {
 
 /// Each reason once, with all the voters of which it is true. A screen reader has them in the slots.
 fn reasons(slots: &[Slot]) -> Html {
-    let mut reasons: Vec<(&Slot, Vec<i32>)> = Vec::new();
+    let mut reasons: Vec<(&Slot, Vec<NodeId>)> = Vec::new();
     for slot in slots {
         match reasons.iter_mut().find(|(first, _)| first.words == slot.words) {
             Some((_, voters)) => voters.push(slot.voter),

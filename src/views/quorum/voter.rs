@@ -46,7 +46,7 @@ pub fn VoterSeat(VoterSeatProps { voter, seat, shows_epoch }: &VoterSeatProps) -
                 </svg>
                 <Inspect selection={selection_of(process)} label={inspect_label(process)}
                     title={process_name(process)}>
-                    { voter.id }
+                    { voter.id.0 }
                 </Inspect>
                 if *shows_epoch { <span title={t!("Quorum epoch")}>{ t!("epoch {0}", voter.epoch) }</span> }
                 if voter.is_broker { <small>{ t!("+ broker") }</small> }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use highwater_analysis::view::quorum::{Answer, Call, Exchange, Message, Voter};
 use highwater_analysis::view::{LinkFault, Stage};
+use highwater_engine::ids::NodeId;
 use yew::prelude::*;
 
 use super::answer;
@@ -88,7 +89,7 @@ impl Wire<'_> {
     }
 
     /// The ends of the line for what `asker` asks, its own first.
-    fn lane_of(&self, asker: i32) -> (Point, Point) {
+    fn lane_of(&self, asker: NodeId) -> (Point, Point) {
         let [a, b] = self.ends;
         let (from, to) = if self.voters[0].id == asker { (a, b) } else { (b, a) };
         let aside = if self.exchanges.len() > 1 { LANE } else { 0.0 };
@@ -226,7 +227,7 @@ impl Look {
 
 #[derive(Properties, PartialEq)]
 struct LabelProps {
-    between: [i32; 2],
+    between: [NodeId; 2],
     at: Point,
     /// Without room beside the line, only an answer's mark is drawn, on it.
     side: Option<Side>,

@@ -1,6 +1,6 @@
 //! The samples that the charts draw.
 
-use highwater_engine::types::TopicPartition;
+use highwater_engine::ids::{PartitionIndex, TopicPartition};
 use highwater_session::timeline::MarkKind;
 use highwater_web::store::analysis::Sampler;
 use highwater_web::store::{Action, Playback};
@@ -11,7 +11,7 @@ use crate::visitor::visit_at_end_of;
 #[test]
 fn charts_cover_the_whole_run_and_keep_their_curves_until_new_ones_are_whole() {
     let (mut store, mut sampler) = (visit_at_end_of(LOSS), Sampler::default());
-    let partition = TopicPartition::new(&"orders".into(), 0);
+    let partition = TopicPartition::new(&"orders".into(), PartitionIndex(0));
     seek(&mut store, 1_000);
     while !sampler.work(&store, &partition, STEPS) {}
     let samples = sampler.whole.clone();

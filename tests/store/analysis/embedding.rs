@@ -51,7 +51,7 @@ fn a_reader_takes_over_the_scene_as_it_stands_unless_it_is_replayed() {
     author.play_for(1_000);
     let mut embedding = Embedding::of(&author);
     let mut reader = reader_of(&embedding);
-    assert_eq!(reader.session().trace_hash(), author.session().trace_hash());
+    assert_eq!(reader.session().world().digest(), author.session().world().digest());
     assert_eq!(reader.fact("config shop/acks"), "1");
     reader.act("set shop acks=0");
     reader.play_for(30_000);
@@ -72,7 +72,7 @@ fn a_rewound_moment_has_nothing_of_what_came_later() {
     let before_the_kill = author.session().now() - 21_000;
     seek(&mut author, before_the_kill);
     let mut reader = reader_of(&Embedding::of(&author));
-    assert_eq!(reader.session().trace_hash(), author.session().trace_hash());
+    assert_eq!(reader.session().world().digest(), author.session().world().digest());
     reader.play_for(20_000);
     assert_eq!([reader.fact("acked shop"), reader.fact("fenced b1")], ["7", "false"]);
 }

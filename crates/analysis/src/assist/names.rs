@@ -1,7 +1,7 @@
 //! The names that a run has, and those of Kafka's configs.
 
 use highwater_engine::config::{self, ConfigKind, ConfigProblem, Configs, ValueType};
-use highwater_engine::sim::Host;
+use highwater_engine::inspect::Host;
 use highwater_session::{Client, Session};
 use highwater_syntax::{ClientKind, Command};
 

@@ -4,9 +4,9 @@ use highwater_engine::collections::SortedSet;
 use highwater_engine::config::{
     BOOTSTRAP_SERVERS, ConfigKind, Configs, INTERNAL_TOPIC_PREFIXES, OFFSETS_REPLICAS,
 };
-use highwater_engine::server::ServerSpec;
-use highwater_engine::sim::Host;
-use highwater_engine::types::NodeId;
+use highwater_engine::ids::NodeId;
+use highwater_engine::inspect::Host;
+use highwater_engine::specs::ServerSpec;
 use highwater_session::rewrite::Setting;
 use highwater_syntax::{Cluster, Command, Topic, TopicGuess};
 

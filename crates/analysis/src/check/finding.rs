@@ -1,7 +1,7 @@
 //! What a case shows. It is plain data, which can leave the thread that ran the case.
 
 use highwater_engine::collections::SortedMap;
-use highwater_engine::types::Millis;
+use highwater_engine::time::Millis;
 use highwater_syntax::Partition;
 
 /// Something that a cluster must go on doing: a column of the report.

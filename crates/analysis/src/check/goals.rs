@@ -1,11 +1,12 @@
 //! What each probe must get done after the fault, and how to tell that it has.
 
-use highwater_engine::audit::{ClientLedger, Outcome, RecordFate};
-use highwater_engine::client::ClientError;
+use highwater_engine::World;
 use highwater_engine::collections::SortedMap;
-use highwater_engine::sim::{Cause, World};
-use highwater_engine::txn::TransactionState;
-use highwater_engine::types::{Millis, Offset, Text, TopicPartition};
+use highwater_engine::errors::ClientError;
+use highwater_engine::ids::{Cause, Offset, Text, TopicPartition};
+use highwater_engine::inspect::{ClientLedger, RecordFate, SendOutcome};
+use highwater_engine::internal_topics::TransactionState;
+use highwater_engine::time::Millis;
 use highwater_session::Session;
 use highwater_syntax::{Lookup, Partition, Replica};
 
@@ -81,7 +82,7 @@ impl Goal {
     /// Whether the probe has settled in, as a client that has run for a while would have.
     pub(super) fn is_warm(&self, world: &World) -> bool {
         match &self.task {
-            Task::Write { .. } => self.writes(world).any(|it| it.outcome != Outcome::Pending),
+            Task::Write { .. } => self.writes(world).any(|it| it.outcome != SendOutcome::Pending),
             Task::Read | Task::Start { .. } => true,
             Task::Follow => self.has_read_from(world, 0),
             Task::Commit => self.last_commit(world).is_some(),
@@ -145,7 +146,7 @@ impl Goal {
 
     fn look_for_write(&mut self, session: &Session, new_records: &mut NewRecords) {
         let kept = self.writes(session.world()).find_map(|fate| match fate.outcome {
-            Outcome::Acknowledged { at, offset, .. } if fate.copies > 0 => {
+            SendOutcome::Acknowledged { at, offset, .. } if fate.copies > 0 => {
                 Some((at, offset, fate.removed.is_some()))
             }
             _ => None,
@@ -166,7 +167,7 @@ impl Goal {
         match self.task {
             _ if self.wait.is_some() => None,
             Task::Write { turns, .. } => {
-                let is_trying = self.writes(world).any(|it| it.outcome == Outcome::Pending);
+                let is_trying = self.writes(world).any(|it| it.outcome == SendOutcome::Pending);
                 let has_tried = self.writes(world).next().is_some();
                 (has_tried && !is_trying).then(|| format!("send {} {turns}\n", self.probe))
             }
@@ -232,6 +233,6 @@ fn log_end(
     session: &Session,
     TopicPartition { topic, partition }: &TopicPartition,
 ) -> Option<Offset> {
-    let partition = Partition { topic: topic.to_string(), index: *partition };
+    let partition = Partition { topic: topic.to_string(), index: partition.0 };
     session.read(&Lookup::LogEnd(Replica { partition, at: None })).ok()?.as_number()
 }

@@ -4,11 +4,12 @@
 //! are, one by one, in the same state and lost or spared alike. Which healthy broker holds a replica
 //! makes no difference.
 
+use highwater_engine::World;
 use highwater_engine::collections::{SortedMap, SortedSet};
 use highwater_engine::config::{self, ConfigKind};
+use highwater_engine::ids::{NodeId, Text, TopicPartition, is_internal_topic};
+use highwater_engine::inspect::Host;
 use highwater_engine::metadata::{ConfigResource, MetadataImage, PartitionRegistration};
-use highwater_engine::sim::{Host, World};
-use highwater_engine::types::{NodeId, Text, TopicPartition, is_internal_topic};
 
 use super::uses::Use;
 

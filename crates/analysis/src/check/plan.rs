@@ -1,9 +1,11 @@
 //! Which nodes to lose.
 
+use highwater_engine::World;
 use highwater_engine::collections::{SortedMap, SortedSet};
+use highwater_engine::ids::NodeId;
+use highwater_engine::inspect::Host;
 use highwater_engine::metadata::PartitionRegistration;
-use highwater_engine::sim::{Host, Random, World};
-use highwater_engine::types::NodeId;
+use highwater_engine::random::Random;
 use highwater_session::Session;
 use strum::IntoStaticStr;
 

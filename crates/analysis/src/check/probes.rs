@@ -1,16 +1,16 @@
 //! The clients that a case adds to the scene. They are ordinary ones, on script lines, with the
 //! settings of the script's own. Each has goals, which it must reach after the fault.
 
-use highwater_engine::client::producer::partition_for_key;
+use highwater_engine::World;
 use highwater_engine::collections::SortedSet;
 use highwater_engine::config::ConfigKind;
-use highwater_engine::group::partition_for;
-use highwater_engine::protocol::ShareKey;
-use highwater_engine::sim::World;
-use highwater_engine::types::{
-    Millis, OFFSETS_TOPIC, SHARE_GROUP_STATE_TOPIC, TRANSACTION_STATE_TOPIC, Text, TopicPartition,
-    is_internal_topic,
+use highwater_engine::ids::{
+    OFFSETS_TOPIC, PartitionIndex, SHARE_GROUP_STATE_TOPIC, TRANSACTION_STATE_TOPIC, Text,
+    TopicPartition, is_internal_topic,
 };
+use highwater_engine::internal_topics::{ShareKey, partition_for};
+use highwater_engine::log::partition_for_key;
+use highwater_engine::time::Millis;
 
 use super::finding::Service;
 use super::goals::{Goal, Task};
@@ -207,7 +207,7 @@ impl Builder<'_> {
         let topic_id = self.world.metadata().topics.get(&partition.topic).map(|it| it.id);
         let key = |group: &str| {
             let (partition, topic_id) = (partition.clone(), topic_id.unwrap_or_default());
-            ShareKey { group: group.into(), partition, topic_id }.text()
+            ShareKey { group: group.into(), partition, topic_id }.coordinator_key()
         };
         for home in self.homes(SHARE_GROUP_STATE_TOPIC) {
             let name = self.name_at_home("share", &home, key);
@@ -227,7 +227,10 @@ impl Builder<'_> {
         let mut homes = self.internal.clone();
         homes.retain(|it| &*it.partition.topic == topic);
         if homes.is_empty() {
-            homes.push(Sample { partition: TopicPartition::new(&topic.into(), 0), stands_for: 1 });
+            homes.push(Sample {
+                partition: TopicPartition::new(&topic.into(), PartitionIndex::FIRST),
+                stands_for: 1,
+            });
         }
         homes
     }

@@ -2,10 +2,10 @@
 
 use highwater_engine::collections::SortedSet;
 use highwater_engine::config::ConfigKind;
-use highwater_engine::types::{
-    Millis, OFFSETS_TOPIC, SHARE_GROUP_STATE_TOPIC, TRANSACTION_STATE_TOPIC, Text,
-    is_internal_topic,
+use highwater_engine::ids::{
+    OFFSETS_TOPIC, SHARE_GROUP_STATE_TOPIC, TRANSACTION_STATE_TOPIC, Text, is_internal_topic,
 };
+use highwater_engine::time::Millis;
 use highwater_session::{OutputKind, Refusal, Session};
 use highwater_syntax::quote;
 

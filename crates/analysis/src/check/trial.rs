@@ -1,9 +1,11 @@
 //! One case: the probes settle in, the fault strikes, they try until they get through, and the nodes
 //! come back.
 
+use highwater_engine::World;
 use highwater_engine::collections::{SortedMap, SortedSet};
-use highwater_engine::sim::{Listener, World};
-use highwater_engine::types::{Millis, NodeId, Text, TopicPartition, is_internal_topic};
+use highwater_engine::ids::{NodeId, Text, TopicPartition, is_internal_topic};
+use highwater_engine::inspect::Listener;
+use highwater_engine::time::Millis;
 use highwater_session::{Refusal, Session};
 use highwater_syntax::{Partition, limits, quote};
 
@@ -308,7 +310,7 @@ fn offline(world: &World) -> usize {
 }
 
 fn named(partition: &TopicPartition) -> Partition {
-    Partition { topic: partition.topic.to_string(), index: partition.partition }
+    Partition { topic: partition.topic.to_string(), index: partition.partition.0 }
 }
 
 fn blocker(world: &World, case: &Case, goal: &Goal) -> Blocker {

@@ -1,9 +1,13 @@
 //! What the script's clients do with the cluster, and with which settings.
 
+use highwater_engine::World;
 use highwater_engine::collections::SortedSet;
 use highwater_engine::config::{self, ConfigKind, Configs};
-use highwater_engine::sim::{Exit, Host, HostSpec, Status, World};
-use highwater_engine::types::{Millis, NodeId, Text};
+use highwater_engine::ids::{NodeId, Text};
+use highwater_engine::inspect::{Host, ProcessStatus};
+use highwater_engine::notes::Exit;
+use highwater_engine::specs::HostSpec;
+use highwater_engine::time::Millis;
 use highwater_session::{Client, Session};
 use highwater_syntax::{ClientKind, Source, quote};
 
@@ -73,7 +77,7 @@ pub(super) fn wanted_clients(session: &Session) -> impl Iterator<Item = &Client>
 
 /// Whether a client has exited over an exception.
 pub(super) fn has_given_up(host: &Host) -> bool {
-    matches!(host.status, Status::Down(Exit::PollThrew | Exit::TransactionFailed))
+    matches!(host.status, ProcessStatus::Down(Exit::PollThrew | Exit::TransactionFailed))
 }
 
 pub(super) fn uses(session: &Session) -> Vec<Use> {

@@ -5,17 +5,13 @@
 
 use std::mem::{Discriminant, discriminant};
 
-use highwater_engine::audit::AuditNote;
-use highwater_engine::broker::BrokerNote;
-use highwater_engine::client::producer::ProducerNote;
-use highwater_engine::controller::{Decision, PartitionDecision};
-use highwater_engine::group::{GroupEvent, GroupNote};
-use highwater_engine::log::LogEvent;
+use highwater_engine::World;
+use highwater_engine::ids::{HostId, NodeId, NoteId, TopicPartition};
 use highwater_engine::metadata::ConfigResource;
-use highwater_engine::raft::RaftNote;
-use highwater_engine::sim::{Exit, HostId, NoteId, NoteKind, World};
-use highwater_engine::txn::TxnEvent;
-use highwater_engine::types::{NodeId, TopicPartition};
+use highwater_engine::notes::{
+    AuditNote, BrokerNote, Decision, Exit, GroupEvent, GroupNote, LogEvent, NoteKind,
+    PartitionDecision, ProducerNote, RaftNote, TxnEvent,
+};
 
 #[derive(Debug, PartialEq)]
 pub(super) enum EventKey<'a> {
@@ -120,7 +116,7 @@ fn of_partition_change(change: &PartitionDecision) -> EventKey<'_> {
 
 fn replica(note: &BrokerNote) -> Option<&TopicPartition> {
     match note {
-        BrokerNote::RefusedUnheard { partition, .. }
+        BrokerNote::AcksZeroBatchRefused { partition, .. }
         | BrokerNote::BecameLeader { partition, .. }
         | BrokerNote::StoppedLeading { partition, .. }
         | BrokerNote::FollowerLagging { partition, .. }

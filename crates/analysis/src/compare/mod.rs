@@ -5,7 +5,7 @@ mod remedies;
 
 pub use remedies::Remedies;
 
-use highwater_engine::types::Millis;
+use highwater_engine::time::Millis;
 use highwater_session::rewrite::Setting;
 use highwater_session::timeline::{Mark, MarkKind, MarkSource, Timeline};
 use highwater_session::{OutputKind, Session};

@@ -1,13 +1,14 @@
 //! One record's way through the cluster, found by replaying the run and watching the network.
 
-use highwater_engine::audit::Outcome;
-use highwater_engine::broker::BrokerNote;
+use highwater_engine::World;
+use highwater_engine::actions::Action;
 use highwater_engine::config::Acks;
-use highwater_engine::controller::Decision;
+use highwater_engine::ids::{HostId, NoteId, Offset, TopicPartition};
+use highwater_engine::inspect::{Host, Payload, SendOutcome, Transit};
 use highwater_engine::log::{Batch, Entry, RecordId};
+use highwater_engine::notes::{BrokerNote, Decision, NoteKind};
 use highwater_engine::protocol::{FetchResponse, GroupCall, Request, Response};
-use highwater_engine::sim::{Action, Host, HostId, NoteId, NoteKind, Payload, Transit, World};
-use highwater_engine::types::{Millis, Offset, TopicPartition};
+use highwater_engine::time::Millis;
 use highwater_session::timeline::{Cursor, Timeline};
 use highwater_wording::{self as wording, Importance};
 
@@ -75,9 +76,9 @@ impl Journey {
         let fate = world.auditor().record(record)?;
         let time_of = |cause: Option<NoteId>| Some(world.notes().get(cause?)?.at);
         let answered = match fate.outcome {
-            Outcome::Acknowledged { at, .. } => Some(at),
-            Outcome::Failed { cause, .. } => time_of(cause),
-            Outcome::Pending => None,
+            SendOutcome::Acknowledged { at, .. } => Some(at),
+            SendOutcome::Failed { cause, .. } => time_of(cause),
+            SendOutcome::Pending => None,
         };
         let last =
             answered.map(|at| Some(at).max(time_of(fate.lost)).max(time_of(fate.duplicated)));
@@ -174,7 +175,7 @@ impl Journey {
             let is_ours = |partition| self.partition.as_ref() == Some(partition);
             let is_its_fate = fate.is_some_and(|fate| {
                 [fate.lost, fate.duplicated, fate.reordered].contains(&Some(id))
-                    || matches!(fate.outcome, Outcome::Failed { cause, .. } if cause == Some(id))
+                    || matches!(fate.outcome, SendOutcome::Failed { cause, .. } if cause == Some(id))
             });
             let bears_on_it = match &note.kind {
                 NoteKind::Action(action) => !matches!(action, Action::Command(..)),
@@ -185,7 +186,7 @@ impl Journey {
                 NoteKind::Broker(BrokerNote::BecameLeader { partition, .. }) => is_ours(partition),
                 NoteKind::Producer(_) => {
                     note.host == Some(self.record.producer)
-                        && fate.is_some_and(|fate| fate.outcome == Outcome::Pending)
+                        && fate.is_some_and(|fate| fate.outcome == SendOutcome::Pending)
                         && wording::describe(world, note).importance > Importance::Routine
                 }
                 _ => false,
@@ -205,7 +206,7 @@ impl Journey {
 
     fn watch_log(&mut self, world: &World, host: &Host) {
         let Some(partition) = self.partition.clone() else { return };
-        let log = host.disk.partitions.get(&partition).map(|directory| &directory.log);
+        let log = host.directory(&partition).map(|directory| &directory.log);
         let mut copy = self.copies[host.id.index()];
         let mut tell = Vec::new();
         if let Some(offset) = copy.offset
@@ -225,8 +226,7 @@ impl Journey {
         }
         let leads =
             world.metadata().partition(&partition).is_some_and(|it| it.leader == host.node_id());
-        let broker = host.server().and_then(|server| server.broker.as_ref()).filter(|_| leads);
-        if let Some(replica) = broker.and_then(|broker| broker.replicas.partitions.get(&partition))
+        if let Some(replica) = host.replica(&partition).filter(|_| leads)
             && copy
                 .offset
                 .is_some_and(|offset| offset < replica.high_watermark && !copy.is_committed)
@@ -266,7 +266,7 @@ impl Journey {
                 let answer = match all.iter().find(|it| it.partition == *partition)?.base_offset {
                     Err(code) => (HopKind::Error, code.name().into()),
                     Ok(base) => {
-                        let log = &world.host(transit.from).disk.partitions.get(partition)?.log;
+                        let log = &world.host(transit.from).directory(partition)?.log;
                         let offset = base + self.place_in(&log.entry_at(base)?.payload)?;
                         (HopKind::Ack, t!("acknowledges offset {offset}"))
                     }

@@ -11,7 +11,7 @@ pub use trial::Measure;
 use std::fmt;
 
 use highwater_engine::collections::SortedMap;
-use highwater_engine::types::Millis;
+use highwater_engine::time::Millis;
 use highwater_session::rewrite::{Setting, SettingError};
 use highwater_session::{Refusal, Session};
 

@@ -4,11 +4,12 @@
 //! to come. The producers stop making records, so that every run is judged on the same load, and
 //! the cluster runs on until no timeout that began in the script can still fire.
 
-use highwater_engine::group::GroupEvent;
+use highwater_engine::World;
+use highwater_engine::ids::NoteId;
+use highwater_engine::inspect::Host;
 use highwater_engine::metadata::PartitionRegistration;
-use highwater_engine::raft::RaftNote;
-use highwater_engine::sim::{Host, NoteId, NoteKind, World};
-use highwater_engine::types::Millis;
+use highwater_engine::notes::{GroupEvent, NoteKind, RaftNote};
+use highwater_engine::time::Millis;
 use highwater_session::Session;
 use highwater_syntax::{ClientKind, format_duration, quote};
 

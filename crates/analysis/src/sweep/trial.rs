@@ -1,11 +1,12 @@
 //! One run of a sweep, and what is measured of it.
 
-use highwater_engine::audit::Outcome;
-use highwater_engine::client::producer::ProducerSpec;
+use highwater_engine::World;
 use highwater_engine::collections::SortedMap;
+use highwater_engine::ids::{HostId, NodeId};
+use highwater_engine::inspect::{Listener, SendOutcome};
 use highwater_engine::metadata::PartitionRegistration;
-use highwater_engine::sim::{HostId, HostSpec, Listener, World};
-use highwater_engine::types::{Millis, NodeId};
+use highwater_engine::specs::{HostSpec, ProducerSpec};
+use highwater_engine::time::Millis;
 use highwater_session::{OutputKind, Refusal, Session};
 
 use super::settling::Settling;
@@ -111,7 +112,7 @@ impl Trial {
                 slowest = slowest.max(latency);
             }
             for record in client.records.iter() {
-                if let Outcome::Acknowledged { at, .. } = record.outcome {
+                if let SendOutcome::Acknowledged { at, .. } = record.outcome {
                     *latencies.get_or_default(at - record.sent_at) += 1;
                     slowest = slowest.max(at - record.sent_at);
                 }

@@ -1,9 +1,10 @@
 //! Producers, with what each holds for the partitions in view.
 
 use super::transactions::transaction;
-use highwater_engine::client::producer::{self, ProducerBatch, Rate};
+use highwater_engine::World;
 use highwater_engine::config::{ConfigKind, Configs, has_idempotence};
-use highwater_engine::sim::{Host, HostSpec, Program, World};
+use highwater_engine::inspect::{self, Host, ProducerBatch};
+use highwater_engine::specs::{HostSpec, Rate};
 
 use super::partition::PartitionView;
 use super::process::{countdown, process};
@@ -11,10 +12,7 @@ use super::{Kind, Outbox, Producer};
 
 pub(super) fn producer(world: &World, host: &Host, shown: &[PartitionView]) -> Option<Producer> {
     let HostSpec::Producer(next) = &host.spec else { return None };
-    let running = match &host.program {
-        Some(Program::Producer(application)) => Some(application),
-        _ => None,
-    };
+    let running = host.producer();
     let spec = running.map_or(next, |application| &application.spec);
     let rate = running.map_or(&spec.rate, |application| &application.rate);
     let outbox = |partition: &PartitionView| {
@@ -49,7 +47,7 @@ fn in_whole_records(rate: &Rate) -> String {
     format!("{}/{unit}", per_hour / count)
 }
 
-fn outbox(world: &World, client: &producer::Producer, partition: &PartitionView) -> Outbox {
+fn outbox(world: &World, client: &inspect::Producer, partition: &PartitionView) -> Outbox {
     let known = client.network.metadata.leader(&partition.name);
     let belief = known.and_then(|known| partition.belief(known.node));
     let Some(queue) = client.queues.get(&partition.name.partition) else {

@@ -1,8 +1,8 @@
 //! Which broker a client turns to for a partition.
 
-use highwater_engine::client::MetadataCache;
-use highwater_engine::sim::{Host, World};
-use highwater_engine::types::{NodeId, TopicPartition};
+use highwater_engine::World;
+use highwater_engine::ids::{NodeId, TopicPartition};
+use highwater_engine::inspect::{Host, MetadataCache};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact {
@@ -26,7 +26,7 @@ impl Contact {
         host: &Host,
         partition: &TopicPartition,
     ) -> Option<Contact> {
-        let consumer = &host.consumer()?.consumer;
+        let consumer = host.kafka_consumer()?;
         match consumer.positions.get(partition)?.read_replica.named {
             Some(follower) => Some(Contact { broker: follower, is_stale: false }),
             None => Contact::leader_by(&consumer.network.metadata, world, partition),

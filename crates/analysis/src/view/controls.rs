@@ -1,7 +1,6 @@
 //! The choices that a group's controls offer, as the script lines that make them.
 
-use highwater_engine::config::ConfigKind;
-use highwater_engine::group::Assignor;
+use highwater_engine::config::{Assignor, ConfigKind};
 use highwater_session::{Client, Session};
 use highwater_syntax::{
     AckStyle, ClientKind, CommitStyle, Keyword, OffsetsStyle, SinkStyle, Source, format_duration,

@@ -1,7 +1,9 @@
 //! The engine's notes and the script's output, merged into one list in the order they happened.
 
-use highwater_engine::controller::Decision;
-use highwater_engine::sim::{Action, HostId, Note, NoteId, NoteKind, World};
+use highwater_engine::World;
+use highwater_engine::actions::Action;
+use highwater_engine::ids::{HostId, NoteId};
+use highwater_engine::notes::{Decision, Note, NoteKind};
 use highwater_session::{Activity, Output, OutputKind, Session};
 use highwater_wording::{self as wording, Importance};
 

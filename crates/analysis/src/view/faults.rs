@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use highwater_engine::sim::{HostId, LinkEffect};
+use highwater_engine::ids::HostId;
+use highwater_engine::inspect::LinkEffect;
 use highwater_session::Session;
 
 #[derive(Clone, Debug, PartialEq, Hash)]

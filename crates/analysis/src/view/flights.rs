@@ -1,11 +1,10 @@
 //! The requests and responses that are on the wire, and how far each has got.
 
+use highwater_engine::errors::ErrorCode;
+use highwater_engine::ids::TopicPartition;
+use highwater_engine::inspect::{Lane, Payload};
 use highwater_engine::metadata::MetadataRecord;
-use highwater_engine::protocol::{
-    ErrorCode, FetchResponse, QuorumAnswer, QuorumRequest, Request, Response,
-};
-use highwater_engine::sim::{Lane, Payload};
-use highwater_engine::types::TopicPartition;
+use highwater_engine::protocol::{FetchResponse, QuorumAnswer, QuorumRequest, Request, Response};
 use highwater_session::Session;
 use highwater_wording::language::translate;
 
@@ -23,7 +22,7 @@ pub fn flights(session: &Session, stage: &Stage, with_routine: bool) -> Vec<Flig
     let world = session.world();
     let column_of = |partition: &TopicPartition| {
         stage.topic.as_ref().filter(|topic| topic.name == *partition.topic)?;
-        stage.columns.iter().find(|column| column.index as i32 == partition.partition)
+        stage.columns.iter().find(|column| column.index == partition.partition.as_usize())
     };
     let is_in_cluster_view = |partition: &TopicPartition| {
         stage.cluster.iter().flat_map(|it| &it.topics).any(|it| it.name == *partition.topic)

@@ -1,9 +1,9 @@
 //! The records that a partition has lost, for when no replica is left to show them.
 
-use highwater_engine::audit::{Outcome, RecordFate};
+use highwater_engine::World;
+use highwater_engine::ids::{NoteId, Offset};
+use highwater_engine::inspect::{RecordFate, SendOutcome};
 use highwater_engine::log::RecordId;
-use highwater_engine::sim::{NoteId, World};
-use highwater_engine::types::Offset;
 
 use super::MOST_COUNTED;
 use super::partition::PartitionView;
@@ -34,7 +34,9 @@ pub(super) fn ghosts(world: &World, partition: &PartitionView) -> Option<Ghosts>
     }
     let ghost = |record: &RecordId| match *world.auditor().record(*record)? {
         RecordFate {
-            outcome: Outcome::Acknowledged { offset, .. }, lost: Some(finding), ..
+            outcome: SendOutcome::Acknowledged { offset, .. },
+            lost: Some(finding),
+            ..
         } => Some(Ghost { offset, finding }),
         _ => None,
     };

@@ -1,5 +1,6 @@
 //! What the stage shows of groups, as plain data.
 
+use highwater_engine::ids::{NodeId, PartitionIndex};
 use std::fmt::{self, Display, Formatter};
 
 use strum::IntoStaticStr;
@@ -14,7 +15,7 @@ pub struct Group {
     /// Kafka's name for it, such as `Stable`; none while no coordinator has the group.
     pub state: Option<&'static str>,
     pub countdown: Option<Countdown>,
-    pub coordinator: Option<i32>,
+    pub coordinator: Option<NodeId>,
     /// Partitions of any topic that have had an owner and have none now.
     pub standing_still: usize,
     /// One for each column.
@@ -34,7 +35,7 @@ pub struct Consumer {
     pub held_back: Vec<bool>,
     /// How many partitions it takes for its own, and which of them are of the topic in focus.
     pub assigned: usize,
-    pub owned: Vec<i32>,
+    pub owned: Vec<PartitionIndex>,
     /// Its values of the controls on which the members differ.
     pub own_settings: Vec<OwnSetting>,
     /// One for each column: the next offset that it will read, if it owns the partition.
@@ -48,7 +49,7 @@ pub struct Consumer {
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct FollowerRead {
-    pub broker: i32,
+    pub broker: NodeId,
     /// How long after the leader it last learned of a commit. None while it does not answer.
     pub delay_ms: Option<u64>,
 }

@@ -1,10 +1,13 @@
 //! Consumer groups as their coordinators see them, and each consumer's own positions.
 
-use highwater_engine::client::consumer::MemberStatus;
+use highwater_engine::World;
 use highwater_engine::config::Isolation;
-use highwater_engine::group::{self, Phase, coordinator_of};
-use highwater_engine::sim::{self, Host, HostSpec, World};
-use highwater_engine::types::OFFSETS_TOPIC;
+use highwater_engine::ids::OFFSETS_TOPIC;
+use highwater_engine::inspect;
+use highwater_engine::inspect::{ClassicPhase, Host, MemberStatus};
+use highwater_engine::internal_topics::coordinator_of;
+use highwater_engine::specs::HostSpec;
+use highwater_engine::time;
 use highwater_session::Session;
 
 use super::controls::add_controls;
@@ -39,10 +42,10 @@ fn group(world: &World, id: Option<&str>, is_share: bool, shown: &[PartitionView
     };
     let partitions = ledger.into_iter().flat_map(|ledger| ledger.partitions.values());
     let wait = coordinated.and_then(|group| match group.phase {
-        Phase::InitialDelay { delay, .. } => {
+        ClassicPhase::InitialDelay { delay, .. } => {
             running(world, "group.initial.rebalance.delay.ms", delay, 0)
         }
-        Phase::Joining(limit) => running(world, "max.poll.interval.ms", limit, 0),
+        ClassicPhase::Joining(limit) => running(world, "max.poll.interval.ms", limit, 0),
         _ => None,
     });
     Group {
@@ -61,10 +64,10 @@ fn group(world: &World, id: Option<&str>, is_share: bool, shown: &[PartitionView
 fn consumer(
     world: &World,
     host: &Host,
-    group: Option<&group::Group>,
+    group: Option<&inspect::Group>,
     shown: &[PartitionView],
 ) -> Consumer {
-    let positions = host.consumer().map(|application| &application.consumer.positions);
+    let positions = host.kafka_consumer().map(|client| &client.positions);
     let position = |partition: &PartitionView| positions?.get(&partition.name)?.known_offset();
     let follower = |partition: &PartitionView| {
         partition.follower_read(&positions?.get(&partition.name)?.read_replica)
@@ -73,8 +76,8 @@ fn consumer(
     let writes = spec.and_then(|spec| spec.output.as_ref());
     let mut process =
         process(world, host, if writes.is_some() { Kind::Processor } else { Kind::Consumer });
-    let client = host.consumer().map(|application| &application.consumer);
-    let away = client.and_then(|client| client.away).filter(|away| world.now() < away.until);
+    let client = host.kafka_consumer();
+    let away = client.and_then(|client| client.poll_timer).filter(|away| world.now() < away.until);
     let slow_poll = away.filter(|_| group.is_some()).and_then(|away| {
         running(world, "max.poll.interval.ms", away, (away.until - away.since) / 4)
     });
@@ -102,7 +105,7 @@ fn consumer(
     }
 }
 
-fn session(world: &World, host: &Host, group: &group::Group) -> Option<Countdown> {
+fn session(world: &World, host: &Host, group: &inspect::Group) -> Option<Countdown> {
     // After a restart, the member that it was before is still there, and expires first.
     let members = group.metadata.members.iter().filter(|(_, member)| member.host == host.id);
     let sessions = members.filter_map(|(id, member)| Some((id, member, group.sessions.get(id)?)));
@@ -116,8 +119,8 @@ fn session(world: &World, host: &Host, group: &group::Group) -> Option<Countdown
         "group.consumer.session.timeout.ms"
     };
     // Heartbeats are 3 s apart by default, and 5 s in the newer protocol.
-    let interval = host.consumer().map_or(0, |it| it.consumer.settings.heartbeat_interval * 2);
-    let is_gone = host.consumer().is_some_and(|it| it.consumer.member_id != *id);
+    let interval = host.kafka_consumer().map_or(0, |it| it.settings.heartbeat_interval * 2);
+    let is_gone = host.kafka_consumer().is_some_and(|it| it.member_id != *id);
     let usual = if is_gone { 0 } else { usual_silence(world, host, interval) };
     running(world, config, session.expiry, usual)
 }
@@ -125,7 +128,7 @@ fn session(world: &World, host: &Host, group: &group::Group) -> Option<Countdown
 fn running(
     world: &World,
     config: &'static str,
-    timer: sim::Countdown,
+    timer: time::Countdown,
     usual_ms: u64,
 ) -> Option<Countdown> {
     countdown(world, config, timer.since, timer.until - timer.since, usual_ms)

@@ -1,15 +1,11 @@
 //! Which events make the short story of a run, for someone who is new to Kafka.
 
-use highwater_engine::audit::AuditNote;
-use highwater_engine::broker::BrokerNote;
-use highwater_engine::client::ClientError;
-use highwater_engine::client::producer::ProducerNote;
-use highwater_engine::controller::Decision;
-use highwater_engine::group::{Departure, GroupEvent};
-use highwater_engine::protocol::ErrorCode;
-use highwater_engine::raft::RaftNote;
-use highwater_engine::sim::{NoteKind, World};
-use highwater_engine::types::{TopicPartition, is_internal_topic};
+use highwater_engine::World;
+use highwater_engine::errors::{ClientError, ErrorCode};
+use highwater_engine::ids::{TopicPartition, is_internal_topic};
+use highwater_engine::notes::{
+    AuditNote, BrokerNote, Decision, Departure, GroupEvent, NoteKind, ProducerNote, RaftNote,
+};
 use highwater_wording::Importance;
 
 pub(super) fn is_headline(world: &World, kind: &NoteKind, importance: Importance) -> bool {

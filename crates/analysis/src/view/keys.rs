@@ -1,8 +1,8 @@
 //! Records by key: their labels and colours, and the load that they put on each partition.
 
+use highwater_engine::World;
+use highwater_engine::ids::{PartitionIndex, TopicPartition};
 use highwater_engine::log::{KeyEncoding, Record};
-use highwater_engine::sim::World;
-use highwater_engine::types::TopicPartition;
 use highwater_session::Session;
 use highwater_syntax::{ClientKind, Colouring, Command};
 
@@ -50,7 +50,8 @@ pub(super) fn add_keys(session: &Session, focus: &Focus, stage: &mut Stage) {
         Colouring::Keys => None,
         Colouring::Key(key) => Some(&**key),
     };
-    let name = |index: usize| TopicPartition::new(&topic.name.as_str().into(), index as i32);
+    let name =
+        |index: usize| TopicPartition::new(&topic.name.as_str().into(), PartitionIndex::at(index));
     for broker in &mut stage.brokers {
         for (column, replica) in stage.columns.iter().zip(&mut broker.replicas) {
             let Some((replica, id)) = replica.as_mut().zip(broker.process.id) else { continue };

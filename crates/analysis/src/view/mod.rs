@@ -46,9 +46,10 @@ pub(crate) use work::Consumption;
 
 use std::collections::BTreeMap;
 
+use highwater_engine::World;
+use highwater_engine::ids::{PartitionIndex, Text, TopicPartition, is_internal_topic};
+use highwater_engine::inspect::Host;
 use highwater_engine::metadata::{PartitionRegistration, TopicImage};
-use highwater_engine::sim::{Host, World};
-use highwater_engine::types::{Text, TopicPartition, is_internal_topic};
 use highwater_session::Session;
 use highwater_syntax::{Command, Statement, View};
 
@@ -83,7 +84,7 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
         let (count, columns) = (image.partitions.len(), focus.columns.max(1));
         let first = (focus.partition / columns * columns).min(count.saturating_sub(columns));
         for (index, state) in image.partitions.iter().enumerate().skip(first).take(columns) {
-            let name = TopicPartition::new(name, index as i32);
+            let name = TopicPartition::new(name, PartitionIndex::at(index));
             let view = PartitionView::new(world, name, state, focus.slots, topic.is_cleaned_soon);
             stage.columns.push(view.column(health(state, topic.min_isr)));
             shown.push(view);
@@ -120,7 +121,7 @@ pub fn partition_count(session: &Session, focus: &Focus) -> usize {
 /// The highest log end offset of any replica of the topic in focus.
 pub fn longest_log(session: &Session, focus: &Focus) -> usize {
     let Some((topic, image)) = focused_topic(session, focus) else { return 0 };
-    let logs = image.partitions.iter().zip(0..).flat_map(|(state, index)| {
+    let logs = image.partitions.iter().zip(PartitionIndex::all()).flat_map(|(state, index)| {
         replica_logs(session.world(), TopicPartition::new(topic, index), state)
     });
     logs.map(|log| log.end_offset()).max().unwrap_or(0) as usize
@@ -143,7 +144,7 @@ fn hosts(session: &Session) -> impl Iterator<Item = &Host> + Clone {
     let image = session.world().metadata();
     session.world().hosts().filter(|host| {
         let Some(spec) = host.server_spec().filter(|spec| !spec.is_controller) else { return true };
-        let has_left = host.is_down() && host.disk.raft.log.end_offset() > 0;
+        let has_left = host.is_down() && host.raft_storage().log.end_offset() > 0;
         !has_left
             || image.brokers.contains_key(&spec.id)
             || image.partitions().any(|(_, state)| state.replicas.contains(&spec.id))
@@ -197,11 +198,17 @@ pub fn filled_partitions(session: &Session, topic: &str) -> Vec<bool> {
     let world = session.world();
     let Some(image) = world.metadata().topics.get(topic) else { return Vec::new() };
     let topic = Text::from(topic);
-    let is_filled = |(state, partition): (&PartitionRegistration, i32)| {
+    let is_filled = |(state, partition): (&PartitionRegistration, PartitionIndex)| {
         let mut logs = replica_logs(world, TopicPartition::new(&topic, partition), state);
         logs.any(|log| log.entries().next().is_some())
     };
-    image.partitions.iter().map(|state| &**state).zip(0..).map(is_filled).collect()
+    image
+        .partitions
+        .iter()
+        .map(|state| &**state)
+        .zip(PartitionIndex::all())
+        .map(is_filled)
+        .collect()
 }
 
 fn health(state: &PartitionRegistration, min_isr: usize) -> Health {

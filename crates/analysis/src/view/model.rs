@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use highwater_engine::config::CleanupPolicy;
+use highwater_engine::ids::{LeaderEpoch, NodeId};
 use highwater_syntax::{Colouring, Detail, View};
 
 use super::quorum::Consensus;
@@ -105,7 +106,7 @@ pub struct Process {
     /// As a script names it: `b1`, `c2`, `shop`.
     pub name: String,
     /// A node's Kafka id.
-    pub id: Option<i32>,
+    pub id: Option<NodeId>,
     pub life: Life,
     pub countdown: Option<Countdown>,
     /// What a client's application last saw go wrong.
@@ -125,7 +126,7 @@ pub struct Countdown {
 #[derive(Clone, Default, PartialEq)]
 pub struct Quorum {
     pub dynamic: bool,
-    pub active: Option<i32>,
+    pub active: Option<NodeId>,
     pub committed: i64,
     pub controllers: Vec<Controller>,
     /// Only for the Quorum view.
@@ -136,7 +137,7 @@ pub struct Quorum {
 pub struct Controller {
     pub process: Process,
     pub role: RaftRole,
-    pub epoch: i32,
+    pub epoch: LeaderEpoch,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -188,11 +189,11 @@ pub struct Column {
     pub name: String,
     pub index: usize,
     pub health: Health,
-    pub leader: Option<i32>,
-    pub leader_epoch: i32,
-    pub replicas: Vec<i32>,
-    pub isr: Vec<i32>,
-    pub elr: Vec<i32>,
+    pub leader: Option<NodeId>,
+    pub leader_epoch: LeaderEpoch,
+    pub replicas: Vec<NodeId>,
+    pub isr: Vec<NodeId>,
+    pub elr: Vec<NodeId>,
     pub reassigning: bool,
     pub axis: Axis,
 }
@@ -221,7 +222,7 @@ pub struct Log {
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 pub struct Cell {
     pub offset: i64,
-    pub epoch: i32,
+    pub epoch: LeaderEpoch,
     pub fate: Fate,
     /// Acknowledged though not committed.
     pub marked: bool,
@@ -282,7 +283,7 @@ pub enum Move {
 /// Who a process takes for a partition's leader, where the controller says otherwise.
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub struct Belief {
-    pub leader: Option<i32>,
+    pub leader: Option<NodeId>,
 }
 
 #[derive(Clone, PartialEq)]

@@ -3,13 +3,11 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use highwater_engine::audit::{Outcome, RecordFate};
-use highwater_engine::broker::Partition;
-use highwater_engine::client::consumer::ReadReplica;
+use highwater_engine::World;
+use highwater_engine::ids::{NodeId, Offset, TopicPartition};
+use highwater_engine::inspect::{Host, Partition, ReadReplica, RecordFate, SendOutcome};
 use highwater_engine::log::{self, Batch, Entry, Record, RecordId, TransactionIndex};
 use highwater_engine::metadata::PartitionRegistration;
-use highwater_engine::sim::{Host, World};
-use highwater_engine::types::{NodeId, Offset, TopicPartition};
 
 use super::process::countdown;
 use super::segments::{segments, upkeep_countdown};
@@ -93,7 +91,7 @@ impl<'a> PartitionView<'a> {
         };
         Column {
             name: format!("{}-{}", self.name.topic, self.name.partition),
-            index: self.name.partition as usize,
+            index: self.name.partition.as_usize(),
             health,
             leader: self.state.leader,
             leader_epoch: self.state.leader_epoch,
@@ -130,7 +128,7 @@ impl<'a> PartitionView<'a> {
             durable_offset: 0,
             moving: moving(self.state, id, stray.start, self.committed),
         };
-        if let Some(directory) = host.disk.partitions.get(&self.name) {
+        if let Some(directory) = host.directory(&self.name) {
             let log = &directory.log;
             replica.durable_offset = directory.durable_offset(self.world.now());
             replica.log.segments = segments(directory, &self.axis, self.is_cleaned_soon);
@@ -238,15 +236,15 @@ pub(super) fn moving(
 }
 
 fn is_acked(fate: &RecordFate) -> bool {
-    matches!(fate.outcome, Outcome::Acknowledged { .. })
+    matches!(fate.outcome, SendOutcome::Acknowledged { .. })
 }
 
 pub(super) fn in_memory<'a>(host: &'a Host, name: &TopicPartition) -> Option<&'a Partition> {
-    host.server()?.broker.as_ref()?.replicas.partitions.get(name)
+    host.replica(name)
 }
 
 pub(super) fn on_disk<'a>(host: &'a Host, name: &TopicPartition) -> Option<&'a PartitionLog> {
-    Some(&host.disk.partitions.get(name)?.log)
+    Some(&host.directory(name)?.log)
 }
 
 /// The log of each replica that has one.
@@ -263,7 +261,7 @@ fn stray_end(world: &World, log: &PartitionLog, leaders: Option<&PartitionLog>) 
     let is_lost =
         |record: &Record| world.auditor().record(record.id).is_some_and(|it| it.lost.is_some());
     let strays = |entry: &&Entry<Batch>| match leaders {
-        Some(leaders) => !leaders.has_or_cleaned(entry),
+        Some(leaders) => !leaders.holds_or_has_removed(entry),
         None => entry.payload.records.iter().any(is_lost),
     };
     let first = log.entries().rev().take_while(strays).last();

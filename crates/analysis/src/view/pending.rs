@@ -1,10 +1,11 @@
 //! Changes that have been asked for and are not yet in force, with what each waits for.
 
+use highwater_engine::World;
 use highwater_engine::config::is_secret;
+use highwater_engine::ids::{HostId, NodeId, TopicPartition};
+use highwater_engine::inspect::{Host, Listener, ProcessStatus};
 use highwater_engine::metadata::{ConfigResource, ELR_VERSION, PartitionRegistration};
 use highwater_engine::protocol::AdminRequest;
-use highwater_engine::sim::{Host, HostId, Listener, Status, World};
-use highwater_engine::types::{NodeId, TopicPartition};
 use highwater_session::{Client, Job, Session, Step};
 use highwater_syntax::ClientKind;
 
@@ -64,7 +65,7 @@ fn add_process(session: &Session, host: &Host, all: &mut Vec<Pending>) {
         _ => Vec::new(),
     };
     if changes.is_empty() {
-        if host.status != Status::Stopping && !host.will_restart() {
+        if host.status != ProcessStatus::Stopping && !host.will_restart() {
             return;
         }
         changes.push(Change::work_on(&host.name));

@@ -1,7 +1,9 @@
 //! A process's state, and the timeout that is running out on it.
 
-use highwater_engine::sim::{Exit, Host, Status, World};
-use highwater_engine::types::Millis;
+use highwater_engine::World;
+use highwater_engine::inspect::{Host, ProcessStatus};
+use highwater_engine::notes::Exit;
+use highwater_engine::time::Millis;
 use highwater_session::Session;
 
 use super::partition::PartitionView;
@@ -10,12 +12,12 @@ use super::{Broker, Countdown, Kind, Life, Process};
 pub(super) fn process(world: &World, host: &Host, kind: Kind) -> Process {
     let life = match host.status {
         _ if host.paused => Life::Paused,
-        Status::Booting | Status::Running => Life::Running,
-        Status::Stopping if host.will_restart() => Life::Restarting,
-        Status::Stopping => Life::Stopping,
-        Status::Down(Exit::Killed) => Life::Killed,
-        Status::Down(Exit::PoweredOff) => Life::PoweredOff,
-        Status::Down(_) => Life::Stopped,
+        ProcessStatus::Booting | ProcessStatus::Running => Life::Running,
+        ProcessStatus::Stopping if host.will_restart() => Life::Restarting,
+        ProcessStatus::Stopping => Life::Stopping,
+        ProcessStatus::Down(Exit::Killed) => Life::Killed,
+        ProcessStatus::Down(Exit::PoweredOff) => Life::PoweredOff,
+        ProcessStatus::Down(_) => Life::Stopped,
     };
     let ledger = world.auditor().client(host.id);
     let error = ledger.and_then(|ledger| ledger.last_error);
@@ -58,7 +60,7 @@ pub(super) fn broker(session: &Session, host: &Host, shown: &[PartitionView]) ->
     let id = process.id.unwrap_or_default();
     let fenced = !world.metadata().is_unfenced(id);
     process.countdown = broker_session(session, host).filter(|_| !fenced);
-    let lifecycle = host.server().and_then(|server| Some(&server.broker.as_ref()?.lifecycle));
+    let lifecycle = host.lifecycle();
     let refusal = lifecycle.filter(|it| it.epoch.is_none()).and_then(|it| it.refusal);
     process.error = refusal.map(|(code, _)| code.name().into());
     Broker {
@@ -71,9 +73,9 @@ pub(super) fn broker(session: &Session, host: &Host, shown: &[PartitionView]) ->
 
 fn broker_session(session: &Session, broker: &Host) -> Option<Countdown> {
     let world = session.world();
-    let server = world.node(session.active_controller()?)?.server()?;
-    let heard_at = server.controller.as_ref()?.sessions.get(&broker.node_id()?)?.last_heartbeat_at;
-    let settings = &server.spec.settings;
+    let active = world.node(session.active_controller()?)?;
+    let heard_at = active.controller()?.sessions.get(&broker.node_id()?)?.last_heartbeat_at;
+    let settings = &active.running_server_spec()?.settings;
     let usual = usual_silence(world, broker, settings.heartbeat_interval);
     countdown(world, "broker.session.timeout.ms", heard_at, settings.session_timeout, usual)
 }

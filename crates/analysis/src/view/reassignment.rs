@@ -1,7 +1,7 @@
 //! Kafka has no command that changes a replication factor: an operator writes a plan for it.
 
+use highwater_engine::ids::NodeId;
 use highwater_engine::metadata::{MetadataImage, PartitionRegistration};
-use highwater_engine::types::NodeId;
 use highwater_session::Session;
 use highwater_session::tools::{PlanEntry, reassignment_json};
 
@@ -12,6 +12,7 @@ pub fn reassignment_line(session: &Session, topic: &str, factor: Option<usize>) 
     let partitions = image.topics.get(topic).map_or(&[][..], |topic| &topic.partitions);
     for (index, state) in partitions.iter().enumerate() {
         let replicas = resized(image, state, index, factor.unwrap_or(state.replicas.len()));
+        let replicas = replicas.iter().map(|id| id.0).collect();
         moves.push(PlanEntry { topic, partition: index as i32, replicas, log_dirs: None });
     }
     let verb = if factor.is_some() { "--execute --additional" } else { "--cancel" };

@@ -1,8 +1,8 @@
 //! What retention and compaction have made of one replica's log, and what they are about to do.
 
-use highwater_engine::broker::{BrokerTimer, LogTask, Partition};
-use highwater_engine::sim::{Host, PartitionDirectory, World};
-use highwater_engine::types::Offset;
+use highwater_engine::World;
+use highwater_engine::ids::Offset;
+use highwater_engine::inspect::{BrokerTimer, Host, LogTask, Partition, PartitionDirectory};
 
 use super::process::countdown;
 use super::{Axis, Countdown};
@@ -46,7 +46,7 @@ pub(super) fn segments(
 
 /// The timer whose next turn will delete or compact something.
 pub(super) fn upkeep_countdown(world: &World, host: &Host, own: &Partition) -> Option<Countdown> {
-    let directory = host.disk.partitions.get(&own.name).filter(|_| !host.paused)?;
+    let directory = host.directory(&own.name).filter(|_| !host.paused)?;
     if !own.has_upkeep_due(directory, world.now()) {
         return None;
     }

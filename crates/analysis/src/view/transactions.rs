@@ -1,12 +1,12 @@
 //! What the stage shows of transactions and processors.
 
-use highwater_engine::client::consumer::{OutputSpec, Sink};
-use highwater_engine::client::producer::ProducerState;
+use highwater_engine::World;
 use highwater_engine::config::Configs;
-use highwater_engine::group::coordinator_of;
+use highwater_engine::ids::{NodeId, TRANSACTION_STATE_TOPIC};
+use highwater_engine::inspect::{Host, TransactionManagerState};
+use highwater_engine::internal_topics::coordinator_of;
 use highwater_engine::log::{Batch, Entry, TransactionIndex};
-use highwater_engine::sim::{Host, World};
-use highwater_engine::types::TRANSACTION_STATE_TOPIC;
+use highwater_engine::specs::{OutputSpec, Sink};
 use highwater_session::Client;
 use highwater_syntax::{ClientKind, Keyword, format_duration, quote};
 
@@ -30,7 +30,7 @@ pub struct Transaction {
     /// None while the client is down.
     pub phase: Option<TransactionPhase>,
     pub epoch: Option<i16>,
-    pub coordinator: Option<i32>,
+    pub coordinator: Option<NodeId>,
     pub countdown: Option<Countdown>,
 }
 
@@ -87,18 +87,20 @@ pub(super) fn transaction(world: &World, host: &Host, configs: &Configs) -> Opti
         });
         let is_replaced = later.is_some_and(|it| it.owner != host.id);
         match own.state {
-            ProducerState::Initializing => Initializing,
-            ProducerState::FatalError(_) | ProducerState::AbortableError(_) if is_replaced => {
+            TransactionManagerState::Initializing => Initializing,
+            TransactionManagerState::FatalError(_) | TransactionManagerState::AbortableError(_)
+                if is_replaced =>
+            {
                 Fenced
             }
-            ProducerState::FatalError(_) => Failed,
-            ProducerState::AbortableError(_) => MustAbort,
+            TransactionManagerState::FatalError(_) => Failed,
+            TransactionManagerState::AbortableError(_) => MustAbort,
             _ if is_replaced => Zombie,
-            ProducerState::Ready => Ready,
-            ProducerState::InTransaction if later.is_some() => TimedOut,
-            ProducerState::InTransaction => Open,
-            ProducerState::Committing => Committing,
-            ProducerState::Aborting => Aborting,
+            TransactionManagerState::Ready => Ready,
+            TransactionManagerState::InTransaction if later.is_some() => TimedOut,
+            TransactionManagerState::InTransaction => Open,
+            TransactionManagerState::Committing => Committing,
+            TransactionManagerState::Aborting => Aborting,
         }
     });
     // A processor's transactions are short, and would only make it flicker.

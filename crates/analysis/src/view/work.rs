@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use highwater_engine::audit::PartitionProgress;
-use highwater_engine::protocol::RecordState;
-use highwater_engine::share::{InFlightRecord, SharePartition};
-use highwater_engine::sim::{HostSpec, World};
-use highwater_engine::types::{Offset, TopicPartition};
+use highwater_engine::World;
+use highwater_engine::ids::{Offset, TopicPartition};
+use highwater_engine::inspect::{InFlightRecord, PartitionProgress, SharePartition};
+use highwater_engine::internal_topics::RecordState;
+use highwater_engine::specs::HostSpec;
 
 use super::{Progress, Standstill, Tally, Work, WorkState};
 
@@ -45,8 +45,7 @@ impl<'a> Consumption<'a> {
         }
         let window = || {
             let leader = world.node(world.metadata().partition(partition)?.leader?)?;
-            let shares = &leader.server()?.broker.as_ref()?.shares;
-            shares.partitions.get(&(group.into(), partition.clone()))
+            leader.share_partitions()?.partitions.get(&(group.into(), partition.clone()))
         };
         let committed = ledger.committed.get(partition).map(|committed| committed.offset);
         Some(Self {

@@ -1,8 +1,10 @@
 //! What emptied an offset, and what keeps the cleaner from emptying one.
 
-use highwater_engine::log::{Entry, LogEvent};
-use highwater_engine::sim::{HostId, NoteId, NoteKind, World};
-use highwater_engine::types::{Millis, Offset, TopicPartition};
+use highwater_engine::World;
+use highwater_engine::ids::{HostId, NoteId, Offset, TopicPartition};
+use highwater_engine::log::Entry;
+use highwater_engine::notes::{LogEvent, NoteKind};
+use highwater_engine::time::Millis;
 use highwater_session::Session;
 
 use super::{Evidence, Obstacle, RecordEvent, record, waiting};
@@ -26,7 +28,7 @@ pub(super) fn of_gap(
     evidence: &mut Evidence,
 ) {
     let world = session.world();
-    let Some(directory) = world.host(host).disk.partitions.get(partition) else { return };
+    let Some(directory) = world.host(host).directory(partition) else { return };
     let is_deleted = offset < directory.log.start_offset();
     // A follower may have copied the gap, so another replica's note will do if it has none.
     let mut best: Option<((bool, bool), _, _, _)> = None;
@@ -73,7 +75,7 @@ pub(super) fn of_held(
     // A record of an open or aborted transaction replaces and deletes nothing.
     let counts =
         |entry: &&Entry<_>| !transactions.is_open(entry) && transactions.abort_of(entry).is_none();
-    let directory = world.node(leader)?.disk.partitions.get(partition)?;
+    let directory = world.node(leader)?.directory(partition)?;
     let entry = directory.log.entry_at(offset).filter(counts)?;
     let record = entry.record_at(offset).filter(|record| record.key.is_some())?;
     let mut later = directory.log.read_from(offset).filter(counts).flat_map(Entry::records);

@@ -1,7 +1,9 @@
 //! What holds up a consumer that reads from a follower.
 
-use highwater_engine::sim::{Host, World};
-use highwater_engine::types::{Millis, NodeId, Offset, TopicPartition};
+use highwater_engine::World;
+use highwater_engine::ids::{NodeId, Offset, TopicPartition};
+use highwater_engine::inspect::Host;
+use highwater_engine::time::Millis;
 
 use super::Evidence;
 use super::waiting::{self, Obstacle};
@@ -17,7 +19,7 @@ pub(crate) struct FollowerRead {
 }
 
 pub(super) fn of_consumer(world: &World, host: &Host, evidence: &mut Evidence) {
-    let positions = host.consumer().into_iter().flat_map(|it| it.consumer.positions.iter());
+    let positions = host.kafka_consumer().into_iter().flat_map(|it| it.positions.iter());
     let mut worst: Option<FollowerRead> = None;
     for (partition, position) in positions {
         let replica = position.read_replica;

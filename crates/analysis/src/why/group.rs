@@ -1,9 +1,10 @@
 //! What holds a group up, and why it skipped a record or did one twice.
 
-use highwater_engine::audit::PartitionProgress;
-use highwater_engine::group::{GroupEvent, GroupNote, MemberState, Phase, partition_for};
-use highwater_engine::sim::{Cause, NoteId, NoteKind, World};
-use highwater_engine::types::{OFFSETS_TOPIC, Offset, Text, TopicPartition};
+use highwater_engine::World;
+use highwater_engine::ids::{Cause, NoteId, OFFSETS_TOPIC, Offset, Text, TopicPartition};
+use highwater_engine::inspect::{ClassicPhase, PartitionProgress};
+use highwater_engine::internal_topics::{MemberState, partition_for};
+use highwater_engine::notes::{GroupEvent, GroupNote, NoteKind};
 use highwater_session::Session;
 
 use super::waiting::{self, Obstacle};
@@ -35,7 +36,7 @@ pub(super) fn of_group(session: &Session, name: &Text, evidence: &mut Evidence) 
                 is_classic: member.is_classic(),
                 countdown: held.expiry,
             });
-        } else if let (Phase::Joining(countdown), None) = (group.phase, held.parked) {
+        } else if let (ClassicPhase::Joining(countdown), None) = (group.phase, held.parked) {
             evidence.obstacles.push(Obstacle::Rejoin { member: host.id, countdown });
         } else if member.state == MemberState::UnrevokedPartitions {
             evidence
@@ -43,7 +44,7 @@ pub(super) fn of_group(session: &Session, name: &Text, evidence: &mut Evidence) 
                 .push(Obstacle::Revocation { member: host.id, countdown: held.rebalance });
         }
     }
-    if let Phase::InitialDelay { delay, .. } = group.phase {
+    if let ClassicPhase::InitialDelay { delay, .. } = group.phase {
         evidence.obstacles.push(Obstacle::InitialDelay(delay));
     }
 }

@@ -11,12 +11,12 @@ mod waiting;
 
 pub(crate) use cleaning::Uncleaned;
 pub(crate) use follower::FollowerRead;
-use highwater_engine::audit::AuditNote;
+use highwater_engine::World;
 use highwater_engine::collections::SortedSet;
-use highwater_engine::controller::{ChangeTrigger, Decision};
+use highwater_engine::ids::{Cause, HostId, NoteId, Offset, Text, TopicPartition};
 use highwater_engine::log::RecordId;
-use highwater_engine::sim::{Cause, Countdown, HostId, Note, NoteId, NoteKind, World};
-use highwater_engine::types::{Millis, Offset, Text, TopicPartition};
+use highwater_engine::notes::{AuditNote, ChangeTrigger, Decision, Note, NoteKind};
+use highwater_engine::time::{Countdown, Millis};
 pub(crate) use record::RecordEvent;
 pub(crate) use transaction::TransactionWait;
 pub(crate) use waiting::Obstacle;
@@ -126,7 +126,7 @@ pub fn explain(session: &Session, subject: &Subject) -> Explanation {
             group::of_group(session, name, &mut evidence);
             for host in world
                 .hosts()
-                .filter(|it| it.consumer().is_some_and(|it| it.consumer.settings.group == *name))
+                .filter(|it| it.kafka_consumer().is_some_and(|it| it.settings.group == *name))
             {
                 transaction::of_consumer(session, host, &mut evidence);
             }

@@ -1,12 +1,13 @@
 //! The story of one record.
 
-use highwater_engine::audit::{Outcome, RecordFate};
-use highwater_engine::broker::BrokerNote;
-use highwater_engine::client::producer::Choice;
+use highwater_engine::World;
+use highwater_engine::actions::Action;
 use highwater_engine::config::Acks;
+use highwater_engine::ids::{Cause, NodeId, NoteId, Offset, TopicPartition};
+use highwater_engine::inspect::{Host, PartitionChoice, RecordFate, SendOutcome};
 use highwater_engine::log::{Record, RecordId, RemovedOffset};
-use highwater_engine::sim::{Action, Cause, Host, Note, NoteId, NoteKind, World};
-use highwater_engine::types::{Millis, NodeId, Offset, TopicPartition};
+use highwater_engine::notes::{BrokerNote, Note, NoteKind};
+use highwater_engine::time::Millis;
 use highwater_session::Session;
 
 use super::{Evidence, cleaning, group, waiting};
@@ -20,7 +21,7 @@ pub(crate) enum RecordEvent {
     },
     Placed {
         partition: TopicPartition,
-        choice: Choice,
+        choice: PartitionChoice,
         record: Option<Record>,
     },
     Written {
@@ -73,8 +74,7 @@ pub(super) fn gather(session: &Session, record: RecordId, evidence: &mut Evidenc
         && world.metadata().topics.get(&partition.topic).is_some_and(|it| it.partitions.len() > 1)
     {
         let held = |(_, broker, offset)| {
-            let entry =
-                world.node(broker)?.disk.partitions.get(&partition)?.log.entry_at(offset)?;
+            let entry = world.node(broker)?.log(&partition)?.entry_at(offset)?;
             entry.payload.records.iter().find(|held| held.id == record).cloned()
         };
         let record = original.and_then(held);
@@ -104,13 +104,13 @@ pub(super) fn gather(session: &Session, record: RecordId, evidence: &mut Evidenc
         }
     }
     match fate.outcome {
-        Outcome::Acknowledged { at, broker, offset } => {
+        SendOutcome::Acknowledged { at, broker, offset } => {
             evidence
                 .events
                 .push((at, RecordEvent::Acknowledged { broker, offset, acks: fate.acks }));
         }
-        Outcome::Failed { cause, .. } => evidence.causes.push(cause),
-        Outcome::Pending => waiting::of_producer(
+        SendOutcome::Failed { cause, .. } => evidence.causes.push(cause),
+        SendOutcome::Pending => waiting::of_producer(
             session,
             world.host(record.producer),
             fate.partition.as_ref(),
@@ -136,7 +136,7 @@ fn unheard_refusal(
     let lost = world.notes().get(fate.lost?)?;
     let (id, refusal, first) =
         world.notes().since(NoteId::FIRST).rev().find_map(|(id, note)| match note.kind {
-            NoteKind::Broker(BrokerNote::RefusedUnheard { first, .. })
+            NoteKind::Broker(BrokerNote::AcksZeroBatchRefused { first, .. })
                 if first.producer == record.producer && note.at <= lost.at =>
             {
                 Some((id, note, first))
@@ -171,7 +171,7 @@ fn copies_on_disks(
     fate: &RecordFate,
 ) -> Vec<(Millis, NodeId, Offset)> {
     let copy_on = |host: &Host| {
-        let log = &host.disk.partitions.get(fate.partition.as_ref()?)?.log;
+        let log = &host.directory(fate.partition.as_ref()?)?.log;
         let later = log.entries().rev().take_while(|entry| entry.written_at >= fate.sent_at);
         let holds = later.filter_map(|entry| {
             Some((entry.written_at, entry.records().find(|(_, held)| held.id == record)?.0))

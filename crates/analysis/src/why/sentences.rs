@@ -1,11 +1,12 @@
 //! The questions that "Why?" answers, a record's own steps, and what things wait for.
 
-use highwater_engine::audit::{AuditNote, Outcome};
-use highwater_engine::client::producer::{Blocked, Choice};
+use highwater_engine::World;
 use highwater_engine::config::Acks;
+use highwater_engine::ids::TopicPartition;
+use highwater_engine::inspect::{Blocked, PartitionChoice, SendOutcome};
 use highwater_engine::log::{KeyEncoding, Record, RecordId, Removal, RemovedOffset};
-use highwater_engine::sim::{HostSpec, NoteKind, World};
-use highwater_engine::types::TopicPartition;
+use highwater_engine::notes::{AuditNote, NoteKind};
+use highwater_engine::specs::HostSpec;
 use highwater_wording::language::{format_translated, phrase};
 use highwater_wording::phrases::id_list;
 use highwater_wording::phrases::{self, brokers, host, partition_name};
@@ -55,7 +56,7 @@ pub(super) fn title(world: &World, subject: &Subject, is_waiting: bool) -> Strin
             Some(fate) if fate.lost.is_some() => records_were(world, *id, 1, LOST),
             Some(fate) if fate.duplicated.is_some() => records_were(world, *id, 1, DUPLICATED),
             Some(fate) if fate.reordered.is_some() => records_were(world, *id, 1, REORDERED),
-            Some(fate) if matches!(fate.outcome, Outcome::Failed { .. }) => {
+            Some(fate) if matches!(fate.outcome, SendOutcome::Failed { .. }) => {
                 t!("Why did {} fail?", record(world, *id))
             }
             _ => t!("What happened to {}?", record(world, *id)),
@@ -319,21 +320,21 @@ fn removal(RemovedOffset { offset, key, reason, .. }: &RemovedOffset) -> String 
 fn partition_choice(
     world: &World,
     to: &TopicPartition,
-    choice: Choice,
+    choice: PartitionChoice,
     record: Option<&Record>,
 ) -> String {
     let (partitions, hash) = match choice {
-        Choice::Explicit => return t!("The application named that partition itself."),
-        Choice::RoundRobin => {
+        PartitionChoice::Explicit => return t!("The application named that partition itself."),
+        PartitionChoice::RoundRobin => {
             return t!("It takes the partitions in turn, whatever the key (partitioner.class).");
         }
-        Choice::Sticky => {
+        PartitionChoice::Sticky => {
             return t!(
                 "With no key to go by, it stays with one partition until batch.size bytes have gone there."
             );
         }
-        Choice::Murmur2(partitions) => (partitions, "murmur2"),
-        Choice::Crc32(partitions) => (partitions, "CRC32"),
+        PartitionChoice::Murmur2(partitions) => (partitions, "murmur2"),
+        PartitionChoice::Crc32(partitions) => (partitions, "CRC32"),
     };
     let index = to.partition;
     let mut text = match record.and_then(|it| Some((it.key.as_ref()?, it.key_encoding))) {

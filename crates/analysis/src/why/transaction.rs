@@ -1,14 +1,13 @@
 //! What a transaction holds up, and what holds it up.
 
-use highwater_engine::client::producer::ProducerState;
 use highwater_engine::config::Isolation;
-use highwater_engine::group::partition_for;
-use highwater_engine::log::Batch;
-use highwater_engine::sim::{Countdown, Host, HostId};
-use highwater_engine::txn::TransactionState;
-use highwater_engine::types::{
-    OFFSETS_TOPIC, Offset, TRANSACTION_STATE_TOPIC, Text, TopicPartition,
+use highwater_engine::ids::{
+    HostId, OFFSETS_TOPIC, Offset, TRANSACTION_STATE_TOPIC, Text, TopicPartition,
 };
+use highwater_engine::inspect::{Host, TransactionManagerState};
+use highwater_engine::internal_topics::{TransactionState, partition_for};
+use highwater_engine::log::Batch;
+use highwater_engine::time::Countdown;
 use highwater_session::Session;
 
 use super::waiting::{self, Obstacle};
@@ -139,8 +138,7 @@ pub(super) fn of_offset(
 ) {
     let world = session.world();
     let leader = world.metadata().partition(partition).and_then(|state| world.node(state.leader?));
-    let log =
-        leader.and_then(|host| host.disk.partitions.get(partition)).map(|directory| &directory.log);
+    let log = leader.and_then(|host| host.directory(partition)).map(|directory| &directory.log);
     let mut later = log.into_iter().flat_map(|log| log.read_from(offset)).peekable();
     let producer =
         |batch: &Batch| Some(batch.stamp.filter(|_| batch.transactional_id.is_some())?.producer_id);
@@ -160,14 +158,11 @@ pub(super) fn of_offset(
 
 pub(super) fn of_consumer(session: &Session, host: &Host, evidence: &mut Evidence) {
     let (world, Some(application)) = (session.world(), host.consumer()) else { return };
-    let (consumer, known) = (&application.consumer, evidence.obstacles.len());
+    let (consumer, known) = (&application.consumer.state, evidence.obstacles.len());
     let window = |partition: &TopicPartition| {
         let leader = world.node(world.metadata().partition(partition)?.leader?)?;
         leader
-            .server()?
-            .broker
-            .as_ref()?
-            .shares
+            .share_partitions()?
             .partitions
             .get(&(consumer.settings.group.clone(), partition.clone()))
     };
@@ -179,7 +174,7 @@ pub(super) fn of_consumer(session: &Session, host: &Host, evidence: &mut Evidenc
         }
     }
     let log = partition_for(world.metadata(), OFFSETS_TOPIC, &consumer.settings.group);
-    if let Some(log) = log.filter(|_| consumer.unstable_until.is_some())
+    if let Some(log) = log.filter(|_| consumer.offset_fetch_retry_at.is_some())
         && let Some(open) =
             world.auditor().transactions(&log).and_then(|index| index.open.values().next())
     {
@@ -191,14 +186,14 @@ pub(super) fn of_consumer(session: &Session, host: &Host, evidence: &mut Evidenc
 pub(super) fn of_producer(session: &Session, host: &Host, evidence: &mut Evidence) {
     let Some(application) = host.producer() else { return };
     let Some(transactions) = &application.producer.transactions else { return };
-    if let Some((method, countdown)) = application.calling {
+    if let Some((method, countdown)) = application.blocked_call {
         evidence.waits(TransactionWait::Call { method, countdown });
     }
     match transactions.state {
-        ProducerState::AbortableError(_) => evidence.waits(TransactionWait::MustAbort),
-        ProducerState::FatalError(_) => evidence.waits(TransactionWait::MustRestart),
+        TransactionManagerState::AbortableError(_) => evidence.waits(TransactionWait::MustAbort),
+        TransactionManagerState::FatalError(_) => evidence.waits(TransactionWait::MustRestart),
         _ if transactions.pending.is_some() || !application.producer.is_drained() => {
-            evidence.causes.push(transactions.pending.as_ref().and_then(|it| it.obstacle?.1));
+            evidence.causes.push(transactions.pending.as_ref().and_then(|it| it.last_error?.1));
             of_coordinator(session, &transactions.id, evidence);
         }
         _ => {}

@@ -1,6 +1,6 @@
 //! The sentences for what the cleaner, a follower's reader and a transaction wait for.
 
-use highwater_engine::sim::World;
+use highwater_engine::World;
 use highwater_wording::phrases::{duration, host, partition_name};
 
 use super::{FollowerRead, TransactionWait, Uncleaned};

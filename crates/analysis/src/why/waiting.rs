@@ -1,15 +1,15 @@
 //! What a partition, node or client is waiting for right now.
 
-use highwater_engine::broker::{BrokerState, BrokerTimer, Partition};
-use highwater_engine::client::producer::Blocked;
+use highwater_engine::World;
 use highwater_engine::config::Acks;
-use highwater_engine::metadata::PartitionRegistration;
-use highwater_engine::protocol::ErrorCode;
-use highwater_engine::raft::RaftNote;
-use highwater_engine::sim::{
-    Countdown, Host, HostId, NoteId, NoteKind, Program, Status, Timer, World,
+use highwater_engine::errors::ErrorCode;
+use highwater_engine::ids::{HostId, NodeId, NoteId, Offset, TopicPartition};
+use highwater_engine::inspect::{
+    Blocked, BrokerState, BrokerTimer, Host, Partition, ProcessStatus, Timer,
 };
-use highwater_engine::types::{NodeId, Offset, TopicPartition};
+use highwater_engine::metadata::PartitionRegistration;
+use highwater_engine::notes::{NoteKind, RaftNote};
+use highwater_engine::time::Countdown;
 use highwater_session::Session;
 
 use super::{Evidence, FollowerRead};
@@ -136,11 +136,11 @@ pub(super) fn replica<'a>(
     broker: NodeId,
     partition: &TopicPartition,
 ) -> Option<&'a Partition> {
-    world.node(broker)?.server()?.broker.as_ref()?.replicas.partitions.get(partition)
+    world.node(broker)?.replica(partition)
 }
 
 fn is_awake(host: &Host) -> bool {
-    host.program.is_some() && !host.paused
+    host.has_process() && !host.paused
 }
 
 /// Whether `opener` gets no answer from the node. If so, the action to blame joins the evidence.
@@ -161,9 +161,9 @@ pub(super) fn is_silent(
 }
 
 fn session_of(session: &Session, broker: NodeId) -> Option<Countdown> {
-    let server = session.world().node(session.active_controller()?)?.server()?;
-    let since = server.controller.as_ref()?.sessions.get(&broker)?.last_heartbeat_at;
-    Some(Countdown::new(since, server.spec.settings.session_timeout))
+    let active = session.world().node(session.active_controller()?)?;
+    let since = active.controller()?.sessions.get(&broker)?.last_heartbeat_at;
+    Some(Countdown::new(since, active.running_server_spec()?.settings.session_timeout))
 }
 
 pub(super) fn of_quorum(session: &Session, evidence: &mut Evidence) {
@@ -210,10 +210,7 @@ fn lacks_quorum(session: &Session, evidence: &mut Evidence) -> bool {
 fn awaits_fencing(session: &Session, broker: NodeId, leads: bool, evidence: &mut Evidence) -> bool {
     let world = session.world();
     let Some(host) = world.node(broker) else { return false };
-    let is_reborn = host
-        .server()
-        .and_then(|server| server.broker.as_ref())
-        .is_some_and(|running| running.lifecycle.epoch.is_none());
+    let is_reborn = host.lifecycle().is_some_and(|lifecycle| lifecycle.epoch.is_none());
     let is_cut_off = session
         .active_controller()
         .is_some_and(|controller| is_silent(world, host.id, controller, evidence));
@@ -278,8 +275,8 @@ pub(super) fn of_partition(session: &Session, partition: &TopicPartition, eviden
     let Some((led, leadership)) = led.and_then(|led| Some((led, led.leadership.as_ref()?))) else {
         return;
     };
-    if leadership.awaits_write.is_some() {
-        evidence.causes.push(leadership.awaits_write);
+    if leadership.is_min_isr_lowered.is_some() {
+        evidence.causes.push(leadership.is_min_isr_lowered);
         evidence.obstacles.push(Obstacle::NextWrite(partition.clone()));
     }
     if leadership.below_min_isr.is_some() {
@@ -311,7 +308,7 @@ pub(super) fn of_partition(session: &Session, partition: &TopicPartition, eviden
             let is_behind = progress.end_offset
                 < world
                     .node(leader)
-                    .and_then(|host| host.disk.partitions.get(partition))
+                    .and_then(|host| host.directory(partition))
                     .map(|held| held.log.end_offset());
             let since = progress.last_caught_up_at.filter(|_| is_behind);
             let countdown =
@@ -328,23 +325,23 @@ pub(super) fn of_host(session: &Session, host: &Host, evidence: &mut Evidence) {
     evidence.causes.push(registration.and_then(|registration| registration.cause));
     evidence.causes.push(world.auditor().client(host.id).and_then(|client| client.last_error?.1));
     evidence.causes.push(world.blame(host.id, HostId::ADMIN));
-    match &host.program {
+    match host.node_id().zip(host.raft()) {
         _ if host.paused => evidence.obstacles.push(Obstacle::Resume(host.id)),
-        None if host.status == Status::Booting => {
+        _ if host.status == ProcessStatus::Booting => {
             evidence.obstacles.push(Obstacle::Boot(host.timer(Timer::Boot)))
         }
-        None => evidence.obstacles.push(Obstacle::Start(host.id)),
-        Some(Program::Server(server)) => {
-            evidence.causes.push(server.raft.cause);
-            let Some(lifecycle) = server.broker.as_ref().map(|broker| &broker.lifecycle) else {
+        _ if !host.has_process() => evidence.obstacles.push(Obstacle::Start(host.id)),
+        Some((id, raft)) => {
+            evidence.causes.push(raft.cause);
+            let Some(lifecycle) = host.lifecycle() else {
                 lacks_quorum(session, evidence);
                 return;
             };
             evidence.causes.push(lifecycle.refusal.and_then(|(_, cause)| cause));
             evidence.obstacles.push(match (lifecycle.state, lifecycle.refusal) {
-                (BrokerState::Running, _) => return drop_out(session, server.spec.id, evidence),
+                (BrokerState::Running, _) => return drop_out(session, id, evidence),
                 (_, Some((ErrorCode::DuplicateBrokerRegistration, _))) if has_quorum(session) => {
-                    Obstacle::OldSession(session_of(session, server.spec.id))
+                    Obstacle::OldSession(session_of(session, id))
                 }
                 (BrokerState::Starting | BrokerState::Recovery, _) => {
                     Obstacle::Registration(host.timer(BrokerTimer::Registration))
@@ -353,8 +350,10 @@ pub(super) fn of_host(session: &Session, host: &Host, evidence: &mut Evidence) {
             });
             lacks_quorum(session, evidence);
         }
-        Some(Program::Producer(_)) => of_producer(session, host, None, evidence),
-        Some(_) => {
+        None if host.consumer().is_none() && host.producer().is_some() => {
+            of_producer(session, host, None, evidence)
+        }
+        None => {
             let assigned = world
                 .auditor()
                 .consumer(host.id)

@@ -3,6 +3,7 @@
 use highwater_analysis::check::{
     Ailment, Assumed, Blocker, Check, Fault, Finding, Loss, Promise, Service, Standing,
 };
+use highwater_engine::ids::NodeId;
 use highwater_session::{Session, Verdict};
 
 fn judged(script: &str, sample: usize, promises: &[Promise]) -> Check {
@@ -16,6 +17,7 @@ fn checked(script: &str, sample: usize) -> Check {
 }
 
 fn row<'a>(check: &'a Check, nodes: &[i32], fault: Fault) -> (usize, &'a Finding) {
+    let nodes: Vec<_> = nodes.iter().copied().map(NodeId).collect();
     let mut rows = check.rows().enumerate();
     let found = rows.find(|(_, (case, _))| case.nodes == nodes && case.fault == fault);
     found.map(|(at, (_, finding))| (at, finding)).unwrap()

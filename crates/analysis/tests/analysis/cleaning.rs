@@ -1,9 +1,8 @@
 //! Why a log has a gap, and what stays known once old history is forgotten.
 
 use highwater_analysis::why::{self, Subject};
+use highwater_engine::ids::{NoteId, PartitionIndex, TopicPartition};
 use highwater_engine::log::RecordId;
-use highwater_engine::sim::NoteId;
-use highwater_engine::types::TopicPartition;
 use highwater_session::Session;
 
 fn run(script: &str) -> Session {
@@ -19,7 +18,7 @@ fn told(session: &Session, subject: &Subject) -> String {
 #[track_caller]
 fn assert_gap(session: &Session, broker: &str, topic: &str, offset: i64, phrase: &str) {
     let host = session.world().host_named(broker).unwrap().id;
-    let partition = TopicPartition::new(&topic.into(), 0);
+    let partition = TopicPartition::new(&topic.into(), PartitionIndex(0));
     let told = told(session, &Subject::Gap { host, partition, offset });
     assert!(told.contains(phrase), "{phrase} in {told}");
 }

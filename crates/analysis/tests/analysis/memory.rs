@@ -83,7 +83,7 @@ fn a_run_stops_at_the_same_moment_however_it_is_played() {
     let (mut whole, line, reason) = refusal(&overflowing(), 1);
     assert!(matches!((line, reason), (31, RefusalReason::OutOfMemory(MemoryUse::Records(_)))));
     assert_eq!(whole.verdict(), Verdict::Refused);
-    let stop = (whole.now(), whole.trace_hash());
+    let stop = (whole.now(), whole.world().digest());
     assert!(whole.advance(stop.0 + 1_000, 1) && whole.now() == stop.0);
 
     let mut timeline = Timeline::new(&nearly_full()).unwrap();
@@ -93,7 +93,7 @@ fn a_run_stops_at_the_same_moment_however_it_is_played() {
     while timeline.session().out_of_memory().is_none() {
         timeline.play(timeline.now() + 37, 5);
     }
-    assert_eq!((timeline.now(), timeline.session().trace_hash()), stop);
+    assert_eq!((timeline.now(), timeline.session().world().digest()), stop);
     assert_eq!(refusal(&timeline.head().script_until_now(), 1).0.now(), stop.0);
 }
 
@@ -104,13 +104,13 @@ fn undo_brings_back_runs_that_were_too_large_to_keep() {
     let mut earlier = Vec::new();
     for line in ["send p", "kill b1", "kill b2"] {
         timeline.play(timeline.now() + 500, u32::MAX);
-        earlier.push((timeline.now(), timeline.session().trace_hash()));
+        earlier.push((timeline.now(), timeline.session().world().digest()));
         timeline.act(line).unwrap();
     }
     for expected in earlier.into_iter().rev() {
         timeline.undo();
         timeline.work(u32::MAX);
-        assert_eq!((timeline.now(), timeline.session().trace_hash()), expected);
+        assert_eq!((timeline.now(), timeline.session().world().digest()), expected);
     }
 }
 

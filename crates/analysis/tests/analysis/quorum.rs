@@ -1,9 +1,10 @@
 //! What the Quorum view is given to draw, from elections that really run.
 
 use highwater_analysis::view::quorum::{
-    Answer, Call, Consensus, Outcome, Refusal, Tally, Timeout, election_hop,
+    Answer, Call, Consensus, Outcome, Tally, Timeout, VoteRefusal, election_hop,
 };
 use highwater_analysis::view::{self, Fate, Focus, RaftRole};
+use highwater_engine::ids::NodeId;
 use highwater_session::Session;
 use highwater_syntax::View;
 
@@ -11,8 +12,8 @@ use highwater_syntax::View;
 /// the start, and `F` and `G` are two that followed.
 struct Watch {
     session: Session,
-    leader: i32,
-    followers: Vec<i32>,
+    leader: NodeId,
+    followers: Vec<NodeId>,
 }
 
 impl Watch {
@@ -30,9 +31,9 @@ impl Watch {
     fn act(&mut self, lines: &str) {
         for line in lines.split("; ") {
             let name = |word: &str| match word {
-                "L" => format!("c{}", self.leader - 100),
-                "F" => format!("c{}", self.followers[0] - 100),
-                "G" => format!("c{}", self.followers[1] - 100),
+                "L" => format!("c{}", self.leader.0 - 100),
+                "F" => format!("c{}", self.followers[0].0 - 100),
+                "G" => format!("c{}", self.followers[1].0 - 100),
                 _ => word.into(),
             };
             let line = Vec::from_iter(line.split(' ').map(name)).join(" ");
@@ -60,7 +61,7 @@ impl Watch {
 
     /// The round in which `voter` gives this answer.
     #[track_caller]
-    fn until_answer(&mut self, voter: i32, answer: Answer) -> Tally {
+    fn until_answer(&mut self, voter: NodeId, answer: Answer) -> Tally {
         let has_it = |tally: &Tally| tally.answers.contains(&(voter, answer));
         let now = self.until(|now| tallies(now).iter().any(has_it));
         tallies(&now).iter().find(|it| has_it(it)).unwrap().clone()
@@ -87,7 +88,7 @@ fn at_rest_followers_fetch_from_the_leader_and_brokers_observe() {
     assert_eq!((now.election, now.majority), (None, 2));
     assert_eq!((now.support.leader, now.support.present.len()), (Some(it.leader), 3));
     let calls = Vec::from_iter(now.exchanges.iter().map(|it| (it.asker, it.peer, it.call)));
-    let fetch = |&id: &i32| (id, it.leader, Call::Fetch { is_answered: true });
+    let fetch = |&id: &NodeId| (id, it.leader, Call::Fetch { is_answered: true });
     assert_eq!(calls, Vec::from_iter(it.followers.iter().map(fetch)));
     for voter in &now.voters {
         let timeout = if voter.id == it.leader { Timeout::CheckQuorum } else { Timeout::Fetch };
@@ -102,7 +103,7 @@ fn voters_that_are_starting_count_as_running() {
     let session = Session::new("topic orders", None).unwrap();
     let focus = Focus { view: Some(View::Quorum), ..Focus::default() };
     let support = view::stage(&session, &focus).quorum.consensus.unwrap().support;
-    assert_eq!((support.leader, support.present), (None, vec![101, 102, 103]));
+    assert_eq!((support.leader, support.present), (None, [101, 102, 103].map(NodeId).to_vec()));
 }
 
 #[test]
@@ -132,7 +133,7 @@ fn a_pre_vote_leads_to_a_vote_and_both_stay_on_show() {
     let later = it.now();
     let [pre_vote, vote] = tallies(&later) else { panic!("{:#?}", later.election) };
     assert_eq!((pre_vote.pre_vote, pre_vote.outcome), (true, Outcome::Won));
-    assert_eq!((vote.epoch, vote.votes()), (pre_vote.epoch + 1, 2));
+    assert_eq!((vote.epoch, vote.votes()), (pre_vote.epoch.next(), 2));
     assert_eq!(Some(vote.candidate), it.session.active_controller());
     assert_eq!(vote.answers[2], (it.leader, Answer::Silent));
     assert_eq!(named(&later).last(), Some(&format!("{} elected", vote.candidate)));
@@ -151,7 +152,9 @@ fn a_split_vote_has_a_tally_for_each_candidate_and_ends_in_a_later_epoch() {
     assert_eq!(first.epoch, second.epoch);
     for (tally, rival) in [(first, second.candidate), (second, first.candidate)] {
         assert_eq!((tally.pre_vote, tally.votes(), tally.outcome), (false, 1, Outcome::Open));
-        assert!(tally.answers.contains(&(rival, Answer::Refused(Refusal::AlreadyVoted(rival)))));
+        assert!(
+            tally.answers.contains(&(rival, Answer::Refused(VoteRefusal::AlreadyVoted(rival))))
+        );
     }
     it.until(|now| tallies(now).iter().any(|it| it.outcome == Outcome::TimedOut));
     assert!(tallies(&it.until(is_elected)).iter().any(|it| it.epoch > first.epoch));
@@ -159,7 +162,7 @@ fn a_split_vote_has_a_tally_for_each_candidate_and_ends_in_a_later_epoch() {
 
 #[test]
 fn among_five_a_voter_refuses_because_its_vote_went_to_a_rival() {
-    let went_elsewhere = |&(voter, answer): &(i32, Answer)| matches!(answer, Answer::Refused(Refusal::AlreadyVoted(rival)) if rival != voter);
+    let went_elsewhere = |&(voter, answer): &(NodeId, Answer)| matches!(answer, Answer::Refused(VoteRefusal::AlreadyVoted(rival)) if rival != voter);
     // The slow voter is asked before its own timer runs out, so it does not stand.
     let mut it = Watch::new("controllers=5 latency=100ms");
     it.act("slow L F 300ms; wait 3s; kill L");
@@ -173,7 +176,8 @@ fn a_follower_that_still_fetches_refuses_a_pre_vote_and_no_epoch_changes() {
     let mut it = Watch::new("");
     let epoch = it.now().voters[0].epoch;
     it.act("cut F L");
-    let tally = it.until_answer(it.followers[1], Answer::Refused(Refusal::HasLeader(it.leader)));
+    let tally =
+        it.until_answer(it.followers[1], Answer::Refused(VoteRefusal::HasLeader(it.leader)));
     assert!(tally.pre_vote && tally.answers.contains(&(it.leader, Answer::Silent)));
     it.act("wait 30s");
     assert!(it.now().voters.iter().all(|voter| voter.epoch == epoch));
@@ -185,14 +189,14 @@ fn the_leader_refuses_a_voter_that_comes_back() {
     it.act("cut F -> L");
     it.until(|now| now.election.is_some());
     it.act("heal");
-    assert!(it.until_answer(it.leader, Answer::Refused(Refusal::IsLeader)).pre_vote);
+    assert!(it.until_answer(it.leader, Answer::Refused(VoteRefusal::IsLeader)).pre_vote);
 }
 
 #[test]
 fn a_voter_refuses_a_candidate_whose_log_is_behind() {
     let mut it = Watch::new("");
     it.act("isolate F; wait 3s; kill L; wait 3s; heal; cut G -> F");
-    let tally = it.until_answer(it.followers[1], Answer::Refused(Refusal::LogBehind));
+    let tally = it.until_answer(it.followers[1], Answer::Refused(VoteRefusal::LogBehind));
     assert_eq!(tally.candidate, it.followers[0]);
     let copies = it.now().log.copies;
     let end = |id| copies.iter().find(|copy| copy.process.id == Some(id)).unwrap().end;
@@ -205,15 +209,15 @@ fn a_voter_refuses_a_request_from_an_earlier_epoch() {
     it.act("isolate F; cut L G; wait 6s; heal L G; wait 12s");
     let epoch = it.now().voters.iter().map(|voter| voter.epoch).max().unwrap();
     it.act("heal F G; cut G -> F");
-    let tally = it.until_answer(it.followers[1], Answer::Refused(Refusal::StaleEpoch(epoch)));
+    let tally = it.until_answer(it.followers[1], Answer::Refused(VoteRefusal::StaleEpoch(epoch)));
     assert!(tally.epoch < epoch);
 }
 
 #[test]
 fn a_voter_with_another_disk_or_cluster_id_refuses() {
     let cases = [
-        ("quorum=dynamic", "wipe F", Refusal::WrongDirectory),
-        ("", "wipe F cluster-id=MkU3OEVBNTcwNTJENDM2Qk", Refusal::WrongCluster),
+        ("quorum=dynamic", "wipe F", VoteRefusal::WrongDirectory),
+        ("", "wipe F cluster-id=MkU3OEVBNTcwNTJENDM2Qk", VoteRefusal::WrongCluster),
     ];
     for (options, wipe, refusal) in cases {
         let mut it = Watch::new(options);

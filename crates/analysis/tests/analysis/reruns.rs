@@ -5,8 +5,8 @@ use highwater_analysis::charts;
 use highwater_analysis::compare::{Comparison, Remedies};
 use highwater_analysis::inspect::{self, Journey};
 use highwater_analysis::sweep::{Measure, Row, Sweep};
+use highwater_engine::ids::{PartitionIndex, TopicPartition};
 use highwater_engine::log::RecordId;
-use highwater_engine::types::TopicPartition;
 use highwater_session::Session;
 use highwater_session::timeline::Timeline;
 use highwater_wording as wording;
@@ -197,8 +197,11 @@ fn a_sample_shows_followers_falling_behind_a_standing_high_watermark() {
     let time = timeline.start() + 6_900;
     timeline.seek(time);
     timeline.work(u32::MAX);
-    let sample =
-        charts::sample(timeline.session(), &TopicPartition::new(&"orders".into(), 0), time - 500);
+    let sample = charts::sample(
+        timeline.session(),
+        &TopicPartition::new(&"orders".into(), PartitionIndex(0)),
+        time - 500,
+    );
     let uncommitted = sample.log_end.unwrap() - sample.high_watermark.unwrap();
     assert!((9..=11).contains(&uncommitted) && sample.follower_lag >= Some(9), "{sample:?}");
     assert_eq!((sample.isr_size, sample.min_isr), (Some(3), Some(2)));

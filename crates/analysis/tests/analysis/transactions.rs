@@ -1,6 +1,6 @@
 use highwater_analysis::why::{self, Explanation, Subject};
+use highwater_engine::ids::{PartitionIndex, TopicPartition};
 use highwater_engine::log::RecordId;
-use highwater_engine::types::TopicPartition;
 use highwater_session::Session;
 
 use crate::explained::assert_tells;
@@ -40,7 +40,7 @@ fn a_stuck_consumer_names_the_transaction_that_it_waits_for() {
 fn a_gap_says_that_a_marker_or_an_abort_made_it() {
     let session = run(&format!("{OPEN}kill t\nwait 75s"));
     let producer = session.world().host_named("t").unwrap().id;
-    let orders = TopicPartition::new(&"orders".into(), 0);
+    let orders = TopicPartition::new(&"orders".into(), PartitionIndex(0));
     for subject in [Subject::Marker(orders, 2), Subject::Record(RecordId { producer, serial: 1 })] {
         let phrases =
             ["You kill producer t", "transaction.timeout.ms", "An abort marker takes offset 2"];

@@ -1,7 +1,7 @@
 use highwater_analysis::view;
 use highwater_analysis::why::{self, Explanation, Subject};
+use highwater_engine::ids::{NodeId, PartitionIndex, TopicPartition};
 use highwater_engine::log::RecordId;
-use highwater_engine::types::TopicPartition;
 use highwater_session::Session;
 
 use crate::explained::assert_tells;
@@ -15,7 +15,7 @@ fn run(lines: &str) -> Session {
 }
 
 fn orders() -> TopicPartition {
-    TopicPartition { topic: "orders".into(), partition: 0 }
+    TopicPartition { topic: "orders".into(), partition: PartitionIndex(0) }
 }
 
 fn stall_after(lines: &str) -> Explanation {
@@ -111,7 +111,7 @@ fn an_elr_that_crashed_is_waited_for_but_the_last_leader_is_who_leads() {
 #[test]
 fn a_broker_restarted_inside_its_session_waits_for_that_session() {
     let session = run("kill b1\nstart b1\nwait 4s");
-    let broker = Subject::Host(session.world().node(1).unwrap().id);
+    let broker = Subject::Host(session.world().node(NodeId(1)).unwrap().id);
     assert_tells(
         &why::explain(&session, &broker),
         &["You kill broker 1", "cannot register yet", "previous process to expire"],
@@ -162,7 +162,7 @@ fn an_archived_share_record_tells_each_delivery() {
     let session = run(
         "producer shop topic=orders\nshare-consumer worker topics=orders ack=release\nwait 15s\nsend shop\nwait 15s",
     );
-    let partition = TopicPartition::new(&"orders".into(), 0);
+    let partition = TopicPartition::new(&"orders".into(), PartitionIndex(0));
     let subject = Subject::Consumption { group: "worker".into(), partition, offset: 0 };
     let explanation = why::explain(&session, &subject);
     assert_eq!(explanation.title, "Why did share group worker archive offset 0 of orders-0?");

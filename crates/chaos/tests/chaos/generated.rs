@@ -59,6 +59,6 @@ fn a_run_is_its_script() {
         let played = Case::generate(seed).run().session;
         let mut replayed = Session::new(played.script(), None).unwrap();
         while !replayed.run_script(u32::MAX) {}
-        assert_eq!(replayed.trace_hash(), played.trace_hash(), "seed {seed}");
+        assert_eq!(replayed.world().digest(), played.world().digest(), "seed {seed}");
     }
 }

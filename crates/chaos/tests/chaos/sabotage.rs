@@ -1,8 +1,8 @@
 //! Breaks Kafka's rules one at a time, to prove that chaos notices each.
 
 use highwater_chaos::{Case, Failure, shrink};
-use highwater_engine::audit::{GroupViolation, TxnViolation, Violation};
-use highwater_engine::sim::BrokenRule;
+use highwater_engine::notes::{GroupViolation, TxnViolation, Violation};
+use highwater_engine::sabotage::BrokenRule;
 
 /// A broken rule must be noticed within this many seeds.
 const SEEDS: u64 = 300;

@@ -1,7 +1,7 @@
 //! Whether Kafka accepts a server's roles, quorum and listeners, in the order in which it asks.
 
 use highwater_engine::config::{ConfigKind, Configs, validate};
-use highwater_engine::types::NodeId;
+use highwater_engine::ids::NodeId;
 
 use super::listeners::{self, *};
 use super::{Checked, config_exception, illegal_argument};
@@ -29,7 +29,12 @@ pub(crate) const PLACING: [&str; 6] =
     [ROLES, "node.id", "broker.id", "broker.rack", VOTERS, BOOTSTRAP];
 
 pub(crate) fn id(settings: &Settings) -> Option<NodeId> {
-    settings.value("node.id").or(settings.value("broker.id"))?.parse().ok().filter(|&id| id >= 0)
+    settings
+        .value("node.id")
+        .or(settings.value("broker.id"))?
+        .parse()
+        .ok()
+        .filter(|id: &NodeId| id.0 >= 0)
 }
 
 /// Whether it is a broker, and whether a controller. Before KRaft, every server was a broker.
@@ -40,7 +45,7 @@ pub(crate) fn roles(settings: &Settings) -> (bool, bool) {
 }
 
 pub(crate) fn voters(settings: &Settings) -> Vec<NodeId> {
-    let id = |voter: &str| voter.split_once('@')?.0.parse().ok().filter(|&id| id >= 0);
+    let id = |voter: &str| voter.split_once('@')?.0.parse().ok().filter(|id: &NodeId| id.0 >= 0);
     let mut voters: Vec<_> = settings.list(VOTERS).into_iter().filter_map(id).collect();
     voters.sort_unstable();
     voters.dedup();

@@ -1,7 +1,7 @@
 //! What Kafka accepts, but is rarely what was meant.
 
 use highwater_engine::config::{ConfigKind, MIN_ISR, OFFSETS_REPLICAS, resolve};
-use highwater_engine::types::is_internal_topic;
+use highwater_engine::ids::is_internal_topic;
 
 use crate::inventory::{Settings, Topic};
 use crate::report::{Place, Report};

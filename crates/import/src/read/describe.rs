@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use highwater_engine::types::NodeId;
+use highwater_engine::ids::NodeId;
 use highwater_syntax::limits as script_limits;
 
 use super::Line;
@@ -89,7 +89,7 @@ impl Row {
     fn ids(&self, label: &'static str) -> Result<Vec<NodeId>, &'static str> {
         let text = self.get(label).filter(|text| !text.is_empty() && *text != "N/A");
         text.map_or(Ok(Vec::new()), |text| {
-            text.split(',').map(|id| natural(id).ok_or(label)).collect()
+            text.split(',').map(|id| natural(id).map(NodeId).ok_or(label)).collect()
         })
     }
 }
@@ -175,7 +175,7 @@ fn read_row(row: &Row, topic: &mut Topic, report: &mut Report) -> Result<(), &'s
     };
     let leader = match row.get("Leader").ok_or("Leader")? {
         text if text == "-1" || text.eq_ignore_ascii_case("none") => None,
-        _ => row.number("Leader")?,
+        _ => row.number("Leader")?.map(NodeId),
     };
     let (mut replicas, isr, adding) = (row.ids("Replicas")?, row.ids("Isr")?, row.ids("Adding")?);
     let is_set = |ids: &[NodeId]| (1..ids.len()).all(|at| !ids[..at].contains(&ids[at]));

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use highwater_engine::types::NodeId;
+use highwater_engine::ids::NodeId;
 use highwater_syntax::limits as script_limits;
 
 use super::yaml::Yaml;
@@ -148,7 +148,7 @@ fn pool<'a>(resource: &'a Yaml, report: &mut Report) -> Option<Pool<'a>> {
     let range = |item: &str| {
         let item = item.trim_matches(['[', ']', ' ']);
         let (first, last) = item.split_once('-').unwrap_or((item, item));
-        Some(first.parse::<NodeId>().ok()?..=last.parse().ok()?)
+        Some((first.parse().ok()?..=last.parse().ok()?).map(NodeId))
     };
     let ids =
         running.unwrap_or(planned.split(',').collect()).into_iter().filter_map(range).flatten();
@@ -201,7 +201,8 @@ fn add_nodes(
     pools.sort_by_key(|pool| pool.name);
     let stated: std::collections::HashSet<_> =
         pools.iter().flat_map(|pool| pool.ids.clone()).collect();
-    let (mut free, mut any_zone) = ((0..).filter(|id| !stated.contains(id)), ZONES.iter().cycle());
+    let (mut free, mut any_zone) =
+        ((0..).map(NodeId).filter(|id| !stated.contains(id)), ZONES.iter().cycle());
     for Pool { at, name, roles, size, mut ids, zones } in pools {
         let is_broker = roles.contains(&"broker");
         limits::check(

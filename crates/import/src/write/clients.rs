@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use highwater_analysis::check::bootstrap_list;
 use highwater_engine::config::{BOOTSTRAP_SERVERS, ConfigKind};
-use highwater_engine::types::is_internal_topic;
+use highwater_engine::ids::is_internal_topic;
 use highwater_syntax::NodeName;
 
 use super::cluster::Cluster;

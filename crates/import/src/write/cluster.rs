@@ -7,7 +7,7 @@ use highwater_engine::config::{
     self, BOOTSTRAP_SERVERS, ConfigKind, Configs, INTERNAL_TOPIC_PREFIXES, MIN_ISR,
     OFFSETS_REPLICAS,
 };
-use highwater_engine::types::OFFSETS_TOPIC;
+use highwater_engine::ids::{NodeId, OFFSETS_TOPIC};
 use highwater_syntax::{limits as script_limits, quote};
 
 use super::nodes::Nodes;
@@ -54,7 +54,8 @@ impl Cluster {
         let assigned = assigned
             .flat_map(|text| text.split([',', ':']))
             .filter_map(|id| id.trim().parse().ok());
-        let assigned: BTreeSet<_> = assigned.filter(|&id| id >= 0 && !nodes.is_whole).collect();
+        let assigned: BTreeSet<_> =
+            assigned.filter(|id: &NodeId| id.0 >= 0 && !nodes.is_whole).collect();
         limits::check(script_limits::BROKERS, described.union(&assigned).count(), None)?;
         let given = nodes.brokers.len();
         described.union(&assigned).for_each(|&id| nodes.include(id));
@@ -171,7 +172,7 @@ impl Cluster {
 
     pub(super) fn line(&self) -> String {
         let Nodes { brokers, racks, controllers, controller_racks, .. } = &self.nodes;
-        let mut start = match brokers.iter().copied().eq(1..=brokers.len() as i32) {
+        let mut start = match brokers.iter().copied().eq((1..=brokers.len() as i32).map(NodeId)) {
             true => format!("cluster brokers={}", brokers.len()),
             false => format!("cluster broker-ids={}", joined(brokers, ",")),
         };

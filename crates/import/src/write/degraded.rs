@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use highwater_engine::config::ConfigKind;
-use highwater_engine::types::{NodeId, is_internal_topic};
+use highwater_engine::ids::{NodeId, is_internal_topic};
 use highwater_session::tools::{PlanEntry, reassignment_json};
 use highwater_syntax::{format_duration, limits};
 
@@ -135,7 +135,7 @@ impl<'a> State<'a> {
         let plan = reassignment_json(moved().map(|(topic, partition, it)| PlanEntry {
             topic: &topic.name,
             partition,
-            replicas: it.replicas.clone(),
+            replicas: it.replicas.iter().map(|id| id.0).collect(),
             log_dirs: None,
         }));
         let mut lines =

@@ -7,7 +7,7 @@ mod degraded;
 mod nodes;
 mod topics;
 
-use highwater_engine::types::is_internal_topic;
+use highwater_engine::ids::is_internal_topic;
 use highwater_syntax::{limits as script_limits, quote};
 
 use crate::inventory::{Inventory, Settings, Topic};

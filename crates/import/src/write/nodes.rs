@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use highwater_engine::types::NodeId;
+use highwater_engine::ids::NodeId;
 use highwater_syntax::limits as script_limits;
 
 use crate::check::listeners::{ADVERTISED, LISTENERS};
@@ -44,7 +44,7 @@ impl Nodes {
         let mut racks = BTreeMap::new();
         let all: Vec<_> = inventory.iter().map(Node::all_settings).collect();
         let stated: BTreeSet<_> = all.iter().filter_map(node::id).collect();
-        let mut free = (1..).filter(|id| !stated.contains(id));
+        let mut free = (1..).map(NodeId).filter(|id| !stated.contains(id));
         for (own, settings) in inventory.iter().zip(&all) {
             let id = node::id(settings).or_else(|| free.next()).unwrap_or_default();
             let (is_broker, is_controller) = node::roles(settings);
@@ -139,8 +139,8 @@ impl Nodes {
 
     /// New ids follow the highest.
     pub(super) fn grow_to(&mut self, count: usize) {
-        let highest = self.brokers.iter().copied().max().unwrap_or(0);
-        let ids = (highest..NodeId::MAX).map(|id| id + 1).chain(1..);
+        let highest = self.brokers.iter().copied().max().unwrap_or_default();
+        let ids = (highest.0..i32::MAX).map(|id| id + 1).chain(1..).map(NodeId);
         let free = ids.filter(|id| !self.reserved.contains(id) && !self.brokers.contains(id));
         let added: Vec<_> = free.take(count.saturating_sub(self.brokers.len())).collect();
         self.brokers.extend(added);

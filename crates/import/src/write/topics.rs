@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use highwater_engine::config::{ConfigKind, INTERNAL_TOPIC_PREFIXES};
-use highwater_engine::types::{METADATA_TOPIC, NodeId, is_legal_topic_name};
+use highwater_engine::ids::{METADATA_TOPIC, NodeId, is_legal_topic_name};
 use highwater_syntax::limits as script_limits;
 
 use super::cluster::Cluster;

@@ -1,7 +1,6 @@
 //! Two options can state one fact, as `replicas=3` and `assignment=1:2:3` do. When a setting changes
 //! one, the other is made to agree. Configs that Kafka refuses together are left for it to refuse.
 
-use highwater_engine::types::NodeId;
 use highwater_syntax::{self as syntax, Cluster, Command, limits};
 use highwater_wording::phrases::id_list;
 
@@ -29,7 +28,7 @@ fn fit_broker_ids(words: &mut Vec<String>, count: &str) {
     let Some(mut ids) = option(words, "broker-ids").and_then(|it| numbers(it, ',')) else { return };
     let Some(count) = within(count, limits::BROKERS) else { return };
     let highest = ids.iter().copied().max().unwrap_or(0);
-    ids.extend((1..=count as NodeId).map(|step| highest.saturating_add(step)));
+    ids.extend((1..=count as i32).map(|step| highest.saturating_add(step)));
     set_option(words, "broker-ids", Some(id_list(&ids[..count])));
 }
 
@@ -47,7 +46,7 @@ pub(super) fn fit_assignments(script: &str) -> String {
     rewrite(script, &mut fit, keep)
 }
 
-fn brokers_of(cluster_line: &[String]) -> Option<Vec<NodeId>> {
+fn brokers_of(cluster_line: &[String]) -> Option<Vec<i32>> {
     let words: Vec<_> = cluster_line.iter().map(|it| syntax::quote(it).to_string()).collect();
     match syntax::parse(&words.join(" ")).ok()?.pop()?.command {
         Command::Cluster(cluster) => Some(cluster.broker_ids),
@@ -56,7 +55,7 @@ fn brokers_of(cluster_line: &[String]) -> Option<Vec<NodeId>> {
 }
 
 /// Fits one `topic` line. An empty `brokers` means that they are not known.
-fn fit_assignment(words: &mut Vec<String>, brokers: &[NodeId]) {
+fn fit_assignment(words: &mut Vec<String>, brokers: &[i32]) {
     let lists = |text: &str| text.split(',').map(|it| numbers(it, ':')).collect::<Option<Vec<_>>>();
     let Some(written) = option(words, "assignment").and_then(lists) else { return };
     let fitted = || {
@@ -97,7 +96,7 @@ fn fit_assignment(words: &mut Vec<String>, brokers: &[NodeId]) {
 }
 
 /// Drops followers from the end, or adds the brokers that come after the last replica.
-fn resized(mut ids: Vec<NodeId>, count: usize, brokers: &[NodeId]) -> Option<Vec<NodeId>> {
+fn resized(mut ids: Vec<i32>, count: usize, brokers: &[i32]) -> Option<Vec<i32>> {
     ids.retain(|id| brokers.is_empty() || brokers.contains(id));
     let last = brokers.iter().position(|id| Some(id) == ids.last()).unwrap_or(0);
     for id in brokers.iter().cycle().skip(last).take(brokers.len()) {
@@ -105,14 +104,14 @@ fn resized(mut ids: Vec<NodeId>, count: usize, brokers: &[NodeId]) -> Option<Vec
             ids.push(*id);
         }
     }
-    ids.get(..count).map(<[NodeId]>::to_vec)
+    ids.get(..count).map(<[i32]>::to_vec)
 }
 
 fn within(count: &str, limit: limits::Limit) -> Option<usize> {
     count.parse().ok().filter(|&count| count > 0 && limit.check(count as u64).is_ok())
 }
 
-fn numbers(text: &str, separator: char) -> Option<Vec<NodeId>> {
+fn numbers(text: &str, separator: char) -> Option<Vec<i32>> {
     text.split(separator).map(|id| id.parse().ok()).collect()
 }
 

@@ -1,6 +1,6 @@
 //! Changes where a script opens, and what it says on the way.
 
-use highwater_engine::types::Millis;
+use highwater_engine::time::Millis;
 use highwater_syntax::{Lines, format_duration, parse_duration};
 
 use super::{keep, rewrite};

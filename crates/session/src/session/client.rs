@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use highwater_engine::client::consumer::{CommitStyle, ConsumerSpec, OutputSpec, Sink, Source};
-use highwater_engine::client::producer::{self, ProducerSpec};
+use highwater_engine::World;
 use highwater_engine::config::{BOOTSTRAP_SERVERS, ConfigKind, Configs, is_known};
+use highwater_engine::ids::{HostId, NodeId, PartitionIndex, Text, TopicPartition};
 use highwater_engine::protocol::AcknowledgeType;
-use highwater_engine::sim::{HostId, HostSpec, World};
-use highwater_engine::types::{NodeId, Text, TopicPartition};
+use highwater_engine::specs;
+use highwater_engine::specs::{
+    CommitStyle, ConsumerSpec, HostSpec, OutputSpec, ProducerSpec, RecordSource, Sink,
+};
 use highwater_syntax::{self as syntax, AckStyle, Cause, ClientKind, OffsetsStyle, SinkStyle};
 
 use super::nodes;
@@ -153,7 +155,7 @@ impl Client {
         let source = match source {
             syntax::Source::Topics(topics) => subscription(topics),
             syntax::Source::Assign(partitions) => {
-                Source::Assign(partitions.iter().map(engine_partition).collect())
+                RecordSource::Assign(partitions.iter().map(engine_partition).collect())
             }
         };
         Ok(ConsumerSpec {
@@ -224,14 +226,14 @@ pub(super) fn listed_brokers(world: &World, configs: &Configs) -> Option<Vec<Nod
     configs.get(BOOTSTRAP_SERVERS)?.split(',').map(|it| nodes::broker_at(world, it)).collect()
 }
 
-pub(super) fn engine_rate(rate: syntax::Rate) -> producer::Rate {
-    producer::Rate { records: rate.per_hour, per: 3_600_000 }
+pub(super) fn engine_rate(rate: syntax::Rate) -> specs::Rate {
+    specs::Rate { records: rate.per_hour, per: 3_600_000 }
 }
 
-fn subscription(topics: &[String]) -> Source {
-    Source::Topics(topics.iter().map(|topic| topic.as_str().into()).collect())
+fn subscription(topics: &[String]) -> RecordSource {
+    RecordSource::Topics(topics.iter().map(|topic| topic.as_str().into()).collect())
 }
 
 pub(super) fn engine_partition(partition: &syntax::Partition) -> TopicPartition {
-    TopicPartition::new(&partition.topic.as_str().into(), partition.index)
+    TopicPartition::new(&partition.topic.as_str().into(), PartitionIndex(partition.index))
 }

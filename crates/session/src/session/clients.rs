@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
-use highwater_engine::client::producer::{self, TransactionCall};
+use highwater_engine::World;
+use highwater_engine::actions::{Action, ActionError, ClientCommand, SendOrder, TransactionCall};
 use highwater_engine::collections::SortedMap;
 use highwater_engine::config::{BOOTSTRAP_SERVERS, Configs};
-use highwater_engine::sim::{self, Action, ClientCommand, Host, HostId, HostSpec, Program, World};
-use highwater_engine::types::Text;
+use highwater_engine::ids::{HostId, PartitionIndex, Text};
+use highwater_engine::inspect::Host;
+use highwater_engine::specs::HostSpec;
 use highwater_syntax::{self as syntax, ClientKind, RecordValue, TransactionStep, limits};
 
 use super::client::{Client, engine_rate, listed_brokers};
@@ -31,9 +33,9 @@ struct Superseded {
 
 impl Superseded {
     fn is_running_on(&self, host: &Host) -> bool {
-        match (&self.spec, &host.program) {
-            (HostSpec::Producer(spec), Some(Program::Producer(it))) => Rc::ptr_eq(spec, &it.spec),
-            (HostSpec::Consumer(spec), Some(Program::Consumer(it))) => Rc::ptr_eq(spec, &it.spec),
+        match (&self.spec, host.running_client_spec()) {
+            (HostSpec::Producer(spec), Some(HostSpec::Producer(it))) => Rc::ptr_eq(spec, &it),
+            (HostSpec::Consumer(spec), Some(HostSpec::Consumer(it))) => Rc::ptr_eq(spec, &it),
             _ => false,
         }
     }
@@ -86,7 +88,7 @@ impl Clients {
         let mut client = Client { name, host: HostId::ADMIN, kind, placed_in, configs };
         let spec = client.host_spec(cx.world)?;
         let taken =
-            |reason: sim::Refusal| RefusalReason::WrongState { name: written.name.clone(), reason };
+            |reason: ActionError| RefusalReason::WrongState { name: written.name.clone(), reason };
         client.host = cx.world.add_client(client.name.clone(), spec).map_err(taken)?;
         self.keep(cx, client.configs.clone(), client);
         Ok(())
@@ -178,17 +180,14 @@ impl Clients {
             host.spec.clone()
         } else {
             self.superseded.retain(|it| it.client.host != host.id);
-            match &host.program {
-                Some(Program::Producer(it)) => HostSpec::Producer(it.spec.clone()),
-                Some(Program::Consumer(it)) => HostSpec::Consumer(it.spec.clone()),
-                _ => return,
-            }
+            let Some(spec) = host.running_client_spec() else { return };
+            spec
         };
         self.superseded.push(Superseded { spec, client });
     }
 
     pub(super) fn send(&self, cx: &mut Context, send: &syntax::Send) -> Result<(), RefusalReason> {
-        let records = producer::Send {
+        let records = SendOrder {
             count: send.count.into(),
             key: send.key.as_deref().map(Text::from),
             value: match &send.value {
@@ -196,7 +195,7 @@ impl Clients {
                 RecordValue::Generated | RecordValue::Null => None,
             },
             is_tombstone: send.value == RecordValue::Null,
-            partition: send.partition,
+            partition: send.partition.map(PartitionIndex),
             origin: None,
         };
         self.command_producer(cx, &send.client, ClientCommand::Send(records))

@@ -1,9 +1,10 @@
 //! The `cluster` line, and the lines that add, remove and restart its nodes.
 
+use highwater_engine::World;
 use highwater_engine::config::{ConfigKind, Configs};
+use highwater_engine::ids::NodeId;
 use highwater_engine::protocol::AdminRequest;
-use highwater_engine::sim::{ClusterSpec, NodeSpec, World};
-use highwater_engine::types::NodeId;
+use highwater_engine::specs::{ClusterSpec, NodeSpec};
 use highwater_syntax::{self as syntax, Target, limits};
 
 use super::jobs::{self, Step};
@@ -29,7 +30,7 @@ pub(super) fn spec(
     for (index, &id) in cluster.broker_ids.iter().enumerate() {
         nodes.push(NodeSpec {
             name: format!("b{id}").into(),
-            id,
+            id: NodeId(id),
             is_broker: true,
             is_controller: voters.contains(&id),
             rack: cluster.broker_rack(index).map(Into::into),
@@ -38,7 +39,7 @@ pub(super) fn spec(
     for (index, &id) in voters.iter().enumerate().filter(|_| !cluster.combined) {
         nodes.push(NodeSpec {
             name: format!("c{}", index + 1).into(),
-            id,
+            id: NodeId(id),
             is_broker: false,
             is_controller: true,
             rack: cluster.controller_rack(index).map(Into::into),
@@ -71,7 +72,7 @@ pub(super) fn add_broker(
     rack: Option<&str>,
 ) -> Result<(), RefusalReason> {
     limits::BROKERS.check(nodes::brokers(world).count() as u64 + 1)?;
-    let highest = nodes::brokers(world).map(|(id, _)| id).max().unwrap_or(0);
+    let highest = nodes::brokers(world).map(|(id, _)| id).max().unwrap_or_default();
     let id = id.unwrap_or(free_node_id(world, highest));
     let (name, rack) = (format!("b{id}").into(), rack.map(Into::into));
     add_node(world, &NodeSpec { name, id, is_broker: true, is_controller: false, rack })
@@ -82,12 +83,12 @@ pub(super) fn add_controller(
     id: Option<NodeId>,
     rack: Option<&str>,
 ) -> Result<(), RefusalReason> {
-    if !nodes::controllers(world).any(|host| host.disk.raft.kraft_version() > 0) {
+    if !nodes::controllers(world).any(|host| host.raft_storage().kraft_version() > 0) {
         return Err(RefusalReason::StaticQuorum);
     }
     let number = nodes::controllers(world).count() + 1;
     limits::CONTROLLER_NODES.check(number as u64)?;
-    let (name, id) = (format!("c{number}").into(), id.unwrap_or(free_node_id(world, 100)));
+    let (name, id) = (format!("c{number}").into(), id.unwrap_or(free_node_id(world, NodeId(100))));
     let rack = rack.map(Into::into);
     add_node(world, &NodeSpec { name, id, is_broker: false, is_controller: true, rack })
 }
@@ -110,7 +111,10 @@ pub(super) fn rolling_restart(world: &World) -> Vec<Step> {
 }
 
 fn free_node_id(world: &World, after: NodeId) -> NodeId {
-    (after..NodeId::MAX).map(|id| id + 1).find(|&id| world.node(id).is_none()).unwrap_or(after)
+    (after.0..i32::MAX)
+        .map(|id| NodeId(id + 1))
+        .find(|&id| world.node(id).is_none())
+        .unwrap_or(after)
 }
 
 fn add_node(world: &mut World, node: &NodeSpec) -> Result<(), RefusalReason> {

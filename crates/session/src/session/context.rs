@@ -1,6 +1,8 @@
 //! What a line of the script works with.
 
-use highwater_engine::sim::{self, Action, HostId, World};
+use highwater_engine::World;
+use highwater_engine::actions::{Action, ActionError};
+use highwater_engine::ids::HostId;
 
 use super::output::{OutputKind, Transcript};
 use crate::{RefusalReason, Warning};
@@ -28,7 +30,7 @@ impl Context<'_> {
         self.world.apply(action).map_err(|reason| self.wrong_state(host, reason))
     }
 
-    pub(super) fn wrong_state(&self, host: HostId, reason: sim::Refusal) -> RefusalReason {
+    pub(super) fn wrong_state(&self, host: HostId, reason: ActionError) -> RefusalReason {
         RefusalReason::WrongState { name: self.world.host(host).name.to_string(), reason }
     }
 }

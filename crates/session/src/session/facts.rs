@@ -1,7 +1,7 @@
 //! Reads facts off the model. `wait until` reads one after every step, so each must be cheap.
 
-use highwater_engine::audit::{ClientLedger, ConsumerLedger};
 use highwater_engine::config::{self, ConfigKind};
+use highwater_engine::inspect::{ClientLedger, ConsumerLedger};
 use highwater_engine::metadata::{ConfigResource, PartitionRegistration};
 use highwater_syntax::{ClientKind, ConfigName, Lookup, ReaderPartition, RecordKey};
 use highwater_wording::phrases::partition_name;
@@ -95,9 +95,8 @@ pub(super) fn read(names: Names, lookup: &Lookup) -> Result<Value, RefusalReason
         Lookup::SinkWrites(name) => Value::count(sink(name)?.map_or(0, |it| it.writes)),
         Lookup::SinkRepeats(name) => Value::count(sink(name)?.map_or(0, |it| it.repeats)),
         Lookup::PreferredReadReplica(ReaderPartition { reader, partition }) => {
-            let application = world.host(consumer(reader)?.host).consumer();
-            let position =
-                application.and_then(|it| it.consumer.positions.get(&engine_partition(partition)));
+            let client = world.host(consumer(reader)?.host).kafka_consumer();
+            let position = client.and_then(|it| it.positions.get(&engine_partition(partition)));
             Value::number(position.and_then(|it| it.read_replica.follower()))
         }
 

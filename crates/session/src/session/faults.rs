@@ -1,7 +1,7 @@
 //! Lines that break and mend processes, disks and links.
 
-use highwater_engine::sim::{self, Action, HostId};
-use highwater_engine::types::Uuid;
+use highwater_engine::actions::{Action, ActionError};
+use highwater_engine::ids::{HostId, Uuid};
 use highwater_syntax::{Command, ProcessAction, Target};
 
 use super::clients::Clients;
@@ -78,9 +78,9 @@ fn apply_to_each(
         let Err(reason) = cx.world.check(&action(host)) else { continue };
         let is_harmless = match action(host) {
             // A zone's clients have no disk to wipe.
-            Action::Wipe(..) => is_whole_rack && reason == sim::Refusal::NotANode,
+            Action::Wipe(..) => is_whole_rack && reason == ActionError::NotANode,
             Action::Start(_) => is_whole_rack,
-            Action::Pause(_) => is_whole_rack || reason == sim::Refusal::AlreadyPaused,
+            Action::Pause(_) => is_whole_rack || reason == ActionError::AlreadyPaused,
             _ => true,
         };
         if !is_harmless {

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use highwater_engine::client::admin::{API_TIMEOUT_MS, CallId};
+use highwater_engine::World;
+use highwater_engine::actions::{API_TIMEOUT_MS, Action, CallId};
+use highwater_engine::ids::{HostId, Offset, Text};
+use highwater_engine::inspect::ProcessStatus;
 use highwater_engine::protocol::{AdminRequest, Response};
-use highwater_engine::sim::{Action, HostId, Status, World};
-use highwater_engine::types::{Millis, Offset, Text};
+use highwater_engine::time::Millis;
 
 use super::clients::Clients;
 use super::context::Context;
@@ -291,7 +293,7 @@ impl Jobs {
                 Ok(StepState::Done)
             }
             Some(&Step::AwaitExit(host)) => {
-                required(cx.world.host(host).status != Status::Stopping, &|| {
+                required(cx.world.host(host).status != ProcessStatus::Stopping, &|| {
                     RefusalReason::BrokerDidNotStop(name(host))
                 })
             }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use highwater_engine::types::Millis;
+use highwater_engine::time::Millis;
 use highwater_syntax::{self as syntax, Command, Keyword, Statement, format_duration};
 
 use super::jobs::{Job, Step};

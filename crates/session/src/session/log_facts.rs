@@ -1,9 +1,8 @@
 //! The facts about one replica's log.
 
-use highwater_engine::broker::Partition;
+use highwater_engine::ids::{Offset, TopicPartition};
+use highwater_engine::inspect::{Host, Partition, PartitionDirectory};
 use highwater_engine::log::{Batch, Entry, Record, TransactionIndex};
-use highwater_engine::sim::{Host, PartitionDirectory};
-use highwater_engine::types::{Offset, TopicPartition};
 use highwater_syntax::Replica;
 
 use super::names::Names;
@@ -26,7 +25,7 @@ impl<'a> HeldLog<'a> {
             None => state.leader.and_then(|leader| names.world.node(leader)),
         };
         Ok(host.map(|host| {
-            let directory = host.disk.partitions.get(&partition).filter(|_| !host.will_be_wiped());
+            let directory = host.directory(&partition).filter(|_| !host.will_be_wiped());
             Self { host, partition, directory }
         }))
     }
@@ -110,7 +109,6 @@ impl<'a> HeldLog<'a> {
     }
 
     fn in_memory(&self) -> Option<&'a Partition> {
-        let broker = self.directory.and(self.host.server())?.broker.as_ref()?;
-        broker.replicas.partitions.get(&self.partition)
+        self.directory.and(self.host.replica(&self.partition))
     }
 }

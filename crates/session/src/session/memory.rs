@@ -3,12 +3,11 @@
 //! The estimate, and the moments at which it is taken, follow from the run alone. So a script stops
 //! at the same moment on the command line and in the page, however its time is sliced.
 
-use highwater_engine::audit::REMEMBERED_MS;
+use highwater_engine::World;
 use highwater_engine::config::{self, ConfigKind};
-use highwater_engine::footprint::{Footprint, RECORD_BYTES};
+use highwater_engine::inspect::{BYTES_PER_RECORD, Footprint, REMEMBERED_MS};
 use highwater_engine::metadata::ConfigResource;
-use highwater_engine::sim::World;
-use highwater_engine::types::Millis;
+use highwater_engine::time::Millis;
 use highwater_syntax::{ClientKind, Command, Source, limits};
 
 use super::names::Names;
@@ -133,12 +132,12 @@ impl Meter {
             Command::Send(send) => {
                 let count = u64::from(send.count);
                 let usage = MemoryUse::Records(self.footprint.records_held + count);
-                (self.bytes(transcript) + count * RECORD_BYTES, MEMORY_LIMIT_BYTES, usage)
+                (self.bytes(transcript) + count * BYTES_PER_RECORD, MEMORY_LIMIT_BYTES, usage)
             }
             // A run that played up to the limit is saved with a wait that reaches it, and must open.
             Command::Wait(duration) => {
                 let count = records_kept_from(world, *duration, has_jobs);
-                (count * RECORD_BYTES, 2 * MEMORY_LIMIT_BYTES, MemoryUse::Records(count))
+                (count * BYTES_PER_RECORD, 2 * MEMORY_LIMIT_BYTES, MemoryUse::Records(count))
             }
             _ => return Ok(()),
         };

@@ -40,10 +40,12 @@ pub use value::Value;
 use std::ops::Range;
 use std::rc::Rc;
 
+use highwater_engine::World;
 use highwater_engine::collections::Chunked;
-use highwater_engine::footprint::Footprint;
-use highwater_engine::sim::{Host, Note, NoteId, World};
-use highwater_engine::types::{Millis, NodeId, Text};
+use highwater_engine::ids::{NodeId, NoteId, Text};
+use highwater_engine::inspect::{Footprint, Host};
+use highwater_engine::notes::Note;
+use highwater_engine::time::Millis;
 use highwater_syntax::{self as syntax, Command, Lookup, Statement};
 use highwater_wording::{Sentence, describe, describe_set_up};
 

@@ -1,12 +1,13 @@
 //! Finds what a script's names and roles stand for, or the name that was probably meant.
 
+use highwater_engine::World;
 use highwater_engine::config::{self, ConfigKind};
-use highwater_engine::group::coordinator_of;
-use highwater_engine::metadata::{PartitionRegistration, TopicImage};
-use highwater_engine::sim::{Host, HostId, World};
-use highwater_engine::types::{
-    NodeId, OFFSETS_TOPIC, TRANSACTION_STATE_TOPIC, Text, TopicPartition,
+use highwater_engine::ids::{
+    HostId, NodeId, OFFSETS_TOPIC, PartitionIndex, TRANSACTION_STATE_TOPIC, Text, TopicPartition,
 };
+use highwater_engine::inspect::Host;
+use highwater_engine::internal_topics::coordinator_of;
+use highwater_engine::metadata::{PartitionRegistration, TopicImage};
 use highwater_syntax::{self as syntax, NodeName, Partition, Target};
 
 use super::client::Client;
@@ -36,7 +37,7 @@ impl<'a> Names<'a> {
     ) -> Result<(TopicPartition, &'a PartitionRegistration), RefusalReason> {
         let (name, topic) = self.topic(&partition.topic)?;
         match topic.partitions.get(partition.index as usize) {
-            Some(state) => Ok((TopicPartition::new(name, partition.index), state)),
+            Some(state) => Ok((TopicPartition::new(name, PartitionIndex(partition.index)), state)),
             None => {
                 Err(unknown(NameKind::Partition, &partition.to_string(), &mut std::iter::empty()))
             }
@@ -94,7 +95,7 @@ impl<'a> Names<'a> {
     fn host_named(self, name: &str) -> Result<&'a Host, RefusalReason> {
         let node = || match NodeName::parse(name)? {
             NodeName::Broker(id) => {
-                nodes::brokers(self.world).find(|(it, _)| *it == id).map(|(_, host)| host)
+                nodes::brokers(self.world).find(|(it, _)| *it == NodeId(id)).map(|(_, host)| host)
             }
             NodeName::Controller(number) => {
                 nodes::controllers(self.world).nth((number as usize).checked_sub(1)?)

@@ -1,7 +1,8 @@
 //! The cluster's nodes, and how far they have got, as someone who sees the whole world can tell.
 
-use highwater_engine::sim::{Host, HostId, Listener, World};
-use highwater_engine::types::{NodeId, Offset};
+use highwater_engine::World;
+use highwater_engine::ids::{HostId, NodeId, Offset};
+use highwater_engine::inspect::{Host, Listener};
 
 pub(super) fn brokers(world: &World) -> impl Iterator<Item = (NodeId, &Host)> {
     world
@@ -20,9 +21,8 @@ pub(super) fn controllers(world: &World) -> impl Iterator<Item = &Host> {
 
 /// The controller of the latest epoch, if its process is running.
 pub(super) fn active_controller(world: &World) -> Option<NodeId> {
-    let awake = world.hosts().filter(|host| !host.paused).filter_map(Host::server);
-    let active =
-        awake.filter_map(|server| Some((server.controller.as_ref()?.epoch, server.spec.id)));
+    let awake = world.hosts().filter(|host| !host.paused);
+    let active = awake.filter_map(|host| Some((host.controller()?.epoch, host.node_id()?)));
     active.max().map(|(_, id)| id)
 }
 
@@ -35,9 +35,9 @@ pub(super) fn broker_at(world: &World, address: &str) -> Option<NodeId> {
 /// Whether every broker is unfenced and knows it, and knows the same of the others.
 pub(super) fn has_booted(world: &World) -> bool {
     let is_ready = |(_, host): (NodeId, &Host)| {
-        let Some(server) = host.server() else { return false };
+        let Some(image) = host.image() else { return false };
         world.network().is_listening(host.id, Listener::Broker)
-            && brokers(world).all(|(id, _)| server.image().is_unfenced(id))
+            && brokers(world).all(|(id, _)| image.is_unfenced(id))
     };
     brokers(world).all(|(id, _)| world.metadata().is_unfenced(id)) && brokers(world).all(is_ready)
 }
@@ -52,7 +52,7 @@ pub(super) fn has_spread(world: &World, offset: Offset) -> bool {
             && world.metadata().is_unfenced(id)
             && world.network().is_listening(host.id, Listener::Broker)
             && !world.network().is_cut(host.id, controller.id);
-        !is_reachable || host.server().is_none_or(|server| server.image().end_offset >= offset)
+        !is_reachable || host.image().is_none_or(|image| image.end_offset >= offset)
     })
 }
 

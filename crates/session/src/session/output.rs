@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use highwater_engine::World;
 use highwater_engine::collections::Chunked;
-use highwater_engine::sim::World;
-use highwater_engine::types::Millis;
+use highwater_engine::time::Millis;
 use highwater_syntax::{Comparison, Condition, Keyword};
 use highwater_wording::duration;
 use highwater_wording::language::translate;

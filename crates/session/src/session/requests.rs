@@ -1,6 +1,7 @@
 //! The `topic` and `set` lines, which are requests to the controller.
 
 use highwater_engine::config::ConfigKind;
+use highwater_engine::ids::NodeId;
 use highwater_engine::metadata::ConfigResource;
 use highwater_engine::protocol::{AdminRequest, NewTopic};
 use highwater_syntax as syntax;
@@ -31,7 +32,10 @@ pub(super) fn create_topic(
         name: topic.name.as_str().into(),
         partitions: is_placed.then_some(partitions),
         replication_factor: is_placed.then_some(replicas),
-        assignment,
+        assignment: assignment
+            .iter()
+            .map(|ids| ids.iter().copied().map(NodeId).collect())
+            .collect(),
         configs,
     })))
 }

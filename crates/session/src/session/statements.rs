@@ -1,6 +1,8 @@
 //! Runs the script's lines in turn.
 
-use highwater_engine::sim::{ClientCommand, Host};
+use highwater_engine::actions::ClientCommand;
+use highwater_engine::ids::NodeId;
+use highwater_engine::inspect::Host;
 use highwater_syntax::{Command, Statement};
 
 use super::context::Context;
@@ -193,9 +195,11 @@ impl Session {
             Command::Interrupt => return Ok(self.interrupt(line)),
             Command::RemoveBroker(target) => return cluster::remove_broker(names, target),
             Command::RollingRestart => return Ok(cluster::rolling_restart(cx.world)),
-            Command::AddBroker { id, rack } => cluster::add_broker(cx.world, *id, rack.as_deref())?,
+            Command::AddBroker { id, rack } => {
+                cluster::add_broker(cx.world, id.map(NodeId), rack.as_deref())?
+            }
             Command::AddController { id, rack } => {
-                cluster::add_controller(cx.world, *id, rack.as_deref())?
+                cluster::add_controller(cx.world, id.map(NodeId), rack.as_deref())?
             }
             Command::Client(client) => clients.add(cx, client)?,
             Command::Send(send) => clients.send(cx, send)?,

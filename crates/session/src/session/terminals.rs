@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use highwater_engine::audit::Outcome;
-use highwater_engine::client::consumer::MemberStatus;
-use highwater_engine::client::producer::Send;
+use highwater_engine::World;
+use highwater_engine::actions::{Action, ClientCommand, SendOrder};
 use highwater_engine::collections::Chunked;
-use highwater_engine::sim::{
-    Action, ClientCommand, Exit, HostId, HostSpec, NoteKind, Status, World,
-};
+use highwater_engine::ids::HostId;
+use highwater_engine::inspect::{MemberStatus, ProcessStatus, SendOutcome};
+use highwater_engine::notes::{Exit, NoteKind};
+use highwater_engine::specs::HostSpec;
 
 use super::client::Client;
 use super::clients::Clients;
@@ -27,7 +27,7 @@ struct Terminal {
     /// Only `^C` ends it.
     is_endless: bool,
     /// A producer's records, and the serial of the first.
-    sent: Chunked<Send>,
+    sent: Chunked<SendOrder>,
     first_serial: usize,
     /// How many records it has printed, or seen the outcome of.
     count: usize,
@@ -116,7 +116,7 @@ impl Terminals {
             role: Rc::new(role),
             is_endless: printing.is_none_or(|it| it.left.or(it.timeout).is_none()),
             sent: Chunked::default(),
-            first_serial: cx.world.host(host).disk.records_made as usize,
+            first_serial: cx.world.host(host).records_made() as usize,
             count: 0,
             has_ended: false,
         });
@@ -158,8 +158,7 @@ impl Terminals {
     /// Whether the tool has ended, or has started up and will go on until it is interrupted.
     pub(super) fn has_settled(&self, world: &World, line: u32) -> bool {
         let Some(terminal) = self.open_on(line) else { return true };
-        let is_reading = world.host(terminal.host).consumer().is_none_or(|application| {
-            let consumer = &application.consumer;
+        let is_reading = world.host(terminal.host).kafka_consumer().is_none_or(|consumer| {
             let is_spare = consumer.status == MemberStatus::Stable;
             (is_spare || !consumer.positions.is_empty())
                 && consumer.positions.values().all(|position| position.known_offset().is_some())
@@ -220,15 +219,15 @@ impl Terminal {
         let fates = serials.map_while(|serial| ledger.records.get(serial));
         for (fate, send) in fates.zip(self.sent.iter_from(self.count)) {
             match fate.outcome {
-                Outcome::Pending => break,
-                Outcome::Failed { cause, .. } => {
+                SendOutcome::Pending => break,
+                SendOutcome::Failed { cause, .. } => {
                     if let Some(note) = cause.and_then(|id| world.notes().get(id))
                         && let NoteKind::Producer(failure) = &note.kind
                     {
                         text.extend(tools::failure_text(send, failure, note.at - fate.sent_at));
                     }
                 }
-                Outcome::Acknowledged { .. } => {}
+                SendOutcome::Acknowledged { .. } => {}
             }
             self.count += 1;
         }
@@ -238,8 +237,8 @@ impl Terminal {
     /// What the console consumer prints as it exits.
     fn farewell(&self, world: &World) -> Option<String> {
         let error = match world.host(self.host).status {
-            Status::Down(Exit::Stopped) => String::new(),
-            Status::Down(Exit::PollThrew) => {
+            ProcessStatus::Down(Exit::Stopped) => String::new(),
+            ProcessStatus::Down(Exit::PollThrew) => {
                 let (error, _) = world.auditor().client(self.host)?.last_error?;
                 let class = Exception::from_client(error).qualified_class();
                 format!("ERROR Error processing message, terminating consumer process: \n{class}\n")

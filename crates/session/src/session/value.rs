@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use highwater_engine::types::NodeId;
+use highwater_engine::ids::NodeId;
 use highwater_wording::phrases::id_list;
 
 /// Its `Display` is what `print` writes.

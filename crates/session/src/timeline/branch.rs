@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use highwater_engine::types::Millis;
+use highwater_engine::time::Millis;
 
 use super::checkpoints::Checkpoints;
 use super::marks::Marks;

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use highwater_engine::types::Millis;
+use highwater_engine::time::Millis;
 
 use super::Cursor;
 use crate::{MEMORY_LIMIT_BYTES, Session};
@@ -100,8 +100,7 @@ pub(super) fn affordable(session: &Session) -> usize {
 
 fn estimated_bytes(session: &Session) -> usize {
     let world = session.world();
-    let hosts =
-        world.hosts().map(|host| BYTES_PER_HOST + BYTES_PER_LOG * host.disk.partitions.len());
+    let hosts = world.hosts().map(|host| BYTES_PER_HOST + BYTES_PER_LOG * host.log_count());
     let lists = (session.memory_bytes() / RUN_BYTES_PER_LISTED_BYTE) as usize;
     hosts.sum::<usize>() + BYTES_PER_LOG * world.auditor().partition_count() + lists
 }

@@ -1,6 +1,6 @@
 //! The runs that Undo or Redo can bring back, within a budget of memory.
 
-use highwater_engine::types::Millis;
+use highwater_engine::time::Millis;
 
 use super::branch::Branch;
 use super::checkpoints;

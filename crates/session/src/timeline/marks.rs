@@ -1,7 +1,8 @@
 //! The events worth jumping to.
 
-use highwater_engine::sim::{NoteId, NoteKind};
-use highwater_engine::types::Millis;
+use highwater_engine::ids::NoteId;
+use highwater_engine::notes::NoteKind;
+use highwater_engine::time::Millis;
 use highwater_wording::{self as wording, Importance};
 use strum::IntoStaticStr;
 

@@ -14,7 +14,7 @@ pub use branch::Cursor;
 pub use inserted::InsertError;
 pub use marks::{Mark, MarkKind, MarkSource};
 
-use highwater_engine::types::Millis;
+use highwater_engine::time::Millis;
 use highwater_syntax::{self as syntax, Command};
 
 use crate::{Joining, Refusal, Session};

@@ -14,7 +14,7 @@ pub(super) static TOOL: Tool = Tool {
 };
 
 fn run(console: &mut Console, flags: &Flags) -> Outcome {
-    let line = match (flags.subcommand, flags.number("id")?) {
+    let line = match (flags.subcommand, flags.parsed("id")?) {
         (Some("cluster-id"), _) => {
             console.metadata()?;
             format!("Cluster ID: {}", uuid_text(console.world.cluster().cluster_id()))

@@ -2,9 +2,9 @@
 
 use highwater_engine::collections::SortedSet;
 use highwater_engine::config::{self, ConfigKind, Configs};
+use highwater_engine::ids::Text;
 use highwater_engine::metadata::ConfigResource;
 use highwater_engine::protocol::{AdminRequest, ConfigLayers};
-use highwater_engine::types::Text;
 
 use super::groups::Family;
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool};

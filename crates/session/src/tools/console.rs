@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
-use highwater_engine::client::admin::{API_TIMEOUT_MS, Route};
+use highwater_engine::World;
+use highwater_engine::actions::{API_TIMEOUT_MS, Route};
 use highwater_engine::config::{ConfigKind, Configs};
+use highwater_engine::errors::ErrorCode;
+use highwater_engine::ids::{NodeId, TopicPartition};
 use highwater_engine::metadata::{ConfigResource, PartitionRegistration};
 use highwater_engine::protocol::{
-    AdminRequest, AdminResponse, ConfigLayers, ErrorCode, MetadataRequest, MetadataResponse,
-    Request, Response,
+    AdminRequest, AdminResponse, ConfigLayers, MetadataRequest, MetadataResponse, Request, Response,
 };
-use highwater_engine::sim::World;
-use highwater_engine::types::{Millis, TopicPartition};
+use highwater_engine::time::Millis;
 
 use super::{Exception, Flags, Outcome};
 use crate::configs::config_warnings;
@@ -214,13 +215,13 @@ pub(super) fn partition_in<'a>(
     partition: &TopicPartition,
 ) -> Option<&'a PartitionRegistration> {
     let (_, topic) = metadata.topics.iter().find(|(name, _)| *name == partition.topic)?;
-    Some(topic.as_ref().ok()?.partitions.get(usize::try_from(partition.partition).ok()?)?)
+    Some(topic.as_ref().ok()?.partitions.get(partition.partition.as_usize())?)
 }
 
 /// A leader that the answering broker does not list as live counts as none.
 pub(super) fn live_leader(
     metadata: &MetadataResponse,
     state: &PartitionRegistration,
-) -> Option<i32> {
+) -> Option<NodeId> {
     state.leader.filter(|leader| metadata.brokers.iter().any(|(id, _)| id == leader))
 }

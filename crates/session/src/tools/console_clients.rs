@@ -1,7 +1,7 @@
 //! What the console producer and consumer share. Each ends by asking the session to open a client.
 
-use highwater_engine::client::consumer::Printing;
 use highwater_engine::config::{self, ConfigKind, Configs};
+use highwater_engine::specs::Printing;
 use highwater_syntax::ClientKind;
 
 use super::{Console, EarlyReturn, Exception, Flags, Outcome};

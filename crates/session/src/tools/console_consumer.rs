@@ -1,9 +1,10 @@
 //! `kafka-console-consumer.sh`
 
-use highwater_engine::client::consumer::{ConsumerRecord, Printing};
 use highwater_engine::config::{ConfigKind, Configs};
-use highwater_engine::sim::Random;
-use highwater_engine::types::is_internal_topic;
+use highwater_engine::ids::is_internal_topic;
+use highwater_engine::protocol::ConsumerRecord;
+use highwater_engine::random::Random;
+use highwater_engine::specs::Printing;
 use highwater_syntax::{ClientKind, CommitStyle, Partition, Source};
 
 use super::console_clients::{ConsoleClient, ConsoleRole, is_true, properties, renamed, report};

@@ -1,10 +1,10 @@
 //! `kafka-console-producer.sh`
 
-use highwater_engine::client::ClientError;
-use highwater_engine::client::producer::{ProducerNote, Send, SendFailure};
+use highwater_engine::actions::SendOrder;
 use highwater_engine::config::{ConfigKind, Configs};
-use highwater_engine::protocol::ErrorCode;
-use highwater_engine::types::Millis;
+use highwater_engine::errors::{ClientError, ErrorCode};
+use highwater_engine::notes::{ProducerNote, SendFailure};
+use highwater_engine::time::Millis;
 use highwater_syntax::{ClientKind, Rate};
 
 use super::console_clients::{ConsoleClient, ConsoleRole, is_true, properties, renamed, report};
@@ -58,7 +58,11 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
 }
 
 /// The record that a line of input stands for. The log keeps no headers, so they are left out.
-pub(crate) fn read_record(reader: &Configs, line: &str, number: usize) -> Result<Send, Exception> {
+pub(crate) fn read_record(
+    reader: &Configs,
+    line: &str,
+    number: usize,
+) -> Result<SendOrder, Exception> {
     let (mut rest, mut key) = (line, None);
     for (switch, setting) in
         [("parse.headers", "headers.delimiter"), ("parse.key", "key.separator")]
@@ -79,11 +83,21 @@ pub(crate) fn read_record(reader: &Configs, line: &str, number: usize) -> Result
     let [key, value] =
         [key, Some(rest)].map(|text| text.filter(|_| text != reader.get("null.marker")));
     let (key, is_tombstone) = (key.map(Into::into), value.is_none());
-    Ok(Send { count: 1, key, value: value.map(Into::into), is_tombstone, ..Send::default() })
+    Ok(SendOrder {
+        count: 1,
+        key,
+        value: value.map(Into::into),
+        is_tombstone,
+        ..SendOrder::default()
+    })
 }
 
 /// What the tool logs for a record that failed `waited` ms after it was read.
-pub(crate) fn failure_text(send: &Send, note: &ProducerNote, waited: Millis) -> Option<String> {
+pub(crate) fn failure_text(
+    send: &SendOrder,
+    note: &ProducerNote,
+    waited: Millis,
+) -> Option<String> {
     let ProducerNote::SendFailed { topic, partition, count, error, failure, .. } = note else {
         return None;
     };

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use highwater_engine::collections::{SortedMap, SortedSet};
+use highwater_engine::ids::{GroupEpoch, Text, TopicPartition};
+use highwater_engine::internal_topics::{GroupProtocol, Offsets};
 use highwater_engine::protocol::{
-    GroupAnswer, GroupCall, GroupDescription, GroupProtocol, GroupState, OffsetSpec, Offsets,
+    GroupAnswer, GroupCall, GroupDescription, GroupState, OffsetSpec,
 };
-use highwater_engine::types::{Text, TopicPartition};
 
 use super::group_flags::checked_action;
 use super::groups::{self, Family, MISSING, assignment_text, cell};
@@ -104,7 +105,7 @@ fn print_offsets(console: &mut Console, group: &GroupDescription, verbose: bool)
 }
 
 /// An epoch that only the consumer protocol has.
-fn epoch_cell(group: &GroupDescription, epoch: i32) -> String {
+fn epoch_cell(group: &GroupDescription, epoch: GroupEpoch) -> String {
     cell((group.metadata.protocol != GroupProtocol::Classic).then_some(epoch.into()))
 }
 

@@ -1,6 +1,6 @@
 //! `kafka-features.sh`
 
-use highwater_engine::client::admin::Route;
+use highwater_engine::actions::Route;
 use highwater_engine::collections::SortedMap;
 use highwater_engine::metadata::{ELR_VERSION, FEATURES, KRAFT_VERSION, METADATA_VERSION};
 use highwater_engine::protocol::{AdminRequest, Request, Response};
@@ -80,7 +80,7 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
 }
 
 fn describe(console: &mut Console, flags: &Flags) -> Outcome {
-    let route = flags.number("node-id")?.map_or(Route::AnyBroker, Route::Broker);
+    let route = flags.parsed("node-id")?.map_or(Route::AnyBroker, Route::Broker);
     let Response::DescribeFeatures(features) = console.call(route, Request::DescribeFeatures)?
     else {
         return Err(EarlyReturn::unexpected());

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use highwater_engine::client::admin::Route;
+use highwater_engine::actions::Route;
 use highwater_engine::collections::SortedMap;
-use highwater_engine::protocol::{ApiError, ListOffsetsPartition, OffsetSpec, Request, Response};
-use highwater_engine::types::{TopicPartition, is_internal_topic};
+use highwater_engine::errors::ApiError;
+use highwater_engine::ids::{PartitionIndex, TopicPartition, is_internal_topic};
+use highwater_engine::protocol::{ListOffsetsPartition, OffsetSpec, Request, Response};
 use highwater_wording::phrases::partition_name;
 
 use super::pattern::Pattern;
@@ -42,7 +43,7 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
             topic.as_ref().ok().filter(|_| !is_left_out).map_or(0, |it| it.partitions.len());
         for (_, range) in rules.iter().filter(|(pattern, _)| pattern.matches(name)) {
             for index in range.start.max(0)..range.end.min(count as i32) {
-                let partition = TopicPartition::new(name, index);
+                let partition = TopicPartition::new(name, PartitionIndex(index));
                 chosen.insert(partition_name(&partition), partition);
             }
         }

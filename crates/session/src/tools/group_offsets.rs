@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use highwater_engine::collections::{SortedMap, SortedSet};
 use highwater_engine::config::iso_duration_millis;
-use highwater_engine::protocol::{
-    CommittedOffset, ErrorCode, GroupCall, GroupProtocol, GroupState, OffsetSpec, Offsets,
-};
-use highwater_engine::types::{Millis, Offset, Text, TopicPartition};
+use highwater_engine::errors::ErrorCode;
+use highwater_engine::ids::{Offset, PartitionIndex, Text, TopicPartition};
+use highwater_engine::internal_topics::{CommittedOffset, GroupProtocol, Offsets};
+use highwater_engine::protocol::{GroupCall, GroupState, OffsetSpec};
+use highwater_engine::time::Millis;
 use highwater_syntax::Cause;
 use highwater_wording::phrases::partition_name;
 
@@ -44,7 +45,7 @@ pub(super) fn named_partitions(
             if !(0..count).contains(&index) {
                 return Err(unknown().into());
             }
-            partitions.insert(TopicPartition::new(name, index));
+            partitions.insert(TopicPartition::new(name, PartitionIndex(index)));
         }
     }
     Ok(partitions)

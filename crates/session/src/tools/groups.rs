@@ -1,13 +1,14 @@
 //! What the tools for consumer groups and share groups have in common.
 
-use highwater_engine::client::admin::Route;
+use highwater_engine::actions::Route;
 use highwater_engine::collections::SortedMap;
-use highwater_engine::group::Member;
+use highwater_engine::errors::ErrorCode;
+use highwater_engine::ids::{OFFSETS_TOPIC, Offset, Text, TopicPartition};
+use highwater_engine::internal_topics::{GroupProtocol, Member};
 use highwater_engine::protocol::{
-    ErrorCode, GroupAnswer, GroupCall, GroupDescription, GroupProtocol, GroupState,
-    ListOffsetsPartition, OffsetSpec, Request, Response,
+    GroupAnswer, GroupCall, GroupDescription, GroupState, ListOffsetsPartition, OffsetSpec,
+    Request, Response,
 };
-use highwater_engine::types::{OFFSETS_TOPIC, Offset, Text, TopicPartition};
 use highwater_wording::phrases::id_list;
 use strum::IntoStaticStr;
 

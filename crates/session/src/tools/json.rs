@@ -2,7 +2,7 @@
 //!
 //! They are read field by field, since Kafka's tools name the first field that is wrong.
 
-use highwater_engine::types::TopicPartition;
+use highwater_engine::ids::{PartitionIndex, TopicPartition};
 use serde_json::Value;
 
 use super::{EarlyReturn, Exception, Outcome};
@@ -40,7 +40,10 @@ pub(super) fn integer(value: &Value) -> Outcome<i32> {
 
 /// Reads `{"topic": "orders", "partition": 0}`.
 pub(super) fn partition(object: &Value) -> Outcome<TopicPartition> {
-    Ok(TopicPartition::new(&text(object, "topic")?.into(), integer(field(object, "partition")?)?))
+    Ok(TopicPartition::new(
+        &text(object, "topic")?.into(),
+        PartitionIndex(integer(field(object, "partition")?)?),
+    ))
 }
 
 pub(super) fn check_version(document: &Value) -> Outcome {

@@ -1,7 +1,8 @@
 //! `kafka-leader-election.sh`
 
-use highwater_engine::protocol::{AdminRequest, AdminResponse, ElectionType, ErrorCode};
-use highwater_engine::types::TopicPartition;
+use highwater_engine::errors::ErrorCode;
+use highwater_engine::ids::TopicPartition;
+use highwater_engine::protocol::{AdminRequest, AdminResponse, ElectionType};
 use highwater_wording::phrases::partition_name;
 
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool, json};
@@ -82,7 +83,7 @@ fn partitions(flags: &Flags) -> Outcome<Option<Vec<TopicPartition>>> {
              path-to-json-file",
         ));
     }
-    match (flags.value("topic"), flags.number("partition")?, flags.value("path-to-json-file")) {
+    match (flags.value("topic"), flags.parsed("partition")?, flags.value("path-to-json-file")) {
         (Some(topic), Some(index), _) => Ok(Some(vec![TopicPartition::new(&topic.into(), index)])),
         (Some(_), None, _) => Err(EarlyReturn::exit("Missing required option(s): partition")),
         (None, Some(_), _) => {

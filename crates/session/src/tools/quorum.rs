@@ -1,9 +1,11 @@
 //! `kafka-metadata-quorum.sh`
 
+use highwater_engine::World;
+use highwater_engine::ids::{NodeId, Uuid};
+use highwater_engine::inspect::Host;
+use highwater_engine::metadata::ReplicaKey;
 use highwater_engine::protocol::{AdminRequest, AdminResponse, QuorumDescription, QuorumReplica};
-use highwater_engine::raft::ReplicaKey;
-use highwater_engine::sim::{Host, World};
-use highwater_engine::types::{Millis, NodeId, Uuid};
+use highwater_engine::time::Millis;
 
 use super::text::{column_widths, padded, titles};
 use super::{Console, EarlyReturn, Flags, Outcome, Tool, report_cause};
@@ -145,7 +147,7 @@ fn print_replication(
 
 /// The real tool reads the new controller's config file, which here is named after its node.
 fn controller_to_add<'a>(world: &'a World, flags: &Flags) -> Outcome<(NodeId, &'a Host)> {
-    let host = match flags.number("controller-id")? {
+    let host = match flags.parsed("controller-id")? {
         Some(id) => world.node(id),
         None => flags.value("command-config").and_then(|path| {
             world.host_named(path.rsplit('/').next()?.trim_end_matches(".properties"))
@@ -158,7 +160,7 @@ fn controller_to_add<'a>(world: &'a World, flags: &Flags) -> Outcome<(NodeId, &'
 
 fn add_controller(console: &mut Console, flags: &Flags) -> Outcome {
     let (id, host) = controller_to_add(console.world, flags)?;
-    let directory = host.disk.directory_id;
+    let directory = host.directory_id();
     let dry_run = flags.has("dry-run");
     if !dry_run {
         let voter = ReplicaKey { id, directory: Some(directory) };
@@ -174,7 +176,7 @@ fn add_controller(console: &mut Console, flags: &Flags) -> Outcome {
 }
 
 fn remove_controller(console: &mut Console, flags: &Flags) -> Outcome {
-    let id = flags.number("controller-id")?;
+    let id = flags.parsed("controller-id")?;
     let id = id.ok_or_else(|| {
         EarlyReturn::exit("kafka-metadata-quorum: error: argument --controller-id/-i is required")
     })?;
@@ -203,6 +205,6 @@ fn remove_controller(console: &mut Console, flags: &Flags) -> Outcome {
 /// a different one.
 fn voter_directory(console: &mut Console, id: NodeId) -> Outcome<Uuid> {
     let voter = describe_quorum(console)?.voters.iter().find(|voter| voter.key.id == id);
-    let on_disk = console.world.node(id).map(|host| host.disk.directory_id);
+    let on_disk = console.world.node(id).map(|host| host.directory_id());
     Ok(voter.and_then(|voter| voter.key.directory).or(on_disk).unwrap_or_default())
 }

@@ -1,9 +1,9 @@
 //! `kafka-reassign-partitions.sh`
 
 use highwater_engine::collections::{SortedMap, SortedSet};
+use highwater_engine::ids::{NodeId, Text, TopicPartition};
 use highwater_engine::metadata::{ConfigResource, PartitionRegistration};
 use highwater_engine::protocol::{AdminRequest, AdminResponse};
-use highwater_engine::types::{NodeId, Text, TopicPartition};
 use highwater_wording::phrases::{id_list, partition_name};
 
 use super::console::{Reassignments, partition_in};

@@ -1,8 +1,9 @@
 //! Reassignment plans: reading, writing and proposing them.
 
 use highwater_engine::collections::{SortedMap, SortedSet};
-use highwater_engine::protocol::{ErrorCode, MetadataResponse};
-use highwater_engine::types::{NodeId, Text, TopicPartition};
+use highwater_engine::errors::ErrorCode;
+use highwater_engine::ids::{NodeId, PartitionIndex, Text, TopicPartition};
+use highwater_engine::protocol::MetadataResponse;
 use highwater_wording::phrases::partition_name;
 use serde::Serialize;
 
@@ -24,7 +25,7 @@ pub(super) fn parse(text: &str) -> Outcome<Plan> {
         let name = partition_name(&partition);
         let replicas = json::list(entry, "replicas")?
             .iter()
-            .map(json::integer)
+            .map(|id| json::integer(id).map(NodeId))
             .collect::<Outcome<Vec<_>>>()?;
         if replicas.is_empty() {
             return Err(complaint("Partition replica list cannot be empty".into()));
@@ -61,8 +62,8 @@ pub(super) fn to_json(plan: &Plan, live: &[(NodeId, Option<Text>)]) -> String {
     reassignment_json(plan.iter().map(|(TopicPartition { topic, partition }, replicas)| {
         PlanEntry {
             topic,
-            partition: *partition,
-            replicas: replicas.clone(),
+            partition: partition.0,
+            replicas: replicas.iter().map(|id| id.0).collect(),
             log_dirs: Some(replicas.iter().map(directory).collect()),
         }
     }))
@@ -73,7 +74,7 @@ pub(super) fn to_json(plan: &Plan, live: &[(NodeId, Option<Text>)]) -> String {
 pub struct PlanEntry<'a> {
     pub topic: &'a str,
     pub partition: i32,
-    pub replicas: Vec<NodeId>,
+    pub replicas: Vec<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log_dirs: Option<Vec<String>>,
 }
@@ -112,7 +113,7 @@ pub(super) fn generate(console: &mut Console, flags: &Flags) -> Outcome {
         let Some((name, Ok(topic))) = metadata.topics.iter().find(|(it, _)| &**it == name) else {
             return Err(not_found(format!("Topic {name} not found.")));
         };
-        for (index, state) in (0..).zip(&topic.partitions) {
+        for (index, state) in PartitionIndex::all().zip(&topic.partitions) {
             let replicas = place(&brokers, proposed.len(), state.replicas.len())?;
             current.insert(TopicPartition::new(name, index), state.replicas.clone());
             proposed.insert(TopicPartition::new(name, index), replicas);

@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use highwater_engine::client::admin::Route;
-use highwater_engine::protocol::{
-    CommittedOffset, GroupCall, GroupDescription, GroupProtocol, OffsetSpec, Offsets, Request,
-    Response, ShareKey, ShareState, ShareStateRequest, StateCall,
+use highwater_engine::actions::Route;
+use highwater_engine::ids::{SHARE_GROUP_STATE_TOPIC, Text, TopicPartition};
+use highwater_engine::internal_topics::{
+    CommittedOffset, GroupProtocol, Offsets, ShareKey, ShareState,
 };
-use highwater_engine::types::{SHARE_GROUP_STATE_TOPIC, Text, TopicPartition};
+use highwater_engine::protocol::{
+    GroupCall, GroupDescription, OffsetSpec, Request, Response, ShareStateRequest, StateCall,
+};
 
 use super::group_flags::checked_action;
 use super::group_offsets::{named_partitions, new_offsets};
@@ -62,7 +64,7 @@ fn print_offsets(console: &mut Console, group: &GroupDescription, verbose: bool)
     }
     let calls = initialized.iter().map(|(partition, &topic_id)| {
         let key = ShareKey { group: id.clone(), partition: partition.clone(), topic_id };
-        let route = Route::Coordinator(SHARE_GROUP_STATE_TOPIC, key.text());
+        let route = Route::Coordinator(SHARE_GROUP_STATE_TOPIC, key.coordinator_key());
         let states = vec![(key, ShareState::default())];
         (route, Request::ShareState(ShareStateRequest { call: StateCall::ReadSummary, states }))
     });

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use highwater_engine::config::{self, ConfigKind, Configs};
+use highwater_engine::errors::ErrorCode;
+use highwater_engine::ids::{NodeId, Text, is_internal_topic};
 use highwater_engine::metadata::TopicImage;
-use highwater_engine::protocol::{AdminRequest, ErrorCode, MetadataResponse, NewTopic};
-use highwater_engine::types::{NodeId, Text, is_internal_topic};
+use highwater_engine::protocol::{AdminRequest, MetadataResponse, NewTopic};
 use highwater_syntax::limits;
 
 use super::pattern::Pattern;

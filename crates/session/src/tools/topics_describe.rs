@@ -1,6 +1,7 @@
 //! `kafka-topics.sh --describe`
 
 use highwater_engine::config::ConfigKind;
+use highwater_engine::ids::PartitionIndex;
 use highwater_engine::metadata::{ConfigResource, PartitionRegistration};
 use highwater_engine::protocol::MetadataResponse;
 use highwater_wording::phrases::id_list;
@@ -38,7 +39,7 @@ pub(super) fn describe(
             ));
         }
         let min_isr = configs.number(ConfigKind::Topic, "min.insync.replicas") as usize;
-        for (index, state) in (0..).zip(&topic.partitions) {
+        for (index, state) in PartitionIndex::all().zip(&topic.partitions) {
             let leader = live_leader(metadata, state);
             let passes = |filter: &&str| match *filter {
                 "under-replicated-partitions" => state.isr.len() < replication_factor(state),

@@ -1,12 +1,15 @@
 //! `kafka-transactions.sh`
 
-use highwater_engine::client::admin::Route;
+use highwater_engine::actions::Route;
+use highwater_engine::errors::ErrorCode;
+use highwater_engine::ids::{
+    LeaderEpoch, PartitionIndex, ProducerIdAndEpoch, TRANSACTION_STATE_TOPIC, Text, TopicPartition,
+};
 use highwater_engine::log::Marker;
 use highwater_engine::protocol::{
-    ActiveProducer, ErrorCode, ProducerIdAndEpoch, Request, Response, TransactionDescription,
-    TxnCall, TxnRequest,
+    ActiveProducer, Request, Response, TransactionDescription, TxnCall, TxnRequest,
 };
-use highwater_engine::types::{Millis, TRANSACTION_STATE_TOPIC, Text, TopicPartition};
+use highwater_engine::time::Millis;
 use highwater_wording::phrases::partition_name;
 
 use super::pattern::Pattern;
@@ -67,7 +70,7 @@ fn required<'a>(flags: &Flags<'a>, name: &'static str) -> Outcome<&'a str> {
 fn named_partition(flags: &Flags) -> Outcome<TopicPartition> {
     let topic = required(flags, "topic")?.into();
     required(flags, "partition")?;
-    Ok(TopicPartition::new(&topic, flags.number("partition")?.unwrap_or(0)))
+    Ok(TopicPartition::new(&topic, flags.parsed("partition")?.unwrap_or(PartitionIndex::FIRST)))
 }
 
 fn run(console: &mut Console, flags: &Flags) -> Outcome {
@@ -173,7 +176,7 @@ fn producers<'a>(
     flags: &Flags,
     partitions: &[TopicPartition],
 ) -> Outcome<Vec<&'a [ActiveProducer]>> {
-    let broker = flags.number("broker-id")?;
+    let broker = flags.parsed("broker-id")?;
     let call = |it: &TopicPartition| {
         (
             broker.map_or(Route::Leader(it.clone()), Route::Broker),
@@ -188,7 +191,7 @@ fn producers<'a>(
 
 fn describe_producers(console: &mut Console, flags: &Flags) -> Outcome<Rows> {
     let row = |it: &ActiveProducer| {
-        let coordinator_epoch = it.coordinator_epoch.unwrap_or(-1).into();
+        let coordinator_epoch = it.coordinator_epoch.map_or(-1, i64::from);
         let numbers = [
             it.producer.id,
             it.producer.epoch.into(),
@@ -204,7 +207,7 @@ fn describe_producers(console: &mut Console, flags: &Flags) -> Outcome<Rows> {
 /// A transaction hangs when a partition has had it open for long, and no coordinator knows of that.
 fn find_hanging(console: &mut Console, flags: &Flags) -> Outcome<Rows> {
     let (topic, index, broker) =
-        (flags.value("topic"), flags.number("partition")?, flags.number("broker-id")?);
+        (flags.value("topic"), flags.parsed("partition")?, flags.parsed("broker-id")?);
     if topic.is_none() && broker.is_none() {
         return Err(EarlyReturn::exit(
             "The `find-hanging` command requires either --topic or --broker-id to limit the scope of the search",
@@ -222,9 +225,11 @@ fn find_hanging(console: &mut Console, flags: &Flags) -> Outcome<Rows> {
     }
     let mut partitions = Vec::new();
     for (name, image) in topics {
-        for (at, state) in (0..).zip(image.iter().flat_map(|image| &image.partitions)) {
+        for (at, state) in
+            PartitionIndex::all().zip(image.iter().flat_map(|image| &image.partitions))
+        {
             if topic.is_none_or(|topic| topic == &**name)
-                && index.is_none_or(|index| index == at)
+                && index.is_none_or(|index: PartitionIndex| index == at)
                 && broker.is_none_or(|id| state.replicas.contains(&id))
             {
                 partitions.push(TopicPartition::new(name, at));
@@ -241,7 +246,7 @@ fn find_hanging(console: &mut Console, flags: &Flags) -> Outcome<Rows> {
                     && known.metadata.partitions.contains(partition)
             });
             if let Some(start) = it.transaction_start.filter(|_| idle > limit && !is_known) {
-                let coordinator_epoch = it.coordinator_epoch.unwrap_or(-1).into();
+                let coordinator_epoch = it.coordinator_epoch.map_or(-1, i64::from);
                 let numbers = [
                     partition.partition.into(),
                     it.producer.id,
@@ -276,7 +281,7 @@ fn abort(console: &mut Console, flags: &Flags) -> Outcome {
     };
     let marker = Marker {
         is_commit: false,
-        coordinator_epoch: open.coordinator_epoch.unwrap_or(0),
+        coordinator_epoch: open.coordinator_epoch.unwrap_or(LeaderEpoch::INITIAL),
         cause: None,
     };
     let call = TxnCall::WriteTxnMarkers { partition: partition.clone(), marker, forced: true };

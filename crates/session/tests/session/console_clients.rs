@@ -52,7 +52,10 @@ fn typed_lines_reach_a_running_consumer_and_the_script_replays() {
     assert!(printed(&session).ends_with("it's $5 # & more &\nProcessed a total of 1 messages\n"));
 
     let replay = finished(&session.script_until_now());
-    assert_eq!((printed(&replay), replay.trace_hash()), (printed(&session), session.trace_hash()));
+    assert_eq!(
+        (printed(&replay), replay.world().digest()),
+        (printed(&session), session.world().digest())
+    );
 }
 
 #[test]

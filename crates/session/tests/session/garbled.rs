@@ -1,6 +1,7 @@
 //! Lines with words swapped, dropped or made extreme are refused or run, and never panic.
 
-use highwater_engine::sim::{NoteId, Random};
+use highwater_engine::ids::NoteId;
+use highwater_engine::random::Random;
 use highwater_session::{Session, Verdict};
 use highwater_wording as wording;
 
@@ -65,7 +66,7 @@ fn the_manuals_example_passes_however_it_was_saved() {
         let mut session = Session::new(text, None).unwrap();
         session.finish();
         assert_eq!(session.verdict(), Verdict::Passed);
-        session.trace_hash()
+        session.world().digest()
     };
     let untidy = format!("\u{feff}{}", example.replace('\n', "\r\n\r\n").replace(' ', "\t"));
     assert_eq!(hash(&untidy), hash(example));

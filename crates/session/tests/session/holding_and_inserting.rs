@@ -33,7 +33,7 @@ fn captions_of_one_millisecond_are_held_apart_and_playing_on_gives_the_whole_run
     for each in [&mut timeline, &mut straight] {
         each.play(at + 30_000, u32::MAX);
     }
-    assert_eq!(timeline.session().trace_hash(), straight.session().trace_hash());
+    assert_eq!(timeline.session().world().digest(), straight.session().world().digest());
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A run is its script: whatever is done to it live, the script alone gives the same run.
 
-use highwater_engine::sim::Random;
+use highwater_engine::random::Random;
 use highwater_session::Session;
 
 const SCENE: &str =
@@ -8,7 +8,7 @@ const SCENE: &str =
 
 fn state(session: &Session) -> (u64, String, String) {
     let output = session.output().iter().map(|output| format!("{} {output}\n", output.at));
-    (session.trace_hash(), output.collect(), format!("{:?}", session.world().notes()))
+    (session.world().digest(), output.collect(), format!("{:?}", session.world().notes()))
 }
 
 fn assert_replays(live: &Session) {

@@ -1,6 +1,7 @@
 //! What a line that cannot run says, and that it changes nothing.
 
 use expect_test::expect;
+use highwater_engine::ids::NodeId;
 use highwater_session::{Session, Verdict};
 
 fn scene() -> Session {
@@ -18,7 +19,7 @@ fn reasons(lines: &str) -> String {
         (
             session.script().to_owned(),
             session.now(),
-            session.trace_hash(),
+            session.world().digest(),
             session.output().len(),
             notes,
         )
@@ -205,7 +206,7 @@ fn a_script_ends_at_a_refused_line() {
     let mut session = Session::new("topic t replicas=9\nkill b1", None).unwrap();
     session.finish();
     assert_eq!(session.verdict(), Verdict::Refused);
-    assert!(!session.world().node(1).unwrap().is_down());
+    assert!(!session.world().node(NodeId(1)).unwrap().is_down());
 }
 
 #[test]

@@ -24,10 +24,10 @@ fn told(script: &str, seed: u64) -> String {
     let mut session = Session::new(script, Some(seed)).unwrap();
     session.finish();
     let world = session.world();
-    let notes = world.notes().since(highwater_engine::sim::NoteId::FIRST);
+    let notes = world.notes().since(highwater_engine::ids::NoteId::FIRST);
     let events = notes.map(|(_, note)| wording::describe(world, note).text);
     let lines: Vec<_> = session.output().iter().map(ToString::to_string).chain(events).collect();
-    format!("{}\n{:x}", lines.join("\n"), session.trace_hash())
+    format!("{}\n{:x}", lines.join("\n"), session.world().digest())
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Rewinding, forking and undoing.
 
 use expect_test::expect;
-use highwater_engine::sim::Random;
+use highwater_engine::random::Random;
 use highwater_session::Session;
 use highwater_session::timeline::{MarkKind, Timeline};
 
@@ -88,7 +88,7 @@ fn with_a_kill_at_20s() -> Timeline {
 #[test]
 fn acting_in_the_past_forks_and_undo_brings_the_old_run_back() {
     let mut timeline = with_a_kill_at_20s();
-    let (script, hash) = (timeline.script().to_string(), timeline.session().trace_hash());
+    let (script, hash) = (timeline.script().to_string(), timeline.session().world().digest());
     seek(&mut timeline, 15_000);
     assert_eq!(timeline.script(), script);
     timeline.act("kill b2").unwrap();
@@ -98,7 +98,7 @@ fn acting_in_the_past_forks_and_undo_brings_the_old_run_back() {
     timeline.undo();
     assert_eq!((timeline.script(), timeline.now(), timeline.end()), (&*script, 15_000, 40_000));
     seek(&mut timeline, 40_000);
-    assert_eq!(timeline.session().trace_hash(), hash);
+    assert_eq!(timeline.session().world().digest(), hash);
     timeline.redo();
     assert!(timeline.script().ends_with("kill b2\n"));
 }

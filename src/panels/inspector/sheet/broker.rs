@@ -1,7 +1,7 @@
 //! A broker, and the replicas that it holds.
 
 use highwater_analysis::view::{Broker, Process};
-use highwater_engine::types::is_internal_topic;
+use highwater_engine::ids::is_internal_topic;
 
 use super::partition::replica_fact;
 use super::{Mention, Offer, Section, Sheet, process};

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use highwater_analysis::view::{self, Column, Focus, Stage, topic_and_index};
+use highwater_engine::ids::NodeId;
 use highwater_engine::metadata::PartitionRegistration;
 
 use super::{Deed, Fact, Mention, Offer, Section, Sheet, pending, process, topic};
@@ -17,7 +18,7 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
     let column = &stage.columns[position];
     let state = store.session().world().metadata().topics.get(topic)?.partitions.get(index)?;
     let replica =
-        |id: &i32| replica_fact(store, Mention::broker(store, Some(*id)), name, state, *id);
+        |id: &NodeId| replica_fact(store, Mention::broker(store, Some(*id)), name, state, *id);
     // The controller's account stays healthy until it has given up on a dead leader.
     let leader = stage.brokers.iter().find(|broker| broker.process.id == column.leader);
     let (tone, words) = match leader.is_some_and(|leader| leader.process.life.is_down()) {
@@ -99,7 +100,7 @@ pub fn replica_fact(
     name: Mention,
     partition: &str,
     state: &PartitionRegistration,
-    broker: i32,
+    broker: NodeId,
 ) -> Fact {
     let (tone, role) = match broker {
         _ if state.leader == Some(broker) => (Tone::Plain, t!("leader")),
@@ -109,7 +110,7 @@ pub fn replica_fact(
         _ if state.elr.contains(&broker) => (Tone::Warn, t!("eligible to lead")),
         _ => (Tone::Bad, t!("out of sync")),
     };
-    let log_end = |broker: i32| -> Option<i64> {
+    let log_end = |broker: NodeId| -> Option<i64> {
         store.session().fact(&format!("log-end {partition}@b{broker}")).ok()?.parse().ok()
     };
     let words = match state.leader.and_then(|leader| Some(log_end(leader)? - log_end(broker)?)) {

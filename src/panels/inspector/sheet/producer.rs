@@ -1,8 +1,7 @@
 //! A producer: what it sends, and where its records go.
 
 use highwater_analysis::view::{Life, Outbox, Process, Producer};
-use highwater_engine::client::producer::{INTEGER_SERIALIZER, ROUND_ROBIN_PARTITIONER};
-use highwater_engine::config::Configs;
+use highwater_engine::config::{Configs, INTEGER_SERIALIZER, ROUND_ROBIN_PARTITIONER};
 use highwater_syntax::Lookup;
 use highwater_syntax::{ClientKind, quote};
 

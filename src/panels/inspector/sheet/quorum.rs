@@ -1,6 +1,7 @@
 //! The controllers, together and one by one.
 
 use highwater_analysis::view::{Controller, Fate, Quorum, RaftRole};
+use highwater_engine::ids::NodeId;
 use highwater_syntax::View;
 
 use super::{Deed, Fact, Mention, Offer, Section, Settings, Sheet, pending, process};
@@ -83,7 +84,7 @@ pub fn controller_sheet(store: &Store, name: &str) -> Option<Sheet> {
     Some(process::sheet(store, process, state, sections))
 }
 
-fn membership(id: i32, is_observer: bool) -> Offer {
+fn membership(id: NodeId, is_observer: bool) -> Offer {
     let line = |verb| format!("kafka-metadata-quorum.sh {verb} --controller-id {id} &");
     match is_observer {
         true => Offer::line(t!("Add to the quorum"), line("add-controller"))

@@ -2,6 +2,7 @@
 
 use highwater_analysis::view::{Countdown, Process};
 use highwater_engine::config::{Configs, is_secret};
+use highwater_engine::ids::NodeId;
 
 use super::{Deed, Offer};
 use crate::format;
@@ -146,7 +147,7 @@ impl Mention {
         Mention::new(format::process_name(process), selection)
     }
 
-    pub fn broker(store: &Store, id: Option<i32>) -> Mention {
+    pub fn broker(store: &Store, id: Option<NodeId>) -> Mention {
         let mut brokers = store.stage().brokers.iter().map(|broker| &broker.process);
         match id {
             Some(id) => brokers

@@ -1,6 +1,7 @@
 //! The arrows between clients and the brokers that they write to or read from.
 
 use highwater_analysis::view::{Broker, Consumer, Group, Producer, Stage};
+use highwater_engine::ids::{NodeId, PartitionIndex};
 
 use super::Cast;
 use crate::store::views::LinkState;
@@ -67,7 +68,8 @@ impl Cast {
         column: usize,
     ) -> Option<Arrow> {
         let position = reader.positions[column];
-        let shares = group.is_share && reader.owned.contains(&(stage.columns[column].index as i32));
+        let shares = group.is_share
+            && reader.owned.contains(&PartitionIndex::at(stage.columns[column].index));
         if position.is_none() && !shares {
             return None;
         }
@@ -83,7 +85,7 @@ impl Cast {
         })
     }
 
-    fn broker(&self, id: i32) -> Option<&Broker> {
+    fn broker(&self, id: NodeId) -> Option<&Broker> {
         self.brokers.iter().find(|broker| broker.process.id == Some(id))
     }
 }

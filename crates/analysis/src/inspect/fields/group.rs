@@ -1,8 +1,7 @@
 //! A group coordinator's messages.
 
-use highwater_engine::protocol::{
-    GroupAnswer, GroupCall, GroupRequest, GroupResponse, Offsets, Partitions,
-};
+use highwater_engine::internal_topics::{Offsets, Partitions};
+use highwater_engine::protocol::{GroupAnswer, GroupCall, GroupRequest, GroupResponse};
 
 use super::Fields;
 

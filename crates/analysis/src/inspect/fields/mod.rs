@@ -6,12 +6,14 @@ mod txn;
 
 use std::fmt::Display;
 
+use highwater_engine::World;
 use highwater_engine::config::Acks;
+use highwater_engine::errors::ErrorCode;
+use highwater_engine::ids::TopicPartition;
+use highwater_engine::inspect::{Lane, Payload, Transit};
 use highwater_engine::log::{Batch, EpochEnd};
 use highwater_engine::metadata::TopicImage;
-use highwater_engine::protocol::{CurrentLeader, ErrorCode, FetchRequest, Request, Response};
-use highwater_engine::sim::{Lane, Payload, Transit, World};
-use highwater_engine::types::TopicPartition;
+use highwater_engine::protocol::{CurrentLeader, FetchRequest, Request, Response};
 use highwater_wording::phrases::id_list;
 
 const MOST_FIELDS: usize = 200;
@@ -97,16 +99,16 @@ impl Fields {
             Request::Quorum { request, .. } => self.quorum_request(request),
             Request::BrokerRegistration(it) => self.numbers(
                 "BrokerId PreviousBrokerEpoch",
-                &[it.broker.into(), it.previous_epoch.unwrap_or(-1)],
+                &[it.broker.into(), it.previous_epoch.map_or(-1, i64::from)],
             ),
             Request::BrokerHeartbeat(it) => {
-                let numbers = [it.broker.into(), it.broker_epoch, it.metadata_offset];
+                let numbers = [it.broker.into(), it.broker_epoch.into(), it.metadata_offset];
                 self.numbers("BrokerId BrokerEpoch CurrentMetadataOffset", &numbers);
                 self.add("WantFence", &it.want_fence);
                 self.add("WantShutDown", &it.want_shut_down);
             }
             Request::AlterPartition(it) => {
-                let numbers = [it.broker.into(), it.broker_epoch.unwrap_or(-1)];
+                let numbers = [it.broker.into(), it.broker_epoch.map_or(-1, i64::from)];
                 self.numbers("BrokerId BrokerEpoch", &numbers);
                 for it in &it.proposals {
                     self.partition(&it.partition, None);
@@ -116,7 +118,7 @@ impl Fields {
                 }
             }
             Request::AllocateProducerIds { broker, broker_epoch } => {
-                self.numbers("BrokerId BrokerEpoch", &[(*broker).into(), *broker_epoch]);
+                self.numbers("BrokerId BrokerEpoch", &[(*broker).into(), (*broker_epoch).into()]);
             }
             Request::Metadata(it) => {
                 it.topics.iter().flatten().for_each(|topic| self.add("Topic", topic));
@@ -150,7 +152,7 @@ impl Fields {
         for (partition, it) in &fetch.partitions {
             self.partition(partition, None);
             let [current, last] =
-                [it.current_leader_epoch, it.last_fetched_epoch].map(|it| it.unwrap_or(-1).into());
+                [it.current_leader_epoch, it.last_fetched_epoch].map(|it| it.map_or(-1, i64::from));
             self.numbers(
                 "FetchOffset CurrentLeaderEpoch LastFetchedEpoch",
                 &[it.offset, current, last],
@@ -218,7 +220,7 @@ impl Fields {
                             &topic
                                 .partitions
                                 .iter()
-                                .map(|it| it.leader.unwrap_or(-1))
+                                .map(|it| it.leader.map_or(-1, i64::from))
                                 .collect::<Vec<_>>(),
                         )
                     };

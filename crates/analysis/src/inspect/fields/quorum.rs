@@ -33,8 +33,8 @@ impl Fields {
     }
 
     pub(super) fn quorum_response(&mut self, response: &QuorumResponse) -> &'static str {
-        let leader = response.leader.unwrap_or(-1);
-        self.numbers("LeaderId LeaderEpoch", &[leader.into(), response.epoch.into()]);
+        let leader = response.leader.map_or(-1, i64::from);
+        self.numbers("LeaderId LeaderEpoch", &[leader, response.epoch.into()]);
         match &response.answer {
             Ok(QuorumAnswer::Vote { granted }) => self.add("VoteGranted", granted),
             Ok(QuorumAnswer::Records { entries, high_watermark }) => {

@@ -1,7 +1,8 @@
 //! A transaction coordinator's messages.
 
-use highwater_engine::protocol::{ProducerIdAndEpoch, TxnCall, TxnRequest, TxnResult};
-use highwater_engine::sim::Lane;
+use highwater_engine::ids::ProducerIdAndEpoch;
+use highwater_engine::inspect::Lane;
+use highwater_engine::protocol::{TxnCall, TxnRequest, TxnResult};
 
 use super::Fields;
 

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use highwater_engine::sim::{Host, World};
-use highwater_engine::types::{NodeId, Offset, TopicPartition};
+use highwater_engine::World;
+use highwater_engine::ids::{NodeId, Offset, PartitionIndex, TopicPartition};
+use highwater_engine::inspect::Host;
 use highwater_session::Session;
 
 use super::{Cluster, Flow, Traffic};
@@ -28,7 +29,7 @@ impl Cluster {
         let mut flows = BTreeMap::new();
         for stream in writes(world, host).chain(reads(world, host)).chain(copies(world, host)) {
             let Stream { traffic, partition: TopicPartition { topic, partition }, .. } = &stream;
-            let partition = self.partition(topic, *partition as usize);
+            let partition = self.partition(topic, partition.as_usize());
             let Some((partition, broker)) = partition.zip(world.node(stream.broker)) else {
                 continue;
             };
@@ -58,7 +59,7 @@ fn writes(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
         let writers = world.hosts().filter_map(Host::producer).filter(|it| it.spec.topic == *topic);
         let is_only_writer = writers.count() == 1;
         let count = world.metadata().topics.get(topic).map_or(0, |it| it.partitions.len());
-        (0..count as i32).filter_map(move |index| {
+        PartitionIndex::below(count as i32).filter_map(move |index| {
             let partition = TopicPartition::new(topic, index);
             let Contact { broker, is_stale } = Contact::to_write(world, host, &partition)?;
             let passed = world
@@ -71,8 +72,8 @@ fn writes(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
 }
 
 fn reads(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
-    host.consumer().into_iter().flat_map(move |application| {
-        application.consumer.positions.iter().filter_map(move |(partition, position)| {
+    host.kafka_consumer().into_iter().flat_map(move |consumer| {
+        consumer.positions.iter().filter_map(move |(partition, position)| {
             let Contact { broker, is_stale } = Contact::to_read(world, host, partition)?;
             let (partition, passed) = (partition.clone(), position.known_offset());
             Some(Stream { traffic: Traffic::Fetch, partition, broker, is_stale, passed })
@@ -81,8 +82,7 @@ fn reads(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
 }
 
 fn copies(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
-    let broker = host.server().and_then(|server| server.broker.as_ref());
-    let partitions = broker.into_iter().flat_map(|broker| broker.replicas.partitions.iter());
+    let partitions = host.replicas().into_iter().flat_map(|replicas| replicas.partitions.iter());
     partitions.filter_map(move |(partition, own)| {
         let broker = own.state.leader.filter(|&leader| Some(leader) != host.node_id())?;
         Some(Stream {

@@ -5,7 +5,7 @@ mod replicas;
 
 use std::collections::BTreeMap;
 
-use highwater_engine::types::is_internal_topic;
+use highwater_engine::ids::{NodeId, is_internal_topic};
 use highwater_session::Session;
 
 use super::{Move, ReplicaRole, Topic, topic_and_index};
@@ -15,7 +15,7 @@ pub struct Cluster {
     /// The user's topics, and an internal one while it is in focus.
     pub topics: Vec<Topic>,
     /// By broker id, in the order of their partitions.
-    pub replicas: BTreeMap<i32, Vec<PlacedReplica>>,
+    pub replicas: BTreeMap<NodeId, Vec<PlacedReplica>>,
 }
 
 /// A partition, by its topic's place in [`Cluster::topics`] and its own number.

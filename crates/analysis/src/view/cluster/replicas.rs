@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use highwater_engine::World;
+use highwater_engine::ids::{NodeId, Offset, PartitionIndex, Text, TopicPartition};
 use highwater_engine::log::{Batch, Log};
 use highwater_engine::metadata::PartitionRegistration;
-use highwater_engine::sim::World;
-use highwater_engine::types::{NodeId, Offset, Text, TopicPartition};
 
 use super::{PartitionId, PlacedReplica};
 use crate::view::partition::{in_memory, moving, on_disk, role};
@@ -17,7 +17,7 @@ pub(super) fn by_broker(world: &World, topics: &[Topic]) -> BTreeMap<NodeId, Vec
         let Some(image) = world.metadata().topics.get(&**name) else { continue };
         let name = Text::from(&**name);
         for (index, state) in image.partitions.iter().enumerate() {
-            let name = TopicPartition::new(&name, index as i32);
+            let name = TopicPartition::new(&name, PartitionIndex::at(index));
             for (broker, replica) in replicas(world, PartitionId { topic, index }, &name, state) {
                 all.entry(broker).or_default().push(replica);
             }

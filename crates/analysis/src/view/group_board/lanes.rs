@@ -1,8 +1,8 @@
 //! One reader's way through one partition: who holds it, how far they are, and how they came by it.
 
-use highwater_engine::client::consumer::Activity;
-use highwater_engine::sim::HostId;
-use highwater_engine::types::{Millis, Offset, TopicPartition};
+use highwater_engine::ids::{HostId, Offset, TopicPartition};
+use highwater_engine::inspect::Activity;
+use highwater_engine::time::Millis;
 
 use super::readers::{Readership, Seat};
 use super::{Claim, Handover, Hold, Lane, Locks, Protocol, Window};

@@ -12,7 +12,7 @@ pub use model::*;
 pub use outline::{Outline, outline};
 pub use window::Window;
 
-use highwater_engine::types::TopicPartition;
+use highwater_engine::ids::{PartitionIndex, TopicPartition};
 use highwater_session::Session;
 
 use super::{Focus, Stage};
@@ -29,7 +29,8 @@ pub(super) fn board(session: &Session, focus: &Focus, stage: &Stage) -> Board {
         let is_in_focus = stage.topic.as_ref().is_some_and(|topic| topic.name == **name);
         let wanted = if is_in_focus { focus.partition } else { 0 };
         let first = (wanted / room * room).min(count.saturating_sub(room));
-        let partitions = (0..count).map(|index| TopicPartition::new(name, index as i32));
+        let partitions =
+            (0..count).map(|index| TopicPartition::new(name, PartitionIndex::at(index)));
         let row = |partition: TopicPartition| {
             rows::row(world, &partition, &readerships, focus.slots, labels, &stage.keys)
         };

@@ -1,5 +1,6 @@
 //! What the Groups view shows, as plain data.
 
+use highwater_engine::ids::{GroupEpoch, NodeId, PartitionIndex};
 use std::collections::BTreeMap;
 
 use super::Window;
@@ -37,7 +38,7 @@ pub enum Labels {
 pub struct Row {
     pub name: String,
     pub index: usize,
-    pub leader: Option<i32>,
+    pub leader: Option<NodeId>,
     /// It has a leader, and that broker is neither down nor frozen.
     pub is_served: bool,
     /// The broker whose log is drawn. Without a leader, it is the one with the longest.
@@ -146,9 +147,9 @@ pub struct Reader {
     /// Kafka's name for it, such as `Stable`; none while no coordinator has the group.
     pub state: Option<&'static str>,
     pub countdown: Option<Countdown>,
-    pub coordinator: Option<i32>,
+    pub coordinator: Option<NodeId>,
     /// A classic group's generation, or the group epoch.
-    pub epoch: Option<i32>,
+    pub epoch: Option<GroupEpoch>,
     pub lag: Option<u64>,
     pub members: Vec<Member>,
 }
@@ -172,7 +173,7 @@ pub struct Member {
     pub consumer: Consumer,
     pub standing: Standing,
     /// By topic and index. While its process is gone, those that the group keeps for it.
-    pub partitions: Vec<(String, i32)>,
+    pub partitions: Vec<(String, PartitionIndex)>,
     pub instance_id: Option<String>,
     pub is_read_committed: bool,
     /// In one of the rows, it has read up to an open transaction.

@@ -1,8 +1,9 @@
 //! Which topics the Groups view draws, and how much room they would like.
 
+use highwater_engine::World;
+use highwater_engine::ids::{PartitionIndex, Text, TopicPartition, is_internal_topic};
 use highwater_engine::metadata::TopicImage;
-use highwater_engine::sim::{HostSpec, World};
-use highwater_engine::types::{Text, TopicPartition, is_internal_topic};
+use highwater_engine::specs::HostSpec;
 use highwater_session::Session;
 use highwater_syntax::Colouring;
 
@@ -31,7 +32,7 @@ pub fn outline(session: &Session, focus: &Focus) -> Outline {
     let (readerships, mut outline) = (Readership::all(world), Outline::default());
     for (name, image) in topics(session, focus) {
         let readers = |index: usize| {
-            let partition = TopicPartition::new(name, index as i32);
+            let partition = TopicPartition::new(name, PartitionIndex::at(index));
             readerships.iter().filter(|it| it.wants(&partition)).count()
         };
         let count = image.partitions.len();
@@ -56,7 +57,10 @@ pub(super) fn topics<'a>(session: &'a Session, focus: &Focus) -> Vec<(&'a Text, 
         world.hosts().any(|host| match &host.spec {
             HostSpec::Consumer(spec) => {
                 spec.output.as_ref().is_some_and(|output| output.producer.topic == *to)
-                    && super::readers::reads(spec, &TopicPartition::new(from, 0))
+                    && super::readers::reads(
+                        spec,
+                        &TopicPartition::new(from, PartitionIndex::FIRST),
+                    )
             }
             _ => false,
         })

@@ -1,11 +1,12 @@
 //! Groups and their members: what each member believes, beside what the coordinator does.
 
-use highwater_engine::client::consumer::{Consumer, ConsumerSpec, MemberStatus, Source};
-use highwater_engine::config::{ConsumerSettings, Isolation};
-use highwater_engine::group::{self, Assignor, Phase};
-use highwater_engine::protocol::GroupProtocol;
-use highwater_engine::sim::{Host, HostSpec, World};
-use highwater_engine::types::{Text, TopicPartition};
+use highwater_engine::World;
+use highwater_engine::config::{Assignor, ConsumerSettings, Isolation};
+use highwater_engine::ids::{PartitionIndex, Text, TopicPartition};
+use highwater_engine::inspect::{ClassicPhase, ConsumerState, Host, MemberStatus};
+use highwater_engine::internal_topics::GroupProtocol;
+use highwater_engine::specs::{ConsumerSpec, HostSpec, RecordSource};
+use highwater_engine::{inspect, internal_topics};
 
 use super::rows::last_marker;
 use super::{Hold, Member, Protocol, Reader, Standing, TopicRows};
@@ -19,7 +20,7 @@ pub(super) struct Readership<'a> {
     pub name: &'a str,
     has_group: bool,
     /// As its coordinator has it.
-    group: Option<&'a group::Group>,
+    group: Option<&'a inspect::Group>,
     pub seats: Vec<Seat<'a>>,
 }
 
@@ -28,17 +29,17 @@ pub(super) struct Seat<'a> {
     pub host: &'a Host,
     pub spec: &'a ConsumerSpec,
     /// None while it is down.
-    pub client: Option<&'a Consumer>,
+    pub client: Option<&'a ConsumerState>,
     /// What the coordinator has of the running process.
-    pub member: Option<&'a group::Member>,
+    pub member: Option<&'a internal_topics::Member>,
     /// What it still has of a process that is gone.
-    pub former: Option<&'a group::Member>,
+    pub former: Option<&'a internal_topics::Member>,
 }
 
 pub(super) fn reads(spec: &ConsumerSpec, partition: &TopicPartition) -> bool {
     match &spec.source {
-        Source::Topics(topics) => topics.contains(&partition.topic),
-        Source::Assign(partitions) => partitions.contains(partition),
+        RecordSource::Topics(topics) => topics.contains(&partition.topic),
+        RecordSource::Assign(partitions) => partitions.contains(partition),
     }
 }
 
@@ -65,12 +66,12 @@ impl<'a> Readership<'a> {
 
     /// For each of a topic's partitions, whether it is wanted and no running member has it.
     pub(super) fn neglected(&self, topic: &Text, count: usize) -> Vec<bool> {
-        let is_wanted = |index| self.wants(&TopicPartition::new(topic, index as i32));
+        let is_wanted = |index| self.wants(&TopicPartition::new(topic, PartitionIndex::at(index)));
         let mut neglected: Vec<_> = (0..count).map(is_wanted).collect();
         let running = self.seats.iter().filter(|seat| !seat.host.paused);
         let owned = running.filter_map(|seat| seat.client).flat_map(|it| it.positions.keys());
         for partition in owned.filter(|it| it.topic == *topic) {
-            if let Some(is_neglected) = neglected.get_mut(partition.partition as usize) {
+            if let Some(is_neglected) = neglected.get_mut(partition.partition.as_usize()) {
                 *is_neglected = false;
             }
         }
@@ -114,10 +115,10 @@ impl<'a> Readership<'a> {
             .is_some_and(|group| group.metadata.assignor == Some(Assignor::CooperativeSticky));
         match () {
             () if !self.has_group => Protocol::NoGroup,
-            () if !any(|it| matches!(it.spec.source, Source::Topics(_))) => Protocol::Manual,
+            () if !any(|it| matches!(it.spec.source, RecordSource::Topics(_))) => Protocol::Manual,
             () if any(|it| it.spec.is_share()) => Protocol::Share,
             () if any(|it| it.uses_consumer_protocol()) => Protocol::Consumer,
-            () if any(|it| it.client.is_some_and(Consumer::is_eager)) => Protocol::Eager,
+            () if any(|it| it.client.is_some_and(ConsumerState::is_eager)) => Protocol::Eager,
             () if is_cooperative || any(|it| it.client.is_some()) => Protocol::Cooperative,
             () => Protocol::Eager,
         }
@@ -150,12 +151,12 @@ impl<'a> Readership<'a> {
         let Some(client) = seat.client else {
             return if seat.former.is_some() { Standing::Missing } else { Standing::Outside };
         };
-        let gathering = self.group.filter(|group| matches!(group.phase, Phase::Joining(_)));
+        let gathering = self.group.filter(|group| matches!(group.phase, ClassicPhase::Joining(_)));
         let session = gathering.and_then(|group| group.sessions.get(&client.member_id));
         match (session.filter(|_| seat.member.is_some()), client.status) {
             (Some(session), _) if session.parked.is_some() => Standing::Waiting,
             (Some(_), _) => Standing::Awaited,
-            _ if matches!(seat.spec.source, Source::Assign(_)) => Standing::Settled,
+            _ if matches!(seat.spec.source, RecordSource::Assign(_)) => Standing::Settled,
             (None, MemberStatus::Stable) => Standing::Settled,
             (None, MemberStatus::Joining | MemberStatus::Syncing) => Standing::Joining,
             (None, MemberStatus::Outside) => Standing::Outside,
@@ -165,15 +166,15 @@ impl<'a> Readership<'a> {
     fn heartbeat(&self, seat: &Seat) -> Option<Countdown> {
         let (client, target) = (seat.client.filter(|_| !seat.host.paused)?, seat.target()?);
         let is_there = client.positions.keys().eq(target.iter());
-        let wait = client.next_heartbeat().filter(|_| !is_there)?;
+        let wait = seat.host.consumer()?.consumer.next_heartbeat().filter(|_| !is_there)?;
         let config = "group.consumer.heartbeat.interval.ms";
         countdown(self.world, config, wait.since, wait.until - wait.since, 0)
     }
 }
 
 impl<'a> Seat<'a> {
-    fn new(host: &'a Host, spec: &'a ConsumerSpec, group: Option<&'a group::Group>) -> Seat<'a> {
-        let client = host.consumer().map(|application| &application.consumer);
+    fn new(host: &'a Host, spec: &'a ConsumerSpec, group: Option<&'a inspect::Group>) -> Seat<'a> {
+        let client = host.kafka_consumer();
         let find = |is_current: bool| {
             let is_own = |id: &Text| client.is_some_and(|it| it.member_id == *id);
             let mut members = group?.metadata.members.iter();

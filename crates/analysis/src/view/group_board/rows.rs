@@ -1,8 +1,9 @@
 //! A partition as clients see it: one log, with no replicas.
 
+use highwater_engine::World;
+use highwater_engine::ids::{Offset, PartitionIndex, TopicPartition};
+use highwater_engine::inspect::Host;
 use highwater_engine::log::{Batch, Log, Record, TransactionIndex};
-use highwater_engine::sim::{Host, World};
-use highwater_engine::types::{Offset, TopicPartition};
 use highwater_syntax::Colouring;
 
 use super::lanes::Reading;
@@ -44,7 +45,7 @@ pub(super) fn row(
         writes: contacts(Contact::to_write),
         reads: contacts(Contact::to_read),
         name: format!("{}-{}", partition.topic, partition.partition),
-        index: partition.partition as usize,
+        index: partition.partition.as_usize(),
         leader,
         is_served: leader
             .and_then(|id| world.node(id))
@@ -76,8 +77,8 @@ pub(super) fn last_marker(world: &World, processor: &Consumer) -> Option<Part> {
     let (id, topic) = (&processor.transaction.as_ref()?.id, &processor.output.as_ref()?.topic);
     let (topic, count) =
         (topic.as_str().into(), world.metadata().topics.get(&**topic)?.partitions.len());
-    let logs =
-        (0..count as i32).filter_map(|index| log_of(world, &TopicPartition::new(&topic, index)));
+    let logs = PartitionIndex::below(count as i32)
+        .filter_map(|index| log_of(world, &TopicPartition::new(&topic, index)));
     let newest = logs.filter_map(|(_, log)| {
         log.entries().rev().take(RECENT_BATCHES).find_map(|entry| {
             let marker = entry

@@ -1,9 +1,9 @@
 //! Producers, and the partitions that their keys have found.
 
-use highwater_engine::client::producer::Choice;
+use highwater_engine::World;
+use highwater_engine::ids::{Offset, PartitionIndex, TopicPartition};
+use highwater_engine::inspect::PartitionChoice;
 use highwater_engine::log::Record;
-use highwater_engine::sim::World;
-use highwater_engine::types::{Offset, TopicPartition};
 
 use super::rows::{key_label, log_of};
 use super::{Labels, Partitioner, Route, TopicRows, Writer};
@@ -22,8 +22,10 @@ struct Placed<'a> {
 pub(super) fn writers(world: &World, stage: &Stage, topic: &TopicRows) -> Vec<Writer> {
     let mut recent = Vec::new();
     for partition in topic.rows.iter().map(|row| row.index) {
-        let log =
-            log_of(world, &TopicPartition::new(&topic.name.as_str().into(), partition as i32));
+        let log = log_of(
+            world,
+            &TopicPartition::new(&topic.name.as_str().into(), PartitionIndex::at(partition)),
+        );
         let entries = log.into_iter().flat_map(|(_, log)| log.entries().rev());
         let records = entries.flat_map(|entry| entry.records()).take(RECENT_RECORDS);
         recent.extend(records.map(|(offset, record)| Placed { partition, offset, record }));
@@ -81,12 +83,12 @@ fn writer(
     }
 }
 
-fn partitioner(choice: Choice) -> Partitioner {
+fn partitioner(choice: PartitionChoice) -> Partitioner {
     match choice {
-        Choice::Explicit => Partitioner::Explicit,
-        Choice::Murmur2(partitions) => Partitioner::Hash { name: "murmur2", partitions },
-        Choice::Crc32(partitions) => Partitioner::Hash { name: "CRC32", partitions },
-        Choice::RoundRobin => Partitioner::RoundRobin,
-        Choice::Sticky => Partitioner::Sticky,
+        PartitionChoice::Explicit => Partitioner::Explicit,
+        PartitionChoice::Murmur2(partitions) => Partitioner::Hash { name: "murmur2", partitions },
+        PartitionChoice::Crc32(partitions) => Partitioner::Hash { name: "CRC32", partitions },
+        PartitionChoice::RoundRobin => Partitioner::RoundRobin,
+        PartitionChoice::Sticky => Partitioner::Sticky,
     }
 }

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
+use highwater_engine::ids::{Cause, NodeId, Offset};
 use highwater_engine::log::Entry;
 use highwater_engine::metadata::{ConfigResource, MetadataBatch, MetadataRecord};
-use highwater_engine::sim::Cause;
-use highwater_engine::types::{NodeId, Offset};
 
 use super::list;
 
@@ -133,7 +132,7 @@ fn dump(record: &MetadataRecord, cause: Cause) -> String {
             let mut words = format!("{kind} {}-{}", name.topic, name.partition);
             // A change holds only the fields that change.
             if is_new || state.leader_cause == cause {
-                words += &format!(" leader={}", state.leader.unwrap_or(-1));
+                words += &format!(" leader={}", state.leader.map_or(-1, i64::from));
             }
             if is_new || state.isr_cause == cause {
                 words += &format!(" isr={}", list(&mut state.isr.iter().copied()));

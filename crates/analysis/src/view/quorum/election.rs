@@ -1,9 +1,10 @@
 //! The latest election: who asked for votes, and what each voter said.
 
-use highwater_engine::audit::Round;
-use highwater_engine::raft::{Refusal, Role, VoterSet};
-use highwater_engine::sim::World;
-use highwater_engine::types::{Epoch, Millis, NodeId};
+use highwater_engine::World;
+use highwater_engine::ids::{LeaderEpoch, NodeId};
+use highwater_engine::inspect::{QuorumRole, VoteRefusal, VoteRound};
+use highwater_engine::metadata::VoterSet;
+use highwater_engine::time::Millis;
 
 use super::traffic::can_answer;
 
@@ -25,7 +26,7 @@ pub struct Election {
 pub struct Tally {
     pub candidate: NodeId,
     pub pre_vote: bool,
-    pub epoch: Epoch,
+    pub epoch: LeaderEpoch,
     pub majority: usize,
     /// One for each voter, from yes to no.
     pub answers: Vec<(NodeId, Answer)>,
@@ -43,7 +44,7 @@ pub enum Answer {
     Awaited,
     /// The voter is down, frozen or out of reach, or the round ended first.
     Silent,
-    Refused(Refusal),
+    Refused(VoteRefusal),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,22 +101,22 @@ pub(super) fn election(world: &World) -> Option<Election> {
 }
 
 /// Whether a won round was part of the cluster's start, or its winner or its voters are gone.
-fn is_history(world: &World, won: &Round) -> bool {
+fn is_history(world: &World, won: &VoteRound) -> bool {
     let Some(winner) = world.node(won.candidate) else { return true };
-    let leads = !winner.paused && winner.server().is_some_and(|it| it.raft.leader().is_some());
-    let was_first = winner.disk.raft.log.entry_at(0).is_some_and(|it| it.epoch == won.epoch);
+    let leads = !winner.paused && winner.raft().is_some_and(|it| it.leader().is_some());
+    let was_first = winner.raft_storage().log.entry_at(0).is_some_and(|it| it.epoch == won.epoch);
     let ids = |voters: &VoterSet| Vec::from_iter(voters.iter().map(|voter| voter.id));
     !leads || was_first || ids(&won.voters) != ids(world.auditor().voters())
 }
 
 /// The rounds since the latest leader was elected or, if there are none, those that elected it.
-fn latest_rounds(world: &World) -> Vec<&Round> {
+fn latest_rounds(world: &World) -> Vec<&VoteRound> {
     let all = world.auditor().elections().rounds();
     let won = all.iter().filter(|it| !it.pre_vote && it.is_won()).max_by_key(|it| it.epoch);
-    let is_later = |round: &&Round| {
+    let is_later = |round: &&VoteRound| {
         won.is_none_or(|won| aim(round) > won.epoch || Some(round.began_at) > won.ended_at)
     };
-    let mut rounds: Vec<&Round> = all.iter().filter(is_later).collect();
+    let mut rounds: Vec<&VoteRound> = all.iter().filter(is_later).collect();
     if rounds.is_empty() {
         rounds.extend(all.iter().filter(|it| Some(aim(it)) == won.map(|won| won.epoch)));
     }
@@ -137,21 +138,21 @@ fn latest_rounds(world: &World) -> Vec<&Round> {
 }
 
 /// The epoch that the round's candidate wants to lead.
-fn aim(round: &Round) -> Epoch {
-    round.epoch + Epoch::from(round.pre_vote)
+fn aim(round: &VoteRound) -> LeaderEpoch {
+    if round.pre_vote { round.epoch.next() } else { round.epoch }
 }
 
-fn is_open(world: &World, round: &Round) -> bool {
-    let server = world.node(round.candidate).and_then(|host| host.server());
-    let is_asking = server.is_some_and(|server| match server.raft.role {
-        Role::Prospective { .. } => round.pre_vote,
-        Role::Candidate { .. } => !round.pre_vote,
+fn is_open(world: &World, round: &VoteRound) -> bool {
+    let raft = world.node(round.candidate).and_then(|host| host.raft());
+    let is_asking = raft.is_some_and(|raft| match raft.role {
+        QuorumRole::Prospective { .. } => round.pre_vote,
+        QuorumRole::Candidate { .. } => !round.pre_vote,
         _ => false,
     });
     is_asking && round.ended_at.is_none()
 }
 
-fn tally(world: &World, round: &Round) -> Tally {
+fn tally(world: &World, round: &VoteRound) -> Tally {
     let is_open = is_open(world, round);
     let answer = |voter: NodeId| match round.replies.get(&voter) {
         _ if voter == round.candidate => Answer::Own,

@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
+use highwater_engine::World;
+use highwater_engine::ids::{LeaderEpoch, Offset};
+use highwater_engine::inspect::Host;
 use highwater_engine::log::Log;
 use highwater_engine::metadata::MetadataBatch;
-use highwater_engine::raft::Role;
-use highwater_engine::sim::{Host, World};
-use highwater_engine::types::{Epoch, Offset};
 use highwater_session::Session;
 
 use super::decision::{Decision, decisions};
@@ -50,7 +50,7 @@ pub struct LogCopy {
 pub struct Held {
     pub records: i64,
     /// None for records that it has only in a snapshot.
-    pub epoch: Option<Epoch>,
+    pub epoch: Option<LeaderEpoch>,
     pub fate: Fate,
 }
 
@@ -61,14 +61,14 @@ pub(super) fn metadata_log(session: &Session) -> MetadataLog {
     let mut nodes: Vec<&Host> = hosts(session).filter(|host| host.node_id().is_some()).collect();
     nodes.sort_by_key(|host| (!is_voter(world, host), !is_controller(host)));
     // A leader opens its epoch with a record, so the latest leader's log is the most up to date.
-    let Some(latest) = nodes.iter().map(|host| &host.disk.raft).max_by_key(|it| it.log_end())
+    let Some(latest) = nodes.iter().map(|host| host.raft_storage()).max_by_key(|it| it.log_end())
     else {
         return MetadataLog::default();
     };
     let spans = spans(world, &latest.log, &nodes);
     let copy = |host: &&Host| {
         let kind = if is_controller(host) { Kind::Controller } else { Kind::Broker };
-        let log = &host.disk.raft.log;
+        let log = &host.raft_storage().log;
         LogCopy {
             process: process(world, host, kind),
             is_voter: is_voter(world, host),
@@ -84,7 +84,7 @@ fn is_cut_off(world: &World, host: &Host) -> bool {
     let voters = world.auditor().voters().iter().filter_map(|voter| world.node(voter.id));
     let mut others = voters.filter(|voter| voter.id != host.id && !voter.is_down()).peekable();
     // A leader needs its followers to reach it, and any other node needs to reach the leader.
-    let leads = host.server().is_some_and(|it| matches!(it.raft.role, Role::Leader(_)));
+    let leads = host.raft().is_some_and(|it| it.leader().is_some());
     let is_cut = |voter: &Host| match leads {
         true => world.network().is_cut(voter.id, host.id),
         false => world.network().is_cut(host.id, voter.id),
@@ -94,7 +94,7 @@ fn is_cut_off(world: &World, host: &Host) -> bool {
 
 fn spans(world: &World, latest: &Records, nodes: &[&Host]) -> Vec<Span> {
     let committed = world.metadata().end_offset;
-    let logs = || nodes.iter().map(|host| &host.disk.raft.log);
+    let logs = || nodes.iter().map(|host| &host.raft_storage().log);
     let mut named: Vec<Span> = decisions_from_end(latest, latest.start_offset())
         .take(MOST_DECISIONS)
         .map(|(offsets, decision)| span(offsets, Some(decision), committed))

@@ -8,14 +8,15 @@ mod traffic;
 
 pub use decision::Decision;
 pub use election::{Answer, Election, Outcome, Tally};
-pub use highwater_engine::raft::Refusal;
+pub use highwater_engine::inspect::VoteRefusal;
 pub use metadata_log::{Held, LogCopy, MetadataLog, Span};
 pub use support::Support;
 pub use traffic::{Call, Exchange, Message, election_hop};
 
-use highwater_engine::raft::{RaftTimer, Role};
-use highwater_engine::sim::{Cause, Host, HostSpec, Timer, World};
-use highwater_engine::types::{Epoch, NodeId};
+use highwater_engine::World;
+use highwater_engine::ids::{Cause, LeaderEpoch, NodeId};
+use highwater_engine::inspect::{Host, QuorumRole, RaftTimer, Timer};
+use highwater_engine::specs::HostSpec;
 use highwater_session::Session;
 use highwater_syntax::View;
 
@@ -43,7 +44,7 @@ pub struct Voter {
     pub id: NodeId,
     pub process: Process,
     pub role: RaftRole,
-    pub epoch: Epoch,
+    pub epoch: LeaderEpoch,
     pub timeout: Option<(Timeout, Countdown)>,
     /// Whom it has voted for, until it learns who has won.
     pub voted_for: Option<NodeId>,
@@ -72,13 +73,12 @@ impl Timeout {
 
 pub(super) fn quorum(session: &Session, view: View) -> Quorum {
     let world = session.world();
-    let leaders =
-        world.hosts().filter(|host| host.server().is_some_and(|it| it.raft.leader().is_some()));
-    let epoch = leaders.map(|host| host.disk.raft.epoch).max().unwrap_or(0);
+    let leaders = world.hosts().filter(|host| host.raft().is_some_and(|it| it.leader().is_some()));
+    let epoch = leaders.map(|host| host.raft_storage().epoch).max().unwrap_or(LeaderEpoch::INITIAL);
     let hosts = || world.hosts().filter(|host| is_controller(host));
     let controllers: Vec<_> = hosts().map(|host| controller(world, host, epoch)).collect();
     Quorum {
-        dynamic: hosts().any(|host| host.disk.raft.kraft_version() > 0),
+        dynamic: hosts().any(|host| host.raft_storage().kraft_version() > 0),
         active: session.active_controller(),
         committed: world.metadata().end_offset,
         consensus: (view == View::Quorum).then(|| consensus(session, &controllers)),
@@ -94,18 +94,18 @@ fn is_controller(host: &Host) -> bool {
     host.server_spec().is_some_and(|spec| spec.is_controller)
 }
 
-fn controller(world: &World, host: &Host, leading_epoch: Epoch) -> Controller {
-    let storage = &host.disk.raft;
+fn controller(world: &World, host: &Host, leading_epoch: LeaderEpoch) -> Controller {
+    let storage = host.raft_storage();
     let while_down = if is_voter(world, host) { RaftRole::Unattached } else { RaftRole::Observer };
-    let role = host.server().map_or(while_down, |server| match server.raft.role {
-        Role::Leader(_) if storage.epoch < leading_epoch => RaftRole::StaleLeader,
-        Role::Leader(_) => RaftRole::Leader,
-        _ if !server.raft.is_voter(storage) => RaftRole::Observer,
-        Role::Follower { .. } => RaftRole::Follower,
-        Role::Prospective { .. } => RaftRole::Prospective,
-        Role::Candidate { .. } => RaftRole::Candidate,
-        Role::Unattached => RaftRole::Unattached,
-        Role::Resigned { .. } => RaftRole::Resigned,
+    let role = host.raft().map_or(while_down, |raft| match raft.role {
+        QuorumRole::Leader(_) if storage.epoch < leading_epoch => RaftRole::StaleLeader,
+        QuorumRole::Leader(_) => RaftRole::Leader,
+        _ if !raft.is_voter(storage) => RaftRole::Observer,
+        QuorumRole::Follower { .. } => RaftRole::Follower,
+        QuorumRole::Prospective { .. } => RaftRole::Prospective,
+        QuorumRole::Candidate { .. } => RaftRole::Candidate,
+        QuorumRole::Unattached => RaftRole::Unattached,
+        QuorumRole::Resigned { .. } => RaftRole::Resigned,
     });
     let mut process = process(world, host, Kind::Controller);
     process.countdown = timeout(world, host, role)
@@ -127,7 +127,7 @@ fn timeout(world: &World, host: &Host, role: RaftRole) -> Option<(Timeout, Count
         RaftRole::Observer => return None,
         _ => (Timeout::Election, RaftTimer::Election, "controller.quorum.election.timeout.ms"),
     };
-    let voters = host.server()?.raft.voters(&host.disk.raft);
+    let voters = host.raft()?.voters(host.raft_storage());
     let timer = host.timer(Timer::Raft(timer)).filter(|_| voters.majority() > 1 && !host.paused)?;
     Some((timeout, countdown(world, config, timer.since, timer.until - timer.since, 0)?))
 }
@@ -167,12 +167,9 @@ fn voter(world: &World, controller: &Controller) -> Option<Voter> {
         role: controller.role,
         epoch: controller.epoch,
         timeout: timeout(world, host, controller.role),
-        voted_for: host.disk.raft.voted_for.map(|it| it.id).filter(|_| is_undecided),
+        voted_for: host.raft_storage().voted_for.map(|it| it.id).filter(|_| is_undecided),
         is_broker: host.server_spec().is_some_and(|spec| spec.is_broker),
-        elected_by: host
-            .server()
-            .filter(|it| it.raft.leader().is_some())
-            .and_then(|it| it.raft.cause),
+        elected_by: host.raft().filter(|it| it.leader().is_some()).and_then(|it| it.cause),
     })
 }
 

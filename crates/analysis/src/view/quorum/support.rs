@@ -1,8 +1,8 @@
 //! Between elections: whether the leader still has a majority behind it.
 
-use highwater_engine::raft::Role;
-use highwater_engine::sim::World;
-use highwater_engine::types::NodeId;
+use highwater_engine::World;
+use highwater_engine::ids::NodeId;
+use highwater_engine::inspect::QuorumRole;
 
 use super::traffic::can_answer;
 
@@ -16,13 +16,14 @@ pub struct Support {
 }
 
 pub(super) fn support(world: &World) -> Support {
-    let role = |id: NodeId| Some(&world.node(id).filter(|it| !it.paused)?.server()?.raft.role);
-    let leaders = world.hosts().filter_map(|host| Some((host.disk.raft.epoch, host.node_id()?)));
-    let leaders = leaders.filter(|&(_, id)| matches!(role(id), Some(Role::Leader(_))));
+    let role = |id: NodeId| Some(&world.node(id).filter(|it| !it.paused)?.raft()?.role);
+    let leaders =
+        world.hosts().filter_map(|host| Some((host.raft_storage().epoch, host.node_id()?)));
+    let leaders = leaders.filter(|&(_, id)| matches!(role(id), Some(QuorumRole::Leader(_))));
     let leader = leaders.max().map(|(_, id)| id);
     let is_present = |&voter: &NodeId| match (leader, role(voter)) {
         (None, _) => world.node(voter).is_some_and(|it| !it.is_down() && !it.paused),
-        (Some(id), Some(&Role::Follower { leader, .. })) => {
+        (Some(id), Some(&QuorumRole::Follower { leader, .. })) => {
             leader == id && can_answer(world, voter, id)
         }
         (Some(id), _) => voter == id,

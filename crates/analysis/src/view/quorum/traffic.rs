@@ -1,9 +1,10 @@
 //! What the controllers say to each other.
 
+use highwater_engine::World;
+use highwater_engine::ids::NodeId;
+use highwater_engine::inspect::{Host, Lane, Payload, QuorumRole, Transit};
 use highwater_engine::protocol::{QuorumAnswer, QuorumRequest, Request, Response};
-use highwater_engine::raft::Role;
-use highwater_engine::sim::{Host, Lane, Payload, Transit, World};
-use highwater_engine::types::{Millis, NodeId};
+use highwater_engine::time::Millis;
 
 use super::{Answer, Election, Outcome, Tally, Voter, is_controller};
 
@@ -73,28 +74,30 @@ fn other_call(world: &World, asker: NodeId, peer: NodeId) -> Option<Call> {
     let (host, peer_host) = (world.node(asker).filter(|it| !it.paused)?, world.node(peer)?);
     let is_reached = can_answer(world, asker, peer);
     match role(host)? {
-        Role::Follower { leader, .. } if *leader == peer => {
-            let is_answered = is_reached && matches!(role(peer_host), Some(Role::Leader(_)));
+        QuorumRole::Follower { leader, .. } if *leader == peer => {
+            let is_answered = is_reached && matches!(role(peer_host), Some(QuorumRole::Leader(_)));
             Some(Call::Fetch { is_answered })
         }
-        Role::Leader(leader) if is_reached && leader.is_announcing_to(peer) => {
+        QuorumRole::Leader(leader) if is_reached && leader.is_announcing_to(peer) => {
             Some(Call::BeginQuorumEpoch)
         }
-        Role::Resigned { unacknowledged, .. } if is_reached && unacknowledged.contains(&peer) => {
+        QuorumRole::Resigned { unacknowledged, .. }
+            if is_reached && unacknowledged.contains(&peer) =>
+        {
             Some(Call::EndQuorumEpoch)
         }
         _ => None,
     }
 }
 
-fn role(host: &Host) -> Option<&Role> {
-    Some(&host.server()?.raft.role)
+fn role(host: &Host) -> Option<&QuorumRole> {
+    Some(&host.raft()?.role)
 }
 
 /// Whether a request from `asker` would get to `peer`, and be read there.
 pub(super) fn can_answer(world: &World, asker: NodeId, peer: NodeId) -> bool {
     let (Some(asker), Some(peer)) = (world.node(asker), world.node(peer)) else { return false };
-    peer.server().is_some() && !peer.paused && !world.network().is_cut(asker.id, peer.id)
+    peer.raft().is_some() && !peer.paused && !world.network().is_cut(asker.id, peer.id)
 }
 
 /// The Raft client's packets that are moving between controllers.
@@ -147,8 +150,9 @@ fn is_about_leadership(payload: &Payload) -> bool {
 
 /// While an election's messages are on their way, how long the quickest of them takes to arrive.
 pub fn election_hop(world: &World) -> Option<Millis> {
-    let is_settled =
-        |host: &Host| matches!(role(host), None | Some(Role::Leader(_) | Role::Follower { .. }));
+    let is_settled = |host: &Host| {
+        matches!(role(host), None | Some(QuorumRole::Leader(_) | QuorumRole::Follower { .. }))
+    };
     if world.hosts().filter(|host| is_controller(host)).all(is_settled) {
         return None;
     }

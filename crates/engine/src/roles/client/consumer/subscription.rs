@@ -1,0 +1,86 @@
+//! What a consumer asks its group for, and the partitions that it takes and gives up.
+
+use std::rc::Rc;
+
+use super::{ConsumerState, Position};
+use crate::config::{Assignor, ConsumerSettings};
+use crate::ids::{NO_GENERATION, Text, TopicPartition};
+use crate::internal_topics::{GroupProtocol, Partitions, Subscription};
+use crate::kernel::Context;
+use crate::notes::GroupEvent;
+use crate::observations::GroupObservation;
+use crate::specs::{ConsumerSpec, RecordSource};
+
+/// What the consumer tells the coordinator about itself when it first joins.
+pub(super) fn subscription(
+    spec: &ConsumerSpec,
+    settings: &ConsumerSettings,
+    client_id: &Text,
+) -> Subscription {
+    let instance = Some(settings.instance.clone()).filter(|instance| !instance.is_empty());
+    let default_id =
+        ["consumer-", &settings.group, "-", instance.as_deref().unwrap_or("1")].concat();
+    Subscription {
+        protocol: match settings.protocol.eq_ignore_ascii_case("consumer") {
+            _ if spec.is_share() => GroupProtocol::Share,
+            true => GroupProtocol::Consumer,
+            false => GroupProtocol::Classic,
+        },
+        client_id: if client_id.is_empty() { default_id.into() } else { client_id.clone() },
+        instance,
+        topics: match &spec.source {
+            RecordSource::Topics(topics) => topics.clone(),
+            RecordSource::Assign(_) => Vec::new(),
+        },
+        rack: Some(settings.rack.clone()).filter(|rack| !rack.is_empty()),
+        assignors: settings.assignors.split(',').filter_map(Assignor::of_class).collect(),
+        remote_assignor: settings.remote_assignor.clone(),
+        session_timeout: settings.session_timeout,
+        rebalance_timeout: settings.max_poll_interval,
+        generation: NO_GENERATION,
+        ..Subscription::default()
+    }
+}
+
+impl ConsumerState {
+    pub(super) fn owned(&self) -> Partitions {
+        Rc::new(self.positions.keys().cloned().collect())
+    }
+
+    /// Adds the partitions that the consumer does not have yet (`onPartitionsAssigned`).
+    pub(super) fn take_partitions(&mut self, ctx: &mut Context, partitions: &[TopicPartition]) {
+        let new = partitions.iter().filter(|partition| !self.positions.contains_key(partition));
+        let partitions: Partitions = Rc::new(new.cloned().collect());
+        if partitions.is_empty() {
+            return;
+        }
+        let cause = self.note(ctx, GroupEvent::Assigned(partitions.clone()), self.cause);
+        for partition in partitions.iter() {
+            self.network.track_topic(&partition.topic);
+            self.positions.insert(partition.clone(), Position::new(cause));
+        }
+        let member = self.is_subscribed().then(|| self.member_id.clone());
+        self.observe(ctx, GroupObservation::Assigned { partitions, member, cause });
+    }
+
+    /// Drops the chosen partitions, and returns whether there were any. `lost` means that the
+    /// member is already out of the group: Kafka calls `onPartitionsLost`, and not
+    /// `onPartitionsRevoked`.
+    pub(super) fn give_up_partitions(
+        &mut self,
+        ctx: &mut Context,
+        is_chosen: &dyn Fn(&TopicPartition) -> bool,
+        lost: bool,
+    ) -> bool {
+        let chosen = self.positions.keys().filter(|partition| is_chosen(partition));
+        let partitions: Partitions = Rc::new(chosen.cloned().collect());
+        if partitions.is_empty() {
+            return false;
+        }
+        self.positions.retain(|partition, _| !is_chosen(partition));
+        let revoked = GroupEvent::Revoked { partitions: partitions.clone(), lost };
+        let cause = self.note(ctx, revoked, self.cause);
+        self.observe(ctx, GroupObservation::Revoked { partitions, cause });
+        true
+    }
+}

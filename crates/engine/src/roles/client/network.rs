@@ -1,0 +1,174 @@
+//! A client's connections: reconnect backoff, and the choice of a broker to ask.
+
+use std::rc::Rc;
+
+use super::MetadataCache;
+use super::metadata_refresh::Refresh;
+use crate::channels::{Channel, Lane};
+use crate::collections::SortedMap;
+use crate::config::NetworkSettings;
+use crate::ids::NodeId;
+use crate::kernel::Context;
+use crate::time::Millis;
+use crate::timers::Timer;
+
+/// The history of one connection, which sets its backoff (Kafka's `ClusterConnectionStates`).
+#[derive(Clone, Copy, Debug, Default, Hash)]
+struct Attempts {
+    /// When the last connection ended.
+    last_at: Option<Millis>,
+    /// No new connection is opened before this time (`reconnect.backoff.ms`).
+    retry_at: Millis,
+    /// Disconnections since the last successful connect. Each lengthens the backoff.
+    failures: u32,
+    /// Connections in a row that were refused or timed out. Each doubles the next one's timeout.
+    failed_setups: u32,
+    /// Whether the latest attempt got as far as a connection.
+    has_connected: bool,
+}
+
+/// A producer's or a consumer's connections, and its view of the cluster.
+#[derive(Clone, Debug, Hash)]
+pub struct NetworkClient {
+    pub(crate) settings: Rc<NetworkSettings>,
+    pub metadata: MetadataCache,
+    pub(super) lane: Lane,
+    /// `bootstrap.servers`. As in Kafka, these have ids of their own, so a connection to one is
+    /// separate from a connection to the same broker under its real id.
+    pub(super) bootstrap_servers: Vec<NodeId>,
+    pub(super) auto_create_topics: bool,
+    attempts: SortedMap<Channel, Attempts>,
+    pub(super) refresh: Refresh,
+}
+
+impl NetworkClient {
+    /// The client is woken by `Timer::Client(lane)`.
+    pub(crate) fn new(
+        lane: Lane,
+        settings: Rc<NetworkSettings>,
+        bootstrap_servers: &[NodeId],
+        auto_create_topics: bool,
+    ) -> Self {
+        let bootstrap_servers =
+            Vec::from_iter(bootstrap_servers.iter().copied().map(NodeId::as_bootstrap_address));
+        Self {
+            settings,
+            metadata: MetadataCache {
+                brokers: bootstrap_servers.clone(),
+                ..MetadataCache::default()
+            },
+            lane,
+            bootstrap_servers,
+            auto_create_topics,
+            attempts: SortedMap::new(),
+            refresh: Refresh::default(),
+        }
+    }
+
+    /// Has the client run again no later than `at`.
+    pub(crate) fn wake_by(&self, ctx: &mut Context, at: Millis) {
+        ctx.wake_by(Timer::Client(self.lane), at);
+    }
+
+    /// `retry.backoff.ms`, grown for the attempts that have failed before.
+    pub(crate) fn retry_backoff(&self, ctx: &mut Context, attempts: u32) -> Millis {
+        ctx.random.backoff(self.settings.retry_backoff, self.settings.retry_backoff_max, attempts)
+    }
+
+    /// Returns how many requests are in flight, or `None` if the channel is not connected. In that
+    /// case this starts to connect, or has the client woken when its backoff is over.
+    pub(crate) fn ready(&mut self, ctx: &mut Context, channel: Channel) -> Option<u32> {
+        if ctx.is_open(channel) {
+            return ctx.in_flight(channel);
+        }
+        let max_idle = self.max_idle();
+        let (settings, attempts) = (&self.settings, self.attempts.get_or_default(channel));
+        if ctx.now() < attempts.retry_at {
+            ctx.wake_by(Timer::Client(self.lane), attempts.retry_at);
+        } else {
+            attempts.has_connected = false;
+            let timeout = ctx.random.backoff(
+                settings.connection_setup_timeout,
+                settings.connection_setup_timeout_max,
+                attempts.failed_setups,
+            );
+            // A processor's producer and consumer share a host, and each has its own limit.
+            ctx.close_idle_connections_after(max_idle);
+            ctx.connect(channel, timeout, settings.request_timeout);
+        }
+        None
+    }
+
+    /// Whether the client notices a deadline late. A consumer polls its connections all the time,
+    /// but an idle producer looks at the clock only once in every `request.timeout.ms`.
+    pub(super) fn sleeps_between_events(&self) -> bool {
+        self.lane == Lane::Producer
+    }
+
+    /// `connections.max.idle.ms`, rounded up to when the client would next look at the clock.
+    fn max_idle(&self) -> Option<Millis> {
+        let check_interval =
+            if self.sleeps_between_events() { self.settings.request_timeout } else { 1 };
+        Some(self.settings.max_idle?.next_multiple_of(check_interval.max(1)))
+    }
+
+    pub(crate) fn on_connected(&mut self, channel: Channel) {
+        let attempts = self.attempts.get_or_default(channel);
+        (attempts.failures, attempts.failed_setups, attempts.has_connected) = (0, 0, true);
+    }
+
+    /// Starts the reconnect backoff, and asks for metadata, since a leader may have gone.
+    pub(crate) fn on_disconnected(&mut self, ctx: &mut Context, channel: Channel) {
+        let (settings, attempts) = (&self.settings, self.attempts.get_or_default(channel));
+        attempts.last_at = Some(ctx.now());
+        attempts.retry_at = ctx.now()
+            + ctx.random.backoff(
+                settings.reconnect_backoff,
+                settings.reconnect_backoff_max,
+                attempts.failures,
+            );
+        attempts.failures = attempts.failures.saturating_add(1);
+        attempts.failed_setups =
+            if attempts.has_connected { 0 } else { attempts.failed_setups.saturating_add(1) };
+        self.refresh_after_losing(ctx, (channel.lane == self.lane).then_some(channel.node));
+    }
+
+    /// The connected broker with the fewest requests in flight, for a question that any broker can
+    /// answer (`NetworkClient.leastLoadedNode`). If none has room, this starts one connection and
+    /// returns `None`. Like Kafka, it waits for that attempt to end before it tries another broker.
+    pub(crate) fn least_loaded(&mut self, ctx: &mut Context, max_in_flight: u32) -> Option<NodeId> {
+        let mut nodes = self.metadata.brokers.clone();
+        let first = ctx.random.below(nodes.len() as u64) as usize;
+        nodes.rotate_left(first);
+        let load = |node: NodeId| ctx.in_flight(self.lane.to(node));
+        let usable = nodes
+            .iter()
+            .filter_map(|&node| Some((load(node).filter(|&load| load < max_in_flight)?, node)));
+        if let Some((_, node)) = usable.min_by_key(|&(load, _)| load) {
+            return Some(node);
+        }
+        if nodes.iter().any(|&node| load(node).is_none() && ctx.is_open(self.lane.to(node))) {
+            return None;
+        }
+        nodes.retain(|&node| load(node).is_none());
+        let next = nodes.into_iter().min_by_key(|&node| {
+            let attempts = self.attempts(node);
+            (attempts.retry_at.max(ctx.now()), attempts.last_at)
+        })?;
+        self.ready(ctx, self.lane.to(next));
+        None
+    }
+
+    /// Whether every known broker is disconnected and still in its reconnect backoff.
+    pub(super) fn is_backing_off_from_all(&self, ctx: &Context) -> bool {
+        self.metadata.brokers.iter().all(|&node| self.is_backing_off_from(ctx, node))
+    }
+
+    pub(super) fn is_backing_off_from(&self, ctx: &Context, node: NodeId) -> bool {
+        self.attempts(node).retry_at > ctx.now()
+    }
+
+    fn attempts(&self, node: NodeId) -> Attempts {
+        self.attempts.get(&self.lane.to(node)).copied().unwrap_or_default()
+    }
+}

@@ -1,0 +1,393 @@
+//! The producer: it batches records, sends them to leaders, and retries until they expire.
+//!
+//! `send` does not send. It picks a partition, adds the record to a batch in memory, and returns.
+//! The record's fate comes later, through its callback. That gap lets a producer ride out a
+//! failover without its application noticing.
+//!
+//! # The life of a record
+//!
+//! ```text
+//! send --> waiting in a batch --> in flight --> acknowledged
+//!               |    ^             |   |
+//!               |    +--- retry ---+   |
+//!               +------> failed <------+
+//! ```
+//!
+//! `send` blocks, for up to `max.block.ms` (60 s), while the partition is unknown or
+//! `buffer.memory` (32 MiB) is used up. A batch is due once it reaches `batch.size` (16 KiB) or has
+//! waited `linger.ms` (5 ms). A Produce request takes one batch from each of a leader's partitions,
+//! and by default five requests may be in flight on a connection. A retriable error puts a batch
+//! back in its queue. It fails on any other error, when `retries` run out, or after
+//! `delivery.timeout.ms` (2 minutes). A record that timed out may be in the log all the same.
+//!
+//! A retry could write a batch twice, or behind a later one. So an idempotent producer, which is
+//! the default, gets an id with InitProducerId and numbers each partition's records. The leader
+//! recognises a repeat and refuses a gap. When a failed batch leaves a gap, the producer bumps its
+//! epoch and numbers that partition's batches again from 0.
+//!
+//! # Transactions
+//!
+//! | The application calls | The producer sends | And its state becomes |
+//! |---|---|---|
+//! | `initTransactions` | FindCoordinator, InitProducerId | `Ready` |
+//! | `beginTransaction` | Nothing | `InTransaction` |
+//! | `send` | Produce; the leader adds the partition | |
+//! | `sendOffsetsToTransaction` | TxnOffsetCommit, to the group's coordinator | |
+//! | `commitTransaction` | EndTxn, once no batch is left | `Committing`, then `Ready` |
+//! | `abortTransaction` | EndTxn, once no batch is left | `Aborting`, then `Ready` |
+//!
+//! A failed record leads to `AbortableError`, from which the application can abort and go on. Being
+//! fenced by a newer producer at the coordinator leads to `FatalError`, which is final.
+//!
+//! # In Kafka
+//!
+//! | File | Holds | Kafka's class |
+//! |---|---|---|
+//! | `mod.rs`, `send_failures.rs` | `send`, and the loop that sends | `KafkaProducer`, `Sender` |
+//! | `topic_metadata.rs` | Learning and forgetting the topic | `ProducerMetadata` |
+//! | `partitioner.rs`, `load_stats.rs` | The choice of partition | `BuiltInPartitioner` |
+//! | `batches.rs` | The queues of batches | `RecordAccumulator` |
+//! | `responses.rs` | Acknowledgements, retries, failures | `Sender` |
+//! | `sequences.rs` | Idempotence | `TransactionManager` |
+//! | `transactions.rs`, `coordinators.rs` | Transactions | `TransactionManager` |
+//! | `application.rs` | The program that calls the producer | |
+//!
+//! The KIPs are 91 (the delivery timeout), 98 (idempotence and transactions), 360 (epoch bumps),
+//! 794 (the sticky partitioner) and 890 (transaction version 2).
+//!
+//! # Where it departs
+//!
+//! - A producer writes to one topic, from one application thread, without compression.
+//! - Only transaction version 2 is modelled, and there is no two-phase commit.
+//! - A request is always filled from the lowest partition up. Kafka rotates the starting point,
+//!   which matters when not all batches fit in `max.request.size`.
+//! - An idempotent producer's epoch stops at 32,767, where Kafka asks for a new producer id.
+
+mod application;
+mod batches;
+mod coordinators;
+mod load_stats;
+mod partitioner;
+mod responses;
+mod send_failures;
+mod sequences;
+mod topic_metadata;
+mod transactions;
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+pub use application::{BlockedSend, ProducerApplication};
+pub use batches::{PartitionQueue, ProducerBatch};
+pub use transactions::{PendingTxnCall, TransactionManager, TransactionManagerState};
+
+use self::load_stats::LoadStats;
+use self::partitioner::StickyPartitioner;
+use self::responses::NotedRetry;
+use self::sequences::Sequences;
+use self::transactions::Failure;
+use super::NetworkClient;
+use crate::channels::Lane;
+use crate::collections::SortedMap;
+use crate::config::{Acks, Configs, NetworkSettings, ProducerSettings};
+use crate::errors::{ClientError, ErrorCode};
+use crate::ids::{Cause, NodeId, PartitionIndex, Text, TopicPartition};
+use crate::kernel::{Context, Input};
+use crate::log::{BATCH_OVERHEAD_BYTES, Record};
+use crate::notes::SendFailure;
+use crate::observations::{Observation, PartitionChoice};
+use crate::protocol::{ProduceRequest, Request, Response};
+use crate::time::Millis;
+
+/// A request that awaits its response.
+#[derive(Clone, Debug, Hash)]
+enum SentRequest {
+    Metadata,
+    InitProducerId,
+    /// A transactional call, or the lookup of its coordinator.
+    Transaction,
+    /// When the request was sent, and each batch's partition and number.
+    Produce {
+        at: Millis,
+        batches: Vec<(PartitionIndex, u64)>,
+    },
+}
+
+/// What `send` is blocked on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Blocked {
+    Metadata,
+    BufferMemory,
+}
+
+/// A producer of one topic.
+#[derive(Clone, Debug, Hash)]
+pub struct Producer {
+    pub topic: Text,
+    pub settings: Rc<ProducerSettings>,
+    pub network: NetworkClient,
+    /// The partitions that have batches waiting or in flight.
+    pub queues: SortedMap<PartitionIndex, PartitionQueue>,
+    /// The first Metadata response after this time drops the topic (`metadata.max.idle.ms`).
+    topic_expires_at: Millis,
+    /// The note of the last return to `bootstrap.servers`, until metadata arrives again.
+    rebootstrap: Cause,
+    sticky: StickyPartitioner,
+    load: LoadStats,
+    /// How many records the round-robin partitioner has placed.
+    round_robin_count: u64,
+    sequences: Sequences,
+    /// `None` without a `transactional.id`.
+    pub transactions: Option<TransactionManager>,
+    /// What a `send` has thrown, until the application takes it.
+    thrown: Option<Failure>,
+    /// Each broker's unanswered requests, oldest first. A connection answers them in that order.
+    sent: SortedMap<NodeId, VecDeque<SentRequest>>,
+    batches_made: u64,
+    /// How much of `buffer.memory` is in use.
+    buffered_bytes: u64,
+    /// While set, batches do not wait for `linger.ms`: the application is flushing or closing, or
+    /// is blocked on `buffer.memory`.
+    pub(crate) is_flushing: bool,
+    /// The last retry that was noted, so that a long outage makes few notes.
+    last_retry: Option<NotedRetry>,
+}
+
+impl Producer {
+    pub(crate) fn new(topic: Text, configs: &Configs, bootstrap_servers: &[NodeId]) -> Self {
+        let settings = Rc::new(ProducerSettings::read(configs));
+        let id = Some(settings.transactional_id.clone()).filter(|id| !id.is_empty());
+        Self {
+            topic,
+            settings,
+            transactions: id.map(TransactionManager::new),
+            thrown: None,
+            network: NetworkClient::new(
+                Lane::Producer,
+                Rc::new(NetworkSettings::read(configs)),
+                bootstrap_servers,
+                true,
+            ),
+            queues: SortedMap::new(),
+            topic_expires_at: 0,
+            rebootstrap: None,
+            sticky: StickyPartitioner::default(),
+            load: LoadStats::default(),
+            round_robin_count: 0,
+            sequences: Sequences::default(),
+            sent: SortedMap::new(),
+            batches_made: 0,
+            buffered_bytes: 0,
+            is_flushing: false,
+            last_retry: None,
+        }
+    }
+
+    /// Whether every record has been acknowledged or has failed.
+    pub fn is_drained(&self) -> bool {
+        self.queues.is_empty()
+    }
+
+    /// `KafkaProducer.send`: adds the record to a batch, or fails it at once. `Err` means that the
+    /// call blocks, and the caller must try the same record again later.
+    pub(crate) fn send(
+        &mut self,
+        ctx: &mut Context,
+        record: &Record,
+        partition: Option<PartitionIndex>,
+    ) -> Result<(), Blocked> {
+        self.use_topic(ctx);
+        let partitions = self.network.metadata.partition_count(&self.topic);
+        let bytes = u64::from(record.size + BATCH_OVERHEAD_BYTES);
+        if self
+            .network
+            .metadata
+            .topics
+            .get(&self.topic)
+            .is_some_and(|topic| topic.error == Some(ErrorCode::InvalidTopic))
+        {
+            self.fail_unbatched(
+                ctx,
+                record.id,
+                ErrorCode::InvalidTopic.into(),
+                SendFailure::Refused,
+            );
+            return Ok(());
+        }
+        if !partition.unwrap_or(PartitionIndex::FIRST).is_below(partitions) {
+            self.network.request_update();
+            return Err(Blocked::Metadata);
+        }
+        let key = record.key.as_ref().map(|key| record.key_encoding.serialize(key));
+        if let Some(None) = key {
+            let error = ClientError::Exception("SerializationException");
+            self.throw(ctx, record.id, None, (error, None), SendFailure::KeyIsNoNumber);
+            return Ok(());
+        }
+        if bytes > self.settings.max_request_size.min(self.settings.buffer_memory) {
+            self.fail_unbatched(
+                ctx,
+                record.id,
+                ErrorCode::MessageTooLarge.into(),
+                SendFailure::TooLarge,
+            );
+            return Ok(());
+        }
+        if self.settings.batch_size > self.settings.buffer_memory {
+            let error = ClientError::Exception("IllegalArgumentException");
+            self.throw(ctx, record.id, None, (error, None), SendFailure::BatchLargerThanBuffer);
+            return Ok(());
+        }
+        let round_robin_count = self.round_robin_count;
+        let (index, choice) = match partition {
+            Some(index) => (index, PartitionChoice::Explicit),
+            None => self.choose_partition(ctx, key.flatten().as_deref()),
+        };
+        // A send that blocks comes here again, and must not advance the round robin each time.
+        let (appended_bytes, is_full) = self
+            .append(ctx, index, record)
+            .inspect_err(|_| self.round_robin_count = round_robin_count)?;
+        if choice == PartitionChoice::Sticky {
+            self.sticky.count(appended_bytes, is_full);
+        }
+        ctx.observe(Observation::RecordBatched {
+            record: record.id,
+            partition: TopicPartition::new(&self.topic, index),
+            choice,
+        });
+        if let Some(Err((error, cause))) =
+            self.transactions.as_mut().map(|it| it.add_partition(index))
+        {
+            let failure = if cause.is_some() {
+                SendFailure::TransactionOver
+            } else {
+                SendFailure::NoTransaction
+            };
+            self.throw(ctx, record.id, Some(index), (error, cause), failure);
+        }
+        Ok(())
+    }
+
+    /// Handles a connection event or a response. The caller must call `poll` next.
+    pub(crate) fn handle(&mut self, ctx: &mut Context, input: Input) {
+        match input {
+            Input::Connected(channel) => self.network.on_connected(channel),
+            Input::Disconnected { channel, timed_out } => {
+                self.network.on_disconnected(ctx, channel);
+                self.on_coordinator_disconnected(ctx, channel.node);
+                for sent in self.sent.remove(&channel.node).into_iter().flatten() {
+                    self.on_unanswered(ctx, channel.node, sent, timed_out);
+                }
+            }
+            Input::Response(channel, response) => {
+                match (self.sent.get_mut(&channel.node).and_then(VecDeque::pop_front), response) {
+                    (_, Response::Metadata(metadata)) => self.on_metadata(ctx, metadata),
+                    (Some(SentRequest::Transaction), response) => {
+                        self.on_transaction_answer(ctx, Some(response))
+                    }
+                    (Some(SentRequest::InitProducerId), response) => {
+                        self.on_producer_id(ctx, Some(response))
+                    }
+                    (Some(SentRequest::Produce { batches, .. }), Response::Produce(results)) => {
+                        self.on_produced(ctx, channel.node, batches, results)
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// One pass of Kafka's `Sender`: sends whatever is due, and sets a timer for what is not.
+    pub(crate) fn poll(&mut self, ctx: &mut Context) {
+        self.abort_batches(ctx);
+        // While it waits for a coordinator or a producer id, Kafka's `Sender` does not look at its
+        // batches, so not even `delivery.timeout.ms` fails them.
+        if !self.send_transaction_call(ctx) && !self.awaits_producer_id(ctx) {
+            self.expire_batches(ctx);
+            self.maintain_sequences(ctx);
+            let leaders = self.leaders_with_due_batches(ctx);
+            for &leader in leaders.iter() {
+                self.network.ready(ctx, Lane::Producer.to(leader));
+            }
+            // A Metadata request that is due goes ahead of the batches, and may use their
+            // connection.
+            if !leaders.is_empty() {
+                self.refresh_metadata(ctx);
+            }
+            for leader in leaders {
+                self.send_due_batches(ctx, leader);
+            }
+            // A batch that has just expired may have been the last that the transaction waited for.
+            self.abort_batches(ctx);
+            self.send_transaction_call(ctx);
+        }
+        self.refresh_metadata(ctx);
+        self.queues.retain(|_, queue| !queue.is_empty());
+    }
+
+    fn max_in_flight(&self) -> u32 {
+        self.settings.max_in_flight as u32
+    }
+
+    /// Sends requests for as long as the leader has batches due, and its connection has room.
+    fn send_due_batches(&mut self, ctx: &mut Context, leader: NodeId) {
+        loop {
+            let in_flight = ctx.in_flight(Lane::Producer.to(leader));
+            let has_room = in_flight.is_some_and(|in_flight| in_flight < self.max_in_flight());
+            self.load.on_batch_due(leader, has_room, ctx.now());
+            if !has_room || !self.produce(ctx, leader) {
+                break;
+            }
+        }
+    }
+
+    /// Sends one request with the first batch of each of the leader's partitions. Returns whether
+    /// there was anything to send.
+    fn produce(&mut self, ctx: &mut Context, leader: NodeId) -> bool {
+        let drained = self.drain(ctx, leader);
+        if drained.is_empty() {
+            return false;
+        }
+        let (acks, timeout) = (self.settings.acks, self.network.settings.request_timeout);
+        let numbers: Vec<_> =
+            drained.iter().map(|(partition, number, _)| (partition.partition, *number)).collect();
+        let batches = drained.into_iter().map(|(partition, _, batch)| (partition, batch)).collect();
+        let topic_id =
+            self.network.metadata.topics.get(&self.topic).map(|topic| topic.id).unwrap_or_default();
+        let arrives_at = ctx.send(
+            Lane::Producer.to(leader),
+            Request::Produce(ProduceRequest { topic_id, acks, timeout, batches }),
+            timeout,
+        );
+        if acks == Acks::None {
+            for (partition, number) in numbers {
+                self.acknowledge(ctx, leader, partition, number, None, arrives_at);
+            }
+        } else {
+            self.sent
+                .get_or_default(leader)
+                .push_back(SentRequest::Produce { at: ctx.now(), batches: numbers });
+        }
+        true
+    }
+
+    /// Asks any broker for an idempotent producer's id. Returns whether the request was sent.
+    fn request_producer_id(&mut self, ctx: &mut Context) -> bool {
+        let Some(node) = self.network.least_loaded(ctx, self.max_in_flight()) else { return false };
+        ctx.send(
+            Lane::Producer.to(node),
+            Request::InitProducerId,
+            self.network.settings.request_timeout,
+        );
+        self.sent.get_or_default(node).push_back(SentRequest::InitProducerId);
+        true
+    }
+
+    /// Handles the answer to InitProducerId. `None` means that the connection was lost.
+    fn on_producer_id(&mut self, ctx: &mut Context, response: Option<Response>) {
+        let producer_id =
+            if let Some(Response::InitProducerId(id)) = response { Some(id) } else { None };
+        self.sequences.finish_init(producer_id, ctx.now() + self.network.settings.retry_backoff);
+    }
+}

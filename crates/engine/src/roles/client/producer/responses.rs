@@ -1,0 +1,234 @@
+//! What becomes of a batch that was sent: acknowledged, retried or failed.
+
+use std::rc::Rc;
+
+use super::transactions::Failure;
+use super::{Producer, ProducerBatch, SentRequest};
+use crate::errors::{ClientError, ErrorCode};
+use crate::ids::{Cause, NodeId, Offset, PartitionIndex, TopicPartition};
+use crate::kernel::Context;
+use crate::notes::{ProducerNote, SendFailure};
+use crate::observations::Observation;
+use crate::protocol::ProducedPartition;
+use crate::time::Millis;
+
+/// A retry that has a note, which later retries for the same reason share.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(super) struct NotedRetry {
+    partition: PartitionIndex,
+    error: ErrorCode,
+    cause: Cause,
+    pub note: Cause,
+}
+
+impl Producer {
+    /// Handles a Produce response, which has one result for each batch.
+    pub(super) fn on_produced(
+        &mut self,
+        ctx: &mut Context,
+        broker: NodeId,
+        batches: Vec<(PartitionIndex, u64)>,
+        results: Vec<ProducedPartition>,
+    ) {
+        for ((partition, number), result) in batches.into_iter().zip(results) {
+            match result.base_offset {
+                Ok(offset) => {
+                    self.acknowledge(ctx, broker, partition, number, Some(offset), ctx.now())
+                }
+                Err(error) => self.on_error(ctx, broker, partition, number, error, result.cause),
+            }
+            if let Some(leader) = result.current_leader {
+                self.network.metadata.learn_leader(&result.partition, leader);
+            }
+        }
+    }
+
+    /// Handles a request whose connection was lost. The broker may or may not have carried it out.
+    pub(super) fn on_unanswered(
+        &mut self,
+        ctx: &mut Context,
+        broker: NodeId,
+        sent: SentRequest,
+        timed_out: bool,
+    ) {
+        match sent {
+            SentRequest::Metadata => {}
+            SentRequest::Transaction => self.on_transaction_answer(ctx, None),
+            SentRequest::InitProducerId => self.on_producer_id(ctx, None),
+            SentRequest::Produce { at, batches } => {
+                let error = if timed_out {
+                    ErrorCode::RequestTimedOut
+                } else {
+                    ErrorCode::NetworkException
+                };
+                // A healthy leader may have been waiting for a follower, so its links are suspects
+                // too.
+                let since = ctx.now().saturating_sub(self.network.settings.request_timeout).min(at);
+                let cause = ctx.blame(broker, at).or_else(|| ctx.blame_any_link_of(broker, since));
+                for (partition, number) in batches {
+                    self.on_error(ctx, broker, partition, number, error, cause);
+                }
+            }
+        }
+    }
+
+    /// Takes the batch out of flight. Returns `None` if it has expired or failed in the meantime.
+    fn take_in_flight(&mut self, partition: PartitionIndex, number: u64) -> Option<ProducerBatch> {
+        let in_flight = &mut self.queues.get_mut(&partition)?.in_flight;
+        Some(in_flight.remove(in_flight.iter().position(|batch| batch.number == number)?))
+    }
+
+    /// Reports success to the application. With acks=0 that happens as the batch is sent: there is
+    /// no offset, and the batch is still on its way until `arrives_at`.
+    pub(super) fn acknowledge(
+        &mut self,
+        ctx: &mut Context,
+        broker: NodeId,
+        partition: PartitionIndex,
+        number: u64,
+        base_offset: Option<Offset>,
+        arrives_at: Millis,
+    ) {
+        let Some(batch) = self.take_in_flight(partition, number) else { return };
+        self.buffered_bytes -= batch.buffer_bytes;
+        self.sequences.on_acknowledged(partition, &batch);
+        self.last_retry.take_if(|retry| retry.partition == partition);
+        ctx.observe(Observation::BatchAcknowledged {
+            batch: batch.content,
+            base_offset,
+            broker,
+            arrives_at,
+        });
+    }
+
+    /// Splits, retries or fails a batch that got an error (`Sender.completeBatch`).
+    fn on_error(
+        &mut self,
+        ctx: &mut Context,
+        broker: NodeId,
+        partition: PartitionIndex,
+        number: u64,
+        error: ErrorCode,
+        cause: Cause,
+    ) {
+        if error.means_stale_metadata() {
+            self.network.request_update();
+        }
+        let Some(mut batch) = self.take_in_flight(partition, number) else { return };
+        if error == ErrorCode::MessageTooLarge && batch.content.records.len() > 1 {
+            return self.split(partition, batch);
+        }
+        let has_retries = u64::from(batch.attempts) <= self.settings.retries;
+        // A transactional producer cannot start a new epoch by itself to close a gap.
+        let is_out_of_order = error == ErrorCode::OutOfOrderSequenceNumber
+            && (self.transactions.is_none() || self.sequences.is_behind_a_retry(partition, &batch));
+        if !has_retries || !(error.is_retriable() || is_out_of_order) {
+            if self.transactions.is_none() {
+                self.sequences.on_failed(partition, &batch, has_retries || is_out_of_order);
+            } else if has_retries {
+                self.sequences.close_gap(partition, &batch, self.queues.get_or_default(partition));
+            }
+            let failure = if error.is_retriable() {
+                SendFailure::RetriesExhausted(self.settings.retries)
+            } else {
+                SendFailure::Refused
+            };
+            return self.fail_batch(ctx, partition, &batch, error, failure, cause);
+        }
+        if is_out_of_order {
+            self.sequences.on_out_of_order(partition, &batch);
+        }
+        // This attempt and the last may each have a cause. The note cites the more recent.
+        let cause = cause.max(
+            batch
+                .content
+                .retried_because
+                .filter(|_| cause.is_none() || error.means_stale_metadata()),
+        );
+        Rc::make_mut(&mut batch.content).retried_because =
+            self.note_retry(ctx, broker, partition, error, cause);
+        batch.retry_at = ctx.now() + self.network.retry_backoff(ctx, batch.attempts - 1);
+        self.queues.get_or_default(partition).reenqueue(batch);
+    }
+
+    /// Notes a retry, unless it only repeats the last one. Returns the note that covers it.
+    fn note_retry(
+        &mut self,
+        ctx: &mut Context,
+        broker: NodeId,
+        index: PartitionIndex,
+        error: ErrorCode,
+        cause: Cause,
+    ) -> Cause {
+        let is_repeat = |last: &NotedRetry| {
+            (last.partition, last.error) == (index, error)
+                && [last.cause, last.note].contains(&cause)
+        };
+        if let Some(last) = self.last_retry.filter(is_repeat) {
+            return last.note;
+        }
+        let partition = TopicPartition::new(&self.topic, index);
+        let note = ctx.note(
+            ProducerNote::Retrying {
+                partition,
+                broker,
+                error,
+                idempotent: self.settings.idempotent,
+            },
+            &[cause],
+        );
+        self.last_retry = Some(NotedRetry { partition: index, error, cause, note });
+        note
+    }
+
+    /// Fails a batch for good, and its transaction with it.
+    pub(super) fn fail_batch(
+        &mut self,
+        ctx: &mut Context,
+        partition: PartitionIndex,
+        batch: &ProducerBatch,
+        error: ErrorCode,
+        failure: SendFailure,
+        cause: Cause,
+    ) {
+        let cause = self.report_failure(ctx, partition, batch, (error.into(), cause), failure);
+        if let Some(transactions) = &mut self.transactions {
+            transactions.on_send_failed((error.into(), cause));
+        }
+    }
+
+    /// Frees the batch's memory, and gives each record's callback the error. Returns the note.
+    pub(super) fn report_failure(
+        &mut self,
+        ctx: &mut Context,
+        partition: PartitionIndex,
+        batch: &ProducerBatch,
+        (error, cause): Failure,
+        failure: SendFailure,
+    ) -> Cause {
+        self.buffered_bytes -= batch.buffer_bytes;
+        let records = &batch.content.records;
+        let (topic, first, count) = (self.topic.clone(), records[0].id, records.len() as u32);
+        let cause = ctx.note(
+            ProducerNote::SendFailed {
+                topic,
+                partition: Some(partition),
+                first,
+                count,
+                error,
+                failure,
+            },
+            &[cause],
+        );
+        records.iter().for_each(|record| {
+            // A compacted topic refuses a whole batch for one keyless record. The records that have
+            // keys fail too, but with a general exception.
+            let error = match error == ErrorCode::InvalidRecord.into() && record.key.is_some() {
+                true => ClientError::Exception("KafkaException"),
+                false => error,
+            };
+            ctx.observe(Observation::RecordFailed { record: record.id, error, cause })
+        });
+        cause
+    }
+}

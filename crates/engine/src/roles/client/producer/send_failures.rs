@@ -1,0 +1,69 @@
+//! How `send` itself fails a record: through its callback, or by throwing.
+
+use super::transactions::{Failure, ILLEGAL_STATE};
+use super::{Producer, TransactionManagerState};
+use crate::errors::ClientError;
+use crate::ids::{Cause, PartitionIndex};
+use crate::kernel::Context;
+use crate::log::RecordId;
+use crate::notes::{ProducerNote, SendFailure, TxnEvent};
+use crate::observations::Observation;
+
+impl Producer {
+    /// Gives the record's callback an error, which also fails an open transaction.
+    pub(super) fn fail_unbatched(
+        &mut self,
+        ctx: &mut Context,
+        record: RecordId,
+        error: ClientError,
+        failure: SendFailure,
+    ) {
+        let cause = match failure {
+            SendFailure::MaxBlock(_) => self.rebootstrap.or_else(|| self.blame_brokers(ctx)),
+            _ => None,
+        };
+        let cause = self.report_unbatched(ctx, record, None, (error, cause), failure);
+        let Some(transactions) = &mut self.transactions else { return };
+        if let TransactionManagerState::Ready | TransactionManagerState::FatalError(_) =
+            transactions.state
+        {
+            // Kafka still tries to enter the abortable state, and that invalid transition throws.
+            let error = ILLEGAL_STATE;
+            let event = TxnEvent::CallFailed { method: "send", error };
+            let cause = ctx.note(event.of(&transactions.id), &[cause]);
+            ctx.observe(Observation::CallFailed { error, cause });
+            self.thrown = Some((error, cause));
+        } else {
+            transactions.on_send_failed((error, cause));
+        }
+    }
+
+    /// Makes `send` throw, which leaves a transaction as it is.
+    pub(super) fn throw(
+        &mut self,
+        ctx: &mut Context,
+        record: RecordId,
+        partition: Option<PartitionIndex>,
+        (error, cause): Failure,
+        failure: SendFailure,
+    ) {
+        let cause = self.report_unbatched(ctx, record, partition, (error, cause), failure);
+        self.thrown = Some((error, cause));
+    }
+
+    fn report_unbatched(
+        &self,
+        ctx: &mut Context,
+        record: RecordId,
+        partition: Option<PartitionIndex>,
+        (error, cause): Failure,
+        failure: SendFailure,
+    ) -> Cause {
+        let topic = self.topic.clone();
+        let note =
+            ProducerNote::SendFailed { topic, partition, first: record, count: 1, error, failure };
+        let cause = ctx.note(note, &[cause]);
+        ctx.observe(Observation::RecordFailed { record, error, cause });
+        cause
+    }
+}

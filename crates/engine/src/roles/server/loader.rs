@@ -1,0 +1,96 @@
+//! Replays committed metadata into a node's image, and takes snapshots of it.
+
+use crate::config::ServerSettings;
+use crate::ids::Offset;
+use crate::kernel::{Context, METADATA_RECORD_SIZE};
+use crate::metadata::{ConfigResource, MetadataDelta, MetadataImage, MetadataRecord};
+use crate::time::Millis;
+
+/// Kafka's `MetadataLoader` and `SnapshotGenerator` in one.
+#[derive(Clone, Debug, Hash)]
+pub(super) struct MetadataLoader {
+    pub image: MetadataImage,
+    /// The first image is published whole, once the node knows what is committed.
+    has_published: bool,
+    /// When the last snapshot was taken, or else when the process started.
+    snapshot_at: Millis,
+}
+
+impl MetadataLoader {
+    pub(super) fn new(ctx: &Context) -> Self {
+        Self { image: MetadataImage::default(), has_published: false, snapshot_at: ctx.now() }
+    }
+
+    /// Applies the records below `committed` that the image lacks, starting from a snapshot if that
+    /// is further on. Returns what changed, for the broker to act on, or `None` if nothing is new.
+    pub(super) fn load(
+        &mut self,
+        ctx: &mut Context,
+        settings: &ServerSettings,
+        committed: Option<Offset>,
+    ) -> Option<MetadataDelta> {
+        let committed = committed.filter(|&offset| offset > self.image.end_offset)?;
+        let (storage, loaded_before) = (&ctx.disk.raft, self.image.end_offset);
+        let mut delta =
+            MetadataDelta { everything: !self.has_published, ..MetadataDelta::default() };
+        self.has_published = true;
+        if let Some(snapshot) =
+            storage.snapshot.as_ref().filter(|held| held.image.end_offset > self.image.end_offset)
+        {
+            for (name, topic) in self.image.topics.iter() {
+                if snapshot.image.topics.get(name).is_none_or(|later| later.id != topic.id) {
+                    delta.deleted_topics.push(name.clone());
+                }
+            }
+            self.image = snapshot.image.clone();
+            delta.everything = true;
+        }
+        for (record, cause) in storage.log.records(self.image.end_offset, committed) {
+            self.image.apply(record, *cause);
+            match record {
+                MetadataRecord::Partition(partition, _)
+                | MetadataRecord::PartitionChange(partition, _) => {
+                    delta.partitions.insert(partition.clone());
+                }
+                // A new topic's configs come before its partitions, so they affect no replica yet.
+                MetadataRecord::Config { resource: ConfigResource::Topic(name), .. }
+                    if self.image.topics.get(name).is_some_and(|it| it.partitions.is_empty()) => {}
+                MetadataRecord::RemoveTopic(name) => {
+                    delta.everything = true;
+                    delta.deleted_topics.push(name.clone());
+                }
+                MetadataRecord::Config { .. } | MetadataRecord::ClearElr(_) => {
+                    delta.everything = true;
+                }
+                _ => {}
+            }
+        }
+        self.maybe_snapshot(ctx, settings, loaded_before);
+        Some(delta)
+    }
+
+    /// Takes a snapshot if enough time has passed or enough records have been applied since the
+    /// last one, and deletes the part of the log that retention no longer keeps.
+    fn maybe_snapshot(
+        &mut self,
+        ctx: &mut Context,
+        settings: &ServerSettings,
+        loaded_before: Offset,
+    ) {
+        let covered =
+            ctx.disk.raft.snapshot.as_ref().map_or(0, |snapshot| snapshot.image.end_offset);
+        let bytes = (self.image.end_offset - covered) as u64 * METADATA_RECORD_SIZE;
+        let is_old = settings.snapshot_interval > 0
+            && ctx.now() - self.snapshot_at >= settings.snapshot_interval;
+        if bytes > 0 && (is_old || bytes >= settings.bytes_between_snapshots) {
+            self.snapshot_at = ctx.now();
+            ctx.disk.raft.save_snapshot(self.snapshot_at, &self.image);
+        }
+        let (now, storage) = (ctx.now(), &mut ctx.disk.raft);
+        if let Some(start) = storage.files.roll_and_clean(settings, now, self.image.end_offset) {
+            // Keep the records that were loaded in this very step: the auditor has yet to read
+            // them.
+            storage.log.delete_before(start.min(loaded_before));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The transaction coordinator: one outcome for writes to many partitions.
+//!
+//! A transactional producer's records go into their partitions at once, like any others. What is
+//! decided later is whether they count. The coordinator keeps the list of partitions, records the
+//! outcome in `__transaction_state`, and then has a commit or abort *marker* appended to each of
+//! them. A `read_committed` consumer stops at the first record whose transaction has no marker yet
+//! (the *last stable offset*), and skips aborted records.
+//!
+//! A transactional id has a producer id and an epoch. A new producer with the same transactional id
+//! raises the epoch and aborts what was left open, which *fences* the old producer.
+//!
+//! # States
+//!
+//! ```text
+//!                    .--> PrepareCommit --markers written--> CompleteCommit
+//! Empty --> Ongoing -|
+//!                    '--> PrepareAbort ---markers written--> CompleteAbort
+//! ```
+//!
+//! The next transaction goes from either Complete state to Ongoing. Each change is replicated
+//! before it takes effect. Once a Prepare record is replicated the outcome is final: a coordinator
+//! that takes over finds the record, and sends the markers again. A transaction that stays Ongoing
+//! for longer than its `transaction.timeout.ms` is aborted.
+//!
+//! # Messages
+//!
+//! | Request | From, to | Effect |
+//! |---|---|---|
+//! | InitProducerId | Producer to coordinator | A new epoch, and Empty |
+//! | AddPartitionsToTxn | Leader to coordinator | Ongoing, before the first append there |
+//! | EndTxn | Producer to coordinator | Prepare, and a new epoch |
+//! | WriteTxnMarkers | Coordinator to leaders | Complete, once all are replicated |
+//!
+//! EndTxn is answered before the markers are written. A next transaction that starts too soon is
+//! told `CONCURRENT_TRANSACTIONS`, and tries again.
+//!
+//! # In Kafka
+//!
+//! Transactions are KIP-98. This is `transaction.version` 2 (KIP-890): the leader adds its
+//! partition on the producer's behalf, and every transaction ends with a new epoch, so that a
+//! delayed write cannot slip into the next one. The leader's side is in `broker/transactions.rs`.
+//!
+//! | File | Holds | Kafka's class |
+//! |---|---|---|
+//! | `coordinator.rs` | Loading shards, routing, checks | `TransactionStateManager` |
+//! | `shard.rs` | Deciding, writing and completing | `TransactionCoordinator` |
+//! | `transitions.rs` | The state machine | `TransactionMetadata` |
+//! | `channel.rs` | Calls between brokers | `TransactionMarkerChannelManager` |
+//!
+//! # Where it departs
+//!
+//! - Older transaction versions and two-phase commit with an outside coordinator (KIP-939) are not
+//!   modelled.
+//! - A shard loads in no time. A failed marker is sent again after 100 ms, where Kafka does not
+//!   wait.
+//! - Kafka's internal states `PrepareEpochFence` and `Dead` are not states here.
+
+mod channel;
+mod coordinator;
+mod shard;
+mod transitions;
+
+pub(crate) use channel::{CallOrigin, Replies, TxnChannel};
+pub(crate) use coordinator::{TransactionCoordinator, TxnBrokerParts};
+pub use shard::Transaction;

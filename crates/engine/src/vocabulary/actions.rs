@@ -1,0 +1,150 @@
+//! What a user can do to a world, and tell its clients to do.
+
+use crate::config::Configs;
+use crate::ids::{Cause, HostId, NodeId, PartitionIndex, Text, TopicPartition, Uuid};
+use crate::log::RecordId;
+use crate::protocol::{GroupRequest, Request};
+use crate::specs::{HostSpec, Rate};
+use crate::time::Millis;
+
+/// Something that a user does to a host or to the network.
+#[derive(Clone, Debug, Hash)]
+pub enum Action {
+    /// Starts the host's process. If the last one is still stopping, the start waits for it.
+    Start(HostId),
+    /// Asks the process to shut down cleanly, as SIGTERM does.
+    Stop(HostId),
+    /// Ends the process at once, as SIGKILL does. The page cache survives.
+    Kill(HostId),
+    /// Freezes the process, as SIGSTOP or a long garbage collection does. Its connections stay
+    /// open.
+    Pause(HostId),
+    Resume(HostId),
+    /// Ends the process, and loses the writes that had not reached the disk.
+    PowerOff(HostId),
+    /// Replaces a stopped node's disk with one formatted for this cluster id, or the cluster's own.
+    Wipe(HostId, Option<Uuid>),
+    /// Cuts the links between two sides. `one_way` blocks only the connections that `from` opens.
+    Cut {
+        from: Vec<HostId>,
+        to: Vec<HostId>,
+        one_way: bool,
+    },
+    /// Cuts each of these hosts off from every other host.
+    Isolate(Vec<HostId>),
+    /// Cuts a zone's hosts off from all others, those that are added later too.
+    IsolateZone {
+        zone: Text,
+        hosts: Vec<HostId>,
+    },
+    /// Adds a delay to the links between two sides, or to all of `from`'s when `to` is empty.
+    Slow {
+        from: Vec<HostId>,
+        to: Vec<HostId>,
+        delay: Millis,
+    },
+    /// Heals the links between two sides, all of `from`'s when `to` is empty, or all when both are.
+    Heal {
+        from: Vec<HostId>,
+        to: Vec<HostId>,
+    },
+    /// Sets what the host runs from its next start on.
+    Reconfigure {
+        host: HostId,
+        spec: HostSpec,
+        changed: Configs,
+    },
+    /// Tells a client to do something, now or as soon as it has started.
+    Command(HostId, ClientCommand),
+}
+
+/// Why an action makes no sense now. The world is left as it was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ActionError {
+    AlreadyRunning,
+    NotRunning,
+    AlreadyPaused,
+    NotPaused,
+    NotANode,
+    NameTaken,
+}
+
+/// What a script tells a running client.
+#[derive(Clone, Debug, Hash)]
+pub enum ClientCommand {
+    Send(SendOrder),
+    /// The application sends this many of its latest events again, as new records.
+    Resend(u64, Cause),
+    Transaction(TransactionCall, Cause),
+    SetRate(Rate),
+    /// Sets the time that a consumer takes over each record.
+    SetWork(Millis),
+    Call(Box<AdminCall>),
+}
+
+/// Some records to send.
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
+pub struct SendOrder {
+    pub count: u64,
+    pub key: Option<Text>,
+    pub value: Option<Text>,
+    pub is_tombstone: bool,
+    pub partition: Option<PartitionIndex>,
+    /// The event that a processor sends on, and its size.
+    pub origin: Option<(RecordId, u32)>,
+}
+
+/// One of `KafkaProducer`'s transactional methods.
+#[derive(Clone, Debug, Hash)]
+pub enum TransactionCall {
+    Init,
+    Begin,
+    SendOffsets(Box<GroupRequest>),
+    Commit,
+    Abort,
+}
+
+impl TransactionCall {
+    pub fn method(&self) -> &'static str {
+        match self {
+            Self::Init => "initTransactions",
+            Self::Begin => "beginTransaction",
+            Self::SendOffsets(_) => "sendOffsetsToTransaction",
+            Self::Commit => "commitTransaction",
+            Self::Abort => "abortTransaction",
+        }
+    }
+
+    pub(crate) fn is_end(&self) -> bool {
+        matches!(self, Self::Commit | Self::Abort)
+    }
+}
+
+/// A request that the admin client makes for a tool, and retries until `deadline`.
+#[derive(Clone, Debug, Hash)]
+pub struct AdminCall {
+    pub id: CallId,
+    pub route: Route,
+    pub request: Request,
+    /// Tried in this order.
+    pub bootstrap_servers: Vec<NodeId>,
+    pub deadline: Millis,
+}
+
+/// Names an [`AdminCall`], so that its result can be collected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CallId(pub u32);
+
+/// Which broker a request is for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Route {
+    /// Any broker will do. It forwards what only the controller can answer.
+    AnyBroker,
+    Broker(NodeId),
+    Leader(TopicPartition),
+    /// The coordinator of a key, given as the internal topic and the key.
+    Coordinator(&'static str, Text),
+}
+
+/// `default.api.timeout.ms`
+pub const API_TIMEOUT_MS: Millis = 60_000;

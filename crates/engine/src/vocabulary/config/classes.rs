@@ -1,0 +1,51 @@
+//! The Java classes that a config may name, and that the model knows.
+
+pub(crate) const RACK_AWARE_SELECTOR: &str =
+    "org.apache.kafka.common.replica.RackAwareReplicaSelector";
+
+pub const ROUND_ROBIN_PARTITIONER: &str = "org.apache.kafka.clients.producer.RoundRobinPartitioner";
+
+pub(crate) const STRING_SERIALIZER: &str = "org.apache.kafka.common.serialization.StringSerializer";
+pub const INTEGER_SERIALIZER: &str = "org.apache.kafka.common.serialization.IntegerSerializer";
+pub(crate) const LONG_SERIALIZER: &str = "org.apache.kafka.common.serialization.LongSerializer";
+
+/// A way to divide partitions among a group's members. The first four run in a classic group's
+/// leader. A coordinator runs `Range` or `Uniform` for a KIP-848 group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Assignor {
+    Range,
+    RoundRobin,
+    Sticky,
+    CooperativeSticky,
+    Uniform,
+    /// Lets a share group's members have the same partitions.
+    Simple,
+}
+
+impl Assignor {
+    pub(crate) const CLASSIC: [Self; 4] =
+        [Self::Range, Self::RoundRobin, Self::Sticky, Self::CooperativeSticky];
+
+    pub fn name(self) -> &'static str {
+        ["range", "roundrobin", "sticky", "cooperative-sticky", "uniform", "simple"][self as usize]
+    }
+
+    /// The assignor that `partition.assignment.strategy` names by this class.
+    pub fn of_class(class: &str) -> Option<Self> {
+        let name = class.trim().strip_prefix("org.apache.kafka.clients.consumer.")?;
+        let name = name.strip_suffix("Assignor")?;
+        let names = ["Range", "RoundRobin", "Sticky", "CooperativeSticky"];
+        names.iter().position(|known| *known == name).map(|index| Self::CLASSIC[index])
+    }
+
+    /// The assignors that `group.consumer.assignors` lists, by short name or by class.
+    pub(crate) fn listed_in(setting: &str) -> impl DoubleEndedIterator<Item = Self> {
+        setting.split(',').filter_map(|name| {
+            match name.trim().trim_start_matches("org.apache.kafka.coordinator.group.assignor.") {
+                "range" | "RangeAssignor" => Some(Self::Range),
+                "uniform" | "UniformAssignor" => Some(Self::Uniform),
+                _ => None,
+            }
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! What `__transaction_state` holds about a transactional id.
+
+use crate::collections::SortedSet;
+use crate::ids::{Cause, HostId, ProducerIdAndEpoch, TopicPartition};
+use crate::time::Millis;
+
+/// A transactional id's producer, and the state of its current or last transaction.
+#[derive(Clone, Debug, Hash)]
+pub struct TransactionMetadata {
+    pub producer: ProducerIdAndEpoch,
+    /// The id that takes over when this transaction completes, because the epochs have run out.
+    pub(crate) next_producer_id: Option<i64>,
+    pub(crate) previous_producer_id: Option<i64>,
+    pub timeout: Millis,
+    pub state: TransactionState,
+    /// The partitions that the transaction has added. Each must get a marker.
+    pub partitions: SortedSet<TopicPartition>,
+    pub started_at: Option<Millis>,
+    pub(crate) updated_at: Millis,
+    /// The client that last initialized it.
+    pub owner: HostId,
+    /// What last initialized, began or ended it.
+    pub cause: Cause,
+}
+
+/// A transaction goes from `Ongoing` through a `Prepare` state, which fixes its outcome, to the
+/// matching `Complete` state once every partition has its marker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TransactionState {
+    Empty,
+    Ongoing,
+    PrepareCommit,
+    PrepareAbort,
+    CompleteCommit,
+    CompleteAbort,
+}
+
+impl TransactionState {
+    pub fn name(self) -> &'static str {
+        ["Empty", "Ongoing", "PrepareCommit", "PrepareAbort", "CompleteCommit", "CompleteAbort"]
+            [self as usize]
+    }
+
+    /// The outcome is decided, and markers are being written.
+    pub(crate) fn is_prepared(self) -> bool {
+        matches!(self, Self::PrepareCommit | Self::PrepareAbort)
+    }
+
+    pub(crate) fn is_unfinished(self) -> bool {
+        self == Self::Ongoing || self.is_prepared()
+    }
+
+    pub fn is_commit(self) -> bool {
+        matches!(self, Self::PrepareCommit | Self::CompleteCommit)
+    }
+}

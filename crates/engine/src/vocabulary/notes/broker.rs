@@ -1,0 +1,97 @@
+//! What a broker notes.
+
+use super::NoteKind;
+use crate::errors::ErrorCode;
+use crate::ids::{LeaderEpoch, NodeId, Offset, TopicPartition};
+use crate::log::RecordId;
+use crate::time::Millis;
+
+/// What a broker did or found. "It" is the broker on which the note was made.
+#[derive(Clone, Debug, Hash)]
+pub enum BrokerNote {
+    /// The controller refused its registration. Noted once for each new reason.
+    RegistrationRefused(ErrorCode),
+    /// Registered and unfenced, it now takes connections.
+    Serving,
+    /// No controller approved its controlled shutdown within five minutes, so it stops anyway.
+    ControlledShutdownTimedOut,
+    /// It refused an acks=0 batch for good. There is no response to carry the error, so it can only
+    /// close the connection.
+    AcksZeroBatchRefused {
+        partition: TopicPartition,
+        first: RecordId,
+        error: ErrorCode,
+    },
+    /// It closed a connection whose request was larger than `socket.request.max.bytes`.
+    RequestTooLarge {
+        bytes: u64,
+        limit: u64,
+    },
+    /// Its quota of `rate` bytes a second holds a replica back. Noted once for each rate.
+    Throttled {
+        partition: TopicPartition,
+        side: ThrottledSide,
+        rate: u64,
+    },
+    /// It learned from the metadata log that it leads.
+    BecameLeader {
+        partition: TopicPartition,
+        epoch: LeaderEpoch,
+        log_end: Offset,
+    },
+    /// It learned from the metadata log that it no longer leads.
+    StoppedLeading {
+        partition: TopicPartition,
+        leader: Option<NodeId>,
+    },
+    /// The follower has not caught up for `max_lag` (`replica.lag.time.max.ms`).
+    FollowerLagging {
+        partition: TopicPartition,
+        follower: NodeId,
+        max_lag: Millis,
+    },
+    FollowerCaughtUp {
+        partition: TopicPartition,
+        follower: NodeId,
+    },
+    /// The high watermark stands still and acks=all is refused until `MinIsrRestored`.
+    BelowMinIsr {
+        partition: TopicPartition,
+        isr_size: u32,
+        min_isr: u32,
+    },
+    MinIsrRestored {
+        partition: TopicPartition,
+    },
+    /// The ISR is large enough for a new `min.insync.replicas`, but the high watermark has yet to
+    /// move.
+    MinIsrLowered {
+        partition: TopicPartition,
+    },
+    /// It dropped offsets `to..from`, which the leader's log does not have.
+    Truncated {
+        partition: TopicPartition,
+        from: Offset,
+        to: Offset,
+        leader: NodeId,
+    },
+    /// An idempotent producer sent a batch again, and it was not appended again.
+    DuplicateBatchIgnored {
+        partition: TopicPartition,
+        base_offset: Offset,
+        count: u32,
+    },
+}
+
+impl From<BrokerNote> for NoteKind {
+    fn from(note: BrokerNote) -> Self {
+        Self::Broker(note)
+    }
+}
+
+/// Whether a replication throttle limits what a leader sends or what a follower fetches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ThrottledSide {
+    Leader,
+    Follower,
+}

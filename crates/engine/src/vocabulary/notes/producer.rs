@@ -1,0 +1,56 @@
+//! What a producer notes.
+
+use super::NoteKind;
+use crate::errors::{ClientError, ErrorCode};
+use crate::ids::{NodeId, PartitionIndex, Text, TopicPartition};
+use crate::log::RecordId;
+use crate::time::Millis;
+
+#[derive(Clone, Debug, Hash)]
+pub enum ProducerNote {
+    /// A batch will be sent again. `REQUEST_TIMED_OUT` and `NETWORK_EXCEPTION` leave open whether
+    /// the broker wrote it. A run of like retries is noted once.
+    Retrying { partition: TopicPartition, broker: NodeId, error: ErrorCode, idempotent: bool },
+    SendFailed {
+        topic: Text,
+        partition: Option<PartitionIndex>,
+        first: RecordId,
+        count: u32,
+        error: ClientError,
+        failure: SendFailure,
+    },
+    /// After a gap in its sequence numbers it starts again from 0 in a new epoch.
+    EpochBumped { epoch: i16 },
+    /// It could reach no broker that it knew, and starts again from `bootstrap.servers`.
+    Rebootstrapped { topic: Text },
+    /// The application sends events again. To the producer they are new records.
+    Resent { count: u32 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SendFailure {
+    /// `send` blocked for this long (`max.block.ms`).
+    MaxBlock(Millis),
+    /// `delivery.timeout.ms`
+    DeliveryTimeout(Millis),
+    /// The error was retriable, but this many `retries` were used up.
+    RetriesExhausted(u64),
+    /// The broker's error is not one to retry.
+    Refused,
+    /// Over `max.request.size` or `buffer.memory`.
+    TooLarge,
+    /// `batch.size` is over `buffer.memory`, so no batch can ever be made.
+    BatchLargerThanBuffer,
+    /// A transactional producer sent it outside a transaction.
+    NoTransaction,
+    /// Its transaction had failed, or was being aborted.
+    TransactionOver,
+    /// `key.serializer` takes numbers only.
+    KeyIsNoNumber,
+}
+
+impl From<ProducerNote> for NoteKind {
+    fn from(note: ProducerNote) -> Self {
+        Self::Producer(note)
+    }
+}

@@ -1,0 +1,136 @@
+//! The RPCs behind Kafka's administration tools.
+
+use std::rc::Rc;
+
+use crate::config::Configs;
+use crate::errors::ApiError;
+use crate::ids::{LeaderEpoch, NodeId, Offset, Text, TopicPartition};
+use crate::metadata::{ConfigResource, Feature, PartitionRegistration, ReplicaKey};
+use crate::time::Millis;
+
+/// A request that only the active controller can answer. A broker forwards it there (KIP-590).
+#[derive(Clone, Debug, Hash)]
+pub enum AdminRequest {
+    CreateTopic(NewTopic),
+    DeleteTopic(Text),
+    /// `assignment` lists the new partitions' replicas, or is empty.
+    CreatePartitions {
+        topic: Text,
+        count: i32,
+        assignment: Vec<Vec<NodeId>>,
+    },
+    /// A value of none deletes the config.
+    IncrementalAlterConfigs {
+        resource: ConfigResource,
+        changes: Vec<(Text, Option<Text>)>,
+    },
+    /// No partitions means all of them.
+    ElectLeaders {
+        election: ElectionType,
+        partitions: Option<Vec<TopicPartition>>,
+    },
+    /// A target of none cancels the reassignment.
+    AlterPartitionReassignments(Vec<(TopicPartition, Option<Vec<NodeId>>)>),
+    ListPartitionReassignments,
+    UnregisterBroker(NodeId),
+    UpdateFeature {
+        name: Text,
+        level: i16,
+        downgrade: bool,
+        validate_only: bool,
+    },
+    DescribeQuorum,
+    AddRaftVoter {
+        voter: ReplicaKey,
+        /// False when the new voter itself asks. It cannot fetch while it waits for the answer, and
+        /// the commit may need its fetch.
+        ack_when_committed: bool,
+    },
+    RemoveRaftVoter(ReplicaKey),
+}
+
+impl AdminRequest {
+    pub(crate) fn api_name(&self) -> &'static str {
+        match self {
+            Self::CreateTopic(_) => "CreateTopics",
+            Self::DeleteTopic(_) => "DeleteTopics",
+            Self::CreatePartitions { .. } => "CreatePartitions",
+            Self::IncrementalAlterConfigs { .. } => "IncrementalAlterConfigs",
+            Self::ElectLeaders { .. } => "ElectLeaders",
+            Self::AlterPartitionReassignments(_) => "AlterPartitionReassignments",
+            Self::ListPartitionReassignments => "ListPartitionReassignments",
+            Self::UnregisterBroker(_) => "UnregisterBroker",
+            Self::UpdateFeature { .. } => "UpdateFeatures",
+            Self::DescribeQuorum => "DescribeQuorum",
+            Self::AddRaftVoter { .. } => "AddRaftVoter",
+            Self::RemoveRaftVoter(_) => "RemoveRaftVoter",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Hash)]
+pub struct NewTopic {
+    pub name: Text,
+    /// None takes `num.partitions`.
+    pub partitions: Option<i32>,
+    /// None takes `default.replication.factor`.
+    pub replication_factor: Option<i32>,
+    /// Each partition's replicas. When not empty, it decides both counts.
+    pub assignment: Vec<Vec<NodeId>>,
+    pub configs: Configs,
+}
+
+/// Which election ElectLeaders asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ElectionType {
+    /// Gives the lead back to the first replica, if that is in sync.
+    Preferred,
+    /// Lets a replica outside the ISR lead a partition that has no leader, which may lose records.
+    Unclean,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub enum AdminResponse {
+    /// The change is committed. With it, the metadata log ends at this offset.
+    Done(Offset),
+    /// Answers ElectLeaders and AlterPartitionReassignments.
+    PerPartition(Vec<(TopicPartition, Result<(), ApiError>)>),
+    Reassignments(Vec<(TopicPartition, Rc<PartitionRegistration>)>),
+    Quorum(QuorumDescription),
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct QuorumDescription {
+    pub leader: NodeId,
+    pub epoch: LeaderEpoch,
+    pub high_watermark: Option<Offset>,
+    pub voters: Vec<QuorumReplica>,
+    pub observers: Vec<QuorumReplica>,
+}
+
+/// A replica of the metadata log, as the leader last heard of it.
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct QuorumReplica {
+    pub key: ReplicaKey,
+    pub log_end_offset: Option<Offset>,
+    pub last_fetch_at: Option<Millis>,
+    pub last_caught_up_at: Option<Millis>,
+}
+
+/// The configs that apply to a resource, most specific first.
+#[derive(Clone, Debug, Hash)]
+pub struct ConfigLayers {
+    /// Set on the resource itself.
+    pub own: Configs,
+    /// Set dynamically for the whole cluster.
+    pub cluster: Configs,
+    /// The answering broker's `server.properties`.
+    pub server: Configs,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct FeaturesDescription {
+    /// The metadata offset that the answering broker has applied.
+    pub epoch: Offset,
+    pub levels: Vec<(&'static Feature, i16)>,
+}

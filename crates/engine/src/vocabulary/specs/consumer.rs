@@ -1,0 +1,90 @@
+//! An application that consumes, and perhaps sends on what it reads.
+
+use std::rc::Rc;
+
+use super::ProducerSpec;
+use crate::config::Configs;
+use crate::ids::{NodeId, Offset, Text, TopicPartition};
+use crate::protocol::AcknowledgeType;
+use crate::time::Millis;
+
+/// A consuming application: what it reads, how long it works on a record, and when it commits.
+#[derive(Clone, Debug, Hash)]
+pub struct ConsumerSpec {
+    pub source: RecordSource,
+    /// The time that each record takes.
+    pub work: Millis,
+    pub commit: CommitStyle,
+    /// Threads that work while polling goes on. With none, the polling thread does the work.
+    pub handlers: u32,
+    /// Where it sends each record on. An application that has an output is called a processor.
+    pub output: Option<OutputSpec>,
+    /// The consumer's configs, with `group.id` and `enable.auto.commit` already filled in.
+    pub configs: Configs,
+    pub bootstrap_servers: Vec<NodeId>,
+    /// Only the console consumer has this.
+    pub printing: Option<Printing>,
+}
+
+impl ConsumerSpec {
+    pub fn is_share(&self) -> bool {
+        matches!(self.commit, CommitStyle::Acknowledge(_))
+    }
+}
+
+/// Whether the application calls `subscribe` with topics, or `assign` with partitions.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum RecordSource {
+    Topics(Vec<Text>),
+    Assign(Vec<TopicPartition>),
+}
+
+/// When the application commits. Auto-commit is a config, and goes with `Never`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CommitStyle {
+    Never,
+    /// `commitSync`, before each poll's work.
+    Before,
+    /// `commitSync`, after each poll's work.
+    After,
+    /// `commitSync` of the last record's offset plus one. A transaction marker that follows the
+    /// record stays uncommitted, and shows as lag.
+    LastRecord,
+    /// `commitAsync`, with no retry.
+    Async,
+    /// `commitAsync`; if it fails, the same offsets again after this long, whatever came since.
+    AsyncRetry(Millis),
+    /// `commitAsync`, up to the first record whose work is not finished.
+    Finished,
+    /// A share consumer, and what it says of each record. With none it takes one batch and stops.
+    Acknowledge(Option<AcknowledgeType>),
+}
+
+/// Where a processor writes.
+#[derive(Clone, Debug, Hash)]
+pub struct OutputSpec {
+    pub producer: Rc<ProducerSpec>,
+    /// It commits offsets with `commitSync` after the transaction, instead of in it.
+    pub offsets_outside: bool,
+    pub sink: Option<Sink>,
+}
+
+/// A system outside Kafka that the work also writes to. No transaction covers it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sink {
+    Plain,
+    /// It ignores an event that it has seen.
+    Deduplicating,
+}
+
+/// What `kafka-console-consumer.sh` was asked to print, and how far it has come.
+#[derive(Clone, Copy, Debug, Default, Hash)]
+pub struct Printing {
+    /// How many more records it prints before it closes.
+    pub left: Option<u64>,
+    /// How long it waits for a record.
+    pub timeout: Option<Millis>,
+    /// Where it starts in a partition that it was assigned by hand.
+    pub offset: Option<Offset>,
+    pub last_record_at: Millis,
+}

@@ -1,0 +1,20 @@
+//! What each host is set up to run: the cluster, its servers, and the applications.
+
+mod cluster;
+mod consumer;
+mod producer;
+
+use std::rc::Rc;
+
+pub use cluster::{ClusterSpec, NodeSpec, ServerSpec};
+pub use consumer::{CommitStyle, ConsumerSpec, OutputSpec, Printing, RecordSource, Sink};
+pub use producer::{ProducerSpec, Rate};
+
+/// What a host runs each time it starts.
+#[derive(Clone, Debug, Hash)]
+pub enum HostSpec {
+    Admin,
+    Server(Rc<ServerSpec>),
+    Producer(Rc<ProducerSpec>),
+    Consumer(Rc<ConsumerSpec>),
+}

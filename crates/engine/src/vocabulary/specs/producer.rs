@@ -1,0 +1,25 @@
+//! An application that produces.
+
+use crate::config::Configs;
+use crate::ids::{NodeId, Text};
+use crate::time::Millis;
+
+/// A producing application: the topic that it writes to, how fast, and with which keys.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct ProducerSpec {
+    pub topic: Text,
+    pub rate: Rate,
+    /// Used in turn. With none, records have no key.
+    pub keys: Vec<Text>,
+    /// The bytes that each record takes in a batch.
+    pub record_size: u32,
+    pub configs: Configs,
+    pub bootstrap_servers: Vec<NodeId>,
+}
+
+/// So many records in so many milliseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Rate {
+    pub records: u64,
+    pub per: Millis,
+}

@@ -1,0 +1,6 @@
+//! Tests of the engine from outside.
+
+mod configs;
+mod digest;
+mod keys;
+mod layers;

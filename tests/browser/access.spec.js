@@ -1,5 +1,5 @@
 // Keyboard, screen reader, WCAG 2.2 AA, and room for every word.
-import AxeBuilder from "@axe-core/playwright";
+import { axeOn } from "./axe.js";
 import { element, expect, test } from "./host.js";
 import { layoutFaults } from "./layout.js";
 import { EVENTFUL, FEATUREFUL, compare, eachCoursePage, eachPanel, openEventful } from "./tour.js";
@@ -17,7 +17,7 @@ test.use({ contextOptions: { reducedMotion: "reduce" } });
 async function expectAccessible(page, name, within) {
   for (const colorScheme of ["light", "dark"]) {
     await page.emulateMedia({ colorScheme });
-    const axe = new AxeBuilder({ page }).setLegacyMode();
+    const axe = await axeOn(page);
     if (within) axe.include({ fromShadowDom: ["#playground", within] });
     const { violations } = await (
       colorScheme === "light" ? axe.withTags(WCAG) : axe.withRules(["color-contrast", "link-in-text-block"])

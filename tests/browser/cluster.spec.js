@@ -1,5 +1,5 @@
 // The Cluster view as a user meets it. tests/store/cluster.rs checks what it decides to draw.
-import AxeBuilder from "@axe-core/playwright";
+import { axeOn } from "./axe.js";
 import { element, expect, test, textSizes } from "./host.js";
 import { layoutFaults } from "./layout.js";
 
@@ -180,7 +180,7 @@ test("two compared runs each have their own picture", async ({ playground: it, p
 test("axe finds nothing in the view, or while a link is being picked", async ({ playground: it, page }) => {
   await it.openAtEnd(`${ZONES}isolate zone:c\ncut b1 b2\nkill b4\nwait 12s\n`);
   const violations = async () => {
-    const axe = new AxeBuilder({ page }).setLegacyMode().include({ fromShadowDom: ["#playground", "[data-view]"] });
+    const axe = (await axeOn(page)).include({ fromShadowDom: ["#playground", "[data-view]"] });
     return (await axe.analyze()).violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
   };
   for (const colorScheme of ["light", "dark"]) {

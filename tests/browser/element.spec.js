@@ -38,7 +38,7 @@ test("a call rejects with its line and cause, and a refusal costs nothing", asyn
 });
 
 test("clicks and what follows from them are DOM events", async ({ host, playground, page }) => {
-  await host.open(element());
+  await host.open(element('controls="kill,speed"'));
   await page.evaluate(() => {
     window.heard = [];
     for (const type of ["highwater-event", "highwater-change"]) {
@@ -46,6 +46,7 @@ test("clicks and what follows from them are DOM events", async ({ host, playgrou
     }
   });
   await playground.click("Kill broker 1");
+  await playground.setSpeed("16×");
   await expect(playground.fact("orders-0", "leader")).toHaveText("2");
   await expect.poll(() => page.evaluate(() => window.heard.join("\n"))).toMatch(/kill b1[^]*fence/);
 });

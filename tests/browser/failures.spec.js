@@ -47,6 +47,7 @@ test("a refused form says why, keeps what was typed, and leaves the run alone", 
   await expect(page.getByRole("dialog").getByRole("alert")).toContainText("many");
   await page.keyboard.press("Escape");
   expect(await it.script()).toBe(before);
+  await it.setSpeed("4×");
   await it.grows(it.counter("acked"), 3);
 });
 

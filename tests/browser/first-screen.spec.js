@@ -51,6 +51,7 @@ for (const locale of ["en-US", "ja-JP"]) {
 test("a scenario asks its question, and its one move answers it", async ({ playground: it, page }) => {
   await it.open();
   await it.click("Scenarios", "What if two of three brokers die?", "Kill both followers");
+  await it.setSpeed("16×");
   await expect(page.getByRole("heading", { name: "What if two of three brokers die?" })).toBeVisible();
   await expect(it.caption).toContainText("so it refuses writes");
   await expect(it.fact("orders-0", "isr")).toHaveText("1");

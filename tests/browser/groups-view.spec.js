@@ -1,5 +1,5 @@
 // The Groups view: who reads what, and how far.
-import AxeBuilder from "@axe-core/playwright";
+import { axeOn } from "./axe.js";
 import { element, expect, test } from "./host.js";
 import { layoutFaults } from "./layout.js";
 
@@ -163,7 +163,7 @@ for (const [name, script] of Object.entries({ CRASH, KEYS, PROCESSOR, CROWD })) 
       await page.setViewportSize({ width, height: 900 });
       await page.emulateMedia({ colorScheme });
       await expect.poll(() => playground.locator(".app").evaluate(layoutFaults)).toEqual([]);
-      const axe = new AxeBuilder({ page }).setLegacyMode().include({ fromShadowDom: ["kafka-playground", ".view"] });
+      const axe = (await axeOn(page)).include({ fromShadowDom: ["kafka-playground", ".view"] });
       const { violations } = await axe.withTags(["wcag2a", "wcag2aa", "wcag22aa"]).analyze();
       expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
     }

@@ -1,5 +1,5 @@
 // The Quorum view: an election as a person sees it.
-import AxeBuilder from "@axe-core/playwright";
+import { axeOn } from "./axe.js";
 import { element, expect, test, textSizes } from "./host.js";
 import { layoutFaults } from "./layout.js";
 import { compare } from "./tour.js";
@@ -130,7 +130,7 @@ test("axe finds nothing, in light or dark", async ({ host, page }) => {
   for (const [step, colorScheme] of [1, 2].flatMap((step) => ["light", "dark"].map((it) => [step, it]))) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     await openStep(host, script, step, 'theme="auto" controls="kill,menus,why"');
-    const axe = new AxeBuilder({ page }).setLegacyMode().withTags(["wcag2a", "wcag2aa", "wcag21aa", "wcag22aa"]);
+    const axe = (await axeOn(page)).withTags(["wcag2a", "wcag2aa", "wcag21aa", "wcag22aa"]);
     const { violations } = await axe.include({ fromShadowDom: ["kafka-playground", "[data-view]"] }).analyze();
     expect.soft(violations.flatMap(({ id, nodes }) => nodes.map((it) => `${id}: ${it.html}`))).toEqual([]);
   }

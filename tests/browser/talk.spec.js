@@ -170,6 +170,7 @@ test("a talk is written by clicking, and works offline", async ({ playground, pa
   await playground.open("topic orders assignment=1:2:3\nproducer pay topic=orders ssl.key.password=hunter2\n");
   await addCaption("All is well.", "Smile.\nBreathe.");
   await playground.click("Kill broker 1");
+  await playground.setSpeed("16×");
   await expect(playground.fact("orders-0", "leader")).toHaveText("2");
   await addCaption("A typo");
   await addCaption("Not needed");

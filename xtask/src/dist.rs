@@ -48,13 +48,14 @@ const CAMERA: &str = "camera.js";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Build {
+    /// Runs nearly as fast, and is several times as large to download.
     Quick,
+    /// What is shipped.
     Optimised,
 }
 
 pub fn build(build: Build) -> Result<()> {
-    let page = compile("highwater-web", build)?;
-    let importer = compile("highwater-import-web", build)?;
+    let compiled = compile(build)?;
     for folder in [DIST, GENERATED] {
         if Path::new(folder).exists() {
             fs::remove_dir_all(folder)?;
@@ -66,9 +67,9 @@ pub fn build(build: Build) -> Result<()> {
     for file in LEGAL {
         fs::copy(file, Path::new(DIST).join(file))?;
     }
-    bind(&page, "highwater_web", build)?;
+    bind(&compiled.join("highwater_web_wasm.wasm"), "highwater_web", build)?;
     // A module of its own, which only an import or an export fetches.
-    bind(&importer, "importer", build)?;
+    bind(&compiled.join("highwater_import_web.wasm"), "importer", build)?;
     bundle()?;
     write_japanese_catalogue()?;
     course::write_contents()?;
@@ -80,15 +81,16 @@ pub fn pack() -> Result<()> {
     tools::run(tools::npm("pack --silent")?.current_dir(DIST))
 }
 
-fn compile(package: &str, build: Build) -> Result<PathBuf> {
+/// Builds both wasm modules in one go, so that what they share is compiled once. Returns their folder.
+fn compile(build: Build) -> Result<PathBuf> {
     let profile = if build == Build::Quick { "wasm-quick" } else { "wasm" };
     // Its own folder, because the wasm toolchain may be another Rust than the native one.
     let target_dir = tools::target_dir().join("wasm");
     let mut cargo =
-        tools::wasm_cargo(&format!("rustc --package {package} --lib --crate-type cdylib"))?;
+        tools::wasm_cargo("build --package highwater-web-wasm --package highwater-import-web")?;
     cargo.args(["--target", WASM_TARGET, "--profile", profile, "--target-dir"]).arg(&target_dir);
     tools::run(&mut cargo)?;
-    Ok(target_dir.join(WASM_TARGET).join(profile).join(package.replace('-', "_") + ".wasm"))
+    Ok(target_dir.join(WASM_TARGET).join(profile))
 }
 
 /// Puts a module's JavaScript where www/ imports it from, and its wasm in the site.

@@ -17,7 +17,7 @@ use pico_args::Arguments;
 use std::process::ExitCode;
 
 const USAGE: &str = "\
-cargo xtask serve [--quick] [--port 8080]   build the playground and serve it on loopback
+cargo xtask serve [--small] [--port 8080]   build the playground and serve it on loopback
 cargo xtask dist [--quick]                  write the static site and the npm package to dist/
 cargo xtask test [--quick]                  run every check, browser tests included
 cargo xtask browser [--quick] [ARGS…]       run the browser tests alone
@@ -27,8 +27,9 @@ cargo xtask picture [--quick] [ARGS…]       make the pictures of the manual an
 cargo xtask conform [ARGS…]                 compare the model with real Kafka
 cargo xtask fuzz TARGET [ARGS…]             fuzz the `script`, `command` or `import` parser
 
---quick builds in seconds, without optimising. --port 0 takes any free port. ARGS go to Playwright,
-except for conform's, and fuzz's, which go to libFuzzer: -max_total_time=60 stops after a minute.";
+--quick skips the minutes that make the wasm small. So does serve, unless it is given --small.
+--port 0 takes any free port. ARGS go to Playwright, except for conform's, and fuzz's, which go to
+libFuzzer: -max_total_time=60 stops it after a minute.";
 
 fn main() -> ExitCode {
     let Err(error) = run_task() else { return ExitCode::SUCCESS };
@@ -48,7 +49,9 @@ fn run_task() -> Result<()> {
         let target = args.subcommand()?.with_context(|| format!("name a target\n\n{USAGE}"))?;
         return fuzz::run(&target, &args.finish());
     }
-    let build = if args.contains("--quick") { Build::Quick } else { Build::Optimised };
+    // On loopback, the size of the download costs nothing.
+    let is_quick = args.contains("--quick") || task == "serve" && !args.contains("--small");
+    let build = if is_quick { Build::Quick } else { Build::Optimised };
     match task.as_str() {
         "browser" => return checks::browser(build, &args.finish()),
         "bench" => return bench::run(build, &args.finish()),

@@ -23,7 +23,7 @@ test("speed", async ({ playground, page }) => {
     cpuTimes.push(await cpuSeconds(page, async () => times.push(await page.evaluate(timed, scene))));
   }
   const speed = HOUR / (percentile(times, 0.5) / 1000);
-  console.log(`Chromium speed: ${speed.toFixed(0)} simulated s per s (target: 5000 or more)`);
+  console.log(`Chromium speed: ${speed.toFixed(0)} simulated s per s (target: 12000 or more)`);
   console.log(`  and ${(HOUR / percentile(cpuTimes, 0.5)).toFixed(0)} per second of main-thread CPU time`);
 });
 

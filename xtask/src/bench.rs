@@ -23,7 +23,7 @@ pub fn run(build: Build, playwright_args: &[OsString]) -> Result<()> {
     }
     let native = native_speed()?;
     tools::run(&mut tools::cargo("run --release --package highwater --example engine_memory"))?;
-    println!("Native speed: {native:.0} simulated s per s (target: 5000 or more)");
+    println!("Native speed: {native:.0} simulated s per s (target: 25000 or more)");
     let highwater = tools::target_dir().join("release/highwater");
     crate::bench_import::measure(&highwater)?;
     crate::bench_check::measure(&highwater)

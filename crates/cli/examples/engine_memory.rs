@@ -1,6 +1,8 @@
 //! Whether the engine's memory levels off in the benchmark scene, once every log is cleaned, and
 //! what an idle week takes.
 
+use std::time::Instant;
+
 use highwater_session::Session;
 use peak_alloc::PeakAlloc;
 
@@ -21,7 +23,9 @@ fn main() {
 
 fn idle_week() {
     HEAP.reset_peak_usage();
+    let start = Instant::now();
     Session::new(IDLE_WEEK, None).expect("the script is valid").finish();
+    println!("An idle week takes {:.1} s (target: under 5)", start.elapsed().as_secs_f64());
     let peak = HEAP.peak_usage() as f64 / 1e6;
     println!("Engine memory in an idle week, with a consumer: {peak:.2} MB (target: under 5 MB)");
 }

@@ -1,11 +1,11 @@
 //! A deterministic, message-level model of Apache Kafka 4.3.1.
 //!
-//! Brokers, controllers and clients exchange Kafka's own requests over a simulated network, with Kafka's
-//! own timeouts. Nothing is scripted: a failover happens because heartbeats stop, a session expires,
-//! the controller commits a record, and the brokers fetch it.
+//! Brokers, controllers and clients exchange Kafka's own requests over a simulated network, with
+//! Kafka's own timeouts. Nothing is scripted: a failover happens because heartbeats stop, a session
+//! expires, the controller commits a record, and the brokers fetch it.
 //!
-//! A caller does four things. It builds a [`World`] from [`specs`], applies [`actions`] to it, reads
-//! the [`notes`] that say what was decided and why, and looks inside with [`inspect`].
+//! A caller does four things. It builds a [`World`] from [`specs`], applies [`actions`] to it,
+//! reads the [`notes`] that say what was decided and why, and looks inside with [`inspect`].
 //!
 //! # Example
 //!
@@ -58,17 +58,18 @@
 //!
 //! # Reading the source
 //!
-//! There are four layers, a folder each, and each uses only those below it. `tests/engine/layers.rs`
-//! holds that, and the order of the modules within a layer.
+//! There are four layers, a folder each, and each uses only those below it.
+//! `tests/engine/layers.rs` checks that, and the order of the modules within a layer.
 //!
 //! | Layer | Holds |
 //! |---|---|
 //! | `world` | The hosts, the user's actions, the auditor and `inspect` |
-//! | `roles` | What Kafka's processes do: Raft, the controller, replicas, coordinators, the broker, clients |
-//! | `kernel` | The clock, the network and the disks, which a process reaches through its `Context` |
-//! | `vocabulary` | Plain data: ids, configs, logs, metadata, requests, and the kinds of note and timer |
+//! | `roles` | What Kafka's controllers, brokers and clients do |
+//! | `kernel` | The clock, the network and the disks, behind each process's `Context` |
+//! | `vocabulary` | Plain data: ids, configs, logs, metadata, requests, notes and timers |
 //!
-//! To learn how Kafka works, start at `roles/mod.rs`. Each role opens with a short essay.
+//! To learn how Kafka works, start at `roles/mod.rs`. Each role opens with a short essay. The tests
+//! in `transcripts` then show the protocols message by message.
 #![deny(clippy::float_arithmetic)]
 #![warn(unreachable_pub)]
 

@@ -1,5 +1,5 @@
-//! What Kafka's processes do. A role handles one input at a time through its `Context`, and knows of
-//! other nodes only what their messages tell it.
+//! What Kafka's processes do. A role handles one input at a time through its `Context`, and knows
+//! of other nodes only what their messages tell it.
 //!
 //! Each module uses only those above it in this list, which is also a good order to read them in.
 //!

@@ -20,7 +20,7 @@ pub(super) fn revoke_before_assign(cluster: &mut Cluster) {
 
     // A member joins by a heartbeat with epoch 0, which raises a new group's epoch from 1 to 2. The
     // coordinator assigns, and the member confirms. Here every response repeats the assignment;
-    // Kafka's leave out one that has not changed.
+    // Kafka's normally leave out one that has not changed.
     cluster.add_consumer("ann", CommitStyle::Never, KIP_848);
     cluster.run(
         7_000,

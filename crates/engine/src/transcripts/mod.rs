@@ -10,9 +10,12 @@
 //!
 //! The number is the milliseconds since the test began to watch. A message is shown when it
 //! arrives, and a hop takes 5 ms. A fetch or a heartbeat that says the same as the one before it is
-//! left out. Controllers are `c1`, `c2`…, brokers `b1`…, producers `p1`…, and consumers have
-//! people's names. A line of `quorum` is a controller's decision, at the moment when it is
-//! committed.
+//! left out. Controllers are `c0`, `c1`…, brokers `b1`…, producers `p1`…, a tool is `admin`, and
+//! consumers have people's names. A line of `quorum` is a controller's decision, at the moment when
+//! it is committed.
+//!
+//! Two settings are not Kafka's defaults: `min.insync.replicas` is 2, and an idle controller writes
+//! no no-op records.
 //!
 //! `UPDATE_EXPECT=1 cargo test -p highwater-engine --lib --features sabotage` rewrites the
 //! transcripts. Check every changed line against Kafka's source before you keep it.

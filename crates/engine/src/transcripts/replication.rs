@@ -133,8 +133,8 @@ fn acks_all_is_refused_below_min_isr() {
     start(&mut cluster, &[1, 2], &[]);
     cluster.watch(&["Produce", "BrokerFenced", "PartitionChanged"]);
 
-    // The ISR falls below `min.insync.replicas`, which is 2. The high watermark now stands still,
-    // so b2 has all that is committed, and stays eligible to lead (KIP-966).
+    // The ISR falls below `min.insync.replicas`, which is 2 here. The high watermark now stands
+    // still, so b2 has all that is committed, and stays eligible to lead (KIP-966).
     cluster.apply(Action::Kill, "b2");
     cluster.run(
         10_000,

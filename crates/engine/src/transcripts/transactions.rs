@@ -150,8 +150,8 @@ pub(super) fn coordinator_failover(cluster: &mut Cluster) {
     "#]],
     );
 
-    // b2 takes over, finds the decision in `__transaction_state`, and sends the marker. It
-    // cannot record the completion yet, since alone it is below `min.insync.replicas`.
+    // b2 takes over, finds the decision in `__transaction_state`, and sends the marker. It cannot
+    // record the completion yet, since alone it is below that topic's min ISR.
     cluster.apply(Action::Kill, "b3");
     cluster.run(
         12_000,

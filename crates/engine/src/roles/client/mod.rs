@@ -43,7 +43,8 @@
 //!
 //! - A client starts in no time, and has no threads. After each input it does all that is due, and
 //!   sets a timer for the next thing that will be.
-//! - There is no wire format, ApiVersions exchange, TLS, authentication or client quota.
+//! - There is no wire format, TLS, authentication or client quota. A connection's ApiVersions
+//!   exchange costs a round trip, but chooses no versions.
 //! - Other clients, such as librdkafka, have other defaults and behave differently.
 
 pub(crate) mod admin;

@@ -29,8 +29,10 @@
 //! When a broker dies, its heartbeats stop. After `broker.session.timeout.ms` (9 s) the controller
 //! fences it and takes it out of its ISRs. Each partition that it led goes to the first active
 //! replica that is in the ISR, in a new leader epoch. If the ISR is empty, the controller tries the
-//! eligible leader replicas (ELR), and if there are none, the last known leader. Any other replica
-//! may lack committed records, and leads only by an unclean election.
+//! eligible leader replicas (ELR), which also hold every committed record. If the ELR is empty too,
+//! it tries the last known leader. That one may have lost records in a crash, so its election
+//! counts as unclean, although it needs no setting. Any other replica leads only by an unclean
+//! election that a config or an operator allows.
 //!
 //! # Files
 //!
@@ -58,6 +60,10 @@
 //! - A process that registers twice gets its epoch back, and nothing is written. Kafka writes the
 //!   registration again, with the same epoch.
 //! - A periodic election covers all partitions at once. Kafka does 1,000 in each pass.
+//! - A refusal to create or grow a topic, or to change a config or a feature, is sent at once.
+//!   Kafka holds it, like a success, until all earlier writes are committed.
+//! - A list of reassignments waits for earlier writes to commit, and includes them. Kafka answers
+//!   at once, from what is already committed.
 
 mod brokers;
 mod configs;

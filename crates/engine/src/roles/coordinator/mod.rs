@@ -6,7 +6,7 @@
 //! | Topic | Key | Module |
 //! |---|---|---|
 //! | `__consumer_offsets` | The group id | `group` |
-//! | `__share_group_state` | The group, topic id and partition | `share` |
+//! | `__share_group_state` | The group, topic and partition | `share` |
 //! | `__transaction_state` | The transactional id | `txn` |
 //!
 //! A key hashes to one partition of its topic, and the broker that leads that partition is the
@@ -36,8 +36,10 @@
 //!   there are under 3 brokers.
 //! - A shard loads in no time, where Kafka answers `COORDINATOR_LOAD_IN_PROGRESS` meanwhile.
 //! - Each change is a batch of its own. Kafka may gather several into one.
-//! - If the append itself fails, as for an oversized batch, nothing is rolled back and the request
-//!   gets no error. Kafka undoes the change and fails the request.
+//! - If the append itself fails, as for an oversized batch, the request is answered as a success,
+//!   though nothing was stored. Kafka undoes the change, and answers `UNKNOWN_SERVER_ERROR` for
+//!   such a batch.
+//! - A share-partition's key has its topic's name, where Kafka's has the id.
 
 mod discovery;
 mod runtime;

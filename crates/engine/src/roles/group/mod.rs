@@ -28,8 +28,9 @@
 //!               ^-------------------- the group epoch rises -----------------------'
 //! ```
 //!
-//! **A share group** (KIP-932) works in the same way, but several members may have one partition,
-//! so nobody waits for anybody. Its progress is kept by `share`, and not as committed offsets.
+//! **A share group** (KIP-932) also has epochs and a target, but several members may have one
+//! partition. So nobody waits for anybody, and the group is only ever Empty or Stable. Its progress
+//! is kept by `share`, and not as committed offsets.
 //!
 //! A member that stays silent for its session timeout is removed. Its commits name its id and its
 //! generation or epoch, so they are refused from then on. A static member (KIP-345) that restarts
@@ -54,6 +55,8 @@
 //! - A group's whole metadata is one record, where Kafka's newer protocols write several.
 //! - There are no regular-expression subscriptions, custom assignors or streams groups.
 //! - A committed offset does not name its topic's id.
+//! - Every heartbeat's response repeats the member's assignment. Kafka's leaves out one that has
+//!   not changed, unless the request was a full one, as at a join or after an error.
 //!
 //! `docs/groups.md` lists the smaller differences.
 

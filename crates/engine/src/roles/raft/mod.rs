@@ -53,7 +53,8 @@
 //! # Where it departs
 //!
 //! - A fetch response has no size limit, and a snapshot comes in one piece.
-//! - A fetch that finds no leader backs off for up to 160 ms.
+//! - A fetch that finds no leader backs off for up to 160 ms. Kafka asks again at once.
+//! - A Resigned node names no leader in its answers. In Kafka it names itself.
 //! - `controller.quorum.bootstrap.servers` acts like a DNS name for every controller.
 //! - Nodes have no addresses, so there is no UpdateRaftVoter. Adding a voter checks that it has
 //!   fetched recently, instead of asking for its API versions.

@@ -30,7 +30,8 @@
 //! itself and go on acknowledging writes. The controller also takes fenced brokers out by itself.
 //!
 //! While the ISR is smaller than `min.insync.replicas`, `acks=all` writes are refused, and the high
-//! watermark stands still whatever a write's `acks` (KIP-966).
+//! watermark stands still whatever a write's `acks` (KIP-966). A `min.insync.replicas` above the
+//! number of replicas counts as that number.
 //!
 //! Every batch carries the epoch of the leader that appended it, and a fetch names the follower's
 //! last such epoch. From that the leader can tell where their logs diverge, and the follower

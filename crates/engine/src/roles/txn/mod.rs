@@ -3,8 +3,8 @@
 //! A transactional producer's records go into their partitions at once, like any others. What is
 //! decided later is whether they count. The coordinator keeps the list of partitions, records the
 //! outcome in `__transaction_state`, and then has a commit or abort *marker* appended to each of
-//! them. A `read_committed` consumer stops at the first record whose transaction has no marker yet
-//! (the *last stable offset*), and skips aborted records.
+//! them. A `read_committed` consumer stops at the first record whose transaction has no replicated
+//! marker yet (the *last stable offset*), and skips aborted records.
 //!
 //! A transactional id has a producer id and an epoch. A new producer with the same transactional id
 //! raises the epoch and aborts what was left open, which *fences* the old producer.
@@ -31,8 +31,9 @@
 //! | EndTxn | Producer to coordinator | Prepare, and a new epoch |
 //! | WriteTxnMarkers | Coordinator to leaders | Complete, once all are replicated |
 //!
-//! EndTxn is answered before the markers are written. A next transaction that starts too soon is
-//! told `CONCURRENT_TRANSACTIONS`, and tries again.
+//! EndTxn is answered before the markers are written. If the next transaction writes before they
+//! are, its AddPartitionsToTxn is answered `CONCURRENT_TRANSACTIONS`. The leader retries for a
+//! short while, and then leaves it to the producer to retry.
 //!
 //! # In Kafka
 //!

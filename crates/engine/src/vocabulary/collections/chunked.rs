@@ -78,7 +78,8 @@ impl<T: Clone> Chunked<T> {
         (start..self.len).filter_map(|index| self.get(index))
     }
 
-    /// The index of the first item that fails `is_before`. It searches from the end, where readers are.
+    /// The index of the first item that fails `is_before`. It searches from the end, where readers
+    /// are.
     pub(crate) fn partition_point(&self, is_before: impl Fn(&T) -> bool) -> usize {
         let before = |index| self.get(index).is_some_and(&is_before);
         let (mut low, mut high, mut stride) = (self.len, self.len, 1);

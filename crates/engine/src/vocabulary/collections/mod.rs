@@ -12,7 +12,8 @@ pub use numbered::Numbered;
 pub use offset_runs::OffsetRuns;
 pub use sorted::{SortedMap, SortedSet};
 
-/// Adds to a chunk that never holds more than `limit`. A copy's room would otherwise double past that.
+/// Adds to a chunk that never holds more than `limit`. A copy's room would otherwise double past
+/// that.
 fn push_within<T: Clone>(chunk: &mut Rc<Vec<T>>, item: T, limit: usize) {
     let items = Rc::make_mut(chunk);
     if items.len() == items.capacity() {

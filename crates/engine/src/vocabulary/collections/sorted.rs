@@ -1,8 +1,8 @@
 //! A map and a set over a sorted vector.
 //!
 //! `BTreeMap` would do the same job, but it compiles a whole tree for each pair of key and value
-//! types, and the engine has dozens. With it in place of `SortedMap`, a wasm of the engine alone was
-//! 525 kB gzipped instead of 342, and ran the benchmark scene no faster.
+//! types, and the engine has dozens. With it in place of `SortedMap`, a wasm of the engine alone
+//! was 525 kB gzipped instead of 342, and ran the benchmark scene no faster.
 
 use std::borrow::Borrow;
 

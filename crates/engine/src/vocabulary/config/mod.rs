@@ -9,7 +9,8 @@
 //! [`Configs`] holds only what someone set, as text. [`validate`] refuses what Kafka would refuse.
 //! [`resolve()`] fills in the defaults that depend on other configs: `acks=1`, for one, quietly
 //! turns idempotence off. A settings struct then reads each field by its config's name. Every
-//! config of Kafka is known, but only some change the simulation, and [`is_modelled`] tells which.
+//! config of Kafka's servers, topics, groups, producers and consumers is known, but only some
+//! change the simulation, and [`is_modelled`] tells which.
 //!
 //! A topic takes each value from the first of these that sets it: the topic itself, the broker's
 //! dynamic configs, the cluster's dynamic configs (KIP-226), `server.properties`, and the default.

@@ -5,9 +5,9 @@
 //! metadata log is a `Log<MetadataBatch>`.
 //!
 //! ```text
-//!  log start       last stable     high          log end
-//!  offset          offset          watermark     offset
-//!    |-- settled ----|-- committed --|-- written --|
+//!  log start       last stable      high          log end
+//!  offset          offset           watermark     offset
+//!    |-- settled ----|-- replicated --|-- written --|
 //! ```
 //!
 //! A `read_committed` consumer reads up to the last stable offset, other consumers up to the high
@@ -29,7 +29,7 @@
 //! | `cleaner.rs` | One pass of compaction | `Cleaner` |
 //! | `producer_state.rs` | Sequence numbers (KIP-98) | `ProducerStateManager` |
 //! | `producer_snapshots.rs` | The same on disk | `ProducerStateManager` |
-//! | `transactions.rs` | Open and aborted transactions | `TransactionIndex` |
+//! | `transactions.rs` | Open and aborted ones | `ProducerStateManager`, `TransactionIndex` |
 //! | `reasons.rs` | Why a log was rolled or trimmed | |
 //! | `no_ops.rs`, `repeated_commits.rs` | What keeps a long, idle run small | |
 //!

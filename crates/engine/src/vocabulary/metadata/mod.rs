@@ -3,7 +3,7 @@
 //!
 //! With KRaft (KIP-500, KIP-631), what a cluster knows about itself is a log, `__cluster_metadata`.
 //! The active controller appends a [`MetadataRecord`] for each change, and the quorum commits it.
-//! Every broker fetches the committed records and applies them, in order, to its own
+//! Every broker fetches the log, and applies the committed records, in order, to its own
 //! [`MetadataImage`].
 //!
 //! Nobody tells a broker that it leads a partition: it reads that in the log. Two nodes at the same

@@ -63,7 +63,8 @@ impl Host {
         Some(self.server()?.image())
     }
 
-    /// What a node's process was started with. [`Host::server_spec`] is what its next start will run.
+    /// What a node's process was started with. [`Host::server_spec`] is what its next start will
+    /// run.
     pub fn running_server_spec(&self) -> Option<&ServerSpec> {
         Some(&self.server()?.spec)
     }

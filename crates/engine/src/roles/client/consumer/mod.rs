@@ -38,8 +38,9 @@
 //!
 //! `AwaitingCommitted` sends OffsetFetch, and `Resetting` sends ListOffsets. `Validating` asks the
 //! leader, with OffsetForLeaderEpoch, whether its log still has what was last read (KIP-320). After
-//! an unclean election it may not, and the position moves back. A share consumer skips all of this,
-//! because the leader chooses its records.
+//! an unclean election it may not. The position then moves back, or with `auto.offset.reset=none`,
+//! `poll` throws `LogTruncationException`. A share consumer skips all of this, because the leader
+//! chooses its records.
 //!
 //! # In Kafka
 //!
@@ -66,6 +67,8 @@
 //! - The three protocols share their code for lookups, positions and commits, where Kafka has
 //!   separate classes for the classic consumer.
 //! - A failed fetch is followed by a wait of `retry.backoff.ms`.
+//! - A member that is given no partitions as it joins by heartbeat sends no confirmation. Kafka's
+//!   sends one at once.
 //! - A share consumer learns of a new leader only from metadata, reports a failed acknowledgement
 //!   without retrying it, and cannot renew a lock.
 //! - There are no regular-expression subscriptions.

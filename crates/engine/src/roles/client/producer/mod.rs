@@ -17,8 +17,9 @@
 //! `buffer.memory` (32 MiB) is used up. A batch is due once it reaches `batch.size` (16 KiB) or has
 //! waited `linger.ms` (5 ms). A Produce request takes one batch from each of a leader's partitions,
 //! and by default five requests may be in flight on a connection. A retriable error puts a batch
-//! back in its queue. It fails on any other error, when `retries` run out, or after
-//! `delivery.timeout.ms` (2 minutes). A record that timed out may be in the log all the same.
+//! back in its queue, and a batch of several records that the leader finds too large is split. A
+//! batch fails after `delivery.timeout.ms` (2 minutes), when `retries` run out, or on any other
+//! error. A record that timed out may be in the log all the same.
 //!
 //! A retry could write a batch twice, or behind a later one. So an idempotent producer, which is
 //! the default, gets an id with InitProducerId and numbers each partition's records. The leader
@@ -53,7 +54,7 @@
 //! | `application.rs` | The program that calls the producer | |
 //!
 //! The KIPs are 91 (the delivery timeout), 98 (idempotence and transactions), 360 (epoch bumps),
-//! 794 (the sticky partitioner) and 890 (transaction version 2).
+//! 794 (the uniform sticky partitioner) and 890 (transaction version 2).
 //!
 //! # Where it departs
 //!

@@ -29,7 +29,8 @@ fn numbers(text: &str) -> Option<Vec<u16>> {
 /// Java's `SimpleDateFormat` takes each field as a number of any width, so `.5` is 5 ms. An ISO 8601
 /// parser would read that as 500, which is why the fields are split here.
 fn millis(date: &str, clock: &str, zone: &str) -> Option<i64> {
-    let [year, month, day] = numbers(date)?[..] else { return None };
+    // Java's calendar has no year 0.
+    let [year @ (1..), month, day] = numbers(date)?[..] else { return None };
     let [hour, minute, second, milli @ ..1000] = numbers(clock)?[..] else { return None };
     let small = |field: u16| i8::try_from(field).ok();
     let date = Date::new(year.try_into().ok()?, small(month)?, small(day)?).ok()?;
@@ -68,6 +69,7 @@ mod tests {
     fn a_bad_date_throws_javas_exception() {
         for (text, message) in [
             ("2023-02-29T00:00:00.000", r#"Unparseable date: "2023-02-29T00:00:00.000Z""#),
+            ("0000-02-29T00:00:00.000", r#"Unparseable date: "0000-02-29T00:00:00.000Z""#),
             ("2024-01-01T00:00:00", r#"Unparseable date: "2024-01-01T00:00:00Z""#),
             (
                 "2024-01-01",

@@ -15,7 +15,7 @@
 //! use highwater_engine::World;
 //! use highwater_engine::actions::{Action, Route};
 //! use highwater_engine::ids::{NodeId, NoteId, PartitionIndex, TopicPartition};
-//! use highwater_engine::notes::{Decision, FencingReason, NoteKind};
+//! use highwater_engine::notes::{Decision, FencingReason, Note, NoteKind};
 //! use highwater_engine::protocol::{AdminRequest, NewTopic};
 //! use highwater_engine::specs::{ClusterSpec, NodeSpec};
 //!
@@ -31,7 +31,8 @@
 //! world.run_until(10_000);
 //!
 //! // A tool is a client like any other, so its request takes time too.
-//! let topic = NewTopic { name: "orders".into(), replication_factor: Some(3), ..NewTopic::default() };
+//! let name = "orders".into();
+//! let topic = NewTopic { name, replication_factor: Some(3), ..NewTopic::default() };
 //! world.call(Route::AnyBroker, AdminRequest::CreateTopic(topic).into(), 20_000);
 //! world.run_until(20_000);
 //!
@@ -48,10 +49,13 @@
 //!
 //! // It waited for `broker.session.timeout.ms`, and its note names the kill as the cause.
 //! let notes = world.notes();
-//! let expired = FencingReason::SessionExpired(9_000);
-//! let (_, fencing) = notes.since(NoteId::FIRST).find(|(_, note)| {
-//!     matches!(note.kind, NoteKind::Decided(Decision::BrokerFenced { reason, .. }) if reason == expired)
-//! }).unwrap();
+//! let is_expiry = |note: &&Note| match note.kind {
+//!     NoteKind::Decided(Decision::BrokerFenced { reason, .. }) => {
+//!         reason == FencingReason::SessionExpired(9_000)
+//!     }
+//!     _ => false,
+//! };
+//! let fencing = notes.since(NoteId::FIRST).map(|(_, note)| note).find(is_expiry).unwrap();
 //! let cause = notes.get(fencing.causes[0]).unwrap();
 //! assert!(matches!(cause.kind, NoteKind::Action(Action::Kill(_))));
 //! ```

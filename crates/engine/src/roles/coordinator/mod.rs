@@ -36,9 +36,7 @@
 //!   there are under 3 brokers.
 //! - A shard loads in no time, where Kafka answers `COORDINATOR_LOAD_IN_PROGRESS` meanwhile.
 //! - Each change is a batch of its own. Kafka may gather several into one.
-//! - If the append itself fails, as for an oversized batch, the request is answered as a success,
-//!   though nothing was stored. Kafka undoes the change, and answers `UNKNOWN_SERVER_ERROR` for
-//!   such a batch.
+//! - Every record counts as 60 bytes, so a batch is too large at another point than in Kafka.
 //! - A share-partition's key has its topic's name, where Kafka's has the id.
 
 mod discovery;
@@ -47,7 +45,7 @@ mod runtime;
 use std::rc::Rc;
 
 pub(crate) use discovery::find_coordinator;
-pub(crate) use runtime::CoordinatorLog;
+pub(crate) use runtime::{CoordinatorLog, Replication};
 
 use crate::config::GroupSettings;
 use crate::ids::Text;

@@ -19,7 +19,7 @@ use crate::timers::BrokerTimer;
 const COORDINATOR_RECORD_SIZE: u32 = 60;
 
 /// The offset that a write waited for, or why the wait failed.
-type Replication = Result<Offset, (ErrorCode, Cause)>;
+pub(crate) type Replication = Result<Offset, (ErrorCode, Cause)>;
 
 /// The partition behind a coordinator, and what waits for it to be replicated.
 #[derive(Clone, Debug, Hash)]
@@ -39,6 +39,7 @@ impl<T> CoordinatorLog<T> {
 
     /// Appends the records as one batch. Like Kafka's `CoordinatorPartitionWriter` it uses acks=1,
     /// so below min ISR the append succeeds, and it is the wait for the high watermark that fails.
+    /// It fails at once only if the batch is too large for the topic.
     pub(crate) fn append(
         &mut self,
         ctx: &mut Context,
@@ -46,7 +47,7 @@ impl<T> CoordinatorLog<T> {
         replicas: &mut ReplicaManager,
         records: Vec<CoordinatorRecord>,
         transaction: Option<(Text, ProducerIdAndEpoch)>,
-    ) {
+    ) -> Result<(), ErrorCode> {
         let count = records.len() as u32;
         if count > 0 {
             let size = BATCH_OVERHEAD_BYTES + count * COORDINATOR_RECORD_SIZE;
@@ -59,9 +60,17 @@ impl<T> CoordinatorLog<T> {
                 stamp,
                 ..Batch::default()
             });
-            let base = replicas.append(ctx, image, &self.partition, batch, count, Acks::Leader);
-            self.written = base.map_or(self.written, |base| base + Offset::from(count));
+            match replicas.append(ctx, image, &self.partition, batch, count, Acks::Leader) {
+                Ok(base) => self.written = base + Offset::from(count),
+                // This is how `CoordinatorOperationExceptionHelper` tells a client of it.
+                Err(ErrorCode::MessageTooLarge | ErrorCode::RecordListTooLarge) => {
+                    return Err(ErrorCode::UnknownServerError);
+                }
+                // The broker no longer leads, which `next_settled` tells every waiter.
+                Err(_) => {}
+            }
         }
+        Ok(())
     }
 
     /// Holds `waiter` back until everything written so far is replicated.

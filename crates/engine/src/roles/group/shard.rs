@@ -16,7 +16,7 @@ use crate::metadata::MetadataImage;
 use crate::notes::Departure;
 use crate::observations::GroupObservation;
 use crate::protocol::{GroupAnswer, GroupCall, GroupRequest, GroupResponse, Response};
-use crate::roles::coordinator::{CoordinatorLog, group_settings};
+use crate::roles::coordinator::{CoordinatorLog, Replication, group_settings};
 use crate::roles::replica::{Partition, ReplicaManager};
 use crate::specs::ServerSpec;
 use crate::time::Millis;
@@ -214,16 +214,22 @@ impl GroupShard {
         };
         work(group, &mut cx);
         let GroupContext { mut records, transaction, stores_metadata, waiters, .. } = cx;
-        if matches!(records.last(), Some(GroupRecord::Metadata(None))) {
-            self.groups.remove(id);
-        } else if stores_metadata {
+        let is_deleted = matches!(records.last(), Some(GroupRecord::Metadata(None)));
+        if stores_metadata && !is_deleted {
             records.push(GroupRecord::Metadata(Some(Rc::new(group.metadata.clone()))));
         }
         let records =
             records.into_iter().map(|record| CoordinatorRecord::Group(id.clone(), record));
-        self.log.append(ctx, parts.image, parts.replicas, records.collect(), transaction);
+        let appended =
+            self.log.append(ctx, parts.image, parts.replicas, records.collect(), transaction);
+        if is_deleted && appended.is_ok() {
+            self.groups.remove(id);
+        }
         for waiter in waiters {
-            self.log.defer(ctx, (id.clone(), waiter));
+            match appended {
+                Ok(()) => self.log.defer(ctx, (id.clone(), waiter)),
+                Err(error) => self.complete(ctx, parts, id, waiter, Err((error, None))),
+            }
         }
     }
 
@@ -278,23 +284,35 @@ impl GroupShard {
             }
         }
         while let Some(((id, waiter), outcome)) = self.log.next_settled(ctx, parts.replicas) {
-            match (waiter, outcome) {
-                (Waiter::Assignment { generation }, _) => {
-                    self.with_group(ctx, parts, &id, &mut |group, cx| {
-                        group.on_assignment_written(cx, generation, outcome.err())
-                    })
+            self.complete(ctx, parts, &id, waiter, outcome);
+        }
+    }
+
+    /// Answers what waited for a write, now that the write is replicated or has failed.
+    fn complete(
+        &mut self,
+        ctx: &mut Context,
+        parts: &mut GroupBrokerParts,
+        id: &Text,
+        waiter: Waiter,
+        outcome: Replication,
+    ) {
+        match (waiter, outcome) {
+            (Waiter::Assignment { generation }, _) => {
+                self.with_group(ctx, parts, id, &mut |group, cx| {
+                    group.on_assignment_written(cx, generation, outcome.err())
+                })
+            }
+            (Waiter::Reply { to, .. } | Waiter::OffsetFetch(to), Err((error, cause))) => {
+                ctx.respond(to, GroupResponse::wrap(Err(error), cause))
+            }
+            (Waiter::OffsetFetch(to), Ok(_)) => ctx.respond(to, self.offsets_of(id, true)),
+            (Waiter::Reply { to, answer, cause, is_commit }, Ok(end)) => {
+                if is_commit {
+                    let log = self.log.partition.clone();
+                    ctx.observe(GroupObservation::CommitAcknowledged { log, end }.of(id));
                 }
-                (Waiter::Reply { to, .. } | Waiter::OffsetFetch(to), Err((error, cause))) => {
-                    ctx.respond(to, GroupResponse::wrap(Err(error), cause))
-                }
-                (Waiter::OffsetFetch(to), Ok(_)) => ctx.respond(to, self.offsets_of(&id, true)),
-                (Waiter::Reply { to, answer, cause, is_commit }, Ok(end)) => {
-                    if is_commit {
-                        let log = self.log.partition.clone();
-                        ctx.observe(GroupObservation::CommitAcknowledged { log, end }.of(&id));
-                    }
-                    ctx.respond(to, GroupResponse::wrap(answer, cause))
-                }
+                ctx.respond(to, GroupResponse::wrap(answer, cause))
             }
         }
     }

@@ -67,13 +67,15 @@ impl ShareCoordinator {
         let Some(shard) = partition.and_then(|name| self.shards.get_mut(&name.partition)) else {
             return ctx.respond(from, Response::ShareState(Err((ErrorCode::NotCoordinator, None))));
         };
-        let mut records = Vec::new();
+        // The changes count only once they are in the log.
+        let (mut records, mut changed) = (Vec::new(), SortedMap::new());
         let serve = |(key, mut change): (ShareKey, ShareState)| {
             if call != StateCall::Initialize && !shard.states.contains_key(&key) {
                 let is_summary = call == StateCall::ReadSummary;
                 return is_summary.then(ShareState::default).ok_or(ErrorCode::InvalidRequest);
             }
-            let state = shard.states.get_or_default(key.clone());
+            let stored = || shard.states.get(&key).cloned().unwrap_or_default();
+            let state = changed.get_or_insert_with(key.clone(), stored);
             let is_change = match call {
                 StateCall::ReadSummary => false,
                 StateCall::Initialize => change.state_epoch > state.state_epoch,
@@ -96,7 +98,12 @@ impl ShareCoordinator {
             Ok(if call == StateCall::Write { ShareState::default() } else { state.clone() })
         };
         let results = states.into_iter().map(serve).collect();
-        shard.log.append(ctx, image, replicas, records, None);
+        if let Err(error) = shard.log.append(ctx, image, replicas, records, None) {
+            return ctx.respond(from, Response::ShareState(Err((error, None))));
+        }
+        for (key, state) in changed {
+            shard.states.insert(key, state);
+        }
         shard.log.defer(ctx, (from, results));
         self.settle(ctx, replicas);
     }
@@ -142,8 +149,8 @@ impl ShareCoordinator {
             if from > snapshots.end {
                 let whole =
                     states.clone().into_iter().map(|it| CoordinatorRecord::Share(it.into()));
-                log.append(ctx, image, replicas, whole.collect(), None);
-                if log.written > from {
+                let appended = log.append(ctx, image, replicas, whole.collect(), None);
+                if appended.is_ok() && log.written > from {
                     *snapshots = from..log.written;
                 }
             }

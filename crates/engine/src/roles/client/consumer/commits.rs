@@ -295,12 +295,14 @@ impl ConsumerState {
             ErrorCode::UnknownMemberId
             | ErrorCode::IllegalGeneration
             | ErrorCode::StaleMemberEpoch => COMMIT_FAILED,
+            ErrorCode::UnknownServerError => ClientError::Exception("KafkaException"),
             error => error.into(),
         });
         let is_stable = self.status == MemberStatus::Stable;
         // These errors fail the commit, and leave the membership to the heartbeats.
-        let is_only_thrown = error == Some(ErrorCode::GroupIdNotFound)
-            || error == Some(ErrorCode::FencedInstanceId) && commit.kind == CommitKind::Sync;
+        let is_only_thrown =
+            matches!(error, Some(ErrorCode::GroupIdNotFound | ErrorCode::UnknownServerError))
+                || error == Some(ErrorCode::FencedInstanceId) && commit.kind == CommitKind::Sync;
         if let Some((member, error)) = classic.zip(error).filter(|_| is_stable && !is_only_thrown) {
             member.on_error(ctx, self, error, response.cause);
         }

@@ -24,7 +24,7 @@
 //!
 //! # States
 //!
-//! A member has a [`MemberStatus`], and each of its partitions a [`FetchState`]:
+//! A member has a [`MemberStatus`], and each of its partitions a `FetchState`:
 //!
 //! ```text
 //! New --> AwaitingCommitted -- a committed offset --> Validating

@@ -57,6 +57,15 @@ pub struct ConfigName {
     pub key: String,
 }
 
+/// Reads `orders-0`.
+impl std::str::FromStr for Partition {
+    type Err = Cause;
+
+    fn from_str(word: &str) -> Result<Self, Cause> {
+        values::partition(word)
+    }
+}
+
 impl Subject for Partition {
     const KIND: SubjectKind = SubjectKind::Partition;
 

@@ -1,12 +1,13 @@
 //! Forms that act on a topic, a partition or a client that is already there.
 
 use highwater_analysis::view::topic_and_index;
-use highwater_session::Session;
-use highwater_syntax::{ClientKind, quote};
+use highwater_session::{Session, Value};
+use highwater_syntax::{ClientKind, ConfigName, Lookup, quote};
 use highwater_wording::language::{phrase, translate};
 
 use super::line::Line;
 use super::spec::{Field, Spec};
+use crate::format::id_list;
 
 const POLICIES: [&str; 3] = ["delete", "compact", "compact,delete"];
 const CLEANUP_CONFIGS: [(&str, &str); 5] = [
@@ -36,8 +37,11 @@ pub fn configure(session: &Session, name: &str) -> Spec {
 }
 
 pub fn move_replicas(session: &Session, partition: &str) -> Spec {
-    let replicas = session.fact(&format!("replicas {partition}")).unwrap_or_default();
-    let fields = vec![Field::text("ids", t!("Broker ids, in order"), replicas.replace(',', ", "))];
+    let replicas = match partition.parse().map(|it| session.read(&Lookup::Replicas(it))) {
+        Ok(Ok(Value::Nodes(ids))) => id_list(&ids),
+        _ => String::new(),
+    };
+    let fields = vec![Field::text("ids", t!("Broker ids, in order"), replicas)];
     let (topic, index) = topic_and_index(partition).unwrap_or_default();
     let subject = format!(r#""topic":"{topic}","partition":{index}"#);
     Spec::new(t!("Move the replicas of {0}", partition), t!("Apply"), fields, move |answers| {
@@ -55,7 +59,10 @@ fn broker_ids(text: &str) -> Result<Vec<i32>, String> {
 }
 
 pub fn cleanup(session: &Session, name: &str) -> Spec {
-    let current = |config| session.fact(&format!("config {name}/{config}")).unwrap_or_default();
+    let current = |key: &str| {
+        let config = ConfigName { owner: Some(name.into()), key: key.into() };
+        session.read(&Lookup::Config(config)).map(|value| value.to_string()).unwrap_or_default()
+    };
     let policy = match current("cleanup.policy") {
         both if both.contains(',') => POLICIES[2].into(),
         one => one,

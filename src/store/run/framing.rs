@@ -2,7 +2,7 @@
 //! holds until the script next chooses the same thing, or a talk comes to a step.
 
 use highwater_analysis::view::{Scripted, colouring_of};
-use highwater_syntax::{Framing, View, quote};
+use highwater_syntax::{Framing, Lookup, View};
 
 use super::Run;
 use crate::store::Store;
@@ -64,8 +64,9 @@ impl Run {
 impl Store {
     /// The partition that a speaker means: the one in the spotlight, or else the one in focus.
     pub fn partition_meant(&self) -> Option<String> {
-        let is_partition =
-            |name: &&String| self.session().fact(&format!("leader {}", quote(name))).is_ok();
+        let is_partition = |name: &&String| {
+            name.parse().is_ok_and(|it| self.session().read(&Lookup::Leader(it)).is_ok())
+        };
         self.run.spotlight.iter().find(is_partition).cloned().or_else(|| {
             let topic = self.stage().topic.as_ref()?;
             let index = self.run.focus.partition.min(topic.partitions.saturating_sub(1));

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use highwater_analysis::view::{self, Column, Focus, Stage, topic_and_index};
 use highwater_engine::ids::NodeId;
 use highwater_engine::metadata::PartitionRegistration;
+use highwater_syntax::{Lookup, Replica, Target};
 
 use super::{Deed, Fact, Mention, Offer, Section, Sheet, pending, process, topic};
 use crate::format::id_list;
@@ -111,7 +112,9 @@ pub fn replica_fact(
         _ => (Tone::Bad, t!("out of sync")),
     };
     let log_end = |broker: NodeId| -> Option<i64> {
-        store.session().fact(&format!("log-end {partition}@b{broker}")).ok()?.parse().ok()
+        let at = Some(Target::Named(format!("b{broker}")));
+        let replica = Replica { partition: partition.parse().ok()?, at };
+        store.session().read(&Lookup::LogEnd(replica)).ok()?.as_number()
     };
     let words = match state.leader.and_then(|leader| Some(log_end(leader)? - log_end(broker)?)) {
         Some(behind @ 1..) => t!("{role}, {behind} behind"),

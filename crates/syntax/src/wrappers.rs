@@ -4,16 +4,50 @@ use super::pipeline::tool_name;
 use super::variables::assignment;
 
 /// The flags of Docker and kubectl that take the next word as their value.
-const VALUE_FLAGS: &str = "-c -e -f -h -H -l -m -n -p -u -v -w --add-host --container --context --entrypoint \
-    --env --env-file --file --host --image --index --kubeconfig --link --mount --name --namespace --net \
-    --network --platform --profile --project-name --user --volume --workdir";
+const VALUE_FLAGS: &[&str] = &[
+    "-c",
+    "-e",
+    "-f",
+    "-h",
+    "-H",
+    "-l",
+    "-m",
+    "-n",
+    "-p",
+    "-u",
+    "-v",
+    "-w",
+    "--add-host",
+    "--container",
+    "--context",
+    "--entrypoint",
+    "--env",
+    "--env-file",
+    "--file",
+    "--host",
+    "--image",
+    "--index",
+    "--kubeconfig",
+    "--link",
+    "--mount",
+    "--name",
+    "--namespace",
+    "--net",
+    "--network",
+    "--platform",
+    "--profile",
+    "--project-name",
+    "--user",
+    "--volume",
+    "--workdir",
+];
 
 /// Skips flags, and says what is left.
-fn after_flags<'a>(mut words: &'a [&'a str], value_flags: &str) -> &'a [&'a str] {
+fn after_flags<'a>(mut words: &'a [&'a str], value_flags: &[&str]) -> &'a [&'a str] {
     while let [flag, rest @ ..] = words
         && flag.starts_with('-')
     {
-        let takes_value = value_flags.split(' ').any(|it| it == *flag);
+        let takes_value = value_flags.contains(flag);
         words = rest.get(usize::from(takes_value)..).unwrap_or_default();
     }
     words
@@ -30,8 +64,10 @@ pub(super) fn unwrap<'a>(mut words: &'a [&'a str]) -> &'a [&'a str] {
 fn unwrap_once<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
     let (program, rest) = words.split_first()?;
     match *program {
-        "sudo" | "env" | "time" | "exec" | "nohup" | "winpty" => Some(after_flags(rest, "-g -u")),
-        "ssh" => after_flags(rest, "-F -i -J -l -o -p").get(1..),
+        "sudo" | "env" | "time" | "exec" | "nohup" | "winpty" => {
+            Some(after_flags(rest, &["-g", "-u"]))
+        }
+        "ssh" => after_flags(rest, &["-F", "-i", "-J", "-l", "-o", "-p"]).get(1..),
         "sh" | "bash" => {
             Some(rest).filter(|it| it.first().is_some_and(|it| tool_name(it).is_some()))
         }

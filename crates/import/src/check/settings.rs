@@ -12,17 +12,43 @@ use crate::report::{Place, Report};
 
 const MOST_NEAR_MISSES: u32 = 200;
 /// How the names of configs begin that older Kafkas had.
-const REMOVED: &str = "zookeeper. log.message.format message.format message.downconversion \
-    log.message.downconversion inter.broker.protocol broker.id.generation reserved.broker.max \
-    advertised.host advertised.port host.name port leader.imbalance.per.broker control.plane. \
-    message.timestamp.difference log.message.timestamp.difference offsets.commit.required \
-    auto.include.jmx password.encoder. controlled.shutdown.max controlled.shutdown.retry";
+const REMOVED: &[&str] = &[
+    "zookeeper.",
+    "log.message.format",
+    "message.format",
+    "message.downconversion",
+    "log.message.downconversion",
+    "inter.broker.protocol",
+    "broker.id.generation",
+    "reserved.broker.max",
+    "advertised.host",
+    "advertised.port",
+    "host.name",
+    "port",
+    "leader.imbalance.per.broker",
+    "control.plane.",
+    "message.timestamp.difference",
+    "log.message.timestamp.difference",
+    "offsets.commit.required",
+    "auto.include.jmx",
+    "password.encoder.",
+    "controlled.shutdown.max",
+    "controlled.shutdown.retry",
+];
 /// The model has no security, tiered storage or plug-ins, and an export would not start with them.
-const LEFT_OUT: &str =
-    "ssl. sasl. security. delegation. remote. local.retention log.local. listener.name.";
+const LEFT_OUT: &[&str] = &[
+    "ssl.",
+    "sasl.",
+    "security.",
+    "delegation.",
+    "remote.",
+    "local.retention",
+    "log.local.",
+    "listener.name.",
+];
 
-fn starts_with_any(name: &str, starts: &str) -> bool {
-    starts.split(' ').any(|start| name.starts_with(start))
+fn starts_with_any(name: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| name.starts_with(start))
 }
 
 pub(crate) struct Judge<'a> {

@@ -14,12 +14,12 @@ use crate::limits;
 use crate::report::{Report, Stop};
 
 /// Each tool, and the words with which it changes topics or configs.
-const CHANGES: [(&str, &str); 5] = [
-    ("kafka-topics", "--create --alter --delete"),
-    ("kafka-configs", "--alter"),
-    ("kafka-features", "upgrade downgrade disable"),
-    ("kafka-leader-election", "--election-type"),
-    ("kafka-reassign-partitions", "--execute"),
+const CHANGES: [(&str, &[&str]); 5] = [
+    ("kafka-topics", &["--create", "--alter", "--delete"]),
+    ("kafka-configs", &["--alter"]),
+    ("kafka-features", &["upgrade", "downgrade", "disable"]),
+    ("kafka-leader-election", &["--election-type"]),
+    ("kafka-reassign-partitions", &["--execute"]),
 ];
 /// These say how to reach a real cluster, and may hold its address.
 const CONNECTION_FLAGS: [&str; 2] = ["--bootstrap-server", "--command-config"];
@@ -45,9 +45,9 @@ pub(super) fn that_change(
     let described: HashMap<_, _> =
         topics.iter().filter(|it| it.is_described).map(|it| (&*it.name, it.at)).collect();
     commands.retain(|command| {
-        let words = CHANGES.iter().find(|(tool, _)| *tool == command.tool).map_or("", |it| it.1);
-        let changes =
-            words.split_whitespace().any(|word| command.has(word) || command.value(word).is_some());
+        let words =
+            CHANGES.iter().find(|(tool, _)| *tool == command.tool).map_or(&[][..], |it| it.1);
+        let changes = words.iter().any(|word| command.has(word) || command.value(word).is_some());
         let description = command.topic().and_then(|name| described.get(name));
         let message = match description {
             _ if !changes => t!("This command changes no topic or config."),

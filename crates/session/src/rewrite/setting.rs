@@ -8,21 +8,69 @@ use highwater_syntax::near_miss;
 use super::fitting::{fit_assignments, fit_line};
 use super::{HIDDEN, edit_options, keep, rewrite};
 
-/// The lines that take settings, with their own options and their kind of config. A name that
-/// several levels know goes to the lowest that the script has: clients, then topics, then the cluster.
-const OWNERS: [(&str, u8, &str, ConfigKind); 7] = [
-    ("producer", 0, "rate keys size", ConfigKind::Producer),
-    ("consumer", 0, "work commit retry-after handlers", ConfigKind::Consumer),
-    ("share-consumer", 0, "work ack", ConfigKind::ShareConsumer),
-    ("processor", 0, "work", ConfigKind::Consumer),
-    ("processor", 0, "", ConfigKind::Producer),
-    ("topic", 1, "partitions replicas", ConfigKind::Topic),
-    (
-        "cluster",
-        2,
-        "brokers controllers combined racks controller-racks quorum latency seed",
-        ConfigKind::Server,
-    ),
+/// A name that several levels know goes to the lowest that the script has.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Client,
+    Topic,
+    Cluster,
+}
+
+/// A line that takes settings: its own options, and one kind of config.
+struct Owner {
+    verb: &'static str,
+    level: Level,
+    options: &'static [&'static str],
+    configs: ConfigKind,
+}
+
+const OWNERS: &[Owner] = &[
+    Owner {
+        verb: "producer",
+        level: Level::Client,
+        options: &["rate", "keys", "size"],
+        configs: ConfigKind::Producer,
+    },
+    Owner {
+        verb: "consumer",
+        level: Level::Client,
+        options: &["work", "commit", "retry-after", "handlers"],
+        configs: ConfigKind::Consumer,
+    },
+    Owner {
+        verb: "share-consumer",
+        level: Level::Client,
+        options: &["work", "ack"],
+        configs: ConfigKind::ShareConsumer,
+    },
+    Owner {
+        verb: "processor",
+        level: Level::Client,
+        options: &["work"],
+        configs: ConfigKind::Consumer,
+    },
+    Owner { verb: "processor", level: Level::Client, options: &[], configs: ConfigKind::Producer },
+    Owner {
+        verb: "topic",
+        level: Level::Topic,
+        options: &["partitions", "replicas"],
+        configs: ConfigKind::Topic,
+    },
+    Owner {
+        verb: "cluster",
+        level: Level::Cluster,
+        options: &[
+            "brokers",
+            "controllers",
+            "combined",
+            "racks",
+            "controller-racks",
+            "quorum",
+            "latency",
+            "seed",
+        ],
+        configs: ConfigKind::Server,
+    },
 ];
 
 /// `acks=all` for whatever has that setting, or `shop/acks=all` for one client, topic or `cluster`.
@@ -50,7 +98,7 @@ impl Setting {
             None => (None, key),
         };
         let (name, value) = (name.trim(), value.trim());
-        let is_option = OWNERS.iter().any(|owner| owner.2.split(' ').any(|it| it == name));
+        let is_option = OWNERS.iter().any(|owner| owner.options.contains(&name));
         let value = if is_option || config::is_public(name, value) { value } else { HIDDEN };
         Ok(Self { owner, name: name.into(), value: value.into() })
     }
@@ -65,7 +113,7 @@ impl Setting {
         let mut script = rewrite(script, &mut survey, keep);
         if lowest.is_none() {
             return Err(self.unknown());
-        } else if lowest == Some(2) && !has_cluster_line {
+        } else if lowest == Some(Level::Cluster) && !has_cluster_line {
             script.insert_str(0, "cluster\n");
         }
         let option = [&self.name, "=", &self.value].concat();
@@ -95,13 +143,13 @@ impl Setting {
     }
 
     /// The level of a line that declares something with this setting.
-    fn level(&self, words: &[String]) -> Option<u8> {
-        let has_it = |(verb, _, options, kind): &&(&str, u8, &str, ConfigKind)| {
-            words[0].eq_ignore_ascii_case(verb)
-                && (options.split(' ').any(|it| it == self.name)
-                    || config::is_known(*kind, &self.name))
+    fn level(&self, words: &[String]) -> Option<Level> {
+        let has_it = |owner: &&Owner| {
+            words[0].eq_ignore_ascii_case(owner.verb)
+                && (owner.options.contains(&&*self.name)
+                    || config::is_known(owner.configs, &self.name))
         };
-        OWNERS.iter().find(has_it).filter(|_| self.is_owner(words)).map(|owner| owner.1)
+        OWNERS.iter().find(has_it).filter(|_| self.is_owner(words)).map(|owner| owner.level)
     }
 
     fn is_owner(&self, words: &[String]) -> bool {
@@ -111,7 +159,9 @@ impl Setting {
     }
 
     fn unknown(&self) -> SettingError {
-        let names = OWNERS.iter().flat_map(|it| it.2.split(' ').chain(config::names(it.3)));
+        let names = OWNERS
+            .iter()
+            .flat_map(|it| it.options.iter().copied().chain(config::names(it.configs)));
         let suggestion = near_miss(&self.name, names).filter(|name| *name != self.name);
         let mut name = self.to_string();
         name.truncate(name.len() - self.value.len() - 1);

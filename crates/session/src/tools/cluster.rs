@@ -2,13 +2,21 @@
 
 use highwater_engine::protocol::AdminRequest;
 
+use super::flags::Accepted::*;
 use super::{Console, EarlyReturn, Flags, Outcome, Tool, report_cause};
 use crate::uuid::uuid_text;
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-cluster",
-    flags: "cluster-id unregister list-endpoints! -i|--id= -b|--bootstrap-server= \
-            -C|--bootstrap-controller= -c|--command-config=",
+    flags: &[
+        Subcommand("cluster-id"),
+        Subcommand("unregister"),
+        NotModelled("list-endpoints"),
+        ValuedWithShort("--id", "-i"),
+        ValuedWithShort("--bootstrap-server", "-b"),
+        ValuedWithShort("--bootstrap-controller", "-C"),
+        ValuedWithShort("--command-config", "-c"),
+    ],
     run,
     report: report_cause,
 };

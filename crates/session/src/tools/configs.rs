@@ -6,16 +6,37 @@ use highwater_engine::ids::Text;
 use highwater_engine::metadata::ConfigResource;
 use highwater_engine::protocol::{AdminRequest, ConfigLayers};
 
+use super::flags::Accepted::*;
 use super::groups::Family;
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool};
 use crate::RefusalReason;
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-configs",
-    flags: "--describe --alter --all --entity-type= --entity-name= --entity-default --topic= \
-            --broker= --broker-defaults --add-config= --delete-config= --bootstrap-controller= \
-            --group= --add-config-file! --client! --client-defaults! --user! --user-defaults! \
-            --ip! --ip-defaults! --broker-logger! --client-metrics!",
+    flags: &[
+        Switch("--describe"),
+        Switch("--alter"),
+        Switch("--all"),
+        Valued("--entity-type"),
+        Valued("--entity-name"),
+        Switch("--entity-default"),
+        Valued("--topic"),
+        Valued("--broker"),
+        Switch("--broker-defaults"),
+        Valued("--add-config"),
+        Valued("--delete-config"),
+        Valued("--bootstrap-controller"),
+        Valued("--group"),
+        NotModelled("--add-config-file"),
+        NotModelled("--client"),
+        NotModelled("--client-defaults"),
+        NotModelled("--user"),
+        NotModelled("--user-defaults"),
+        NotModelled("--ip"),
+        NotModelled("--ip-defaults"),
+        NotModelled("--broker-logger"),
+        NotModelled("--client-metrics"),
+    ],
     run,
     report,
 };
@@ -27,9 +48,9 @@ fn report(console: &mut Console, flags: &Flags, exception: &Exception) {
 }
 
 fn run(console: &mut Console, flags: &Flags) -> Outcome {
-    let action = flags.action("--describe, --alter")?;
-    flags.forbid("describe", "add-config")?;
-    flags.forbid("describe", "delete-config")?;
+    let action = flags.action(&["describe", "alter"], ", ")?;
+    flags.forbid(&["describe"], "add-config")?;
+    flags.forbid(&["describe"], "delete-config")?;
     let (kind, resource) = entity(flags)?;
     if action == "describe" && kind != ConfigKind::Server && flags.has("entity-default") {
         let entities = flags.value("entity-type").unwrap_or("");
@@ -56,8 +77,10 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
 /// The kind of entity that the flags choose, and which one. With no resource, they choose every one
 /// of that kind.
 fn entity(flags: &Flags) -> Outcome<(ConfigKind, Option<ConfigResource>)> {
-    let specific = flags.among("topic group broker broker-defaults");
-    if !specific.is_empty() && !flags.among("entity-type entity-name entity-default").is_empty() {
+    let specific = flags.among(&["topic", "group", "broker", "broker-defaults"]);
+    if !specific.is_empty()
+        && !flags.among(&["entity-type", "entity-name", "entity-default"]).is_empty()
+    {
         return Err(EarlyReturn::exit(
             "--entity-{type,name,default} should not be used in conjunction with specific entity flags",
         ));

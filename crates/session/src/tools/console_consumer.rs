@@ -8,16 +8,34 @@ use highwater_engine::specs::Printing;
 use highwater_syntax::{ClientKind, CommitStyle, Partition, Source};
 
 use super::console_clients::{ConsoleClient, ConsoleRole, is_true, properties, renamed, report};
+use super::flags::Accepted::*;
 use super::pattern::Pattern;
 use super::{Console, EarlyReturn, Flags, Outcome, Tool};
 use crate::{NameKind, RefusalReason};
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-console-consumer",
-    flags: "--topic= --include= --partition= --offset= --from-beginning --group= --max-messages= \
-            --timeout-ms= --isolation-level= --command-property= --consumer-property= \
-            --formatter-property= --property= --consumer.config= --skip-message-on-error \
-            --key-deserializer= --value-deserializer= --formatter= --formatter-config!",
+    flags: &[
+        Valued("--topic"),
+        Valued("--include"),
+        Valued("--partition"),
+        Valued("--offset"),
+        Switch("--from-beginning"),
+        Valued("--group"),
+        Valued("--max-messages"),
+        Valued("--timeout-ms"),
+        Valued("--isolation-level"),
+        Valued("--command-property"),
+        Valued("--consumer-property"),
+        Valued("--formatter-property"),
+        Valued("--property"),
+        Valued("--consumer.config"),
+        Switch("--skip-message-on-error"),
+        Valued("--key-deserializer"),
+        Valued("--value-deserializer"),
+        Valued("--formatter"),
+        NotModelled("--formatter-config"),
+    ],
     run,
     report,
 };

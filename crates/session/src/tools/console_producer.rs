@@ -8,16 +8,35 @@ use highwater_engine::time::Millis;
 use highwater_syntax::{ClientKind, Rate};
 
 use super::console_clients::{ConsoleClient, ConsoleRole, is_true, properties, renamed, report};
+use super::flags::Accepted::*;
 use super::{Console, Exception, Flags, Outcome, Tool};
 use crate::Warning;
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-console-producer",
-    flags: "--topic= --command-property= --producer-property= --reader-property= --property= \
-            --producer.config= --sync --compression-codec? --batch-size= --timeout= \
-            --message-send-max-retries= --retry-backoff-ms= --request-required-acks= \
-            --request-timeout-ms= --metadata-expiry-ms= --max-block-ms= --max-memory-bytes= \
-            --socket-buffer-size= --max-partition-memory-bytes! --line-reader! --reader-config!",
+    flags: &[
+        Valued("--topic"),
+        Valued("--command-property"),
+        Valued("--producer-property"),
+        Valued("--reader-property"),
+        Valued("--property"),
+        Valued("--producer.config"),
+        Switch("--sync"),
+        MaybeValued("--compression-codec"),
+        Valued("--batch-size"),
+        Valued("--timeout"),
+        Valued("--message-send-max-retries"),
+        Valued("--retry-backoff-ms"),
+        Valued("--request-required-acks"),
+        Valued("--request-timeout-ms"),
+        Valued("--metadata-expiry-ms"),
+        Valued("--max-block-ms"),
+        Valued("--max-memory-bytes"),
+        Valued("--socket-buffer-size"),
+        NotModelled("--max-partition-memory-bytes"),
+        NotModelled("--line-reader"),
+        NotModelled("--reader-config"),
+    ],
     run,
     report,
 };
@@ -51,7 +70,7 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
         let value = flags.value(flag).or(default.filter(|_| configs.get(config).is_none()));
         value.into_iter().for_each(|value| configs.set(config, value));
     }
-    let ignored = flags.among("sync compression-codec").into_iter();
+    let ignored = flags.among(&["sync", "compression-codec"]).into_iter();
     console.warnings.extend(ignored.map(|flag| Warning::NotModelled(format!("--{flag}"))));
     let kind = ClientKind::Producer { topic, rate: Rate::default(), keys: Vec::new(), size: 100 };
     console.open(ConsoleClient { kind, configs, role: ConsoleRole::Producer(reader) })

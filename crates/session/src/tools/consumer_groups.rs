@@ -9,16 +9,42 @@ use highwater_engine::protocol::{
     GroupAnswer, GroupCall, GroupDescription, GroupState, OffsetSpec,
 };
 
+use super::flags::Accepted::*;
 use super::group_flags::checked_action;
 use super::groups::{self, Family, MISSING, assignment_text, cell};
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool, group_offsets};
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-consumer-groups",
-    flags: "--list --describe --delete --reset-offsets --delete-offsets --group= --all-groups \
-            --topic= --all-topics --members --offsets --state? --type? --verbose --timeout= \
-            --dry-run --execute --to-offset= --to-earliest --to-latest --to-current --shift-by= \
-            --by-duration= --to-datetime= --from-file= --export --validate-regex!",
+    flags: &[
+        Switch("--list"),
+        Switch("--describe"),
+        Switch("--delete"),
+        Switch("--reset-offsets"),
+        Switch("--delete-offsets"),
+        Valued("--group"),
+        Switch("--all-groups"),
+        Valued("--topic"),
+        Switch("--all-topics"),
+        Switch("--members"),
+        Switch("--offsets"),
+        MaybeValued("--state"),
+        MaybeValued("--type"),
+        Switch("--verbose"),
+        Valued("--timeout"),
+        Switch("--dry-run"),
+        Switch("--execute"),
+        Valued("--to-offset"),
+        Switch("--to-earliest"),
+        Switch("--to-latest"),
+        Switch("--to-current"),
+        Valued("--shift-by"),
+        Valued("--by-duration"),
+        Valued("--to-datetime"),
+        Valued("--from-file"),
+        Switch("--export"),
+        NotModelled("--validate-regex"),
+    ],
     run,
     report,
 };
@@ -91,14 +117,21 @@ fn print_offsets(console: &mut Console, group: &GroupDescription, verbose: bool)
         let share: &[_] = owner.map_or(&[], |(_, member)| &member.assigned);
         rows.insert((Reverse(share.len()), share.first(), at), row);
     }
-    let (epoch, least): (_, &[usize]) = match verbose {
-        true => ("LEADER-EPOCH|", &[15, 15, 10, 15, 15, 15, 15, 15, 15]),
-        false => ("", &[15, 15, 10, 15, 15, 15, 15, 15]),
+    let least: &[usize] = match verbose {
+        true => &[15, 15, 10, 15, 15, 15, 15, 15, 15],
+        false => &[15, 15, 10, 15, 15, 15, 15, 15],
     };
     if !rows.is_empty() {
-        let header = format!(
-            "GROUP|TOPIC|PARTITION|{epoch}CURRENT-OFFSET|LOG-END-OFFSET|LAG|CONSUMER-ID|HOST|CLIENT-ID"
-        );
+        let mut header = vec!["GROUP", "TOPIC", "PARTITION"];
+        header.extend(verbose.then_some("LEADER-EPOCH"));
+        header.extend([
+            "CURRENT-OFFSET",
+            "LOG-END-OFFSET",
+            "LAG",
+            "CONSUMER-ID",
+            "HOST",
+            "CLIENT-ID",
+        ]);
         console.print_table(&header, least, rows.into_iter().map(|(_, row)| row).collect());
     }
     Ok(())
@@ -115,19 +148,19 @@ fn print_members(console: &mut Console, group: &GroupDescription, verbose: bool)
     let has_static = members.clone().any(|member| member.subscription.instance.is_some());
     let classic = members.clone().filter(|member| member.is_classic()).count();
     let is_mixed = verbose && classic > 0 && classic < members.len();
-    let (mut header, mut least) = (String::from("GROUP|CONSUMER-ID"), vec![15, 15]);
+    let (mut header, mut least) = (vec!["GROUP", "CONSUMER-ID"], vec![15, 15]);
     for (is_shown, titles, widths) in [
-        (has_static, "|GROUP-INSTANCE-ID", &[17][..]),
-        (true, "|HOST|CLIENT-ID|#PARTITIONS", &[15, 15, 15]),
+        (has_static, &["GROUP-INSTANCE-ID"][..], &[17][..]),
+        (true, &["HOST", "CLIENT-ID", "#PARTITIONS"], &[15, 15, 15]),
         (
             verbose,
-            "|CURRENT-EPOCH|CURRENT-ASSIGNMENT|TARGET-EPOCH|TARGET-ASSIGNMENT",
+            &["CURRENT-EPOCH", "CURRENT-ASSIGNMENT", "TARGET-EPOCH", "TARGET-ASSIGNMENT"],
             &[15, 20, 15, 20],
         ),
-        (is_mixed, "|UPGRADED", &[0]),
+        (is_mixed, &["UPGRADED"], &[0]),
     ] {
         if is_shown {
-            header.push_str(titles);
+            header.extend(titles);
             least.extend(widths);
         }
     }
@@ -164,13 +197,14 @@ fn print_state(console: &mut Console, group: &GroupDescription, verbose: bool) {
         assignor.map_or(MISSING, |assignor| assignor.name()).into(),
         group.state.name().into(),
     ];
-    let (mut epochs, mut least) = ("", vec![15, 25, 20, 20]);
+    let mut header = vec!["GROUP", "COORDINATOR (ID)", "ASSIGNMENT-STRATEGY", "STATE"];
+    let mut least = vec![15, 25, 20, 20];
     if verbose {
-        epochs = "GROUP-EPOCH|TARGET-ASSIGNMENT-EPOCH|";
+        header.extend(["GROUP-EPOCH", "TARGET-ASSIGNMENT-EPOCH"]);
         least.extend([15, 25]);
         row.extend([metadata.epoch, metadata.assignment_epoch].map(|it| epoch_cell(group, it)));
     }
     row.push(metadata.members.len().to_string());
-    let header = format!("GROUP|COORDINATOR (ID)|ASSIGNMENT-STRATEGY|STATE|{epochs}#MEMBERS");
+    header.push("#MEMBERS");
     console.print_table(&header, &least, vec![row]);
 }

@@ -5,13 +5,27 @@ use highwater_engine::collections::SortedMap;
 use highwater_engine::metadata::{ELR_VERSION, FEATURES, KRAFT_VERSION, METADATA_VERSION};
 use highwater_engine::protocol::{AdminRequest, Request, Response};
 
+use super::flags::Accepted::*;
 use super::{Console, EarlyReturn, Flags, Outcome, Tool, report_cause};
 use crate::Warning;
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-features",
-    flags: "describe upgrade downgrade disable version-mapping feature-dependencies! --feature= \
-            --node-id= --unsafe --dry-run --bootstrap-controller= --metadata= --release-version=",
+    flags: &[
+        Subcommand("describe"),
+        Subcommand("upgrade"),
+        Subcommand("downgrade"),
+        Subcommand("disable"),
+        Subcommand("version-mapping"),
+        NotModelled("feature-dependencies"),
+        Valued("--feature"),
+        Valued("--node-id"),
+        Switch("--unsafe"),
+        Switch("--dry-run"),
+        Valued("--bootstrap-controller"),
+        Valued("--metadata"),
+        Valued("--release-version"),
+    ],
     run,
     report: report_cause,
 };
@@ -114,7 +128,7 @@ fn update(console: &mut Console, flags: &Flags, operation: &str) -> Outcome {
     };
     let mut updates = flags.values("feature").map(read).collect::<Outcome<Vec<(&str, i16)>>>()?;
     if let Some(version) = flags.value("release-version") {
-        if !flags.among("feature metadata").is_empty() {
+        if !flags.among(&["feature", "metadata"]).is_empty() {
             return Err(EarlyReturn::exit(
                 "Can not specify `release-version` with other feature flags.",
             ));

@@ -4,8 +4,14 @@ use highwater_syntax::near_miss;
 
 use super::{EarlyReturn, Outcome};
 use crate::{NameKind, RefusalReason};
+use Accepted::*;
 
-const COMMON: &str = "--bootstrap-server= --command-config= --help --version";
+const COMMON: &[Accepted] = &[
+    Valued("--bootstrap-server"),
+    Valued("--command-config"),
+    Switch("--help"),
+    Switch("--version"),
+];
 
 /// The flags that a tool reads a list from, whichever tool it is.
 const LISTS: &[&str] = &[
@@ -26,14 +32,32 @@ pub(super) struct Flags<'a> {
 }
 
 /// One entry of a tool's list of flags.
-#[derive(Clone, Copy)]
-struct Accepted(&'static str);
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Accepted {
+    Subcommand(&'static str),
+    /// A flag that takes no value.
+    Switch(&'static str),
+    /// A flag that needs a value.
+    Valued(&'static str),
+    /// The same, and then its short form.
+    ValuedWithShort(&'static str, &'static str),
+    /// A flag that may have a value.
+    MaybeValued(&'static str),
+    /// A flag or subcommand that Kafka's tool has, and this one refuses.
+    NotModelled(&'static str),
+}
 
 impl Accepted {
     /// With its dashes.
     fn written(self) -> &'static str {
-        let long = self.0.rsplit('|').next().unwrap_or("");
-        long.trim_end_matches(['=', '?', '!'])
+        match self {
+            Subcommand(word)
+            | Switch(word)
+            | Valued(word)
+            | ValuedWithShort(word, _)
+            | MaybeValued(word)
+            | NotModelled(word) => word,
+        }
     }
 
     fn name(self) -> &'static str {
@@ -41,29 +65,32 @@ impl Accepted {
     }
 
     fn is_flag(self) -> bool {
-        self.0.starts_with('-')
+        self.written().starts_with('-')
+    }
+
+    fn takes_value(self) -> bool {
+        matches!(self, Valued(_) | ValuedWithShort(..) | MaybeValued(_))
     }
 }
 
-fn accepted(spec: &'static str) -> impl Iterator<Item = Accepted> + Clone {
-    spec.split(' ').chain(COMMON.split(' ')).map(Accepted)
+fn accepted(spec: &'static [Accepted]) -> impl Iterator<Item = Accepted> + Clone {
+    spec.iter().chain(COMMON).copied()
 }
 
-pub(super) fn modelled(spec: &'static str) -> Vec<&'static str> {
-    accepted(spec).filter(|entry| !entry.0.ends_with('!')).map(Accepted::written).collect()
+pub(super) fn modelled(spec: &'static [Accepted]) -> Vec<&'static str> {
+    accepted(spec).filter(|entry| !matches!(entry, NotModelled(_))).map(Accepted::written).collect()
 }
 
 /// Like Kafka's tools, this takes one dash for two, and any abbreviation that fits one flag.
-fn find(spec: &'static str, word: &str) -> Result<Accepted, RefusalReason> {
+fn find(spec: &'static [Accepted], word: &str) -> Result<Accepted, RefusalReason> {
     let name = word.trim_start_matches('-');
     let same_kind = accepted(spec).filter(|entry| entry.is_flag() == word.starts_with('-'));
-    let is_short_for = |entry: &Accepted| entry.0.split_once('|').is_some_and(|it| it.0 == word);
+    let is_short_for =
+        |entry: &Accepted| matches!(entry, ValuedWithShort(_, short) if *short == word);
     let exact = same_kind.clone().find(|entry| entry.name() == name || is_short_for(entry));
     let mut longer = same_kind.filter(|entry| entry.name().starts_with(name));
     match exact.or(longer.next().filter(|_| longer.next().is_none())) {
-        Some(entry) if entry.0.ends_with('!') => {
-            Err(RefusalReason::NotModelled(entry.written().into()))
-        }
+        Some(NotModelled(written)) => Err(RefusalReason::NotModelled(written.into())),
         Some(entry) => Ok(entry),
         None if name == "zookeeper" => Err(RefusalReason::ZooKeeper),
         None => {
@@ -81,24 +108,25 @@ fn find(spec: &'static str, word: &str) -> Result<Accepted, RefusalReason> {
 }
 
 /// The flag or subcommand that `word` stands for, with its dashes, and whether it takes a value.
-pub(super) fn spelt_out(spec: &'static str, word: &str) -> Option<(&'static str, bool)> {
-    find(spec, word).ok().map(|entry| (entry.written(), entry.0.ends_with(['=', '?'])))
+pub(super) fn spelt_out(spec: &'static [Accepted], word: &str) -> Option<(&'static str, bool)> {
+    find(spec, word).ok().map(|entry| (entry.written(), entry.takes_value()))
 }
 
 impl<'a> Flags<'a> {
-    /// `spec` lists subcommands and `--flags`. After a flag, `=` means that it needs a value and `?`
-    /// that it may have one. `-i|--id` gives a short form, and `!` marks what is not modelled.
-    pub(super) fn parse(spec: &'static str, args: &'a [String]) -> Result<Self, RefusalReason> {
+    pub(super) fn parse(
+        spec: &'static [Accepted],
+        args: &'a [String],
+    ) -> Result<Self, RefusalReason> {
         let mut flags = Self { args, subcommand: None, given: Vec::new() };
         let mut words = args.iter().map(String::as_str).peekable();
         while let Some(word) = words.next() {
             let (word, attached) = word.split_once('=').map_or((word, None), |(a, b)| (a, Some(b)));
             let entry = find(spec, word)?;
-            let value = match entry.0.as_bytes().last() {
-                Some(b'=') => attached
+            let value = match entry {
+                Valued(_) | ValuedWithShort(..) => attached
                     .or_else(|| words.next_if(|next| !next.starts_with("--")))
                     .ok_or_else(|| RefusalReason::FlagNeedsValue(entry.written()))?,
-                Some(b'?') => {
+                MaybeValued(_) => {
                     attached.or_else(|| words.next_if(|next| !next.starts_with('-'))).unwrap_or("")
                 }
                 _ => "",
@@ -152,24 +180,31 @@ impl<'a> Flags<'a> {
         self.value(name).map(|text| text.parse().map_err(|_| unreadable(text))).transpose()
     }
 
-    /// Which of `names`, with spaces between them, were given.
-    pub(super) fn among(&self, names: &'static str) -> Vec<&'static str> {
-        names.split(' ').filter(|name| self.has(name)).collect()
+    /// Which of `names` were given.
+    pub(super) fn among(&self, names: &[&'static str]) -> Vec<&'static str> {
+        names.iter().copied().filter(|name| self.has(name)).collect()
     }
 
-    /// The one action that was asked for. `listed` is how the tool names them when that fails.
-    pub(super) fn action(&self, listed: &'static str) -> Outcome<&'static str> {
-        let names = listed.split([' ', ',']).filter_map(|word| word.strip_prefix("--"));
-        match names.filter(|name| self.has(name)).collect::<Vec<_>>()[..] {
-            [action] => Ok(action),
-            _ => {
-                Err(EarlyReturn::Exit(format!("Command must include exactly one action: {listed}")))
-            }
+    /// The one of `actions` that was asked for. When that fails, the tool lists them all, with
+    /// `before_last` ahead of the last.
+    pub(super) fn action(
+        &self,
+        actions: &[&'static str],
+        before_last: &str,
+    ) -> Outcome<&'static str> {
+        if let [action] = self.among(actions)[..] {
+            return Ok(action);
         }
+        let mut listed: Vec<_> = actions.iter().map(|action| format!("--{action}")).collect();
+        let last = listed.pop().unwrap_or_default();
+        let others = listed.join(", ");
+        Err(EarlyReturn::Exit(format!(
+            "Command must include exactly one action: {others}{before_last}{last}"
+        )))
     }
 
     /// Ends the tool if one of `names` was given together with `other`.
-    pub(super) fn forbid(&self, names: &'static str, other: &'static str) -> Outcome {
+    pub(super) fn forbid(&self, names: &[&'static str], other: &'static str) -> Outcome {
         match self.among(names).first().filter(|_| self.has(other)) {
             Some(name) => Err(EarlyReturn::Exit(format!(
                 "Option \"[{name}]\" can't be used with option \"[{other}]\""

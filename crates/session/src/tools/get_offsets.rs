@@ -9,12 +9,19 @@ use highwater_engine::ids::{PartitionIndex, TopicPartition, is_internal_topic};
 use highwater_engine::protocol::{ListOffsetsPartition, OffsetSpec, Request, Response};
 use highwater_wording::phrases::partition_name;
 
+use super::flags::Accepted::*;
 use super::pattern::Pattern;
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool};
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-get-offsets",
-    flags: "--topic= --partitions= --topic-partitions= --time= --exclude-internal-topics",
+    flags: &[
+        Valued("--topic"),
+        Valued("--partitions"),
+        Valued("--topic-partitions"),
+        Valued("--time"),
+        Switch("--exclude-internal-topics"),
+    ],
     run,
     report,
 };
@@ -111,7 +118,7 @@ fn rules(flags: &Flags) -> Outcome<Vec<(Pattern, Range<i32>)>> {
         };
         return indexes.split(',').map(rule).collect();
     };
-    if !flags.among("topic partitions").is_empty() {
+    if !flags.among(&["topic", "partitions"]).is_empty() {
         return Err(complaint("--topic-partitions cannot be used with --topic or --partitions"));
     }
     let rule = |text: &str| {

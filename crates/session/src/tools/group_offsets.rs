@@ -17,8 +17,16 @@ use super::groups::Family;
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, datetime};
 use crate::{RefusalReason, Warning};
 
-const SCENARIOS: &str =
-    "to-offset to-earliest to-latest to-current shift-by by-duration to-datetime from-file";
+const SCENARIOS: &[&str] = &[
+    "to-offset",
+    "to-earliest",
+    "to-latest",
+    "to-current",
+    "shift-by",
+    "by-duration",
+    "to-datetime",
+    "from-file",
+];
 
 /// The partitions that `--topic orders` and `--topic orders:0,1` name.
 pub(super) fn named_partitions(
@@ -61,11 +69,11 @@ pub(super) fn new_offsets(
 ) -> Outcome<Vec<Offset>> {
     let scenario = match flags.among(SCENARIOS)[..] {
         [one] => one,
-        [one, other, ..] => return flags.forbid(one, other).map(|()| Vec::new()),
+        [one, other, ..] => return flags.forbid(&[one], other).map(|()| Vec::new()),
         [] => {
             return Err(EarlyReturn::Exit(format!(
                 "Option '[reset-offsets]' requires one of the following scenarios: [{}]",
-                SCENARIOS.replace(' ', "], [")
+                SCENARIOS.join("], [")
             )));
         }
     };
@@ -148,7 +156,7 @@ fn export(console: &mut Console, flags: &Flags, resets: &[(Text, Offsets)]) {
 }
 
 pub(super) fn check_reset_flags(console: &mut Console, flags: &Flags) -> Outcome {
-    match flags.among("execute dry-run").len() {
+    match flags.among(&["execute", "dry-run"]).len() {
         2 => {
             return Err(EarlyReturn::exit(
                 "Option [reset-offsets] only accepts one of [execute] and [dry-run]",
@@ -162,7 +170,7 @@ pub(super) fn check_reset_flags(console: &mut Console, flags: &Flags) -> Outcome
         ),
         _ => {}
     }
-    if flags.among("topic all-topics from-file").is_empty() {
+    if flags.among(&["topic", "all-topics", "from-file"]).is_empty() {
         return Err(EarlyReturn::exit(
             "One of the reset scopes should be defined: --all-topics, --topic.",
         ));
@@ -223,7 +231,7 @@ pub(super) fn print_new_offsets(console: &mut Console, resets: &[(Text, Offsets)
             ]);
         }
     }
-    console.print_table("GROUP|TOPIC|PARTITION|NEW-OFFSET", &[15, 15, 10], rows);
+    console.print_table(&["GROUP", "TOPIC", "PARTITION", "NEW-OFFSET"], &[15, 15, 10], rows);
 }
 
 pub(super) fn delete(console: &mut Console, flags: &Flags) -> Outcome {
@@ -249,6 +257,10 @@ pub(super) fn delete(console: &mut Console, flags: &Flags) -> Outcome {
     let status = exception.map_or("Successful".into(), |it| format!("Error: {it}"));
     let row =
         |it: &TopicPartition| vec![it.topic.to_string(), it.partition.to_string(), status.clone()];
-    console.print_table("TOPIC|PARTITION|STATUS", &[15, 10], partitions.iter().map(row).collect());
+    console.print_table(
+        &["TOPIC", "PARTITION", "STATUS"],
+        &[15, 10],
+        partitions.iter().map(row).collect(),
+    );
     Ok(())
 }

@@ -122,7 +122,7 @@ impl<'a> Console<'a> {
         flags: &Flags,
         action: &str,
     ) -> Outcome<Vec<Text>> {
-        flags.forbid("group", "all-groups")?;
+        flags.forbid(&["group"], "all-groups")?;
         if flags.has("all-groups") {
             return Ok(self.list_groups(family)?.iter().map(|group| group.id.clone()).collect());
         }
@@ -139,7 +139,7 @@ impl<'a> Console<'a> {
         family: Family,
         flags: &Flags,
     ) -> Outcome<Vec<Text>> {
-        if flags.among("members offsets state").len() > 1 {
+        if flags.among(&["members", "offsets", "state"]).len() > 1 {
             return Err(EarlyReturn::exit(
                 "Option [describe] takes at most one of these options: [members], [offsets], [state]",
             ));
@@ -174,11 +174,10 @@ impl<'a> Console<'a> {
         self.print(&format!("\nError: {message}"));
     }
 
-    /// `header` has `|` between titles. `least` gives each column's least width, or 0 for a last
-    /// column that is not padded.
+    /// `least` gives each column's least width, or 0 for a last column that is not padded.
     pub(super) fn print_table(
         &mut self,
-        header: &str,
+        header: &[&str],
         least: &[usize],
         mut rows: Vec<Vec<String>>,
     ) {
@@ -227,7 +226,7 @@ pub(super) fn list(console: &mut Console, family: Family, flags: &Flags) -> Outc
         let wanted = flags.value(flag).unwrap_or("");
         wanted.is_empty() || wanted.split(',').any(|one| one.trim().eq_ignore_ascii_case(value))
     };
-    let mut rows = vec![titles("GROUP|TYPE|STATE")];
+    let mut rows = vec![titles(&["GROUP", "TYPE", "STATE"])];
     for group in console.list_groups(family)? {
         let (protocol, state) = (group.metadata.protocol.name(), group.state.name());
         if fits("type", protocol) && fits("state", state) {

@@ -5,11 +5,18 @@ use highwater_engine::ids::TopicPartition;
 use highwater_engine::protocol::{AdminRequest, AdminResponse, ElectionType};
 use highwater_wording::phrases::partition_name;
 
+use super::flags::Accepted::*;
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool, json};
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-leader-election",
-    flags: "--election-type= --topic= --partition= --all-topic-partitions --path-to-json-file=",
+    flags: &[
+        Valued("--election-type"),
+        Valued("--topic"),
+        Valued("--partition"),
+        Switch("--all-topic-partitions"),
+        Valued("--path-to-json-file"),
+    ],
     run,
     report,
 };
@@ -77,7 +84,7 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
 }
 
 fn partitions(flags: &Flags) -> Outcome<Option<Vec<TopicPartition>>> {
-    if flags.among("topic all-topic-partitions path-to-json-file").len() != 1 {
+    if flags.among(&["topic", "all-topic-partitions", "path-to-json-file"]).len() != 1 {
         return Err(EarlyReturn::exit(
             "One and only one of the following options is required: topic, all-topic-partitions, \
              path-to-json-file",

@@ -44,15 +44,14 @@ use highwater_syntax::near_miss;
 
 use crate::exception::Exception;
 use crate::{NameKind, RefusalReason};
-use flags::Flags;
+use flags::{Accepted, Flags};
 
 type Outcome<T = ()> = Result<T, EarlyReturn>;
 
 #[derive(Debug)]
 pub struct Tool {
     name: &'static str,
-    /// In the notation of [`Flags::parse`].
-    flags: &'static str,
+    flags: &'static [Accepted],
     run: fn(&mut Console, &Flags) -> Outcome,
     /// Prints an exception as this tool's `main` does.
     report: fn(&mut Console, &Flags, &Exception),

@@ -7,6 +7,7 @@ use highwater_engine::metadata::ReplicaKey;
 use highwater_engine::protocol::{AdminRequest, AdminResponse, QuorumDescription, QuorumReplica};
 use highwater_engine::time::Millis;
 
+use super::flags::Accepted::*;
 use super::text::{column_widths, padded, titles};
 use super::{Console, EarlyReturn, Flags, Outcome, Tool, report_cause};
 use crate::RefusalReason;
@@ -14,8 +15,18 @@ use crate::uuid::{parse_uuid, uuid_text};
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-metadata-quorum",
-    flags: "describe add-controller remove-controller --status --replication --human-readable \
-            -i|--controller-id= -d|--controller-directory-id= --dry-run --bootstrap-controller=",
+    flags: &[
+        Subcommand("describe"),
+        Subcommand("add-controller"),
+        Subcommand("remove-controller"),
+        Switch("--status"),
+        Switch("--replication"),
+        Switch("--human-readable"),
+        ValuedWithShort("--controller-id", "-i"),
+        ValuedWithShort("--controller-directory-id", "-d"),
+        Switch("--dry-run"),
+        Valued("--bootstrap-controller"),
+    ],
     run,
     report: report_cause,
 };
@@ -131,9 +142,15 @@ fn print_replication(
         ]
     };
     let mut rows = vec![
-        titles(
-            "NodeId|DirectoryId|LogEndOffset|Lag|LastFetchTimestamp|LastCaughtUpTimestamp|Status",
-        ),
+        titles(&[
+            "NodeId",
+            "DirectoryId",
+            "LogEndOffset",
+            "Lag",
+            "LastFetchTimestamp",
+            "LastCaughtUpTimestamp",
+            "Status",
+        ]),
         row(leader, "Leader"),
     ];
     let followers = quorum.voters.iter().filter(|voter| voter.key.id != quorum.leader);

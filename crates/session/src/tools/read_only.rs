@@ -3,23 +3,26 @@
 use super::{Flags, Tool};
 
 /// The flags through which the console consumer can join, and commit for, a group that exists.
-const GROUP_FLAGS: &str = "group command-property consumer-property command-config consumer.config";
+const GROUP_FLAGS: &[&str] =
+    &["group", "command-property", "consumer-property", "command-config", "consumer.config"];
 
 /// Whether the tool leaves the cluster as it is, however its flags are spelt or abbreviated.
 pub fn is_read_only(name: &str, args: &[String]) -> bool {
     let flags = Tool::named(name).and_then(|tool| Flags::parse(tool.flags, args));
     let Ok(flags) = flags else { return false };
-    let lacks = |names| flags.among(names).is_empty();
+    let lacks = |names: &[&'static str]| flags.among(names).is_empty();
     let is_one_of = |names: &[&str]| flags.subcommand.is_some_and(|it| names.contains(&it));
     match name {
         _ if args.is_empty() || flags.has("help") || flags.has("version") => true,
         "kafka-get-offsets" => true,
-        "kafka-topics" | "kafka-configs" => lacks("create alter delete"),
+        "kafka-topics" | "kafka-configs" => lacks(&["create", "alter", "delete"]),
         // Without --execute, a reset is only shown.
-        "kafka-consumer-groups" | "kafka-share-groups" => lacks("delete delete-offsets execute"),
+        "kafka-consumer-groups" | "kafka-share-groups" => {
+            lacks(&["delete", "delete-offsets", "execute"])
+        }
         // --verify also removes the throttles of a reassignment that has ended.
         "kafka-reassign-partitions" => {
-            lacks("execute cancel") && (lacks("verify") || flags.has("preserve-throttles"))
+            lacks(&["execute", "cancel"]) && (lacks(&["verify"]) || flags.has("preserve-throttles"))
         }
         "kafka-metadata-quorum" | "kafka-features" => {
             is_one_of(&["describe", "version-mapping"]) || flags.has("dry-run")

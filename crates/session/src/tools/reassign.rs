@@ -7,27 +7,42 @@ use highwater_engine::protocol::{AdminRequest, AdminResponse};
 use highwater_wording::phrases::{id_list, partition_name};
 
 use super::console::{Reassignments, partition_in};
+use super::flags::Accepted::*;
 use super::reassign_plan::{self, Plan, complaint, not_found, to_json};
 use super::text::plural;
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool};
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-reassign-partitions",
-    flags: "--generate --execute --verify --cancel --list --reassignment-json-file= \
-            --topics-to-move-json-file= --broker-list= --disable-rack-aware --additional \
-            --throttle= --preserve-throttles --timeout= --bootstrap-controller= \
-            --replica-alter-log-dirs-throttle! --disallow-replication-factor-change!",
+    flags: &[
+        Switch("--generate"),
+        Switch("--execute"),
+        Switch("--verify"),
+        Switch("--cancel"),
+        Switch("--list"),
+        Valued("--reassignment-json-file"),
+        Valued("--topics-to-move-json-file"),
+        Valued("--broker-list"),
+        Switch("--disable-rack-aware"),
+        Switch("--additional"),
+        Valued("--throttle"),
+        Switch("--preserve-throttles"),
+        Valued("--timeout"),
+        Valued("--bootstrap-controller"),
+        NotModelled("--replica-alter-log-dirs-throttle"),
+        NotModelled("--disallow-replication-factor-change"),
+    ],
     run,
     report,
 };
 
 /// Flags, and the actions that they go with.
-const BELONGS_TO: [(&str, &str); 5] = [
-    ("reassignment-json-file", "execute verify cancel"),
-    ("topics-to-move-json-file broker-list disable-rack-aware", "generate"),
-    ("additional throttle", "execute"),
-    ("preserve-throttles", "verify cancel"),
-    ("timeout", "execute cancel"),
+const BELONGS_TO: &[(&[&str], &[&str])] = &[
+    (&["reassignment-json-file"], &["execute", "verify", "cancel"]),
+    (&["topics-to-move-json-file", "broker-list", "disable-rack-aware"], &["generate"]),
+    (&["additional", "throttle"], &["execute"]),
+    (&["preserve-throttles"], &["verify", "cancel"]),
+    (&["timeout"], &["execute", "cancel"]),
 ];
 
 const THROTTLED_RATES: [&str; 2] =
@@ -40,9 +55,9 @@ fn report(console: &mut Console, _: &Flags, exception: &Exception) {
 }
 
 fn run(console: &mut Console, flags: &Flags) -> Outcome {
-    let action = flags.action("--generate, --execute, --verify, --cancel, --list")?;
+    let action = flags.action(&["generate", "execute", "verify", "cancel", "list"], ", ")?;
     for (names, actions) in BELONGS_TO {
-        if let Some(name) = flags.among(names).first().filter(|_| !actions.contains(action)) {
+        if let Some(name) = flags.among(names).first().filter(|_| !actions.contains(&action)) {
             return Err(EarlyReturn::Exit(format!(
                 "Option \"[{name}]\" can't be used with action \"[{action}]\""
             )));

@@ -11,6 +11,7 @@ use highwater_engine::protocol::{
     GroupCall, GroupDescription, OffsetSpec, Request, Response, ShareStateRequest, StateCall,
 };
 
+use super::flags::Accepted::*;
 use super::group_flags::checked_action;
 use super::group_offsets::{named_partitions, new_offsets};
 use super::groups::{self, Family, assignment_text, cell};
@@ -18,9 +19,27 @@ use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool};
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-share-groups",
-    flags: "--list --describe --delete --reset-offsets --delete-offsets --group= --all-groups \
-            --topic= --all-topics --members --offsets --state? --verbose --timeout= --dry-run \
-            --execute --to-earliest --to-latest --to-datetime=",
+    flags: &[
+        Switch("--list"),
+        Switch("--describe"),
+        Switch("--delete"),
+        Switch("--reset-offsets"),
+        Switch("--delete-offsets"),
+        Valued("--group"),
+        Switch("--all-groups"),
+        Valued("--topic"),
+        Switch("--all-topics"),
+        Switch("--members"),
+        Switch("--offsets"),
+        MaybeValued("--state"),
+        Switch("--verbose"),
+        Valued("--timeout"),
+        Switch("--dry-run"),
+        Switch("--execute"),
+        Switch("--to-earliest"),
+        Switch("--to-latest"),
+        Valued("--to-datetime"),
+    ],
     run,
     report,
 };
@@ -87,13 +106,15 @@ fn print_offsets(console: &mut Console, group: &GroupDescription, verbose: bool)
     }
     match verbose {
         true => console.print_table(
-            "GROUP|TOPIC|PARTITION|LEADER-EPOCH|START-OFFSET|LAG",
+            &["GROUP", "TOPIC", "PARTITION", "LEADER-EPOCH", "START-OFFSET", "LAG"],
             &[15, 15, 10, 13, 13],
             rows,
         ),
-        false => {
-            console.print_table("GROUP|TOPIC|PARTITION|START-OFFSET|LAG", &[15, 15, 10, 13], rows)
-        }
+        false => console.print_table(
+            &["GROUP", "TOPIC", "PARTITION", "START-OFFSET", "LAG"],
+            &[15, 15, 10, 13],
+            rows,
+        ),
     }
     Ok(())
 }
@@ -109,8 +130,9 @@ fn print_members(console: &mut Console, group: &GroupDescription, verbose: bool)
         rows.push(row);
     }
     if !rows.is_empty() {
-        let epoch = if verbose { "MEMBER-EPOCH|" } else { "" };
-        let header = format!("GROUP|CONSUMER-ID|HOST|CLIENT-ID|#PARTITIONS|{epoch}ASSIGNMENT");
+        let mut header = vec!["GROUP", "CONSUMER-ID", "HOST", "CLIENT-ID", "#PARTITIONS"];
+        header.extend(verbose.then_some("MEMBER-EPOCH"));
+        header.push("ASSIGNMENT");
         console.print_table(&header, &[15, 15, 15, 15, 12, 13][..5 + usize::from(verbose)], rows);
     }
 }
@@ -120,22 +142,20 @@ fn print_state(console: &mut Console, group: &GroupDescription, verbose: bool) {
     let metadata = &group.metadata;
     let mut row =
         vec![group.id.to_string(), console.coordinator_of(group), group.state.name().into()];
-    let (mut epochs, mut least) = ("", vec![15, 25, 15]);
+    let mut header = vec!["GROUP", "COORDINATOR (ID)", "STATE"];
+    let mut least = vec![15, 25, 15];
     if verbose {
-        epochs = "GROUP-EPOCH|ASSIGNMENT-EPOCH|";
+        header.extend(["GROUP-EPOCH", "ASSIGNMENT-EPOCH"]);
         least.extend([12, 17]);
         row.extend([metadata.epoch, metadata.assignment_epoch].map(|epoch| epoch.to_string()));
     }
     row.push(metadata.members.len().to_string());
-    console.print_table(
-        &format!("GROUP|COORDINATOR (ID)|STATE|{epochs}#MEMBERS"),
-        &least,
-        vec![row],
-    );
+    header.push("#MEMBERS");
+    console.print_table(&header, &least, vec![row]);
 }
 
 fn reset_offsets(console: &mut Console, flags: &Flags) -> Outcome {
-    match flags.among("execute dry-run").len() {
+    match flags.among(&["execute", "dry-run"]).len() {
         0 => {
             return Err(EarlyReturn::exit(
                 "Option [reset-offsets] takes the option: [execute] or [dry-run]",
@@ -180,6 +200,6 @@ fn delete_offsets(console: &mut Console, flags: &Flags) -> Outcome {
     refusal.iter().for_each(|message| console.print_error(message));
     let status = refusal.map_or("Successful".into(), |message| format!("Error: {message}"));
     let rows = flags.values("topic").map(|topic| vec![topic.into(), status.clone()]).collect();
-    console.print_table("TOPIC|STATUS", &[15], rows);
+    console.print_table(&["TOPIC", "STATUS"], &[15], rows);
     Ok(())
 }

@@ -17,7 +17,7 @@ pub(super) fn padded(row: &[String], widths: &[usize], separator: &str) -> Strin
     cells.collect::<Vec<_>>().join(separator)
 }
 
-/// A header row from titles with `|` between them.
-pub(super) fn titles(text: &str) -> Vec<String> {
-    text.split('|').map(String::from).collect()
+/// A header row.
+pub(super) fn titles(header: &[&str]) -> Vec<String> {
+    header.iter().copied().map(String::from).collect()
 }

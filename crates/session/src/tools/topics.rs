@@ -9,6 +9,7 @@ use highwater_engine::metadata::TopicImage;
 use highwater_engine::protocol::{AdminRequest, MetadataResponse, NewTopic};
 use highwater_syntax::limits;
 
+use super::flags::Accepted::*;
 use super::pattern::Pattern;
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool, topics_describe};
 use crate::RefusalReason;
@@ -17,26 +18,48 @@ use crate::uuid::uuid_text;
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-topics",
-    flags: "--list --describe --create --alter --delete --topic= --topic-id= --config= \
-            --partitions= --replication-factor= --replica-assignment= --if-exists \
-            --if-not-exists --exclude-internal --under-replicated-partitions \
-            --unavailable-partitions --under-min-isr-partitions --at-min-isr-partitions \
-            --topics-with-overrides --partition-size-limit-per-response= --delete-config=",
+    flags: &[
+        Switch("--list"),
+        Switch("--describe"),
+        Switch("--create"),
+        Switch("--alter"),
+        Switch("--delete"),
+        Valued("--topic"),
+        Valued("--topic-id"),
+        Valued("--config"),
+        Valued("--partitions"),
+        Valued("--replication-factor"),
+        Valued("--replica-assignment"),
+        Switch("--if-exists"),
+        Switch("--if-not-exists"),
+        Switch("--exclude-internal"),
+        Switch("--under-replicated-partitions"),
+        Switch("--unavailable-partitions"),
+        Switch("--under-min-isr-partitions"),
+        Switch("--at-min-isr-partitions"),
+        Switch("--topics-with-overrides"),
+        Valued("--partition-size-limit-per-response"),
+        Valued("--delete-config"),
+    ],
     run,
     report,
 };
 
-pub(super) const FILTERS: &str = "under-replicated-partitions unavailable-partitions \
-                                  under-min-isr-partitions at-min-isr-partitions";
+pub(super) const FILTERS: &[&str] = &[
+    "under-replicated-partitions",
+    "unavailable-partitions",
+    "under-min-isr-partitions",
+    "at-min-isr-partitions",
+];
 
 /// Flags, and the actions that they go with.
-const BELONGS_TO: [(&str, &str); 6] = [
-    ("partitions replica-assignment", "create alter"),
-    ("config replication-factor if-not-exists", "create"),
-    ("if-exists", "alter delete describe"),
-    ("exclude-internal", "list describe"),
-    ("topics-with-overrides", "describe"),
-    (FILTERS, "describe"),
+const BELONGS_TO: &[(&[&str], &[&str])] = &[
+    (&["partitions", "replica-assignment"], &["create", "alter"]),
+    (&["config", "replication-factor", "if-not-exists"], &["create"]),
+    (&["if-exists"], &["alter", "delete", "describe"]),
+    (&["exclude-internal"], &["list", "describe"]),
+    (&["topics-with-overrides"], &["describe"]),
+    (FILTERS, &["describe"]),
 ];
 
 fn report(console: &mut Console, _: &Flags, exception: &Exception) {
@@ -45,7 +68,7 @@ fn report(console: &mut Console, _: &Flags, exception: &Exception) {
 }
 
 fn run(console: &mut Console, flags: &Flags) -> Outcome {
-    let action = flags.action("--list, --describe, --create, --alter or --delete")?;
+    let action = flags.action(&["list", "describe", "create", "alter", "delete"], " or ")?;
     if flags.has("delete-config") {
         console.print(
             "delete-config option is no longer supported and deprecated since version 4.0. The \
@@ -59,12 +82,15 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
         ));
     }
     for (names, actions) in BELONGS_TO {
-        if !actions.contains(action) {
+        if !actions.contains(&action) {
             flags.forbid(names, action)?;
         }
     }
     flags.forbid(FILTERS, "topics-with-overrides")?;
-    if action == "describe" && flags.has("if-exists") && flags.among("topic topic-id").is_empty() {
+    if action == "describe"
+        && flags.has("if-exists")
+        && flags.among(&["topic", "topic-id"]).is_empty()
+    {
         return Err(EarlyReturn::exit("--topic or --topic-id is required to describe a topic"));
     }
     if !matches!(action, "list" | "describe") {
@@ -132,8 +158,8 @@ fn select<'a>(
 }
 
 fn create(console: &mut Console, flags: &Flags) -> Outcome {
-    flags.forbid("replica-assignment", "partitions")?;
-    flags.forbid("replica-assignment", "replication-factor")?;
+    flags.forbid(&["replica-assignment"], "partitions")?;
+    flags.forbid(&["replica-assignment"], "replication-factor")?;
     let illegal = |message: &str| EarlyReturn::from(Exception::illegal_argument(message.into()));
     let name = flags.required("topic")?;
     let mut topic = NewTopic {

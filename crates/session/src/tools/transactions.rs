@@ -12,6 +12,7 @@ use highwater_engine::protocol::{
 use highwater_engine::time::Millis;
 use highwater_wording::phrases::partition_name;
 
+use super::flags::Accepted::*;
 use super::pattern::Pattern;
 use super::text::{column_widths, padded, titles};
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool};
@@ -21,10 +22,26 @@ const FENCING_TIMEOUT_MS: Millis = 30_000;
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-transactions",
-    flags: "list describe describe-producers find-hanging abort forceTerminateTransaction \
-            --transactional-id= --transactionalId= --topic= --partition= --broker-id= \
-            --start-offset= --duration-filter= --transactional-id-pattern= \
-            --max-transaction-timeout= --producer-id! --producer-epoch! --coordinator-epoch!",
+    flags: &[
+        Subcommand("list"),
+        Subcommand("describe"),
+        Subcommand("describe-producers"),
+        Subcommand("find-hanging"),
+        Subcommand("abort"),
+        Subcommand("forceTerminateTransaction"),
+        Valued("--transactional-id"),
+        Valued("--transactionalId"),
+        Valued("--topic"),
+        Valued("--partition"),
+        Valued("--broker-id"),
+        Valued("--start-offset"),
+        Valued("--duration-filter"),
+        Valued("--transactional-id-pattern"),
+        Valued("--max-transaction-timeout"),
+        NotModelled("--producer-id"),
+        NotModelled("--producer-epoch"),
+        NotModelled("--coordinator-epoch"),
+    ],
     run,
     report,
 };
@@ -74,21 +91,47 @@ fn named_partition(flags: &Flags) -> Outcome<TopicPartition> {
 }
 
 fn run(console: &mut Console, flags: &Flags) -> Outcome {
-    let (header, rows) = match flags.subcommand {
-        Some("list") => {
-            ("TransactionalId|Coordinator|ProducerId|TransactionState", list(console, flags)?)
-        }
+    let (header, rows): (&[&str], _) = match flags.subcommand {
+        Some("list") => (
+            &["TransactionalId", "Coordinator", "ProducerId", "TransactionState"],
+            list(console, flags)?,
+        ),
         Some("describe") => (
-            "CoordinatorId|TransactionalId|ProducerId|ProducerEpoch|TransactionState|TransactionTimeoutMs|\
-             CurrentTransactionStartTimeMs|TransactionDurationMs|TopicPartitions",
+            &[
+                "CoordinatorId",
+                "TransactionalId",
+                "ProducerId",
+                "ProducerEpoch",
+                "TransactionState",
+                "TransactionTimeoutMs",
+                "CurrentTransactionStartTimeMs",
+                "TransactionDurationMs",
+                "TopicPartitions",
+            ],
             describe(console, required(flags, "transactional-id")?.into())?,
         ),
         Some("describe-producers") => (
-            "ProducerId|ProducerEpoch|LatestCoordinatorEpoch|LastSequence|LastTimestamp|CurrentTransactionStartOffset",
+            &[
+                "ProducerId",
+                "ProducerEpoch",
+                "LatestCoordinatorEpoch",
+                "LastSequence",
+                "LastTimestamp",
+                "CurrentTransactionStartOffset",
+            ],
             describe_producers(console, flags)?,
         ),
         Some("find-hanging") => (
-            "Topic|Partition|ProducerId|ProducerEpoch|CoordinatorEpoch|StartOffset|LastTimestamp|Duration(min)",
+            &[
+                "Topic",
+                "Partition",
+                "ProducerId",
+                "ProducerEpoch",
+                "CoordinatorEpoch",
+                "StartOffset",
+                "LastTimestamp",
+                "Duration(min)",
+            ],
             find_hanging(console, flags)?,
         ),
         Some("abort") => return abort(console, flags),

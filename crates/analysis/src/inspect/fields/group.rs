@@ -13,8 +13,10 @@ impl Fields {
         self.add("GenerationIdOrMemberEpoch", &request.epoch);
         match &request.call {
             GroupCall::JoinGroup(it) => {
-                let timeouts = [it.session_timeout as i64, it.rebalance_timeout as i64];
-                self.numbers("SessionTimeoutMs RebalanceTimeoutMs", &timeouts);
+                self.numbers(&[
+                    ("SessionTimeoutMs", it.session_timeout as i64),
+                    ("RebalanceTimeoutMs", it.rebalance_timeout as i64),
+                ]);
                 it.topics.iter().for_each(|topic| self.add("Topic", topic));
                 self.partitions(&it.owned);
             }
@@ -53,8 +55,10 @@ impl Fields {
                 "SyncGroup"
             }
             Ok(GroupAnswer::Assignment { epoch, partitions, heartbeat_interval }) => {
-                let numbers = [(*epoch).into(), *heartbeat_interval as i64];
-                self.numbers("MemberEpoch HeartbeatIntervalMs", &numbers);
+                self.numbers(&[
+                    ("MemberEpoch", (*epoch).into()),
+                    ("HeartbeatIntervalMs", *heartbeat_interval as i64),
+                ]);
                 self.partitions(partitions);
                 "Heartbeat"
             }

@@ -52,13 +52,13 @@ impl Fields {
 
     fn current_leader(&mut self, told: Option<CurrentLeader>) {
         if let Some(CurrentLeader { node, epoch }) = told {
-            self.numbers("CurrentLeader LeaderEpoch", &[node.into(), epoch.into()]);
+            self.numbers(&[("CurrentLeader", node.into()), ("LeaderEpoch", epoch.into())]);
         }
     }
 
-    /// `names` has a word for each number. Kafka writes an absent number as -1.
-    fn numbers(&mut self, names: &'static str, numbers: &[i64]) {
-        names.split(' ').zip(numbers).for_each(|(name, number)| self.add(name, number));
+    /// Kafka writes an absent number as -1.
+    fn numbers(&mut self, fields: &[(&'static str, i64)]) {
+        fields.iter().for_each(|(name, number)| self.add(name, number));
     }
 
     fn partition(&mut self, partition: &TopicPartition, error: Option<&ErrorCode>) {
@@ -69,15 +69,15 @@ impl Fields {
     }
 
     fn diverging(&mut self, end: &EpochEnd) {
-        self.numbers("DivergingEpoch EndOffset", &[end.epoch.into(), end.end_offset]);
+        self.numbers(&[("DivergingEpoch", end.epoch.into()), ("EndOffset", end.end_offset)]);
     }
 
     fn batch(&mut self, batch: &Batch) {
-        self.numbers("Records Bytes", &[batch.records.len() as i64, batch.size.into()]);
-        let stamp = batch.stamp.map_or([-1; 3], |it| {
+        self.numbers(&[("Records", batch.records.len() as i64), ("Bytes", batch.size.into())]);
+        let [id, epoch, sequence] = batch.stamp.map_or([-1; 3], |it| {
             [it.producer_id, it.producer_epoch.into(), it.base_sequence.into()]
         });
-        self.numbers("ProducerId ProducerEpoch BaseSequence", &stamp);
+        self.numbers(&[("ProducerId", id), ("ProducerEpoch", epoch), ("BaseSequence", sequence)]);
         batch.transactional_id.iter().for_each(|id| self.add("TransactionalId", id));
     }
 
@@ -89,7 +89,7 @@ impl Fields {
                     Acks::Leader => 1,
                     Acks::All => -1,
                 };
-                self.numbers("Acks TimeoutMs", &[acks, produce.timeout as i64]);
+                self.numbers(&[("Acks", acks), ("TimeoutMs", produce.timeout as i64)]);
                 for (partition, batch) in &produce.batches {
                     self.partition(partition, None);
                     self.batch(batch);
@@ -97,28 +97,38 @@ impl Fields {
             }
             Request::Fetch(fetch) => self.fetch(fetch),
             Request::Quorum { request, .. } => self.quorum_request(request),
-            Request::BrokerRegistration(it) => self.numbers(
-                "BrokerId PreviousBrokerEpoch",
-                &[it.broker.into(), it.previous_epoch.map_or(-1, i64::from)],
-            ),
+            Request::BrokerRegistration(it) => self.numbers(&[
+                ("BrokerId", it.broker.into()),
+                ("PreviousBrokerEpoch", it.previous_epoch.map_or(-1, i64::from)),
+            ]),
             Request::BrokerHeartbeat(it) => {
-                let numbers = [it.broker.into(), it.broker_epoch.into(), it.metadata_offset];
-                self.numbers("BrokerId BrokerEpoch CurrentMetadataOffset", &numbers);
+                self.numbers(&[
+                    ("BrokerId", it.broker.into()),
+                    ("BrokerEpoch", it.broker_epoch.into()),
+                    ("CurrentMetadataOffset", it.metadata_offset),
+                ]);
                 self.add("WantFence", &it.want_fence);
                 self.add("WantShutDown", &it.want_shut_down);
             }
             Request::AlterPartition(it) => {
-                let numbers = [it.broker.into(), it.broker_epoch.map_or(-1, i64::from)];
-                self.numbers("BrokerId BrokerEpoch", &numbers);
+                self.numbers(&[
+                    ("BrokerId", it.broker.into()),
+                    ("BrokerEpoch", it.broker_epoch.map_or(-1, i64::from)),
+                ]);
                 for it in &it.proposals {
                     self.partition(&it.partition, None);
-                    let epochs = [it.leader_epoch.into(), it.partition_epoch.into()];
-                    self.numbers("LeaderEpoch PartitionEpoch", &epochs);
+                    self.numbers(&[
+                        ("LeaderEpoch", it.leader_epoch.into()),
+                        ("PartitionEpoch", it.partition_epoch.into()),
+                    ]);
                     self.add("NewIsr", &id_list(&it.isr.iter().map(|it| it.0).collect::<Vec<_>>()));
                 }
             }
             Request::AllocateProducerIds { broker, broker_epoch } => {
-                self.numbers("BrokerId BrokerEpoch", &[(*broker).into(), (*broker_epoch).into()]);
+                self.numbers(&[
+                    ("BrokerId", (*broker).into()),
+                    ("BrokerEpoch", (*broker_epoch).into()),
+                ]);
             }
             Request::Metadata(it) => {
                 it.topics.iter().flatten().for_each(|topic| self.add("Topic", topic));
@@ -142,8 +152,11 @@ impl Fields {
 
     fn fetch(&mut self, fetch: &FetchRequest) {
         let replica = fetch.replica.map_or(-1, |replica| replica.id.into());
-        let numbers = [replica, fetch.max_wait as i64, fetch.min_bytes as i64];
-        self.numbers("ReplicaId MaxWaitMs MinBytes", &numbers);
+        self.numbers(&[
+            ("ReplicaId", replica),
+            ("MaxWaitMs", fetch.max_wait as i64),
+            ("MinBytes", fetch.min_bytes as i64),
+        ]);
         fetch.rack.as_ref().inspect(|rack| self.add("RackId", rack));
         if fetch.read_committed {
             self.add("IsolationLevel", &"read_committed");
@@ -153,10 +166,11 @@ impl Fields {
             self.partition(partition, None);
             let [current, last] =
                 [it.current_leader_epoch, it.last_fetched_epoch].map(|it| it.map_or(-1, i64::from));
-            self.numbers(
-                "FetchOffset CurrentLeaderEpoch LastFetchedEpoch",
-                &[it.offset, current, last],
-            );
+            self.numbers(&[
+                ("FetchOffset", it.offset),
+                ("CurrentLeaderEpoch", current),
+                ("LastFetchedEpoch", last),
+            ]);
         }
     }
 
@@ -178,8 +192,11 @@ impl Fields {
                     self.current_leader(told.map(|(_, leader)| *leader));
                     let Ok(it) = result else { continue };
                     let records = it.entries.iter().map(|entry| i64::from(entry.count)).sum();
-                    let numbers = [it.high_watermark, it.log_start_offset, records];
-                    self.numbers("HighWatermark LogStartOffset Records", &numbers);
+                    self.numbers(&[
+                        ("HighWatermark", it.high_watermark),
+                        ("LogStartOffset", it.log_start_offset),
+                        ("Records", records),
+                    ]);
                     it.entries.first().inspect(|first| self.add("BaseOffset", &first.base_offset));
                     it.aborted.iter().for_each(|offset| self.add("AbortedBatchAt", offset));
                     it.diverging_epoch.inspect(|end| self.diverging(end));
@@ -202,8 +219,10 @@ impl Fields {
                 for (partition, result) in all {
                     self.partition(partition, result.as_ref().err());
                     let Ok(it) = result else { continue };
-                    let epochs = [it.leader_epoch.into(), it.partition_epoch.into()];
-                    self.numbers("LeaderEpoch PartitionEpoch", &epochs);
+                    self.numbers(&[
+                        ("LeaderEpoch", it.leader_epoch.into()),
+                        ("PartitionEpoch", it.partition_epoch.into()),
+                    ]);
                     self.add("Isr", &id_list(&it.isr));
                 }
                 "AlterPartition"

@@ -9,24 +9,27 @@ impl Fields {
     pub(super) fn quorum_request(&mut self, request: &QuorumRequest) {
         match request {
             QuorumRequest::Vote { epoch, candidate, log_end, pre_vote, .. } => {
-                let numbers = [
-                    candidate.id.into(),
-                    (*epoch).into(),
-                    log_end.end_offset,
-                    log_end.epoch.into(),
-                ];
-                self.numbers("ReplicaId ReplicaEpoch LastOffset LastOffsetEpoch", &numbers);
+                self.numbers(&[
+                    ("ReplicaId", candidate.id.into()),
+                    ("ReplicaEpoch", (*epoch).into()),
+                    ("LastOffset", log_end.end_offset),
+                    ("LastOffsetEpoch", log_end.epoch.into()),
+                ]);
                 self.add("PreVote", pre_vote);
             }
             QuorumRequest::BeginQuorumEpoch { epoch, leader, .. }
             | QuorumRequest::EndQuorumEpoch { epoch, leader, .. } => {
-                self.numbers("LeaderId LeaderEpoch", &[(*leader).into(), (*epoch).into()]);
+                self.numbers(&[("LeaderId", (*leader).into()), ("LeaderEpoch", (*epoch).into())]);
             }
             QuorumRequest::Fetch(it) => {
                 let EpochEnd { epoch, end_offset } = it.log_end;
                 self.add("Partition", &"__cluster_metadata-0");
-                let numbers = [it.replica.id.into(), end_offset, it.epoch.into(), epoch.into()];
-                self.numbers("ReplicaId FetchOffset CurrentLeaderEpoch LastFetchedEpoch", &numbers);
+                self.numbers(&[
+                    ("ReplicaId", it.replica.id.into()),
+                    ("FetchOffset", end_offset),
+                    ("CurrentLeaderEpoch", it.epoch.into()),
+                    ("LastFetchedEpoch", epoch.into()),
+                ]);
             }
             QuorumRequest::FetchSnapshot { epoch } => self.add("CurrentLeaderEpoch", epoch),
         }
@@ -34,12 +37,15 @@ impl Fields {
 
     pub(super) fn quorum_response(&mut self, response: &QuorumResponse) -> &'static str {
         let leader = response.leader.map_or(-1, i64::from);
-        self.numbers("LeaderId LeaderEpoch", &[leader, response.epoch.into()]);
+        self.numbers(&[("LeaderId", leader), ("LeaderEpoch", response.epoch.into())]);
         match &response.answer {
             Ok(QuorumAnswer::Vote { granted }) => self.add("VoteGranted", granted),
             Ok(QuorumAnswer::Records { entries, high_watermark }) => {
                 let records = entries.iter().map(|entry| i64::from(entry.count)).sum();
-                self.numbers("HighWatermark Records", &[high_watermark.unwrap_or(-1), records]);
+                self.numbers(&[
+                    ("HighWatermark", high_watermark.unwrap_or(-1)),
+                    ("Records", records),
+                ]);
             }
             Ok(QuorumAnswer::DivergingEpoch(end)) => self.diverging(end),
             Ok(_) => {}

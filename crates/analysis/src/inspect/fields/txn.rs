@@ -8,7 +8,7 @@ use super::Fields;
 
 impl Fields {
     pub(super) fn producer(&mut self, producer: ProducerIdAndEpoch) {
-        self.numbers("ProducerId ProducerEpoch", &[producer.id, producer.epoch.into()]);
+        self.numbers(&[("ProducerId", producer.id), ("ProducerEpoch", producer.epoch.into())]);
     }
 
     pub(super) fn txn_request(&mut self, request: &TxnRequest) {

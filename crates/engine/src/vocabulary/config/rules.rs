@@ -111,9 +111,9 @@ impl Rules<'_> {
         }
     }
 
-    /// Refuses the first of these configs that is set. Spaces separate the `names`.
-    fn forbid(&self, names: &str, problem: ConfigProblem) -> Verdict {
-        match names.split(' ').find(|name| self.is_set(name)) {
+    /// Refuses the first of these configs that is set.
+    fn forbid(&self, names: &[&str], problem: ConfigProblem) -> Verdict {
+        match names.iter().find(|name| self.is_set(name)) {
             Some(name) => Err(self.error(Config, name, problem)),
             None => Ok(()),
         }
@@ -134,15 +134,15 @@ impl Rules<'_> {
             }
         }
         if !idempotent {
-            self.forbid("transactional.id", TransactionsNeedIdempotence)?;
+            self.forbid(&["transactional.id"], TransactionsNeedIdempotence)?;
         }
         if self.configs.flag(self.kind, "transaction.two.phase.commit.enable") {
             let two_phase = NotAllowedWith("transaction.two.phase.commit.enable=true");
-            self.forbid("transaction.timeout.ms", two_phase)?;
+            self.forbid(&["transaction.timeout.ms"], two_phase)?;
         }
         let least = least_delivery_timeout(self.configs);
         if self.number("delivery.timeout.ms") < least {
-            self.forbid("delivery.timeout.ms", DeliveryTimeoutTooShort(least))?;
+            self.forbid(&["delivery.timeout.ms"], DeliveryTimeoutTooShort(least))?;
         }
         Ok(())
     }
@@ -162,13 +162,18 @@ impl Rules<'_> {
         let protocol = self.configs.effective(self.kind, "group.protocol");
         if protocol.trim().eq_ignore_ascii_case("consumer") {
             return self.forbid(
-                "partition.assignment.strategy heartbeat.interval.ms session.timeout.ms \
-                 share.acknowledgement.mode share.acquire.mode",
+                &[
+                    "partition.assignment.strategy",
+                    "heartbeat.interval.ms",
+                    "session.timeout.ms",
+                    "share.acknowledgement.mode",
+                    "share.acquire.mode",
+                ],
                 NotAllowedWith("group.protocol=consumer"),
             );
         }
         self.forbid(
-            "group.remote.assignor share.acknowledgement.mode share.acquire.mode",
+            &["group.remote.assignor", "share.acknowledgement.mode", "share.acquire.mode"],
             NotAllowedWith("group.protocol=classic"),
         )?;
         let mut classes = self.configs.effective(self.kind, STRATEGY).split(',');
@@ -195,9 +200,18 @@ impl Rules<'_> {
     fn share_consumer(&self) -> Verdict {
         self.group_id()?;
         self.forbid(
-            "auto.offset.reset enable.auto.commit group.instance.id isolation.level \
-             partition.assignment.strategy interceptor.classes session.timeout.ms \
-             heartbeat.interval.ms group.protocol group.remote.assignor",
+            &[
+                "auto.offset.reset",
+                "enable.auto.commit",
+                "group.instance.id",
+                "isolation.level",
+                "partition.assignment.strategy",
+                "interceptor.classes",
+                "session.timeout.ms",
+                "heartbeat.interval.ms",
+                "group.protocol",
+                "group.remote.assignor",
+            ],
             NotAllowedInShareGroup,
         )
     }

@@ -5,24 +5,26 @@ use super::{ConfigKind, Configs, names};
 
 /// Each row has a topic config and then its server names, of which the first that is set wins.
 /// Other topic configs have the same name on a server, perhaps after `log.` or `log.cleaner.`.
-const RENAMED: &str = "\
-file.delete.delay.ms log.segment.delete.delay.ms
-flush.messages log.flush.interval.messages
-flush.ms log.flush.interval.ms log.flush.scheduler.interval.ms
-max.message.bytes message.max.bytes
-min.cleanable.dirty.ratio log.cleaner.min.cleanable.ratio
-retention.ms log.retention.ms log.retention.minutes log.retention.hours
-segment.index.bytes log.index.size.max.bytes
-segment.jitter.ms log.roll.jitter.ms log.roll.jitter.hours
-segment.ms log.roll.ms log.roll.hours";
+const RENAMED: &[(&str, &[&str])] = &[
+    ("file.delete.delay.ms", &["log.segment.delete.delay.ms"]),
+    ("flush.messages", &["log.flush.interval.messages"]),
+    ("flush.ms", &["log.flush.interval.ms", "log.flush.scheduler.interval.ms"]),
+    ("max.message.bytes", &["message.max.bytes"]),
+    ("min.cleanable.dirty.ratio", &["log.cleaner.min.cleanable.ratio"]),
+    ("retention.ms", &["log.retention.ms", "log.retention.minutes", "log.retention.hours"]),
+    ("segment.index.bytes", &["log.index.size.max.bytes"]),
+    ("segment.jitter.ms", &["log.roll.jitter.ms", "log.roll.jitter.hours"]),
+    ("segment.ms", &["log.roll.ms", "log.roll.hours"]),
+];
+
+fn renamed(topic_config: &str) -> Option<&'static [&'static str]> {
+    RENAMED.iter().find(|(name, _)| *name == topic_config).map(|(_, server_names)| *server_names)
+}
 
 /// The server configs behind a topic config, strongest first.
 pub fn server_synonyms(topic_config: &str) -> Vec<&'static str> {
-    for row in RENAMED.lines() {
-        let mut words = row.split(' ');
-        if words.next() == Some(topic_config) {
-            return words.collect();
-        }
+    if let Some(server_names) = renamed(topic_config) {
+        return server_names.to_vec();
     }
     let prefixed = |prefix| definition(ConfigKind::Server, &[prefix, topic_config].concat());
     ["", "log.", "log.cleaner."].into_iter().filter_map(prefixed).map(|known| known.name).collect()
@@ -36,7 +38,7 @@ pub fn topic_defaults(server: &Configs) -> Configs {
     }
     // Looking synonyms up is slow, and every broker does this for every topic.
     let may_be_set =
-        |name: &&str| server.iter().any(|(set, _)| set.ends_with(name)) || RENAMED.contains(name);
+        |name: &&str| server.iter().any(|(set, _)| set.ends_with(name)) || renamed(name).is_some();
     for name in names(ConfigKind::Topic).filter(may_be_set) {
         let synonyms = server_synonyms(name);
         let Some(&synonym) = synonyms.iter().find(|synonym| server.get(synonym).is_some()) else {

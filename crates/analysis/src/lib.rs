@@ -17,13 +17,13 @@
 //!
 //! ```
 //! use highwater_analysis::why::{self, Subject};
-//! use highwater_engine::types::TopicPartition;
+//! use highwater_engine::ids::{PartitionIndex, TopicPartition};
 //! use highwater_session::Session;
 //!
 //! let mut session = Session::new("topic orders assignment=1:2:3\nkill b1\nwait 15s", None)?;
 //! session.finish();
 //!
-//! let partition = TopicPartition::new(&"orders".into(), 0);
+//! let partition = TopicPartition::new(&"orders".into(), PartitionIndex(0));
 //! let explanation = why::explain(&session, &Subject::Leader(partition));
 //! assert!(explanation.steps.iter().any(|step| step.is_users && step.text.contains("kill")));
 //! assert!(explanation.steps.iter().any(|step| step.text.contains("broker.session.timeout.ms")));

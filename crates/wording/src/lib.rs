@@ -12,11 +12,12 @@
 //!   `t!`, which is `format!` with the English template as the key to its translation.
 //!
 //! ```
+//! use highwater_engine::ids::NodeId;
 //! use highwater_macros::t;
 //! use highwater_wording::language::{Language, load_catalogue};
 //! use highwater_wording::phrases;
 //!
-//! let sentence = || t!("Waiting for {who}.", who = phrases::brokers(&[2]));
+//! let sentence = || t!("Waiting for {who}.", who = phrases::brokers(&[NodeId(2)]));
 //! assert_eq!(sentence(), "Waiting for broker 2.");
 //!
 //! load_catalogue([

@@ -248,8 +248,7 @@ impl Replay<'_> {
         for (partition, state) in world.metadata().partitions() {
             for host in state.replicas.iter().filter_map(|&id| world.node(id)) {
                 let mut spans = Vec::new();
-                let directory = host.directory(&partition);
-                for entry in directory.iter().flat_map(|directory| directory.log.entries()) {
+                for entry in host.log(&partition).into_iter().flat_map(|log| log.entries()) {
                     if let Some(marker) = entry.payload.marker {
                         let from = if marker.is_commit { "COMMIT" } else { "ABORT" }.into();
                         Span {

@@ -3,8 +3,8 @@
 use highwater_engine::ids::TopicPartition;
 use highwater_engine::inspect::SendOutcome;
 use highwater_engine::time::Millis;
-use highwater_session::Session;
-use highwater_syntax::{ClientKind, Lookup, Partition, ReaderPartition, Replica, Target};
+use highwater_session::{Session, script_partition};
+use highwater_syntax::{ClientKind, Lookup, ReaderPartition, Replica, Target};
 
 /// Acknowledgements are looked for among this many of each producer's latest records.
 const RECORDS_SEARCHED: usize = 4_000;
@@ -27,7 +27,7 @@ pub struct Sample {
 pub fn sample(session: &Session, partition: &TopicPartition, since: Millis) -> Sample {
     let world = session.world();
     let Some(state) = world.metadata().partition(partition) else { return Sample::default() };
-    let named = Partition { topic: partition.topic.to_string(), index: partition.partition.0 };
+    let named = script_partition(partition);
     let replica = |at| Replica { partition: named.clone(), at };
     let read = |lookup| session.read(&lookup).ok()?.as_number();
     let log_end = read(Lookup::LogEnd(replica(None)));

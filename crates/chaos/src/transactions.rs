@@ -197,7 +197,7 @@ pub fn settle(session: &mut Session, is_survivable: bool) {
 fn committed_events(world: &World, topic: &str) -> Option<Vec<RecordId>> {
     let mut events = Vec::new();
     for (partition, state) in world.metadata().partitions().filter(|(it, _)| &*it.topic == topic) {
-        let log = &world.node(state.leader?)?.directory(&partition)?.log;
+        let log = world.node(state.leader?)?.log(&partition)?;
         let index = Some(TransactionIndex::load(log)).filter(|index| index.open.is_empty())?;
         let committed = log.entries().filter(|entry| index.abort_of(entry).is_none());
         events

@@ -84,7 +84,7 @@ fn at_offset(
     offset: i64,
 ) -> Option<why::Subject> {
     let host = world.host_named(broker)?;
-    let log = &host.directory(&partition)?.log;
+    let log = host.log(&partition)?;
     Some(match log.entry_at(offset).filter(|entry| entry.holds(offset)) {
         None => why::Subject::Gap { host: host.id, partition, offset },
         Some(entry) if entry.payload.marker.is_some() => why::Subject::Marker(partition, offset),

@@ -7,8 +7,8 @@ use highwater_engine::ids::{Cause, Offset, Text, TopicPartition};
 use highwater_engine::inspect::{ClientLedger, RecordFate, SendOutcome};
 use highwater_engine::internal_topics::TransactionState;
 use highwater_engine::time::Millis;
-use highwater_session::Session;
-use highwater_syntax::{Lookup, Partition, Replica};
+use highwater_session::{Session, script_partition};
+use highwater_syntax::{Lookup, Replica};
 
 use super::finding::Service;
 use super::kinds::Sample;
@@ -229,10 +229,7 @@ impl Goal {
     }
 }
 
-fn log_end(
-    session: &Session,
-    TopicPartition { topic, partition }: &TopicPartition,
-) -> Option<Offset> {
-    let partition = Partition { topic: topic.to_string(), index: partition.0 };
+fn log_end(session: &Session, partition: &TopicPartition) -> Option<Offset> {
+    let partition = script_partition(partition);
     session.read(&Lookup::LogEnd(Replica { partition, at: None })).ok()?.as_number()
 }

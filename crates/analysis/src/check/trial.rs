@@ -6,7 +6,7 @@ use highwater_engine::collections::{SortedMap, SortedSet};
 use highwater_engine::ids::{NodeId, Text, TopicPartition, is_internal_topic};
 use highwater_engine::inspect::Listener;
 use highwater_engine::time::Millis;
-use highwater_session::{Refusal, Session};
+use highwater_session::{Refusal, Session, script_partition};
 use highwater_syntax::{Partition, limits, quote};
 
 use super::finding::{Ailment, Blocker, Finding, Outage, Service};
@@ -266,7 +266,7 @@ impl Trial {
             let is_intact = lost(self.session.world(), &it.topic) <= lost(before, &it.topic);
             (is_intact, !leader.is_some_and(|id| case.nodes.contains(&id)))
         });
-        hit.map(named)
+        hit.map(script_partition)
     }
 }
 
@@ -309,10 +309,6 @@ fn offline(world: &World) -> usize {
     world.metadata().partitions().filter(|(_, state)| state.leader.is_none()).count()
 }
 
-fn named(partition: &TopicPartition) -> Partition {
-    Partition { topic: partition.topic.to_string(), index: partition.partition.0 }
-}
-
 fn blocker(world: &World, case: &Case, goal: &Goal) -> Blocker {
     let partition = &goal.sample.partition;
     match &goal.task {
@@ -320,8 +316,8 @@ fn blocker(world: &World, case: &Case, goal: &Goal) -> Blocker {
         _ if world.metadata().partition(partition).is_none() => {
             Blocker::NoTopic(partition.topic.to_string())
         }
-        _ if goal.is_behind => Blocker::Partition(named(partition), Ailment::Unseen),
-        _ => Blocker::Partition(named(partition), ailment(world, case, partition)),
+        _ if goal.is_behind => Blocker::Partition(script_partition(partition), Ailment::Unseen),
+        _ => Blocker::Partition(script_partition(partition), ailment(world, case, partition)),
     }
 }
 

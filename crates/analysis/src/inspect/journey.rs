@@ -206,7 +206,7 @@ impl Journey {
 
     fn watch_log(&mut self, world: &World, host: &Host) {
         let Some(partition) = self.partition.clone() else { return };
-        let log = host.directory(&partition).map(|directory| &directory.log);
+        let log = host.log(&partition);
         let mut copy = self.copies[host.id.index()];
         let mut tell = Vec::new();
         if let Some(offset) = copy.offset
@@ -266,7 +266,7 @@ impl Journey {
                 let answer = match all.iter().find(|it| it.partition == *partition)?.base_offset {
                     Err(code) => (HopKind::Error, code.name().into()),
                     Ok(base) => {
-                        let log = &world.host(transit.from).directory(partition)?.log;
+                        let log = world.host(transit.from).log(partition)?;
                         let offset = base + self.place_in(&log.entry_at(base)?.payload)?;
                         (HopKind::Ack, t!("acknowledges offset {offset}"))
                     }

@@ -3,8 +3,7 @@
 use highwater_engine::World;
 use highwater_engine::config::Isolation;
 use highwater_engine::ids::OFFSETS_TOPIC;
-use highwater_engine::inspect;
-use highwater_engine::inspect::{ClassicPhase, Host, MemberStatus};
+use highwater_engine::inspect::{self, ClassicPhase, Host, MemberStatus};
 use highwater_engine::internal_topics::coordinator_of;
 use highwater_engine::specs::HostSpec;
 use highwater_engine::time;

@@ -6,7 +6,6 @@ use highwater_engine::log::{KeyEncoding, Record};
 use highwater_session::Session;
 use highwater_syntax::{ClientKind, Colouring, Command};
 
-use super::partition::on_disk;
 use super::{Focus, MOST_COUNTED, Stage, colouring_of};
 
 /// Keys past this many are labelled, but neither coloured nor offered for following.
@@ -55,7 +54,7 @@ pub(super) fn add_keys(session: &Session, focus: &Focus, stage: &mut Stage) {
     for broker in &mut stage.brokers {
         for (column, replica) in stage.columns.iter().zip(&mut broker.replicas) {
             let Some((replica, id)) = replica.as_mut().zip(broker.process.id) else { continue };
-            let log = world.node(id).and_then(|host| on_disk(host, &name(column.index)));
+            let log = world.node(id).and_then(|host| host.log(&name(column.index)));
             for cell in &replica.log.cells {
                 let record = log.and_then(|log| log.record_at(cell.offset));
                 let labelled = record.map(|record| label(cell.offset, record, &named, followed));
@@ -128,7 +127,7 @@ fn count(world: &World, partition: &TopicPartition, followed: Option<&str>) -> u
         return world.auditor().committed_offset(partition) as u64;
     }
     let leader = world.metadata().partition(partition).and_then(|state| world.node(state.leader?));
-    let entries = leader.and_then(|host| on_disk(host, partition)).map(|log| log.entries().rev());
+    let entries = leader.and_then(|host| host.log(partition)).map(|log| log.entries().rev());
     let records = entries.into_iter().flatten().flat_map(|entry| entry.records());
     records.take(MOST_COUNTED as usize).filter(|(_, it)| it.key.as_deref() == followed).count()
         as u64

@@ -41,12 +41,11 @@ impl<'a> PartitionView<'a> {
         is_cleaned_soon: bool,
     ) -> Self {
         let leader = state.leader.and_then(|leader| world.node(leader));
-        let led =
-            leader.and_then(|host| in_memory(host, &name)).filter(|it| it.leadership.is_some());
-        let leaders_log = leader.filter(|_| led.is_some()).and_then(|host| on_disk(host, &name));
+        let led = leader.and_then(|host| host.replica(&name)).filter(|it| it.leadership.is_some());
+        let leaders_log = leader.filter(|_| led.is_some()).and_then(|host| host.log(&name));
         let mut stray = Vec::new();
         for &id in &state.replicas {
-            let log = world.node(id).and_then(|host| on_disk(host, &name));
+            let log = world.node(id).and_then(|host| host.log(&name));
             stray.push((id, log.map_or(0..0, |log| stray_end(world, log, leaders_log))));
         }
         let ends = stray.iter().map(|(_, offsets)| offsets.end);
@@ -106,7 +105,7 @@ impl<'a> PartitionView<'a> {
     /// A follower that a consumer reads, as opposed to the leader.
     pub(super) fn follower_read(&self, replica: &ReadReplica) -> Option<FollowerRead> {
         let broker = replica.named?;
-        let held = self.world.node(broker).and_then(|host| in_memory(host, &self.name));
+        let held = self.world.node(broker).and_then(|host| host.replica(&self.name));
         let delay_ms = held.filter(|_| !replica.is_failing).map(|held| held.high_watermark_delay);
         Some(FollowerRead { broker, delay_ms })
     }
@@ -120,9 +119,9 @@ impl<'a> PartitionView<'a> {
         let mut replica = Replica {
             role: role(self.state, id),
             log: Log { end: stray.end, ..Log::default() },
-            belief: in_memory(host, &self.name).and_then(|own| self.belief(own.state.leader)),
+            belief: host.replica(&self.name).and_then(|own| self.belief(own.state.leader)),
             countdown: (self.lag_countdown(id))
-                .or_else(|| upkeep_countdown(self.world, host, in_memory(host, &self.name)?)),
+                .or_else(|| upkeep_countdown(self.world, host, host.replica(&self.name)?)),
             only_here: 0,
             lost: 0,
             durable_offset: 0,
@@ -132,7 +131,7 @@ impl<'a> PartitionView<'a> {
             let log = &directory.log;
             replica.durable_offset = directory.durable_offset(self.world.now());
             replica.log.segments = segments(directory, &self.axis, self.is_cleaned_soon);
-            let own = in_memory(host, &self.name).map(|it| &it.transactions);
+            let own = host.replica(&self.name).map(|it| &it.transactions);
             let index = own.or(self.world.auditor().transactions(&self.name));
             let cells =
                 self.axis.offsets().filter_map(|offset| self.cell(log, index, offset, stray));
@@ -151,7 +150,7 @@ impl<'a> PartitionView<'a> {
         let is_lost =
             |id: &RecordId| self.world.auditor().record(*id).is_some_and(|it| it.lost.is_some());
         let held_by = |(id, stray): &(NodeId, Range<Offset>)| {
-            let entries = on_disk(self.world.node(*id)?, &self.name)?.read_from(stray.start);
+            let entries = self.world.node(*id)?.log(&self.name)?.read_from(stray.start);
             let records = entries.flat_map(Entry::records).map(|(_, record)| record.id);
             Some(records.filter(is_lost).take(MOST_COUNTED as usize))
         };
@@ -196,7 +195,7 @@ impl<'a> PartitionView<'a> {
     fn lag_countdown(&self, follower: NodeId) -> Option<Countdown> {
         let progress = self.led?.leadership.as_ref()?.followers.get(&follower)?;
         let leader = self.world.node(self.state.leader?)?;
-        let at_end = progress.end_offset == Some(on_disk(leader, &self.name)?.end_offset());
+        let at_end = progress.end_offset == Some(leader.log(&self.name)?.end_offset());
         if at_end || leader.paused || !self.state.isr.contains(&follower) {
             return None;
         }
@@ -239,21 +238,13 @@ fn is_acked(fate: &RecordFate) -> bool {
     matches!(fate.outcome, SendOutcome::Acknowledged { .. })
 }
 
-pub(super) fn in_memory<'a>(host: &'a Host, name: &TopicPartition) -> Option<&'a Partition> {
-    host.replica(name)
-}
-
-pub(super) fn on_disk<'a>(host: &'a Host, name: &TopicPartition) -> Option<&'a PartitionLog> {
-    Some(&host.directory(name)?.log)
-}
-
 /// The log of each replica that has one.
 pub(super) fn replica_logs<'a>(
     world: &'a World,
     name: TopicPartition,
     state: &'a PartitionRegistration,
 ) -> impl Iterator<Item = &'a PartitionLog> {
-    state.replicas.iter().filter_map(move |&id| on_disk(world.node(id)?, &name))
+    state.replicas.iter().filter_map(move |&id| world.node(id)?.log(&name))
 }
 
 /// With no leader's log to compare with, only the auditor can tell what has strayed.

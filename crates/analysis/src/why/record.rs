@@ -171,7 +171,7 @@ fn copies_on_disks(
     fate: &RecordFate,
 ) -> Vec<(Millis, NodeId, Offset)> {
     let copy_on = |host: &Host| {
-        let log = &host.directory(fate.partition.as_ref()?)?.log;
+        let log = host.log(fate.partition.as_ref()?)?;
         let later = log.entries().rev().take_while(|entry| entry.written_at >= fate.sent_at);
         let holds = later.filter_map(|entry| {
             Some((entry.written_at, entry.records().find(|(_, held)| held.id == record)?.0))

@@ -138,7 +138,7 @@ pub(super) fn of_offset(
 ) {
     let world = session.world();
     let leader = world.metadata().partition(partition).and_then(|state| world.node(state.leader?));
-    let log = leader.and_then(|host| host.directory(partition)).map(|directory| &directory.log);
+    let log = leader.and_then(|host| host.log(partition));
     let mut later = log.into_iter().flat_map(|log| log.read_from(offset)).peekable();
     let producer =
         |batch: &Batch| Some(batch.stamp.filter(|_| batch.transactional_id.is_some())?.producer_id);

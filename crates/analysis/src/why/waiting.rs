@@ -308,8 +308,8 @@ pub(super) fn of_partition(session: &Session, partition: &TopicPartition, eviden
             let is_behind = progress.end_offset
                 < world
                     .node(leader)
-                    .and_then(|host| host.directory(partition))
-                    .map(|held| held.log.end_offset());
+                    .and_then(|host| host.log(partition))
+                    .map(|log| log.end_offset());
             let since = progress.last_caught_up_at.filter(|_| is_behind);
             let countdown =
                 since.map(|since| Countdown::new(since, spec.settings.replica_lag_time_max));

@@ -237,3 +237,8 @@ fn subscription(topics: &[String]) -> RecordSource {
 pub(super) fn engine_partition(partition: &syntax::Partition) -> TopicPartition {
     TopicPartition::new(&partition.topic.as_str().into(), PartitionIndex(partition.index))
 }
+
+/// The partition as a script names it.
+pub fn script_partition(partition: &TopicPartition) -> syntax::Partition {
+    syntax::Partition { topic: partition.topic.to_string(), index: partition.partition.0 }
+}

@@ -28,7 +28,7 @@ mod statements;
 mod terminals;
 mod value;
 
-pub use client::Client;
+pub use client::{Client, script_partition};
 pub use jobs::{Job, Step};
 pub use live::Joining;
 pub(crate) use live::line_as_given;

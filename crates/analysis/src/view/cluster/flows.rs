@@ -9,7 +9,6 @@ use highwater_session::Session;
 
 use super::{Cluster, Flow, Traffic};
 use crate::view::Contact;
-use crate::view::partition::on_disk;
 
 /// One partition's share of a flow.
 struct Stream {
@@ -50,7 +49,7 @@ impl Cluster {
 }
 
 fn log_end(host: &Host, partition: &TopicPartition) -> Option<Offset> {
-    on_disk(host, partition).map(|log| log.end_offset())
+    host.log(partition).map(|log| log.end_offset())
 }
 
 fn writes(world: &World, host: &Host) -> impl Iterator<Item = Stream> {

@@ -8,7 +8,7 @@ use highwater_engine::log::{Batch, Log};
 use highwater_engine::metadata::PartitionRegistration;
 
 use super::{PartitionId, PlacedReplica};
-use crate::view::partition::{in_memory, moving, on_disk, role};
+use crate::view::partition::{moving, role};
 use crate::view::{ReplicaRole, Topic};
 
 pub(super) fn by_broker(world: &World, topics: &[Topic]) -> BTreeMap<NodeId, Vec<PlacedReplica>> {
@@ -32,7 +32,7 @@ fn replicas(
     name: &TopicPartition,
     state: &PartitionRegistration,
 ) -> impl Iterator<Item = (NodeId, PlacedReplica)> {
-    let log_of = |broker: NodeId| on_disk(world.node(broker)?, name);
+    let log_of = |broker: NodeId| world.node(broker)?.log(name);
     let leaders = state.leader.and_then(log_of);
     let committed =
         move || if state.is_reassigning() { world.auditor().committed_offset(name) } else { 0 };
@@ -43,7 +43,7 @@ fn replicas(
         let (start, leaders_end) =
             leaders.map_or((start, end), |it| (it.start_offset(), it.end_offset()));
         let thinks_it_leads = || {
-            let own = world.node(broker).and_then(|host| in_memory(host, name));
+            let own = world.node(broker).and_then(|host| host.replica(name));
             own.is_some_and(|own| own.state.leader == Some(broker))
         };
         let replica = PlacedReplica {

@@ -9,7 +9,6 @@ use highwater_syntax::Colouring;
 use super::lanes::Reading;
 use super::readers::Readership;
 use super::{Labels, Row, Tile, Window};
-use crate::view::partition::on_disk;
 use crate::view::transactions::part;
 use crate::view::{Consumer, Contact, KeyLabel, Keys, Part, keys};
 
@@ -67,7 +66,7 @@ pub(super) fn log_of<'a>(
     partition: &TopicPartition,
 ) -> Option<(&'a Host, &'a Log<Batch>)> {
     let state = world.metadata().partition(partition)?;
-    let held = |id| world.node(id).and_then(|host| Some((host, on_disk(host, partition)?)));
+    let held = |id| world.node(id).and_then(|host| Some((host, host.log(partition)?)));
     let replicas = state.replicas.iter().copied().filter_map(held);
     state.leader.and_then(held).or_else(|| replicas.max_by_key(|(_, log)| log.end_offset()))
 }

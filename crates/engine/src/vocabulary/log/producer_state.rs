@@ -81,9 +81,12 @@ impl ProducerStates {
         if stamp.base_sequence < 0 {
             return Ok(None);
         }
-        let batches =
-            if stamp.producer_epoch == producer.epoch { &producer.batches[..] } else { &[] };
-        let next_sequence = batches.last().map_or(0, |last| last.base_sequence + last.count as i32);
+        // A new epoch starts again from sequence 0.
+        let (batches, next_sequence) = if stamp.producer_epoch == producer.epoch {
+            (&producer.batches[..], producer.next_sequence())
+        } else {
+            (&[][..], 0)
+        };
         match batches
             .iter()
             .find(|batch| (batch.base_sequence, batch.count) == (stamp.base_sequence, count))

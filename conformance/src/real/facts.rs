@@ -133,6 +133,7 @@ impl Cluster<'_> {
                 let state = self.metadata.broker(self.nodes[node].id);
                 (!matches!(state, BrokerState::Unfenced | BrokerState::ShuttingDown)).to_string()
             }
+            Lookup::DiskUsed(_) => anyhow::bail!("the recorder cannot measure a disk"),
             Lookup::Restarts(broker) => {
                 let node = self.node(broker)?;
                 let changes = self.metadata.brokers.get(&self.nodes[node].id);

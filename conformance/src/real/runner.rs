@@ -302,6 +302,12 @@ fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Subtask>> {
                     .extend([Subtask::Act(ProcessAction::Start, node), Subtask::AwaitInSync(node)]);
             }
         }
+        Command::StartWithRecovery { .. }
+        | Command::Limit { .. }
+        | Command::Hold { .. }
+        | Command::Release { .. }
+        | Command::Preload { .. }
+        | Command::Disk { .. } => bail!("the recorder cannot do this"),
         Command::Scene(_) => bail!("a recording is of one cluster, so give each scene a script"),
         Command::Cluster(_) | Command::WaitForBackground | Command::StartHere => {}
         Command::Show(_) | Command::View(_) | Command::Say { .. } | Command::Ask { .. } => {}

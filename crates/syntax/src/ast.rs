@@ -5,6 +5,7 @@ use strum::{EnumString, IntoStaticStr, VariantArray, VariantNames};
 use super::Framing;
 use super::conditions::Condition;
 use super::facts::Query;
+use super::sizes::{MB, TB};
 
 /// A duration in milliseconds.
 pub type Millis = u64;
@@ -54,6 +55,11 @@ pub enum Command {
         action: ProcessAction,
         targets: Vec<Target>,
     },
+    /// `start X recovery=10m`
+    StartWithRecovery {
+        targets: Vec<Target>,
+        recovery: Millis,
+    },
     /// Replaces the disk with an empty one, formatted for `cluster_id` if that is given.
     Wipe {
         targets: Vec<Target>,
@@ -76,6 +82,32 @@ pub enum Command {
     Heal {
         from: Vec<Target>,
         to: Vec<Target>,
+    },
+    /// Narrows each target's link, in each direction.
+    Limit {
+        targets: Vec<Target>,
+        bytes_per_second: u64,
+    },
+    /// Keeps back the next such request from each of `from` to each of `to`.
+    Hold {
+        from: Vec<Target>,
+        to: Vec<Target>,
+        request: &'static str,
+    },
+    /// An empty side means everyone.
+    Release {
+        from: Vec<Target>,
+        to: Vec<Target>,
+    },
+    /// Puts `bytes` of old records into the topic, on each replica.
+    Preload {
+        topic: String,
+        bytes: u64,
+        record_size: u32,
+    },
+    Disk {
+        targets: Vec<Target>,
+        fault: DiskFault,
     },
     AddBroker {
         id: Option<i32>,
@@ -150,6 +182,12 @@ pub struct Cluster {
     pub controller_racks: Vec<String>,
     pub dynamic_quorum: bool,
     pub latency: Millis,
+    /// The bytes a second that each node's link carries, in each direction.
+    pub bandwidth: u64,
+    /// The bytes that each node's log directory holds.
+    pub disk: u64,
+    /// The bytes a second at which a broker checks its logs after an unclean stop.
+    pub recovery_speed: u64,
     pub seed: u64,
     /// The options and configs that are guesses, for the failure report to doubt. `NAME:VALUE` gives
     /// the other value that it could have.
@@ -167,6 +205,9 @@ impl Default for Cluster {
             controller_racks: Vec::new(),
             dynamic_quorum: false,
             latency: 1,
+            bandwidth: 125 * MB,
+            disk: TB,
+            recovery_speed: 250 * MB,
             seed: 1,
             assumed: Vec::new(),
             configs: Vec::new(),
@@ -406,6 +447,14 @@ pub enum ProcessAction {
     Pause,
     Resume,
     PowerOff,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DiskFault {
+    Fill,
+    /// Each write or flush takes this long.
+    Slow(Millis),
+    Heal,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -8,14 +8,15 @@ use super::near_miss::near_miss;
 use super::pipeline::tool_name;
 use super::values::{self, Words, parse_duration};
 use super::words::starts_with_flag;
-use super::{conditions, facts, framing, limits, setup};
+use super::{conditions, facts, framing, limits, resources, setup};
 
 /// Every word that can start a line, besides Kafka's tools.
 #[rustfmt::skip]
 pub const VERBS: &[&str] = &[
     "cluster", "topic", "producer", "consumer", "share-consumer", "processor", "set", "send", "resend", "begin", "commit", "abort",
     "stop", "kill", "start", "pause", "resume", "power-off", "wipe",
-    "cut", "isolate", "slow", "heal",
+    "cut", "isolate", "slow", "limit", "heal", "hold", "release",
+    "preload", "fill-disk", "slow-disk", "heal-disk",
     "add-broker", "add-controller", "remove-broker", "rolling-restart",
     "wait", "expect", "print", "show", "view", "say", "ask", "start-here", "scene",
 ];
@@ -48,7 +49,7 @@ pub(super) fn read(words: &mut Words, line: &Line) -> Result<Command, Cause> {
         "abort" => transaction(words, TransactionStep::Abort)?,
         "stop" => process(words, ProcessAction::Stop)?,
         "kill" => process(words, ProcessAction::Kill)?,
-        "start" => process(words, ProcessAction::Start)?,
+        "start" => resources::start(words)?,
         "pause" => process(words, ProcessAction::Pause)?,
         "resume" => process(words, ProcessAction::Resume)?,
         "power-off" => process(words, ProcessAction::PowerOff)?,
@@ -57,6 +58,13 @@ pub(super) fn read(words: &mut Words, line: &Line) -> Result<Command, Cause> {
         "isolate" => Command::Isolate(words.targets()?),
         "slow" => slow(words)?,
         "heal" => Command::Heal { from: words.optional_targets()?, to: words.optional_targets()? },
+        "limit" => resources::limit(words)?,
+        "hold" => resources::hold(words)?,
+        "release" => resources::release(words)?,
+        "preload" => resources::preload(words)?,
+        "fill-disk" => resources::disk(words, DiskFault::Fill)?,
+        "slow-disk" => resources::slow_disk(words)?,
+        "heal-disk" => resources::disk(words, DiskFault::Heal)?,
         "add-broker" => add_broker(words)?,
         "add-controller" => add_controller(words)?,
         "remove-broker" => Command::RemoveBroker(values::target(words.next(Expected::Target)?)?),

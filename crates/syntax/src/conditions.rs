@@ -7,6 +7,7 @@ use super::facts::{Fact, Query, Shape, query};
 use super::keyword::Keyword;
 use super::lookahead::Wanted;
 use super::values::{self, Words};
+use super::{limits, sizes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray, VariantNames)]
 pub enum Comparison {
@@ -68,7 +69,7 @@ pub(super) fn condition_on(query: Query, words: &mut Words) -> Result<Condition,
     })?;
     let mut shape = query.fact().shape();
     let ordered = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
-    if ordered && shape != Shape::Number {
+    if ordered && !matches!(shape, Shape::Number | Shape::Bytes) {
         if query.fact() != Fact::Config {
             return Err(Cause::NotOrdered(query.fact().word()));
         }
@@ -86,6 +87,10 @@ fn value(shape: Shape, word: &str) -> Result<String, Cause> {
             Ok(number) => return Ok(number.to_string()),
             Err(_) => return Err(Cause::invalid(Expected::Number, word)),
         },
+        Shape::Bytes => {
+            let bytes = sizes::bytes(word).ok_or_else(|| Cause::invalid(Expected::Size, word))?;
+            return Ok(limits::SIZE_BYTES.check(bytes)?.to_string());
+        }
         Shape::IdSet | Shape::IdList => {
             let ids = values::list(word, super::setup::node_id);
             ids.map_err(|_| Cause::invalid(Expected::NodeIds, word))?;

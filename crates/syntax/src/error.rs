@@ -51,6 +51,8 @@ pub enum Cause {
     /// `<` or the like, on a fact that is not a number.
     NotOrdered(&'static str),
     CannotRunInBackground,
+    /// A speed such as `100Mb/s`.
+    SpeedInBits(String),
     OverLimit(Limit),
 }
 
@@ -68,7 +70,11 @@ pub enum Expected {
     PositiveNumber,
     NodeIds,
     Duration,
+    PositiveDuration,
     Rate,
+    Size,
+    Speed,
+    Request,
     Option,
     Text,
     Fact,
@@ -173,6 +179,10 @@ impl Display for Cause {
             Self::CannotRunInBackground => {
                 f.write_str(translate("`wait` cannot run in the background."))
             }
+            Self::SpeedInBits(word) => f.write_str(&t!(
+                "{} may mean bits. Write bytes, with a capital B: 1 gigabit a second is 125MB/s.",
+                Shown(word)
+            )),
             Self::OverLimit(limit) => {
                 f.write_str(&t!("over the limit of {} {}.", limit.max, translate(limit.unit)))
             }
@@ -202,6 +212,10 @@ impl Display for Expected {
             Self::Duration => {
                 translate("a duration in whole milliseconds, such as 250ms, 9s, 5m, 2h or 7d")
             }
+            Self::PositiveDuration => translate("a duration from 1ms up"),
+            Self::Size => translate("a size above zero, such as 200kB, 5MB, 500GB or 1TB"),
+            Self::Speed => translate("a speed above zero, such as 500kB/s or 125MB/s"),
+            Self::Request => translate("a request, such as Produce, OffsetCommit or EndTxn"),
             Self::Rate => translate("a rate, such as 5/s"),
             Self::Option => translate("an option, written NAME=VALUE without spaces"),
             Self::Text => translate("text in quotes"),

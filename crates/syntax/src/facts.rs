@@ -20,6 +20,8 @@ use super::values::Words;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Shape {
     Number,
+    /// A number, which a condition may also write as a size.
+    Bytes,
     IdSet,
     IdList,
     PartitionSet,
@@ -104,6 +106,7 @@ facts! {
     PreferredReadReplica(ReaderPartition) -> Number,
     Fenced(Target) -> Flag,
     Restarts(Target) -> Number,
+    DiskUsed(Target) -> Bytes,
     Brokers(WholeCluster) -> Number,
     ActiveController(WholeCluster) -> Number,
     Voters(WholeCluster) -> IdSet,

@@ -4,6 +4,7 @@
 use highwater_wording::language::phrase;
 
 use super::error::Cause;
+use super::sizes::TB;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limit {
@@ -41,6 +42,12 @@ pub const DURATION_MS: Limit =
     Limit { max: 30 * DAY_MS, unit: phrase("ms (30 days) in a duration") };
 pub const DELAY_MS: Limit =
     Limit { max: 600_000, unit: phrase("ms (10 minutes) of network delay") };
+pub const WRITE_MS: Limit = Limit { max: 600_000, unit: phrase("ms (10 minutes) for a write") };
+pub const SIZE_BYTES: Limit = Limit { max: 100 * TB, unit: phrase("bytes (100TB)") };
+pub const BYTES_PER_SECOND: Limit =
+    Limit { max: TB / 10, unit: phrase("bytes a second (100GB/s)") };
+pub const PRELOADED_SEGMENTS: Limit =
+    Limit { max: 300_000, unit: phrase("segments in one preload, over all replicas") };
 pub const VARIABLES: Limit = Limit { max: 1_000, unit: phrase("shell variables and files") };
 pub const SHELLS: Limit = Limit { max: 4, unit: phrase("shells inside one another") };
 pub const PATTERN: Limit = Limit { max: 10_000, unit: phrase("characters in a pattern") };

@@ -7,6 +7,7 @@ use super::error::{Cause, Expected};
 use super::keyword::Keyword;
 use super::limits;
 use super::lookahead::Wanted;
+use super::sizes::{parse_size, parse_speed};
 use super::values::{self, Words, choice, count, list, parse_duration, positive};
 
 pub(super) fn cluster(words: &mut Words) -> Result<Cluster, Cause> {
@@ -19,11 +20,15 @@ pub(super) fn cluster(words: &mut Words) -> Result<Cluster, Cause> {
         "controller-racks",
         "quorum",
         "latency",
+        "bandwidth",
+        "disk",
+        "recovery-speed",
         "seed",
         "assumed",
     ])?;
-    let [brokers, ids, controllers, combined, racks, sites, quorum, latency, seed, assumed] =
-        options;
+    let [brokers, ids, controllers, combined, racks, sites, quorum, rest @ ..] = options;
+    let [latency, bandwidth, disk, recovery_speed, seed, assumed] = rest;
+    let defaults = Cluster::default();
     let brokers = brokers.map(|word| positive(word, limits::BROKERS)).transpose()?;
     let broker_ids = match ids {
         Some(word) => broker_ids(word)?,
@@ -54,6 +59,9 @@ pub(super) fn cluster(words: &mut Words) -> Result<Cluster, Cause> {
         controller_racks: sites.map_or(Ok(Vec::new()), names)?,
         dynamic_quorum: choice(quorum.unwrap_or("static"), &["static", "dynamic"])? == 1,
         latency: values::delay(latency.unwrap_or("1ms"))?,
+        bandwidth: bandwidth.map_or(Ok(defaults.bandwidth), parse_speed)?,
+        disk: disk.map_or(Ok(defaults.disk), parse_size)?,
+        recovery_speed: recovery_speed.map_or(Ok(defaults.recovery_speed), parse_speed)?,
         seed: seed.parse().map_err(|_| Cause::invalid(Expected::Number, seed))?,
         assumed: assumed.map_or(Ok(Vec::new()), names)?,
         configs,

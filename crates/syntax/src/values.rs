@@ -46,7 +46,7 @@ pub(super) fn integer(word: &str) -> Result<i32, Cause> {
 }
 
 /// A decimal such as `1.5` times `scale`, if that is a whole number.
-fn scaled(decimal: &str, scale: u64) -> Option<u64> {
+pub(super) fn scaled(decimal: &str, scale: u64) -> Option<u64> {
     let (whole, fraction) = decimal.split_once('.').unwrap_or((decimal, "0"));
     let divisor = 10u64.checked_pow(fraction.len() as u32)?;
     let part = digits(fraction)?.checked_mul(scale)?;

@@ -41,7 +41,14 @@ const MANUAL: &[(&str, &[&str])] = &[
     (phrase("Begin or end a transaction"), &["begin shop", "commit shop", "abort shop"]),
     (
         phrase("Stop gracefully, kill -9, cut the power, or start again"),
-        &["stop b1", "kill leader:orders-0", "power-off b1,b2", "power-off zone:a", "start b1"],
+        &[
+            "stop b1",
+            "kill leader:orders-0",
+            "power-off b1,b2",
+            "power-off zone:a",
+            "start b1",
+            "start b1 recovery=10m",
+        ],
     ),
     (phrase("Freeze a process, or let it go on"), &["pause b1", "resume b1"]),
     (phrase("Give a stopped node an empty disk"), &["wipe b1"]),
@@ -49,6 +56,13 @@ const MANUAL: &[(&str, &[&str])] = &[
         phrase("Break or mend the network"),
         &["cut b1 b2", "isolate b1", "isolate zone:a", "slow b1 b2 200ms", "heal"],
     ),
+    (phrase("Narrow a link, until it is healed"), &["limit b1 5MB/s"]),
+    (
+        phrase("Keep a request back, or let it go on"),
+        &["hold app b1 OffsetCommit", "release", "release app b1"],
+    ),
+    (phrase("Put old records on every replica of a topic"), &["preload orders 500GB"]),
+    (phrase("Fill, slow or repair a disk"), &["fill-disk b1", "slow-disk b1 2s", "heal-disk b1"]),
     (
         phrase("Operate the cluster"),
         &["add-broker", "add-controller", "remove-broker b3", "rolling-restart"],

@@ -121,6 +121,7 @@ pub(super) fn read(names: Names, lookup: &Lookup) -> Result<Value, RefusalReason
             Value::Flag(!world.metadata().is_unfenced(names.broker(broker)?.0))
         }
         Lookup::Restarts(broker) => Value::count(auditor.restarts(names.broker(broker)?.0)),
+        Lookup::DiskUsed(_) => Value::None,
 
         Lookup::Brokers(_) => Value::count(nodes::members(world).count()),
         Lookup::ActiveController(_) => Value::number(nodes::active_controller(world)),

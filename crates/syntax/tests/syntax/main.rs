@@ -27,7 +27,15 @@ wipe b1 cluster-id=abc
 cut b1 -> b2,b3
 isolate b1
 slow b1 b2 200ms
+limit b1 5MB/s
 heal b1
+hold shop b1 Produce
+release shop b1
+preload orders 1.5GB size=2kB
+fill-disk b1
+slow-disk b1,b2 2s
+heal-disk b1
+start b1 recovery=10m
 add-broker 4 rack=a
 add-controller
 remove-broker b4

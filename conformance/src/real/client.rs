@@ -218,8 +218,8 @@ impl Client {
 
     fn job(&self, bootstrap: &str) -> Value {
         let mut job = match &self.spec.kind {
-            ClientKind::Producer { topic, rate, keys, size } => json!({
-                "kind": "producer", "topic": topic, "per_hour": rate.per_hour, "keys": keys,
+            ClientKind::Producer { topics, rate, keys, size, .. } => json!({
+                "kind": "producer", "topic": topics[0], "per_hour": rate.per_hour, "keys": keys,
                 "size": size, "sent": self.ledger.sent,
             }),
             ClientKind::Consumer { source: Source::Topics(topics), work, .. } => {
@@ -229,11 +229,11 @@ impl Client {
                 let names: Vec<_> = partitions.iter().map(ToString::to_string).collect();
                 json!({"kind": "consumer", "assign": names, "work": work})
             }
-            ClientKind::ShareConsumer { topics, work, ack } => json!({
+            ClientKind::ShareConsumer { topics, work, ack, .. } => json!({
                 "kind": "share-consumer", "topics": topics, "work": work,
                 "ack": format!("{ack:?}").to_lowercase(),
             }),
-            ClientKind::Processor { from, to, work, offsets, sink } => json!({
+            ClientKind::Processor { from, to, work, offsets, sink, .. } => json!({
                 "kind": "processor", "topics": [from], "to": to, "work": work,
                 "offsets": offsets.word(), "sink": sink.word(),
             }),

@@ -103,6 +103,9 @@ impl Cluster<'_> {
             Lookup::LastError(client) => {
                 list(self.ledger(client)?.errors.last().map(|streak| &streak.error))
             }
+            Lookup::LogSize(_) | Lookup::Throttled(_) | Lookup::ThrottleTime(_) => {
+                bail!("the recorder does not read `{query}`")
+            }
             Lookup::TransactionState(id) => self.transaction(id)?.state,
 
             Lookup::Received(client) => self.ledger(client)?.received.to_string(),

@@ -5,6 +5,7 @@ use strum::{EnumString, IntoStaticStr, VariantArray, VariantNames};
 use super::Framing;
 use super::conditions::Condition;
 use super::facts::Query;
+use super::records::{CompressionRatio, OnUnreadable, Timestamp};
 use super::sizes::{MB, TB};
 
 /// A duration in milliseconds.
@@ -273,10 +274,12 @@ pub struct Client {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ClientKind {
     Producer {
-        topic: String,
+        /// Written to in turn. There is at least one.
+        topics: Vec<String>,
         rate: Rate,
         keys: Vec<String>,
         size: u32,
+        compression_ratio: Option<CompressionRatio>,
     },
     /// Without `commit`, the style follows `enable.auto.commit`.
     Consumer {
@@ -285,11 +288,13 @@ pub enum ClientKind {
         commit: Option<CommitStyle>,
         /// Threads that work while polling goes on; with 0 the polling thread works.
         handlers: u32,
+        on_unreadable: OnUnreadable,
     },
     ShareConsumer {
         topics: Vec<String>,
         work: Millis,
         ack: AckStyle,
+        on_unreadable: OnUnreadable,
     },
     Processor {
         from: String,
@@ -297,7 +302,30 @@ pub enum ClientKind {
         work: Millis,
         offsets: OffsetsStyle,
         sink: SinkStyle,
+        compression_ratio: Option<CompressionRatio>,
+        on_unreadable: OnUnreadable,
     },
+}
+
+impl ClientKind {
+    /// The `compression-ratio` of a producer or a processor, if it was given one.
+    pub fn compression_ratio(&self) -> Option<CompressionRatio> {
+        match *self {
+            Self::Producer { compression_ratio, .. }
+            | Self::Processor { compression_ratio, .. } => compression_ratio,
+            Self::Consumer { .. } | Self::ShareConsumer { .. } => None,
+        }
+    }
+
+    /// None for a producer.
+    pub fn on_unreadable(&self) -> Option<OnUnreadable> {
+        match *self {
+            Self::Producer { .. } => None,
+            Self::Consumer { on_unreadable, .. }
+            | Self::ShareConsumer { on_unreadable, .. }
+            | Self::Processor { on_unreadable, .. } => Some(on_unreadable),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -369,6 +397,8 @@ pub struct Set {
     pub offsets: Option<OffsetsStyle>,
     pub sink: Option<SinkStyle>,
     pub keys: Option<Vec<String>>,
+    pub compression_ratio: Option<CompressionRatio>,
+    pub on_unreadable: Option<OnUnreadable>,
     pub zone: Option<String>,
     /// A client's configs that go back to their defaults.
     pub unset: Vec<String>,
@@ -383,20 +413,40 @@ impl Set {
             || self.offsets.is_some()
             || self.sink.is_some()
             || self.keys.is_some()
+            || self.compression_ratio.is_some()
+            || self.on_unreadable.is_some()
             || self.zone.is_some()
             || !(self.configs.is_empty() && self.unset.is_empty())
     }
 
-    /// Gives a client its new `keys`, `commit`, `ack`, `offsets` or `sink`.
+    /// Gives a client the new options that it needs reopening for, such as `keys` or `commit`.
     /// Fails with the option that it does not have.
     pub fn restyle(&self, kind: &mut ClientKind) -> Result<(), &'static str> {
+        use ClientKind::*;
+        match (&mut *kind, self.compression_ratio) {
+            (_, None) => {}
+            (Producer { compression_ratio, .. } | Processor { compression_ratio, .. }, new) => {
+                *compression_ratio = new
+            }
+            _ => return Err("compression-ratio"),
+        }
+        match (&mut *kind, self.on_unreadable) {
+            (_, None) => {}
+            (Producer { .. }, _) => return Err("on-unreadable"),
+            (
+                Consumer { on_unreadable, .. }
+                | ShareConsumer { on_unreadable, .. }
+                | Processor { on_unreadable, .. },
+                Some(new),
+            ) => *on_unreadable = new,
+        }
         match (&mut *kind, &self.keys) {
             (_, None) => {}
-            (ClientKind::Producer { keys, .. }, Some(new)) => keys.clone_from(new),
+            (Producer { keys, .. }, Some(new)) => keys.clone_from(new),
             _ => return Err("keys"),
         }
         match kind {
-            ClientKind::Processor { offsets, sink, .. } => {
+            Processor { offsets, sink, .. } => {
                 (*offsets, *sink) = (self.offsets.unwrap_or(*offsets), self.sink.unwrap_or(*sink))
             }
             _ if self.offsets.is_some() => return Err("offsets"),
@@ -405,9 +455,9 @@ impl Set {
         }
         match (kind, self.commit, self.ack) {
             (_, None, None) => {}
-            (ClientKind::Consumer { commit, .. }, new, None) => *commit = new,
-            (ClientKind::ShareConsumer { ack, .. }, None, Some(new)) => *ack = new,
-            (ClientKind::Consumer { .. }, ..) | (_, None, _) => return Err("ack"),
+            (Consumer { commit, .. }, new, None) => *commit = new,
+            (ShareConsumer { ack, .. }, None, Some(new)) => *ack = new,
+            (Consumer { .. }, ..) | (_, None, _) => return Err("ack"),
             _ => return Err("commit"),
         }
         Ok(())
@@ -420,7 +470,11 @@ pub struct Send {
     pub count: u32,
     pub key: Option<String>,
     pub value: RecordValue,
+    /// Any topic. Without one, the producer's own take turns.
+    pub topic: Option<String>,
     pub partition: Option<i32>,
+    /// Without one, each record has the time of its `send`.
+    pub timestamp: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

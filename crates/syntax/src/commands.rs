@@ -6,6 +6,7 @@ use super::lines::{INTERRUPT, Line, TYPED};
 use super::lookahead::Wanted;
 use super::near_miss::near_miss;
 use super::pipeline::tool_name;
+use super::records::Timestamp;
 use super::values::{self, Words, parse_duration};
 use super::words::starts_with_flag;
 use super::{conditions, facts, framing, limits, resources, setup};
@@ -109,7 +110,8 @@ fn check_tool_limits(args: &[String], input: Option<&str>) -> Result<(), Cause> 
 fn send(words: &mut Words) -> Result<Send, Cause> {
     let client = words.could_take(Wanted::Client).name()?;
     let count = values::positive(words.positional().unwrap_or("1"), limits::RECORDS_PER_SEND)?;
-    let [key, value, partition] = words.own_options(["key", "value", "partition"])?;
+    let [key, value, topic, partition, timestamp] =
+        words.own_options(["key", "value", "topic", "partition", "timestamp"])?;
     let value = match value {
         None => RecordValue::Generated,
         Some(word) if word.eq_ignore_ascii_case("null") => RecordValue::Null,
@@ -117,7 +119,9 @@ fn send(words: &mut Words) -> Result<Send, Cause> {
     };
     let partition = partition.map(|word| values::count(word, limits::PARTITIONS)).transpose()?;
     let partition = partition.map(|index| index as i32);
-    Ok(Send { client, count, key: key.map(String::from), value, partition })
+    let topic = topic.map(values::name).transpose()?;
+    let timestamp = timestamp.map(Timestamp::parse).transpose()?;
+    Ok(Send { client, count, key: key.map(String::from), value, topic, partition, timestamp })
 }
 
 fn transaction(words: &mut Words, step: TransactionStep) -> Result<Command, Cause> {

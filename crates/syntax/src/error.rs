@@ -76,6 +76,8 @@ pub enum Expected {
     Speed,
     Request,
     Option,
+    Ratio,
+    Timestamp,
     Text,
     Fact,
     Subject,
@@ -218,6 +220,10 @@ impl Display for Expected {
             Self::Request => translate("a request, such as Produce, OffsetCommit or EndTxn"),
             Self::Rate => translate("a rate, such as 5/s"),
             Self::Option => translate("an option, written NAME=VALUE without spaces"),
+            Self::Ratio => translate("a ratio from 1 up, with two decimals at most, such as 2.5"),
+            Self::Timestamp => {
+                translate("milliseconds since 1970, or a time from now, such as +2h or -30m")
+            }
             Self::Text => translate("text in quotes"),
             Self::Fact => translate("a fact, such as leader or isr"),
             Self::Subject => translate("what the fact is about, such as orders-0 or cluster"),

@@ -38,6 +38,9 @@ pub const OPTIONS: Limit = Limit { max: 1_000, unit: phrase("options on a line")
 pub const RECORDS_PER_SECOND: Limit = Limit { max: 10_000, unit: phrase("records a second") };
 pub const RECORDS_PER_SEND: Limit = Limit { max: 100_000, unit: phrase("records in one send") };
 pub const RECORD_BYTES: Limit = Limit { max: 100 * 1024 * 1024, unit: phrase("bytes in a record") };
+pub const COMPRESSION_RATIO: Limit = Limit { max: 1_000, unit: phrase("for a compression ratio") };
+pub const TIMESTAMP_MS: Limit =
+    Limit { max: 253_402_300_799_999, unit: phrase("ms (the year 9999) in a timestamp") };
 pub const DURATION_MS: Limit =
     Limit { max: 30 * DAY_MS, unit: phrase("ms (30 days) in a duration") };
 pub const DELAY_MS: Limit =

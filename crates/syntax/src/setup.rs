@@ -7,6 +7,7 @@ use super::error::{Cause, Expected};
 use super::keyword::Keyword;
 use super::limits;
 use super::lookahead::Wanted;
+use super::records::{CompressionRatio, OnUnreadable};
 use super::sizes::{parse_size, parse_speed};
 use super::values::{self, Words, choice, count, list, parse_duration, positive};
 
@@ -135,21 +136,39 @@ fn work_time(word: Option<&str>) -> Result<Millis, Cause> {
     word.map_or(Ok(0), parse_duration)
 }
 
+fn compression_ratio(word: Option<&str>) -> Result<Option<CompressionRatio>, Cause> {
+    word.map(CompressionRatio::parse).transpose()
+}
+
+fn on_unreadable(word: Option<&str>) -> Result<OnUnreadable, Cause> {
+    word.map_or(Ok(OnUnreadable::default()), OnUnreadable::parse)
+}
+
 pub(super) fn producer(name: String, words: &mut Words) -> Result<Client, Cause> {
-    let ([topic, rate, keys, size, zone], configs) =
-        words.options(["topic", "rate", "keys", "size", "zone"])?;
+    let ([topic, rate, keys, size, ratio, zone], configs) =
+        words.options(["topic", "rate", "keys", "size", "compression-ratio", "zone"])?;
     let kind = ClientKind::Producer {
-        topic: required(topic, "topic")?,
+        topics: names(&required(topic, "topic")?)?,
         rate: values::rate(rate.unwrap_or("0/s"))?,
         keys: keys.map_or(Ok(Vec::new()), names)?,
         size: count(size.unwrap_or("100"), limits::RECORD_BYTES)? as u32,
+        compression_ratio: compression_ratio(ratio)?,
     };
     Ok(Client { name, kind, zone: zone_name(zone)?, configs })
 }
 
 pub(super) fn consumer(name: String, words: &mut Words) -> Result<Client, Cause> {
-    let ([topics, assign, work, commit, retry_after, handlers, zone], configs) =
-        words.options(["topics", "assign", "work", "commit", "retry-after", "handlers", "zone"])?;
+    let ([topics, assign, work, commit, retry_after, handlers, unreadable, zone], configs) = words
+        .options([
+            "topics",
+            "assign",
+            "work",
+            "commit",
+            "retry-after",
+            "handlers",
+            "on-unreadable",
+            "zone",
+        ])?;
     let source = match (topics, assign) {
         (Some(_), Some(_)) => return Err(Cause::Conflict("topics", "assign")),
         (None, Some(word)) => Source::Assign(list(word, values::partition)?),
@@ -157,30 +176,49 @@ pub(super) fn consumer(name: String, words: &mut Words) -> Result<Client, Cause>
     };
     let commit = commit_style(commit, retry_after)?;
     let handlers = count(handlers.unwrap_or("0"), limits::HANDLERS)? as u32;
-    let kind = ClientKind::Consumer { source, work: work_time(work)?, commit, handlers };
+    let (work, on_unreadable) = (work_time(work)?, on_unreadable(unreadable)?);
+    let kind = ClientKind::Consumer { source, work, commit, handlers, on_unreadable };
     Ok(Client { name, kind, zone: zone_name(zone)?, configs })
 }
 
 pub(super) fn share_consumer(name: String, words: &mut Words) -> Result<Client, Cause> {
-    let ([topics, work, ack, zone], configs) = words.options(["topics", "work", "ack", "zone"])?;
+    let ([topics, work, ack, unreadable, zone], configs) =
+        words.options(["topics", "work", "ack", "on-unreadable", "zone"])?;
     let ack = AckStyle::parse(ack.unwrap_or("accept"))?;
     let kind = ClientKind::ShareConsumer {
         topics: names(&required(topics, "topics")?)?,
         work: work_time(work)?,
         ack,
+        on_unreadable: on_unreadable(unreadable)?,
     };
     Ok(Client { name, kind, zone: zone_name(zone)?, configs })
 }
 
 pub(super) fn processor(name: String, words: &mut Words) -> Result<Client, Cause> {
-    let ([from, to, work, offsets, sink, zone], configs) =
-        words.options(["from", "to", "work", "offsets", "sink", "zone"])?;
+    let ([from, to, work, offsets, sink, ratio, unreadable, zone], configs) = words.options([
+        "from",
+        "to",
+        "work",
+        "offsets",
+        "sink",
+        "compression-ratio",
+        "on-unreadable",
+        "zone",
+    ])?;
     let (offsets, sink) = (
         OffsetsStyle::parse(offsets.unwrap_or("inside"))?,
         SinkStyle::parse(sink.unwrap_or("none"))?,
     );
     let (from, to) = (required(from, "from")?, required(to, "to")?);
-    let kind = ClientKind::Processor { from, to, work: work_time(work)?, offsets, sink };
+    let kind = ClientKind::Processor {
+        from,
+        to,
+        work: work_time(work)?,
+        offsets,
+        sink,
+        compression_ratio: compression_ratio(ratio)?,
+        on_unreadable: on_unreadable(unreadable)?,
+    };
     Ok(Client { name, kind, zone: zone_name(zone)?, configs })
 }
 
@@ -188,19 +226,22 @@ pub(super) fn set(words: &mut Words) -> Result<Set, Cause> {
     words.could_take(Wanted::Topic).could_take(Wanted::Client);
     let name = if words.keyword("cluster") { None } else { Some(words.name()?) };
     let sets_nothing = words.rest.is_empty();
-    let ([rate, work, commit, retry_after, ack, offsets, sink, keys, zone, unset], configs) = words
-        .options([
-            "rate",
-            "work",
-            "commit",
-            "retry-after",
-            "ack",
-            "offsets",
-            "sink",
-            "keys",
-            "zone",
-            "unset",
-        ])?;
+    let (options, configs) = words.options([
+        "rate",
+        "work",
+        "commit",
+        "retry-after",
+        "ack",
+        "offsets",
+        "sink",
+        "keys",
+        "compression-ratio",
+        "on-unreadable",
+        "zone",
+        "unset",
+    ])?;
+    let [rate, work, commit, retry_after, ack, offsets, sink, keys, ratio, unreadable, zone, unset] =
+        options;
     if sets_nothing {
         return Err(Cause::Missing(Expected::Option));
     }
@@ -213,6 +254,8 @@ pub(super) fn set(words: &mut Words) -> Result<Set, Cause> {
         offsets: offsets.map(OffsetsStyle::parse).transpose()?,
         sink: sink.map(SinkStyle::parse).transpose()?,
         keys: keys.map(names).transpose()?,
+        compression_ratio: compression_ratio(ratio)?,
+        on_unreadable: unreadable.map(OnUnreadable::parse).transpose()?,
         zone: zone_name(zone)?,
         unset: unset.map_or(Ok(Vec::new()), names)?,
         configs,

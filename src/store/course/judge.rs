@@ -118,6 +118,8 @@ fn sets_only_poll_configs(set: &Set) -> bool {
         offsets: None,
         sink: None,
         keys: None,
+        compression_ratio: None,
+        on_unreadable: None,
         zone: None,
         unset,
         configs,

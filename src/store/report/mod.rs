@@ -114,13 +114,12 @@ fn topic_concerned(script: &str) -> Option<String> {
 
 fn topic_of(client: &ClientKind) -> Option<&String> {
     match client {
-        ClientKind::Producer { topic, .. } | ClientKind::Processor { from: topic, .. } => {
-            Some(topic)
-        }
+        ClientKind::Processor { from, .. } => Some(from),
         ClientKind::Consumer { source: Source::Assign(partitions), .. } => {
             partitions.first().map(|partition| &partition.topic)
         }
-        ClientKind::Consumer { source: Source::Topics(topics), .. }
+        ClientKind::Producer { topics, .. }
+        | ClientKind::Consumer { source: Source::Topics(topics), .. }
         | ClientKind::ShareConsumer { topics, .. } => topics.first(),
     }
 }

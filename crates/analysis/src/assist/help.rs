@@ -19,8 +19,20 @@ const MANUAL: &[(&str, &[&str])] = &[
     ),
     (phrase("Start afresh, with a new cluster, clock and counters"), &["scene \"Power loss\""]),
     (phrase("Create a topic"), &["topic orders partitions=3 replicas=3 min.insync.replicas=2"]),
-    (phrase("Start a producer"), &["producer shop topic=orders rate=5/s keys=a,b acks=1"]),
-    (phrase("Start a consumer"), &["consumer app topics=orders work=10ms group.id=billing"]),
+    (
+        phrase("Start a producer"),
+        &[
+            "producer shop topic=orders rate=5/s keys=a,b acks=1",
+            "producer logs topic=web,app compression.type=zstd compression-ratio=6",
+        ],
+    ),
+    (
+        phrase("Start a consumer"),
+        &[
+            "consumer app topics=orders work=10ms group.id=billing",
+            "consumer sum topics=counts on-unreadable=skip",
+        ],
+    ),
     (
         phrase("Start a member of a share group"),
         &["share-consumer worker topics=orders ack=accept"],
@@ -37,7 +49,14 @@ const MANUAL: &[(&str, &[&str])] = &[
             "set cluster min.insync.replicas=2",
         ],
     ),
-    (phrase("Send records"), &["send shop 3 key=alice value=hello", "resend shop"]),
+    (
+        phrase("Send records"),
+        &[
+            "send shop 3 key=alice value=hello",
+            "send shop topic=audit timestamp=+2h",
+            "resend shop",
+        ],
+    ),
     (phrase("Begin or end a transaction"), &["begin shop", "commit shop", "abort shop"]),
     (
         phrase("Stop gracefully, kill -9, cut the power, or start again"),

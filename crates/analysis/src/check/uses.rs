@@ -116,7 +116,9 @@ fn roles(client: &Client) -> Vec<(Role, &str)> {
         [(Role::Writes, topic)].into_iter().chain(transacts)
     }
     match &client.kind {
-        ClientKind::Producer { topic, .. } => writer(client, topic).collect(),
+        ClientKind::Producer { topics, .. } => {
+            topics.iter().flat_map(|topic| writer(client, topic)).collect()
+        }
         ClientKind::Processor { from, to, .. } => {
             writer(client, to).chain(subscriber(from)).collect()
         }

@@ -1,6 +1,6 @@
 //! The choices that a group's controls offer, as the script lines that make them.
 
-use highwater_engine::config::{Assignor, ConfigKind};
+use highwater_engine::config::{Assignor, ConfigKind, Configs};
 use highwater_session::{Client, Session};
 use highwater_syntax::{
     AckStyle, ClientKind, CommitStyle, Keyword, OffsetsStyle, SinkStyle, Source, format_duration,
@@ -152,6 +152,16 @@ pub fn control_line(client: &Client, setting: MemberSetting, value: &str) -> Opt
     Some(format!("set {} {option}{unset}\n", quote(&client.name)))
 }
 
+/// Adds a client's `compression-ratio` and `on-unreadable`, where they are not the defaults.
+pub(super) fn copy_record_options(kind: &ClientKind, options: &mut Configs) {
+    if let Some(ratio) = kind.compression_ratio() {
+        options.set("compression-ratio", &ratio.to_string());
+    }
+    if let Some(reaction) = kind.on_unreadable().filter(|it| *it != Default::default()) {
+        options.set("on-unreadable", reaction.word());
+    }
+}
+
 /// The line that adds a consumer like `sibling` to its group. One that is assigned its partitions
 /// has no topics to copy, so `topic` stands in.
 pub fn sibling_line(sibling: &Client, name: &str, topic: &str) -> String {
@@ -164,13 +174,14 @@ pub fn sibling_line(sibling: &Client, name: &str, topic: &str) -> String {
     if options.get("group.instance.id").is_some() {
         options.set("group.instance.id", name);
     }
+    copy_record_options(&sibling.kind, &mut options);
     let (mut verb, mut topics, mut time) = ("consumer", topic.into(), 0);
     match &sibling.kind {
-        ClientKind::ShareConsumer { topics: own, work, ack } => {
+        ClientKind::ShareConsumer { topics: own, work, ack, .. } => {
             (verb, topics, time) = ("share-consumer", own.join(","), *work);
             options.set("ack", ack.word());
         }
-        ClientKind::Consumer { source, work, commit, handlers } => {
+        ClientKind::Consumer { source, work, commit, handlers, .. } => {
             time = *work;
             if let Source::Topics(own) = source {
                 topics = own.join(",");

@@ -143,8 +143,9 @@ pub fn copy_line(client: &Client, name: &str, twin: bool) -> String {
             options.set(own, name);
         }
     }
+    super::controls::copy_record_options(&client.kind, &mut options);
     let mut line = match &client.kind {
-        ClientKind::Processor { from, to, work, offsets, sink } => {
+        ClientKind::Processor { from, to, work, offsets, sink, .. } => {
             options.set("group.id", client.group().unwrap_or_default());
             let (offsets, sink) = (offsets.word(), sink.word());
             let (from, to, work) = (quote(from), quote(to), format_duration(*work));
@@ -153,11 +154,11 @@ pub fn copy_line(client: &Client, name: &str, twin: bool) -> String {
                 quote(name)
             )
         }
-        ClientKind::Producer { topic, keys, .. } => {
+        ClientKind::Producer { topics, keys, .. } => {
             if !keys.is_empty() {
                 options.set("keys", &keys.join(","));
             }
-            format!("producer {} topic={}", quote(name), quote(topic))
+            format!("producer {} topic={}", quote(name), quote(&topics.join(",")))
         }
         _ => return String::new(),
     };

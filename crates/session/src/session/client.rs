@@ -102,7 +102,7 @@ impl Client {
         bootstrap_servers: Vec<NodeId>,
     ) -> Result<ConsumerSpec, RefusalReason> {
         use syntax::CommitStyle::*;
-        if let &ClientKind::ShareConsumer { ref topics, work, ack } = &self.kind {
+        if let &ClientKind::ShareConsumer { ref topics, work, ack, .. } = &self.kind {
             if configs.get(ACKNOWLEDGEMENT_MODE) == Some("implicit")
                 && matches!(ack, AckStyle::Release | AckStyle::Reject)
             {
@@ -129,7 +129,7 @@ impl Client {
             });
         }
         let (source, work, commit, handlers) = match &self.kind {
-            ClientKind::Consumer { source, work, commit, handlers } => {
+            ClientKind::Consumer { source, work, commit, handlers, .. } => {
                 (source, *work, *commit, *handlers)
             }
             ClientKind::Processor { from, work, .. } => {
@@ -206,9 +206,9 @@ impl Client {
         let bootstrap_servers =
             listed_brokers(world, &configs).unwrap_or_else(|| world.broker_ids());
         match &self.kind {
-            ClientKind::Producer { topic, rate, keys, size } => {
+            ClientKind::Producer { topics, rate, keys, size, .. } => {
                 Ok(HostSpec::Producer(Rc::new(ProducerSpec {
-                    topic: topic.as_str().into(),
+                    topic: topics[0].as_str().into(),
                     rate: engine_rate(*rate),
                     keys: keys.iter().map(|key| key.as_str().into()).collect(),
                     record_size: *size,

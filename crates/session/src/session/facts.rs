@@ -81,6 +81,9 @@ pub(super) fn read(names: Names, lookup: &Lookup) -> Result<Value, RefusalReason
             let error = client(NameKind::Client, name)?.last_error;
             error.map_or(Value::None, |(error, _)| Value::Text(error.name().into()))
         }
+        Lookup::LogSize(_) | Lookup::Throttled(_) | Lookup::ThrottleTime(_) => {
+            return Err(RefusalReason::NotModelled(format!("{:?}", lookup.fact())));
+        }
         Lookup::TransactionState(id) => {
             names.check_transactional_id(id)?;
             world.transaction(id).map_or(Value::None, |it| Value::text(it.metadata.state.name()))

@@ -5,7 +5,7 @@ use highwater_engine::ids::is_internal_topic;
 use highwater_engine::protocol::ConsumerRecord;
 use highwater_engine::random::Random;
 use highwater_engine::specs::Printing;
-use highwater_syntax::{ClientKind, CommitStyle, Partition, Source};
+use highwater_syntax::{ClientKind, CommitStyle, OnUnreadable, Partition, Source};
 
 use super::console_clients::{ConsoleClient, ConsoleRole, is_true, properties, renamed, report};
 use super::flags::Accepted::*;
@@ -97,7 +97,13 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
         configs.set("client.id", "console-consumer");
     }
     let commit = is_manual.then_some(CommitStyle::Never);
-    let kind = ClientKind::Consumer { source, work: 0, commit, handlers: 0 };
+    let kind = ClientKind::Consumer {
+        source,
+        work: 0,
+        commit,
+        handlers: 0,
+        on_unreadable: OnUnreadable::Exit,
+    };
     let printing = Printing { left, timeout, offset, last_record_at: 0 };
     console.open(ConsoleClient { kind, configs, role: ConsoleRole::Consumer(format, printing) })
 }

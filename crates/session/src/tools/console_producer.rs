@@ -72,7 +72,13 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
     }
     let ignored = flags.among(&["sync", "compression-codec"]).into_iter();
     console.warnings.extend(ignored.map(|flag| Warning::NotModelled(format!("--{flag}"))));
-    let kind = ClientKind::Producer { topic, rate: Rate::default(), keys: Vec::new(), size: 100 };
+    let kind = ClientKind::Producer {
+        topics: vec![topic],
+        rate: Rate::default(),
+        keys: Vec::new(),
+        size: 100,
+        compression_ratio: None,
+    };
     console.open(ConsoleClient { kind, configs, role: ConsoleRole::Producer(reader) })
 }
 

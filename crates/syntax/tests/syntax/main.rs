@@ -83,10 +83,11 @@ fn statements_keep_their_line_and_text() {
 #[test]
 fn own_options_are_told_from_kafka_configs() {
     let kind = ClientKind::Producer {
-        topic: "Orders".into(),
+        topics: vec!["Orders".into()],
         rate: Rate { per_hour: 1800 },
         keys: vec!["a".into(), "b".into()],
         size: 100,
+        compression_ratio: None,
     };
     let configs = vec![("Linger.ms".into(), "5".into()), ("acks".into(), "ALL".into())];
     assert_eq!(

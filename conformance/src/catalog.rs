@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use highwater_syntax::{self as syntax, Statement};
 use sha2::{Digest, Sha256};
 
+use crate::recordable;
 use crate::recording::Recording;
 
 pub fn root() -> &'static Path {
@@ -69,6 +70,11 @@ impl Script {
         paths.retain(|path| path.extension().is_some_and(|extension| extension == "hw"));
         paths.sort();
         paths.iter().map(|path| Self::open(path)).collect()
+    }
+
+    /// Why a lesson has no recording, if it cannot have one. Any other script must have one.
+    pub fn excuse(&self) -> Option<String> {
+        recordable::obstacle(&self.statements).filter(|_| self.name.starts_with("lessons/"))
     }
 
     /// Fails unless the recording was made from exactly this script.

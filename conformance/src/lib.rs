@@ -18,4 +18,5 @@ pub mod compare;
 pub mod generator;
 #[cfg(target_os = "linux")]
 pub mod real;
+pub mod recordable;
 pub mod recording;

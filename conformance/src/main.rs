@@ -3,9 +3,9 @@
 use anyhow::Result;
 use clap::Parser;
 use highwater_conformance::catalog::{self, Script};
-#[cfg(target_os = "linux")]
-use highwater_conformance::real;
 use highwater_conformance::{compare, generator};
+#[cfg(target_os = "linux")]
+use highwater_conformance::{real, recording::Backoff};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -31,6 +31,9 @@ struct Arguments {
     /// Keep the nodes' disks and logs, and say where they are
     #[arg(long, requires = "record")]
     keep: bool,
+    /// Let TCP wait at most 1 s to retransmit, so that a cut heals at once
+    #[arg(long, requires = "record")]
+    cap_backoff: bool,
     /// Write the generated fault schedules for seeds 1 to COUNT
     #[arg(long, value_name = "COUNT", exclusive = true)]
     generate: Option<u64>,
@@ -71,7 +74,9 @@ fn record(arguments: &Arguments) -> Result<bool> {
         return real::serve_delay_line().map(|()| true);
     }
     let &Arguments { append, jobs, keep, .. } = arguments;
-    real::record(&chosen_scripts(arguments)?, real::Options { append, jobs: jobs.get(), keep })
+    let backoff = if arguments.cap_backoff { Backoff::Capped } else { Backoff::Linux };
+    let options = real::Options { append, jobs: jobs.get(), keep, backoff };
+    real::record(&chosen_scripts(arguments)?, options)
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -5,8 +5,19 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use std::fmt;
 
-/// The longest that TCP waits between retransmissions on the recorder's network.
+/// The longest that TCP waits between retransmissions, with [`Backoff::Capped`].
 pub const RETRANSMIT_CAP_MS: u64 = 1_000;
+
+/// How TCP waited between retransmissions on the recorder's network.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Backoff {
+    /// That of a run which does not say.
+    #[default]
+    Capped,
+    /// Linux's own: twice as long each time, up to two minutes.
+    Linux,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Recording {
@@ -17,6 +28,8 @@ pub struct Recording {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Run {
+    #[serde(default)]
+    pub tcp_backoff: Backoff,
     /// The voter that led when the script began, where there are several.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_controller: Option<i32>,
@@ -24,6 +37,9 @@ pub struct Run {
     /// How long each node's JVM took to boot, each time that the script started it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub boots: BTreeMap<String, Vec<u64>>,
+    /// When each node's processes ended. Only a run whose disks can fill has this.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub exits: BTreeMap<String, Vec<u64>>,
     /// Each partition's states in the committed metadata log, from its creation on.
     pub partitions: BTreeMap<String, Vec<PartitionState>>,
     /// Each broker's changes in the committed metadata log, once the cluster was up.

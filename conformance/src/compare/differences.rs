@@ -41,6 +41,7 @@ pub fn differences(script: &Script, real: &Run, model: &Run) -> Vec<String> {
     comparison.partitions();
     comparison.brokers_and_errors();
     comparison.members();
+    comparison.exits();
     comparison.logs();
     comparison.steps();
     comparison.facts();
@@ -111,6 +112,13 @@ impl Comparison<'_> {
             let event = |change: &Ownership| (change.at, format!("owns {}", change.partitions));
             let events = [real, model].map(|changes| changes.iter().map(event).collect());
             self.events(&format!("partitions of {member}"), events);
+        }
+    }
+
+    fn exits(&mut self) {
+        for (node, exits) in paired(&self.real.exits, &self.model.exits) {
+            let events = exits.map(|times| times.iter().map(|&at| (at, "ends".into())).collect());
+            self.events(&format!("process of {node}"), events);
         }
     }
 

@@ -53,6 +53,11 @@ pub fn check(script: &Script, seeds: u64) -> Result<Agreement> {
 /// A line for each script and a total, and whether all agree.
 pub fn report(scripts: &[Script], seeds: u64) -> (String, bool) {
     let (mut text, mut agreeing, mut total) = (String::new(), 0, Agreement::default());
+    let (scripts, excused): (Vec<_>, Vec<_>) = scripts.iter().partition(|it| it.excuse().is_none());
+    for script in excused {
+        let excuse = script.excuse().unwrap_or_default();
+        _ = writeln!(text, "skipped  {} cannot be recorded: {excuse}", script.name);
+    }
     let verdicts: Vec<_> = scripts.par_iter().map(|script| check(script, seeds)).collect();
     for (script, verdict) in scripts.iter().zip(verdicts) {
         _ = match verdict {

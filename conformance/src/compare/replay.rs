@@ -17,8 +17,8 @@ use highwater_syntax::{Command, Statement};
 
 use crate::catalog::Script;
 use crate::recording::{
-    BrokerChange, BrokerState, ErrorStreak, Ownership, PartitionState, RETRANSMIT_CAP_MS, Run,
-    Span, Step, topic_of,
+    Backoff, BrokerChange, BrokerState, ErrorStreak, Ownership, PartitionState, RETRANSMIT_CAP_MS,
+    Run, Span, Step, topic_of,
 };
 
 /// On every other seed a hop may take this much longer, so that either of two requests that set
@@ -32,6 +32,7 @@ struct Replay<'a> {
     zero: u64,
     next_note: NoteId,
     booting: BTreeSet<HostId>,
+    down: BTreeSet<HostId>,
     /// For each step, how many lines the session's script had before it.
     lines_before: Vec<u32>,
 }
@@ -41,7 +42,9 @@ pub fn replay(script: &Script, real: &Run, seed: u64) -> Result<Run> {
     let is_cluster = |statement: &&Statement| matches!(statement.command, Command::Cluster(_));
     let cluster = script.statements.iter().find(is_cluster).map_or("", |line| &line.text);
     let mut session = boot(cluster, seed, real.first_controller)?;
-    session.world_mut().set_retransmit_wait(RETRANSMIT_CAP_MS);
+    if real.tcp_backoff == Backoff::Capped {
+        session.world_mut().set_retransmit_wait(RETRANSMIT_CAP_MS);
+    }
     session.world_mut().set_scheduling_noise(seed % 2 * SCHEDULING_NOISE_MS);
     // A real script starts at any point between two heartbeats and between two session checks.
     session.advance(session.now() + seed * 1_237 % 9_000, u32::MAX);
@@ -52,6 +55,7 @@ pub fn replay(script: &Script, real: &Run, seed: u64) -> Result<Run> {
         real,
         run: Run::default(),
         booting: BTreeSet::new(),
+        down: BTreeSet::new(),
         lines_before: Vec::new(),
     };
     for (statement, real_step) in script.statements.iter().zip(&real.steps) {
@@ -99,6 +103,7 @@ impl Replay<'_> {
             Command::Tool { ref name, .. } if name.starts_with("kafka-console-") => Some(u64::MAX),
             Command::Tool { .. } => Some(400),
             Command::Topic(_) | Command::Set(_) => Some(900),
+            Command::Preload { .. } => Some(500),
             Command::Client(_) | Command::Wipe { .. } => Some(0),
             _ => None,
         };
@@ -136,6 +141,7 @@ impl Replay<'_> {
         self.observe_metadata(first);
         self.observe_errors(first);
         self.observe_members();
+        self.observe_exits();
     }
 
     fn pace_boots(&mut self) {
@@ -225,6 +231,17 @@ impl Replay<'_> {
             let partitions = world.auditor().consumer(host.id).map_or(0, |it| it.assigned.len());
             let history = self.run.members.entry(host.name.to_string()).or_default();
             Ownership { at, partitions }.append_to(history);
+        }
+    }
+
+    fn observe_exits(&mut self) {
+        let (at, world) = (self.now(), self.session.world());
+        for host in world.hosts().filter(|host| self.real.exits.contains_key(&*host.name)) {
+            if !matches!(host.status, ProcessStatus::Down(_)) {
+                self.down.remove(&host.id);
+            } else if self.down.insert(host.id) {
+                self.run.exits.entry(host.name.to_string()).or_default().push(at);
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! Blanks the parts of a tool's output that differ between any two real runs too.
 
 use regex::Regex;
+use serde_json::Value;
 use std::sync::LazyLock;
 
 const MASKS: [(&str, &str); 10] = [
@@ -44,8 +45,32 @@ fn mask_columns(table: &[String]) -> Vec<String> {
     rows
 }
 
+/// `kafka-log-dirs.sh` lists partitions in hash order. Sizes are rounded to the kilobyte, because a
+/// recorded record is some 20 bytes larger than its `size`. None for a line that is not its JSON.
+fn mask_log_dirs(line: &str) -> Option<String> {
+    let mut report: Value = serde_json::from_str(line).ok()?;
+    for broker in report.get_mut("brokers")?.as_array_mut()? {
+        for directory in broker.get_mut("logDirs")?.as_array_mut()? {
+            *directory.get_mut("logDir")? = "LOG_DIR".into();
+            let partitions = directory.get_mut("partitions")?.as_array_mut()?;
+            partitions.sort_by_key(|partition| partition["partition"].to_string());
+            for partition in partitions {
+                let size = partition.get_mut("size")?;
+                *size = format!("{} kB", (size.as_u64()? + 500) / 1_000).into();
+            }
+        }
+    }
+    Some(report.to_string())
+}
+
 pub fn comparable(tool: &str, output: &[String]) -> Vec<String> {
-    let output = &if tool == "kafka-transactions" { mask_columns(output) } else { output.to_vec() };
+    let output = match tool {
+        "kafka-transactions" => mask_columns(output),
+        "kafka-log-dirs" => {
+            output.iter().map(|it| mask_log_dirs(it).unwrap_or(it.clone())).collect()
+        }
+        _ => output.to_vec(),
+    };
     let mask = |line: &String| {
         let masks = PATTERNS.iter().zip(MASKS);
         masks.fold(line.clone(), |line, (pattern, (_, with))| {

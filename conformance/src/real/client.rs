@@ -7,7 +7,9 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use highwater_syntax::{self as syntax, AckStyle, ClientKind, CommitStyle, Keyword, Source};
+use highwater_syntax::{
+    self as syntax, AckStyle, ClientKind, CommitStyle, Keyword, OnUnreadable, Source,
+};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
@@ -15,6 +17,9 @@ use super::ledger::{Event, Ledger};
 use super::metadata::wall_clock_ms;
 use super::network::Host;
 use super::process::Process;
+
+/// How well the model takes records to compress, where a script does not say.
+const ASSUMED_RATIO_HUNDREDTHS: u32 = 400;
 
 /// A JVM that has been given its job, or is standing by for it.
 pub struct Life {
@@ -194,6 +199,12 @@ impl Client {
         }
     }
 
+    /// In hundredths. None leaves its values one repeated letter.
+    fn compression_ratio(&self) -> Option<u32> {
+        let stated = self.spec.kind.compression_ratio().map(|ratio| ratio.hundredths);
+        stated.or(self.config("compression.type").map(|_| ASSUMED_RATIO_HUNDREDTHS))
+    }
+
     /// The script's configs, over those that its options imply.
     pub fn configs(&self, bootstrap: &str) -> BTreeMap<&str, String> {
         let mut configs = BTreeMap::new();
@@ -219,7 +230,7 @@ impl Client {
     fn job(&self, bootstrap: &str) -> Value {
         let mut job = match &self.spec.kind {
             ClientKind::Producer { topics, rate, keys, size, .. } => json!({
-                "kind": "producer", "topic": topics[0], "per_hour": rate.per_hour, "keys": keys,
+                "kind": "producer", "topics": topics, "per_hour": rate.per_hour, "keys": keys,
                 "size": size, "sent": self.ledger.sent,
             }),
             ClientKind::Consumer { source: Source::Topics(topics), work, .. } => {
@@ -239,6 +250,8 @@ impl Client {
             }),
         };
         job["name"] = json!(self.spec.name);
+        job["on_unreadable"] = json!(self.spec.kind.on_unreadable().map(OnUnreadable::word));
+        job["ratio_hundredths"] = json!(self.compression_ratio());
         job["commit"] = json!(self.commit_style().word());
         if let CommitStyle::AsyncRetry(delay) = self.commit_style() {
             job["retry_after"] = json!(delay);

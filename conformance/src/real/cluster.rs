@@ -9,12 +9,14 @@ use highwater_syntax::{self as syntax, NodeName, ProcessAction, Target};
 use nix::sys::signal::Signal;
 
 use super::client::{Client, Life};
+use super::disk::{Disk, DiskKind};
 use super::java::{self, Java};
 use super::metadata::Metadata;
 use super::network::{Host, Network};
 use super::node::Node;
 use super::probe::Probe;
 use super::process::Process;
+use crate::recording::Backoff;
 
 const CLUSTER_ID: &str = "SGlnaHdhdGVyQ2x1c3Rlcg";
 
@@ -40,6 +42,7 @@ pub struct Cluster<'a> {
     spec: syntax::Cluster,
     /// How many controllers the script will add. They are bootstrap servers from the start.
     later_controllers: usize,
+    disks: DiskKind,
 }
 
 impl<'a> Cluster<'a> {
@@ -47,10 +50,12 @@ impl<'a> Cluster<'a> {
     pub fn new(
         spec: syntax::Cluster,
         later_controllers: usize,
+        disks: DiskKind,
+        backoff: Backoff,
         java: &'a Java,
         directory: &'a Path,
     ) -> Result<Self> {
-        let mut network = Network::new(directory)?;
+        let mut network = Network::new(directory, backoff)?;
         let tools_host = network.add("tools")?;
         // One millisecond is about what a hop costs here anyway.
         network.set_latency(Duration::from_millis(spec.latency.saturating_sub(1)))?;
@@ -69,6 +74,7 @@ impl<'a> Cluster<'a> {
             directory,
             spec,
             later_controllers,
+            disks,
         };
         for (index, id) in cluster.spec.broker_ids.clone().into_iter().enumerate() {
             let rack = cluster.spec.broker_rack(index).map(String::from);
@@ -111,7 +117,7 @@ impl<'a> Cluster<'a> {
         };
         let node = Node {
             host: self.network.add(&name)?,
-            disk: self.directory.join(&name),
+            disk: Disk::create(self.directory.join(&name), self.disks.clone())?,
             name,
             id,
             is_broker,
@@ -123,8 +129,12 @@ impl<'a> Cluster<'a> {
             start_wanted: true,
             booting: None,
             boot_times: Vec::new(),
+            exits: Vec::new(),
             sizes: Default::default(),
         };
+        if self.spec.bandwidth != syntax::Cluster::default().bandwidth {
+            self.network.set_bandwidth(node.host, self.spec.bandwidth)?;
+        }
         std::fs::write(node.properties(), self.server_properties(&node))?;
         self.nodes.push(node);
         self.format(self.nodes.len() - 1, CLUSTER_ID, founder)
@@ -153,7 +163,7 @@ impl<'a> Cluster<'a> {
             format!("node.id={}", node.id),
             format!("process.roles={roles}"),
             format!("listeners={listeners}"),
-            format!("log.dirs={}", node.disk.display()),
+            format!("log.dirs={}", node.disk.path.display()),
             "controller.listener.names=CONTROLLER".into(),
             "log.cleaner.dedupe.buffer.size=4000000".into(),
             match self.spec.dynamic_quorum {
@@ -212,6 +222,7 @@ impl<'a> Cluster<'a> {
                 let mut command =
                     self.java.command(namespace, self.directory, &node.name, "highwater.Server")?;
                 command.arg(node.properties()).stdout(Stdio::null());
+                node.disk.attach(&mut command);
                 node.process = Some(Process::spawn(&mut command)?);
             }
         }

@@ -68,6 +68,10 @@ impl Cluster<'_> {
                 let (partition, node) = self.locate(replica)?;
                 self.nodes[node].segment_offsets(&partition).len().to_string()
             }
+            Lookup::LogSize(replica) => {
+                let (partition, node) = self.locate(replica)?;
+                self.nodes[node].log_bytes(&partition).to_string()
+            }
             Lookup::Records(replica) => self.records(replica)?.len().to_string(),
             Lookup::Tombstones(replica) => {
                 self.entries(replica)?.iter().filter(|entry| entry.tombstone).count().to_string()
@@ -103,8 +107,9 @@ impl Cluster<'_> {
             Lookup::LastError(client) => {
                 list(self.ledger(client)?.errors.last().map(|streak| &streak.error))
             }
-            Lookup::LogSize(_) | Lookup::Throttled(_) | Lookup::ThrottleTime(_) => {
-                bail!("the recorder does not read `{query}`")
+            Lookup::ThrottleTime(client) => self.ledger(client)?.longest_throttle.to_string(),
+            Lookup::Throttled(_) => {
+                bail!("a Java client does not tell whether it is throttled now")
             }
             Lookup::TransactionState(id) => self.transaction(id)?.state,
 
@@ -136,7 +141,10 @@ impl Cluster<'_> {
                 let state = self.metadata.broker(self.nodes[node].id);
                 (!matches!(state, BrokerState::Unfenced | BrokerState::ShuttingDown)).to_string()
             }
-            Lookup::DiskUsed(_) => anyhow::bail!("the recorder cannot measure a disk"),
+            Lookup::DiskUsed(broker) => {
+                let node = self.node(broker)?;
+                self.nodes[node].disk_used().to_string()
+            }
             Lookup::Restarts(broker) => {
                 let node = self.node(broker)?;
                 let changes = self.metadata.brokers.get(&self.nodes[node].id);
@@ -208,7 +216,7 @@ impl Cluster<'_> {
     }
 
     pub fn log(&mut self, partition: &str, node: usize) -> Result<Vec<Entry>> {
-        self.probe.log(&self.nodes[node].disk.join(partition), 0)
+        self.probe.log(&self.nodes[node].disk.path.join(partition), 0)
     }
 
     fn leader(&self, partition: &str) -> Result<usize> {

@@ -12,6 +12,7 @@ use highwater_syntax as syntax;
 use super::process::{self, Process};
 use super::{network, runner};
 use crate::catalog;
+use crate::recording::Backoff;
 
 /// Loads the classes that most runs need, to fill the class-data archive.
 const TRAINING: &str = "
@@ -59,7 +60,7 @@ impl Java {
 
     fn archive_classes(&self, archive: &Path) -> Result<()> {
         let directory = tempfile::tempdir()?;
-        runner::run(&syntax::parse(TRAINING)?, self, directory.path())?;
+        runner::run(&syntax::parse(TRAINING)?, self, directory.path(), Backoff::Capped)?;
         let (mut seen, mut merged) = (HashSet::new(), String::new());
         for entry in fs::read_dir(directory.path())? {
             let path = entry?.path();

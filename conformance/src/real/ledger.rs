@@ -15,6 +15,7 @@ pub enum Event {
     Failed { error: String },
     Error { error: String },
     Received { count: u64 },
+    Throttled { millis: u64 },
     Finished { partition: String, offset: i64 },
     SinkWritten { id: String, dedupes: bool },
     Assigned { partitions: Vec<String> },
@@ -39,6 +40,7 @@ pub struct Ledger {
     pub failed: u64,
     pub errors: Vec<ErrorStreak>,
     pub received: u64,
+    pub longest_throttle: u64,
     /// The partition and offset of each piece of work done.
     pub finished: Vec<(String, i64)>,
     /// When each write to the outside sink came, its event, and whether the sink deduplicates.
@@ -66,6 +68,9 @@ impl Ledger {
             },
             Event::SinkWritten { id, dedupes } => self.sink_writes.push((at, id, dedupes)),
             Event::Received { count } => self.received += count,
+            Event::Throttled { millis } => {
+                self.longest_throttle = self.longest_throttle.max(millis)
+            }
             Event::Finished { partition, offset } => self.finished.push((partition, offset)),
             Event::Assigned { partitions } => self.assigned.extend(partitions),
             Event::ReadReplicas { replicas } => self.read_replicas = replicas,

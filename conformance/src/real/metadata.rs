@@ -83,7 +83,7 @@ impl Metadata {
         self.log_sizes = sizes;
         let mut tails = Vec::new();
         for node in controllers {
-            tails.push((node, probe.log(&node.disk.join(LOG), self.committed_end)?));
+            tails.push((node, probe.log(&node.disk.path.join(LOG), self.committed_end)?));
         }
         let freshest = tails.iter().map(|(_, tail)| tail);
         let freshest = freshest.max_by_key(|tail| tail.last().map(|e| (e.epoch, e.offset)));

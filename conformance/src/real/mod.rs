@@ -3,7 +3,9 @@
 
 mod client;
 mod cluster;
+mod commands;
 mod delay_line;
+mod disk;
 mod facts;
 mod java;
 mod ledger;
@@ -21,11 +23,12 @@ pub use delay_line::serve as serve_delay_line;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use highwater_syntax::Command;
 
 use crate::catalog::Script;
-use crate::recording::{Recording, Run};
+use crate::recordable;
+use crate::recording::{Backoff, Recording, Run};
 use java::Java;
 
 /// On an idle machine a node boots, or a tool creates a topic, in under two seconds.
@@ -38,6 +41,7 @@ pub struct Options {
     pub append: bool,
     pub jobs: usize,
     pub keep: bool,
+    pub backoff: Backoff,
 }
 
 /// Turns Ctrl-C into an error, so that unwinding cleans up.
@@ -72,12 +76,15 @@ pub fn record(scripts: &[Script], options: Options) -> Result<bool> {
 
 fn record_one(script: &Script, java: &Java, options: Options) -> Result<()> {
     static SAVING: Mutex<()> = Mutex::new(());
+    if let Some(obstacle) = recordable::obstacle(&script.statements) {
+        bail!("it cannot be recorded, as {obstacle}");
+    }
     let mut directory = tempfile::Builder::new().prefix("highwater-").tempdir()?;
     if options.keep {
         directory.disable_cleanup(true);
         println!("{} runs in {}", script.name, directory.path().display());
     }
-    let run = runner::run(&script.statements, java, directory.path())?;
+    let run = runner::run(&script.statements, java, directory.path(), options.backoff)?;
     let slowest = slowest_jvm_start(script, &run);
     ensure!(
         slowest <= SLOWEST_JVM_START_MS,

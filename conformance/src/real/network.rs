@@ -1,9 +1,9 @@
 //! A private network for one run: a namespace for each host, all routed through a hub namespace
 //! where nftables drops packets and a delay line holds them back. Nothing leads out of it.
 
-use super::delay_line::{self, Delays};
+use super::delay_line::{self, Order, Route, Shape};
 use super::process::{self, Process};
-use crate::recording::RETRANSMIT_CAP_MS;
+use crate::recording::{Backoff, RETRANSMIT_CAP_MS};
 use anyhow::{Context, Result};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
@@ -88,12 +88,16 @@ pub struct Network {
     cuts: BTreeSet<(Host, Host)>,
     slow: BTreeMap<(Host, Host), Duration>,
     latency: Duration,
+    /// The bytes a second of each link that the `cluster` line narrows.
+    bandwidths: BTreeMap<Host, u64>,
+    limits: BTreeMap<Host, u64>,
+    backoff: Backoff,
     isolated: Vec<Host>,
     off: BTreeSet<Host>,
 }
 
 impl Network {
-    pub fn new(directory: &Path) -> Result<Self> {
+    pub fn new(directory: &Path, backoff: Backoff) -> Result<Self> {
         let hub = Namespace::create()?;
         hub.shell("cd /proc/sys/net/ipv4 && echo 1 > ip_forward && echo 0 | tee conf/*/rp_filter")?;
         hub.ip(&format!("link set lo up\naddr add {HUB_ADDRESS}/32 dev lo\n"))?;
@@ -105,6 +109,9 @@ impl Network {
             cuts: BTreeSet::new(),
             slow: BTreeMap::new(),
             latency: Duration::ZERO,
+            bandwidths: BTreeMap::new(),
+            limits: BTreeMap::new(),
+            backoff,
             isolated: Vec::new(),
             off: BTreeSet::new(),
         })
@@ -149,7 +156,9 @@ impl Network {
             "link set lo up\nlink set eth0 up\naddr add {address}/32 dev eth0\n\
              route add default via {HUB_ADDRESS} dev eth0 onlink\n"
         ))?;
-        namespace.cap_retransmit_wait()?;
+        if self.backoff == Backoff::Capped {
+            namespace.cap_retransmit_wait()?;
+        }
         Ok(namespace)
     }
 
@@ -166,12 +175,30 @@ impl Network {
 
     pub fn slow(&mut self, from: &[Host], to: &[Host], delay: Duration) -> Result<()> {
         self.slow.extend(pairs(from, to).chain(pairs(to, from)).map(|pair| (pair, delay)));
-        self.apply_delays()
+        self.apply_shape()
     }
 
     pub fn set_latency(&mut self, latency: Duration) -> Result<()> {
         self.latency = latency;
-        self.apply_delays()
+        self.apply_shape()
+    }
+
+    pub fn set_bandwidth(&mut self, host: Host, bytes_per_second: u64) -> Result<()> {
+        self.bandwidths.insert(host, bytes_per_second);
+        self.apply_shape()
+    }
+
+    pub fn limit(&mut self, hosts: &[Host], bytes_per_second: u64) -> Result<()> {
+        self.limits.extend(hosts.iter().map(|&host| (host, bytes_per_second)));
+        self.apply_shape()
+    }
+
+    pub fn hold(&mut self, from: &[Host], to: &[Host], api_key: i16) -> Result<()> {
+        self.order(&Order::Hold { routes: pairs(from, to).map(route).collect(), api_key })
+    }
+
+    pub fn release(&mut self, from: &[Host], to: &[Host]) -> Result<()> {
+        self.order(&Order::Release(pairs(from, to).map(route).collect()))
     }
 
     /// Healing all of one host's links leaves another host as isolated as it was.
@@ -182,9 +209,12 @@ impl Network {
             self.cuts.remove(&pair);
             self.slow.remove(&pair);
         }
+        if to == everyone {
+            self.limits.retain(|host, _| !from.contains(host));
+        }
         self.cuts.extend(pairs(&self.isolated, &everyone).chain(pairs(&everyone, &self.isolated)));
         self.apply_cuts()?;
-        self.apply_delays()
+        self.apply_shape()
     }
 
     pub fn reaches(&self, from: Host, to: Host) -> bool {
@@ -220,14 +250,22 @@ impl Network {
         process::run(command_in(self.hub(), "nft").args(["-f", "-"]), &ruleset)
     }
 
-    fn apply_delays(&mut self) -> Result<()> {
-        if self.delay_line.is_none() && !(self.slow.is_empty() && self.latency.is_zero()) {
-            self.delay_line = Some(self.start_delay_line()?);
+    fn apply_shape(&mut self) -> Result<()> {
+        let slow = self.slow.iter().map(|(&pair, &delay)| (route(pair), delay));
+        let mut shape = Shape { latency: self.latency, slow: slow.collect(), ..Shape::default() };
+        for (host, &speed) in self.bandwidths.iter().chain(&self.limits) {
+            let narrowest = shape.speeds.entry(host.address()).or_insert(speed);
+            *narrowest = speed.min(*narrowest);
         }
-        let Some(delay_line) = &mut self.delay_line else { return Ok(()) };
-        let slow = self.slow.iter().map(|((a, b), delay)| (a.address(), b.address(), *delay));
-        delay_line
-            .tell(serde_json::to_string(&Delays { latency: self.latency, slow: slow.collect() })?)
+        if self.delay_line.is_none() && shape == Shape::default() {
+            return Ok(());
+        }
+        self.order(&Order::Shape(shape))
+    }
+
+    fn order(&mut self, order: &Order) -> Result<()> {
+        let delay_line = self.delay_line.take().map_or_else(|| self.start_delay_line(), Ok)?;
+        self.delay_line.insert(delay_line).tell(serde_json::to_string(order)?)
     }
 
     /// From here on, every packet between two hosts passes through the delay line.
@@ -238,11 +276,16 @@ impl Network {
         process.output()?.lines().next().context("the delay line did not start")??;
         let device = delay_line::DEVICE;
         self.hub.ip(&format!(
-            "route add default dev {device} table 7\nrule add priority 3 lookup 7\n\
+            "link set {device} txqueuelen 10000\n\
+             route add default dev {device} table 7\nrule add priority 3 lookup 7\n\
              rule add priority 1 iif lo lookup main\nrule add priority 2 iif {device} lookup main\n"
         ))?;
         Ok(process)
     }
+}
+
+fn route((from, to): (Host, Host)) -> Route {
+    (from.address(), to.address())
 }
 
 fn pairs<'a>(from: &'a [Host], to: &'a [Host]) -> impl Iterator<Item = (Host, Host)> + 'a {

@@ -1,6 +1,7 @@
 //! One Kafka server: its process, and its disk with an emulated page cache.
 
-use super::metadata;
+use super::disk::Disk;
+use super::metadata::{self, wall_clock_ms};
 use super::network::Host;
 use super::probe::Probe;
 use super::process::Process;
@@ -27,15 +28,18 @@ pub struct Node {
     pub is_broker: bool,
     pub is_controller: bool,
     pub rack: Option<String>,
-    pub disk: PathBuf,
     pub directory_id: String,
     pub process: Option<Process>,
+    /// After the process, which must go first.
+    pub disk: Disk,
     pub paused: bool,
     /// It starts as soon as its last process has gone.
     pub start_wanted: bool,
     /// When its JVM started and where it logs, until it has booted.
     pub booting: Option<(Instant, PathBuf)>,
     pub boot_times: Vec<u64>,
+    /// When its processes ended, on the wall clock.
+    pub exits: Vec<u64>,
     /// Segment sizes, oldest first. The oldest is what has reached the disk.
     pub sizes: VecDeque<(Instant, HashMap<PathBuf, u64>)>,
 }
@@ -49,7 +53,7 @@ pub struct QuorumState {
 
 impl Node {
     pub fn properties(&self) -> PathBuf {
-        self.disk.with_extension("properties")
+        self.disk.path.with_extension("properties")
     }
 
     pub fn is_responsive(&self) -> bool {
@@ -61,21 +65,20 @@ impl Node {
     }
 
     pub fn kill(&mut self) {
+        self.exits.extend(self.process.is_some().then(wall_clock_ms));
         (self.process, self.paused, self.start_wanted) = (None, false, false);
     }
 
     /// Replaces the disk with a newly formatted one.
     pub fn format(&mut self, probe: &mut Probe, cluster_id: &str, extra: &[String]) -> Result<()> {
-        if self.disk.exists() {
-            fs::remove_dir_all(&self.disk)?;
-        }
+        self.disk.erase()?;
         self.sizes.clear();
         let config = format!("--config={}", self.properties().display());
         let args =
             [&["format".into(), format!("--cluster-id={cluster_id}"), config], extra].concat();
         let exit_code: i32 = probe.ask(json!({"ask": "format", "args": args}))?;
         ensure!(exit_code == 0, "cannot format the disk of {}", self.name);
-        let meta = fs::read_to_string(self.disk.join("meta.properties"))?;
+        let meta = fs::read_to_string(self.disk.path.join("meta.properties"))?;
         let id = meta.lines().find_map(|line| line.strip_prefix("directory.id="));
         self.directory_id = id.context("the new disk has no directory id")?.into();
         Ok(())
@@ -86,7 +89,8 @@ impl Node {
             && process.exit_code()?.is_some()
         {
             self.process = None;
-            if self.disk.join(".kafka_cleanshutdown").exists() {
+            self.exits.push(wall_clock_ms());
+            if self.disk.path.join(".kafka_cleanshutdown").exists() {
                 self.sizes.clear();
             }
         }
@@ -127,29 +131,37 @@ impl Node {
     }
 
     fn partition_directories(&self) -> impl Iterator<Item = PathBuf> {
-        files(&self.disk).filter(|path| path.is_dir() && !path.ends_with(metadata::LOG))
+        files(&self.disk.path).filter(|path| path.is_dir() && !path.ends_with(metadata::LOG))
     }
 
     pub fn log_bytes(&self, partition: &str) -> u64 {
-        segments(&self.disk.join(partition)).into_iter().map(|file| with_size(file).1).sum()
+        segments(&self.disk.path.join(partition)).into_iter().map(|file| with_size(file).1).sum()
+    }
+
+    /// The bytes in the segments of all its partitions.
+    pub fn disk_used(&self) -> u64 {
+        let all = self.partition_directories().flat_map(|log| segments(&log));
+        all.map(|file| with_size(file).1).sum()
     }
 
     /// The base offsets of a partition's segments, in order.
     pub fn segment_offsets(&self, partition: &str) -> Vec<i64> {
         let base = |file: &PathBuf| file.file_stem()?.to_str()?.parse().ok();
-        segments(&self.disk.join(partition)).iter().filter_map(base).collect()
+        segments(&self.disk.path.join(partition)).iter().filter_map(base).collect()
     }
 
     /// A partition's offset in one of Kafka's checkpoint files.
     pub fn checkpoint(&self, file: &str, partition: &str) -> Option<i64> {
         let (topic, index) = partition.rsplit_once('-')?;
-        let text = fs::read_to_string(self.disk.join(file)).ok()?;
+        let text = fs::read_to_string(self.disk.path.join(file)).ok()?;
         text.lines().find_map(|line| line.strip_prefix(&format!("{topic} {index} "))?.parse().ok())
     }
 
     pub fn quorum_state(&self) -> Option<QuorumState> {
-        serde_json::from_slice(&fs::read(self.disk.join(metadata::LOG).join("quorum-state")).ok()?)
-            .ok()
+        serde_json::from_slice(
+            &fs::read(self.disk.path.join(metadata::LOG).join("quorum-state")).ok()?,
+        )
+        .ok()
     }
 }
 

@@ -20,7 +20,8 @@ impl Process {
     /// driver, and Linux shares the cores among processes instead of among their many threads.
     pub fn command(namespace: &str, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new("setsid");
-        command.args(["ip", "netns", "exec", namespace]).arg(program);
+        // Unlike `ip netns exec`, this lets it see the disks that are mounted later.
+        command.args(["nsenter", &format!("--net=/run/netns/{namespace}")]).arg(program);
         command
     }
 

@@ -7,17 +7,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use highwater_syntax::{self as syntax, *};
-use serde_json::json;
 
 use super::client::{Client, Life};
-use super::cluster::{Cluster, Member};
+use super::cluster::Cluster;
+use super::commands;
+use super::disk::{self, DiskKind};
 use super::facts::split_id;
 use super::java::Java;
 use super::metadata::wall_clock_ms;
 use super::process::URGENT;
-use super::tasks::{Subtask, Task};
-use super::tools;
-use crate::recording::{BrokerState, Run, Span, Step, topic_of};
+use super::tasks::Task;
+use crate::recording::{Backoff, BrokerState, Run, Span, Step, topic_of};
 
 const TICK: Duration = Duration::from_millis(50);
 
@@ -35,17 +35,27 @@ struct Runner<'a> {
 }
 
 /// Fails at the first expectation that does not hold.
-pub fn run(statements: &[Statement], java: &Java, directory: &Path) -> Result<Run> {
-    let mut runner = Runner::boot(statements, java, directory)?;
+pub fn run(
+    statements: &[Statement],
+    java: &Java,
+    directory: &Path,
+    backoff: Backoff,
+) -> Result<Run> {
+    let mut runner = Runner::boot(statements, java, directory, backoff)?;
     for statement in statements {
         let place = || format!("line {}, `{}`", statement.line, statement.text);
         runner.execute(statement).with_context(place)?;
     }
-    runner.finish()
+    Ok(Run { tcp_backoff: backoff, ..runner.finish()? })
 }
 
 impl<'a> Runner<'a> {
-    fn boot(statements: &[Statement], java: &'a Java, directory: &'a Path) -> Result<Self> {
+    fn boot(
+        statements: &[Statement],
+        java: &'a Java,
+        directory: &'a Path,
+        backoff: Backoff,
+    ) -> Result<Self> {
         let spec = statements.iter().find_map(|statement| match &statement.command {
             Command::Cluster(spec) => Some(spec.clone()),
             _ => None,
@@ -54,7 +64,9 @@ impl<'a> Runner<'a> {
         super::check_interrupt()?;
         let added =
             statements.iter().filter(|s| matches!(s.command, Command::AddController { .. }));
-        let mut cluster = Cluster::new(spec.unwrap_or_default(), added.count(), java, directory)?;
+        let spec = spec.unwrap_or_default();
+        let disks = disk_kind(statements, &spec, directory)?;
+        let mut cluster = Cluster::new(spec, added.count(), disks, backoff, java, directory)?;
         for statement in statements {
             if let Command::Client(spec) = &statement.command {
                 let restarts = statements.iter().filter(|s| restarts(&s.command, &spec.name));
@@ -127,7 +139,7 @@ impl<'a> Runner<'a> {
             Command::Expect(condition) => self.expect(condition, 0)?,
             Command::Print(query) => self.steps[index].saw = Some(self.cluster.fact(query)?),
             command => {
-                let subtasks = begin(&mut self.cluster, command)?;
+                let subtasks = commands::begin(&mut self.cluster, command)?;
                 self.tasks.push(Task::new(index, subtasks));
                 let busy = |runner: &Self| runner.tasks.iter().any(|task| task.step == index);
                 self.wait(Duration::from_secs(3600), |r| statement.background || !busy(r))?;
@@ -175,6 +187,9 @@ impl<'a> Runner<'a> {
         for node in cluster.nodes.iter().filter(|node| !node.boot_times.is_empty()) {
             run.boots.insert(node.name.clone(), node.boot_times.clone());
         }
+        for node in cluster.nodes.iter().filter(|node| node.disk.can_fill()) {
+            run.exits.insert(node.name.clone(), node.exits.clone());
+        }
         for client in cluster.clients.iter().filter(|client| !client.ledger.errors.is_empty()) {
             run.errors.insert(client.spec.name.clone(), client.ledger.errors.clone());
         }
@@ -185,6 +200,7 @@ impl<'a> Runner<'a> {
         run.brokers.retain(|_, changes| !changes.is_empty());
         let times = (run.partitions.values_mut().flatten().map(|state| &mut state.at))
             .chain(run.brokers.values_mut().flatten().map(|change| &mut change.at))
+            .chain(run.exits.values_mut().flatten())
             .chain(run.members.values_mut().flatten().map(|change| &mut change.at))
             .chain(run.errors.values_mut().flatten().map(|streak| &mut streak.at));
         times.for_each(|at| *at = at.saturating_sub(*zero));
@@ -205,6 +221,22 @@ impl<'a> Runner<'a> {
     }
 }
 
+fn disk_kind(
+    statements: &[Statement],
+    spec: &syntax::Cluster,
+    directory: &Path,
+) -> Result<DiskKind> {
+    let mut faults = statements.iter().filter_map(|statement| match statement.command {
+        Command::Disk { fault, .. } => Some(fault),
+        _ => None,
+    });
+    let is_small = spec.disk != syntax::Cluster::default().disk;
+    let fills = is_small || faults.clone().any(|fault| fault == DiskFault::Fill);
+    let slows = faults.any(|fault| matches!(fault, DiskFault::Slow(_)));
+    let slowing = slows.then(|| disk::build_slowing(directory)).transpose()?;
+    Ok(DiskKind { capacity: fills.then_some(spec.disk), slowing })
+}
+
 fn restarts(command: &Command, client: &str) -> bool {
     match command {
         Command::Process { action: ProcessAction::Start, targets } => {
@@ -213,107 +245,6 @@ fn restarts(command: &Command, client: &str) -> bool {
         Command::Set(change) => change.name.as_deref() == Some(client) && change.reopens(),
         _ => false,
     }
-}
-
-/// Does what a command does at once, and returns what remains to be done.
-fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Subtask>> {
-    let admin = |tool, args| Ok(vec![Subtask::Require(tool, args), Subtask::Settle]);
-    let stop = |node| [Subtask::Act(ProcessAction::Stop, node), Subtask::AwaitExit(node)];
-    let mut subtasks = Vec::new();
-    match command {
-        Command::Topic(topic) => {
-            return admin("kafka-topics", tools::create_topic(topic, cluster.brokers().count()));
-        }
-        Command::Set(change) if change.zone.is_some() => bail!("the recorder cannot move a client"),
-        Command::Set(change) => match change.name.as_ref().map(|name| cluster.client_index(name)) {
-            Some(Ok(index)) => cluster.clients[index].set(change),
-            _ => return admin("kafka-configs", tools::alter_configs(change)),
-        },
-        Command::Tool { name, args, input } => {
-            subtasks.push(Subtask::Tool(name.clone(), args.clone(), input.clone()))
-        }
-        Command::Typed(_) | Command::Interrupt => bail!("the recorder has no keyboard"),
-        Command::Client(_) => {
-            let next = cluster.clients.iter_mut().find(|client| !client.declared);
-            let client = next.context("the client was not prepared")?;
-            (client.declared, client.start_wanted) = (true, true);
-        }
-        Command::Send(send) => {
-            let mut order = json!({"do": "send", "count": send.count, "key": send.key, "partition": send.partition});
-            match &send.value {
-                RecordValue::Generated => {}
-                RecordValue::Null => order["value"] = json!(null),
-                RecordValue::Text(text) => order["value"] = json!(text),
-            }
-            let index = cluster.client_index(&send.client)?;
-            cluster.clients[index].last_send = order.clone();
-            cluster.clients[index].tell(order);
-        }
-        Command::Resend { client, count } => {
-            let index = cluster.client_index(client)?;
-            let mut order = cluster.clients[index].last_send.clone();
-            if order["count"].as_u64().is_some_and(|sent| sent < u64::from(*count)) {
-                bail!("the recorder resends only within the last `send`");
-            }
-            (order["do"], order["count"]) = (json!("resend"), json!(count));
-            cluster.clients[index].tell(order);
-        }
-        Command::Transaction { client, step } => {
-            let index = cluster.client_index(client)?;
-            cluster.clients[index].tell(json!({"do": format!("{step:?}").to_lowercase()}));
-        }
-        Command::Process { action, targets } => {
-            cluster.members(targets)?.into_iter().try_for_each(|m| cluster.act(*action, m))?;
-        }
-        Command::Wipe { targets, cluster_id } => {
-            for member in cluster.members(targets)? {
-                let Member::Node(node) = member else { bail!("a client has no disk") };
-                subtasks
-                    .extend([Subtask::AwaitExit(node), Subtask::Wipe(node, cluster_id.clone())]);
-            }
-        }
-        Command::Cut { from, to, one_way } => {
-            let (from, to) = (cluster.hosts(from)?, cluster.hosts(to)?);
-            cluster.network.cut(&from, &to, *one_way)?;
-        }
-        Command::Isolate(targets) => targets.iter().try_for_each(|it| cluster.isolate(it))?,
-        Command::Slow { from, to, delay } => {
-            let (from, to) = (cluster.hosts(from)?, cluster.hosts(to)?);
-            cluster.network.slow(&from, &to, Duration::from_millis(*delay))?;
-        }
-        Command::Heal { from, to } => {
-            let (from, to) = (cluster.hosts(from)?, cluster.hosts(to)?);
-            cluster.network.heal(&from, &to)?;
-        }
-        Command::AddBroker { id, rack } => cluster.add_broker(*id, rack.clone())?,
-        Command::AddController { id, rack } => cluster.add_controller(*id, rack.clone())?,
-        Command::RemoveBroker(target) => {
-            let node = cluster.node(target)?;
-            let args = vec!["unregister".into(), format!("--id={}", cluster.nodes[node].id)];
-            subtasks.extend(stop(node));
-            subtasks.extend(admin("kafka-cluster", args)?);
-        }
-        Command::RollingRestart => {
-            let running =
-                |&n: &usize| cluster.nodes[n].is_broker && cluster.nodes[n].is_responsive();
-            for node in (0..cluster.nodes.len()).filter(running) {
-                subtasks.extend(stop(node));
-                subtasks
-                    .extend([Subtask::Act(ProcessAction::Start, node), Subtask::AwaitInSync(node)]);
-            }
-        }
-        Command::StartWithRecovery { .. }
-        | Command::Limit { .. }
-        | Command::Hold { .. }
-        | Command::Release { .. }
-        | Command::Preload { .. }
-        | Command::Disk { .. } => bail!("the recorder cannot do this"),
-        Command::Scene(_) => bail!("a recording is of one cluster, so give each scene a script"),
-        Command::Cluster(_) | Command::WaitForBackground | Command::StartHere => {}
-        Command::Show(_) | Command::View(_) | Command::Say { .. } | Command::Ask { .. } => {}
-        Command::Wait(_) | Command::WaitUntil { .. } | Command::Expect(_) | Command::Print(_) => {}
-    }
-    Ok(subtasks)
 }
 
 fn spans(cluster: &mut Cluster, partition: &str, node: usize) -> Result<Vec<Span>> {

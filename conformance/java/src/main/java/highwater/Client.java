@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.common.errors.RecordDeserializationException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
  * One life of a client application. The JVM starts early and stands by until its job arrives,
@@ -55,13 +55,14 @@ public final class Client {
     consumer(idle).close();
   }
 
-  static KafkaProducer<String, String> producer(Map<String, Object> configs) {
+  static KafkaProducer<String, byte[]> producer(Map<String, Object> configs) {
     return new KafkaProducer<>(
-        Keys.withPartitioner(configs), Keys.serializer(configs), new StringSerializer());
+        Keys.withPartitioner(configs), Keys.serializer(configs), new ByteArraySerializer());
   }
 
   static KafkaConsumer<String, String> consumer(Map<String, Object> configs) {
-    return new KafkaConsumer<>(configs, new StringDeserializer(), new StringDeserializer());
+    return new KafkaConsumer<>(
+        configs, Values.deserializer(configs, "key"), Values.deserializer(configs, "value"));
   }
 
   private void listen() {
@@ -75,6 +76,19 @@ public final class Client {
 
   boolean stopping() {
     return stopping;
+  }
+
+  /** Ends the application, unless it catches this. Returns whether to pass over the record. */
+  boolean skips(RecordDeserializationException unreadable) throws InterruptedException {
+    String reaction = job.get("on_unreadable").asText();
+    if (reaction.equals("exit")) {
+      throw unreadable;
+    }
+    Events.error(unreadable);
+    if (reaction.equals("retry")) {
+      Thread.sleep(1000);
+    }
+    return reaction.equals("skip");
   }
 
   void work(ConsumerRecord<String, String> record) throws InterruptedException {

@@ -16,6 +16,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RecordDeserializationException;
 
 /** The poll loop of a consumer, or of a processor, which also sends each record on. */
 final class ConsumerApp implements ConsumerRebalanceListener {
@@ -23,7 +24,7 @@ final class ConsumerApp implements ConsumerRebalanceListener {
   private final String commit;
   private final boolean transactional;
   private final KafkaConsumer<String, String> consumer;
-  private final KafkaProducer<String, String> output;
+  private final KafkaProducer<String, byte[]> output;
   private final Handlers handlers;
   private final Deque<Retry> retries = new ArrayDeque<>();
 
@@ -43,6 +44,7 @@ final class ConsumerApp implements ConsumerRebalanceListener {
 
   void run() throws InterruptedException {
     Events.simple("started");
+    Events.watchThrottle(consumer.metrics(), "fetch-throttle-time-max");
     try {
       if (transactional) {
         output.initTransactions();
@@ -51,7 +53,7 @@ final class ConsumerApp implements ConsumerRebalanceListener {
       while (!client.stopping()) {
         commitInBackground();
         applyBackPressure();
-        ConsumerRecords<String, String> batch = consumer.poll(Duration.ofMillis(100));
+        ConsumerRecords<String, String> batch = poll();
         reportReadReplicas();
         if (!batch.isEmpty()) {
           Events.counted("received", batch.count());
@@ -69,6 +71,17 @@ final class ConsumerApp implements ConsumerRebalanceListener {
         output.close();
       }
       consumer.close();
+    }
+  }
+
+  private ConsumerRecords<String, String> poll() throws InterruptedException {
+    try {
+      return consumer.poll(Duration.ofMillis(100));
+    } catch (RecordDeserializationException e) {
+      if (client.skips(e)) {
+        consumer.seek(e.topicPartition(), e.offset() + 1);
+      }
+      return ConsumerRecords.empty();
     }
   }
 
@@ -180,8 +193,8 @@ final class ConsumerApp implements ConsumerRebalanceListener {
         if (!sink.equals("none")) {
           Wire.write(Map.of("event", "sink-written", "id", id, "dedupes", sink.equals("dedupe")));
         }
-        output.send(
-            Events.tagged(id, topic, null, record.key(), record.value()), Events.outcome(id));
+        byte[] value = Values.bytes(record.value());
+        output.send(Events.tagged(id, topic, null, null, record.key(), value), Events.outcome(id));
       }
       Events.finished(record);
     }

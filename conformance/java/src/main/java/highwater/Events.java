@@ -4,11 +4,16 @@ import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -20,10 +25,10 @@ final class Events {
 
   private Events() {}
 
-  static ProducerRecord<String, String> tagged(
-      String id, String topic, Integer partition, String key, String value) {
+  static ProducerRecord<String, byte[]> tagged(
+      String id, String topic, Integer partition, Long timestamp, String key, byte[] value) {
     Header header = new RecordHeader(ID_HEADER, id.getBytes(StandardCharsets.UTF_8));
-    return new ProducerRecord<>(topic, partition, key, value, List.of(header));
+    return new ProducerRecord<>(topic, partition, timestamp, key, value, List.of(header));
   }
 
   static String id(Header[] headers) {
@@ -70,6 +75,24 @@ final class Events {
   static void ownership(String event, Collection<TopicPartition> partitions) {
     List<String> names = partitions.stream().map(TopicPartition::toString).toList();
     Wire.write(Map.of("event", event, "partitions", names));
+  }
+
+  /** Reports, from now on, each rise in the longest time that a broker has throttled a client. */
+  static void watchThrottle(Map<MetricName, ? extends Metric> metrics, String metricName) {
+    Metric metric =
+        metrics.values().stream()
+            .filter(it -> it.metricName().name().equals(metricName))
+            .findAny()
+            .orElseThrow();
+    AtomicLong longest = new AtomicLong();
+    Runnable look =
+        () -> {
+          long millis = ((Number) metric.metricValue()).longValue();
+          if (millis > longest.getAndAccumulate(millis, Math::max)) {
+            Wire.write(Map.of("event", "throttled", "millis", millis));
+          }
+        };
+    Executors.newScheduledThreadPool(1).scheduleAtFixedRate(look, 0, 100, TimeUnit.MILLISECONDS);
   }
 
   static void error(Throwable failure) {

@@ -8,15 +8,20 @@ import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import kafka.tools.StorageTool;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -59,6 +64,8 @@ public final class Probe {
       case "log" ->
           LogFiles.read(Path.of(question.get("directory").asText()), question.get("from").asLong());
       case "offsets" -> offsets(question);
+      case "api-key" -> apiKey(question.get("name").asText());
+      case "preload" -> preload(question);
       case "client-config" -> clientConfig(question);
       default -> askAdmin(question);
     };
@@ -91,6 +98,28 @@ public final class Probe {
           "high-watermark", data.highWatermark(),
           "last-stable", data.lastStableOffset());
     }
+  }
+
+  private static short apiKey(String name) {
+    return Stream.of(ApiKeys.values()).filter(it -> it.name.equals(name)).findAny().orElseThrow().id;
+  }
+
+  /** Writes records to a topic's partitions in turn, and waits until they are acknowledged. */
+  private static int preload(JsonNode question) throws ExecutionException, InterruptedException {
+    String topic = question.get("topic").asText();
+    byte[] value = Values.filler(question.get("size").asInt(), 0);
+    List<Future<RecordMetadata>> sends = new ArrayList<>();
+    try (var producer =
+        Client.producer(Map.of("bootstrap.servers", question.get("bootstrap").asText()))) {
+      int partitions = producer.partitionsFor(topic).size();
+      for (int i = 0; i < question.get("count").asInt(); i++) {
+        sends.add(producer.send(new ProducerRecord<>(topic, i % partitions, null, value)));
+      }
+    }
+    for (Future<RecordMetadata> send : sends) {
+      send.get();
+    }
+    return sends.size();
   }
 
   private static Object clientConfig(JsonNode question) {

@@ -10,7 +10,8 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 /** A single-threaded application that does its commands in order, and sends at a rate between. */
 final class ProducerApp {
   private final Client client;
-  private final KafkaProducer<String, String> producer;
+  private final KafkaProducer<String, byte[]> producer;
+  private final List<String> topics;
   private final List<String> keys;
   private long number;
   private long intervalNanos;
@@ -19,12 +20,14 @@ final class ProducerApp {
   ProducerApp(Client client) {
     this.client = client;
     this.producer = Client.producer(client.configs);
+    this.topics = Wire.strings(client.job.get("topics"));
     this.keys = Wire.strings(client.job.get("keys"));
     this.number = client.job.get("sent").asLong();
   }
 
   void run() throws InterruptedException {
     Events.simple("started");
+    Events.watchThrottle(producer.metrics(), "produce-throttle-time-max");
     if (client.configs.containsKey("transactional.id")) {
       attempt(producer::initTransactions);
     }
@@ -81,17 +84,24 @@ final class ProducerApp {
   private void send(JsonNode options, long serial) {
     String keyInTurn = keys.isEmpty() ? null : keys.get((int) (serial % keys.size()));
     String key = options.hasNonNull("key") ? options.get("key").asText() : keyInTurn;
-    String filler = "x".repeat(client.job.get("size").asInt());
-    String value = options.has("value") ? options.get("value").textValue() : filler;
+    byte[] value = options.has("value") ? Values.bytes(options.get("value").textValue()) : filler();
+    Long timestamp = options.hasNonNull("timestamp") ? options.get("timestamp").asLong() : null;
     Integer partition = options.hasNonNull("partition") ? options.get("partition").asInt() : null;
     String id = client.job.get("name").asText() + "#" + serial;
-    String topic = client.job.get("topic").asText();
+    String topicInTurn = topics.get((int) (serial % topics.size()));
+    String topic = options.hasNonNull("topic") ? options.get("topic").asText() : topicInTurn;
     Callback outcome = Events.outcome(id);
     try {
-      producer.send(Events.tagged(id, topic, partition, key, value), outcome);
+      producer.send(Events.tagged(id, topic, partition, timestamp, key, value), outcome);
     } catch (RuntimeException e) {
       outcome.onCompletion(null, e);
     }
+  }
+
+  private byte[] filler() {
+    int size = client.job.get("size").asInt();
+    JsonNode ratio = client.job.get("ratio_hundredths");
+    return Values.filler(size, ratio.isNull() ? 0 : (int) (100L * size / ratio.asInt()));
   }
 
   private static void attempt(Runnable step) {

@@ -6,7 +6,8 @@ import org.apache.kafka.clients.consumer.AcknowledgeType;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaShareConsumer;
-import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RecordDeserializationException;
 
 /** The poll loop of a share consumer. */
 final class ShareConsumerApp {
@@ -19,7 +20,9 @@ final class ShareConsumerApp {
     this.ack = client.job.get("ack").asText();
     this.consumer =
         new KafkaShareConsumer<>(
-            client.configs, new StringDeserializer(), new StringDeserializer());
+            client.configs,
+            Values.deserializer(client.configs, "key"),
+            Values.deserializer(client.configs, "value"));
   }
 
   void run() throws InterruptedException {
@@ -33,13 +36,29 @@ final class ShareConsumerApp {
           });
       consumer.subscribe(Wire.strings(client.job.get("topics")));
       while (!client.stopping()) {
-        ConsumerRecords<String, String> batch = consumer.poll(Duration.ofMillis(100));
+        ConsumerRecords<String, String> batch = poll();
         if (!batch.isEmpty()) {
           Events.counted("received", batch.count());
           handle(batch);
         }
       }
     }
+  }
+
+  private ConsumerRecords<String, String> poll() throws InterruptedException {
+    try {
+      return consumer.poll(Duration.ofMillis(100));
+    } catch (RecordDeserializationException e) {
+      if (client.skips(e) && acknowledgesExplicitly()) {
+        TopicPartition at = e.topicPartition();
+        consumer.acknowledge(at.topic(), at.partition(), e.offset(), AcknowledgeType.REJECT);
+      }
+      return ConsumerRecords.empty();
+    }
+  }
+
+  private boolean acknowledgesExplicitly() {
+    return "explicit".equals(client.configs.get("share.acknowledgement.mode"));
   }
 
   private void handle(ConsumerRecords<String, String> batch) throws InterruptedException {
@@ -52,7 +71,7 @@ final class ShareConsumerApp {
     for (ConsumerRecord<String, String> record : batch) {
       client.work(record);
       Events.finished(record);
-      if ("explicit".equals(client.configs.get("share.acknowledgement.mode"))) {
+      if (acknowledgesExplicitly()) {
         consumer.acknowledge(record, AcknowledgeType.valueOf(ack.toUpperCase(Locale.ROOT)));
       }
     }

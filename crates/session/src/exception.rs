@@ -52,6 +52,10 @@ impl Exception {
         Self::of("java.lang", "IllegalArgumentException", message)
     }
 
+    pub(crate) fn number_format(word: &str) -> Self {
+        Self::of("java.lang", "NumberFormatException", format!("For input string: \"{word}\""))
+    }
+
     pub(crate) fn from_config(error: &ConfigError) -> Self {
         let package = match error.exception {
             ConfigException::Config => "org.apache.kafka.common.config",

@@ -59,6 +59,10 @@ pub enum RefusalReason {
         name: String,
     },
     StaticQuorum,
+    /// A `hold` whose receiver is a client.
+    TakesNoRequests(String),
+    /// A `preload` into one of Kafka's own topics.
+    InternalTopic(String),
     ClusterDidNotStart,
     /// A broker that a rolling restart or a removal waits for.
     BrokerDidNotStop(String),
@@ -181,6 +185,8 @@ impl Display for RefusalReason {
 Self::NobodyInRole(Target::Coordinator(group)) => out.write_str(&t!("group `{group}` has no coordinator right now.")),
             Self::NobodyInRole(_) => out.write_str(translate("there is no active controller right now.")),
             Self::OptionDoesNotApply { option, name } => out.write_str(&t!("`{name}` has no `{option}`.")),
+            Self::TakesNoRequests(name) => out.write_str(&t!("`{name}` is a client, and takes no requests. Name the sender first, and then the node.")),
+            Self::InternalTopic(name) => out.write_str(&t!("`{name}` is an internal topic, which only its coordinators write to.")),
             Self::StaticQuorum => out.write_str(
                 translate("a static quorum's controllers are fixed by controller.quorum.voters. Set the \
                  cluster up with quorum=dynamic, or upgrade kraft.version to 1 with kafka-features.sh."),
@@ -238,7 +244,14 @@ pub(crate) fn state(name: &str, reason: ActionError) -> String {
         ActionError::NotRunning => t!("`{name}` is not running"),
         ActionError::AlreadyPaused => t!("`{name}` is already paused"),
         ActionError::NotPaused => t!("`{name}` is not paused"),
-        ActionError::NotANode => t!("`{name}` is a client, and has no disk to wipe"),
+        ActionError::NotANode => t!("`{name}` is a client, and has no disk"),
+        ActionError::NotABroker => t!("`{name}` is no broker, and has no logs to recover"),
+        ActionError::NotInSync => t!(
+            "`{name}` has a replica that is not running or not in sync. A preload needs them all"
+        ),
+        ActionError::NoRoom(_) => t!(
+            "the disk of `{name}` has no room for that. Set a larger one with `cluster disk=` or `resize-disk`"
+        ),
         ActionError::NameTaken => t!("`{name}` already exists"),
     }
 }

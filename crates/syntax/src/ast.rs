@@ -509,6 +509,8 @@ pub enum DiskFault {
     /// Each write or flush takes this long.
     Slow(Millis),
     Heal,
+    /// Its capacity becomes this many bytes.
+    Resize(u64),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -17,7 +17,7 @@ pub const VERBS: &[&str] = &[
     "cluster", "topic", "producer", "consumer", "share-consumer", "processor", "set", "send", "resend", "begin", "commit", "abort",
     "stop", "kill", "start", "pause", "resume", "power-off", "wipe",
     "cut", "isolate", "slow", "limit", "heal", "hold", "release",
-    "preload", "fill-disk", "slow-disk", "heal-disk",
+    "preload", "fill-disk", "slow-disk", "heal-disk", "resize-disk",
     "add-broker", "add-controller", "remove-broker", "rolling-restart",
     "wait", "expect", "print", "show", "view", "say", "ask", "start-here", "scene",
 ];
@@ -65,6 +65,7 @@ pub(super) fn read(words: &mut Words, line: &Line) -> Result<Command, Cause> {
         "preload" => resources::preload(words)?,
         "fill-disk" => resources::disk(words, DiskFault::Fill)?,
         "slow-disk" => resources::slow_disk(words)?,
+        "resize-disk" => resources::resize_disk(words)?,
         "heal-disk" => resources::disk(words, DiskFault::Heal)?,
         "add-broker" => add_broker(words)?,
         "add-controller" => add_controller(words)?,

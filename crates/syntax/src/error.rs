@@ -74,6 +74,7 @@ pub enum Expected {
     Rate,
     Size,
     Speed,
+    Capacity,
     Request,
     Option,
     Ratio,
@@ -216,6 +217,7 @@ impl Display for Expected {
             }
             Self::PositiveDuration => translate("a duration from 1ms up"),
             Self::Size => translate("a size above zero, such as 200kB, 5MB, 500GB or 1TB"),
+            Self::Capacity => translate("a disk of 1MB or more"),
             Self::Speed => translate("a speed above zero, such as 500kB/s or 125MB/s"),
             Self::Request => translate("a request, such as Produce, OffsetCommit or EndTxn"),
             Self::Rate => translate("a rate, such as 5/s"),

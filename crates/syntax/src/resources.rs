@@ -4,7 +4,7 @@ use super::ast::{Command, DiskFault, ProcessAction};
 use super::error::{Cause, Expected};
 use super::limits;
 use super::lookahead::Wanted;
-use super::sizes::{parse_size, parse_speed};
+use super::sizes::{MB, parse_size, parse_speed};
 use super::values::{self, Words, parse_duration};
 
 const PRELOADED_RECORD_BYTES: &str = "1000";
@@ -50,6 +50,17 @@ pub(super) fn slow_disk(words: &mut Words) -> Result<Command, Cause> {
         0 => Err(Cause::invalid(Expected::PositiveDuration, word)),
         time => Ok(Command::Disk { targets, fault: DiskFault::Slow(time) }),
     }
+}
+
+pub(super) fn resize_disk(words: &mut Words) -> Result<Command, Cause> {
+    let targets = words.targets()?;
+    Ok(Command::Disk { targets, fault: DiskFault::Resize(capacity(words.next(Expected::Size)?)?) })
+}
+
+/// A disk's size, which must leave room for the metadata log.
+pub(super) fn capacity(word: &str) -> Result<u64, Cause> {
+    let bytes = parse_size(word)?;
+    if bytes < MB { Err(Cause::invalid(Expected::Capacity, word)) } else { Ok(bytes) }
 }
 
 pub(super) fn start(words: &mut Words) -> Result<Command, Cause> {

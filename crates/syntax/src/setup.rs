@@ -8,7 +8,7 @@ use super::keyword::Keyword;
 use super::limits;
 use super::lookahead::Wanted;
 use super::records::{CompressionRatio, OnUnreadable};
-use super::sizes::{parse_size, parse_speed};
+use super::sizes::parse_speed;
 use super::values::{self, Words, choice, count, list, parse_duration, positive};
 
 pub(super) fn cluster(words: &mut Words) -> Result<Cluster, Cause> {
@@ -61,7 +61,7 @@ pub(super) fn cluster(words: &mut Words) -> Result<Cluster, Cause> {
         dynamic_quorum: choice(quorum.unwrap_or("static"), &["static", "dynamic"])? == 1,
         latency: values::delay(latency.unwrap_or("1ms"))?,
         bandwidth: bandwidth.map_or(Ok(defaults.bandwidth), parse_speed)?,
-        disk: disk.map_or(Ok(defaults.disk), parse_size)?,
+        disk: disk.map_or(Ok(defaults.disk), super::resources::capacity)?,
         recovery_speed: recovery_speed.map_or(Ok(defaults.recovery_speed), parse_speed)?,
         seed: seed.parse().map_err(|_| Cause::invalid(Expected::Number, seed))?,
         assumed: assumed.map_or(Ok(Vec::new()), names)?,

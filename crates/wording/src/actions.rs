@@ -1,14 +1,14 @@
 //! What the user does, and how processes end.
 
 use highwater_engine::World;
-use highwater_engine::actions::{Action, ClientCommand};
+use highwater_engine::actions::{Action, ClientCommand, DiskAction};
 use highwater_engine::config::{Configs, is_secret};
 use highwater_engine::ids::HostId;
 use highwater_engine::notes::{Exit, NoteKind};
 
 use super::Importance::{Fault, Notable, Routine};
 use super::Sentence;
-use super::phrases::{duration, host, hosts, list};
+use super::phrases::{self, duration, host, hosts, list};
 
 /// Whether the note only repeats another, or is a tool's request.
 pub(super) fn is_plumbing(kind: &NoteKind) -> bool {
@@ -41,6 +41,16 @@ pub(super) fn set_up(world: &World, taken: &Action) -> Sentence {
             "In this scene, {} is slowed by {} each way.",
             links(world, from, to),
             duration(*delay)
+        )),
+        Action::Limit { hosts: limited, speed } => Notable.says(t!(
+            "In this scene, the link of {} carries only {}.",
+            hosts(world, limited),
+            phrases::speed(*speed)
+        )),
+        Action::Preload(preload) => Notable.says(t!(
+            "In this scene, topic {} already holds {}.",
+            preload.topic,
+            phrases::bytes(preload.bytes)
         )),
         Action::Reconfigure { host, changed, .. } => match settings(changed) {
             told if told.is_empty() => Routine.says(t!("{} gets new settings.", who(host))),
@@ -91,6 +101,24 @@ pub(super) fn action(world: &World, action: &Action) -> Sentence {
             Notable.says(t!("You slow {} by {} each way.", links(from, to), duration(*delay)))
         }
         Action::Heal { from, to } => Notable.says(t!("You heal {}.", links(from, to))),
+        Action::Limit { hosts: limited, speed } => Notable.says(t!(
+            "You narrow the link of {} to {} each way.",
+            hosts(world, limited),
+            phrases::speed(*speed)
+        )),
+        Action::Hold { from, to, request } => Notable.says(t!(
+            "You hold back the next {request} request from {} to {}, and all that follows it on its connection.",
+            hosts(world, from),
+            hosts(world, to)
+        )),
+        Action::Release { from, .. } if from.is_empty() => Notable.says(t!("You release every held request.")),
+        Action::Release { from, .. } => Notable.says(t!("You release the held requests of {}.", hosts(world, from))),
+        Action::Disk(id, action) => disk(&who(id), *action),
+        Action::Preload(preload) => Notable.says(t!(
+            "You put {} of old records into topic {}, on every replica.",
+            phrases::bytes(preload.bytes),
+            preload.topic
+        )),
         Action::Reconfigure { host, changed, .. } => {
             let told = settings(changed);
             Notable.says(match told.is_empty() {
@@ -115,6 +143,19 @@ pub(super) fn action(world: &World, action: &Action) -> Sentence {
     }
 }
 
+fn disk(who: &str, action: DiskAction) -> Sentence {
+    match action {
+        DiskAction::Fill => Fault.says(t!("You fill the disk of {who}. Its next write will fail.")),
+        DiskAction::Slow(time) => Fault.says(t!(
+            "You slow the disk of {who}: each write takes {}. Its heartbeats need no disk, and go on.",
+            duration(time)
+        )),
+        DiskAction::Heal => Notable.says(t!("You repair the disk of {who}. It keeps its data.")),
+        DiskAction::Resize(bytes) => Notable.says(t!("You resize the disk of {who} to {}.", phrases::bytes(bytes))),
+        DiskAction::RecoverIn(time) => Routine.says(t!("You have {who} take {} to recover its logs.", duration(time))),
+    }
+}
+
 pub(super) fn exit(who: &str, exit: Exit) -> Sentence {
     match exit {
         Exit::Stopped => Routine.says(t!("{who} has stopped.")),
@@ -123,6 +164,12 @@ pub(super) fn exit(who: &str, exit: Exit) -> Sentence {
         Exit::RegistrationTimedOut => Fault
             .says(t!("{who} gives up and exits: no controller registered it in time \
              (initial.broker.registration.timeout.ms).")),
+        Exit::LogDirFailed => Fault.says(t!(
+            "{who} halts: its disk has no space left for a write, and it has no other log directory."
+        )),
+        Exit::MetadataLogFailed => Fault.says(t!(
+            "{who} halts: its disk has no space left, and a node cannot go on without writing its metadata log."
+        )),
         Exit::PollThrew => Fault.says(t!("{who} closes and exits, because poll threw.")),
         Exit::TransactionFailed => {
             Fault.says(t!("{who} closes and exits, because its transaction failed."))

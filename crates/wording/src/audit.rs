@@ -24,6 +24,10 @@ pub(super) fn describe(world: &World, whole: &Note, note: &AuditNote) -> Sentenc
                 t!("{count} acknowledged {count|record is|records are} lost from {from}{place}. {why}")
             })
         }
+        AuditNote::PreloadedLost { partition, count } => Loss.says(t!(
+            "{count} preloaded {count|record is|records are} lost from {}: the replica that counts now does not have them.",
+            partition_name(partition)
+        )),
         AuditNote::Found { partition: to, count } => Notable.says(t!(
             "{count} lost {count|record is|records are} in the leader's log of {} after all.",
             partition_name(to)

@@ -43,6 +43,15 @@ pub(super) fn describe(who: &str, note: &BrokerNote) -> Sentence {
              second (follower.replication.throttled.rate).",
             phrases::partition_name(partition)
         )),
+        BrokerNote::RecoveringLogs { bytes, time } => {
+            let (size, wait) = (phrases::bytes(*bytes), phrases::rough_duration(*time));
+            let importance = if *time < 1_000 { Routine } else { Notable };
+            importance.says(match bytes {
+                0 => t!("{who} recovers its logs, which takes {wait}. Until then it stays fenced."),
+                _ => t!("{who} did not stop cleanly, so it checks the newest segment of each log, {size} in all. That takes {wait}, and until then it stays fenced."),
+            })
+        }
+        BrokerNote::LogsRecovered => Routine.says(t!("{who} has recovered its logs, and asks to be unfenced.")),
         BrokerNote::Serving => Routine.says(t!("{who} is ready, and takes connections.")),
         BrokerNote::ControlledShutdownTimedOut => Fault.says(t!(
             "{who} has waited 5 min for a controller to approve its shutdown, and stops anyway."

@@ -40,6 +40,9 @@ pub(super) fn describe(decision: &Decision) -> Sentence {
         Decision::BrokerUnregistered(broker) => {
             Notable.says(t!("Broker {broker} is unregistered, and no longer part of the cluster."))
         }
+        Decision::DirectoryAssigned { broker, replicas } => Routine.says(t!(
+            "Broker {broker} reports that {replicas} of its replicas {replicas|is|are} now in a new log directory."
+        )),
         Decision::TopicCreated { topic, partitions, replication_factor } => {
             let importance = if is_internal_topic(topic) { Routine } else { Notable };
             importance.says(t!(

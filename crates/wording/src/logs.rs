@@ -38,6 +38,10 @@ pub(super) fn describe(who: &str, note: &LogNote) -> Sentence {
                     "{who} deletes {deleted} of {partition}: the oldest segments, without which it \
                      still has {bytes} bytes (retention.bytes). The log now starts at {start}."
                 ),
+                Deletion::Requested => t!(
+                    "{who} deletes {deleted} of {partition}, as kafka-delete-records.sh asked. The log now \
+                     starts at {start}, and whole segments before that go at the next retention check."
+                ),
                 Deletion::LeaderStartMoved => t!(
                     "{who} drops {deleted} of {partition}, since its leader's log now starts at {start}."
                 ),

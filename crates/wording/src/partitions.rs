@@ -58,6 +58,7 @@ fn because(trigger: ChangeTrigger) -> String {
         ChangeTrigger::UncleanShutdown(id) => {
             t!(", because broker {id} restarted uncleanly and may have lost records")
         }
+        ChangeTrigger::UnknownDirectory(id) => t!(", because broker {id} has a new, empty disk"),
         ChangeTrigger::BrokerUnregistered(id) => t!(", because broker {id} was unregistered"),
         ChangeTrigger::PeriodicElection(ElectionType::Preferred) => {
             t!(", as its preferred replica (auto.leader.rebalance.enable)")

@@ -18,6 +18,33 @@ pub fn duration(millis: Millis) -> String {
     }
 }
 
+/// A long time, to the nearest unit that matters: "40 s", "12 min", "1 h 7 min".
+pub fn rough_duration(millis: Millis) -> String {
+    let minutes = (millis + 30_000) / 60_000;
+    match (millis, minutes / 60, minutes % 60) {
+        (0..10_000, ..) => duration(millis),
+        (10_000..120_000, ..) => t!("{} s", (millis + 500) / 1_000),
+        (_, 0, minutes) => t!("{} min", minutes),
+        (_, hours, 0) | (_, hours @ 10.., _) => t!("{hours} h"),
+        (_, hours, minutes) => t!("{hours} h {minutes} min"),
+    }
+}
+
+/// "512 B", "1.5 MB", "500 GB", in powers of 1,000.
+pub fn bytes(count: u64) -> String {
+    let power = (count.max(1).ilog10() / 3).min(4);
+    let (unit, scale) = (["B", "kB", "MB", "GB", "TB"][power as usize], 1_000_u64.pow(power));
+    match (count / scale, count % scale * 10 / scale) {
+        (whole @ 100.., _) | (whole, 0) => format!("{whole} {unit}"),
+        (whole, tenths) => format!("{whole}.{tenths} {unit}"),
+    }
+}
+
+/// "125 MB/s".
+pub fn speed(bytes_per_second: u64) -> String {
+    format!("{}/s", bytes(bytes_per_second))
+}
+
 /// "a", "a and b", "a, b and c".
 pub fn list(mut items: Vec<String>) -> String {
     let last = items.pop().unwrap_or_default();

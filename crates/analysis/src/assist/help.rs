@@ -81,7 +81,10 @@ const MANUAL: &[(&str, &[&str])] = &[
         &["hold app b1 OffsetCommit", "release", "release app b1"],
     ),
     (phrase("Put old records on every replica of a topic"), &["preload orders 500GB"]),
-    (phrase("Fill, slow or repair a disk"), &["fill-disk b1", "slow-disk b1 2s", "heal-disk b1"]),
+    (
+        phrase("Fill, slow, repair or resize a disk"),
+        &["fill-disk b1", "slow-disk b1 2s", "heal-disk b1", "resize-disk b1 2TB"],
+    ),
     (
         phrase("Operate the cluster"),
         &["add-broker", "add-controller", "remove-broker b3", "rolling-restart"],

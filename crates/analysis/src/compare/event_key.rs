@@ -83,6 +83,7 @@ fn of_decision(decision: &Decision) -> EventKey<'_> {
         Decision::PartitionChanged(change) => of_partition_change(change),
         Decision::BrokerRegistered { broker: id, .. }
         | Decision::BrokerFenced { broker: id, .. }
+        | Decision::DirectoryAssigned { broker: id, .. }
         | Decision::BrokerUnfenced(id)
         | Decision::ControlledShutdownBegan(id)
         | Decision::BrokerUnregistered(id)
@@ -129,6 +130,8 @@ fn replica(note: &BrokerNote) -> Option<&TopicPartition> {
         | BrokerNote::DuplicateBatchIgnored { partition, .. } => Some(partition),
         BrokerNote::RegistrationRefused(_)
         | BrokerNote::RequestTooLarge { .. }
+        | BrokerNote::RecoveringLogs { .. }
+        | BrokerNote::LogsRecovered
         | BrokerNote::Serving
         | BrokerNote::ControlledShutdownTimedOut => None,
     }

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use crate::channels::Channel;
+use super::transmission::Stall;
+use crate::channels::{Channel, ConnectionId};
 use crate::ids::HostId;
 use crate::protocol::{Request, Response};
 use crate::random::Random;
@@ -22,6 +23,9 @@ impl Direction {
         }
     }
 }
+
+/// One direction of one connection.
+pub(crate) type PipeId = (ConnectionId, Direction);
 
 /// How long one end keeps a connection that it neither reads nor writes.
 #[derive(Clone, Copy, Debug, Hash)]
@@ -45,13 +49,51 @@ pub enum Payload {
     Close,
 }
 
+impl Payload {
+    /// The bytes of records in it. Nothing else is large enough to take time on a link.
+    pub fn record_bytes(&self) -> u64 {
+        match self {
+            Self::Request(Request::Produce(request)) => request.bytes(),
+            Self::Response(Response::Fetch(response)) => response.bytes(),
+            Self::Response(Response::ShareFetch(response)) => {
+                response.records.iter().map(|it| u64::from(it.record.size)).sum()
+            }
+            _ => 0,
+        }
+    }
+}
+
+/// How far a packet has come. In a pipe, no packet is further on than the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Stage {
+    Queued,
+    /// Its records are crossing the sender's link and the receiver's.
+    Sending,
+    Sent,
+    /// In the receiver's socket buffer, where no cut can reach it.
+    Arrived,
+}
+
 #[derive(Clone, Debug, Hash)]
 pub(super) struct Packet {
+    pub stage: Stage,
     pub sent_at: Millis,
+    /// When it arrives, once it is sent.
     pub due: Millis,
-    /// In the receiver's socket buffer, where no cut can reach it.
-    pub arrived: bool,
+    /// What it takes beyond the connection's delay.
+    pub jitter: Millis,
+    pub unsent_bytes: u64,
+    pub is_held: bool,
     pub payload: Payload,
+}
+
+impl Packet {
+    /// Whether it is still delivered when its sender's machine gives up sending.
+    pub(super) fn outlives_its_sender(&self) -> bool {
+        self.stage == Stage::Arrived
+            || self.is_held && self.stage == Stage::Sent
+            || matches!(self.payload, Payload::Close)
+    }
 }
 
 /// How far the client has got in setting the connection up.
@@ -85,6 +127,9 @@ pub(super) struct Connection {
     pub abandoned: bool,
     /// No packet crosses, because the link is cut or one end has no power.
     pub cut: bool,
+    pub cut_at: Millis,
+    /// Indexed by `Direction`.
+    pub stalls: [Option<Stall>; 2],
     /// One hop's time, before jitter.
     pub delay: Millis,
     pub jitter: Random,
@@ -111,11 +156,15 @@ impl Connection {
         }
     }
 
+    /// Whether the end that writes in `direction` is open.
+    pub(super) fn is_open(&self, direction: Direction) -> bool {
+        [self.client_open, self.server_open][direction as usize]
+    }
+
     /// When the end that writes in `direction` closes the connection as idle.
     pub(super) fn idle_deadline(&self, direction: Direction) -> Option<Millis> {
         let IdleLimit { max_idle, active_at } = self.idle[direction as usize];
-        let is_open = [self.client_open, self.server_open][direction as usize];
-        Some(active_at + max_idle.filter(|_| is_open)?)
+        Some(active_at + max_idle.filter(|_| self.is_open(direction))?)
     }
 
     /// When the client stops waiting for the handshake, or for a response.
@@ -131,8 +180,10 @@ impl Connection {
     /// Moves what has crossed the link into the receiver's socket buffer.
     pub(super) fn land_packets(&mut self, direction: Direction, now: Millis) {
         if !self.cut {
-            let due = self.pipe(direction).iter_mut().take_while(|packet| packet.due <= now);
-            due.for_each(|packet| packet.arrived = true);
+            let has_crossed =
+                |it: &&mut Packet| it.stage >= Stage::Sent && it.due <= now && !it.is_held;
+            let due = self.pipe(direction).iter_mut().take_while(has_crossed);
+            due.for_each(|packet| packet.stage = Stage::Arrived);
         }
     }
 }

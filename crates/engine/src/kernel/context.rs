@@ -6,6 +6,7 @@ use super::{Disk, Network, TimerTable};
 use crate::actions::ClientCommand;
 use crate::channels::{Channel, ConnectionId, Listener, ReplyTo};
 use crate::ids::{Cause, HostId, NodeId, Offset, TopicPartition};
+use crate::log::{Batch, Entry};
 use crate::notes::{Exit, NoteKind, Notes};
 use crate::observations::Observation;
 use crate::protocol::{Request, Response};
@@ -34,6 +35,8 @@ pub(crate) enum Input {
     Timer(Timer),
     /// The user tells a client's application what to do.
     Command(ClientCommand),
+    /// The user adds these entries to a broker's log, as if it had held them all along.
+    Preload(TopicPartition, Vec<Entry<Batch>>),
     /// SIGTERM.
     Stop,
 }
@@ -57,6 +60,8 @@ pub(crate) struct Context<'a> {
     pub(crate) timers: &'a mut TimerTable,
     /// Set when the process asks to end.
     pub(crate) exit: Option<(Exit, Cause)>,
+    /// Set when it has ended on the spot, so that nothing more leaves it.
+    pub(crate) is_halted: bool,
 }
 
 impl Context<'_> {
@@ -134,15 +139,23 @@ impl Context<'_> {
         (connection.stage == Handshake::Ready).then_some(connection.deadlines.len() as u32)
     }
 
-    /// Sends on a connected channel, which closes if no response comes within `timeout`. Returns
-    /// when the request is due to arrive. A real process could not know that, so it may only be
-    /// passed to the auditor.
-    pub(crate) fn send(&mut self, channel: Channel, request: Request, timeout: Millis) -> Millis {
+    /// Sends on a connected channel, which closes if no response comes within `timeout`.
+    pub(crate) fn send(&mut self, channel: Channel, request: Request, timeout: Millis) {
         debug_assert!(self.in_flight(channel).is_some(), "sent on a channel that is not connected");
-        let Kernel { network, queue, .. } = &mut *self.kernel;
-        network
-            .id_of(self.host, channel)
-            .map_or(queue.now, |id| network.send(queue, id, request, timeout))
+        if let Some(id) = self.kernel.network.id_of(self.host, channel).filter(|_| !self.is_halted)
+        {
+            self.kernel.network.send(&mut self.kernel.queue, id, request, timeout);
+        }
+    }
+
+    /// When the latest request on the channel is due to arrive. A real process could not know that,
+    /// so it may only be passed to the auditor.
+    pub(crate) fn arrival_time(&self, channel: Channel) -> Millis {
+        let network = &self.kernel.network;
+        let open = network.id_of(self.host, channel).zip(network.connection(self.host, channel));
+        let last =
+            open.and_then(|(id, open)| network.in_pipe(open, (id, Direction::ToServer)).last());
+        last.map_or(self.now(), |transit| transit.due)
     }
 
     /// Closes the channel. No `Disconnected` follows.
@@ -166,7 +179,9 @@ impl Context<'_> {
     }
 
     pub(crate) fn respond(&mut self, to: ReplyTo, response: Response) {
-        self.kernel.network.respond(&mut self.kernel.queue, to.connection, Some(response));
+        if !self.is_halted {
+            self.kernel.network.respond(&mut self.kernel.queue, to.connection, Some(response));
+        }
     }
 
     /// Ends a request that takes no response.
@@ -196,7 +211,18 @@ impl Context<'_> {
 
     /// Ends the process once this input is handled.
     pub(crate) fn exit(&mut self, exit: Exit, cause: Cause) {
-        self.exit = Some((exit, cause));
+        self.exit = self.exit.filter(|_| self.is_halted).or(Some((exit, cause)));
+    }
+
+    /// Takes room on the disk for a write, and returns whether there was any. If not, the process
+    /// halts with `failure`, as Kafka does when its only log directory fails.
+    #[must_use]
+    pub(crate) fn reserve_disk(&mut self, bytes: u64, failure: Exit) -> bool {
+        if !self.is_halted && !self.disk.reserve(bytes) {
+            self.exit(failure, self.disk.drive.filled_by.or(self.disk.drive.resized_by));
+            self.is_halted = true;
+        }
+        !self.is_halted
     }
 
     /// Records what this process did and what led to it. Returns the note, for later notes to name

@@ -65,6 +65,8 @@ pub(crate) struct Faults {
     /// Hosts that are stopped or paused, as faults on all their links. These are kept only for
     /// blame, and do not affect packets.
     outages: Vec<LinkFault>,
+    /// Narrow links, slow disks and held requests, as slow links. These too are only for blame.
+    strains: Vec<LinkFault>,
     /// The faults that have ended, each with the time of its end, oldest first.
     past: Chunked<(Millis, LinkFault)>,
 }
@@ -154,6 +156,24 @@ impl Faults {
         });
     }
 
+    /// From now on, `note` may be blamed for delays between `host` and `peer`, or any host.
+    pub(crate) fn begin_strain(&mut self, host: HostId, peer: Option<HostId>, note: NoteId) {
+        let effect = LinkEffect::Slow(0);
+        self.strains.push(LinkFault { opener: Some(host), acceptor: peer, effect, note });
+    }
+
+    pub(crate) fn end_strain(
+        &mut self,
+        now: Millis,
+        host: HostId,
+        peer: Option<HostId>,
+        note: Cause,
+    ) {
+        let ends =
+            |it: &LinkFault| (it.opener, it.acceptor, Some(it.note)) == (Some(host), peer, note);
+        retire(&mut self.strains, &mut self.past, now, ends);
+    }
+
     /// Ends the outage that a pause began. One from a stop that was asked for during the pause goes
     /// on.
     pub(crate) fn end_pause(&mut self, now: Millis, host: HostId, notes: &Notes) {
@@ -192,7 +212,7 @@ impl Faults {
     ) -> impl Iterator<Item = &LinkFault> {
         let ended =
             self.past.iter().rev().take_while(move |(at, _)| *at >= since).map(|(_, fault)| fault);
-        let faults = self.links.iter().chain(&self.outages).chain(ended);
+        let faults = self.links.iter().chain(&self.outages).chain(&self.strains).chain(ended);
         faults.filter(move |fault| others.iter().any(|&b| fault.covers(a, b) || fault.covers(b, a)))
     }
 }

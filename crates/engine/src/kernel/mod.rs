@@ -28,8 +28,10 @@
 //! |---|---|---|
 //! | Kill | Connections close at once, and new ones are refused | Everything |
 //! | Pause | TCP still connects, but nothing is answered | Everything |
-//! | Cut link | Silence. Stalled data arrives if the link heals in time | Everything |
+//! | Cut link | Silence. After it heals, stalled data waits for TCP to try again | Everything |
 //! | Power loss | Silence | Only what has left the page cache |
+//! | Full disk | As after a kill, once the process has tried to write | Everything |
+//! | Slow disk, narrow link | Late answers about records. Heartbeats are on time | Everything |
 //!
 //! # Files
 //!
@@ -38,6 +40,9 @@
 //! | `context.rs` | All that a process can see and do. Start here |
 //! | `queue.rs`, `timer_table.rs` | The clock, the events to come, and each process's timers |
 //! | `network.rs`, `connection.rs` | Connections, and the packets on them |
+//! | `transmission.rs`, `bandwidth.rs` | How long a packet takes to leave, on links that are shared |
+//! | `retransmission.rs` | TCP's waits after a cut |
+//! | `holds.rs`, `transit.rs` | Keeping one request back, and looking at those on their way |
 //! | `timeouts.rs` | Request timeouts and idle connections |
 //! | `faults.rs` | Cut and slow links, and which action a note names as its cause |
 //! | `disk/` | What outlives a process |
@@ -51,27 +56,34 @@
 //! # Where it departs
 //!
 //! - Messages are typed values. There is no wire format, TLS or authentication.
-//! - There are no limits of CPU, disk or bandwidth.
-//! - When a cut heals, stalled data is by default sent again at once. Real TCP waits for its next
-//!   retransmission, which can take up to two minutes.
+//! - There is no limit of CPU. Only records take time on a link, and TCP's slow start and windows
+//!   do not hold them back.
 //! - An unflushed write reaches the disk exactly 30 s later. A power loss drops whole batches and
 //!   corrupts nothing.
 
+mod bandwidth;
 mod connection;
 mod context;
 mod disk;
 mod faults;
+mod holds;
 mod network;
 mod queue;
+mod retransmission;
 mod timeouts;
 mod timer_table;
+mod transit;
+mod transmission;
 
+pub use bandwidth::LinkLoad;
 pub use connection::Payload;
 pub(crate) use context::{Context, Input, Kernel};
 pub(crate) use disk::{Disk, METADATA_RECORD_SIZE};
-pub use disk::{PartitionDirectory, RaftStorage};
+pub use disk::{Drive, PartitionDirectory, RaftStorage};
 pub(crate) use faults::Faults;
 pub use faults::{LinkEffect, LinkFault};
-pub use network::{Network, Transit};
+pub use holds::Hold;
+pub use network::Network;
 pub(crate) use queue::Event;
 pub(crate) use timer_table::TimerTable;
+pub use transit::Transit;

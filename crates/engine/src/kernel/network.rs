@@ -3,10 +3,11 @@
 
 use std::cmp::Reverse;
 
-use super::connection::{Connection, Direction, Handshake, IdleLimit, Packet};
+use super::bandwidth::{Bandwidth, LinkLoad};
+use super::connection::{Connection, Direction, Handshake, IdleLimit, Packet, PipeId, Stage};
 use super::queue::EventQueue;
 use super::timeouts::watch_deadlines;
-use super::{Event, Faults, Input, LinkFault, Payload};
+use super::{Event, Faults, Hold, Input, LinkFault, Payload};
 use crate::channels::{Channel, ConnectionId, Listener, ReplyTo};
 use crate::collections::SortedMap;
 use crate::ids::{HostId, NodeId};
@@ -31,28 +32,13 @@ pub(crate) struct Endpoint {
     pub powered_off: bool,
 }
 
-/// A packet on its way, for whoever draws or inspects it.
-#[derive(Clone, Copy, Debug, Hash)]
-pub struct Transit<'a> {
-    pub from: HostId,
-    pub to: HostId,
-    pub channel: Channel,
-    pub sent_at: Millis,
-    pub due: Millis,
-    /// Held up by a cut.
-    pub stalled: bool,
-    /// In the receiver's socket buffer, but not yet read by its process.
-    pub arrived: bool,
-    pub payload: &'a Payload,
-}
-
 /// Every host's connections, and the faults on the links between hosts.
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Network {
     seed: u64,
     latency: Millis,
-    /// The longest that stalled data waits to be sent again once its link is back.
-    pub(crate) retransmit_wait: Millis,
+    /// In place of TCP's backoff, the longest that stalled data waits once its link is back.
+    pub(crate) retransmit_wait: Option<Millis>,
     /// The most random delay that is added to a hop, to stand for a busy machine.
     pub(crate) scheduling_noise: Millis,
     /// Indexed by `HostId`.
@@ -60,6 +46,10 @@ pub struct Network {
     pub(crate) nodes: SortedMap<NodeId, HostId>,
     pub(crate) controllers: Vec<NodeId>,
     pub(crate) faults: Faults,
+    pub(crate) bandwidth: Bandwidth,
+    /// When the queue next looks for transfers that have ended.
+    pub(super) transfers_due_at: Millis,
+    pub(super) holds: Vec<Hold>,
     /// Indexed by `ConnectionId::slot`. The slot of a closed connection is used again.
     connections: Vec<Option<Connection>>,
     free_slots: Vec<u32>,
@@ -96,26 +86,12 @@ impl Network {
         self.endpoints[host.index()].listening[listener as usize]
     }
 
-    pub fn in_transit(&self) -> impl Iterator<Item = Transit<'_>> {
-        self.connections.iter().flatten().flat_map(|connection| {
-            DIRECTIONS.into_iter().flat_map(move |direction| {
-                let (from, to) = connection.ends(direction);
-                connection.pipes[direction as usize].iter().map(move |packet| Transit {
-                    from,
-                    to,
-                    channel: connection.channel,
-                    sent_at: packet.sent_at,
-                    due: packet.due,
-                    stalled: connection.cut && !packet.arrived,
-                    arrived: packet.arrived,
-                    payload: &packet.payload,
-                })
-            })
-        })
+    pub(crate) fn load(&self, now: Millis, host: HostId) -> LinkLoad {
+        self.bandwidth.load(now, host)
     }
 
     /// Whether the link is silent, and how long one hop on it takes.
-    fn link(&self, opener: HostId, acceptor: HostId) -> (bool, Millis) {
+    pub(super) fn link(&self, opener: HostId, acceptor: HostId) -> (bool, Millis) {
         let (cut, added) = self.faults.effect_on(opener, acceptor);
         let is_off = |host: HostId| self.endpoints[host.index()].powered_off;
         let delay = if opener == acceptor { 1 } else { self.latency + added };
@@ -140,12 +116,17 @@ impl Network {
         self.connections[self.id_of(host, channel)?.slot as usize].as_ref()
     }
 
+    pub(super) fn open_connections(&self) -> impl Iterator<Item = (ConnectionId, &Connection)> {
+        (0..).zip(&self.connections).filter_map(|(slot, connection)| {
+            connection.as_ref().map(|open| (ConnectionId { slot, serial: open.serial }, open))
+        })
+    }
+
     /// The connections that have `host` at either end, or all of them.
-    fn connection_ids(&self, host: Option<HostId>) -> Vec<ConnectionId> {
-        let slots = (0..).zip(&self.connections);
-        let open = slots.filter_map(|(slot, connection)| Some((slot, connection.as_ref()?)));
-        open.filter(|(_, open)| host.is_none_or(|host| host == open.client || host == open.server))
-            .map(|(slot, open)| ConnectionId { slot, serial: open.serial })
+    pub(super) fn connection_ids(&self, host: Option<HostId>) -> Vec<ConnectionId> {
+        self.open_connections()
+            .filter(|(_, open)| host.is_none_or(|host| host == open.client || host == open.server))
+            .map(|(id, _)| id)
             .collect()
     }
 
@@ -178,6 +159,8 @@ impl Network {
             forgotten: false,
             abandoned: false,
             cut,
+            cut_at: queue.now,
+            stalls: [None; 2],
             delay,
             jitter: Random::new(self.seed, [client.0.into(), server.0.into(), queue.now]),
             deadlines: Default::default(),
@@ -192,38 +175,53 @@ impl Network {
         self.write(queue, id, Direction::ToServer, Payload::Connect);
     }
 
-    /// Sends a packet, and returns when it is due.
+    /// Queues a packet, and sends it if nothing is in its way.
     fn write(
         &mut self,
         queue: &mut EventQueue,
         id: ConnectionId,
         direction: Direction,
         payload: Payload,
-    ) -> Millis {
+    ) {
         let (now, noise) = (queue.now, self.scheduling_noise);
-        let Some(connection) = self.get(id) else { return now };
-        let travel = connection.delay + connection.jitter.below(connection.delay / 10 + noise + 1);
-        let pipe = connection.pipe(direction);
-        let due = pipe.back().map_or(0, |last| last.due).max(now + travel);
-        pipe.push_back(Packet { sent_at: now, due, arrived: false, payload });
-        queue.schedule(due, Event::Packet(id, direction));
+        let Some(connection) = self.get(id) else { return };
+        let packet = Packet {
+            stage: Stage::Queued,
+            sent_at: now,
+            due: Millis::MAX,
+            jitter: connection.jitter.below(connection.delay / 10 + noise + 1),
+            unsent_bytes: payload.record_bytes(),
+            is_held: false,
+            payload,
+        };
+        connection.pipe(direction).push_back(packet);
         connection.idle[direction as usize].active_at = now;
         watch_deadlines(queue, id, connection);
-        due
+        self.catch_requests((id, direction));
+        self.transmit(queue, (id, direction));
     }
 
-    /// Sends a request, starts its timeout, and returns when it is due at the server.
+    /// Sends a request, and starts its timeout.
     pub(super) fn send(
         &mut self,
         queue: &mut EventQueue,
         id: ConnectionId,
         request: Request,
         timeout: Millis,
-    ) -> Millis {
+    ) {
         if let Some(connection) = self.get(id).filter(|_| request.expects_response()) {
             connection.deadlines.push_back(queue.now + timeout.max(1));
         }
-        self.write(queue, id, Direction::ToServer, Payload::Request(request))
+        self.write(queue, id, Direction::ToServer, Payload::Request(request));
+    }
+
+    /// Drops the packets in a pipe that `keeps` does not accept.
+    fn drop_packets(&mut self, queue: &mut EventQueue, pipe: PipeId, keeps: fn(&Packet) -> bool) {
+        self.suspend(queue.now, pipe);
+        if let Some(connection) = self.get(pipe.0) {
+            connection.pipe(pipe.1).retain(keeps);
+        }
+        self.transmit(queue, pipe);
     }
 
     /// Ends the request being served, so that the server can read the connection's next one.
@@ -237,16 +235,15 @@ impl Network {
         let Some(connection) = self.get(id).filter(|open| open.server_open) else { return };
         connection.serving = false;
         let waiting = connection.pipe(Direction::ToServer);
-        if waiting.front().is_some_and(|next| next.arrived) {
+        if waiting.front().is_some_and(|next| next.stage == Stage::Arrived) {
             queue.schedule(queue.now, Event::Packet(id, Direction::ToServer));
         }
         let Some(response) = response else { return };
         if connection.client_open {
             self.write(queue, id, Direction::ToClient, Payload::Response(response));
         } else if std::mem::replace(&mut connection.reset, true) {
-            connection
-                .pipe(Direction::ToServer)
-                .retain(|packet| matches!(packet.payload, Payload::Close));
+            let is_close = |packet: &Packet| matches!(packet.payload, Payload::Close);
+            self.drop_packets(queue, (id, Direction::ToServer), is_close);
         }
     }
 
@@ -269,13 +266,14 @@ impl Network {
         if !was_open {
             return;
         }
-        connection.pipe(unread).clear();
+        self.drop_packets(queue, (id, unread), |_| false);
         if direction == Direction::ToServer {
             self.endpoints[client.index()].channels.remove(&channel);
         }
         if peer_cares {
             self.write(queue, id, direction, Payload::Close);
         } else {
+            self.drop_packets(queue, (id, direction), |_| false);
             self.connections[id.slot as usize] = None;
             self.free_slots.push(id.slot);
         }
@@ -318,45 +316,21 @@ impl Network {
     /// lost. Its clients learn that their connections are dead only when they time out, or write to
     /// them after the machine has power again.
     pub(crate) fn power_off(&mut self, queue: &mut EventQueue, host: HostId) {
-        for connection in self.connections.iter_mut().flatten() {
+        for id in self.connection_ids(Some(host)) {
             for direction in DIRECTIONS {
-                if connection.ends(direction).0 == host {
-                    let kept = |packet: &Packet| {
-                        packet.arrived || matches!(packet.payload, Payload::Close)
-                    };
-                    connection.pipe(direction).retain(kept);
+                if self.get(id).is_some_and(|open| open.ends(direction).0 == host) {
+                    self.drop_packets(queue, (id, direction), Packet::outlives_its_sender);
                 }
             }
+            let Some(connection) = self.get(id) else { continue };
             if connection.server == host && connection.server_open && connection.client_open {
                 (connection.server_open, connection.serving) = (false, false);
                 connection.forgotten = true;
-                connection.pipe(Direction::ToServer).retain(|packet| !packet.arrived);
+                connection.pipe(Direction::ToServer).retain(|it| it.stage < Stage::Arrived);
             }
         }
         self.endpoints[host.index()].powered_off = true;
         self.refresh_links(queue);
-    }
-
-    /// Applies a change of faults to the open connections, and resends what had stalled.
-    pub(crate) fn refresh_links(&mut self, queue: &mut EventQueue) {
-        let longest_wait = self.retransmit_wait;
-        for id in self.connection_ids(None) {
-            let Some((client, server)) = self.get(id).map(|open| (open.client, open.server)) else {
-                continue;
-            };
-            let (cut, delay) = self.link(client, server);
-            let Some(connection) = self.get(id) else { continue };
-            let healed = connection.cut && !cut;
-            (connection.cut, connection.delay) = (cut, delay);
-            for direction in DIRECTIONS.into_iter().filter(|_| healed) {
-                let resent_at = queue.now + connection.jitter.below(longest_wait + 1);
-                for packet in connection.pipe(direction).iter_mut().filter(|packet| !packet.arrived)
-                {
-                    (packet.sent_at, packet.due) = (resent_at, resent_at + delay);
-                    queue.schedule(packet.due, Event::Packet(id, direction));
-                }
-            }
-        }
     }
 
     /// Lets a resumed process read its sockets in the order in which they became readable, and
@@ -393,9 +367,10 @@ impl Network {
             let endpoint = &self.endpoints[receiver.index()];
             let busy = direction == Direction::ToServer && connection.serving;
             let readable = |packet: &mut Packet| match packet.payload {
-                Payload::Connect => packet.arrived,
-                Payload::Request(_) => packet.arrived && !endpoint.paused && !busy,
-                _ => packet.arrived && !endpoint.paused,
+                _ if packet.stage < Stage::Arrived => false,
+                Payload::Connect => true,
+                Payload::Request(_) => !endpoint.paused && !busy,
+                _ => !endpoint.paused,
             };
             let payload = connection.pipe(direction).pop_front_if(readable)?.payload;
             connection.idle[direction.reversed() as usize].active_at = queue.now;

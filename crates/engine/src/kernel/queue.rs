@@ -19,6 +19,10 @@ pub(crate) enum Event {
     Packet(ConnectionId, Direction),
     /// One of the connection's deadlines may have passed.
     Timeout(ConnectionId),
+    /// A packet's last byte may have left its sender's link.
+    Transfers,
+    /// TCP sends again what a cut swallowed.
+    Retransmission(ConnectionId, Direction),
 }
 
 #[derive(Clone, Debug)]

@@ -48,6 +48,24 @@ pub enum Action {
         from: Vec<HostId>,
         to: Vec<HostId>,
     },
+    /// Narrows these hosts' links to so many bytes a second, until they are healed.
+    Limit {
+        hosts: Vec<HostId>,
+        speed: u64,
+    },
+    /// Keeps back the next request of this name from each of `from` to each of `to`.
+    Hold {
+        from: Vec<HostId>,
+        to: Vec<HostId>,
+        request: &'static str,
+    },
+    /// Ends the holds from one side to the other. An empty side stands for every host.
+    Release {
+        from: Vec<HostId>,
+        to: Vec<HostId>,
+    },
+    Disk(HostId, DiskAction),
+    Preload(Preload),
     /// Sets what the host runs from its next start on.
     Reconfigure {
         host: HostId,
@@ -58,6 +76,29 @@ pub enum Action {
     Command(HostId, ClientCommand),
 }
 
+/// Something that a user does to a node's drive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DiskAction {
+    /// Takes all the free space.
+    Fill,
+    /// Makes each write or flush take this long.
+    Slow(Millis),
+    /// Undoes both.
+    Heal,
+    /// Sets its capacity, in bytes.
+    Resize(u64),
+    /// Makes the recovery of its logs take this long at the broker's next start.
+    RecoverIn(Millis),
+}
+
+/// Old records, to be spread over a topic's partitions and put on every replica.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Preload {
+    pub topic: Text,
+    pub bytes: u64,
+    pub record_size: u32,
+}
+
 /// Why an action makes no sense now. The world is left as it was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ActionError {
@@ -66,6 +107,11 @@ pub enum ActionError {
     AlreadyPaused,
     NotPaused,
     NotANode,
+    NotABroker,
+    /// A preload's topic has a replica that is not running, or not in sync.
+    NotInSync,
+    /// A preload does not fit on this host's disk.
+    NoRoom(HostId),
     NameTaken,
 }
 

@@ -17,6 +17,7 @@ pub enum Lane {
     Heartbeat,
     AlterPartition,
     Forwarding,
+    DirectoryAssignment,
     ReplicaFetcher,
     Producer,
     Consumer,
@@ -35,9 +36,11 @@ impl Lane {
     /// The listener that connections on this lane go to.
     pub(crate) fn listener(self) -> Listener {
         match self {
-            Self::Raft | Self::Heartbeat | Self::AlterPartition | Self::Forwarding => {
-                Listener::Controller
-            }
+            Self::Raft
+            | Self::Heartbeat
+            | Self::AlterPartition
+            | Self::Forwarding
+            | Self::DirectoryAssignment => Listener::Controller,
             _ => Listener::Broker,
         }
     }

@@ -64,6 +64,7 @@ error_codes! {
     InvalidTxnState "INVALID_TXN_STATE" Fatal,
     InvalidUpdateVersion "INVALID_UPDATE_VERSION" Fatal,
     InvalidVoterKey "INVALID_VOTER_KEY" Fatal,
+    KafkaStorageError "KAFKA_STORAGE_ERROR" StaleMetadata,
     LeaderNotAvailable "LEADER_NOT_AVAILABLE" StaleMetadata,
     MessageTooLarge "MESSAGE_TOO_LARGE" Fatal,
     NetworkException "NETWORK_EXCEPTION" StaleMetadata,

@@ -12,6 +12,8 @@ pub enum Timer {
     Boot,
     /// The process is closing down.
     Exit,
+    /// A slow write to the metadata log has ended.
+    MetadataWrite,
     Raft(RaftTimer),
     Controller(ControllerTimer),
     Broker(BrokerTimer),
@@ -70,6 +72,16 @@ pub enum BrokerTimer {
     ReplicaFetcher(NodeId),
     /// The fetch that is held on this connection has waited long enough.
     ParkedFetch(ConnectionId),
+    /// A slow write of what was fetched from this leader has ended.
+    FollowerWrite(NodeId),
+    /// The earliest slow write of a request's records has ended.
+    RequestWrite,
+    /// The logs have been checked after an unclean stop.
+    LogRecovery,
+    /// The controller can be told which directory some replicas are in.
+    DirectoryAssignment,
+    /// A deletion of records has waited too long for the followers.
+    DelayedDelete,
     /// An acks=all produce has waited too long for the ISR.
     DelayedProduce,
     /// A coordinator's earliest session, rebalance or write timeout.

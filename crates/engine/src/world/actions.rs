@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use super::{ProcessStatus, World};
-use crate::actions::{Action, ActionError, ClientCommand};
+use crate::actions::{Action, ActionError, ClientCommand, DiskAction};
 use crate::config::Configs;
 use crate::ids::{HostId, NoteId};
 use crate::kernel::{Input, LinkEffect, LinkFault};
 use crate::notes::{Exit, NoteKind};
-use crate::observations::Observation;
 use crate::time::Millis;
 use crate::timers::Timer;
 
@@ -28,7 +27,14 @@ impl World {
         };
         match action {
             Action::Start(id) => refuse_if(is_up(id), ActionError::AlreadyRunning),
-            Action::Wipe(id, _) if self.host(*id).node_id().is_none() => Err(ActionError::NotANode),
+            Action::Disk(id, DiskAction::RecoverIn(_)) => {
+                let is_broker = self.host(*id).server_spec().is_some_and(|spec| spec.is_broker);
+                refuse_if(!is_broker, ActionError::NotABroker)
+            }
+            Action::Wipe(id, _) | Action::Disk(id, _) if self.host(*id).node_id().is_none() => {
+                Err(ActionError::NotANode)
+            }
+            Action::Preload(preload) => self.check_preload(preload),
             Action::Wipe(id, _) => refuse_if(is_up(id), ActionError::AlreadyRunning),
             Action::Stop(id) | Action::Command(id, _) => {
                 refuse_if(!is_up(id), ActionError::NotRunning)
@@ -91,6 +97,7 @@ impl World {
             }
             Action::Resume(id) => self.resume(id),
             Action::Wipe(id, cluster_id) => {
+                self.act_on_drive(id, DiskAction::Heal, note);
                 self.format_disk(id, cluster_id, false);
                 self.report_data_loss(id, note, true);
             }
@@ -107,6 +114,24 @@ impl World {
                 self.impair(&from, &to, false, LinkEffect::Slow(delay), note)
             }
             Action::Heal { from, to } => self.heal(now, &from, &to),
+            Action::Limit { hosts, speed } => {
+                for host in hosts {
+                    self.kernel.network.limit(&mut self.kernel.queue, host, Some((speed, note)));
+                }
+            }
+            Action::Hold { from, to, request } => {
+                for (&sender, &receiver) in from.iter().flat_map(|a| to.iter().map(move |b| (a, b)))
+                {
+                    self.kernel.network.hold(sender, receiver, request, note);
+                }
+            }
+            Action::Release { from, to } => {
+                let is_among = |side: &[HostId], host| side.is_empty() || side.contains(&host);
+                let picks = |sender, receiver| is_among(&from, sender) && is_among(&to, receiver);
+                self.kernel.network.release(&mut self.kernel.queue, picks);
+            }
+            Action::Disk(id, action) => self.act_on_drive(id, action, note),
+            Action::Preload(preload) => self.preload(&preload),
             Action::Reconfigure { host, spec, .. } => self.host_mut(host).spec = spec,
             Action::Command(id, mut command) => {
                 if let ClientCommand::Resend(_, cause) | ClientCommand::Transaction(_, cause) =
@@ -142,9 +167,10 @@ impl World {
         }
     }
 
-    /// Makes stalled data wait for a retransmission after a cut, as it does in a recording.
+    /// Makes stalled data wait at most this long after a cut, as in a recording that caps TCP's
+    /// backoff.
     pub fn set_retransmit_wait(&mut self, longest: Millis) {
-        self.kernel.network.retransmit_wait = longest;
+        self.kernel.network.retransmit_wait = Some(longest);
     }
 
     /// Adds up to this long to each hop, as a busy machine's scheduler does.
@@ -160,24 +186,9 @@ impl World {
     }
 
     fn power_off(&mut self, id: HostId, note: NoteId) {
-        let now = self.now();
         self.kernel.network.power_off(&mut self.kernel.queue, id);
         self.crash(id, Exit::PoweredOff, note);
-        let dropped = self.host_mut(id).disk.lose_power(now);
-        if dropped > 0 {
-            let loss = self.kernel.notes.add(
-                now,
-                Some(id),
-                NoteKind::UnflushedRecordsDropped(dropped),
-                &[Some(note)],
-            );
-            self.report_data_loss(id, loss, false);
-        }
-    }
-
-    fn report_data_loss(&mut self, id: HostId, note: NoteId, wiped: bool) {
-        self.kernel.observations.push(Observation::DiskLostData { cause: Some(note), wiped });
-        self.audit(id);
+        self.drop_page_cache(id, note);
     }
 
     fn resume(&mut self, id: HostId) {
@@ -243,6 +254,10 @@ impl World {
                 faults.heal_host(now, host);
             }
             to.iter().for_each(|&other| faults.heal_link(now, host, other, &all));
+        }
+        for &host in if from.is_empty() { &all[..] } else { from }.iter().filter(|_| to.is_empty())
+        {
+            self.kernel.network.limit(&mut self.kernel.queue, host, None);
         }
         self.kernel.network.refresh_links(&mut self.kernel.queue);
     }

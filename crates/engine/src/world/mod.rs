@@ -7,8 +7,10 @@
 mod actions;
 pub(crate) mod audit;
 mod digest;
+mod disks;
 mod host;
 pub mod inspect;
+mod preload;
 mod setup;
 mod tools;
 
@@ -82,6 +84,10 @@ impl World {
                     self.deliver(host, input);
                 }
             }
+            Some(Event::Transfers) => self.kernel.network.end_transfers(&mut self.kernel.queue),
+            Some(Event::Retransmission(id, direction)) => {
+                self.kernel.network.transmit(&mut self.kernel.queue, (id, direction))
+            }
             None => {}
         }
     }
@@ -133,7 +139,7 @@ impl World {
         self.deliver(id, input);
     }
 
-    fn deliver(&mut self, id: HostId, input: Input) {
+    pub(super) fn deliver(&mut self, id: HostId, input: Input) {
         self.trace(id, &input);
         self.run_in_process(id, |program, ctx| {
             if let Some(program) = program {
@@ -150,8 +156,15 @@ impl World {
         work: impl FnOnce(&mut Option<Program>, &mut Context),
     ) {
         let Host { program, disk, timers, random, .. } = Rc::make_mut(&mut self.hosts[id.index()]);
-        let mut ctx =
-            Context { host: id, kernel: &mut self.kernel, disk, timers, random, exit: None };
+        let mut ctx = Context {
+            host: id,
+            kernel: &mut self.kernel,
+            disk,
+            timers,
+            random,
+            exit: None,
+            is_halted: false,
+        };
         work(program, &mut ctx);
         let exit = ctx.exit;
         self.audit(id);
@@ -193,6 +206,7 @@ impl World {
             nodes: &network.nodes,
             notes,
             faults: &network.faults,
+            network,
         };
         for observation in observations.drain(..) {
             self.auditor.observe(&mut ctx, host, observation);

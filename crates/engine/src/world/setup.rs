@@ -6,7 +6,7 @@ use super::digest::EMPTY_TRACE;
 use super::{Host, ProcessStatus, World};
 use crate::actions::{Action, ActionError};
 use crate::ids::{HostId, Text, Uuid};
-use crate::kernel::{Disk, Kernel, Network, RaftStorage};
+use crate::kernel::{Disk, Drive, Kernel, Network, RaftStorage};
 use crate::metadata::VoterSet;
 use crate::notes::Exit;
 use crate::random::Random;
@@ -79,6 +79,8 @@ impl World {
     fn add_host(&mut self, name: Text, spec: HostSpec) -> HostId {
         let id = HostId(self.hosts.len() as u16);
         self.kernel.network.endpoints.push(Default::default());
+        let is_node = matches!(spec, HostSpec::Server(_));
+        self.kernel.network.bandwidth.add_link(is_node.then_some(self.cluster.hardware.bandwidth));
         self.hosts.push(Rc::new(Host {
             id,
             random: Random::new(self.cluster.seed, name.bytes().map(u64::from)),
@@ -106,7 +108,11 @@ impl World {
         };
         let first_voters =
             (founding && is_controller && cluster.dynamic_quorum).then(|| cluster.first_voters());
+        let mut drive = Drive::new(cluster.hardware.disk, cluster.hardware.recovery_speed);
+        // A `start` with a recovery time may be waiting behind the wipe.
+        drive.next_recovery = host.disk.drive.next_recovery;
         host.disk = Disk {
+            drive,
             cluster_id: cluster_id.unwrap_or(cluster.cluster_id()),
             directory_id: if founding {
                 cluster.first_directory_id(node)

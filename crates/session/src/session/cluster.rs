@@ -4,7 +4,7 @@ use highwater_engine::World;
 use highwater_engine::config::{ConfigKind, Configs};
 use highwater_engine::ids::NodeId;
 use highwater_engine::protocol::AdminRequest;
-use highwater_engine::specs::{ClusterSpec, NodeSpec};
+use highwater_engine::specs::{ClusterSpec, Hardware, NodeSpec};
 use highwater_syntax::{self as syntax, Target, limits};
 
 use super::jobs::{self, Step};
@@ -45,9 +45,16 @@ pub(super) fn spec(
             rack: cluster.controller_rack(index).map(Into::into),
         });
     }
-    let syntax::Cluster { latency, dynamic_quorum, .. } = *cluster;
-    let spec =
-        ClusterSpec { seed: seed.unwrap_or(cluster.seed), latency, nodes, dynamic_quorum, configs };
+    let syntax::Cluster { latency, dynamic_quorum, bandwidth, disk, recovery_speed, .. } = *cluster;
+    let hardware = Hardware { bandwidth, disk, recovery_speed };
+    let spec = ClusterSpec {
+        seed: seed.unwrap_or(cluster.seed),
+        latency,
+        hardware,
+        nodes,
+        dynamic_quorum,
+        configs,
+    };
     Ok((spec, config_warnings(ConfigKind::Server, &written)))
 }
 

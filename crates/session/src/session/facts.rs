@@ -1,5 +1,6 @@
 //! Reads facts off the model. `wait until` reads one after every step, so each must be cheap.
 
+use highwater_engine::actions::ActionError;
 use highwater_engine::config::{self, ConfigKind};
 use highwater_engine::inspect::{ClientLedger, ConsumerLedger};
 use highwater_engine::metadata::{ConfigResource, PartitionRegistration};
@@ -124,7 +125,13 @@ pub(super) fn read(names: Names, lookup: &Lookup) -> Result<Value, RefusalReason
             Value::Flag(!world.metadata().is_unfenced(names.broker(broker)?.0))
         }
         Lookup::Restarts(broker) => Value::count(auditor.restarts(names.broker(broker)?.0)),
-        Lookup::DiskUsed(_) => Value::None,
+        Lookup::DiskUsed(target) => match names.host(target)? {
+            host if host.node_id().is_none() => {
+                let name = host.name.to_string();
+                return Err(RefusalReason::WrongState { name, reason: ActionError::NotANode });
+            }
+            host => Value::count(if host.will_be_wiped() { 0 } else { host.disk_used() }),
+        },
 
         Lookup::Brokers(_) => Value::count(nodes::members(world).count()),
         Lookup::ActiveController(_) => Value::number(nodes::active_controller(world)),

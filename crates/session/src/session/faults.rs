@@ -1,8 +1,9 @@
 //! Lines that break and mend processes, disks and links.
 
-use highwater_engine::actions::{Action, ActionError};
-use highwater_engine::ids::{HostId, Uuid};
-use highwater_syntax::{Command, ProcessAction, Target};
+use highwater_engine::actions::{Action, ActionError, DiskAction, Preload};
+use highwater_engine::ids::{HostId, Uuid, is_internal_topic};
+use highwater_engine::time::Millis;
+use highwater_syntax::{Command, DiskFault, ProcessAction, Target, limits};
 
 use super::clients::Clients;
 use super::context::Context;
@@ -32,6 +33,36 @@ pub(super) fn apply(
             let cluster_id = cluster_id.as_deref().map(cluster_id_of);
             return apply_to_each(cx, clients, targets, &|host| Action::Wipe(host, cluster_id));
         }
+        Command::StartWithRecovery { targets, recovery } => {
+            return start_with_recovery(cx, clients, targets, *recovery);
+        }
+        Command::Disk { targets, fault } => {
+            let action = match *fault {
+                DiskFault::Fill => DiskAction::Fill,
+                DiskFault::Slow(time) => DiskAction::Slow(time),
+                DiskFault::Heal => DiskAction::Heal,
+                DiskFault::Resize(bytes) => DiskAction::Resize(bytes),
+            };
+            return apply_to_each(cx, clients, targets, &|host| Action::Disk(host, action));
+        }
+        Command::Preload { topic, bytes, record_size } => {
+            let topic = names.topic(topic)?.0.clone();
+            return preload(cx, Preload { topic, bytes: *bytes, record_size: *record_size });
+        }
+        Command::Limit { targets, bytes_per_second } => {
+            Action::Limit { hosts: names.hosts(targets)?, speed: *bytes_per_second }
+        }
+        Command::Hold { from, to, request } => {
+            let (from, to) = (names.hosts(from)?, names.hosts(to)?);
+            if to.iter().all(|&host| cx.world.host(host).node_id().is_none()) {
+                let name = to.first().map(|&host| cx.world.host(host).name.to_string());
+                return Err(RefusalReason::TakesNoRequests(name.unwrap_or_default()));
+            }
+            Action::Hold { from, to, request }
+        }
+        Command::Release { from, to } => {
+            Action::Release { from: names.hosts(from)?, to: names.hosts(to)? }
+        }
         Command::Cut { from, to, one_way } => {
             Action::Cut { from: names.hosts(from)?, to: names.hosts(to)?, one_way: *one_way }
         }
@@ -45,6 +76,39 @@ pub(super) fn apply(
         _ => return Ok(()),
     };
     cx.apply(HostId::ADMIN, action)
+}
+
+/// Of a zone or a list, only the brokers that are down get the recovery time.
+fn start_with_recovery(
+    cx: &mut Context,
+    clients: &Clients,
+    targets: &[Target],
+    recovery: Millis,
+) -> Result<(), RefusalReason> {
+    let mut hosts = Names { world: cx.world, clients }.hosts(targets)?;
+    let delay = |host| Action::Disk(host, DiskAction::RecoverIn(recovery));
+    if let Some(&first) =
+        hosts.first().filter(|_| hosts.iter().all(|&it| cx.world.check(&delay(it)).is_err()))
+    {
+        return Err(cx.wrong_state(first, ActionError::NotABroker));
+    }
+    hosts.retain(|&host| cx.world.check(&Action::Start(host)).is_ok());
+    apply_to_each(cx, clients, targets, &Action::Start)?;
+    // A broker reads the time as it boots, which is seconds away.
+    hosts.into_iter().for_each(|host| _ = cx.world.apply(delay(host)));
+    Ok(())
+}
+
+fn preload(cx: &mut Context, preload: Preload) -> Result<(), RefusalReason> {
+    let name = preload.topic.to_string();
+    if is_internal_topic(&name) {
+        return Err(RefusalReason::InternalTopic(name));
+    }
+    limits::PRELOADED_SEGMENTS.check(cx.world.segments_of(&preload))?;
+    cx.world.apply(Action::Preload(preload)).map_err(|reason| match reason {
+        ActionError::NoRoom(host) => cx.wrong_state(host, reason),
+        _ => RefusalReason::WrongState { name, reason },
+    })
 }
 
 /// A zone keeps the links inside it. Whatever else is named loses all of its own.
@@ -77,8 +141,8 @@ fn apply_to_each(
     for &host in &hosts {
         let Err(reason) = cx.world.check(&action(host)) else { continue };
         let is_harmless = match action(host) {
-            // A zone's clients have no disk to wipe.
-            Action::Wipe(..) => is_whole_rack && reason == ActionError::NotANode,
+            // A zone's clients have no disk.
+            Action::Wipe(..) | Action::Disk(..) => is_whole_rack && reason == ActionError::NotANode,
             Action::Start(_) => is_whole_rack,
             Action::Pause(_) => is_whole_rack || reason == ActionError::AlreadyPaused,
             _ => true,

@@ -52,8 +52,11 @@ impl<'a> HeldLog<'a> {
         }
     }
 
-    pub(super) fn record_count(&self) -> usize {
-        self.entries().map(|it| it.records().count() + it.coordinator_records().count()).sum()
+    pub(super) fn record_count(&self) -> u64 {
+        let offsets = self.start()..self.end();
+        self.entries()
+            .map(|it| it.count_in(&offsets) + it.coordinator_records().count() as u64)
+            .sum()
     }
 
     pub(super) fn segment_count(&self) -> usize {
@@ -87,7 +90,10 @@ impl<'a> HeldLog<'a> {
                 aborting.retain(|id| *id != producer);
                 aborting.extend((!marker.is_commit).then_some(producer));
             }
-            let last = entry.records().filter(|(_, it)| it.key.as_deref() == Some(key)).last();
+            let last = entry
+                .records()
+                .filter(|(at, it)| *at >= self.start() && it.key.as_deref() == Some(key))
+                .last();
             if let Some((_, record)) = last.filter(|_| !aborting.contains(&producer)) {
                 return Some(record.value.as_deref().unwrap_or("null"));
             }
@@ -100,7 +106,11 @@ impl<'a> HeldLog<'a> {
     }
 
     fn records(&self) -> impl Iterator<Item = &'a Record> + use<'a> {
-        self.entries().flat_map(|entry| entry.records().map(|(_, record)| record))
+        let start = self.start();
+        self.entries()
+            .flat_map(Entry::records)
+            .filter(move |(at, _)| *at >= start)
+            .map(|(_, record)| record)
     }
 
     /// The high watermark that the broker would start with.

@@ -15,9 +15,11 @@ use crate::{NameKind, Refusal, RefusalReason, Warning};
 /// The set-up ends at the first other line: a timed wait, a caption, a fault or a tool.
 fn can_set_up(command: &Command) -> bool {
     use Command::*;
-    let builds = matches!(command, Topic(_) | Client(_) | Set(_) | Slow { .. } | Send(_));
+    let builds = matches!(command, Topic(_) | Client(_) | Set(_) | Send(_));
+    let equips = matches!(command, Slow { .. } | Limit { .. } | Preload { .. });
     let draws = matches!(command, Show(_) | View(_) | StartHere);
     builds
+        || equips
         || draws
         || matches!(command, WaitUntil { .. } | WaitForBackground | Expect(_) | Print(_))
 }

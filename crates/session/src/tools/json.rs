@@ -38,6 +38,10 @@ pub(super) fn integer(value: &Value) -> Outcome<i32> {
     number.ok_or_else(|| malformed("Expected `int` value".into()))
 }
 
+pub(super) fn long(object: &Value, name: &str) -> Outcome<i64> {
+    field(object, name)?.as_i64().ok_or_else(|| malformed("Expected `long` value".into()))
+}
+
 /// Reads `{"topic": "orders", "partition": 0}`.
 pub(super) fn partition(object: &Value) -> Outcome<TopicPartition> {
     Ok(TopicPartition::new(

@@ -12,6 +12,7 @@ mod console_consumer;
 mod console_producer;
 mod consumer_groups;
 mod datetime;
+mod delete_records;
 mod features;
 mod flag_values;
 mod flags;
@@ -21,6 +22,7 @@ mod group_offsets;
 mod groups;
 mod json;
 mod leader_election;
+mod log_dirs;
 mod pattern;
 mod quorum;
 mod read_only;
@@ -63,9 +65,11 @@ static TOOLS: &[&Tool] = &[
     &console_consumer::TOOL,
     &console_producer::TOOL,
     &consumer_groups::TOOL,
+    &delete_records::TOOL,
     &features::TOOL,
     &get_offsets::TOOL,
     &leader_election::TOOL,
+    &log_dirs::TOOL,
     &quorum::TOOL,
     &reassign::TOOL,
     &share_groups::TOOL,
@@ -78,10 +82,8 @@ const NOT_MODELLED: &[&str] = &[
     "kafka-broker-api-versions",
     "kafka-console-share-consumer",
     "kafka-consumer-perf-test",
-    "kafka-delete-records",
     "kafka-dump-log",
     "kafka-groups",
-    "kafka-log-dirs",
     "kafka-metadata-shell",
     "kafka-producer-perf-test",
     "kafka-run-class",

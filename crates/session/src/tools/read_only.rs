@@ -14,7 +14,7 @@ pub fn is_read_only(name: &str, args: &[String]) -> bool {
     let is_one_of = |names: &[&str]| flags.subcommand.is_some_and(|it| names.contains(&it));
     match name {
         _ if args.is_empty() || flags.has("help") || flags.has("version") => true,
-        "kafka-get-offsets" => true,
+        "kafka-get-offsets" | "kafka-log-dirs" => true,
         "kafka-topics" | "kafka-configs" => lacks(&["create", "alter", "delete"]),
         // Without --execute, a reset is only shown.
         "kafka-consumer-groups" | "kafka-share-groups" => {

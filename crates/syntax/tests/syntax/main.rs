@@ -35,6 +35,7 @@ preload orders 1.5GB size=2kB
 fill-disk b1
 slow-disk b1,b2 2s
 heal-disk b1
+resize-disk b1 2TB
 start b1 recovery=10m
 add-broker 4 rack=a
 add-controller

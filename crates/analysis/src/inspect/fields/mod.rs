@@ -124,6 +124,17 @@ impl Fields {
                     self.add("NewIsr", &id_list(&it.isr.iter().map(|it| it.0).collect::<Vec<_>>()));
                 }
             }
+            Request::AssignReplicasToDirs(it) => {
+                self.numbers(&[
+                    ("BrokerId", it.broker.into()),
+                    ("BrokerEpoch", it.broker_epoch.map_or(-1, i64::from)),
+                ]);
+                it.partitions.iter().for_each(|partition| self.partition(partition, None));
+            }
+            Request::DeleteRecords { partition, offset } => {
+                self.partition(partition, None);
+                self.numbers(&[("Offset", *offset)]);
+            }
             Request::AllocateProducerIds { broker, broker_epoch } => {
                 self.numbers(&[
                     ("BrokerId", (*broker).into()),

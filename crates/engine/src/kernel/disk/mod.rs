@@ -5,10 +5,12 @@
 //! and relies on the other replicas instead. A voter in the metadata quorum does flush, because
 //! Raft assumes that a voter never forgets what it has acknowledged.
 
+mod drive;
 mod metadata_files;
 mod raft_storage;
 mod send_history;
 
+pub use drive::Drive;
 pub(crate) use metadata_files::METADATA_RECORD_SIZE;
 pub use raft_storage::RaftStorage;
 
@@ -36,6 +38,7 @@ pub struct PartitionDirectory {
 /// One host's files. A server uses the first fields, and a client the last three.
 #[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct Disk {
+    pub drive: Drive,
     pub cluster_id: Uuid,
     /// Chosen when the disk is formatted, so it tells a wiped node from its former self.
     pub directory_id: Uuid,
@@ -44,6 +47,8 @@ pub(crate) struct Disk {
     /// The broker's epoch at its last graceful stop, as in Kafka's `.kafka_cleanshutdown` file
     /// (KIP-966). It is deleted when the logs are next loaded, so a crash leaves none.
     pub clean_shutdown_epoch: Option<BrokerEpoch>,
+    /// A broker has opened the logs, and has not closed them cleanly.
+    pub are_logs_open: bool,
     /// How many records a client's application has made, so that their ids run on across restarts.
     pub records_made: u32,
     /// The console consumer's standard output, until it is read.

@@ -46,6 +46,8 @@ struct FetcherThread {
     /// Partitions that may differ from the session.
     changed: SortedSet<TopicPartition>,
     retry_at: Millis,
+    /// A response whose records wait for a slow disk. The next fetch waits for them.
+    writing: Option<FetchResponse>,
     /// Something has happened that may let the next request go out.
     is_due: bool,
 }
@@ -109,8 +111,8 @@ impl ReplicaFetchers {
         fetcher.is_due = true;
     }
 
-    /// Makes the next fetch tell the leader this replica's new log start offset.
-    pub(super) fn on_log_start_moved(&mut self, name: &TopicPartition) {
+    /// Makes the next fetch tell the leader where this replica's log now starts and ends.
+    pub(super) fn on_log_moved(&mut self, name: &TopicPartition) {
         for fetcher in self.by_leader.values_mut().filter(|it| it.partitions.contains_key(name)) {
             fetcher.changed.insert(name.clone());
         }
@@ -138,7 +140,7 @@ impl ReplicaFetchers {
     ) {
         let settings = &self.spec.settings;
         for (&leader, fetcher) in self.by_leader.iter_mut() {
-            if !std::mem::take(&mut fetcher.is_due) {
+            if !std::mem::take(&mut fetcher.is_due) || fetcher.writing.is_some() {
                 continue;
             }
             let channel = Lane::ReplicaFetcher.to(leader);
@@ -156,7 +158,7 @@ impl ReplicaFetchers {
                     .offset_queries()
                     .or_else(|| fetcher.next_fetch(ctx, replicas, &mut self.quota, replica))
                 {
-                    Some(request) => drop(ctx.send(channel, request, settings.request_timeout)),
+                    Some(request) => ctx.send(channel, request, settings.request_timeout),
                     None => ctx.set_timer(
                         BrokerTimer::ReplicaFetcher(leader),
                         settings.replica_fetch_backoff,
@@ -175,9 +177,14 @@ impl ReplicaFetchers {
     ) {
         self.wake(leader);
         match response {
-            Response::Fetch(FetchResponse { partitions: results, .. }) => {
-                for (name, result) in results {
-                    self.on_fetched(ctx, replicas, leader, name, result);
+            Response::Fetch(response) => {
+                let Some(fetcher) = self.by_leader.get_mut(&leader) else { return };
+                let fetched = response.partitions.iter().flat_map(|(_, result)| result);
+                let writes = fetched.filter(|it| !it.entries.is_empty()).count() as u64;
+                fetcher.writing = Some(response);
+                match writes * ctx.disk.drive.write_time {
+                    0 => self.on_written(ctx, replicas, leader),
+                    time => ctx.set_timer(BrokerTimer::FollowerWrite(leader), time),
                 }
             }
             Response::ListOffsets(results) => {
@@ -186,6 +193,19 @@ impl ReplicaFetchers {
                 }
             }
             _ => {}
+        }
+    }
+
+    pub(super) fn on_written(
+        &mut self,
+        ctx: &mut Context,
+        replicas: &mut ReplicaManager,
+        leader: NodeId,
+    ) {
+        self.wake(leader);
+        let written = self.by_leader.get_mut(&leader).and_then(|fetcher| fetcher.writing.take());
+        for (name, result) in written.into_iter().flat_map(|response| response.partitions) {
+            self.on_fetched(ctx, replicas, leader, name, result);
         }
     }
 
@@ -216,7 +236,9 @@ impl ReplicaFetchers {
                 truncate(ctx, partition, leader, leaders)
             }
             Ok(fetched) => {
-                partition.append(ctx, &fetched.entries);
+                if partition.append(ctx, &fetched.entries).is_err() {
+                    return;
+                }
                 let log_end = partition.log(ctx).end_offset();
                 let high_watermark = fetched.high_watermark.min(log_end);
                 // Consumers wait on a follower's high watermark only if a replica selector sends

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::recovery::LogRecovery;
 use crate::channels::Lane;
 use crate::errors::ErrorCode;
 use crate::ids::{BrokerEpoch, Cause, NodeId, Uuid};
@@ -29,7 +30,7 @@ const PORT_OPENING_MS: Millis = 20;
 pub enum BrokerState {
     /// Registering, then catching up with the metadata log.
     Starting,
-    /// Waiting to be unfenced.
+    /// Recovering its logs, and then waiting to be unfenced.
     Recovery,
     Running,
     /// Still serving, while the controller moves its leaderships away.
@@ -57,6 +58,7 @@ pub struct Lifecycle {
     /// A heartbeat fell due while a request was in flight, so the next one goes without a pause.
     is_urgent: bool,
     has_shutdown_response: bool,
+    pub(super) recovery: LogRecovery,
 }
 
 impl Lifecycle {
@@ -78,6 +80,7 @@ impl Lifecycle {
             ),
             is_urgent: false,
             has_shutdown_response: false,
+            recovery: LogRecovery::new(ctx),
             spec,
         }
     }
@@ -136,7 +139,7 @@ impl Lifecycle {
                 broker,
                 broker_epoch,
                 metadata_offset: image.end_offset - 1,
-                want_fence: self.state == BrokerState::Starting,
+                want_fence: self.state == BrokerState::Starting || self.recovery.is_running(),
                 want_shut_down: self.state == BrokerState::PendingControlledShutdown,
             }),
             None => Request::BrokerRegistration(BrokerRegistrationRequest {
@@ -144,6 +147,7 @@ impl Lifecycle {
                 cluster_id: ctx.disk.cluster_id,
                 incarnation: self.incarnation,
                 rack: self.spec.rack.clone(),
+                directory: ctx.disk.directory_id,
                 previous_epoch: self.previous_epoch,
             }),
         }

@@ -85,7 +85,7 @@ impl Broker {
                 _ => false,
             };
             if has_moved {
-                self.fetchers.on_log_start_moved(&partition.name);
+                self.fetchers.on_log_moved(&partition.name);
                 self.replicas.changed.push(partition.name.clone());
             }
         }

@@ -19,6 +19,9 @@
 //! unfenced, and only then opens its port. To stop, it asks the controller to move its leaderships
 //! away, waits for permission, flushes its logs, and records that the shutdown was clean.
 //!
+//! A broker here has one log directory. When a write to that fails, Kafka has nowhere left to serve
+//! from and halts at once, so to the rest of the cluster a full disk looks like a kill.
+//!
 //! # Messages
 //!
 //! An `acks=all` write needs two fetches from each follower in the ISR:
@@ -43,6 +46,10 @@
 //! | `fetcher.rs` | Fetching as a follower | `ReplicaFetcherThread` |
 //! | `alter_partition.rs` | AlterPartition (KIP-497) | `AlterPartitionManager` |
 //! | `quota.rs` | Replication throttles (KIP-73) | `ReplicationQuotaManager` |
+//! | `request_handlers.rs` | Requests that wait for a slow disk | `KafkaRequestHandlerPool` |
+//! | `recovery.rs` | Checking logs after an unclean stop | `LogManager`, `LogLoader` |
+//! | `assignments.rs` | Where replicas are (KIP-858) | `AssignmentsManager` |
+//! | `delete_records.rs` | DeleteRecords (KIP-107) | `DelayedDeleteRecords` |
 //! | `log_manager.rs` | Periodic work on logs | `LogManager` |
 //! | `metadata_requests.rs` | Metadata, FindCoordinator, configs | `KafkaApis` |
 //! | `transactions.rs` | Transactional writes, markers | `AddPartitionsToTxnManager` |
@@ -57,6 +64,8 @@
 //! - A new cluster's brokers start at random points of their heartbeat cycle.
 
 mod alter_partition;
+mod assignments;
+mod delete_records;
 mod fetch_sessions;
 mod fetcher;
 mod lifecycle;
@@ -64,6 +73,8 @@ mod log_manager;
 mod metadata_requests;
 mod produce;
 mod quota;
+mod recovery;
+mod request_handlers;
 mod share_state;
 mod transactions;
 
@@ -72,10 +83,14 @@ use std::rc::Rc;
 pub use lifecycle::{BrokerState, Lifecycle};
 
 use self::alter_partition::IsrChanges;
+use self::assignments::DirectoryAssignments;
+use self::delete_records::DelayedDelete;
 use self::fetch_sessions::FetchSessions;
 use self::fetcher::ReplicaFetchers;
 use self::metadata_requests::describe_features;
 use self::produce::DelayedProduces;
+use self::recovery::LogRecovery;
+use self::request_handlers::RequestHandlers;
 use self::transactions::TransactionTraffic;
 use crate::channels::{Channel, Lane, Listener, ReplyTo};
 use crate::config::{Configs, LogManagerSettings, ThrottleSettings};
@@ -83,6 +98,7 @@ use crate::errors::ErrorCode;
 use crate::ids::NodeId;
 use crate::kernel::{Context, Input};
 use crate::metadata::{MetadataDelta, MetadataImage};
+use crate::notes::Exit;
 use crate::protocol::{Request, Response};
 use crate::roles::controller_client::Forwarding;
 use crate::roles::group::GroupCoordinator;
@@ -113,6 +129,9 @@ pub(crate) struct Broker {
     fetchers: ReplicaFetchers,
     fetch_sessions: FetchSessions,
     delayed_produces: DelayedProduces,
+    delayed_deletes: Vec<DelayedDelete>,
+    handlers: RequestHandlers,
+    assignments: DirectoryAssignments,
     isr_changes: IsrChanges,
     forwarding: Forwarding,
     log_settings: LogManagerSettings,
@@ -139,6 +158,9 @@ impl Broker {
             fetchers: ReplicaFetchers::new(spec.clone()),
             fetch_sessions: FetchSessions::new(&spec),
             delayed_produces: DelayedProduces::default(),
+            delayed_deletes: Vec::new(),
+            handlers: RequestHandlers::default(),
+            assignments: DirectoryAssignments::new(&spec),
             isr_changes: IsrChanges::new(&spec),
             forwarding: Forwarding::new(&spec),
             log_settings,
@@ -150,9 +172,17 @@ impl Broker {
         self.lifecycle.state == BrokerState::ShuttingDown
     }
 
+    /// The requests that wait for a slow disk, or for a thread.
+    pub(crate) fn waiting_requests(&self) -> impl Iterator<Item = &Request> {
+        self.handlers.requests()
+    }
+
     pub(crate) fn handle(&mut self, ctx: &mut Context, cluster: KnownCluster, input: Input) {
         match input {
-            Input::Request(from, request) => self.on_request(ctx, cluster, from, request),
+            Input::Request(from, request) => {
+                self.handlers.add(from, request);
+                self.run_handlers(ctx, cluster);
+            }
             Input::Response(channel, response) => self.on_response(ctx, cluster, channel, response),
             Input::Connected(Channel { node, lane: Lane::ReplicaFetcher }) => {
                 self.fetchers.wake(node)
@@ -160,6 +190,7 @@ impl Broker {
             Input::Disconnected { channel: Channel { node, lane }, .. } => match lane {
                 Lane::Heartbeat => self.lifecycle.channel.on_disconnected(ctx, node),
                 Lane::AlterPartition => self.isr_changes.channel.on_disconnected(ctx, node),
+                Lane::DirectoryAssignment => self.assignments.channel.on_disconnected(ctx, node),
                 Lane::Forwarding => self.forwarding.channel.on_disconnected(ctx, node),
                 Lane::ShareState => self.shares.persister.on_response(ctx, node, None),
                 Lane::AddPartitions => self.txn_traffic.additions.on_response(ctx, node, None),
@@ -171,8 +202,20 @@ impl Broker {
                 self.shares.release(ctx, cluster.image, &self.replicas, Some(connection));
             }
             Input::Timer(Timer::Broker(timer)) => self.on_timer(ctx, cluster, timer),
+            Input::Preload(name, entries) => {
+                self.replicas.preload(ctx, &name, &entries);
+                self.fetchers.on_log_moved(&name);
+            }
             Input::Stop => self.lifecycle.begin_shutdown(ctx),
             Input::Connected(_) | Input::Timer(_) | Input::Command(_) => {}
+        }
+    }
+
+    fn run_handlers(&mut self, ctx: &mut Context, cluster: KnownCluster) {
+        while let Some((from, request)) =
+            self.handlers.next_ready(ctx, self.spec.settings.io_threads)
+        {
+            self.on_request(ctx, cluster, from, request);
         }
     }
 
@@ -212,6 +255,15 @@ impl Broker {
             Request::OffsetForLeaderEpoch(queries) => {
                 self.replicas.ends_of_epochs(ctx, cluster.image, queries)
             }
+            Request::DeleteRecords { partition, offset } => {
+                return self.on_delete_records(ctx, cluster.image, from, partition, offset);
+            }
+            Request::DescribeLogDirs => {
+                let logs = ctx.disk.partitions.iter();
+                Response::DescribeLogDirs(
+                    logs.map(|(name, it)| (name.clone(), it.segments.bytes())).collect(),
+                )
+            }
             Request::FindCoordinator { topic, key } => {
                 self.find_coordinator(ctx, cluster.image, topic, &key)
             }
@@ -246,6 +298,7 @@ impl Broker {
             Lane::AlterPartition => {
                 self.isr_changes.on_response(ctx, cluster.image, &mut self.replicas, response)
             }
+            Lane::DirectoryAssignment => self.assignments.on_response(ctx, response),
             Lane::Forwarding => self.forwarding.on_response(ctx, response),
             Lane::AddPartitions => {
                 self.txn_traffic.additions.on_response(ctx, channel.node, Some(response))
@@ -268,7 +321,15 @@ impl Broker {
             | BrokerTimer::ControlledShutdown => {
                 self.lifecycle.on_timer(ctx, cluster.image, timer);
             }
-            BrokerTimer::ControllerChannel(_) | BrokerTimer::Persister => {}
+            BrokerTimer::ControllerChannel(_)
+            | BrokerTimer::Persister
+            | BrokerTimer::LogRecovery
+            | BrokerTimer::DelayedDelete => {}
+            BrokerTimer::RequestWrite => self.run_handlers(ctx, cluster),
+            BrokerTimer::FollowerWrite(leader) => {
+                self.fetchers.on_written(ctx, &mut self.replicas, leader)
+            }
+            BrokerTimer::DirectoryAssignment => self.assignments.on_timer(ctx, cluster),
             BrokerTimer::Share => self.shares.release(ctx, cluster.image, &self.replicas, None),
             BrokerTimer::IsrShrink => {
                 ctx.set_timer(timer, settings.replica_lag_time_max / 2);
@@ -309,14 +370,13 @@ impl Broker {
         cluster: KnownCluster,
         delta: Option<MetadataDelta>,
     ) {
-        if let Some(delta) = delta {
-            // The logs are now open for writing, so a crash must not pass for a clean shutdown.
-            ctx.disk.clean_shutdown_epoch = None;
+        if let Some(delta) = self.lifecycle.recovery.filter(ctx, delta) {
             let (may_touch_groups, deleted) = (delta.everything, delta.deleted_topics.clone());
             let is_leaving = self.lifecycle.state == BrokerState::PendingControlledShutdown;
             for partition in self.replicas.apply_metadata(ctx, cluster.image, delta) {
                 self.fetchers.follow(ctx, &self.replicas, partition, is_leaving);
             }
+            self.assignments.add(ctx, std::mem::take(&mut self.replicas.misplaced));
             if may_touch_groups {
                 self.reconfigure_logs(ctx, cluster.image);
                 self.reconfigure_quotas(cluster.image);
@@ -330,6 +390,7 @@ impl Broker {
         while self.drive_transactions(ctx, cluster.image) {
             self.wake_waiting_requests(ctx, cluster.image);
         }
+        self.complete_deletes(ctx, cluster.image);
         self.fetchers.send_due_fetches(ctx, &self.replicas, self.lifecycle.epoch);
         self.isr_changes.send_due(
             ctx,
@@ -338,6 +399,7 @@ impl Broker {
             self.lifecycle.epoch,
         );
         self.forwarding.send_due(ctx, cluster.controller);
+        self.assignments.send_due(ctx, cluster.controller);
         self.lifecycle.send_due(ctx, cluster.controller);
         if self.has_shut_down() {
             self.close_logs(ctx);
@@ -369,6 +431,10 @@ impl Broker {
     /// Flushes everything, and leaves the mark of a clean shutdown for the next process to find.
     fn close_logs(&mut self, ctx: &mut Context) {
         ctx.stop_listening(Listener::Broker);
+        if self.lifecycle.recovery.is_running() || !ctx.reserve_disk(1, Exit::LogDirFailed) {
+            return;
+        }
+        ctx.disk.are_logs_open &= self.lifecycle.recovery != LogRecovery::Done;
         self.replicas.checkpoint_high_watermarks(ctx);
         ctx.disk.partitions.values_mut().for_each(|directory| directory.log.flush());
         for partition in self.replicas.partitions.values() {

@@ -164,6 +164,11 @@ impl PendingCall {
                 let Some(state) =
                     topic.and_then(|topic| topic.partitions.get(partition.partition.as_usize()))
                 else {
+                    // Kafka's deletion waits in case the partition is yet to be created.
+                    if matches!(self.call.request, Request::DeleteRecords { .. }) {
+                        self.retry(ctx);
+                        return None;
+                    }
                     return Some(Err(ErrorCode::UnknownTopicOrPartition.into()));
                 };
                 self.disconnect(ctx);
@@ -177,6 +182,7 @@ impl PendingCall {
                 self.target = Some(coordinator);
             }
             (Route::Coordinator(..), _) if self.target.is_none() => self.retry(ctx),
+            (_, Response::DeleteRecords(Err(error))) if error.is_retriable() => self.retry(ctx),
             (_, Response::ShareState(Err(_))) => self.retry(ctx),
             (_, Response::Group(response)) => match response.result {
                 Err(error) if error.is_retriable() && !error.means_stale_metadata() => {

@@ -86,6 +86,7 @@ impl Controller {
             epoch,
             incarnation,
             rack,
+            directory: request.directory,
             fenced: true,
             in_controlled_shutdown: false,
             cause,

@@ -23,6 +23,7 @@
 //! | BrokerRegistration | A broker that starts | Join the cluster, with a new broker epoch |
 //! | BrokerHeartbeat | Every broker, every 2 s | Keep its session, be unfenced, or shut down |
 //! | AlterPartition | A partition's leader | Shrink or expand the ISR |
+//! | AssignReplicasToDirs | A broker with a new disk | Record where its replicas now are |
 //! | AllocateProducerIds | A broker | Get a block of producer ids |
 //! | Admin requests | Mostly tools, through a broker | Change topics, configs, leaders or voters |
 //!
@@ -42,6 +43,7 @@
 //! | `brokers.rs` | Registration, fencing | `ClusterControlManager`, `BrokerHeartbeatManager` |
 //! | `leadership.rs` | When leaders and ISRs change | `ReplicationControlManager` |
 //! | `partition_change.rs` | What they change to | `PartitionChangeBuilder` |
+//! | `directories.rs` | Each replica's log directory | `ReplicationControlManager` |
 //! | `topics.rs` | Creating, growing, deleting | `ReplicationControlManager` |
 //! | `placement.rs` | Where new replicas go | `StripedReplicaPlacer` |
 //! | `reassignment.rs` | Moving replicas | `PartitionReassignmentReplicas` |
@@ -54,19 +56,16 @@
 //!
 //! # Where it departs
 //!
-//! - Log directories, leader recovery states and the registration of controllers are not modelled.
+//! - Leader recovery states and the registration of controllers are not modelled.
 //! - Sessions that expire together are fenced in random order, where Kafka follows a hash. A
 //!   stopped broker is fenced once, where Kafka does it again when its session expires.
 //! - A process that registers twice gets its epoch back, and nothing is written. Kafka writes the
 //!   registration again, with the same epoch.
 //! - A periodic election covers all partitions at once. Kafka does 1,000 in each pass.
-//! - A refusal to create or grow a topic, or to change a config or a feature, is sent at once.
-//!   Kafka holds it, like a success, until all earlier writes are committed.
-//! - A list of reassignments waits for earlier writes to commit, and includes them. Kafka answers
-//!   at once, from what is already committed.
 
 mod brokers;
 mod configs;
+mod directories;
 mod leadership;
 mod partition_change;
 mod placement;
@@ -78,6 +77,7 @@ use std::rc::Rc;
 
 pub use brokers::BrokerSession;
 
+use self::reassignment::list_reassignments;
 use crate::channels::ReplyTo;
 use crate::collections::SortedMap;
 use crate::errors::{ApiError, ErrorCode};
@@ -101,6 +101,19 @@ const TIMERS: [ControllerTimer; 4] = [
     ControllerTimer::PreferredElection,
     ControllerTimer::UncleanElection,
 ];
+
+/// Whether Kafka refuses the request item by item, in a response that is held like a success. "The
+/// topic exists" may rest on a record that is not committed yet.
+fn refuses_by_item(request: &AdminRequest) -> bool {
+    use AdminRequest::*;
+    matches!(
+        request,
+        CreateTopic(_)
+            | CreatePartitions { .. }
+            | IncrementalAlterConfigs { .. }
+            | UpdateFeature { .. }
+    )
+}
 
 /// The active controller's state. It exists only while its node leads the quorum.
 #[derive(Clone, Debug, Hash)]
@@ -155,41 +168,51 @@ impl Controller {
 
     /// Handles a request. An error for the whole request is sent at once. Any other response waits
     /// until all that has been decided so far is committed, since it may depend on any of that.
+    /// `committed` is the metadata that is.
     pub(crate) fn on_request(
         &mut self,
         ctx: &mut Context,
         raft: &mut RaftClient,
+        committed: &MetadataImage,
         from: ReplyTo,
         request: Request,
     ) {
         // The Raft client appends voter changes itself, so the log may be ahead of this image.
         self.image.end_offset = raft.next_offset(ctx);
+        let is_refusal_held = matches!(&request, Request::Admin(it) if refuses_by_item(it));
         let outcome = match request {
+            Request::AssignReplicasToDirs(request) => {
+                self.assign_directory(ctx, *request).map(Some)
+            }
             Request::BrokerRegistration(request) => self.register_broker(ctx, request).map(Some),
             Request::BrokerHeartbeat(request) => self.on_heartbeat(ctx, request).map(Some),
             Request::AlterPartition(request) => self.alter_partition(ctx, request).map(Some),
             Request::AllocateProducerIds { broker, broker_epoch } => {
                 self.allocate_producer_ids(broker, broker_epoch).map(Some)
             }
-            Request::Admin(request) => {
-                self.administer(ctx, raft, from, *request).map(|done| done.map(Response::from))
-            }
+            Request::Admin(request) => self
+                .administer(ctx, raft, committed, from, *request)
+                .map(|done| done.map(Response::from)),
             _ => Err(ErrorCode::InvalidRequest.into()),
         };
         raft.append(ctx, std::mem::take(&mut self.decided));
         match outcome {
             Ok(Some(response)) => self.deferred.push_back((self.image.end_offset, from, response)),
             Ok(None) => {}
+            Err(error) if is_refusal_held => {
+                self.deferred.push_back((self.image.end_offset, from, Response::Error(error)))
+            }
             Err(error) => ctx.respond(from, Response::Error(error)),
         }
     }
 
-    /// Carries out an admin request. Returns `None` for a request about the quorum itself, which is
-    /// answered here or by the Raft client, and not through the held responses.
+    /// Carries out an admin request. Returns `None` for one that only reads, or is about the quorum
+    /// itself. That is answered here or by the Raft client, and not through the held responses.
     fn administer(
         &mut self,
         ctx: &mut Context,
         raft: &mut RaftClient,
+        committed: &MetadataImage,
         from: ReplyTo,
         request: AdminRequest,
     ) -> Result<Option<AdminResponse>, ApiError> {
@@ -219,7 +242,10 @@ impl Controller {
             AdminRequest::AlterPartitionReassignments(targets) => {
                 return Ok(Some(self.alter_reassignments(ctx, targets)));
             }
-            AdminRequest::ListPartitionReassignments => return Ok(Some(self.list_reassignments())),
+            AdminRequest::ListPartitionReassignments => {
+                ctx.respond(from, list_reassignments(committed).into());
+                return Ok(None);
+            }
             AdminRequest::DescribeQuorum => {
                 let description = raft.describe_quorum(ctx).ok_or(ErrorCode::NotController)?;
                 ctx.respond(from, AdminResponse::Quorum(description).into());

@@ -151,14 +151,18 @@ impl Controller {
     ) -> Option<Rc<PartitionRegistration>> {
         let elr_enabled = self.image.elr_enabled();
         change.complete_reassignment();
+        self.place_in_directories(&mut change.target);
         change.target.elr.clear();
         if elr_enabled {
             change.update_elr(
                 change.leaving.filter(|_| matches!(trigger, ChangeTrigger::UncleanShutdown(_))),
             );
         }
-        let mut winner = change
-            .elect(|replica| change.leaving != Some(replica) && self.image.is_active(replica));
+        let mut winner = change.elect(|replica| {
+            change.leaving != Some(replica)
+                && self.image.is_active(replica)
+                && self.is_in_online_directory(&change.before, replica)
+        });
         if ctx.breaks(BrokenRule::ElectionIgnoresIsr)
             && winner.map(|(leader, _)| leader) != change.before.leader
         {

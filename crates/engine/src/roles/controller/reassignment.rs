@@ -6,6 +6,7 @@ use crate::collections::SortedSet;
 use crate::errors::{ApiError, ErrorCode, ErrorDetail};
 use crate::ids::{NodeId, TopicPartition};
 use crate::kernel::Context;
+use crate::metadata::MetadataImage;
 use crate::notes::ChangeTrigger;
 use crate::protocol::{AdminResponse, ElectionType};
 
@@ -87,11 +88,11 @@ impl Controller {
         self.decide(ctx, change, ChangeTrigger::ReassignmentCancelled, None);
         Ok(())
     }
+}
 
-    pub(super) fn list_reassignments(&self) -> AdminResponse {
-        let moving = self.image.partitions().filter(|(_, state)| state.is_reassigning());
-        AdminResponse::Reassignments(
-            moving.map(|(partition, state)| (partition, state.clone())).collect(),
-        )
-    }
+pub(super) fn list_reassignments(image: &MetadataImage) -> AdminResponse {
+    let moving = image.partitions().filter(|(_, state)| state.is_reassigning());
+    AdminResponse::Reassignments(
+        moving.map(|(partition, state)| (partition, state.clone())).collect(),
+    )
 }

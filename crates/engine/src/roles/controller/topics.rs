@@ -210,7 +210,7 @@ impl Controller {
             let isr: Vec<NodeId> =
                 replicas.iter().copied().filter(|&replica| self.image.is_active(replica)).collect();
             let leader = isr.first().copied();
-            let state = PartitionRegistration {
+            let mut state = PartitionRegistration {
                 replicas,
                 isr,
                 leader,
@@ -218,6 +218,7 @@ impl Controller {
                 isr_cause: cause,
                 ..Default::default()
             };
+            self.place_in_directories(&mut state);
             self.write(
                 MetadataRecord::Partition(TopicPartition::new(topic, index), Rc::new(state)),
                 None,

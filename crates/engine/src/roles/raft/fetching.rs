@@ -2,7 +2,7 @@
 
 use super::{QuorumRole, RaftClient};
 use crate::ids::{NodeId, Offset};
-use crate::kernel::Context;
+use crate::kernel::{Context, METADATA_RECORD_SIZE};
 use crate::log::EpochEnd;
 use crate::notes::{Exit, RaftNote};
 use crate::observations::Observation;
@@ -24,11 +24,12 @@ impl RaftClient {
         ctx.set_timer(RaftTimer::Fetch, self.spec.settings.fetch_timeout);
         match answer {
             QuorumAnswer::Records { entries, high_watermark } => {
+                if !Self::reserve_disk(ctx, entries.iter().map(|entry| entry.count).sum()) {
+                    return;
+                }
                 let now = ctx.now();
                 entries.iter().for_each(|entry| ctx.disk.raft.append(now, entry));
-                // A controller flushes, because its next fetch tells the leader that these records
-                // are safe. A broker need not: no commit depends on its copy.
-                if self.spec.is_controller {
+                if self.always_flushes() {
                     ctx.disk.raft.log.flush();
                 }
                 if let Some(committed) = high_watermark {
@@ -45,6 +46,19 @@ impl RaftClient {
             }
             _ => {}
         }
+    }
+
+    /// A controller flushes what it fetches, because its next fetch tells the leader that those
+    /// records are safe. A broker need not: no commit depends on its copy.
+    pub(crate) fn always_flushes(&self) -> bool {
+        self.spec.is_controller
+    }
+
+    /// Whether the disk has room for this many records. If not, the process halts, whatever its
+    /// roles: Kafka treats any error on the Raft thread as fatal.
+    pub(super) fn reserve_disk(ctx: &mut Context, records: u32) -> bool {
+        let bytes = u64::from(records) * METADATA_RECORD_SIZE;
+        records == 0 || ctx.reserve_disk(bytes, Exit::MetadataLogFailed)
     }
 
     /// Drops the records that the leader does not have. `diverging` is where the leader's log ends

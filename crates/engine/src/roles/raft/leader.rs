@@ -124,6 +124,9 @@ impl RaftClient {
             return;
         };
         let mut records = std::mem::take(&mut leader.accumulated);
+        if !Self::reserve_disk(ctx, records.len() as u32) {
+            return;
+        }
         records.shrink_to_fit();
         let (now, storage) = (ctx.now(), &mut ctx.disk.raft);
         let (base_offset, count) = (storage.log.end_offset(), records.len() as u32);

@@ -93,6 +93,14 @@ impl Partition {
         self.leadership.as_ref()?.followers.get(&follower)?.end_offset
     }
 
+    /// The earliest log start among this leader and its followers on unfenced brokers.
+    pub(crate) fn low_watermark(&self, ctx: &Context, image: &MetadataImage) -> Offset {
+        let followers = self.leadership.iter().flat_map(|leadership| leadership.followers.iter());
+        let live = followers.filter(|(id, _)| image.is_unfenced(**id));
+        live.map(|(_, follower)| follower.start_offset)
+            .fold(self.log(ctx).start_offset(), Offset::min)
+    }
+
     /// Marks each follower at the log's end as caught up at its broker's latest fetch. Fetch
     /// sessions skip idle partitions, so this must be done before the log grows.
     pub(super) fn credit_idle_followers(

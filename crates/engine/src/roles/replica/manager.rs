@@ -8,9 +8,9 @@ use crate::config::{Acks, TopicSettings};
 use crate::errors::ErrorCode;
 use crate::ids::{LeaderEpoch, NodeId, Offset, Text, TopicPartition};
 use crate::kernel::Context;
-use crate::log::Batch;
+use crate::log::{Batch, Entry};
 use crate::metadata::{MetadataDelta, MetadataImage};
-use crate::notes::BrokerNote;
+use crate::notes::{BrokerNote, Exit};
 use crate::protocol::{
     EpochQuery, FetchPosition, FetchedPartition, FetchingReplica, IsrProposal,
     ListOffsetsPartition, ListedOffset, OffsetSpec, Response,
@@ -30,12 +30,21 @@ pub struct ReplicaManager {
     pub(crate) changed: Vec<TopicPartition>,
     /// ISR changes that have yet to go to the controller.
     pub(crate) proposals: Vec<IsrProposal>,
+    /// Replicas that the controller believes to be in another directory.
+    pub(crate) misplaced: Vec<TopicPartition>,
 }
 
 impl ReplicaManager {
     pub(crate) fn new(spec: Rc<ServerSpec>) -> Self {
         let (partitions, last_fetch_at) = (SortedMap::new(), SortedMap::new());
-        Self { spec, partitions, last_fetch_at, changed: Vec::new(), proposals: Vec::new() }
+        Self {
+            spec,
+            partitions,
+            last_fetch_at,
+            changed: Vec::new(),
+            proposals: Vec::new(),
+            misplaced: Vec::new(),
+        }
     }
 
     /// Opens, updates and deletes replicas to match the metadata. Returns the partitions that may
@@ -93,6 +102,12 @@ impl ReplicaManager {
             );
         }
         let Some(partition) = self.partitions.get_mut(name) else { return };
+        let assigned = state.directories.get(&me);
+        if (is_new || assigned != partition.state.directories.get(&me))
+            && assigned != Some(&ctx.disk.directory_id)
+        {
+            self.misplaced.push(name.clone());
+        }
         // An AlterPartition response can arrive before the metadata log says the same, so a state
         // with an older partition epoch is ignored.
         if is_new
@@ -165,6 +180,25 @@ impl ReplicaManager {
         Ok(base_offset)
     }
 
+    /// Takes in preloaded records, after any others that this replica lacks. Every replica gets
+    /// them in the same instant, so they count as replicated, and as flushed long ago.
+    pub(crate) fn preload(
+        &mut self,
+        ctx: &mut Context,
+        name: &TopicPartition,
+        entries: &[Entry<Batch>],
+    ) {
+        let Some(partition) = self.partitions.get_mut(name) else { return };
+        partition.credit_idle_followers(partition.log(ctx).end_offset(), &self.last_fetch_at);
+        if entries.chunks(1).try_for_each(|entry| partition.append(ctx, entry)).is_ok() {
+            let end = partition.log(ctx).end_offset();
+            partition.flush(ctx);
+            partition.set_high_watermark(ctx, end);
+            partition.directory_mut(ctx).checkpointed_high_watermark = end;
+            self.changed.push(name.clone());
+        }
+    }
+
     /// Reads one partition for a fetch. A follower reads from the leader, up to the log's end. A
     /// consumer may read from any replica, up to the high watermark or the last stable offset.
     ///
@@ -210,10 +244,13 @@ impl ReplicaManager {
         }
         let mut bytes = 0;
         let sees_all = replica.is_some() || ctx.breaks(BrokenRule::ConsumerReadsPastHighWatermark);
-        let readable = log.read(
-            position.offset,
-            if sees_all { log.end_offset() } else { partition.readable_end(ctx, read_committed) },
-        );
+        let end =
+            if sees_all { log.end_offset() } else { partition.readable_end(ctx, read_committed) };
+        if let Some(run) = log.read_preloaded(position.offset..end, max_bytes) {
+            fetched.entries.push(run);
+            return Ok(fetched);
+        }
+        let readable = log.read(position.offset, end);
         // One read never goes past the end of its segment.
         let (segments, mut segment_end) = (&partition.directory(ctx).segments, None);
         for entry in readable {
@@ -293,13 +330,11 @@ impl ReplicaManager {
             OffsetSpec::Earliest => Some(log.start_offset()),
             OffsetSpec::Latest => Some(visible_end),
             OffsetSpec::MaxTimestamp => {
-                let records =
-                    log.read(log.start_offset(), visible_end).flat_map(|entry| entry.records());
+                let records = log.distinct_records(log.start_offset()..visible_end);
                 records.min_by_key(|(_, record)| !record.timestamp).map(|(offset, _)| offset)
             }
             OffsetSpec::Timestamp(time) => {
-                let mut records =
-                    log.read(log.start_offset(), visible_end).flat_map(|entry| entry.records());
+                let mut records = log.distinct_records(log.start_offset()..visible_end);
                 records.find(|(_, record)| record.timestamp >= time).map(|(offset, _)| offset)
             }
         };
@@ -343,6 +378,9 @@ impl ReplicaManager {
 
     /// Saves each high watermark to disk, where a restarted broker takes it from.
     pub(crate) fn checkpoint_high_watermarks(&self, ctx: &mut Context) {
+        if self.partitions.is_empty() || !ctx.reserve_disk(1, Exit::LogDirFailed) {
+            return;
+        }
         for (name, partition) in self.partitions.iter() {
             if let Some(directory) = ctx.disk.partitions.get_mut(name) {
                 directory.checkpointed_high_watermark = partition.high_watermark;

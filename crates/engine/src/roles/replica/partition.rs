@@ -9,7 +9,7 @@ use crate::ids::{LeaderEpoch, NodeId, Offset, TopicPartition, Uuid};
 use crate::kernel::{Context, PartitionDirectory};
 use crate::log::{Batch, Entry, Log, ProducerStates, Segments, TransactionIndex};
 use crate::metadata::PartitionRegistration;
-use crate::notes::{BrokerNote, LogEvent};
+use crate::notes::{BrokerNote, Exit, LogEvent};
 use crate::observations::Observation;
 use crate::sabotage::BrokenRule;
 use crate::time::Millis;
@@ -146,26 +146,37 @@ impl Partition {
             return Ok(base_offset);
         }
         let (base_offset, epoch) = (self.log(ctx).end_offset(), self.state.leader_epoch);
-        self.append(ctx, &[Entry::new(base_offset, count, epoch, ctx.now(), batch)]);
+        self.append(ctx, &[Entry::new(base_offset, count, epoch, ctx.now(), batch)])?;
         Ok(base_offset)
     }
 
     /// Appends entries that already have their offsets: the leader's own, or a follower's copies.
-    pub(crate) fn append(&mut self, ctx: &mut Context, entries: &[Entry<Batch>]) {
+    pub(crate) fn append(
+        &mut self,
+        ctx: &mut Context,
+        entries: &[Entry<Batch>],
+    ) -> Result<(), ErrorCode> {
+        if entries.is_empty() {
+            return Ok(());
+        }
+        if !ctx
+            .reserve_disk(entries.iter().map(|it| u64::from(it.size())).sum(), Exit::LogDirFailed)
+        {
+            return Err(ErrorCode::KafkaStorageError);
+        }
         let now = ctx.now();
         self.add_to_segment(ctx, entries);
-        let log = self.log_mut(ctx);
+        let PartitionDirectory { log, segments, .. } = self.directory_mut(ctx);
         for entry in entries {
-            log.append(now, entry);
+            log.append_or_extend(now, entry, segments.active.base_offset);
             self.producers.remember(entry);
             self.transactions.remember(entry);
         }
-        if !entries.is_empty() && log.unflushed() >= self.settings.flush_messages {
+        if log.unflushed() >= self.settings.flush_messages {
             self.flush(ctx);
         }
-        if !entries.is_empty() {
-            ctx.observe(Observation::LogChanged(self.name.clone()));
-        }
+        ctx.observe(Observation::LogChanged(self.name.clone()));
+        Ok(())
     }
 
     pub(crate) fn set_high_watermark(&mut self, ctx: &mut Context, to: Offset) {
@@ -185,7 +196,7 @@ impl Partition {
     pub(crate) fn truncate_to(&mut self, ctx: &mut Context, offset: Offset, leader: NodeId) {
         let log = self.log_mut(ctx);
         let from = log.end_offset();
-        log.truncate_to(offset);
+        log.truncate_records_to(offset);
         let to = log.end_offset();
         if to < from {
             let PartitionDirectory { log, producer_snapshots, .. } = self.directory_mut(ctx);

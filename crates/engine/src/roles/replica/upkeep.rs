@@ -45,7 +45,8 @@ impl Partition {
         entries
             .iter()
             .for_each(|entry| directory.segments.append(entry, &self.settings, ctx.random));
-        if let Some(roll) = roll {
+        // A preload has segments by the hundred, and their rolls would drown the story.
+        if let Some(roll) = roll.filter(|_| !first.is_preloaded()) {
             self.note_log(ctx, LogEvent::Rolled(first.base_offset, roll), &[]);
         }
     }

@@ -15,7 +15,7 @@
 //! `Server::handle` gives each input to the part that it is for. `Server::settle` then passes on
 //! whatever changed: it loads newly committed records, starts or ends the active controller if the
 //! quorum's leader has changed, and tells the broker. `loader.rs` holds the loader, which also
-//! takes snapshots.
+//! takes snapshots, and `raft_thread.rs` makes the Raft client wait for a slow disk.
 //!
 //! # States
 //!
@@ -42,15 +42,17 @@
 //! - The Raft client and the broker start together. In Kafka the broker starts about 0.7 s later.
 
 mod loader;
+mod raft_thread;
 
 use std::rc::Rc;
 
 use self::loader::MetadataLoader;
-use crate::channels::{Channel, Lane, Listener};
+use self::raft_thread::RaftThread;
+use crate::channels::Listener;
 use crate::errors::ErrorCode;
 use crate::kernel::{Context, Input};
 use crate::metadata::MetadataImage;
-use crate::protocol::Request;
+use crate::notes::Exit;
 use crate::roles::broker::{Broker, KnownCluster};
 use crate::roles::controller::Controller;
 use crate::roles::raft::RaftClient;
@@ -79,6 +81,7 @@ enum Shutdown {
 pub(crate) struct Server {
     pub spec: Rc<ServerSpec>,
     pub raft: RaftClient,
+    raft_thread: RaftThread,
     loader: MetadataLoader,
     /// Present only on the active controller.
     pub controller: Option<Controller>,
@@ -88,12 +91,15 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn start(spec: Rc<ServerSpec>, ctx: &mut Context) -> Self {
+        // A node writes its quorum state as it starts, so on a full disk it gets no further.
+        _ = ctx.reserve_disk(1, Exit::MetadataLogFailed);
         ctx.close_idle_connections_after(spec.settings.connection_max_idle);
         if spec.is_controller {
             ctx.listen(Listener::Controller);
         }
         let mut server = Self {
             raft: RaftClient::start(spec.clone(), ctx),
+            raft_thread: RaftThread::default(),
             loader: MetadataLoader::new(ctx),
             controller: None,
             broker: spec.is_broker.then(|| Broker::start(spec.clone(), ctx)),
@@ -118,23 +124,21 @@ impl Server {
                 self.shutdown = Shutdown::Broker;
                 self.tell_broker(ctx, Input::Stop);
             }
-            Input::Request(from, Request::Quorum { cluster_id, request }) => {
-                self.raft.on_request(ctx, from, cluster_id, request);
+            input if RaftThread::takes(&input) => {
+                self.raft_thread.handle(ctx, &mut self.raft, input)
             }
             Input::Request(from, request) if from.listener == Listener::Controller => {
                 match &mut self.controller {
-                    Some(controller) => controller.on_request(ctx, &mut self.raft, from, request),
+                    Some(controller) => controller.on_request(
+                        ctx,
+                        &mut self.raft,
+                        &self.loader.image,
+                        from,
+                        request,
+                    ),
                     None => ctx.respond(from, ErrorCode::NotController.into()),
                 }
             }
-            Input::Response(Channel { node, lane: Lane::Raft }, response) => {
-                self.raft.on_response(ctx, node, response)
-            }
-            Input::Connected(Channel { lane: Lane::Raft, .. }) => self.raft.on_connected(ctx),
-            Input::Disconnected { channel: Channel { node, lane: Lane::Raft }, .. } => {
-                self.raft.on_disconnected(ctx, node)
-            }
-            Input::Timer(Timer::Raft(timer)) => self.raft.on_timer(ctx, timer),
             Input::Timer(Timer::Controller(timer)) => {
                 if let Some(controller) = &mut self.controller {
                     controller.on_timer(ctx, &mut self.raft, timer);

@@ -66,16 +66,20 @@ impl SharePartition {
     pub(super) fn bytes_ahead(&self, ctx: &Context, led: &Partition) -> u64 {
         let Some(from) = self.next_available() else { return 0 };
         let end = led.readable_end(ctx, self.is_read_committed());
-        led.log(ctx).read(from, end).map(|entry| u64::from(entry.payload.size)).sum()
+        led.log(ctx).read(from, end).map(|entry| u64::from(entry.size())).sum()
     }
 
     /// Where a read of `room` bytes from the next available record ends. A fetch's first batch may
     /// exceed `room`.
     fn end_of_read(&self, ctx: &Context, led: &Partition, room: u64, is_first: bool) -> Offset {
         let (end, mut bytes) = (led.readable_end(ctx, self.is_read_committed()), 0);
-        let batches = led.log(ctx).read(self.next_available().unwrap_or(end), end);
+        let from = self.next_available().unwrap_or(end);
+        if let Some(run) = led.log(ctx).read_preloaded(from..end, room) {
+            return run.end_offset();
+        }
+        let batches = led.log(ctx).read(from, end);
         for (index, entry) in batches.take(self.settings.max_record_locks as usize).enumerate() {
-            bytes += u64::from(entry.payload.size);
+            bytes += u64::from(entry.size());
             if bytes > room && !(is_first && index == 0) {
                 return entry.base_offset;
             }
@@ -114,7 +118,10 @@ impl SharePartition {
             // A fetch that is not strict stops only between batches: the log's batches for new
             // records, and for redelivered ones the batches that they were first acquired in.
             let begins_batch = match held.deliveries {
-                0 => last_batch.is_some() || entry.is_none_or(|it| it.base_offset == offset),
+                0 => {
+                    last_batch.is_some()
+                        || entry.is_none_or(|it| it.base_offset == offset || it.is_preloaded())
+                }
                 _ => held.batch != last_batch,
             };
             let may_stop = request.is_record_limit || count == 0 || begins_batch;
@@ -124,7 +131,9 @@ impl SharePartition {
             self.records.resize(self.records.len().max(index + 1), held);
             let found = entry
                 .filter(|it| !self.is_read_committed() || led.transactions.abort_of(it).is_none())
-                .and_then(|it| Some((it, it.records().find(|(at, _)| *at == offset)?.1)));
+                .and_then(|it| {
+                    Some((it, it.read_from(offset).next().filter(|(at, _)| *at == offset)?.1))
+                });
             let slot = &mut self.records[index];
             let Some((entry, record)) = found else {
                 slot.state = RecordState::Archived;
@@ -139,7 +148,8 @@ impl SharePartition {
                 offset,
                 batch_offset: entry.base_offset,
                 leader_epoch: entry.epoch,
-                record: record.clone(),
+                record: record.into_owned(),
+                count: 1,
             });
         }
         let offsets: Vec<Offset> = taken[before..].iter().map(|record| record.offset).collect();
@@ -171,9 +181,8 @@ impl SharePartition {
         let Some((start, offset)) = self.start_offset.zip(self.next_available()) else { return };
         let (log, partition) = (led.log(ctx), self.key.partition.clone());
         let log_start = log.start_offset();
-        let mut ahead = log.read(start, led.high_watermark).flat_map(|entry| entry.records());
-        let first = ahead.find(|(at, _)| *at >= start).map_or(led.high_watermark, |(at, _)| at);
-        drop(ahead);
+        let ahead = log.distinct_records(start..led.high_watermark).next();
+        let first = ahead.map_or(led.high_watermark, |(at, _)| at);
         if offset < log_start {
             let deletion = ctx.blame_deletion(&partition, offset);
             ctx.note(

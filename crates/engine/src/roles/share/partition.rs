@@ -72,7 +72,7 @@ impl SharePartition {
         let start = state.start_offset.unwrap_or_else(|| match policy {
             Some(OffsetSpec::Earliest) => log.start_offset(),
             Some(OffsetSpec::Timestamp(time)) => {
-                let mut records = log.read(log.start_offset(), end).flat_map(|it| it.records());
+                let mut records = log.distinct_records(log.start_offset()..end);
                 records.find(|(_, record)| record.timestamp >= time).map_or(end, |(at, _)| at)
             }
             _ => end,

@@ -24,8 +24,14 @@ impl OffsetRuns {
 
     /// How many of these offsets are in the set.
     pub fn count_in(&self, offsets: &Range<Offset>) -> i64 {
-        let overlap = |run: &Range<Offset>| run.end.min(offsets.end) - run.start.max(offsets.start);
-        self.0.iter().map(|run| overlap(run).max(0)).sum()
+        self.within(offsets).map(|run| run.end - run.start).sum()
+    }
+
+    /// The parts of these offsets that are in the set.
+    pub(crate) fn within(&self, offsets: &Range<Offset>) -> impl Iterator<Item = Range<Offset>> {
+        let runs = &self.0[self.0.partition_point(|run| run.end <= offsets.start)..];
+        let parts = runs.iter().map(|run| run.start.max(offsets.start)..run.end.min(offsets.end));
+        parts.take_while(|part| !part.is_empty())
     }
 
     pub(crate) fn remove(&mut self, offset: Offset) {

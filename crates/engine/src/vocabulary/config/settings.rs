@@ -137,6 +137,7 @@ settings! {
         replica_fetch_max_bytes: u64 = "replica.fetch.max.bytes",
         replica_fetch_response_max_bytes: u64 = "replica.fetch.response.max.bytes",
         fetch_max_bytes: u64 = "fetch.max.bytes",
+        io_threads: u64 = "num.io.threads",
         request_max_bytes: u64 = "socket.request.max.bytes",
         request_timeout: Millis = "request.timeout.ms",
         connection_setup_timeout: Millis = "socket.connection.setup.timeout.ms",

@@ -1,6 +1,8 @@
 //! What a partition's log holds: batches of records, and the markers that end transactions.
 
-use super::{Entry, KeyEncoding, Log};
+use std::rc::Rc;
+
+use super::{Entry, KeyEncoding, Log, Preloaded};
 use crate::ids::{Cause, HostId, LeaderEpoch, Offset, ProducerIdAndEpoch, Text};
 use crate::internal_topics::{CoordinatorRecord, GroupRecord};
 use crate::time::Millis;
@@ -14,6 +16,8 @@ pub struct Batch {
     pub records: Vec<Record>,
     /// What a batch of an internal topic holds in place of `records`.
     pub coordinator_records: Vec<CoordinatorRecord>,
+    /// What a preload holds in place of `records`. Its entries have no `size` but their own.
+    pub preloaded: Option<Box<Preloaded>>,
     pub stamp: Option<ProducerStamp>,
     /// Stands for Kafka's transactional flag. A marker has it too.
     pub transactional_id: Option<Text>,
@@ -48,6 +52,11 @@ pub struct RecordId {
 }
 
 impl Record {
+    pub(crate) fn preloaded(id: RecordId, size: u32, timestamp: Millis) -> Self {
+        let (key_encoding, value) = (KeyEncoding::Utf8, Some("preloaded".into()));
+        Self { id, origin: None, key: None, key_encoding, value, timestamp, size }
+    }
+
     /// The event that the record stands for. A processor's output stands for the same event as its
     /// input, so that duplicates can be counted from topic to topic.
     pub fn event(&self) -> RecordId {
@@ -85,19 +94,32 @@ pub struct Cleaned {
 
 /// An entry's contents. Each of these methods leaves out what compaction has removed.
 impl Entry<Batch> {
+    /// Whether both are copies of one append, or parts of one preload.
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        (self.base_offset == other.base_offset || self.is_preloaded())
+            && self.epoch == other.epoch
+            && Rc::ptr_eq(&self.payload, &other.payload)
+    }
+
     pub fn holds(&self, offset: Offset) -> bool {
         let index = (offset - self.base_offset) as usize;
         self.offsets().contains(&offset)
             && self.cleaned.as_ref().is_none_or(|cleaned| !cleaned.is_removed[index])
     }
 
-    pub(crate) fn size(&self) -> u32 {
+    pub fn size(&self) -> u32 {
+        if let Some(run) = &self.payload.preloaded {
+            return self.count * run.record.size;
+        }
         self.cleaned.as_ref().map_or(self.payload.size, |cleaned| cleaned.size)
     }
 
     /// The latest timestamp of its records. A marker, or a batch of an internal topic, has none,
     /// and takes the time at which this replica wrote it.
     pub(crate) fn max_timestamp(&self) -> Millis {
+        if let Some(run) = &self.payload.preloaded {
+            return run.record.timestamp;
+        }
         let held = self.records().map(|(_, record)| record.timestamp).max();
         held.or(self.payload.records.last().map(|last| last.timestamp)).unwrap_or(self.written_at)
     }
@@ -125,6 +147,13 @@ impl Entry<Batch> {
 }
 
 impl Log<Batch> {
+    /// Whether this log has a copy of the entry, or reaches past it and holds nothing in its place,
+    /// as after retention or compaction.
+    pub fn holds_or_has_removed(&self, entry: &Entry<Batch>) -> bool {
+        let held = self.entry_at(entry.base_offset);
+        held.map_or(entry.base_offset < self.end_offset, |held| held.is_copy_of(entry))
+    }
+
     pub fn record_at(&self, offset: Offset) -> Option<&Record> {
         self.entry_at(offset)?.record_at(offset)
     }

@@ -69,7 +69,7 @@ impl Cleaning<'_> {
         let mut latest = SortedMap::new();
         let dirty = log.read(self.dirty.start, self.dirty.end);
         for entry in dirty.filter(|entry| self.transactions.abort_of(entry).is_none()) {
-            for offset in entry.offsets() {
+            for offset in entry.cleanable_offsets() {
                 let Some((key, _)) = entry.key_at(offset) else { continue };
                 if !(self.keeps_first_value && latest.contains_key(&key)) {
                     latest.insert(key, offset);
@@ -96,7 +96,7 @@ impl Cleaning<'_> {
         let is_aborted = self.transactions.abort_of(entry).is_some();
         let (mut is_removed, mut will_expire, removed_before) =
             (Vec::new(), is_spent_marker, removed.len());
-        for offset in entry.offsets() {
+        for offset in entry.cleanable_offsets() {
             let key = entry.key_at(offset);
             let later = key.as_ref().and_then(|(key, _)| latest.get(key).copied());
             let is_tombstone = matches!(key, Some((_, true)));

@@ -30,6 +30,7 @@
 //! | `producer_state.rs` | Sequence numbers (KIP-98) | `ProducerStateManager` |
 //! | `producer_snapshots.rs` | The same on disk | `ProducerStateManager` |
 //! | `transactions.rs` | Open and aborted ones | `ProducerStateManager`, `TransactionIndex` |
+//! | `preloaded.rs` | Runs of old records, in bulk | |
 //! | `reasons.rs` | Why a log was rolled or trimmed | |
 //! | `no_ops.rs`, `repeated_commits.rs` | What keeps a long, idle run small | |
 //!
@@ -47,6 +48,7 @@ mod cleaner;
 mod index;
 mod keys;
 mod no_ops;
+mod preloaded;
 mod producer_snapshots;
 mod producer_state;
 mod reasons;
@@ -60,6 +62,7 @@ pub(crate) use batch::BATCH_OVERHEAD_BYTES;
 pub use batch::{Batch, Cleaned, Marker, ProducerStamp, Record, RecordId};
 pub(crate) use cleaner::{Cleaning, CompactionKey};
 pub use keys::{KeyEncoding, crc32_partition_for_key, partition_for_key};
+pub use preloaded::Preloaded;
 pub(crate) use producer_snapshots::ProducerSnapshots;
 pub(crate) use producer_state::{ProducerEntry, ProducerStates};
 pub use reasons::{Deletion, LogLimit, Removal, RemovedOffset, Roll};
@@ -149,13 +152,6 @@ impl<T> Log<T> {
         self.read_from(offset).next().filter(|entry| entry.base_offset <= offset)
     }
 
-    /// Whether this log has a copy of the entry, or reaches past it and holds nothing in its place,
-    /// as after retention or compaction.
-    pub fn holds_or_has_removed(&self, entry: &Entry<T>) -> bool {
-        let held = self.entry_at(entry.base_offset);
-        held.map_or(entry.base_offset < self.end_offset, |held| held.is_copy_of(entry))
-    }
-
     fn index_of(&self, offset: Offset) -> usize {
         self.entries.partition_point(|entry| entry.end_offset() <= offset)
     }
@@ -194,11 +190,24 @@ impl<T> Log<T> {
             return;
         }
         let kept = self.index_of(offset);
-        self.end_offset =
-            self.entries.get(kept).map_or(self.end_offset, |first| first.base_offset.min(offset));
+        self.end_offset = self
+            .entries
+            .get(kept)
+            .map_or(self.end_offset, |first| first.base_offset.clamp(self.start_offset, offset));
         self.entries.truncate(kept);
         self.epochs.retain(|&(_, start)| start < self.end_offset);
         self.flushed_offset = self.flushed_offset.min(self.end_offset);
+    }
+
+    /// As [`Log::truncate_to`], but an entry that is a run keeps its records before `offset`.
+    fn truncate_within_run(&mut self, offset: Offset, is_run: fn(&Entry<T>) -> bool) {
+        let run = self.entry_at(offset).filter(|it| is_run(it) && it.base_offset < offset);
+        if let Some(run) = run.filter(|_| offset >= self.start_offset).cloned() {
+            self.entries.truncate(self.index_of(offset));
+            self.entries.push(run.cut_to(run.base_offset..offset));
+            self.entries.push(run.cut_to(offset..run.end_offset()));
+        }
+        self.truncate_to(offset);
     }
 
     /// Moves the log's start up to `offset`.
@@ -291,10 +300,10 @@ impl<T> Entry<T> {
         self.base_offset..self.end_offset()
     }
 
-    /// Whether both are copies of one append.
-    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
-        (self.base_offset, self.epoch) == (other.base_offset, other.epoch)
-            && Rc::ptr_eq(&self.payload, &other.payload)
+    /// Part of an entry whose records are all alike.
+    fn cut_to(&self, offsets: std::ops::Range<Offset>) -> Self {
+        let count = (offsets.end - offsets.start) as u32;
+        Self { base_offset: offsets.start, count, ..self.clone() }
     }
 }
 

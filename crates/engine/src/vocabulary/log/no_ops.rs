@@ -29,11 +29,6 @@ impl Entry<MetadataBatch> {
             own => own.start..own.start,
         }
     }
-
-    fn cut_to(&self, offsets: Range<Offset>) -> Self {
-        let count = (offsets.end - offsets.start) as u32;
-        Self { base_offset: offsets.start, count, ..self.clone() }
-    }
 }
 
 impl Log<MetadataBatch> {
@@ -69,13 +64,7 @@ impl Log<MetadataBatch> {
 
     /// As [`Log::truncate_to`], but a run of no-ops keeps those before `offset`.
     pub(crate) fn truncate_batches_to(&mut self, offset: Offset) {
-        let run = self.entry_at(offset).filter(|it| it.is_no_ops() && it.base_offset < offset);
-        if let Some(run) = run.filter(|_| offset >= self.start_offset).cloned() {
-            self.entries.truncate(self.index_of(offset));
-            self.entries.push(run.cut_to(run.base_offset..offset));
-            self.entries.push(run.cut_to(offset..run.end_offset()));
-        }
-        self.truncate_to(offset);
+        self.truncate_within_run(offset, Entry::is_no_ops);
     }
 
     /// Joins the no-ops at these offsets to the run before them. They must be on the disk already,

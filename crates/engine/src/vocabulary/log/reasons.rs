@@ -23,6 +23,8 @@ pub enum LogLimit {
 #[derive(Clone, Copy, Debug, Hash)]
 pub enum Deletion {
     Retention(LogLimit),
+    /// An operator asked for it, with `kafka-delete-records.sh`.
+    Requested,
     /// A follower takes its leader's log start offset.
     LeaderStartMoved,
     /// Later snapshots in `__share_group_state` say all that these records did.

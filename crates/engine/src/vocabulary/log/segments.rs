@@ -33,6 +33,11 @@ impl Segments {
         (offset < self.active.base_offset).then(|| self.base_of(next()))
     }
 
+    /// The size of the log's files.
+    pub fn bytes(&self) -> u64 {
+        self.closed.iter().chain([&self.active]).map(|segment| segment.bytes).sum()
+    }
+
     pub fn begins_at(&self, offset: Offset) -> bool {
         self.end_of(offset - 1) == Some(offset)
     }
@@ -107,7 +112,7 @@ impl Segments {
         high_watermark: Offset,
     ) -> Option<Offset> {
         let all = || self.closed.iter().chain([&self.active]);
-        let (mut deletable, mut left) = (None, all().map(|segment| segment.bytes).sum::<u64>());
+        let (mut deletable, mut left) = (None, self.bytes());
         for (index, segment) in all().enumerate() {
             let is_active = index == self.closed.len();
             let end = if is_active { log_end } else { self.base_of(index + 1) };

@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use super::VoterSet;
+use crate::collections::SortedMap;
 use crate::ids::{
     BrokerEpoch, Cause, LeaderEpoch, NodeId, PartitionEpoch, Text, TopicPartition, Uuid,
 };
@@ -73,6 +74,8 @@ pub struct BrokerRegistration {
     /// New each time that the broker's process starts.
     pub incarnation: Uuid,
     pub rack: Option<Text>,
+    /// Its one log directory, which is new after a wipe (KIP-858).
+    pub directory: Uuid,
     /// A fenced broker leads nothing, and is left out of the metadata that clients get.
     pub fenced: bool,
     pub in_controlled_shutdown: bool,
@@ -85,6 +88,8 @@ pub struct BrokerRegistration {
 pub struct PartitionRegistration {
     /// In order of preference.
     pub replicas: Vec<NodeId>,
+    /// The log directory that holds each replica.
+    pub directories: SortedMap<NodeId, Uuid>,
     /// The in-sync replicas. The high watermark waits for each of them.
     pub isr: Vec<NodeId>,
     /// The eligible leader replicas: out of the ISR, but known to have every committed record

@@ -15,6 +15,11 @@ pub enum AuditNote {
         count: u32,
         reason: LossReason,
     },
+    /// Preloaded records that the leader's log does not hold.
+    PreloadedLost {
+        partition: TopicPartition,
+        count: u64,
+    },
     /// Records that counted as lost have reached the leader's log after all.
     Found {
         partition: TopicPartition,
@@ -48,6 +53,7 @@ impl AuditNote {
     pub fn partition(&self) -> Option<&TopicPartition> {
         match self {
             Self::Lost { partition, .. }
+            | Self::PreloadedLost { partition, .. }
             | Self::Found { partition, .. }
             | Self::Duplicated { partition, .. }
             | Self::Reordered { partition, .. } => Some(partition),

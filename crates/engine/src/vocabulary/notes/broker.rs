@@ -11,6 +11,12 @@ use crate::time::Millis;
 pub enum BrokerNote {
     /// The controller refused its registration. Noted once for each new reason.
     RegistrationRefused(ErrorCode),
+    /// It checks `bytes` of its logs, which takes `time`. Until then it stays fenced.
+    RecoveringLogs {
+        bytes: u64,
+        time: Millis,
+    },
+    LogsRecovered,
     /// Registered and unfenced, it now takes connections.
     Serving,
     /// No controller approved its controlled shutdown within five minutes, so it stops anyway.

@@ -23,6 +23,12 @@ pub enum Decision {
     },
     ControlledShutdownBegan(NodeId),
     BrokerUnregistered(NodeId),
+    /// The broker says that this many of its replicas are in another directory than the controller
+    /// knew.
+    DirectoryAssigned {
+        broker: NodeId,
+        replicas: u32,
+    },
     TopicCreated {
         topic: Text,
         partitions: i32,
@@ -79,6 +85,8 @@ pub enum ChangeTrigger {
     BrokerRestarted(NodeId),
     UncleanShutdown(NodeId),
     BrokerUnregistered(NodeId),
+    /// The broker has put the replica in a directory that it has not registered.
+    UnknownDirectory(NodeId),
     /// The leader asked, by AlterPartition.
     LeaderProposal,
     PeriodicElection(ElectionType),

@@ -171,7 +171,7 @@ pub enum GroupEvent {
     Skipped {
         partition: TopicPartition,
         offset: Offset,
-        count: u32,
+        count: u64,
         was_received: bool,
     },
     /// From this offset on, the group is doing work that it had finished before.

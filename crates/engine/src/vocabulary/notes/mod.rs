@@ -100,6 +100,10 @@ pub enum Exit {
     RegistrationTimedOut,
     /// The quorum's leader lacks metadata that this node had seen committed.
     MetadataLogDiverged,
+    /// A write to a partition's log, or a checkpoint, failed in the broker's only log directory.
+    LogDirFailed,
+    /// A write to the metadata log failed.
+    MetadataLogFailed,
     /// A consumer's `poll` threw an exception.
     PollThrew,
     /// A processor's transaction failed.

@@ -63,9 +63,9 @@ pub(crate) enum Progress {
     },
     /// A read_committed consumer was given records of the transactional batch at this offset.
     ReadCommitted(Offset),
-    /// The application has finished its work on this record.
+    /// The application has finished its work on this record, or on a run that begins with it.
     Finished {
-        offset: Offset,
+        offsets: Range<Offset>,
         record: RecordId,
     },
     /// A leader locked these records of a share group for a member.

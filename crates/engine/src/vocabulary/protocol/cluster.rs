@@ -11,6 +11,8 @@ pub struct BrokerRegistrationRequest {
     pub cluster_id: Uuid,
     pub incarnation: Uuid,
     pub rack: Option<Text>,
+    /// Its one log directory.
+    pub directory: Uuid,
     /// The broker's last epoch, if it shut down cleanly. Without it, the controller must assume
     /// that the broker has lost unflushed records (KIP-966).
     pub previous_epoch: Option<BrokerEpoch>,
@@ -40,6 +42,15 @@ pub struct AlterPartitionRequest {
     pub broker: NodeId,
     pub broker_epoch: Option<BrokerEpoch>,
     pub proposals: Vec<IsrProposal>,
+}
+
+/// A broker tells the controller which of its directories holds some replicas (KIP-858).
+#[derive(Clone, Debug, Hash)]
+pub struct AssignReplicasToDirsRequest {
+    pub broker: NodeId,
+    pub broker_epoch: Option<BrokerEpoch>,
+    pub directory: Uuid,
+    pub partitions: Vec<TopicPartition>,
 }
 
 /// The ISR that a leader wants for one partition. The epochs say which state it started from.

@@ -117,6 +117,12 @@ pub struct FetchResponse {
     pub current_leaders: Vec<(TopicPartition, CurrentLeader)>,
 }
 
+impl FetchResponse {
+    pub(crate) fn bytes(&self) -> u64 {
+        self.partitions.iter().flat_map(|(_, result)| result).map(FetchedPartition::bytes).sum()
+    }
+}
+
 /// One partition's part of a Fetch response.
 #[derive(Clone, Debug, Default, Hash)]
 pub struct FetchedPartition {
@@ -198,6 +204,14 @@ pub struct ConsumerRecord {
     pub batch_offset: Offset,
     pub leader_epoch: LeaderEpoch,
     pub record: Record,
+    /// 1, except where it stands for a run of preloaded records from `offset` on.
+    pub count: u32,
+}
+
+impl ConsumerRecord {
+    pub fn end_offset(&self) -> Offset {
+        self.offset + Offset::from(self.count)
+    }
 }
 
 /// What `auto.offset.reset` or `share.auto.offset.reset` asks for; none for `none`.

@@ -42,8 +42,8 @@ pub use admin::{
     QuorumDescription, QuorumReplica,
 };
 pub use cluster::{
-    AlterPartitionRequest, AlteredPartition, BrokerHeartbeatRequest, BrokerHeartbeatResponse,
-    BrokerRegistrationRequest, IsrProposal,
+    AlterPartitionRequest, AlteredPartition, AssignReplicasToDirsRequest, BrokerHeartbeatRequest,
+    BrokerHeartbeatResponse, BrokerRegistrationRequest, IsrProposal,
 };
 pub(crate) use data::offset_reset_policy;
 pub use data::{
@@ -64,7 +64,7 @@ pub use txn::{ActiveProducer, TransactionDescription, TxnCall, TxnRequest, TxnRe
 
 use crate::config::Acks;
 use crate::errors::{ApiError, ErrorCode};
-use crate::ids::{BrokerEpoch, NodeId, Text, TopicPartition, Uuid};
+use crate::ids::{BrokerEpoch, NodeId, Offset, Text, TopicPartition, Uuid};
 use crate::log::EpochEnd;
 use crate::metadata::ConfigResource;
 
@@ -78,6 +78,7 @@ pub enum Request {
     BrokerRegistration(BrokerRegistrationRequest),
     BrokerHeartbeat(BrokerHeartbeatRequest),
     AlterPartition(AlterPartitionRequest),
+    AssignReplicasToDirs(Box<AssignReplicasToDirsRequest>),
     AllocateProducerIds {
         broker: NodeId,
         broker_epoch: BrokerEpoch,
@@ -94,6 +95,12 @@ pub enum Request {
     Fetch(FetchRequest),
     ListOffsets(Vec<ListOffsetsPartition>),
     OffsetForLeaderEpoch(Vec<EpochQuery>),
+    /// Moves the log's start up to `offset`, or with -1 to the high watermark.
+    DeleteRecords {
+        partition: TopicPartition,
+        offset: Offset,
+    },
+    DescribeLogDirs,
     /// The internal topic stands for Kafka's key type.
     FindCoordinator {
         topic: &'static str,
@@ -118,6 +125,7 @@ pub enum Response {
     BrokerRegistration(BrokerEpoch),
     BrokerHeartbeat(BrokerHeartbeatResponse),
     AlterPartition(PerPartition<AlteredPartition>),
+    AssignReplicasToDirs,
     AllocateProducerIds(std::ops::Range<i64>),
     Admin(Box<AdminResponse>),
     DescribeConfigs(Box<ConfigLayers>),
@@ -128,6 +136,10 @@ pub enum Response {
     Fetch(FetchResponse),
     ListOffsets(PerPartition<ListedOffset>),
     OffsetForLeaderEpoch(PerPartition<Option<EpochEnd>>),
+    /// The low watermark: the earliest log start among the live replicas.
+    DeleteRecords(Result<Offset, ErrorCode>),
+    /// The size of each log in the broker's one directory.
+    DescribeLogDirs(Vec<(TopicPartition, u64)>),
     FindCoordinator(NodeId),
     Group(Box<GroupResponse>),
     ListGroups(Vec<GroupDescription>),
@@ -146,6 +158,7 @@ impl Request {
             Self::BrokerRegistration(_) => "BrokerRegistration",
             Self::BrokerHeartbeat(_) => "BrokerHeartbeat",
             Self::AlterPartition(_) => "AlterPartition",
+            Self::AssignReplicasToDirs(_) => "AssignReplicasToDirs",
             Self::AllocateProducerIds { .. } => "AllocateProducerIds",
             Self::Admin(request) => request.api_name(),
             Self::DescribeConfigs(_) => "DescribeConfigs",
@@ -156,6 +169,8 @@ impl Request {
             Self::Fetch(_) => "Fetch",
             Self::ListOffsets(_) => "ListOffsets",
             Self::OffsetForLeaderEpoch(_) => "OffsetForLeaderEpoch",
+            Self::DeleteRecords { .. } => "DeleteRecords",
+            Self::DescribeLogDirs => "DescribeLogDirs",
             Self::FindCoordinator { .. } => "FindCoordinator",
             Self::Group(request) => request.call.api_name(),
             Self::ListGroups => "ListGroups",

@@ -13,12 +13,30 @@ pub struct ClusterSpec {
     pub seed: u64,
     /// The time that a message takes from one host to another.
     pub latency: Millis,
+    pub hardware: Hardware,
     /// The first nodes. Their controllers are the voters, or in a dynamic quorum the first voters.
     pub nodes: Vec<NodeSpec>,
     /// Whether disks are formatted with `kraft.version=1`.
     pub dynamic_quorum: bool,
     /// Every node's `server.properties`.
     pub configs: Configs,
+}
+
+/// What each node's machine can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Hardware {
+    /// The bytes a second that its link carries, in each direction.
+    pub bandwidth: u64,
+    /// The bytes that its log directory holds.
+    pub disk: u64,
+    /// The bytes a second at which a broker checks its logs after an unclean stop.
+    pub recovery_speed: u64,
+}
+
+impl Default for Hardware {
+    fn default() -> Self {
+        Self { bandwidth: 125_000_000, disk: 1_000_000_000_000, recovery_speed: 250_000_000 }
+    }
 }
 
 impl ClusterSpec {

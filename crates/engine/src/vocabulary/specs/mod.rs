@@ -6,7 +6,7 @@ mod producer;
 
 use std::rc::Rc;
 
-pub use cluster::{ClusterSpec, NodeSpec, ServerSpec};
+pub use cluster::{ClusterSpec, Hardware, NodeSpec, ServerSpec};
 pub use consumer::{CommitStyle, ConsumerSpec, OutputSpec, Printing, RecordSource, Sink};
 pub use producer::{ProducerSpec, Rate};
 

@@ -83,11 +83,21 @@ impl Auditor {
         audit.transactions.delete_before(log.start_offset());
         let before = std::mem::replace(&mut audit.log, log.clone());
         for entry in before.entries() {
+            if entry.is_preloaded() && entry.base_offset < log.start_offset() {
+                let removed = entry.overlap(&(before.start_offset()..log.start_offset()));
+                self.groups.on_removed(partition, removed, true);
+            }
             let kept = log.entry_at(entry.base_offset);
             for (offset, record) in entry.records() {
-                if kept.is_none_or(|kept| !kept.holds(offset)) {
+                if offset >= before.start_offset()
+                    && (offset < log.start_offset() || kept.is_none_or(|kept| !kept.holds(offset)))
+                {
                     self.ledger.remove(record.id, cause, entry.payload.retried_because.is_some());
-                    self.groups.on_removed(partition, offset, offset < log.start_offset());
+                    self.groups.on_removed(
+                        partition,
+                        offset..offset + 1,
+                        offset < log.start_offset(),
+                    );
                 }
             }
         }
@@ -130,7 +140,7 @@ fn latest_values(log: &Log<Batch>, end: Offset) -> SortedMap<CompactionKey, Opti
     let (transactions, mut values) = (TransactionIndex::load(log), SortedMap::new());
     let stable = log.read(log.start_offset(), transactions.last_stable_offset(end));
     for entry in stable.filter(|entry| transactions.abort_of(entry).is_none()) {
-        for offset in entry.offsets() {
+        for offset in entry.cleanable_offsets() {
             let Some((key, is_tombstone)) = entry.key_at(offset) else { continue };
             values.insert(key, (!is_tombstone).then_some(offset));
         }

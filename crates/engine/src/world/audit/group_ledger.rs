@@ -140,24 +140,25 @@ impl GroupAudit {
         }
     }
 
-    /// Remembers a removed record for each group that has not finished it and may count it as
-    /// skipped: one that has committed past it, or, if retention took it, one that has begun to
+    /// Remembers removed records for each group that has not finished them and may count them as
+    /// skipped: one that has committed past them, or, if retention took them, one that has begun to
     /// read. Compaction makes no group skip, because it leaves a later record of the key.
     pub(super) fn on_removed(
         &mut self,
         partition: &TopicPartition,
-        offset: Offset,
+        offsets: Range<Offset>,
         by_retention: bool,
     ) {
         for group in self.groups.values_mut() {
             let (committed, progress) =
                 (group.committed.get(partition), group.partitions.get(partition));
             let has_begun = committed.is_some() || progress.is_some_and(|it| it.received > 0);
-            if (by_retention && has_begun || committed.is_some_and(|it| offset < it.offset))
-                && progress.is_none_or(|it| !it.finished.contains(offset))
+            if (by_retention && has_begun || committed.is_some_and(|it| offsets.start < it.offset))
+                && progress
+                    .is_none_or(|it| it.finished.count_in(&offsets) < offsets.end - offsets.start)
             {
                 let progress = Rc::make_mut(group).partitions.get_or_default(partition.clone());
-                progress.removed_unfinished.insert(offset..offset + 1);
+                progress.removed_unfinished.insert(offsets.clone());
             }
         }
     }
@@ -226,30 +227,30 @@ impl Auditor {
     ) -> u64 {
         let progress = self.group(group).and_then(|ledger| ledger.partitions.get(partition));
         let Some(removed) = progress.map(|it| &it.removed_unfinished) else {
-            return self.records_in(partition, offsets).into();
+            return self.records_in(partition, offsets);
         };
         // A new leader may still hold what the last one had removed.
         let rest = removed.gaps_below(offsets.end).filter(|gap| gap.end > offsets.start);
         let held =
             rest.map(|gap| self.records_in(partition, &(gap.start.max(offsets.start)..gap.end)));
-        removed.count_in(offsets) as u64 + u64::from(held.sum::<u32>())
+        removed.count_in(offsets) as u64 + held.sum::<u64>()
     }
 
     /// The first offset from this one on at which the partition's leader holds a data record.
     pub fn next_record(&self, partition: &TopicPartition, offset: Offset) -> Option<Offset> {
-        let records =
-            self.partitions.get(partition)?.log.read_from(offset).flat_map(Entry::records);
-        records.map(|(at, _)| at).find(|at| *at >= offset)
+        let log = &self.partitions.get(partition)?.log;
+        log.distinct_records(offset..log.end_offset()).next().map(|(at, _)| at)
     }
 
-    fn records_in(&self, partition: &TopicPartition, offsets: &Range<Offset>) -> u32 {
+    fn records_in(&self, partition: &TopicPartition, offsets: &Range<Offset>) -> u64 {
         let Some(audit) = self.partitions.get(partition) else { return 0 };
         let entries =
             audit.log.read_from(offsets.start).take_while(|it| it.base_offset < offsets.end);
         entries
             .filter(|it| audit.transactions.abort_of(it).is_none())
-            .flat_map(Entry::records)
-            .filter(|(offset, _)| offsets.contains(offset))
-            .count() as u32
+            .map(|entry| {
+                entry.count_in(&(offsets.start.max(audit.log.start_offset())..offsets.end))
+            })
+            .sum()
     }
 }

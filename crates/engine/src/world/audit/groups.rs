@@ -1,5 +1,6 @@
 //! Follows consumers and coordinators, and checks what groups promise.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::{AuditContext, Auditor};
@@ -103,8 +104,8 @@ impl Auditor {
             Progress::ReadCommitted(offset) => {
                 self.observe_transaction(ctx, TxnObservation::ReadCommitted(partition, offset))
             }
-            Progress::Finished { offset, record } => {
-                self.on_finished(ctx, host, group, partition, offset, record)
+            Progress::Finished { offsets, record } => {
+                self.on_finished(ctx, host, group, partition, offsets, record)
             }
             Progress::Acquired { offsets, leader_epoch, cause } => {
                 self.on_acquired(ctx, group, partition, &offsets, (leader_epoch, cause))
@@ -197,7 +198,7 @@ impl Auditor {
             (progress.finished.clone(), progress.received, progress.causes);
         progress.skipped.iter().for_each(|(run, _)| settled.insert(run.clone()));
         for gap in settled.gaps_below(offset) {
-            let count = self.records_passed(group, partition, &gap) as u32;
+            let count = self.records_passed(group, partition, &gap);
             if count > 0 {
                 let (offset, was_received) = (gap.start, gap.start < received);
                 let event = GroupEvent::Skipped {
@@ -212,7 +213,7 @@ impl Auditor {
         }
     }
 
-    /// Marks the offset as finished, or as reprocessed if it already was. A record that the true
+    /// Marks the offsets as finished, or as reprocessed where they already were. A record that the true
     /// log has since replaced with another does not count.
     fn on_finished(
         &mut self,
@@ -220,27 +221,32 @@ impl Auditor {
         by: HostId,
         group: &Text,
         partition: TopicPartition,
-        offset: Offset,
+        offsets: Range<Offset>,
         record: RecordId,
     ) {
-        let held = self.partitions.get(&partition).and_then(|audit| audit.log.record_at(offset));
+        let held =
+            self.partitions.get(&partition).and_then(|audit| audit.log.record_at(offsets.start));
         if held.is_some_and(|held| held.id != record) {
             return;
         }
         let progress = self.groups.progress(group, &partition);
-        if !progress.finished.contains(offset) {
-            return progress.finished.insert(offset..offset + 1);
-        }
-        match progress.reprocessed.last_mut() {
-            Some((run, _)) if run.end == offset => run.end += 1,
-            _ => {
-                let event = GroupEvent::Reprocessing { partition, offset, by };
-                let causes = [progress.causes[1], progress.causes[0]];
-                let note = ctx.notes.add(ctx.now, None, event.of(group), &causes);
-                progress.reprocessed.push((offset..offset + 1, note));
+        let repeated: Vec<_> = progress.finished.within(&offsets).collect();
+        progress.finished.insert(offsets);
+        for again in repeated {
+            let ledger = self.groups.group_mut(group);
+            ledger.reprocessed += (again.end - again.start) as u64;
+            let progress = ledger.partitions.get_or_default(partition.clone());
+            match progress.reprocessed.last_mut() {
+                Some((run, _)) if run.end == again.start => run.end = again.end,
+                _ => {
+                    let (partition, offset) = (partition.clone(), again.start);
+                    let event = GroupEvent::Reprocessing { partition, offset, by };
+                    let causes = [progress.causes[1], progress.causes[0]];
+                    let note = ctx.notes.add(ctx.now, None, event.of(group), &causes);
+                    progress.reprocessed.push((again, note));
+                }
             }
         }
-        self.groups.group_mut(group).reprocessed += 1;
     }
 
     /// Reads what has newly been committed in a partition of `__consumer_offsets`.

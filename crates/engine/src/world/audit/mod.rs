@@ -24,6 +24,7 @@
 //! | `partition.rs` | ISRs, high watermarks and excuses |
 //! | `records.rs` | The true logs, and what they lose, repeat or reorder |
 //! | `ledger.rs`, `losses.rs` | Each record's fate, and the totals |
+//! | `preloaded.rs` | Preloaded records, in bulk |
 //! | `cleaning.rs`, `deletion.rs` | Records that are removed on purpose, which is no loss |
 //! | `groups.rs`, `group_ledger.rs`, `shares.rs` | What groups own, finish, skip and repeat |
 //! | `transactions.rs`, `event_counts.rs` | Outcomes, and whether an event takes effect once |
@@ -37,6 +38,7 @@ mod groups;
 mod ledger;
 mod losses;
 mod partition;
+mod preloaded;
 mod quorum;
 mod records;
 mod shares;
@@ -61,13 +63,16 @@ use super::Host;
 use crate::collections::SortedMap;
 use crate::config::{Configs, MIN_ISR};
 use crate::ids::{Cause, HostId, NodeId, NoteId, Text, TopicPartition, Uuid};
-use crate::kernel::Faults;
-use crate::log::{Batch, Log, RecordId};
+use crate::kernel::{Faults, Network, Payload};
+use crate::log::{Batch, Log, Record, RecordId};
 use crate::metadata::{MetadataImage, MetadataRecord, ReplicaKey, VoterSet};
 use crate::notes::{AuditNote, NoteKind, Notes, Violation};
 use crate::observations::Observation;
+use crate::protocol::Request;
 use crate::time::Millis;
 
+/// How soon the auditor looks again for an acks=0 batch that is late.
+const RECHECK_MS: Millis = 500;
 /// One bug breaks many checks; the first few tell the story.
 const VIOLATIONS_KEPT: usize = 16;
 
@@ -214,8 +219,7 @@ impl Auditor {
             Observation::BatchAcknowledged { batch, base_offset, broker, arrives_at } => {
                 self.ledger.acknowledge(&batch, base_offset, broker, ctx.now);
                 if arrives_at > ctx.now {
-                    let place = self.in_transit.partition_point(|(due, _)| *due <= arrives_at);
-                    self.in_transit.insert(place, (arrives_at, batch));
+                    self.await_arrival(arrives_at, batch);
                 } else {
                     self.expect_in_log(ctx, &batch);
                 }
@@ -233,8 +237,20 @@ impl Auditor {
     /// Looks for acks=0 records that should have arrived by now.
     pub(crate) fn tick(&mut self, ctx: &mut AuditContext) {
         while let Some((_, batch)) = self.in_transit.pop_front_if(|(due, _)| *due < ctx.now) {
-            self.expect_in_log(ctx, &batch);
+            let has_arrived = |it: &Record| self.record(it.id).is_none_or(|fate| fate.copies > 0);
+            if batch.records.iter().all(has_arrived) {
+                continue;
+            }
+            match ctx.still_due(&batch) {
+                Some(due) => self.await_arrival(due, batch),
+                None => self.expect_in_log(ctx, &batch),
+            }
         }
+    }
+
+    fn await_arrival(&mut self, at: Millis, batch: Rc<Batch>) {
+        let place = self.in_transit.partition_point(|(due, _)| *due <= at);
+        self.in_transit.insert(place, (at, batch));
     }
 
     /// Replays a metadata record that has newly been committed.
@@ -280,6 +296,7 @@ pub(crate) struct AuditContext<'a> {
     pub nodes: &'a SortedMap<NodeId, HostId>,
     pub notes: &'a mut Notes,
     pub faults: &'a Faults,
+    pub network: &'a Network,
 }
 
 impl<'a> AuditContext<'a> {
@@ -293,6 +310,23 @@ impl<'a> AuditContext<'a> {
         let directory =
             self.hosts[self.nodes.get(&broker)?.index()].disk.partitions.get(partition)?;
         (directory.topic_id == topic_id).then_some(&directory.log)
+    }
+
+    /// When to look again for a batch that is late, but on its way: on a busy link, on a muted
+    /// connection, or waiting for a slow disk.
+    fn still_due(&self, batch: &Rc<Batch>) -> Option<Millis> {
+        let carries = |request: &Request| matches!(request, Request::Produce(it) if it.batches.iter().any(|held| Rc::ptr_eq(&held.1, batch)));
+        let in_network = self.network.in_transit().find(|transit| {
+            matches!(transit.payload, Payload::Request(request) if carries(request))
+                && !transit.stalled
+                && !self.hosts[transit.to.index()].paused
+        });
+        let brokers = self.hosts.iter().filter_map(|host| host.broker());
+        let at_broker = || brokers.flat_map(|it| it.waiting_requests()).any(carries).then_some(0);
+        in_network
+            .map(|transit| transit.due)
+            .or_else(at_broker)
+            .map(|due| due.max(self.now + RECHECK_MS))
     }
 
     fn hosts_of(&self, nodes: &[NodeId]) -> Vec<HostId> {

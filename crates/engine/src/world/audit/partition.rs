@@ -34,6 +34,7 @@ pub(super) struct PartitionAudit {
     /// The last loss of data.
     pub damage_cause: Cause,
     pub losses: Losses,
+    pub lost_preloaded: Vec<Entry<Batch>>,
     pub excused: Option<Excused>,
     min_isr: u32,
 }

@@ -18,13 +18,13 @@ impl Auditor {
     fn end_of_common_prefix(&self, known: &Log<Batch>, other: Option<&Log<Batch>>) -> Offset {
         let Some(other) = other else { return known.start_offset() };
         let shared = known.entries().rfind(|entry| other.holds_or_has_removed(entry));
-        let end = shared.map_or(0, Entry::end_offset).max(other.start_offset());
+        let end = shared.map_or(0, |entry| other.end_of_copy(entry)).max(other.start_offset());
         let was_known = |entry: &&Entry<Batch>| {
             known.holds_or_has_removed(entry)
                 && entry.records().all(|(offset, record)| self.was_cleaned_from(offset, record))
         };
         let cleaned = other.read_from(end).take_while(was_known).last();
-        cleaned.map_or(end, Entry::end_offset).min(known.end_offset())
+        cleaned.map_or(end, |entry| known.end_of_copy(entry).max(end)).min(known.end_offset())
     }
 
     /// Brings the true log in line with the leader's: removes what the leader lacks, and adds what
@@ -47,7 +47,7 @@ impl Auditor {
             self.truncate_true_log(ctx, partition, kept);
         }
         for entry in leaders_log.into_iter().flat_map(|log| log.read_from(kept)) {
-            self.append_to_true_log(ctx, partition, entry);
+            self.append_to_true_log(ctx, partition, &entry.rest_from(kept));
         }
         if is_new_source && let Some(audit) = self.partition_mut(partition) {
             audit.source = source;
@@ -65,6 +65,7 @@ impl Auditor {
         offset: Offset,
     ) {
         self.uncount_events(partition, offset);
+        self.lose_preloaded(ctx, partition, offset);
         self.transactions.on_truncation(partition, offset);
         let Some(audit) = self.partition_mut(partition) else { return };
         let removed: Vec<RecordId> = audit
@@ -75,7 +76,7 @@ impl Auditor {
             .collect();
         let was_committed = offset < audit.committed_offset;
         audit.committed_offset = audit.committed_offset.min(offset);
-        audit.log.truncate_to(offset);
+        audit.log.truncate_records_to(offset);
         audit.transactions = TransactionIndex::load(&audit.log);
         audit.latest_serials.clear();
         audit.sequences.clear();
@@ -163,6 +164,9 @@ impl Auditor {
         });
         late.iter()
             .for_each(|&(_, record)| self.ledger.update(record, |fate| fate.reordered = reordered));
+        if entry.is_preloaded() {
+            self.find_preloaded(partition, entry);
+        }
         self.follow_transaction(ctx, partition, entry);
         self.count_events(ctx, partition, entry);
         let Some(audit) = self.partition_mut(partition) else { return };

@@ -2,7 +2,7 @@
 
 use crate::ids::{Cause, HostId, NodeId, OFFSETS_TOPIC, TRANSACTION_STATE_TOPIC};
 use crate::internal_topics::coordinator_of;
-use crate::kernel::Network;
+use crate::kernel::{LinkLoad, Network};
 use crate::metadata::MetadataImage;
 use crate::notes::Notes;
 use crate::roles::group::Group;
@@ -18,6 +18,10 @@ impl World {
 
     pub fn network(&self) -> &Network {
         &self.kernel.network
+    }
+
+    pub fn link_load(&self, host: HostId) -> LinkLoad {
+        self.kernel.network.load(self.now(), host)
     }
 
     pub fn auditor(&self) -> &Auditor {

@@ -68,7 +68,7 @@ impl Footprint {
                 footprint.coordinators += batches + sampled_sum(log, coordinator_bytes);
             } else {
                 footprint.records += batches + producers as u64 * replicas * PRODUCER_STATE_BYTES;
-                in_batches += sampled_sum(log, |entry| entry.count.into());
+                in_batches += sampled_sum(log, |entry| entry.payload.records.len() as u64);
             }
         }
         for host in world.hosts() {

@@ -2,7 +2,7 @@
 
 use crate::actions::Action;
 use crate::ids::{NodeId, TopicPartition, Uuid};
-use crate::kernel::{PartitionDirectory, RaftStorage};
+use crate::kernel::{Drive, PartitionDirectory, RaftStorage};
 use crate::log::{Batch, Log};
 use crate::metadata::MetadataImage;
 use crate::roles::broker::Lifecycle;
@@ -83,6 +83,11 @@ impl Host {
         Some(&self.broker()?.lifecycle)
     }
 
+    /// How many requests a broker has read that wait for its slow disk, or for a thread.
+    pub fn waiting_requests(&self) -> usize {
+        self.broker().map_or(0, |broker| broker.waiting_requests().count())
+    }
+
     pub fn replicas(&self) -> Option<&ReplicaManager> {
         Some(&self.broker()?.replicas)
     }
@@ -127,6 +132,15 @@ impl Host {
 
 /// What is on the disk, whether the process runs or not.
 impl Host {
+    pub fn drive(&self) -> &Drive {
+        &self.disk.drive
+    }
+
+    /// The bytes in use on a node's drive, the metadata log included.
+    pub fn disk_used(&self) -> u64 {
+        self.disk.used()
+    }
+
     pub fn directory_id(&self) -> Uuid {
         self.disk.directory_id
     }

@@ -9,13 +9,16 @@
 //! - What really happened: the [`Auditor`] has the fate of every record, which no node knows.
 
 mod cluster;
+mod copies;
 mod footprint;
 mod hosts;
 
+pub use self::copies::CopyProgress;
 pub use self::footprint::{BYTES_PER_RECORD, Footprint};
 pub use crate::channels::{Channel, Lane, Listener};
 pub use crate::kernel::{
-    LinkEffect, LinkFault, Network, PartitionDirectory, Payload, RaftStorage, Transit,
+    Drive, Hold, LinkEffect, LinkFault, LinkLoad, Network, PartitionDirectory, Payload,
+    RaftStorage, Transit,
 };
 pub use crate::observations::{PartitionChoice, VoteRefusal};
 pub use crate::record_locks::{InFlightRecord, Lock};

@@ -169,6 +169,8 @@ impl ConsumerApplication {
         for (partition, offset) in std::mem::take(&mut self.unacknowledged) {
             self.consumer.acknowledge(ctx, partition, offset, AcknowledgeType::Accept);
         }
+        self.consumer.state.takes_runs =
+            self.handlers.work == 0 && self.printing.is_none() && self.output.is_none();
         let mut polled = self.consumer.poll(ctx);
         if polled.as_ref().is_ok_and(VecDeque::is_empty)
             && self.printing.is_some_and(|it| it.has_timed_out(ctx))
@@ -185,7 +187,7 @@ impl ConsumerApplication {
                         (
                             it.partition.clone(),
                             CommittedOffset {
-                                offset: it.offset + 1,
+                                offset: it.end_offset(),
                                 leader_epoch: Some(it.leader_epoch),
                                 at: ctx.now(),
                             },
@@ -220,7 +222,8 @@ impl ConsumerApplication {
                 printing.print(ctx, &mut self.consumer.state, done.clone());
             }
             let (partition, offset) = (done.partition.clone(), done.offset);
-            let finished = Progress::Finished { offset, record: done.record.id };
+            let finished =
+                Progress::Finished { offsets: offset..done.end_offset(), record: done.record.id };
             ctx.observe(finished.of(
                 &self.consumer.state.settings.group,
                 &partition,

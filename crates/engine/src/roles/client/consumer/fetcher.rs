@@ -191,8 +191,8 @@ impl Fetcher {
             consumer.network.request_update();
         }
         let mut records = VecDeque::new();
-        let limit = if consumer.is_paused { 0 } else { consumer.settings.max_poll_records };
-        while (records.len() as u64) < limit
+        let mut room = if consumer.is_paused { 0 } else { consumer.settings.max_poll_records };
+        while room > 0
             && let Some(held) = self.buffered.front_mut()
         {
             let position = consumer.positions.get_mut(&held.partition);
@@ -201,27 +201,33 @@ impl Fetcher {
                 self.buffered.pop_front();
                 continue;
             };
-            let (before, from) = (records.len(), position.offset);
+            let from = position.offset;
             let is_aborted = held.aborted.binary_search(&entry.base_offset).is_ok()
                 && !ctx.breaks(BrokenRule::ConsumerReadsAborted);
-            let mut unread = entry.records().filter(|(offset, _)| *offset >= from && !is_aborted);
-            for (offset, record) in
-                unread.by_ref().take((limit - before as u64).min(1 << 30) as usize)
-            {
-                let (partition, record) = (held.partition.clone(), record.clone());
+            let mut unread = entry.read_from(from).filter(|_| !is_aborted);
+            let (mut count, is_run) = (0, consumer.takes_runs && entry.is_preloaded());
+            position.offset = loop {
+                let Some((offset, record)) = unread.next() else { break entry.end_offset() };
+                if room == 0 {
+                    break offset;
+                }
+                let taken = if is_run { room.min((entry.end_offset() - offset) as u64) } else { 1 };
                 records.push_back(ConsumerRecord {
-                    partition,
+                    partition: held.partition.clone(),
                     topic_id: held.topic_id,
                     offset,
                     batch_offset: entry.base_offset,
                     leader_epoch: entry.epoch,
-                    record,
+                    record: record.into_owned(),
+                    count: taken as u32,
                 });
-            }
-            position.offset = unread.next().map_or(entry.end_offset(), |(offset, _)| offset);
+                (room, count) = (room - taken, count + taken as u32);
+                if is_run {
+                    break offset + taken as Offset;
+                }
+            };
             (position.epoch, held.next_offset) = (Some(entry.epoch), position.offset);
             let group = &consumer.settings.group;
-            let count = (records.len() - before) as u32;
             let received =
                 Progress::Received { offsets: from..position.offset, count, cause: position.cause };
             ctx.observe(received.of(group, &held.partition, held.topic_id));

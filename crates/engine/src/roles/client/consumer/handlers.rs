@@ -35,7 +35,8 @@ impl Handlers {
             && let Some(record) = self.waiting.pop_front()
         {
             let work = record.record.value.as_deref().and_then(stated_work).unwrap_or(self.work);
-            self.running.push((record, Countdown::new(ctx.now(), work)));
+            let countdown = Countdown::new(ctx.now(), work * Millis::from(record.count));
+            self.running.push((record, countdown));
         }
         let (first, (_, work)) =
             self.running.iter().enumerate().min_by_key(|(_, (_, work))| work.until)?;

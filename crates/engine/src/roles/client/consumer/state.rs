@@ -54,6 +54,9 @@ pub struct ConsumerState {
     pub poll_timer: Option<Countdown>,
     /// Whether the application has paused every partition.
     pub(crate) is_paused: bool,
+    /// Whether `poll` may return a run of preloaded records as one, since the application does
+    /// nothing that takes time with each.
+    pub(super) takes_runs: bool,
     /// When to ask for committed offsets again, while an open transaction has some pending.
     pub offset_fetch_retry_at: Option<Millis>,
     /// Why the consumer's partitions are about to change.
@@ -94,6 +97,7 @@ impl ConsumerState {
             status: MemberStatus::Outside,
             poll_timer: None,
             is_paused: false,
+            takes_runs: false,
             offset_fetch_retry_at: None,
             cause: None,
             commits: Commits::new(ctx.now() + settings.auto_commit_interval),

@@ -356,12 +356,13 @@ impl Producer {
         let batches = drained.into_iter().map(|(partition, _, batch)| (partition, batch)).collect();
         let topic_id =
             self.network.metadata.topics.get(&self.topic).map(|topic| topic.id).unwrap_or_default();
-        let arrives_at = ctx.send(
+        ctx.send(
             Lane::Producer.to(leader),
             Request::Produce(ProduceRequest { topic_id, acks, timeout, batches }),
             timeout,
         );
         if acks == Acks::None {
+            let arrives_at = ctx.arrival_time(Lane::Producer.to(leader));
             for (partition, number) in numbers {
                 self.acknowledge(ctx, leader, partition, number, None, arrives_at);
             }

@@ -62,6 +62,7 @@ impl Disk {
             // A tmpfs cannot shrink below its contents, which may grow just as they are measured.
             DiskFault::Fill => self.shrink().or_else(|_| self.shrink()),
             DiskFault::Slow(millis) => Ok(fs::write(self.delay_file(), millis.to_string())?),
+            DiskFault::Resize(_) => anyhow::bail!("the recorder cannot resize a disk"),
             DiskFault::Heal => {
                 self.apply(DiskFault::Slow(0))?;
                 self.kind.capacity.map_or(Ok(()), |capacity| self.resize(capacity))

@@ -5,7 +5,6 @@ use highwater_engine::collections::SortedSet;
 use highwater_engine::ids::{NodeId, TopicPartition};
 use highwater_engine::protocol::{Request, Response};
 use highwater_wording::phrases::{id_list, partition_name};
-use serde_json::Value;
 
 use super::flags::Accepted::*;
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool, report_cause};
@@ -40,9 +39,6 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
         .print(&format!("Received log directory information from brokers {}", id_list(&brokers)));
 
     let topics: Vec<&str> = listed("topic-list").collect();
-    let configs = &console.world.cluster().configs;
-    let path = configs.get("log.dirs").or(configs.get("log.dir")).unwrap_or("/tmp/kafka-logs");
-    let path = Value::from(path.split(',').next().unwrap_or(path));
     let mut described = Vec::new();
     for (id, response) in brokers.iter().zip(responses) {
         let Response::DescribeLogDirs(logs) = response else {
@@ -51,12 +47,18 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
         let chosen =
             logs.iter().filter(|(name, _)| topics.is_empty() || topics.contains(&&*name.topic));
         let partitions = chosen.map(log_json).collect::<Vec<_>>().join(",");
+        let path = path_of(*id);
         described.push(format!(
-            r#"{{"broker":{id},"logDirs":[{{"partitions":[{partitions}],"error":null,"logDir":{path}}}]}}"#
+            r#"{{"broker":{id},"logDirs":[{{"partitions":[{partitions}],"error":null,"logDir":"{path}"}}]}}"#
         ));
     }
     console.print(&format!(r#"{{"brokers":[{}],"version":1}}"#, described.join(",")));
     Ok(())
+}
+
+/// The path that Kafka's tools print for a broker's one log directory.
+pub(super) fn path_of(broker: NodeId) -> String {
+    format!("/data/b{broker}")
 }
 
 /// `offsetLag` is how far a log is behind its own high watermark, which only a log that is moving

@@ -6,7 +6,7 @@ use highwater_engine::metadata::PartitionRegistration;
 use highwater_engine::specs::{CommitStyle, HostSpec};
 use highwater_session::Session;
 
-use crate::{Case, deletions, groups, play, transactions};
+use crate::{Case, deletions, groups, play, resources, transactions};
 
 /// How long to wait after each round of repairs. Later waits are long, since a controlled shutdown
 /// that no controller answers takes five minutes.
@@ -14,6 +14,7 @@ const ROUNDS_IN_SECONDS: [u64; 14] = [5, 5, 5, 5, 10, 10, 20, 20, 40, 60, 120, 1
 
 pub fn heal(session: &mut Session, case: &Case) {
     play(session, "heal");
+    resources::repair(session);
     for seconds in ROUNDS_IN_SECONDS {
         let repairs = session.world().hosts().filter_map(|host| repair(session.world(), host));
         let repairs: Vec<String> = repairs.chain(unclean_election(session)).collect();

@@ -27,6 +27,7 @@ mod faults;
 mod groups;
 mod healing;
 mod rare;
+mod resources;
 mod shrink;
 mod topology;
 mod transactions;
@@ -91,6 +92,7 @@ impl Case {
             transactions::add_transactions(&mut case, &topology, &mut random);
         }
         deletions::add_deletions(&mut case, &topology, &mut random);
+        resources::add_resource_faults(&mut case, &topology, &mut random);
         case
     }
 

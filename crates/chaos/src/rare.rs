@@ -7,7 +7,7 @@ use highwater_engine::ids::NoteId;
 use highwater_engine::internal_topics::TransactionState;
 use highwater_engine::log::{Deletion, LogLimit, Removal};
 use highwater_engine::notes::{
-    AuditNote, BrokerNote, ChangeTrigger, Decision, Departure, Elected, Ending, GroupEvent,
+    AuditNote, BrokerNote, ChangeTrigger, Decision, Departure, Elected, Ending, Exit, GroupEvent,
     GroupNote, LogEvent, LogNote, NoteKind, ProducerNote, RaftNote, Release, Resignation,
     TopicChange, TxnEvent, TxnNote,
 };
@@ -61,6 +61,14 @@ pub const RARE_STATES: &[(&str, Detector)] = &[
         ))),
     ),
     ("lagging follower dropped", noted!(NoteKind::Broker(BrokerNote::FollowerLagging { .. }))),
+    ("log directory failed", noted!(NoteKind::Exited(Exit::LogDirFailed))),
+    ("metadata log failed", noted!(NoteKind::Exited(Exit::MetadataLogFailed))),
+    ("logs recovered", noted!(NoteKind::Broker(BrokerNote::LogsRecovered))),
+    (
+        "replica in an unknown directory",
+        noted!(NoteKind::Decided(Decision::PartitionChanged(change)) if matches!(change.trigger, ChangeTrigger::UnknownDirectory(_))),
+    ),
+    ("records deleted on request", in_log!(LogEvent::Deleted(_, Deletion::Requested))),
     ("below min ISR", noted!(NoteKind::Broker(BrokerNote::BelowMinIsr { .. }))),
     (
         "reassignment completed",

@@ -1,9 +1,9 @@
 //! Whether the engine's memory levels off in the benchmark scene, once every log is cleaned, and
-//! what an idle week takes.
+//! what an idle week and a copy of 500 GB take.
 
 use std::time::Instant;
 
-use highwater_session::Session;
+use highwater_session::{Session, Verdict};
 use peak_alloc::PeakAlloc;
 
 #[global_allocator]
@@ -16,9 +16,25 @@ const TEN_MINUTE_LOGS: &str = "\ncluster log.retention.ms=600000 log.roll.ms=600
 
 const IDLE_WEEK: &str = "topic t\nproducer p topic=t\nsend p 5\nconsumer k topics=t\nwait 7d";
 
+const REPLACEMENT: &str = include_str!("../../../tests/scenarios/resources/replace-a-broker.hw");
+
 fn main() {
+    replace_a_broker();
     busy_day();
     idle_week();
+}
+
+fn replace_a_broker() {
+    let start = Instant::now();
+    let mut session = Session::new(REPLACEMENT, None).expect("the script is valid");
+    session.finish();
+    assert_eq!(session.verdict(), Verdict::Passed);
+    let (seconds, peak) = (start.elapsed().as_secs_f64(), HEAP.peak_usage() as f64 / 1e6);
+    println!(
+        "Copying 500 GB takes {seconds:.2} s (target: under 2) and {peak:.1} MB (target: under 100)"
+    );
+    drop(session);
+    HEAP.reset_peak_usage();
 }
 
 fn idle_week() {

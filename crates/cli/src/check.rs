@@ -178,6 +178,13 @@ fn as_json(check: &Check, verdicts: &[Verdict]) -> Value {
         "tried": check.rows().count(),
         "sampled": check.is_sampled(),
         "promises": verdicts.iter().map(verdict_json).collect::<Value>(),
+        "replacement": check.replacement().map(|it| json!({
+            "broker": it.broker.0,
+            "bytes": it.bytes,
+            "catch_up_ms": it.catch_up,
+            "estimated": it.is_estimate,
+            "unreplicated": it.unreplicated,
+        })),
         "notes": check.notes(),
         "cases": cases.collect::<Value>(),
     })

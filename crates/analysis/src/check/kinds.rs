@@ -115,6 +115,9 @@ fn broker_class(world: &World, uses: &[Use], id: NodeId, host: &Host) -> BrokerC
         || host.paused
         || !world.metadata().is_active(id)
         || !world.metadata().configs_of(&ConfigResource::Broker(id)).is_empty()
+        || host.drive().write_time > 0
+        || world.link_load(host.id).limited_by.is_some()
+        || world.network().holds().iter().any(|hold| [hold.from, hold.to].contains(&host.id))
         || faults.any(|fault| [fault.opener, fault.acceptor].contains(&Some(host.id)))
     {
         return BrokerClass::Unusual(id);

@@ -6,7 +6,8 @@
 //!
 //! Cases come in rounds. The first is the same for any promise. One failure breaks a promise, but to
 //! grant it takes more, so those that still stand get further rounds: the kinds of harm that the
-//! first left out (`plan`), and then each assumption's worse value (`assumptions`).
+//! first left out (`plan`), and then each assumption's worse value (`assumptions`). Last, one
+//! broker is replaced, to see how long it takes to catch up (`replacement`).
 
 mod assumptions;
 mod batch;
@@ -15,6 +16,7 @@ mod goals;
 mod kinds;
 mod plan;
 mod probes;
+mod replacement;
 mod scene;
 mod table;
 mod trial;
@@ -25,6 +27,7 @@ pub use assumptions::{Assumed, fewest_reached};
 pub use batch::Batch;
 pub use finding::{Ailment, Blocker, Finding, Outage, Service};
 pub use plan::{Case, Fault, Loss};
+pub use replacement::Replacement;
 pub use table::{Cell, Grade};
 pub use trial::WATCHED_MS;
 pub use uses::bootstrap_list;
@@ -36,6 +39,7 @@ use highwater_session::rewrite::without_secrets;
 
 use assumptions::{Assumption, Worse};
 use plan::{Coverage, Victims};
+use replacement::ReplacementTrial;
 use scene::Scene;
 use trial::Trial;
 
@@ -74,6 +78,8 @@ enum Round {
     LeftOut,
     /// The worse value of the assumption with this index.
     Doubt(usize),
+    Replacement,
+    Done,
 }
 
 pub struct Check {
@@ -91,6 +97,8 @@ pub struct Check {
     cases: Vec<Case>,
     findings: Vec<Finding>,
     trial: Option<Trial>,
+    replacement_trial: Option<ReplacementTrial>,
+    replacement: Option<Replacement>,
 }
 
 impl Check {
@@ -109,6 +117,8 @@ impl Check {
             cases: Vec::new(),
             findings: Vec::new(),
             trial: None,
+            replacement_trial: None,
+            replacement: None,
         })
     }
 
@@ -137,9 +147,18 @@ impl Check {
                 left_out(&self.scene, &usual, &self.standing(None))
             }
             Round::Doubt(index) if index == self.assumptions.len() => {
-                self.worse_scene = None;
-                return Ok(true);
+                (self.round, self.worse_scene) = (Round::Replacement, None);
+                self.replacement_trial = ReplacementTrial::new(&self.scene.session);
+                return Ok(false);
             }
+            Round::Replacement => {
+                if self.replacement_trial.as_mut().is_none_or(|trial| trial.work(max_steps)) {
+                    self.replacement = self.replacement_trial.take().map(|trial| trial.finding);
+                    self.round = Round::Done;
+                }
+                return Ok(false);
+            }
+            Round::Done => return Ok(true),
             Round::Doubt(index) => {
                 self.plan_doubt(index, max_steps);
                 return Ok(false);
@@ -230,6 +249,11 @@ impl Check {
     /// Whether any running node has one. It is known once there are cases.
     pub fn has_racks(&self) -> bool {
         self.coverage.iter().any(|it| it.brokers.is_none() && it.possible > 0)
+    }
+
+    /// None until the report is done, and if no broker has a replica that it could copy.
+    pub fn replacement(&self) -> Option<&Replacement> {
+        self.replacement.as_ref()
     }
 
     pub fn is_sampled(&self) -> bool {

@@ -4,7 +4,7 @@
 use highwater_engine::World;
 use highwater_engine::collections::{SortedMap, SortedSet};
 use highwater_engine::ids::{NodeId, Text, TopicPartition, is_internal_topic};
-use highwater_engine::inspect::Listener;
+use highwater_engine::inspect::{BrokerTimer, Listener};
 use highwater_engine::time::Millis;
 use highwater_session::{Refusal, Session, script_partition};
 use highwater_syntax::{Partition, limits, quote};
@@ -241,6 +241,12 @@ impl Trial {
                     && world.metadata().is_unfenced(*id)
             })
         };
+        // A recovery takes as long as there is data to check, and strands nothing.
+        let mut returning = case.nodes.iter().filter_map(|id| world.node(*id));
+        if returning.any(|host| host.timer(BrokerTimer::LogRecovery).is_some()) {
+            self.phase = Phase::Back(world.now());
+            return false;
+        }
         let stranded = offline(world).saturating_sub(offline(before));
         let is_whole = stranded == 0 && case.nodes.iter().all(is_serving);
         if world.now() < since + if is_whole { RETURN_MS.0 } else { RETURN_MS.1 } {

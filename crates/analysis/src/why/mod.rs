@@ -4,6 +4,7 @@ mod cleaning;
 mod follower;
 mod group;
 mod record;
+mod resources;
 mod sentences;
 mod transaction;
 mod wait_sentences;
@@ -117,6 +118,9 @@ pub fn explain(session: &Session, subject: &Subject) -> Explanation {
                 true => _ = waiting::of_leader(session, partition, &mut evidence),
                 false => waiting::of_partition(session, partition, &mut evidence),
             }
+            if !is_about_leader {
+                resources::of_outsiders(world, partition, &mut evidence);
+            }
             if matches!(subject, Subject::Partition(_)) {
                 transaction::of_partition(session, partition, None, &mut evidence);
             }
@@ -163,14 +167,21 @@ pub fn explain(session: &Session, subject: &Subject) -> Explanation {
     };
     // Without a quorum no other wait can end, so it is told first.
     evidence.obstacles.sort_by_key(|obstacle| !matches!(obstacle, Obstacle::Quorum { .. }));
-    let mut waits: Vec<Wait> = evidence.obstacles.iter().map(wait).collect();
-    waits.dedup();
-    Explanation { title: sentences::title(world, subject, !waits.is_empty()), steps, waits }
+    let mut waits: Vec<Wait> = Vec::new();
+    for wait in evidence.obstacles.iter().map(wait) {
+        if !waits.contains(&wait) {
+            waits.push(wait);
+        }
+    }
+    Explanation { title: sentences::title(world, subject, &evidence.obstacles), steps, waits }
 }
 
 /// One subject for each group of records that is still lost, duplicated, reordered or skipped.
 pub fn findings(world: &World) -> impl Iterator<Item = Subject> {
     let still_holds = |(id, note): &(NoteId, &Note)| {
+        if let NoteKind::Audit(AuditNote::PreloadedLost { partition, .. }) = &note.kind {
+            return world.auditor().has_lost_preloaded(partition);
+        }
         let fate = first_record(note).and_then(|record| world.auditor().record(record));
         fate.is_some_and(|fate| [fate.lost, fate.duplicated, fate.reordered].contains(&Some(*id)))
     };
@@ -246,6 +257,7 @@ fn is_users(note: &Note) -> bool {
         }
         NoteKind::Decided(
             Decision::BrokerRegistered { .. }
+            | Decision::DirectoryAssigned { .. }
             | Decision::BrokerUnfenced(_)
             | Decision::BrokerFenced { .. }
             | Decision::ControlledShutdownBegan(_),

@@ -49,7 +49,9 @@ fn records_were(world: &World, first: RecordId, count: u32, question: &'static s
     format_translated(question, &[&count, &records])
 }
 
-pub(super) fn title(world: &World, subject: &Subject, is_waiting: bool) -> String {
+pub(super) fn title(world: &World, subject: &Subject, obstacles: &[Obstacle]) -> String {
+    let is_waiting = !obstacles.is_empty();
+    let is_stalled = obstacles.iter().any(|it| !matches!(it, Obstacle::Resource(_)));
     let state = |of| world.metadata().partition(of);
     match subject {
         Subject::Record(id) => match world.auditor().record(*id) {
@@ -88,7 +90,8 @@ pub(super) fn title(world: &World, subject: &Subject, is_waiting: bool) -> Strin
             Some(state) => t!("Why is the ISR of {} {}?", partition_name(of), id_list(&state.isr)),
             None => t!("Why is the ISR of {} empty?", partition_name(of)),
         },
-        Subject::Partition(of) if is_waiting => t!("Why is {} stalled?", partition_name(of)),
+        Subject::Partition(of) if is_stalled => t!("Why is {} stalled?", partition_name(of)),
+        Subject::Partition(of) if is_waiting => t!("What is {} waiting for?", partition_name(of)),
         Subject::Partition(of) => {
             t!("{} is waiting for nothing. How did it get here?", partition_name(of))
         }
@@ -176,6 +179,7 @@ pub(super) fn obstacle(world: &World, obstacle: &Obstacle) -> String {
             "Waiting for an active controller. An election needs {} of the {voters} voters, in touch with each other; {up} running.",
             voters / 2 + 1
         ),
+        Obstacle::Resource(wait) => wait.sentence(world),
         Obstacle::Cleaner(uncleaned) => wait_sentences::uncleaned(*uncleaned),
         Obstacle::Session { broker, leads, .. } => t!(
             "Waiting for the session of broker {broker} to expire (broker.session.timeout.ms). Until then the controller takes it for alive, and {}.",

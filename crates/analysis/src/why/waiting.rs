@@ -12,6 +12,7 @@ use highwater_engine::notes::{NoteKind, RaftNote};
 use highwater_engine::time::Countdown;
 use highwater_session::Session;
 
+use super::resources::{self, ResourceWait};
 use super::{Evidence, FollowerRead};
 
 #[derive(Clone, Debug)]
@@ -60,6 +61,7 @@ pub(crate) enum Obstacle {
     FollowerRead(FollowerRead),
     Transaction(super::TransactionWait),
     Cleaner(super::Uncleaned),
+    Resource(ResourceWait),
     Start(HostId),
     Resume(HostId),
     Boot(Option<Countdown>),
@@ -126,6 +128,7 @@ impl Obstacle {
             | Self::RecordLock { countdown, .. }
             | Self::Delivery { countdown, .. } => Some(countdown),
             Self::Transaction(ref wait) => wait.countdown(),
+            Self::Resource(ref wait) => wait.countdown(),
             _ => None,
         }
     }
@@ -227,12 +230,19 @@ fn awaits_fencing(session: &Session, broker: NodeId, leads: bool, evidence: &mut
 }
 
 /// Whom an offline partition waits for.
-fn of_election(partition: TopicPartition, state: &PartitionRegistration) -> Obstacle {
+fn of_election(
+    world: &World,
+    partition: TopicPartition,
+    state: &PartitionRegistration,
+) -> Obstacle {
     let in_order = [&state.isr[..], &state.elr, state.last_known_leader.as_slice()];
     let mut candidates =
         in_order.into_iter().find(|brokers| !brokers.is_empty()).unwrap_or_default().to_vec();
     // A reassignment can leave a former replica in the ELR, but only a replica is elected.
     candidates.retain(|broker| state.replicas.contains(broker));
+    if let Some(&back) = candidates.iter().find(|&&broker| world.metadata().is_active(broker)) {
+        return Obstacle::Resource(ResourceWait::NextElection(back, partition));
+    }
     match state.last_known_leader {
         Some(last_leader) if candidates.iter().any(|broker| *broker != last_leader) => {
             Obstacle::Elr { partition, elr: candidates, last_leader }
@@ -251,7 +261,10 @@ pub(super) fn of_leader(
     let state = world.metadata().partition(partition)?;
     let Some(leader) = state.leader else {
         evidence.causes.push(state.leader_cause);
-        evidence.obstacles.push(of_election(partition.clone(), state));
+        evidence.obstacles.push(of_election(world, partition.clone(), state));
+        for host in state.replicas.iter().filter_map(|&broker| world.node(broker)) {
+            resources::is_recovering(host, evidence);
+        }
         lacks_quorum(session, evidence);
         return None;
     };
@@ -263,6 +276,7 @@ pub(super) fn of_leader(
         evidence.obstacles.push(Obstacle::LeaderUnaware(leader));
         return None;
     }
+    world.node(leader).into_iter().for_each(|host| resources::of_machine(world, host, evidence));
     Some(leader)
 }
 
@@ -302,6 +316,8 @@ pub(super) fn of_partition(session: &Session, partition: &TopicPartition, eviden
         else {
             continue;
         };
+        resources::of_machine(world, host, evidence);
+        resources::of_connections(world, host.id, world.node(leader).map(|it| it.id), evidence);
         if is_silent(world, host.id, leader, evidence)
             && !awaits_fencing(session, follower, false, evidence)
         {
@@ -325,12 +341,16 @@ pub(super) fn of_host(session: &Session, host: &Host, evidence: &mut Evidence) {
     evidence.causes.push(registration.and_then(|registration| registration.cause));
     evidence.causes.push(world.auditor().client(host.id).and_then(|client| client.last_error?.1));
     evidence.causes.push(world.blame(host.id, HostId::ADMIN));
+    resources::of_machine(world, host, evidence);
+    resources::of_connections(world, host.id, None, evidence);
+    resources::of_copies(world, host, evidence);
     match host.node_id().zip(host.raft()) {
         _ if host.paused => evidence.obstacles.push(Obstacle::Resume(host.id)),
         _ if host.status == ProcessStatus::Booting => {
             evidence.obstacles.push(Obstacle::Boot(host.timer(Timer::Boot)))
         }
         _ if !host.has_process() => evidence.obstacles.push(Obstacle::Start(host.id)),
+        _ if resources::is_recovering(host, evidence) => {}
         Some((id, raft)) => {
             evidence.causes.push(raft.cause);
             let Some(lifecycle) = host.lifecycle() else {
@@ -415,6 +435,8 @@ pub(super) fn of_producer(
             Acks::All => of_partition(session, &partition, evidence),
             _ => _ = of_leader(session, &partition, evidence),
         }
+        resources::of_machine(world, host, evidence);
+        resources::of_connections(world, host.id, None, evidence);
         let believed = producer.network.metadata.leader(&partition).and_then(|leader| leader.node);
         if let Some(broker) = believed.filter(|&broker| {
             evidence.obstacles.len() == known && is_silent(world, host.id, broker, evidence)

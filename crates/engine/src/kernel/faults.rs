@@ -198,6 +198,16 @@ impl Faults {
         ranked.max().map(|(_, note)| note)
     }
 
+    /// When the latest cut between two hosts ended, and the action that made it.
+    pub(crate) fn last_cut(&self, a: HostId, b: HostId) -> Option<(Millis, Cause)> {
+        let is_cut =
+            |it: &LinkFault| it.effect == LinkEffect::Cut && (it.covers(a, b) || it.covers(b, a));
+        self.past
+            .iter()
+            .rfind(|(_, fault)| is_cut(fault))
+            .map(|(at, fault)| (*at, Some(fault.note)))
+    }
+
     /// The earliest action that has kept `a` from one of `others` at some time since `since`.
     pub(crate) fn blame_first(&self, a: HostId, others: &[HostId], since: Millis) -> Cause {
         self.between(a, others, since).map(|fault| fault.note).min()

@@ -93,6 +93,11 @@ impl Lifecycle {
         if ctx.disk.partitions.is_empty() { ctx.random.between(1, interval) } else { interval }
     }
 
+    /// The note that it has begun to recover its logs, while it does.
+    pub fn recovery_cause(&self) -> Cause {
+        if let LogRecovery::Running(cause) = self.recovery { cause } else { None }
+    }
+
     pub(super) fn begin_shutdown(&mut self, ctx: &mut Context) {
         if self.state == BrokerState::Running && self.spec.settings.controlled_shutdown {
             self.state = BrokerState::PendingControlledShutdown;

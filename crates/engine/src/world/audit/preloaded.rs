@@ -7,6 +7,10 @@ use crate::log::{Batch, Entry};
 use crate::notes::AuditNote;
 
 impl Auditor {
+    pub fn has_lost_preloaded(&self, partition: &TopicPartition) -> bool {
+        self.partitions.get(partition).is_some_and(|audit| !audit.lost_preloaded.is_empty())
+    }
+
     /// The true log is about to be truncated to `offset`.
     pub(super) fn lose_preloaded(
         &mut self,

@@ -8,6 +8,7 @@ use crate::notes::Notes;
 use crate::roles::group::Group;
 use crate::roles::txn::Transaction;
 use crate::specs::ClusterSpec;
+use crate::time::Millis;
 use crate::world::audit::Auditor;
 use crate::world::{Host, World};
 
@@ -53,6 +54,11 @@ impl World {
     /// The action that keeps two hosts apart now.
     pub fn blame(&self, a: HostId, b: HostId) -> Cause {
         self.kernel.network.faults.blame(a, &[b], self.now())
+    }
+
+    /// When two hosts were last joined again, and the action that had parted them.
+    pub fn last_cut(&self, a: HostId, b: HostId) -> Option<(Millis, Cause)> {
+        self.kernel.network.faults.last_cut(a, b)
     }
 
     /// The group as its coordinator has it, if it has one that is running.

@@ -1,0 +1,169 @@
+//! How long the broker that holds the most takes to catch up, once it has been given an empty disk.
+
+use highwater_engine::World;
+use highwater_engine::ids::{NodeId, TopicPartition};
+use highwater_engine::inspect::Host;
+use highwater_engine::time::Millis;
+use highwater_session::Session;
+use highwater_wording::phrases::{bytes, rough_duration, speed};
+
+use super::plan::running_brokers;
+use super::scene::run_to;
+use super::trial::WATCHED_MS;
+
+const LOOK_MS: Millis = 1_000;
+/// The copy is watched for this many events, which is enough for about a terabyte. The rest is
+/// reckoned from its speed so far.
+const MOST_EVENTS: u64 = 4_000_000;
+
+/// What the replacement of one broker showed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Replacement {
+    pub broker: NodeId,
+    /// The size of its replicas that another broker has too.
+    pub bytes: u64,
+    /// From its start until it is back in their ISRs. None if it stopped gaining on their leaders.
+    pub catch_up: Option<Millis>,
+    /// Whether the run was cut short, and the time reckoned.
+    pub is_estimate: bool,
+    /// The partitions that it alone held, whose records went with its disk.
+    pub unreplicated: usize,
+    bandwidth: u64,
+}
+
+#[derive(Clone, Copy)]
+enum Phase {
+    New,
+    /// It was killed at this time, and has yet to be fenced.
+    Killed(Millis),
+    Copying {
+        since: Millis,
+    },
+}
+
+pub(super) struct ReplacementTrial {
+    session: Session,
+    partitions: Vec<TopicPartition>,
+    phase: Phase,
+    look_at: Millis,
+    last_event: u64,
+    /// The fewest bytes that it has lacked, and when.
+    best: (u64, Millis),
+    pub finding: Replacement,
+}
+
+impl ReplacementTrial {
+    /// None unless some broker has a replica to copy.
+    pub(super) fn new(session: &Session) -> Option<Self> {
+        let world = session.world();
+        let shared =
+            |broker| in_sync_on(world, broker).filter(|(_, others)| *others > 0).map(|it| it.0);
+        let size = |host: &Host, partition| Some(host.directory(&partition)?.segments.bytes());
+        let sizes = running_brokers(world).into_iter().rev().filter_map(|broker| {
+            let host = world.node(broker).filter(|_| shared(broker).next().is_some())?;
+            Some((shared(broker).filter_map(|it| size(host, it)).sum::<u64>(), broker))
+        });
+        let (bytes, broker) = sizes.max_by_key(|(bytes, _)| *bytes)?;
+        let unreplicated = in_sync_on(world, broker).filter(|(_, others)| *others == 0).count();
+        let bandwidth = world.link_load(world.node(broker)?.id).capacity?;
+        Some(Self {
+            session: session.clone(),
+            partitions: shared(broker).collect(),
+            phase: Phase::New,
+            look_at: 0,
+            last_event: world.events_handled() + MOST_EVENTS,
+            best: (u64::MAX, 0),
+            finding: Replacement {
+                broker,
+                bytes,
+                catch_up: None,
+                is_estimate: false,
+                unreplicated,
+                bandwidth,
+            },
+        })
+    }
+
+    /// Returns whether the finding is final.
+    pub(super) fn work(&mut self, max_steps: u32) -> bool {
+        // A run that reaches its memory limit has also been watched for as long as it can be.
+        let Ok(has_arrived) = run_to(&mut self.session, self.look_at, max_steps) else {
+            return true;
+        };
+        if !has_arrived {
+            return false;
+        }
+        let (world, broker) = (self.session.world(), self.finding.broker);
+        let now = world.now();
+        self.look_at = now + LOOK_MS;
+        let lines;
+        (self.phase, lines) = match self.phase {
+            Phase::New => (Phase::Killed(now), format!("kill b{broker}")),
+            Phase::Killed(at) if world.metadata().is_unfenced(broker) => {
+                return now > at + WATCHED_MS;
+            }
+            Phase::Killed(_) => {
+                (Phase::Copying { since: now }, format!("wipe b{broker}\nstart b{broker}"))
+            }
+            Phase::Copying { since } => return self.watch(since),
+        };
+        self.session.insert(&lines).is_err()
+    }
+
+    fn watch(&mut self, since: Millis) -> bool {
+        let (world, broker) = (self.session.world(), self.finding.broker);
+        let (now, metadata) = (world.now(), world.metadata());
+        // A partition that has moved away meanwhile needs no copy.
+        self.partitions.retain(|partition| {
+            metadata
+                .partition(partition)
+                .is_some_and(|it| it.replicas.contains(&broker) && !it.isr.contains(&broker))
+        });
+        let copies = self.partitions.iter().filter_map(|it| world.copy_progress(it, broker));
+        let left: u64 = copies.map(|copy| copy.left).sum();
+        if left < self.best.0 {
+            self.best = (left, now);
+        }
+        let is_stuck = now > self.best.1 + WATCHED_MS;
+        let gained = u128::from(self.finding.bytes.saturating_sub(left));
+        let to_go = (u128::from(left) * u128::from(now - since)).checked_div(gained);
+        self.finding.is_estimate = !self.partitions.is_empty();
+        self.finding.catch_up = match self.partitions[..] {
+            [] => Some(now - since),
+            _ => to_go.filter(|_| !is_stuck).map(|to_go| now - since + to_go as Millis),
+        };
+        self.partitions.is_empty() || is_stuck || world.events_handled() > self.last_event
+    }
+}
+
+/// The partitions whose ISR holds the broker, each with the number of its other members.
+fn in_sync_on(world: &World, broker: NodeId) -> impl Iterator<Item = (TopicPartition, usize)> {
+    let held = world.metadata().partitions().filter(move |(_, state)| state.isr.contains(&broker));
+    held.map(|(partition, state)| (partition, state.isr.len() - 1))
+}
+
+impl Replacement {
+    pub fn sentence(&self) -> String {
+        let Self { broker, unreplicated, .. } = *self;
+        let (size, link) = (bytes(self.bytes), speed(self.bandwidth));
+        let mut text = match self.catch_up.map(rough_duration) {
+            None => t!(
+                "Replacing a broker: with an empty disk, b{broker} does not catch up on its {size}, over a link of {link}."
+            ),
+            Some(time) if self.is_estimate => t!(
+                "Replacing a broker: with an empty disk, b{broker} would take about {time} to catch up on its {size}, over a link of {link}."
+            ),
+            Some(time) => t!(
+                "Replacing a broker: with an empty disk, b{broker} takes {time} to catch up on its {size}, over a link of {link}."
+            ),
+        };
+        if unreplicated > 0 {
+            text += &t!(
+                " {unreplicated} {unreplicated|partition has|partitions have} no other replica in sync to copy from."
+            );
+        }
+        text + &t!(
+            " That follows from the script's data and link speeds (preload, bandwidth=), and is no benchmark of Kafka."
+        )
+    }
+}

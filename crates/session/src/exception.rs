@@ -149,6 +149,11 @@ fn standard_message(code: ErrorCode) -> &'static str {
         NotEnoughReplicasAfterAppend => {
             "Messages are written to the log, but to fewer in-sync replicas than required."
         }
+        OffsetOutOfRange => {
+            "The requested offset is not within the range of offsets maintained by the server."
+        }
+        PolicyViolation => "Request parameters do not satisfy the configured policy.",
+        InvalidTopic => "The request attempted to perform an operation on an invalid topic.",
         TopicDeletionDisabled => "Topic deletion is disabled.",
         PreferredLeaderNotAvailable => "The preferred leader was not available.",
         EligibleLeadersNotAvailable => "Eligible topic partition leaders are not available.",

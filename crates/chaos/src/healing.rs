@@ -6,7 +6,7 @@ use highwater_engine::metadata::PartitionRegistration;
 use highwater_engine::specs::{CommitStyle, HostSpec};
 use highwater_session::Session;
 
-use crate::{Case, deletions, groups, play, resources, transactions};
+use crate::{Case, client_limits, deletions, groups, play, resources, transactions};
 
 /// How long to wait after each round of repairs. Later waits are long, since a controlled shutdown
 /// that no controller answers takes five minutes.
@@ -17,6 +17,7 @@ pub fn heal(session: &mut Session, case: &Case) {
     resources::repair(session);
     for seconds in ROUNDS_IN_SECONDS {
         let repairs = session.world().hosts().filter_map(|host| repair(session.world(), host));
+        let repairs = client_limits::repairs(session).into_iter().chain(repairs);
         let repairs: Vec<String> = repairs.chain(unclean_election(session)).collect();
         let is_settled =
             |host: &Host| host.status == ProcessStatus::Running && has_nothing_pending(host);
@@ -30,6 +31,7 @@ pub fn heal(session: &mut Session, case: &Case) {
         repairs.iter().for_each(|line| play(session, line));
         play(session, &format!("wait {seconds}s"));
     }
+    client_limits::wait_out_throttles(session);
     deletions::create_missing(session, case);
     for line in health_expectations(session) {
         play(session, &line);

@@ -22,6 +22,7 @@
 //! generator changes. [`RARE_STATES`] shows that the seeds still reach what is worth testing.
 
 mod cleaning;
+mod client_limits;
 mod deletions;
 mod faults;
 mod groups;
@@ -80,6 +81,7 @@ impl Case {
                 case.cluster += cleaning::FAST_CLEANING;
             }
             transactions::add_transactions(&mut case, &topology, &mut random);
+            client_limits::add_client_limits(&mut case, &topology, &mut random);
             return case;
         }
         let topology = Topology::generate(&mut random);
@@ -93,6 +95,7 @@ impl Case {
         }
         deletions::add_deletions(&mut case, &topology, &mut random);
         resources::add_resource_faults(&mut case, &topology, &mut random);
+        client_limits::add_client_limits(&mut case, &topology, &mut random);
         case
     }
 

@@ -6,6 +6,7 @@ use highwater_engine::errors::{ClientError, ErrorCode};
 use highwater_engine::ids::NoteId;
 use highwater_engine::internal_topics::TransactionState;
 use highwater_engine::log::{Deletion, LogLimit, Removal};
+use highwater_engine::metadata::QuotaKey;
 use highwater_engine::notes::{
     AuditNote, BrokerNote, ChangeTrigger, Decision, Departure, Elected, Ending, Exit, GroupEvent,
     GroupNote, LogEvent, LogNote, NoteKind, ProducerNote, RaftNote, Release, Resignation,
@@ -76,6 +77,17 @@ pub const RARE_STATES: &[(&str, Detector)] = &[
     ),
     ("retry deduplicated", noted!(NoteKind::Broker(BrokerNote::DuplicateBatchIgnored { .. }))),
     ("producer epoch bumped", noted!(NoteKind::Producer(ProducerNote::EpochBumped { .. }))),
+    (
+        "producer throttled",
+        noted!(NoteKind::Broker(BrokerNote::ClientThrottled(it)) if it.quota.key == QuotaKey::ProducerByteRate),
+    ),
+    (
+        "consumer throttled",
+        noted!(NoteKind::Broker(BrokerNote::ClientThrottled(it)) if it.quota.key == QuotaKey::ConsumerByteRate),
+    ),
+    ("timestamp refused", noted!(NoteKind::Broker(BrokerNote::TimestampRefused { .. }))),
+    ("batch split", noted!(NoteKind::Producer(ProducerNote::BatchSplit { .. }))),
+    ("unreadable record", in_group!(GroupEvent::Unreadable(..))),
     ("acknowledged record lost", noted!(NoteKind::Audit(AuditNote::Lost { .. }))),
     ("record duplicated", noted!(NoteKind::Audit(AuditNote::Duplicated { .. }))),
     ("record reordered", noted!(NoteKind::Audit(AuditNote::Reordered { .. }))),

@@ -4,7 +4,7 @@ use highwater_engine::World;
 use highwater_engine::config::{self, ConfigKind, Configs};
 use highwater_engine::ids::{NodeId, is_internal_topic};
 use highwater_engine::inspect::Host;
-use highwater_engine::metadata::{ConfigResource, TopicImage};
+use highwater_engine::metadata::{ConfigResource, EntityName, Quota, TopicImage};
 use highwater_engine::specs::ServerSpec;
 use highwater_session::rewrite::HIDDEN;
 use highwater_session::uuid_text;
@@ -250,6 +250,20 @@ fn topics_script(world: &World, servers: &Servers) -> String {
                 shell_word(&list)
             );
         }
+    }
+    for Quota { entity, key, value, .. } in metadata.client_quotas.iter() {
+        let flag = |kind: &str, name: &Option<EntityName>| match name {
+            Some(EntityName::Named(name)) => {
+                format!(" --entity-type {kind}s {}", shell_word(&format!("--entity-name={name}")))
+            }
+            Some(EntityName::Default) => format!(" --entity-type {kind}s --entity-default"),
+            None => String::new(),
+        };
+        let whom = flag("user", &entity.user) + &flag("client", &entity.client_id);
+        text += &format!(
+            "kafka-configs.sh {CONNECT} --alter{whom} --add-config {}={value}\n",
+            key.name()
+        );
     }
     let brokers: Vec<_> =
         servers.list.iter().filter(|it| it.spec.is_broker).map(|it| it.spec.id).collect();

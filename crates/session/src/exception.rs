@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use highwater_engine::config::{ConfigError, ConfigException};
 use highwater_engine::errors::{ApiError, ClientError, ErrorCode, ErrorDetail, FeatureProblem};
-use highwater_engine::metadata::{ReplicaKey, VoterSet};
+use highwater_engine::metadata::{EntityName, QuotaEntity, ReplicaKey, VoterSet};
 use highwater_engine::protocol::Request;
 use highwater_wording::language::Language;
 use highwater_wording::phrases::partition_name;
@@ -201,6 +201,10 @@ fn detailed_message(detail: &ErrorDetail) -> Option<String> {
             "Cluster doesn't support {} voter because the kraft.version feature is 0",
             if *adding { "adding" } else { "removing" }
         ),
+        QuotaNotPositive(key) => format!("Quota {} must be greater than 0", key.name()),
+        QuotaTooLarge(key) => format!("Proposed value for {} is too large for a LONG.", key.name()),
+        QuotaFractional(key) => format!("{} cannot be a fractional value.", key.name()),
+        QuotaRepeated(entity) => format!("Ignoring duplicate entity {}", entity_text(entity)),
         VoterChangePending => {
             "Request timed out waiting for leader to handle previous voter change request".into()
         }
@@ -241,6 +245,18 @@ fn feature_message(problem: FeatureProblem) -> String {
             format!("Voter {id} has not told the leader that it supports it.")
         }
     }
+}
+
+fn entity_text(QuotaEntity { user, client_id }: &QuotaEntity) -> String {
+    let entry = |(kind, name): (&str, &Option<EntityName>)| {
+        Some(match name.as_ref()? {
+            EntityName::Named(name) => format!("{kind}={name}"),
+            EntityName::Default => format!("{kind}=null"),
+        })
+    };
+    let entries: Vec<_> =
+        [("client-id", client_id), ("user", user)].into_iter().filter_map(entry).collect();
+    format!("ClientQuotaEntity(entries={{{}}})", entries.join(", "))
 }
 
 fn voter_text(voter: &ReplicaKey) -> String {

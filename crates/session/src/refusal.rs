@@ -58,6 +58,8 @@ pub enum RefusalReason {
         option: &'static str,
         name: String,
     },
+    /// A `timestamp=` that reaches back past the start of the run.
+    Before1970,
     StaticQuorum,
     /// A `hold` whose receiver is a client.
     TakesNoRequests(String),
@@ -187,6 +189,7 @@ Self::NobodyInRole(Target::Coordinator(group)) => out.write_str(&t!("group `{gro
             Self::OptionDoesNotApply { option, name } => out.write_str(&t!("`{name}` has no `{option}`.")),
             Self::TakesNoRequests(name) => out.write_str(&t!("`{name}` is a client, and takes no requests. Name the sender first, and then the node.")),
             Self::InternalTopic(name) => out.write_str(&t!("`{name}` is an internal topic, which only its coordinators write to.")),
+            Self::Before1970 => out.write_str(translate("this timestamp would be negative, which a producer refuses. A run's clock starts at 0, so wait longer first.")),
             Self::StaticQuorum => out.write_str(
                 translate("a static quorum's controllers are fixed by controller.quorum.voters. Set the \
                  cluster up with quorum=dynamic, or upgrade kraft.version to 1 with kafka-features.sh."),

@@ -23,7 +23,7 @@ pub const REQUEST_NAMES: &[&str] = &[
     "Vote", "BeginQuorumEpoch", "EndQuorumEpoch", "FetchSnapshot",
     "CreateTopics", "DeleteTopics", "CreatePartitions", "IncrementalAlterConfigs", "ElectLeaders",
     "AlterPartitionReassignments", "ListPartitionReassignments", "UnregisterBroker",
-    "UpdateFeatures", "DescribeQuorum", "AddRaftVoter", "RemoveRaftVoter",
+    "AlterClientQuotas", "UpdateFeatures", "DescribeQuorum", "AddRaftVoter", "RemoveRaftVoter",
 ];
 
 pub(super) fn limit(words: &mut Words) -> Result<Command, Cause> {

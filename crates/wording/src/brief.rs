@@ -35,6 +35,11 @@ pub fn brief(world: &World, note: &Note) -> Option<String> {
         ) => {
             t!("{} has enough replicas in sync again.", partition_name(of))
         }
+        NoteKind::Broker(BrokerNote::ClientThrottled(throttle)) => t!(
+            "Broker {} throttles {}: it is over its quota.",
+            throttle.broker,
+            host(world, throttle.client)
+        ),
         NoteKind::Producer(ProducerNote::SendFailed { count, error, .. }) => t!(
             "{} fails to send {count} {count|record|records}: {}.",
             host(world, note.host?),
@@ -44,6 +49,12 @@ pub fn brief(world: &World, note: &Note) -> Option<String> {
             GroupEvent::RebalanceCompleted { members, .. } => {
                 t!("Group {group} has rebalanced, with {members} {members|member|members}.")
             }
+            GroupEvent::Unreadable(record, _) => t!(
+                "{} cannot read offset {} of {}.",
+                host(world, note.host?),
+                record.offset,
+                partition_name(&record.partition)
+            ),
             GroupEvent::TargetAssigned { members, .. } => {
                 t!("Group {group} gets a new assignment for {members} {members|member|members}.")
             }

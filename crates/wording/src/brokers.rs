@@ -1,14 +1,15 @@
 //! What a broker does and learns.
 
+use highwater_engine::World;
 use highwater_engine::errors::ErrorCode;
 use highwater_engine::ids::is_internal_topic;
 use highwater_engine::notes::{BrokerNote, ThrottledSide};
 
 use super::Importance::{Fault, Notable, Routine};
-use super::Sentence;
 use super::phrases::{self, duration, offsets};
+use super::{Sentence, quotas, records};
 
-pub(super) fn describe(who: &str, note: &BrokerNote) -> Sentence {
+pub(super) fn describe(world: &World, who: &str, note: &BrokerNote) -> Sentence {
     match note {
         BrokerNote::RegistrationRefused(ErrorCode::DuplicateBrokerRegistration) => Notable.says(t!(
             "{who} cannot register yet: the session of its previous process has not expired \
@@ -52,6 +53,8 @@ pub(super) fn describe(who: &str, note: &BrokerNote) -> Sentence {
             })
         }
         BrokerNote::LogsRecovered => Routine.says(t!("{who} has recovered its logs, and asks to be unfenced.")),
+        BrokerNote::ClientThrottled(throttle) => quotas::throttled(world, who, throttle),
+        BrokerNote::TimestampRefused { partition, fault } => records::refused(who, partition, *fault),
         BrokerNote::Serving => Routine.says(t!("{who} is ready, and takes connections.")),
         BrokerNote::ControlledShutdownTimedOut => Fault.says(t!(
             "{who} has waited 5 min for a controller to approve its shutdown, and stops anyway."

@@ -1,6 +1,7 @@
 //! What producers and consumers go through.
 
 use highwater_engine::errors::ErrorCode;
+use highwater_engine::log::RecordPart;
 use highwater_engine::notes::{ProducerNote, SendFailure};
 
 use super::Importance::{Fault, Notable, Routine};
@@ -32,11 +33,13 @@ pub(super) fn producer(who: &str, note: &ProducerNote) -> Sentence {
                 SendFailure::Refused if code == ErrorCode::InvalidRecord.into() => t!("{error}, because a compacted topic takes no record without a key, nor the rest of its batch"),
                 SendFailure::Refused if code == ErrorCode::InvalidProducerEpoch.into() => t!("{error}, because its transaction has timed out or a newer producer has its transactional.id"),
                 SendFailure::Refused if code == ErrorCode::InvalidProducerIdMapping.into() => t!("{error}, because its coordinator no longer knows it by its transactional.id"),
+                SendFailure::Refused if code == ErrorCode::InvalidTimestamp.into() => t!("{error}, because a timestamp in the batch is too far from the leader's clock"),
                 SendFailure::MaxBlock(limit) => t!("it waited {} for metadata or buffer space (max.block.ms)", duration(*limit)),
                 SendFailure::DeliveryTimeout(limit) => t!("no acknowledgement in {} (delivery.timeout.ms)", duration(*limit)),
                 SendFailure::RetriesExhausted(retries) => t!("{error}, and no retry is left (retries={retries})"),
                 SendFailure::Refused => t!("the broker answered {error}"),
-                SendFailure::KeyIsNoNumber => t!("its key is not a number that key.serializer can write"),
+                SendFailure::NoNumber(RecordPart::Value) => t!("its value is not a number that value.serializer can write"),
+                SendFailure::NoNumber(RecordPart::Key) => t!("its key is not a number that key.serializer can write"),
                 SendFailure::NoTransaction => t!("{error}, because no transaction is open. The record stays in the buffer, and goes out with the next transaction that writes there"),
                 SendFailure::TransactionOver => t!("{error}, because its transaction has failed or is being aborted"),
                 SendFailure::BatchLargerThanBuffer => t!("{error}, because batch.size is larger than buffer.memory"),
@@ -48,8 +51,13 @@ pub(super) fn producer(who: &str, note: &ProducerNote) -> Sentence {
         ProducerNote::Resent { count } => Notable.says(t!(
             "{who} sends {count} {count|event|events} again. The producer numbers {count|it|them} as new."
         )),
-        ProducerNote::Rebootstrapped { topic } => Notable.says(t!(
-            "{who} can reach no broker that it knows, so it goes back to bootstrap.servers and forgets the partitions of {topic}. Until a broker answers, send() blocks."
+        ProducerNote::Rebootstrapped { topics } => Notable.says(t!(
+            "{who} can reach no broker that it knows, so it goes back to bootstrap.servers and forgets the partitions of {topic}. Until a broker answers, send() blocks.",
+            topic = phrases::list(topics.iter().map(ToString::to_string).collect())
+        )),
+        ProducerNote::BatchSplit { partition, records, parts } => Routine.says(t!(
+            "{who} splits a batch of {records} records into {parts}, because it was too large for {} (max.message.bytes).",
+            phrases::partition_name(partition)
         )),
         ProducerNote::EpochBumped { epoch } => Routine.says(t!(
             "{who} has a gap in its sequence numbers, so it starts again from 0 in producer epoch {epoch}."

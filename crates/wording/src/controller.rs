@@ -7,7 +7,7 @@ use highwater_engine::notes::{Decision, FencingReason};
 
 use super::Importance::{Fault, Notable, Routine};
 use super::phrases::duration;
-use super::{Sentence, partitions};
+use super::{Sentence, partitions, quotas};
 
 pub(super) fn describe(decision: &Decision) -> Sentence {
     match decision {
@@ -72,6 +72,7 @@ pub(super) fn describe(decision: &Decision) -> Sentence {
             (true, _) => t!("Eligible leader replicas are switched on ({name}={level})."),
             (false, _) => t!("Feature {name} is now at level {level}."),
         }),
+        Decision::QuotaChanged(change) => quotas::changed(change),
         Decision::VoterAdded(id) => Notable.says(t!("Controller {id} joins the quorum as a voter.")),
         Decision::VoterRemoved(id) => Notable.says(t!("Controller {id} is no longer a voter.")),
         Decision::PartitionChanged(change) => partitions::describe(change),

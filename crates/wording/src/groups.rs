@@ -11,7 +11,7 @@ use highwater_engine::protocol::OffsetSpec;
 
 use super::Importance::{Fault, Loss, Notable, Routine};
 use super::phrases::{self, duration, partition_name as name};
-use super::{Sentence, follower_reads};
+use super::{Sentence, follower_reads, records};
 
 /// Names a few partitions, and counts more.
 fn partitions(all: &[TopicPartition]) -> String {
@@ -201,6 +201,7 @@ pub(super) fn describe(
         GroupEvent::ReadsFromFollower { partition, follower } => Notable.says(follower_reads::reads_from_follower(who, partition, *follower)),
         GroupEvent::FollowerLost { partition, follower } => Fault.says(follower_reads::follower_lost(who, partition, *follower)),
         GroupEvent::ReadsFromLeader { partition, leader } => Notable.says(follower_reads::reads_from_leader(who, partition, *leader)),
+        GroupEvent::Unreadable(record, reaction) => records::unreadable(who, record, *reaction),
         GroupEvent::PollThrew(error) => Fault.says(t!("{who} gets {} from poll.", error.name())),
         GroupEvent::Resumed { partitions: number, stood_still } => Notable.says(t!(
             "Group {group} reads {number} {number|partition|partitions} again, after a standstill of {}.",

@@ -49,11 +49,15 @@ mod logs;
 mod partitions;
 pub mod phrases;
 mod quorum;
+mod quotas;
+mod records;
 mod transactions;
 
 pub use brief::brief;
 pub use errors::{api_error, config_error};
 pub use phrases::duration;
+pub use quotas::quota_entity;
+pub use records::skew;
 
 use highwater_engine::World;
 use highwater_engine::notes::{Note, NoteKind};
@@ -118,7 +122,7 @@ pub fn describe(world: &World, note: &Note) -> Sentence {
             Some(decided) => describe(world, decided),
             None => Importance::Routine.says(t!("The quorum commits a decision.")),
         },
-        NoteKind::Broker(broker) => brokers::describe(&who, broker),
+        NoteKind::Broker(broker) => brokers::describe(world, &who, broker),
         NoteKind::Log(log) => logs::describe(&who, log),
         NoteKind::Producer(producer) => clients::producer(&who, producer),
         NoteKind::Group(group) => groups::describe(world, &who, group),

@@ -198,6 +198,8 @@ impl Place<'_> {
             (Some(FlagValue::Configs(kind)), _) => names::settings(&[kind]),
             (Some(FlagValue::ConfigNames(kind)), _) => names::configs(&[kind]),
             (Some(FlagValue::Topic), _) => names::topics(self.session),
+            (Some(FlagValue::ClientId), _) => names::client_ids(self.session),
+            (Some(FlagValue::Deserializer), _) => names::deserializers(),
             (Some(FlagValue::Group), _) => names::groups(self.session),
             (Some(FlagValue::OneOf(choices)), _) => strings(choices),
         })

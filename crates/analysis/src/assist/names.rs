@@ -1,6 +1,6 @@
 //! The names that a run has, and those of Kafka's configs.
 
-use highwater_engine::config::{self, ConfigKind, ConfigProblem, Configs, ValueType};
+use highwater_engine::config::{self, ConfigKind, ConfigProblem, Configs, Deserializer, ValueType};
 use highwater_engine::inspect::Host;
 use highwater_session::{Client, Session};
 use highwater_syntax::{ClientKind, Command};
@@ -37,6 +37,21 @@ fn all_clients(session: &Session) -> impl Iterator<Item = &Client> {
 
 pub(super) fn clients(session: &Session) -> Vec<String> {
     strings(all_clients(session).map(|client| &client.name))
+}
+
+/// The `client.id` of each running client, whether it was given one or made one up.
+pub(super) fn client_ids(session: &Session) -> Vec<String> {
+    let ids = |host: &Host| {
+        let producer = host.producer().map(|it| it.producer.client_id.clone());
+        producer
+            .into_iter()
+            .chain(host.kafka_consumer().map(|it| it.subscription.client_id.clone()))
+    };
+    strings(session.world().hosts().flat_map(ids))
+}
+
+pub(super) fn deserializers() -> Vec<String> {
+    Deserializer::class_names().map(|name| [Deserializer::PACKAGE, name].concat()).collect()
 }
 
 pub(super) fn groups(session: &Session) -> Vec<String> {
@@ -91,6 +106,8 @@ pub(super) fn config_values(session: &Session, kinds: &[ConfigKind], name: &str)
         return groups(session);
     } else if name == "client.rack" {
         return racks(session);
+    } else if name.ends_with(".deserializer") {
+        return deserializers();
     }
     let mut nonsense = Configs::new();
     nonsense.set(name, "?");

@@ -9,12 +9,12 @@ use highwater_engine::notes::Exit;
 use highwater_engine::specs::HostSpec;
 use highwater_engine::time::Millis;
 use highwater_session::{Client, Session};
-use highwater_syntax::{ClientKind, Source, quote};
+use highwater_syntax::{ClientKind, CompressionRatio, Source, quote};
 
 use super::plan::names;
 
 /// The prefixes of the configs that a probe sets for itself, and does not copy from a client.
-const NOT_COPIED: [&str; 10] = [
+const NOT_COPIED: [&str; 12] = [
     "auto.commit.",
     "auto.offset.reset",
     "bootstrap.servers",
@@ -22,9 +22,11 @@ const NOT_COPIED: [&str; 10] = [
     "enable.auto.commit",
     "group.id",
     "group.instance.id",
+    "key.deserializer",
     "key.serializer",
     "partitioner",
     "transactional.id",
+    "value.",
 ];
 
 /// A probe's last writes must be on their way when the fault strikes.
@@ -58,6 +60,7 @@ pub(super) struct Profile {
     pub reach: Reach,
     /// The bytes of each record, if it writes any of its own.
     pub record_size: Option<u32>,
+    pub compression_ratio: Option<CompressionRatio>,
 }
 
 /// All the clients that do one thing with the same settings.
@@ -84,7 +87,8 @@ pub(super) fn uses(session: &Session) -> Vec<Use> {
     let mut uses = Vec::<Use>::new();
     for client in wanted_clients(session) {
         let reach = Reach::of(session.world(), client);
-        for (role, topic) in roles(client) {
+        let written = session.world().host(client.host).written_topics();
+        for (role, topic) in roles(client, &written) {
             let record_size = match &session.world().host(client.host).spec {
                 HostSpec::Producer(spec) => Some(spec.record_size),
                 _ => None,
@@ -93,6 +97,10 @@ pub(super) fn uses(session: &Session) -> Vec<Use> {
                 configs: copied_configs(client, role),
                 reach: reach.clone(),
                 record_size,
+                compression_ratio: client
+                    .kind
+                    .compression_ratio()
+                    .filter(|_| matches!(role, Role::Writes | Role::Transacts)),
             };
             match uses.iter_mut().find(|it| it.role == role && it.profile == profile) {
                 Some(alike) => _ = alike.topics.insert(topic.into()),
@@ -107,7 +115,7 @@ pub(super) fn uses(session: &Session) -> Vec<Use> {
 }
 
 /// What the client does, and to which topic.
-fn roles(client: &Client) -> Vec<(Role, &str)> {
+fn roles<'a>(client: &'a Client, written: &'a [Text]) -> Vec<(Role, &'a str)> {
     fn subscriber(topic: &str) -> [(Role, &str); 2] {
         [(Role::Reads, topic), (Role::Subscribes, topic)]
     }
@@ -116,8 +124,8 @@ fn roles(client: &Client) -> Vec<(Role, &str)> {
         [(Role::Writes, topic)].into_iter().chain(transacts)
     }
     match &client.kind {
-        ClientKind::Producer { topics, .. } => {
-            topics.iter().flat_map(|topic| writer(client, topic)).collect()
+        ClientKind::Producer { .. } => {
+            written.iter().flat_map(|topic| writer(client, topic)).collect()
         }
         ClientKind::Processor { from, to, .. } => {
             writer(client, to).chain(subscriber(from)).collect()
@@ -184,6 +192,7 @@ impl Profile {
             configs: unhurried.into_iter().collect(),
             reach: Reach::default(),
             record_size: None,
+            compression_ratio: None,
         }
     }
 
@@ -196,6 +205,7 @@ impl Profile {
             text += &format!(" zone={name}");
         }
         text.extend(self.record_size.map(|size| format!(" size={size}")));
+        text.extend(self.compression_ratio.map(|ratio| format!(" compression-ratio={ratio}")));
         let Reach { bootstrap, cut_off, delays } = &self.reach;
         if !bootstrap.is_empty() {
             text += &format!(" bootstrap.servers={}", bootstrap_list(bootstrap));

@@ -7,7 +7,7 @@ use std::mem::{Discriminant, discriminant};
 
 use highwater_engine::World;
 use highwater_engine::ids::{HostId, NodeId, NoteId, TopicPartition};
-use highwater_engine::metadata::ConfigResource;
+use highwater_engine::metadata::{ConfigResource, QuotaEntity, QuotaKey};
 use highwater_engine::notes::{
     AuditNote, BrokerNote, Decision, Exit, GroupEvent, GroupNote, LogEvent, NoteKind,
     PartitionDecision, ProducerNote, RaftNote, TxnEvent,
@@ -28,6 +28,8 @@ pub(super) enum EventKey<'a> {
     NodeDecision(Discriminant<Decision>, NodeId),
     NamedDecision(Discriminant<Decision>, &'a str),
     Config(&'a ConfigResource, &'a str),
+    Quota(&'a QuotaEntity, QuotaKey),
+    Throttle(HostId, QuotaKey),
     /// Which controller wins an election is chance, so the node is no part of it.
     Quorum(Discriminant<RaftNote>),
     Broker(Discriminant<BrokerNote>, Option<HostId>, Option<&'a TopicPartition>),
@@ -52,6 +54,9 @@ pub(super) fn event_key(world: &World, id: NoteId) -> Option<EventKey<'_>> {
         NoteKind::Committed(decided) => return event_key(world, *decided),
         NoteKind::Decided(decision) => of_decision(decision),
         NoteKind::Raft(raft) => EventKey::Quorum(discriminant(raft)),
+        NoteKind::Broker(BrokerNote::ClientThrottled(it)) => {
+            EventKey::Throttle(it.client, it.quota.key)
+        }
         NoteKind::Broker(broker) => {
             EventKey::Broker(discriminant(broker), note.host, replica(broker))
         }
@@ -92,6 +97,7 @@ fn of_decision(decision: &Decision) -> EventKey<'_> {
         Decision::TopicCreated { topic, .. }
         | Decision::PartitionsAdded { topic, .. }
         | Decision::TopicDeleted(topic) => EventKey::NamedDecision(kind, topic),
+        Decision::QuotaChanged(change) => EventKey::Quota(&change.entity, change.key),
         Decision::FeatureChanged { name, .. } => EventKey::NamedDecision(kind, name),
         Decision::ConfigChanged { resource, name, .. } => EventKey::Config(resource, name),
     }
@@ -126,12 +132,14 @@ fn replica(note: &BrokerNote) -> Option<&TopicPartition> {
         | BrokerNote::MinIsrRestored { partition }
         | BrokerNote::MinIsrLowered { partition }
         | BrokerNote::Throttled { partition, .. }
+        | BrokerNote::TimestampRefused { partition, .. }
         | BrokerNote::Truncated { partition, .. }
         | BrokerNote::DuplicateBatchIgnored { partition, .. } => Some(partition),
         BrokerNote::RegistrationRefused(_)
         | BrokerNote::RequestTooLarge { .. }
         | BrokerNote::RecoveringLogs { .. }
         | BrokerNote::LogsRecovered
+        | BrokerNote::ClientThrottled(_)
         | BrokerNote::Serving
         | BrokerNote::ControlledShutdownTimedOut => None,
     }

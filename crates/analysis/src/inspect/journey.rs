@@ -263,7 +263,12 @@ impl Journey {
             }
             Payload::Response(Response::Produce(all)) if transit.to == self.record.producer => {
                 sender.asked_at.filter(|at| *at <= transit.sent_at)?;
-                let answer = match all.iter().find(|it| it.partition == *partition)?.base_offset {
+                let answer = match all
+                    .partitions
+                    .iter()
+                    .find(|it| it.partition == *partition)?
+                    .base_offset
+                {
                     Err(code) => (HopKind::Error, code.name().into()),
                     Ok(base) => {
                         let log = world.host(transit.from).log(partition)?;

@@ -2,7 +2,7 @@
 
 use highwater_engine::World;
 use highwater_engine::collections::SortedMap;
-use highwater_engine::ids::{HostId, NodeId};
+use highwater_engine::ids::{HostId, NodeId, Text};
 use highwater_engine::inspect::{Listener, SendOutcome};
 use highwater_engine::metadata::PartitionRegistration;
 use highwater_engine::specs::{HostSpec, ProducerSpec};
@@ -125,8 +125,11 @@ impl Trial {
 fn is_writable(world: &World) -> bool {
     world.hosts().all(|host| {
         let HostSpec::Producer(spec) = &host.spec else { return true };
-        let topic = world.metadata().topics.get(&spec.topic);
-        topic.is_none_or(|it| it.partitions.iter().all(|it| takes_write(world, host.id, spec, it)))
+        spec.topics.iter().all(|topic| {
+            let mut partitions =
+                world.metadata().topics.get(topic).into_iter().flat_map(|it| &it.partitions);
+            partitions.all(|state| takes_write(world, host.id, spec, topic, state))
+        })
     })
 }
 
@@ -134,6 +137,7 @@ fn takes_write(
     world: &World,
     producer: HostId,
     spec: &ProducerSpec,
+    topic: &Text,
     state: &PartitionRegistration,
 ) -> bool {
     let network = world.network();
@@ -143,7 +147,7 @@ fn takes_write(
     };
     let Some(leader) = state.leader.and_then(serving) else { return false };
     let has_enough_replicas = || {
-        let min_isr = world.metadata().min_insync_replicas(&spec.topic, &world.cluster().configs);
+        let min_isr = world.metadata().min_insync_replicas(topic, &world.cluster().configs);
         let fetches = |id: &NodeId| {
             serving(*id).is_some_and(|host| host == leader || !network.is_cut(host, leader))
         };

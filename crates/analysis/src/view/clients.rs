@@ -15,14 +15,19 @@ pub(super) fn producer(world: &World, host: &Host, shown: &[PartitionView]) -> O
     let running = host.producer();
     let spec = running.map_or(next, |application| &application.spec);
     let rate = running.map_or(&spec.rate, |application| &application.rate);
+    let topics = host.written_topics();
     let outbox = |partition: &PartitionView| {
         let client = running.map(|application| &application.producer);
-        (spec.topic == partition.name.topic)
+        topics
+            .contains(&partition.name.topic)
             .then(|| client.map(|client| outbox(world, client, partition)).unwrap_or_default())
     };
     Some(Producer {
         process: process(world, host, Kind::Producer),
-        topic: spec.topic.to_string(),
+        // Of several, the one that is in view.
+        topic: (shown.iter().map(|it| &it.name.topic).find(|it| topics.contains(it)))
+            .or(topics.first())?
+            .to_string(),
         acks: acks(&spec.configs).into(),
         is_idempotent: has_idempotence(&spec.configs),
         transaction: transaction(world, host, &spec.configs),
@@ -50,7 +55,7 @@ fn in_whole_records(rate: &Rate) -> String {
 fn outbox(world: &World, client: &inspect::Producer, partition: &PartitionView) -> Outbox {
     let known = client.network.metadata.leader(&partition.name);
     let belief = known.and_then(|known| partition.belief(known.node));
-    let Some(queue) = client.queues.get(&partition.name.partition) else {
+    let Some(queue) = client.queues.get(&partition.name) else {
         return Outbox { belief, ..Outbox::default() };
     };
     let records = |batch: &ProducerBatch| batch.content.records.len();

@@ -103,7 +103,7 @@ fn unpack_response(response: &Response, lane: Lane, carry: &mut Carry) {
             None => carry(None, Cargo::Routine, "", 0),
         },
         Response::Produce(produced) => {
-            for each in produced {
+            for each in &produced.partitions {
                 match &each.base_offset {
                     Ok(_) => carry(Some(&each.partition), Cargo::Ack, "", 0),
                     Err(code) => refuse(carry, Some(&each.partition), code),

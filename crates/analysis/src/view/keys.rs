@@ -2,7 +2,7 @@
 
 use highwater_engine::World;
 use highwater_engine::ids::{PartitionIndex, TopicPartition};
-use highwater_engine::log::{KeyEncoding, Record};
+use highwater_engine::log::{Encoding, Record};
 use highwater_session::Session;
 use highwater_syntax::{ClientKind, Colouring, Command};
 
@@ -105,7 +105,7 @@ pub(super) fn label(
         offset,
         key: key.map(String::from),
         short: key.map_or("–".into(), |key| shortened(key, named)),
-        is_number: record.key_encoding != KeyEncoding::Utf8,
+        is_number: record.key_encoding != Encoding::Utf8,
         colour: named.iter().position(|named| Some(&**named) == key),
         is_dimmed: followed.is_some() && followed != key,
     }

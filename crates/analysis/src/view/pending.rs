@@ -4,7 +4,7 @@ use highwater_engine::World;
 use highwater_engine::config::is_secret;
 use highwater_engine::ids::{HostId, NodeId, TopicPartition};
 use highwater_engine::inspect::{Host, Listener, ProcessStatus};
-use highwater_engine::metadata::{ConfigResource, ELR_VERSION, PartitionRegistration};
+use highwater_engine::metadata::{ConfigResource, ELR_VERSION, PartitionRegistration, QuotaChange};
 use highwater_engine::protocol::AdminRequest;
 use highwater_session::{Client, Job, Session, Step};
 use highwater_syntax::ClientKind;
@@ -179,6 +179,11 @@ fn changes_in(world: &World, request: &AdminRequest) -> Vec<Change> {
             shown
                 .map(|(name, it)| Change::new(subject, name, it.as_deref().unwrap_or("")))
                 .collect()
+        }
+        AdminRequest::AlterClientQuotas(changes) => {
+            let value =
+                |it: &QuotaChange| it.value.map(|value| value.to_string()).unwrap_or_default();
+            changes.iter().map(|it| Change::new("", it.key.name(), &value(it))).collect()
         }
         AdminRequest::UpdateFeature { name, level, .. } => vec![match &**name {
             ELR_VERSION => Change::new("", "elr", if *level > 0 { "on" } else { "off" }),

@@ -123,7 +123,7 @@ pub(super) fn output(world: &World, spec: &OutputSpec, group: Option<&str>) -> O
     let (writes, repeats, ignored) =
         ledger.map_or((0, 0, 0), |it| (it.writes, it.repeats, it.ignored));
     Output {
-        topic: spec.producer.topic.to_string(),
+        topic: spec.producer.topics.concat(),
         sink: spec.sink.map(|sink| SinkCounts {
             deduplicates: sink == Sink::Deduplicating,
             writes,

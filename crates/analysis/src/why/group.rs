@@ -2,7 +2,7 @@
 
 use highwater_engine::World;
 use highwater_engine::ids::{Cause, NoteId, OFFSETS_TOPIC, Offset, Text, TopicPartition};
-use highwater_engine::inspect::{ClassicPhase, PartitionProgress};
+use highwater_engine::inspect::{ClassicPhase, Host, PartitionProgress};
 use highwater_engine::internal_topics::{MemberState, partition_for};
 use highwater_engine::notes::{GroupEvent, GroupNote, NoteKind};
 use highwater_session::Session;
@@ -46,6 +46,15 @@ pub(super) fn of_group(session: &Session, name: &Text, evidence: &mut Evidence) 
     }
     if let ClassicPhase::InitialDelay { delay, .. } = group.phase {
         evidence.obstacles.push(Obstacle::InitialDelay(delay));
+    }
+}
+
+/// What keeps the group's consumers from reading on, although the group itself is in order.
+pub(super) fn of_readers(session: &Session, name: &str, evidence: &mut Evidence) {
+    let is_member =
+        |host: &&Host| session.client(&host.name).is_some_and(|it| it.group() == Some(name));
+    for host in session.world().hosts().filter(is_member) {
+        super::clients::of_consumer(session.world(), host, evidence);
     }
 }
 
@@ -101,7 +110,10 @@ pub(super) fn of_consumption(
         match committed.filter(|&committed| committed > offset) {
             Some(_) if progress.is_some_and(|progress| progress.finished.contains(offset)) => {}
             Some(committed) => evidence.obstacles.push(Obstacle::CommittedPast { committed }),
-            None => of_group(session, name, evidence),
+            None => {
+                of_group(session, name, evidence);
+                of_readers(session, name, evidence);
+            }
         }
     }
 }

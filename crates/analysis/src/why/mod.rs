@@ -1,6 +1,7 @@
 //! "Why?": a walk back along the causes that the engine noted, and what a stuck thing waits for.
 
 mod cleaning;
+mod clients;
 mod follower;
 mod group;
 mod record;
@@ -11,6 +12,7 @@ mod wait_sentences;
 mod waiting;
 
 pub(crate) use cleaning::Uncleaned;
+pub(crate) use clients::ClientWait;
 pub(crate) use follower::FollowerRead;
 use highwater_engine::World;
 use highwater_engine::collections::SortedSet;
@@ -128,6 +130,7 @@ pub fn explain(session: &Session, subject: &Subject) -> Explanation {
         Subject::Host(host) => waiting::of_host(session, world.host(*host), &mut evidence),
         Subject::Group(name) => {
             group::of_group(session, name, &mut evidence);
+            group::of_readers(session, name, &mut evidence);
             for host in world
                 .hosts()
                 .filter(|it| it.kafka_consumer().is_some_and(|it| it.settings.group == *name))
@@ -157,7 +160,10 @@ pub fn explain(session: &Session, subject: &Subject) -> Explanation {
             Step {
                 at: *at,
                 text: sentences::record_event(world, event),
-                is_users: matches!(event, RecordEvent::Unacceptable(_)),
+                is_users: matches!(
+                    event,
+                    RecordEvent::Unacceptable(_) | RecordEvent::Stamped { .. }
+                ),
             },
         );
     }

@@ -19,6 +19,11 @@ pub(crate) enum RecordEvent {
         record: RecordId,
         partition: Option<TopicPartition>,
     },
+    /// The application gave it this timestamp, when the time was `now`.
+    Stamped {
+        timestamp: Millis,
+        now: Millis,
+    },
     Placed {
         partition: TopicPartition,
         choice: PartitionChoice,
@@ -54,7 +59,7 @@ pub(crate) enum RecordEvent {
 impl RecordEvent {
     /// Whether it is told after the other steps that happen in the same millisecond.
     pub(super) fn follows_its_peers(&self) -> bool {
-        !matches!(self, Self::Sent { .. })
+        !matches!(self, Self::Sent { .. } | Self::Stamped { .. })
     }
 }
 
@@ -97,6 +102,7 @@ pub(super) fn gather(session: &Session, record: RecordId, evidence: &mut Evidenc
         group::of_offset(world, partition, offset, evidence);
         super::transaction::of_offset(session, partition, offset, evidence);
         evidence.obstacles.extend(cleaning::of_held(world, partition, offset));
+        evidence.obstacles.extend(super::clients::of_retention(world, partition, offset));
         let leader = world.metadata().partition(partition).and_then(|state| state.leader);
         let led = leader.and_then(|leader| waiting::replica(world, leader, partition));
         if led.is_none_or(|led| led.high_watermark <= offset) {
@@ -120,6 +126,10 @@ pub(super) fn gather(session: &Session, record: RecordId, evidence: &mut Evidenc
 }
 
 pub(super) fn of_sending(world: &World, record: RecordId, evidence: &mut Evidence) {
+    let chosen = world.host(record.producer).chosen_timestamp(record.serial);
+    if let Some((timestamp, fate)) = chosen.zip(world.auditor().record(record)) {
+        evidence.events.push((fate.sent_at, RecordEvent::Stamped { timestamp, now: fate.sent_at }));
+    }
     let sent = |fate: &RecordFate| {
         (fate.sent_at, RecordEvent::Sent { record, partition: fate.partition.clone() })
     };

@@ -4,12 +4,13 @@ use highwater_engine::World;
 use highwater_engine::config::Acks;
 use highwater_engine::ids::TopicPartition;
 use highwater_engine::inspect::{Blocked, PartitionChoice, SendOutcome};
-use highwater_engine::log::{KeyEncoding, Record, RecordId, Removal, RemovedOffset};
+use highwater_engine::log::{Encoding, Record, RecordId, Removal, RemovedOffset};
 use highwater_engine::notes::{AuditNote, NoteKind};
 use highwater_engine::specs::HostSpec;
 use highwater_wording::language::{format_translated, phrase};
 use highwater_wording::phrases::id_list;
 use highwater_wording::phrases::{self, brokers, host, partition_name};
+use highwater_wording::skew;
 
 use super::wait_sentences;
 use super::{Obstacle, RecordEvent, Subject};
@@ -125,6 +126,14 @@ pub(super) fn record_event(world: &World, event: &RecordEvent) -> String {
                 _ => t!("Producer {} sends record #{}{to}.", sender.name, number),
             }
         }
+        RecordEvent::Stamped { timestamp, now } if timestamp > now => t!(
+            "The application stamps it {timestamp}, which is {} in the future.",
+            skew(timestamp - now)
+        ),
+        RecordEvent::Stamped { timestamp, now } => t!(
+            "The application stamps it {timestamp}, which is {} ago. With CreateTime, retention counts from then.",
+            skew(now - timestamp)
+        ),
         RecordEvent::Placed { partition, choice, record } => {
             partition_choice(world, partition, *choice, record.as_ref())
         }
@@ -258,6 +267,7 @@ pub(super) fn obstacle(world: &World, obstacle: &Obstacle) -> String {
             "The group has committed offset {committed}, and work on this record is not finished. Whoever takes the partition next starts after it."
         ),
         Obstacle::Transaction(wait) => wait_sentences::transaction(world, wait),
+        Obstacle::Client(wait) => wait.sentence(world),
         Obstacle::FollowerRead(read) => wait_sentences::follower_read(read),
         Obstacle::LeaderUnaware(broker) => {
             t!("Waiting for broker {broker} to read in the metadata log that it leads.")
@@ -342,7 +352,7 @@ fn partition_choice(
     };
     let index = to.partition;
     let mut text = match record.and_then(|it| Some((it.key.as_ref()?, it.key_encoding))) {
-        Some((key, KeyEncoding::Utf8)) => {
+        Some((key, Encoding::Utf8)) => {
             t!("The {hash} hash of the key \"{key}\", modulo {partitions} partitions, is {index}.")
         }
         Some((key, _)) => t!(

@@ -7,7 +7,7 @@ use highwater_engine::ids::{HostId, NodeId, NoteId, Offset, TopicPartition};
 use highwater_engine::inspect::{
     Blocked, BrokerState, BrokerTimer, Host, Partition, ProcessStatus, Timer,
 };
-use highwater_engine::metadata::PartitionRegistration;
+use highwater_engine::metadata::{PartitionRegistration, QuotaKey};
 use highwater_engine::notes::{NoteKind, RaftNote};
 use highwater_engine::time::Countdown;
 use highwater_session::Session;
@@ -62,6 +62,7 @@ pub(crate) enum Obstacle {
     Transaction(super::TransactionWait),
     Cleaner(super::Uncleaned),
     Resource(ResourceWait),
+    Client(super::ClientWait),
     Start(HostId),
     Resume(HostId),
     Boot(Option<Countdown>),
@@ -129,6 +130,7 @@ impl Obstacle {
             | Self::Delivery { countdown, .. } => Some(countdown),
             Self::Transaction(ref wait) => wait.countdown(),
             Self::Resource(ref wait) => wait.countdown(),
+            Self::Client(ref wait) => wait.countdown(),
             _ => None,
         }
     }
@@ -349,7 +351,10 @@ pub(super) fn of_host(session: &Session, host: &Host, evidence: &mut Evidence) {
         _ if host.status == ProcessStatus::Booting => {
             evidence.obstacles.push(Obstacle::Boot(host.timer(Timer::Boot)))
         }
-        _ if !host.has_process() => evidence.obstacles.push(Obstacle::Start(host.id)),
+        _ if !host.has_process() => {
+            super::clients::of_consumer(world, host, evidence);
+            evidence.obstacles.push(Obstacle::Start(host.id))
+        }
         _ if resources::is_recovering(host, evidence) => {}
         Some((id, raft)) => {
             evidence.causes.push(raft.cause);
@@ -384,6 +389,7 @@ pub(super) fn of_host(session: &Session, host: &Host, evidence: &mut Evidence) {
                     of_partition(session, partition, evidence);
                 }
             }
+            super::clients::of_consumer(world, host, evidence);
             super::follower::of_consumer(world, host, evidence);
             super::transaction::of_consumer(session, host, evidence);
             of_producer(session, host, None, evidence);
@@ -411,10 +417,11 @@ pub(super) fn of_producer(
     let Some(application) = host.producer() else { return };
     super::transaction::of_producer(session, host, evidence);
     let (world, producer) = (session.world(), &application.producer);
+    super::clients::of_quota(world, host.id, QuotaKey::ProducerByteRate, evidence);
     if let Some(blocked) = application.blocked.as_ref().filter(|_| only.is_none()) {
         evidence.obstacles.push(Obstacle::SendBlocked(
             blocked.on,
-            Countdown::new(blocked.record.timestamp, producer.settings.max_block),
+            Countdown::new(blocked.since, producer.settings.max_block),
         ));
         lacks_quorum(session, evidence);
     }
@@ -423,21 +430,18 @@ pub(super) fn of_producer(
         lacks_quorum(session, evidence);
         return;
     }
-    for (&index, queue) in producer
-        .queues
-        .iter()
-        .filter(|(index, _)| only.is_none_or(|only| only.partition == **index))
+    for (partition, queue) in
+        producer.queues.iter().filter(|it| only.is_none_or(|only| only == it.0))
     {
-        let (partition, known) =
-            (TopicPartition::new(&producer.topic, index), evidence.obstacles.len());
+        let known = evidence.obstacles.len();
         // Only acks=all waits for followers, or minds min.insync.replicas.
         match producer.settings.acks {
-            Acks::All => of_partition(session, &partition, evidence),
-            _ => _ = of_leader(session, &partition, evidence),
+            Acks::All => of_partition(session, partition, evidence),
+            _ => _ = of_leader(session, partition, evidence),
         }
         resources::of_machine(world, host, evidence);
         resources::of_connections(world, host.id, None, evidence);
-        let believed = producer.network.metadata.leader(&partition).and_then(|leader| leader.node);
+        let believed = producer.network.metadata.leader(partition).and_then(|leader| leader.node);
         if let Some(broker) = believed.filter(|&broker| {
             evidence.obstacles.len() == known && is_silent(world, host.id, broker, evidence)
         }) {

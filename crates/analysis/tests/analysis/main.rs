@@ -3,6 +3,7 @@
 mod assist;
 mod check;
 mod cleaning;
+mod clients;
 mod explained;
 mod japanese;
 mod memory;

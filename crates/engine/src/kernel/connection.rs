@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::muting::Muting;
 use super::transmission::Stall;
 use crate::channels::{Channel, ConnectionId};
 use crate::ids::HostId;
@@ -55,9 +56,7 @@ impl Payload {
         match self {
             Self::Request(Request::Produce(request)) => request.bytes(),
             Self::Response(Response::Fetch(response)) => response.bytes(),
-            Self::Response(Response::ShareFetch(response)) => {
-                response.records.iter().map(|it| u64::from(it.record.size)).sum()
-            }
+            Self::Response(Response::ShareFetch(response)) => response.bytes,
             _ => 0,
         }
     }
@@ -118,6 +117,7 @@ pub(super) struct Connection {
     /// The server has taken a request and not yet answered it. Until it does, it reads no other
     /// request from this connection, as in Kafka's `SocketServer`.
     pub serving: bool,
+    pub muting: Muting,
     /// The server has written to a client that is gone. Its next write fails, and the requests that
     /// it has not read by then are lost.
     pub reset: bool,

@@ -44,6 +44,7 @@
 //! | `retransmission.rs` | TCP's waits after a cut |
 //! | `holds.rs`, `transit.rs` | Keeping one request back, and looking at those on their way |
 //! | `timeouts.rs` | Request timeouts and idle connections |
+//! | `muting.rs` | Connections that are muted for a quota, or whose sockets are full |
 //! | `faults.rs` | Cut and slow links, and which action a note names as its cause |
 //! | `disk/` | What outlives a process |
 //!
@@ -67,6 +68,7 @@ mod context;
 mod disk;
 mod faults;
 mod holds;
+mod muting;
 mod network;
 mod queue;
 mod retransmission;

@@ -51,7 +51,7 @@ pub struct Network {
     pub(super) transfers_due_at: Millis,
     pub(super) holds: Vec<Hold>,
     /// Indexed by `ConnectionId::slot`. The slot of a closed connection is used again.
-    connections: Vec<Option<Connection>>,
+    pub(super) connections: Vec<Option<Connection>>,
     free_slots: Vec<u32>,
     /// How many connections were ever opened, which gives each its serial.
     opened: u32,
@@ -155,6 +155,7 @@ impl Network {
             client_open: true,
             server_open: false,
             serving: false,
+            muting: Default::default(),
             reset: false,
             forgotten: false,
             abandoned: false,
@@ -365,7 +366,8 @@ impl Network {
             connection.land_packets(direction, queue.now);
             let (receiver, channel) = (connection.ends(direction).1, connection.channel);
             let endpoint = &self.endpoints[receiver.index()];
-            let busy = direction == Direction::ToServer && connection.serving;
+            let busy = direction == Direction::ToServer
+                && (connection.serving || queue.now < connection.muting.until);
             let readable = |packet: &mut Packet| match packet.payload {
                 _ if packet.stage < Stage::Arrived => false,
                 Payload::Connect => true,

@@ -23,6 +23,7 @@
 mod classic_groups;
 mod consumer_groups;
 mod harness;
+mod quotas;
 mod raft;
 mod replication;
 #[cfg(feature = "sabotage")]

@@ -2,7 +2,7 @@
 
 use crate::config::Configs;
 use crate::ids::{Cause, HostId, NodeId, PartitionIndex, Text, TopicPartition, Uuid};
-use crate::log::RecordId;
+use crate::log::{Encoding, RecordId};
 use crate::protocol::{GroupRequest, Request};
 use crate::specs::{HostSpec, Rate};
 use crate::time::Millis;
@@ -135,9 +135,20 @@ pub struct SendOrder {
     pub key: Option<Text>,
     pub value: Option<Text>,
     pub is_tombstone: bool,
+    /// Without one, the application's own topics take turns.
+    pub topic: Option<Text>,
     pub partition: Option<PartitionIndex>,
-    /// The event that a processor sends on, and its size.
-    pub origin: Option<(RecordId, u32)>,
+    /// Without one, the producer stamps each record with the time of its `send`.
+    pub timestamp: Option<Millis>,
+    pub origin: Option<Origin>,
+}
+
+/// The record that a processor sends on. Its value's bytes go out as they came in.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub struct Origin {
+    pub event: RecordId,
+    pub size: u32,
+    pub value_encoding: Option<Encoding>,
 }
 
 /// One of `KafkaProducer`'s transactional methods.

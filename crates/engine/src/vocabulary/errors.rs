@@ -2,7 +2,7 @@
 
 use crate::config::ConfigError;
 use crate::ids::{NodeId, PartitionIndex, Text, TopicPartition};
-use crate::metadata::{ReplicaKey, VoterSet};
+use crate::metadata::{QuotaEntity, QuotaKey, ReplicaKey, VoterSet};
 
 /// Whether Kafka's exception for a code is a `RetriableException`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,6 +59,7 @@ error_codes! {
     InvalidReplicationFactor "INVALID_REPLICATION_FACTOR" Fatal,
     InvalidRequest "INVALID_REQUEST" Fatal,
     InvalidSessionTimeout "INVALID_SESSION_TIMEOUT" Fatal,
+    InvalidTimestamp "INVALID_TIMESTAMP" Fatal,
     InvalidTopic "INVALID_TOPIC_EXCEPTION" Fatal,
     InvalidTransactionTimeout "INVALID_TRANSACTION_TIMEOUT" Fatal,
     InvalidTxnState "INVALID_TXN_STATE" Fatal,
@@ -193,6 +194,11 @@ pub enum ErrorDetail {
         level: i16,
         problem: FeatureProblem,
     },
+    QuotaNotPositive(QuotaKey),
+    QuotaTooLarge(QuotaKey),
+    QuotaFractional(QuotaKey),
+    /// One request both sets and removes a quota of this entity.
+    QuotaRepeated(QuotaEntity),
     /// `kraft.version` is 0.
     StaticQuorum {
         adding: bool,

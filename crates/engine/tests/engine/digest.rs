@@ -13,8 +13,11 @@ fn about_to_send(value: &str) -> World {
     let node = NodeSpec { name: "n1".into(), id, is_broker: true, is_controller: true, rack: None };
     let mut world = World::new(ClusterSpec { nodes: vec![node], ..ClusterSpec::default() });
     world.run_until(10_000);
-    let spec =
-        ProducerSpec { topic: "t".into(), bootstrap_servers: vec![id], ..ProducerSpec::default() };
+    let spec = ProducerSpec {
+        topics: vec!["t".into()],
+        bootstrap_servers: vec![id],
+        ..ProducerSpec::default()
+    };
     let producer = world.add_client("p".into(), HostSpec::Producer(Rc::new(spec))).unwrap();
     let order = SendOrder { count: 1, value: Some(value.into()), ..SendOrder::default() };
     world.apply(Action::Command(producer, ClientCommand::Send(order))).unwrap();

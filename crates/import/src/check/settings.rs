@@ -290,7 +290,11 @@ impl Judge<'_> {
 
 fn is_modelled(kind: ConfigKind, Setting { name, value, .. }: &Setting) -> bool {
     let names_class = name.ends_with(".class") || name.ends_with("serializer");
-    config::is_modelled(kind, name) && (!names_class || value.starts_with("org.apache.kafka."))
+    // The sample traffic is not the client's own data, so its deserializers would only choke on it.
+    let is_about_own_data = name.ends_with(".deserializer") || name == "value.serializer";
+    config::is_modelled(kind, name)
+        && !is_about_own_data
+        && (!names_class || value.starts_with("org.apache.kafka."))
 }
 
 fn fix(ConfigError { setting, value, problem, .. }: &ConfigError) -> String {

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use highwater_engine::World;
 use highwater_engine::config::{BOOTSTRAP_SERVERS, ConfigKind, Configs, is_known};
 use highwater_engine::ids::{HostId, NodeId, PartitionIndex, Text, TopicPartition};
+use highwater_engine::log::CompressionRatio;
 use highwater_engine::protocol::AcknowledgeType;
 use highwater_engine::specs;
 use highwater_engine::specs::{
-    CommitStyle, ConsumerSpec, HostSpec, OutputSpec, ProducerSpec, RecordSource, Sink,
+    CommitStyle, ConsumerSpec, HostSpec, OnUnreadable, OutputSpec, ProducerSpec, RecordSource, Sink,
 };
 use highwater_syntax::{self as syntax, AckStyle, Cause, ClientKind, OffsetsStyle, SinkStyle};
 
@@ -88,12 +89,26 @@ impl Client {
         {
             configs.set(AUTO_COMMIT, "false");
         }
-        if let ClientKind::ShareConsumer { ack: AckStyle::Release | AckStyle::Reject, .. } =
-            self.kind
-        {
+        if self.needs_explicit_mode().is_some() {
             configs.set(ACKNOWLEDGEMENT_MODE, "explicit");
         }
         configs
+    }
+
+    /// The option of a share consumer that has its application acknowledge each record itself.
+    fn needs_explicit_mode(&self) -> Option<&'static str> {
+        let ClientKind::ShareConsumer { ack, on_unreadable, .. } = self.kind else { return None };
+        match (ack, on_unreadable) {
+            (AckStyle::Release, _) => Some("ack=release"),
+            (AckStyle::Reject, _) => Some("ack=reject"),
+            (_, syntax::OnUnreadable::Skip) => Some("on-unreadable=skip"),
+            _ => None,
+        }
+    }
+
+    fn compression_ratio(&self) -> CompressionRatio {
+        let stated = self.kind.compression_ratio();
+        stated.map(|it| CompressionRatio { hundredths: it.hundredths }).unwrap_or_default()
     }
 
     fn consumer_spec(
@@ -102,13 +117,16 @@ impl Client {
         bootstrap_servers: Vec<NodeId>,
     ) -> Result<ConsumerSpec, RefusalReason> {
         use syntax::CommitStyle::*;
+        let on_unreadable = match self.kind.on_unreadable().unwrap_or_default() {
+            syntax::OnUnreadable::Exit => OnUnreadable::Exit,
+            syntax::OnUnreadable::Retry => OnUnreadable::Retry,
+            syntax::OnUnreadable::Skip => OnUnreadable::Skip,
+        };
         if let &ClientKind::ShareConsumer { ref topics, work, ack, .. } = &self.kind {
             if configs.get(ACKNOWLEDGEMENT_MODE) == Some("implicit")
-                && matches!(ack, AckStyle::Release | AckStyle::Reject)
+                && let Some(option) = self.needs_explicit_mode()
             {
-                let ack =
-                    if matches!(ack, AckStyle::Release) { "ack=release" } else { "ack=reject" };
-                return Err(Cause::Conflict(ack, "share.acknowledgement.mode=implicit").into());
+                return Err(Cause::Conflict(option, "share.acknowledgement.mode=implicit").into());
             }
             let commit = CommitStyle::Acknowledge(match ack {
                 AckStyle::Accept => Some(AcknowledgeType::Accept),
@@ -121,6 +139,7 @@ impl Client {
                 source,
                 work,
                 commit,
+                on_unreadable,
                 handlers: 0,
                 output: None,
                 configs,
@@ -162,6 +181,7 @@ impl Client {
             source,
             work,
             commit,
+            on_unreadable,
             handlers,
             output,
             configs,
@@ -180,7 +200,8 @@ impl Client {
     fn output_spec(&self, configs: &Configs, bootstrap_servers: &[NodeId]) -> Option<OutputSpec> {
         let ClientKind::Processor { to, offsets, sink, .. } = &self.kind else { return None };
         let producer = ProducerSpec {
-            topic: to.as_str().into(),
+            topics: vec![to.as_str().into()],
+            compression_ratio: self.compression_ratio(),
             configs: configs.clone(),
             bootstrap_servers: bootstrap_servers.to_vec(),
             ..ProducerSpec::default()
@@ -208,10 +229,11 @@ impl Client {
         match &self.kind {
             ClientKind::Producer { topics, rate, keys, size, .. } => {
                 Ok(HostSpec::Producer(Rc::new(ProducerSpec {
-                    topic: topics[0].as_str().into(),
+                    topics: topics.iter().map(|topic| topic.as_str().into()).collect(),
                     rate: engine_rate(*rate),
                     keys: keys.iter().map(|key| key.as_str().into()).collect(),
                     record_size: *size,
+                    compression_ratio: self.compression_ratio(),
                     configs,
                     bootstrap_servers,
                 })))

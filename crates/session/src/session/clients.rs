@@ -187,6 +187,8 @@ impl Clients {
     }
 
     pub(super) fn send(&self, cx: &mut Context, send: &syntax::Send) -> Result<(), RefusalReason> {
+        let stamp =
+            |it: syntax::Timestamp| it.resolve(cx.world.now()).ok_or(RefusalReason::Before1970);
         let records = SendOrder {
             count: send.count.into(),
             key: send.key.as_deref().map(Text::from),
@@ -195,6 +197,8 @@ impl Clients {
                 RecordValue::Generated | RecordValue::Null => None,
             },
             is_tombstone: send.value == RecordValue::Null,
+            topic: send.topic.as_deref().map(Text::from),
+            timestamp: send.timestamp.map(stamp).transpose()?,
             partition: send.partition.map(PartitionIndex),
             origin: None,
         };

@@ -60,6 +60,7 @@ pub(super) fn read(names: Names, lookup: &Lookup) -> Result<Value, RefusalReason
         Lookup::Keys(replica) => of_log(replica, &|log| Value::text(log.keys().join(",")))?,
         Lookup::Backdated(replica) => of_log(replica, &|log| Value::count(log.backdated_count()))?,
         Lookup::Segments(replica) => of_log(replica, &|log| Value::count(log.segment_count()))?,
+        Lookup::LogSize(replica) => of_log(replica, &|log| Value::count(log.bytes()))?,
         Lookup::Tombstones(replica) => of_log(replica, &|log| Value::count(log.tombstone_count()))?,
         Lookup::Value(RecordKey { replica, key }) => {
             let value = HeldLog::find(names, replica)?.and_then(|log| log.value_of(key));
@@ -82,8 +83,12 @@ pub(super) fn read(names: Names, lookup: &Lookup) -> Result<Value, RefusalReason
             let error = client(NameKind::Client, name)?.last_error;
             error.map_or(Value::None, |(error, _)| Value::Text(error.name().into()))
         }
-        Lookup::LogSize(_) | Lookup::Throttled(_) | Lookup::ThrottleTime(_) => {
-            return Err(RefusalReason::NotModelled(format!("{:?}", lookup.fact())));
+        Lookup::Throttled(name) => {
+            let host = names.clients.of_kind(NameKind::Client, name)?.host;
+            Value::Flag(world.throttles(host).next().is_some())
+        }
+        Lookup::ThrottleTime(name) => {
+            Value::count(client(NameKind::Client, name)?.longest_throttle)
         }
         Lookup::TransactionState(id) => {
             names.check_transactional_id(id)?;

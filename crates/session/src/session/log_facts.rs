@@ -63,6 +63,10 @@ impl<'a> HeldLog<'a> {
         self.directory.map_or(0, |it| it.segments.closed.len() + 1)
     }
 
+    pub(super) fn bytes(&self) -> u64 {
+        self.directory.map_or(0, |it| it.segments.total_bytes())
+    }
+
     pub(super) fn tombstone_count(&self) -> usize {
         self.records().filter(|record| record.value.is_none()).count()
     }

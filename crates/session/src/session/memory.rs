@@ -172,7 +172,10 @@ fn records_kept_from(world: &World, duration: Millis, has_jobs: bool) -> u64 {
             true => duration,
             // A command in progress may yet shorten the retention.
             false if has_jobs => REMEMBERED_MS,
-            false => duration.min(retention_of(world, &it.spec.topic).max(REMEMBERED_MS)),
+            false => {
+                let least = it.spec.topics.iter().map(|topic| retention_of(world, topic)).min();
+                duration.min(least.unwrap_or(0).max(REMEMBERED_MS))
+            }
         };
         it.rate.records * time / it.rate.per.max(1)
     });

@@ -63,6 +63,8 @@ pub(super) fn set(
         ("offsets", set.offsets.is_some()),
         ("sink", set.sink.is_some()),
         ("keys", set.keys.is_some()),
+        ("compression-ratio", set.compression_ratio.is_some()),
+        ("on-unreadable", set.on_unreadable.is_some()),
         ("zone", set.zone.is_some()),
         ("unset", !set.unset.is_empty()),
     ];

@@ -31,6 +31,8 @@ struct Terminal {
     first_serial: usize,
     /// How many records it has printed, or seen the outcome of.
     count: usize,
+    /// What a consumer's formatter has thrown, which ends the tool.
+    thrown: Option<Exception>,
     has_ended: bool,
 }
 
@@ -75,9 +77,9 @@ impl Terminals {
         opening: ConsoleClient,
     ) -> Result<(), RefusalReason> {
         let ConsoleClient { kind, configs, role } = opening;
-        let (stem, printing) = match role {
+        let (stem, printing) = match &role {
             ConsoleRole::Producer(_) => ("console-producer", None),
-            ConsoleRole::Consumer(_, printing) => ("console-consumer", Some(printing)),
+            ConsoleRole::Consumer(_, printing) => ("console-consumer", Some(printing.clone())),
         };
         let is_free = |it: &Terminal| {
             let host = cx.world.host(it.host);
@@ -93,6 +95,7 @@ impl Terminals {
                 names.find(|name| cx.world.host_named(name).is_none()).unwrap_or_default().into()
             }
         };
+        let is_endless = printing.as_ref().is_none_or(|it| it.left.or(it.timeout).is_none());
         let mut client = Client { name, host: HostId::ADMIN, kind, placed_in: None, configs };
         let mut spec = client.host_spec(cx.world)?;
         if let HostSpec::Consumer(spec) = &mut spec {
@@ -114,10 +117,11 @@ impl Terminals {
             line: cx.line,
             host,
             role: Rc::new(role),
-            is_endless: printing.is_none_or(|it| it.left.or(it.timeout).is_none()),
+            is_endless,
             sent: Chunked::default(),
             first_serial: cx.world.host(host).records_made() as usize,
             count: 0,
+            thrown: None,
             has_ended: false,
         });
         Ok(())
@@ -177,10 +181,13 @@ impl Terminals {
             terminal.has_ended = world.host(terminal.host).is_down();
             let text = match &*terminal.role.clone() {
                 ConsoleRole::Producer(_) => terminal.failed_sends(world),
-                ConsoleRole::Consumer(format, _) => {
+                ConsoleRole::Consumer(formatter, _) => {
                     let records = world.take_printed(terminal.host);
                     terminal.count += records.len();
-                    let printed = records.iter().map(|it| tools::format_record(format, it));
+                    if let Some(last) = records.last() {
+                        terminal.thrown = formatter.format(last).1;
+                    }
+                    let printed = records.iter().map(|it| formatter.format(it).0);
                     meter.text_within_limit(transcript, printed.chain(terminal.farewell(world)))
                 }
             };
@@ -245,6 +252,8 @@ impl Terminal {
             }
             _ => return None,
         };
-        Some(format!("{error}Processed a total of {} messages\n", self.count))
+        let unknown = |thrown| format!("ERROR Unknown error when running consumer: \n{thrown}\n");
+        let thrown = self.thrown.as_ref().map(unknown).unwrap_or_default();
+        Some(format!("{error}Processed a total of {} messages\n{thrown}", self.count))
     }
 }

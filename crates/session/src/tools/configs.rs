@@ -1,4 +1,5 @@
-//! `kafka-configs.sh`, for topics, groups, brokers and the cluster's defaults.
+//! `kafka-configs.sh`, for topics, groups, brokers and the cluster's defaults. The quotas of users
+//! and client ids are in `quotas.rs`.
 
 use highwater_engine::collections::SortedSet;
 use highwater_engine::config::{self, ConfigKind, Configs};
@@ -8,6 +9,7 @@ use highwater_engine::protocol::{AdminRequest, ConfigLayers};
 
 use super::flags::Accepted::*;
 use super::groups::Family;
+use super::quotas::{self, Selection};
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool};
 use crate::RefusalReason;
 
@@ -28,10 +30,10 @@ pub(super) static TOOL: Tool = Tool {
         Valued("--bootstrap-controller"),
         Valued("--group"),
         NotModelled("--add-config-file"),
-        NotModelled("--client"),
-        NotModelled("--client-defaults"),
-        NotModelled("--user"),
-        NotModelled("--user-defaults"),
+        Valued("--client"),
+        Switch("--client-defaults"),
+        Valued("--user"),
+        Switch("--user-defaults"),
         NotModelled("--ip"),
         NotModelled("--ip-defaults"),
         NotModelled("--broker-logger"),
@@ -40,6 +42,22 @@ pub(super) static TOOL: Tool = Tool {
     run,
     report,
 };
+
+/// Each flag that chooses an entity by itself, and that entity's type.
+const SPECIFIC_FLAGS: [(&str, &str); 8] = [
+    ("topic", "topics"),
+    ("client", "clients"),
+    ("user", "users"),
+    ("broker", "brokers"),
+    ("group", "groups"),
+    ("client-defaults", "clients"),
+    ("user-defaults", "users"),
+    ("broker-defaults", "brokers"),
+];
+const ENTITY_TYPES: [&str; 8] =
+    ["topics", "clients", "users", "brokers", "ips", "client-metrics", "groups", "broker-loggers"];
+const NAME_OR_DEFAULT_NEEDED: &str = "An entity-name or default entity must be specified with \
+    --alter of users, clients, brokers or ips";
 
 fn report(console: &mut Console, flags: &Flags, exception: &Exception) {
     let args = flags.args.join(" ");
@@ -51,7 +69,18 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
     let action = flags.action(&["describe", "alter"], ", ")?;
     flags.forbid(&["describe"], "add-config")?;
     flags.forbid(&["describe"], "delete-config")?;
-    let (kind, resource) = entity(flags)?;
+    let types = entity_types(flags)?;
+    if let Some(selection) = Selection::of(flags, &types) {
+        return match action {
+            "describe" => quotas::describe(console, &selection),
+            _ if !selection.has_names() => Err(EarlyReturn::exit(NAME_OR_DEFAULT_NEEDED)),
+            _ => {
+                let (added, deleted) = changes(flags)?;
+                quotas::alter(console, &selection, &added, &deleted)
+            }
+        };
+    }
+    let (kind, resource) = entity(flags, &types)?;
     if action == "describe" && kind != ConfigKind::Server && flags.has("entity-default") {
         let entities = flags.value("entity-type").unwrap_or("");
         return Err(EarlyReturn::Exit(format!(
@@ -67,41 +96,47 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
                 "An entity name must be specified with --alter of {entities}"
             )))
         }
-        _ => Err(EarlyReturn::exit(
-            "An entity-name or default entity must be specified with --alter of users, clients, \
-             brokers or ips",
-        )),
+        _ => Err(EarlyReturn::exit(NAME_OR_DEFAULT_NEEDED)),
     }
+}
+
+/// The types of entity that the flags choose: one, or else users and clients.
+fn entity_types<'a>(flags: &Flags<'a>) -> Outcome<Vec<&'a str>> {
+    let specific = SPECIFIC_FLAGS.iter().filter(|(flag, _)| flags.has(flag));
+    let is_mixed = specific.clone().next().is_some()
+        && !flags.among(&["entity-type", "entity-name", "entity-default"]).is_empty();
+    let types: Vec<_> = flags.values("entity-type").chain(specific.map(|it| it.1)).collect();
+    let repeats = (0..types.len()).filter(|&at| types[..at].contains(&types[at]));
+    let repeats: Vec<_> = repeats.map(|at| types[at]).collect();
+    let unknown = types.iter().find(|it| !ENTITY_TYPES.contains(it));
+    Err(EarlyReturn::Exit(match (&types[..], unknown) {
+        _ if !repeats.is_empty() => {
+            format!("Duplicate entity type(s) specified: {}", repeats.join(","))
+        }
+        (_, Some(other)) => format!(
+            "Invalid entity type {other}, the entity type must be one of {} with a \
+             --bootstrap-server or --bootstrap-controller argument",
+            ENTITY_TYPES.join(", ")
+        ),
+        ([], _) => "At least one entity type must be specified".into(),
+        ([_] | ["users", "clients"] | ["clients", "users"], _) if is_mixed => {
+            "--entity-{type,name,default} should not be used in conjunction with specific entity flags".into()
+        }
+        ([_] | ["users", "clients"] | ["clients", "users"], _) => return Ok(types),
+        _ => "Only 'users' and 'clients' entity types may be specified together".into(),
+    }))
 }
 
 /// The kind of entity that the flags choose, and which one. With no resource, they choose every one
 /// of that kind.
-fn entity(flags: &Flags) -> Outcome<(ConfigKind, Option<ConfigResource>)> {
-    let specific = flags.among(&["topic", "group", "broker", "broker-defaults"]);
-    if !specific.is_empty()
-        && !flags.among(&["entity-type", "entity-name", "entity-default"]).is_empty()
-    {
-        return Err(EarlyReturn::exit(
-            "--entity-{type,name,default} should not be used in conjunction with specific entity flags",
-        ));
-    }
-    let types: Vec<_> = flags.values("entity-type").collect();
-    if let [one, other] = types[..]
-        && one == other
-    {
-        return Err(EarlyReturn::Exit(format!("Duplicate entity type(s) specified: {one}")));
-    }
+fn entity(flags: &Flags, types: &[&str]) -> Outcome<(ConfigKind, Option<ConfigResource>)> {
     let name =
         flags.values("entity-name").next().or(flags.value("topic")).or(flags.value("broker"));
     let name = name.or(flags.value("group"));
-    match (flags.value("entity-type"), &specific[..]) {
-        (Some("topics"), _) | (_, ["topic"]) => {
-            Ok((ConfigKind::Topic, name.map(|name| ConfigResource::Topic(name.into()))))
-        }
-        (Some("groups"), _) | (_, ["group"]) => {
-            Ok((ConfigKind::Group, name.map(|name| ConfigResource::Group(name.into()))))
-        }
-        (Some("brokers"), _) | (_, [_]) => {
+    match types[0] {
+        "topics" => Ok((ConfigKind::Topic, name.map(|name| ConfigResource::Topic(name.into())))),
+        "groups" => Ok((ConfigKind::Group, name.map(|name| ConfigResource::Group(name.into())))),
+        "brokers" => {
             let is_default = flags.has("entity-default") || flags.has("broker-defaults");
             let broker = name.map(|name| name.parse().map(ConfigResource::Broker).map_err(|_| {
                 EarlyReturn::Exit(format!("The entity name for brokers must be a valid integer broker id, but it is: {name}"))
@@ -111,19 +146,22 @@ fn entity(flags: &Flags) -> Outcome<(ConfigKind, Option<ConfigResource>)> {
                 broker.transpose()?.or(is_default.then_some(ConfigResource::Cluster)),
             ))
         }
-        (Some(other @ ("clients" | "users" | "ips" | "client-metrics" | "broker-loggers")), _) => {
-            Err(RefusalReason::NotModelled(format!("--entity-type {other}")).into())
-        }
-        (Some(other), _) => Err(EarlyReturn::Exit(format!(
-            "Invalid entity type {other}, the entity type must be one of topics, clients, users, \
-             brokers, ips, client-metrics, groups, broker-loggers with a --bootstrap-server or \
-             --bootstrap-controller argument"
-        ))),
-        (None, []) => Err(EarlyReturn::exit("At least one entity type must be specified")),
-        (None, _) => Err(EarlyReturn::exit(
-            "Only 'users' and 'clients' entity types may be specified together",
-        )),
+        other => Err(RefusalReason::NotModelled(format!("--entity-type {other}")).into()),
     }
+}
+
+/// The configs that `--alter` is to add, and the names of those that it is to delete.
+fn changes<'a>(flags: &Flags<'a>) -> Outcome<(Configs, Vec<&'a str>)> {
+    let added = flags.value("add-config").map(parse_additions).transpose()?.unwrap_or_default();
+    let deleted = flags.values("delete-config").flat_map(|names| names.split(','));
+    let deleted: Vec<_> = deleted.map(str::trim).collect();
+    if added.is_empty() && deleted.is_empty() {
+        return Err(EarlyReturn::exit(
+            "At least one of --add-config, --add-config-file, or --delete-config must be specified \
+             with --alter",
+        ));
+    }
+    Ok((added, deleted))
 }
 
 fn alter(
@@ -132,17 +170,10 @@ fn alter(
     kind: ConfigKind,
     resource: ConfigResource,
 ) -> Outcome {
-    let added = flags.value("add-config").map(parse_additions).transpose()?.unwrap_or_default();
-    let deleted = flags.values("delete-config").flat_map(|names| names.split(','));
+    let (added, deleted) = changes(flags)?;
     let mut changes: Vec<(Text, Option<Text>)> =
-        deleted.map(|name| (name.trim().into(), None)).collect();
+        deleted.into_iter().map(|name| (name.into(), None)).collect();
     changes.extend(added.iter().map(|(name, value)| (name.into(), Some(value.into()))));
-    if changes.is_empty() {
-        return Err(EarlyReturn::exit(
-            "At least one of --add-config, --add-config-file, or --delete-config must be specified \
-             with --alter",
-        ));
-    }
     console.warn_about(kind, &added);
     let done = match entity_name(&resource) {
         Some(name) => format!("Completed updating config for {name}."),

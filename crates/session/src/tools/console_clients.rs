@@ -4,7 +4,7 @@ use highwater_engine::config::{self, ConfigKind, Configs};
 use highwater_engine::specs::Printing;
 use highwater_syntax::ClientKind;
 
-use super::{Console, EarlyReturn, Exception, Flags, Outcome};
+use super::{Console, EarlyReturn, Exception, Flags, Formatter, Outcome};
 use crate::Warning;
 
 /// The client that a tool asks the session to open.
@@ -18,8 +18,7 @@ pub(crate) struct ConsoleClient {
 pub(crate) enum ConsoleRole {
     /// With the properties of its reader.
     Producer(Configs),
-    /// With the properties of its formatter.
-    Consumer(Configs, Printing),
+    Consumer(Formatter, Printing),
 }
 
 impl Console<'_> {

@@ -1,17 +1,16 @@
 //! `kafka-console-consumer.sh`
 
-use highwater_engine::config::{ConfigKind, Configs};
+use highwater_engine::config::{ConfigKind, Configs, Deserializer};
 use highwater_engine::ids::is_internal_topic;
-use highwater_engine::protocol::ConsumerRecord;
 use highwater_engine::random::Random;
 use highwater_engine::specs::Printing;
 use highwater_syntax::{ClientKind, CommitStyle, OnUnreadable, Partition, Source};
 
-use super::console_clients::{ConsoleClient, ConsoleRole, is_true, properties, renamed, report};
+use super::console_clients::{ConsoleClient, ConsoleRole, properties, renamed, report};
 use super::flags::Accepted::*;
 use super::pattern::Pattern;
-use super::{Console, EarlyReturn, Flags, Outcome, Tool};
-use crate::{NameKind, RefusalReason};
+use super::{Console, EarlyReturn, Flags, Formatter, Outcome, Tool};
+use crate::{NameKind, RefusalReason, Warning};
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-console-consumer",
@@ -41,6 +40,9 @@ pub(super) static TOOL: Tool = Tool {
 };
 
 const RESET: &str = "auto.offset.reset";
+/// Each flag, and the formatter's property that it sets.
+const DESERIALIZERS: [(&str, &str); 2] =
+    [("key-deserializer", "key.deserializer"), ("value-deserializer", "value.deserializer")];
 
 fn run(console: &mut Console, flags: &Flags) -> Outcome {
     check(flags)?;
@@ -75,8 +77,11 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
     let limit =
         |name| Ok::<_, EarlyReturn>(flags.parsed::<i64>(name)?.and_then(|it| it.try_into().ok()));
     let (left, timeout) = (limit("max-messages")?, limit("timeout-ms")?);
-    let format =
-        properties(flags, renamed(console, flags, "Option", "property", "formatter-property")?);
+    let formatter = formatter(console, flags)?;
+    // The tool makes its consumer with deserializers of its own, which take any bytes.
+    for (_, config) in DESERIALIZERS {
+        configs.remove(config);
+    }
 
     let source = source(console, flags)?;
     let commits =
@@ -104,19 +109,38 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
         handlers: 0,
         on_unreadable: OnUnreadable::Exit,
     };
-    let printing = Printing { left, timeout, offset, last_record_at: 0 };
-    console.open(ConsoleClient { kind, configs, role: ConsoleRole::Consumer(format, printing) })
+    let printing = Printing {
+        left,
+        timeout,
+        offset,
+        deserializers: formatter.deserializers().filter(|_| !formatter.skips_errors).collect(),
+        null_literal: formatter.null_literal().into(),
+        last_record_at: 0,
+    };
+    console.open(ConsoleClient { kind, configs, role: ConsoleRole::Consumer(formatter, printing) })
+}
+
+fn formatter(console: &mut Console, flags: &Flags) -> Outcome<Formatter> {
+    let mut given =
+        properties(flags, renamed(console, flags, "Option", "property", "formatter-property")?);
+    for (flag, name) in DESERIALIZERS {
+        flags.value(flag).into_iter().for_each(|class| given.set(name, class));
+        // The model has no bytes for a class of the user's to decode.
+        if let Some(class) = given.get(name).filter(|it| Deserializer::of_class(it).is_none()) {
+            match flags.has(flag) {
+                true if class.ends_with(".StringDeserializer") => {}
+                true => return Err(RefusalReason::NotModelled(format!("--{flag} {class}")).into()),
+                false => console.warnings.push(Warning::NotModelled(format!("{name}={class}"))),
+            }
+        }
+    }
+    Ok(Formatter { properties: given, skips_errors: flags.has("skip-message-on-error") })
 }
 
 fn check(flags: &Flags) -> Outcome {
-    // The model has no bytes for a class of the user's to decode.
-    for flag in ["formatter", "key-deserializer", "value-deserializer"] {
-        let is_text = |class: &&str| {
-            class.ends_with(".DefaultMessageFormatter") || class.ends_with(".StringDeserializer")
-        };
-        if let Some(class) = flags.value(flag).filter(|class| !is_text(class)) {
-            return Err(RefusalReason::NotModelled(format!("--{flag} {class}")).into());
-        }
+    let formatter = flags.value("formatter");
+    if let Some(class) = formatter.filter(|class| !class.ends_with(".DefaultMessageFormatter")) {
+        return Err(RefusalReason::NotModelled(format!("--formatter {class}")).into());
     }
     Err(EarlyReturn::exit(
         match ["topic", "include", "partition", "offset"].map(|flag| flags.has(flag)) {
@@ -164,25 +188,4 @@ fn source(console: &mut Console, flags: &Flags) -> Outcome<Source> {
         return Err(RefusalReason::Unknown { kind: NameKind::Topic, name, suggestion: None }.into());
     }
     Ok(Source::Topics(topics))
-}
-
-/// A record as the default formatter prints it.
-pub(crate) fn format_record(format: &Configs, it: &ConsumerRecord) -> String {
-    let null = format.get("null.literal").unwrap_or("null");
-    let columns = [
-        ("print.timestamp", format!("CreateTime:{}", it.record.timestamp)),
-        ("print.partition", format!("Partition:{}", it.partition.partition)),
-        ("print.offset", format!("Offset:{}", it.offset)),
-        ("print.delivery", "Delivery:NOT_PRESENT".into()),
-        // The tool copies each record without its epoch.
-        ("print.epoch", "Epoch:NOT_PRESENT".into()),
-        ("print.headers", "NO_HEADERS".into()),
-        ("print.key", it.record.key.as_deref().unwrap_or(null).into()),
-        ("print.value", it.record.value.as_deref().unwrap_or(null).into()),
-    ];
-    let is_shown =
-        |name| is_true(format, name) || name == "print.value" && format.get(name).is_none();
-    let shown: Vec<&str> = columns.iter().filter(|it| is_shown(it.0)).map(|it| &*it.1).collect();
-    shown.join(format.get("key.separator").unwrap_or("\t"))
-        + format.get("line.separator").unwrap_or("\n")
 }

@@ -70,8 +70,13 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
         let value = flags.value(flag).or(default.filter(|_| configs.get(config).is_none()));
         value.into_iter().for_each(|value| configs.set(config, value));
     }
-    let ignored = flags.among(&["sync", "compression-codec"]).into_iter();
-    console.warnings.extend(ignored.map(|flag| Warning::NotModelled(format!("--{flag}"))));
+    // The flag decides even when it is not given, whatever the properties say.
+    let codec = flags.value("compression-codec").map(|it| if it.is_empty() { "gzip" } else { it });
+    configs.set("compression.type", codec.unwrap_or("none"));
+    if configs.get("client.id").is_none() {
+        configs.set("client.id", "console-producer");
+    }
+    console.warnings.extend(flags.has("sync").then(|| Warning::NotModelled("--sync".into())));
     let kind = ClientKind::Producer {
         topics: vec![topic],
         rate: Rate::default(),

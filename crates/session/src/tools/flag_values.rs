@@ -1,6 +1,7 @@
 //! What the values of the tools' flags are, for completion.
 
-use highwater_engine::config::ConfigKind;
+use highwater_engine::config::{ConfigKind, QUOTA_CONFIGS};
+use highwater_engine::metadata::ANONYMOUS;
 
 use super::flags::Flags;
 use super::{Tool, console_consumer, console_producer};
@@ -9,6 +10,8 @@ use crate::RefusalReason;
 pub enum FlagValue {
     Topic,
     Group,
+    ClientId,
+    Deserializer,
     OneOf(&'static [&'static str]),
     /// `NAME=VALUE`, or a list of them.
     Configs(ConfigKind),
@@ -35,11 +38,15 @@ pub fn value_after(tool: &str, args: &[String]) -> Option<FlagValue> {
         return None;
     };
     let is_producer = tool.name == console_producer::TOOL.name;
-    let kind = match Flags::parse(tool.flags, earlier) {
+    let flags = Flags::parse(tool.flags, earlier).unwrap_or_default();
+    if let Some(value) = of_quotas(&flags, flag) {
+        return Some(value);
+    }
+    let kind = match tool.name {
         _ if is_producer => ConfigKind::Producer,
-        _ if tool.name == console_consumer::TOOL.name => ConfigKind::Consumer,
-        _ if tool.name == super::topics::TOOL.name => ConfigKind::Topic,
-        flags => entity_kind(&flags.unwrap_or_default()),
+        name if name == console_consumer::TOOL.name => ConfigKind::Consumer,
+        name if name == super::topics::TOOL.name => ConfigKind::Topic,
+        _ => entity_kind(&flags),
     };
     Some(match (flag, kind) {
         ("--topic", _) | ("--entity-name", ConfigKind::Topic) => FlagValue::Topic,
@@ -52,11 +59,31 @@ pub fn value_after(tool: &str, args: &[String]) -> Option<FlagValue> {
         }
         ("--formatter-property" | "--property", _) => FlagValue::OneOf(FORMATTER_PROPERTIES),
         ("--isolation-level", _) => FlagValue::OneOf(&["read_committed", "read_uncommitted"]),
-        ("--entity-type", _) => FlagValue::OneOf(&["topics", "brokers", "groups"]),
+        ("--entity-type", _) => {
+            FlagValue::OneOf(&["topics", "brokers", "groups", "clients", "users"])
+        }
+        ("--key-deserializer" | "--value-deserializer", _) => FlagValue::Deserializer,
         ("--election-type", _) => FlagValue::OneOf(&["preferred", "unclean"]),
         ("--time", _) => FlagValue::OneOf(&["earliest", "latest", "max-timestamp"]),
         ("--offset", _) => FlagValue::OneOf(&["earliest", "latest"]),
         _ => FlagValue::Other,
+    })
+}
+
+/// The value of one of `kafka-configs.sh`'s flags, once it has been pointed at users or clients.
+fn of_quotas(flags: &Flags, flag: &str) -> Option<FlagValue> {
+    let kind = flags.value("entity-type");
+    let is_specific =
+        !flags.among(&["client", "user", "client-defaults", "user-defaults"]).is_empty();
+    let is_of_quotas = is_specific || matches!(kind, Some("clients" | "users"));
+    Some(match (flag, kind) {
+        ("--client", _) | ("--entity-name", Some("clients")) => FlagValue::ClientId,
+        ("--user", _) | ("--entity-name", Some("users")) => FlagValue::OneOf(&[ANONYMOUS]),
+        ("--add-config", _) if is_of_quotas => {
+            FlagValue::OneOf(&["consumer_byte_rate=", "producer_byte_rate="])
+        }
+        ("--delete-config", _) if is_of_quotas => FlagValue::OneOf(&QUOTA_CONFIGS),
+        _ => return None,
     })
 }
 

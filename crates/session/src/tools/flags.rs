@@ -157,6 +157,11 @@ impl<'a> Flags<'a> {
         self.given.iter().filter(move |given| given.0 == name).map(|given| given.1)
     }
 
+    /// The values of all these flags, in the order written. A switch's is empty.
+    pub(super) fn values_among(&self, names: &[&str]) -> impl Iterator<Item = &'a str> {
+        self.given.iter().filter(move |given| names.contains(&given.0)).map(|given| given.1)
+    }
+
     pub(super) fn value(&self, name: &'static str) -> Option<&'a str> {
         self.values(name).last()
     }

@@ -16,6 +16,7 @@ mod delete_records;
 mod features;
 mod flag_values;
 mod flags;
+mod formatter;
 mod get_offsets;
 mod group_flags;
 mod group_offsets;
@@ -25,6 +26,7 @@ mod leader_election;
 mod log_dirs;
 mod pattern;
 mod quorum;
+mod quotas;
 mod read_only;
 mod reassign;
 mod reassign_plan;
@@ -36,9 +38,9 @@ mod transactions;
 
 pub(crate) use console::{Console, EarlyReturn};
 pub(crate) use console_clients::{ConsoleClient, ConsoleRole};
-pub(crate) use console_consumer::format_record;
 pub(crate) use console_producer::{failure_text, read_record};
 pub use flag_values::{FlagValue, value_after};
+pub(crate) use formatter::Formatter;
 pub use read_only::is_read_only;
 pub use reassign_plan::{PlanEntry, reassignment_json};
 

@@ -283,7 +283,7 @@ fn find_hanging(console: &mut Console, flags: &Flags) -> Outcome<Rows> {
     let mut rows = Rows::new();
     for (partition, producers) in partitions.iter().zip(producers) {
         for it in producers {
-            let idle = (console.world.now() - it.last_timestamp) as i64;
+            let idle = console.world.now() as i64 - it.last_timestamp as i64;
             let is_known = known.iter().any(|known| {
                 known.metadata.producer.id == it.producer.id
                     && known.metadata.partitions.contains(partition)

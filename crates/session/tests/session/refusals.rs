@@ -258,3 +258,28 @@ fn a_zone_must_exist_and_combined_controllers_have_their_brokers_racks() {
     expect!["line 1: `combined` does not agree with `controller-racks`."]
         .assert_eq(&refusal.to_string());
 }
+
+#[test]
+fn ratios_timestamps_and_reactions_are_checked() {
+    expect![[""]].assert_eq(&reasons(
+        "producer p topic=orders compression-ratio=0
+        producer p topic=orders compression-ratio=0.5
+        producer p topic=orders compression-ratio=-2
+        producer p topic=orders compression-ratio=2.555
+        producer p topic=orders compression-ratio=1000.01
+        producer p topic=orders compression.type=uncompressed
+        producer p topic=orders,
+        set orders compression-ratio=2
+        set cluster on-unreadable=skip
+        set shop on-unreadable=skip
+        consumer c topics=orders on-unreadable=skp
+        share-consumer c topics=orders on-unreadable=skip share.acknowledgement.mode=implicit
+        send shop timestamp=-5
+        send shop timestamp=yesterday
+        send shop timestamp=253402300800000
+        send shop timestamp=+31d
+        send shop timestamp=-1h
+        send shop topic=
+        print throttled orders",
+    ));
+}

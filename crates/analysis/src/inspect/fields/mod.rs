@@ -7,13 +7,14 @@ mod txn;
 use std::fmt::Display;
 
 use highwater_engine::World;
-use highwater_engine::config::Acks;
+use highwater_engine::config::{Acks, Codec};
 use highwater_engine::errors::ErrorCode;
 use highwater_engine::ids::TopicPartition;
 use highwater_engine::inspect::{Lane, Payload, Transit};
 use highwater_engine::log::{Batch, EpochEnd};
 use highwater_engine::metadata::TopicImage;
 use highwater_engine::protocol::{CurrentLeader, FetchRequest, Request, Response};
+use highwater_engine::time::Millis;
 use highwater_wording::phrases::id_list;
 
 const MOST_FIELDS: usize = 200;
@@ -68,12 +69,24 @@ impl Fields {
         }
     }
 
+    fn throttle_time(&mut self, time: Millis) {
+        if time > 0 {
+            self.add("ThrottleTimeMs", &time);
+        }
+    }
+
     fn diverging(&mut self, end: &EpochEnd) {
         self.numbers(&[("DivergingEpoch", end.epoch.into()), ("EndOffset", end.end_offset)]);
     }
 
     fn batch(&mut self, batch: &Batch) {
         self.numbers(&[("Records", batch.records.len() as i64), ("Bytes", batch.size.into())]);
+        if batch.codec != Codec::None {
+            self.add("CompressionType", &batch.codec.name());
+            self.add("UncompressedBytes", &batch.uncompressed_bytes());
+        }
+        let latest = batch.records.iter().map(|record| record.timestamp).max();
+        latest.inspect(|timestamp| self.add("MaxTimestamp", timestamp));
         let [id, epoch, sequence] = batch.stamp.map_or([-1; 3], |it| {
             [it.producer_id, it.producer_epoch.into(), it.base_sequence.into()]
         });
@@ -89,6 +102,7 @@ impl Fields {
                     Acks::Leader => 1,
                     Acks::All => -1,
                 };
+                self.add("ClientId", &produce.client_id);
                 self.numbers(&[("Acks", acks), ("TimeoutMs", produce.timeout as i64)]);
                 for (partition, batch) in &produce.batches {
                     self.partition(partition, None);
@@ -168,6 +182,7 @@ impl Fields {
             ("MaxWaitMs", fetch.max_wait as i64),
             ("MinBytes", fetch.min_bytes as i64),
         ]);
+        fetch.client_id.as_ref().inspect(|id| self.add("ClientId", id));
         fetch.rack.as_ref().inspect(|rack| self.add("RackId", rack));
         if fetch.read_committed {
             self.add("IsolationLevel", &"read_committed");
@@ -188,15 +203,22 @@ impl Fields {
     /// Returns the name of the API, where the response tells it.
     fn response(&mut self, response: &Response, lane: Lane) -> &'static str {
         match response {
-            Response::Produce(all) => {
-                for it in all {
+            Response::Produce(response) => {
+                self.throttle_time(response.throttle_time);
+                for it in &response.partitions {
                     self.partition(&it.partition, it.base_offset.as_ref().err());
                     self.add("BaseOffset", &it.base_offset.unwrap_or(-1));
+                    it.record_errors.iter().for_each(|place| self.add("RecordErrorAt", place));
                     self.current_leader(it.current_leader);
                 }
                 "Produce"
             }
+            Response::ShareFetch(response) if response.throttle_time > 0 => {
+                self.throttle_time(response.throttle_time);
+                "ShareFetch"
+            }
             Response::Fetch(response) => {
+                self.throttle_time(response.throttle_time);
                 for (partition, result) in &response.partitions {
                     self.partition(partition, result.as_ref().err());
                     let told = response.current_leaders.iter().find(|(of, _)| of == partition);

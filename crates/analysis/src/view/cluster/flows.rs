@@ -53,13 +53,14 @@ fn log_end(host: &Host, partition: &TopicPartition) -> Option<Offset> {
 }
 
 fn writes(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
-    host.producer().into_iter().flat_map(move |application| {
-        let topic = &application.spec.topic;
-        let writers = world.hosts().filter_map(Host::producer).filter(|it| it.spec.topic == *topic);
+    let topics = if host.producer().is_some() { host.written_topics() } else { Vec::new() };
+    topics.into_iter().flat_map(move |topic| {
+        let running = world.hosts().filter(|it| it.producer().is_some());
+        let writers = running.filter(|it| it.written_topics().contains(&topic));
         let is_only_writer = writers.count() == 1;
-        let count = world.metadata().topics.get(topic).map_or(0, |it| it.partitions.len());
+        let count = world.metadata().topics.get(&topic).map_or(0, |it| it.partitions.len());
         PartitionIndex::below(count as i32).filter_map(move |index| {
-            let partition = TopicPartition::new(topic, index);
+            let partition = TopicPartition::new(&topic, index);
             let Contact { broker, is_stale } = Contact::to_write(world, host, &partition)?;
             let passed = world
                 .node(broker)

@@ -56,7 +56,7 @@ pub(super) fn topics<'a>(session: &'a Session, focus: &Focus) -> Vec<(&'a Text, 
     let feeds = |from: &Text, to: &Text| {
         world.hosts().any(|host| match &host.spec {
             HostSpec::Consumer(spec) => {
-                spec.output.as_ref().is_some_and(|output| output.producer.topic == *to)
+                spec.output.as_ref().is_some_and(|output| output.producer.topics.contains(to))
                     && super::readers::reads(
                         spec,
                         &TopicPartition::new(from, PartitionIndex::FIRST),
@@ -90,12 +90,5 @@ pub(super) fn labels(world: &World, topic: &Text, colouring: &Colouring) -> Labe
 
 /// The names of the producers and processors that write to a topic.
 fn producers<'a>(world: &'a World, topic: &'a Text) -> impl Iterator<Item = &'a Text> {
-    world.hosts().filter_map(move |host| {
-        let written = match &host.spec {
-            HostSpec::Producer(spec) => &spec.topic,
-            HostSpec::Consumer(spec) => &spec.output.as_ref()?.producer.topic,
-            _ => return None,
-        };
-        (written == topic).then_some(&host.name)
-    })
+    world.hosts().filter(|host| host.written_topics().contains(topic)).map(|host| &host.name)
 }

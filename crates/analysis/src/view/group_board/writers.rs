@@ -48,7 +48,7 @@ fn writer(
 ) -> Writer {
     let host = world.host_named(&producer.process.name);
     let client = host.and_then(|host| host.producer()).map(|application| &application.producer);
-    let known = client.map(|it| it.network.metadata.partition_count(&it.topic));
+    let known = client.map(|it| it.network.metadata.partition_count(&producer.topic));
     // It may have learned of new partitions since its last record.
     let updated = |partitioner| match (partitioner, known) {
         (Partitioner::Hash { name, .. }, Some(partitions @ 1..)) => {

@@ -84,6 +84,9 @@ fn decision(records: &[Caused]) -> Option<Decision> {
             (format!("{}-{}", name.topic, name.partition), change)
         }
         MetadataRecord::Config { resource, .. } => (resource_name(resource), t!("config")),
+        MetadataRecord::ClientQuota(change) => {
+            (highwater_wording::quota_entity(&change.entity), t!("quota"))
+        }
         MetadataRecord::ClearElr(_) => ("ELR".into(), t!("cleared")),
         MetadataRecord::ProducerIds { broker: id, .. } => (broker(id), t!("id block")),
     };
@@ -146,6 +149,10 @@ fn dump(record: &MetadataRecord, cause: Cause) -> String {
             };
             format!("ConfigRecord {owner} {name}={}", value.as_deref().unwrap_or("null"))
         }
+        MetadataRecord::ClientQuota(change) => match change.value {
+            Some(value) => format!("ClientQuotaRecord {}={value}", change.key.name()),
+            None => format!("ClientQuotaRecord {} remove=true", change.key.name()),
+        },
         MetadataRecord::ClearElr(_) => "ClearElrRecord".into(),
         MetadataRecord::ProducerIds { broker, .. } => format!("ProducerIdsRecord broker={broker}"),
     }

@@ -4,13 +4,14 @@
 //! only those that have changed. A fetch that finds too little is *parked* until records arrive or
 //! its wait is over; Kafka calls that place the purgatory.
 
+use super::client_quota::{ClientQuotaManager, fetch_bytes};
 use super::quota::ReplicationQuota;
 use crate::channels::{ConnectionId, ReplyTo};
 use crate::collections::{SortedMap, SortedSet};
 use crate::errors::ErrorCode;
 use crate::ids::{Offset, Text, TopicPartition};
 use crate::kernel::Context;
-use crate::metadata::MetadataImage;
+use crate::metadata::{MetadataImage, QuotaKey};
 use crate::notes::ThrottledSide;
 use crate::protocol::{
     CurrentLeader, FetchPosition, FetchRequest, FetchResponse, FetchedPartition, FetchingReplica,
@@ -32,6 +33,7 @@ struct SessionPartition {
 #[derive(Clone, Debug, Default, Hash)]
 struct FetchSession {
     replica: Option<FetchingReplica>,
+    client_id: Option<Text>,
     /// The consumer's rack, if this broker selects replicas by rack.
     rack: Option<Text>,
     min_bytes: u64,
@@ -52,12 +54,14 @@ struct FetchSession {
 pub(super) struct FetchSessions {
     sessions: SortedMap<ConnectionId, FetchSession>,
     pub quota: ReplicationQuota,
+    pub client_quota: ClientQuotaManager,
 }
 
 impl FetchSessions {
     pub(super) fn new(spec: &ServerSpec) -> Self {
         let quota = ReplicationQuota::new(ThrottledSide::Leader, spec.id, &spec.settings);
-        Self { sessions: SortedMap::new(), quota }
+        let client_quota = ClientQuotaManager::new(QuotaKey::ConsumerByteRate, spec);
+        Self { sessions: SortedMap::new(), quota, client_quota }
     }
 
     /// Reads, records a follower's progress, and then answers the fetch or parks it.
@@ -67,8 +71,13 @@ impl FetchSessions {
         image: &MetadataImage,
         replicas: &mut ReplicaManager,
         from: ReplyTo,
-        request: FetchRequest,
+        mut request: FetchRequest,
     ) {
+        if let Some(client_id) = &request.client_id {
+            let most = self.client_quota.max_fetch_bytes(image, client_id);
+            (request.min_bytes, request.max_bytes) =
+                (request.min_bytes.min(most), request.max_bytes.min(most));
+        }
         let session = self.sessions.get_or_default(from.connection);
         let max_wait = request.max_wait;
         let rack = request.rack.clone().filter(|_| replicas.spec.settings.selects_by_rack());
@@ -91,7 +100,7 @@ impl FetchSessions {
             || session.redirect(image, replicas, &mut results)
             || session.is_worth_sending(&results)
         {
-            session.answer(ctx, image, replicas, &mut self.quota, results);
+            session.answer(ctx, image, replicas, &mut self.quota, &mut self.client_quota, results);
         } else {
             ctx.set_timer(BrokerTimer::ParkedFetch(from.connection), max_wait);
         }
@@ -114,7 +123,14 @@ impl FetchSessions {
             if is_affected && session.parked.is_some() {
                 let results = session.read(ctx, image, replicas, &mut self.quota);
                 if session.is_worth_sending(&results) {
-                    session.answer(ctx, image, replicas, &mut self.quota, results);
+                    session.answer(
+                        ctx,
+                        image,
+                        replicas,
+                        &mut self.quota,
+                        &mut self.client_quota,
+                        results,
+                    );
                 }
             }
         }
@@ -129,7 +145,7 @@ impl FetchSessions {
     ) {
         if let Some(session) = self.sessions.get_mut(&connection) {
             let results = session.read(ctx, image, replicas, &mut self.quota);
-            session.answer(ctx, image, replicas, &mut self.quota, results);
+            session.answer(ctx, image, replicas, &mut self.quota, &mut self.client_quota, results);
         }
     }
 
@@ -143,7 +159,7 @@ impl FetchSession {
         if request.is_full {
             *self = Self::default();
         }
-        self.rack = rack;
+        (self.client_id, self.rack) = (request.client_id, rack);
         // Every partition is read again when the follower's broker epoch changes, as it may now be
         // eligible for their ISRs, and on each fetch with a rack, as the selector may now choose
         // differently.
@@ -252,11 +268,22 @@ impl FetchSession {
         image: &MetadataImage,
         replicas: &ReplicaManager,
         quota: &mut ReplicationQuota,
+        client_quota: &mut ClientQuotaManager,
         mut results: PerPartition<FetchedPartition>,
     ) {
         let Some(reply_to) = self.parked.take() else { return };
         ctx.cancel_timer(BrokerTimer::ParkedFetch(reply_to.connection));
         self.redirect(image, replicas, &mut results);
+        if let Some(client_id) = &self.client_id {
+            let fetched = results.iter().flat_map(|(_, result)| result);
+            let bytes = fetch_bytes(fetched.map(FetchedPartition::bytes));
+            let throttle_time = client_quota.charge(ctx, image, reply_to, client_id, bytes);
+            if throttle_time > 0 {
+                // The session stays as it was, so the next fetch reads the same again.
+                let empty = FetchResponse { throttle_time, ..FetchResponse::default() };
+                return ctx.respond(reply_to, Response::Fetch(empty));
+            }
+        }
         if self.replica.is_some() {
             quota.record(ctx.now(), throttled_bytes(replicas, quota, &results));
         }
@@ -294,7 +321,7 @@ impl FetchSession {
             })
             .filter_map(|(name, _)| Some((name.clone(), CurrentLeader::of(name, image)?)))
             .collect();
-        let response = FetchResponse { partitions: results, current_leaders };
+        let response = FetchResponse { partitions: results, current_leaders, throttle_time: 0 };
         ctx.respond(reply_to, Response::Fetch(response));
     }
 }

@@ -343,6 +343,7 @@ impl FetcherThread {
         });
         let settings = &replicas.spec.settings;
         (!self.session.is_empty()).then_some(Request::Fetch(FetchRequest {
+            client_id: None,
             rack: None,
             replica: Some(replica),
             max_wait: settings.replica_fetch_wait_max,

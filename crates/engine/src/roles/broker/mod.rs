@@ -50,6 +50,8 @@
 //! | `recovery.rs` | Checking logs after an unclean stop | `LogManager`, `LogLoader` |
 //! | `assignments.rs` | Where replicas are (KIP-858) | `AssignmentsManager` |
 //! | `delete_records.rs` | DeleteRecords (KIP-107) | `DelayedDeleteRecords` |
+//! | `client_quota.rs` | Client quotas (KIP-13, KIP-219) | `ClientQuotaManager` |
+//! | `meter.rs` | The rate that both of those measure | `SampledStat` |
 //! | `log_manager.rs` | Periodic work on logs | `LogManager` |
 //! | `metadata_requests.rs` | Metadata, FindCoordinator, configs | `KafkaApis` |
 //! | `transactions.rs` | Transactional writes, markers | `AddPartitionsToTxnManager` |
@@ -57,7 +59,7 @@
 //!
 //! # Where it departs
 //!
-//! - Work takes no time. There are no request threads or queues, and no client quotas.
+//! - Work takes no time. There are no request threads or queues, and so no request quotas.
 //! - A fetch session belongs to its connection and is never evicted. Kafka's have ids, and share a
 //!   cache of limited size.
 //! - A follower has one fetcher for each leader, as with the default `num.replica.fetchers`.
@@ -65,12 +67,14 @@
 
 mod alter_partition;
 mod assignments;
+mod client_quota;
 mod delete_records;
 mod fetch_sessions;
 mod fetcher;
 mod lifecycle;
 mod log_manager;
 mod metadata_requests;
+mod meter;
 mod produce;
 mod quota;
 mod recovery;
@@ -157,7 +161,7 @@ impl Broker {
             groups,
             fetchers: ReplicaFetchers::new(spec.clone()),
             fetch_sessions: FetchSessions::new(&spec),
-            delayed_produces: DelayedProduces::default(),
+            delayed_produces: DelayedProduces::new(&spec),
             delayed_deletes: Vec::new(),
             handlers: RequestHandlers::default(),
             assignments: DirectoryAssignments::new(&spec),
@@ -245,6 +249,9 @@ impl Broker {
             Request::Admin(request) => return self.forwarding.forward(ctx, from, request),
             Request::Metadata(request) => self.describe_topics(ctx, cluster.image, request),
             Request::DescribeConfigs(resource) => self.describe_configs(cluster.image, &resource),
+            Request::DescribeClientQuotas => {
+                Response::DescribeClientQuotas(cluster.image.client_quotas.clone())
+            }
             Request::DescribeFeatures => describe_features(ctx, cluster.image),
             Request::InitProducerId => {
                 self.forwarding.next_producer_id(ctx, self.spec.id, self.lifecycle.epoch)
@@ -273,7 +280,11 @@ impl Broker {
             Request::ListTransactions => Response::Transactions(self.transactions.list(None)),
             Request::DescribeTransactions(id) => self.transactions.describe(cluster.image, &id),
             Request::DescribeProducers(name) => self.describe_producers(cluster.image, &name),
-            Request::ShareFetch(request) => {
+            Request::ShareFetch(mut request) => {
+                let quota = &self.fetch_sessions.client_quota;
+                let most = quota.max_fetch_bytes(cluster.image, &request.client_id);
+                (request.min_bytes, request.max_bytes) =
+                    (request.min_bytes.min(most), request.max_bytes.min(most));
                 return self.shares.on_request(ctx, cluster.image, &self.replicas, from, *request);
             }
             Request::ShareState(request) => {
@@ -391,6 +402,7 @@ impl Broker {
             self.wake_waiting_requests(ctx, cluster.image);
         }
         self.complete_deletes(ctx, cluster.image);
+        self.answer_share_fetches(ctx, cluster.image);
         self.fetchers.send_due_fetches(ctx, &self.replicas, self.lifecycle.epoch);
         self.isr_changes.send_due(
             ctx,

@@ -9,7 +9,7 @@
 //!
 //! | File | Holds |
 //! |---|---|
-//! | `network.rs` | Connections, reconnect backoff, and the choice of a broker to ask |
+//! | `network.rs` | Connections, backoff, throttle times, and the choice of a broker to ask |
 //! | `metadata.rs` | The brokers and leaders that the client believes in |
 //! | `metadata_refresh.rs` | When it asks for metadata, and when it starts over |
 //!
@@ -43,7 +43,7 @@
 //!
 //! - A client starts in no time, and has no threads. After each input it does all that is due, and
 //!   sets a timer for the next thing that will be.
-//! - There is no wire format, TLS, authentication or client quota. A connection's ApiVersions
+//! - There is no wire format, TLS or authentication. A connection's ApiVersions
 //!   exchange costs a round trip, but chooses no versions.
 //! - Other clients, such as librdkafka, have other defaults and behave differently.
 

@@ -7,7 +7,7 @@ use super::metadata_refresh::Refresh;
 use crate::channels::{Channel, Lane};
 use crate::collections::SortedMap;
 use crate::config::NetworkSettings;
-use crate::ids::NodeId;
+use crate::ids::{Cause, NodeId};
 use crate::kernel::Context;
 use crate::time::Millis;
 use crate::timers::Timer;
@@ -25,6 +25,8 @@ struct Attempts {
     failed_setups: u32,
     /// Whether the latest attempt got as far as a connection.
     has_connected: bool,
+    /// Nothing is sent before this time, because the broker has asked for that (KIP-219).
+    throttled_until: Millis,
 }
 
 /// A producer's or a consumer's connections, and its view of the cluster.
@@ -75,11 +77,44 @@ impl NetworkClient {
         ctx.random.backoff(self.settings.retry_backoff, self.settings.retry_backoff_max, attempts)
     }
 
-    /// Returns how many requests are in flight, or `None` if the channel is not connected. In that
-    /// case this starts to connect, or has the client woken when its backoff is over.
+    /// Obeys the throttle time in a response. The broker will not read the requests that are in
+    /// flight for that long, so it does not count towards their `request.timeout.ms`.
+    pub(crate) fn throttle(&mut self, ctx: &mut Context, node: NodeId, throttle_time: Millis) {
+        if throttle_time > 0 {
+            let attempts = self.attempts.get_or_default(self.lane.to(node));
+            attempts.throttled_until = attempts.throttled_until.max(ctx.now() + throttle_time);
+            ctx.extend_timeouts(self.lane.to(node), throttle_time);
+        }
+    }
+
+    /// The note of a throttle that has held the client up since `since`.
+    pub(crate) fn blame_throttle(&self, ctx: &Context, since: Millis) -> Cause {
+        let brokers = self.metadata.brokers.iter();
+        brokers.filter_map(|&node| ctx.blame_throttle(self.lane.to(node), since)).max()
+    }
+
+    /// Whether a throttle time, or a socket that takes no more, keeps the client from sending. If
+    /// so, this has the client woken when that ends.
+    fn is_held_back(&self, ctx: &mut Context, channel: Channel) -> bool {
+        let told = self.attempts.get(&channel).map_or(0, |attempts| attempts.throttled_until);
+        let until =
+            ctx.clogged_until(channel, self.settings.request_timeout).unwrap_or(0).max(told);
+        if ctx.now() < until {
+            self.wake_by(ctx, until);
+        }
+        ctx.now() < until
+    }
+
+    /// How many requests are in flight, or `None` if the channel is not connected or is held back.
+    pub(crate) fn load(&self, ctx: &mut Context, channel: Channel) -> Option<u32> {
+        ctx.in_flight(channel).filter(|_| !self.is_held_back(ctx, channel))
+    }
+
+    /// As [`Self::load`]. If the channel is closed, this also starts to connect, or has the client
+    /// woken when its backoff is over.
     pub(crate) fn ready(&mut self, ctx: &mut Context, channel: Channel) -> Option<u32> {
         if ctx.is_open(channel) {
-            return ctx.in_flight(channel);
+            return self.load(ctx, channel);
         }
         let max_idle = self.max_idle();
         let (settings, attempts) = (&self.settings, self.attempts.get_or_default(channel));
@@ -140,17 +175,16 @@ impl NetworkClient {
         let mut nodes = self.metadata.brokers.clone();
         let first = ctx.random.below(nodes.len() as u64) as usize;
         nodes.rotate_left(first);
-        let load = |node: NodeId| ctx.in_flight(self.lane.to(node));
-        let usable = nodes
-            .iter()
-            .filter_map(|&node| Some((load(node).filter(|&load| load < max_in_flight)?, node)));
+        let usable = nodes.iter().filter_map(|&node| {
+            Some((self.load(ctx, self.lane.to(node)).filter(|&load| load < max_in_flight)?, node))
+        });
         if let Some((_, node)) = usable.min_by_key(|&(load, _)| load) {
             return Some(node);
         }
-        if nodes.iter().any(|&node| load(node).is_none() && ctx.is_open(self.lane.to(node))) {
+        nodes.retain(|&node| ctx.in_flight(self.lane.to(node)).is_none());
+        if nodes.iter().any(|&node| ctx.is_open(self.lane.to(node))) {
             return None;
         }
-        nodes.retain(|&node| load(node).is_none());
         let next = nodes.into_iter().min_by_key(|&node| {
             let attempts = self.attempts(node);
             (attempts.retry_at.max(ctx.now()), attempts.last_at)

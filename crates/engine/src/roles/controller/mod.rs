@@ -48,6 +48,7 @@
 //! | `placement.rs` | Where new replicas go | `StripedReplicaPlacer` |
 //! | `reassignment.rs` | Moving replicas | `PartitionReassignmentReplicas` |
 //! | `configs.rs` | Configs, features | `ConfigurationControlManager`, `FeatureControlManager` |
+//! | `client_quotas.rs` | Client quotas | `ClientQuotaControlManager` |
 //!
 //! # In Kafka
 //!
@@ -64,6 +65,7 @@
 //! - A periodic election covers all partitions at once. Kafka does 1,000 in each pass.
 
 mod brokers;
+mod client_quotas;
 mod configs;
 mod directories;
 mod leadership;
@@ -225,6 +227,7 @@ impl Controller {
             AdminRequest::IncrementalAlterConfigs { resource, changes } => {
                 self.alter_configs(ctx, resource, changes)?
             }
+            AdminRequest::AlterClientQuotas(changes) => self.alter_client_quotas(ctx, changes)?,
             AdminRequest::UnregisterBroker(broker) => self.unregister_broker(ctx, broker)?,
             AdminRequest::UpdateFeature { name, level, downgrade, validate_only } => {
                 let feature = self.check_feature_update(ctx, &name, level, downgrade)?;

@@ -80,6 +80,7 @@ mod tests {
         let registration = |rack: &&str| BrokerRegistration {
             epoch: Default::default(),
             incarnation: Default::default(),
+            directory: Default::default(),
             rack: Some(rack.trim_end_matches('!').into()),
             fenced: rack.ends_with('!'),
             in_controlled_shutdown: false,

@@ -123,13 +123,7 @@ impl Partition {
         batch: Rc<Batch>,
         count: u32,
     ) -> Result<Offset, ErrorCode> {
-        if u64::from(batch.size) > self.settings.max_message_bytes {
-            return Err(ErrorCode::MessageTooLarge);
-        }
-        if self.settings.cleanup_policy.compacts && batch.records.iter().any(|it| it.key.is_none())
-        {
-            return Err(ErrorCode::InvalidRecord);
-        }
+        let batch = batch.validated(&self.settings, ctx.now())?;
         if u64::from(batch.size) > self.settings.max_segment_bytes() {
             return Err(ErrorCode::RecordListTooLarge);
         }

@@ -44,6 +44,8 @@ pub struct SharePartitionManager {
     refused: SortedSet<ConnectionId>,
     /// Oldest first, which is the order in which they get records.
     parked: Vec<Parked>,
+    /// The ShareFetch responses that the broker has yet to send, each with its client's id.
+    pub(crate) answers: Vec<(ReplyTo, Text, ShareFetchResponse)>,
     /// How many share-partitions have been loaded, which numbers each load.
     loads: u32,
 }
@@ -58,6 +60,7 @@ impl SharePartitionManager {
             max_sessions,
             refused: SortedSet::new(),
             parked: Vec::new(),
+            answers: Vec::new(),
             loads: 0,
         }
     }
@@ -194,7 +197,13 @@ impl SharePartitionManager {
             if !has_news && ctx.now() < *deadline {
                 ctx.wake_by(BrokerTimer::Share, *deadline);
             } else if *writes == 0 {
-                ctx.respond(*from, Response::ShareFetch(Box::new(std::mem::take(response))));
+                let response = std::mem::take(response);
+                if request.partitions.is_empty() {
+                    // No byte rate applies to a ShareAcknowledge.
+                    ctx.respond(*from, Response::ShareFetch(Box::new(response)));
+                } else {
+                    self.answers.push((*from, request.client_id.clone(), response));
+                }
                 return false;
             }
             true

@@ -9,6 +9,7 @@ use crate::protocol::{
     FetchedPartition, GroupAnswer, GroupCall, GroupRequest, QuorumAnswer, QuorumRequest,
     QuorumResponse, Request, Response, StateCall, TxnCall, TxnRequest, TxnResult,
 };
+use crate::time::Millis;
 
 pub(super) fn request(request: &Request) -> Vec<Line> {
     let whole = |fields: String| vec![Line::new(subject(request), fields)];
@@ -58,9 +59,16 @@ pub(super) fn response(request: &Request, response: &Response) -> Vec<Line> {
     match (request, response) {
         (_, Response::Error(error)) => whole(error.code.name().into()),
         (_, Response::Quorum(response)) => whole(quorum_response(response)),
-        (_, Response::Produce(partitions)) => {
-            let offset = |offset| format!("offset={offset}");
-            partitions.iter().map(|it| part(&it.partition, it.base_offset.map(offset))).collect()
+        (_, Response::Produce(produce)) => {
+            let offset = |offset| format!("offset={offset}{}", throttle(produce.throttle_time));
+            produce
+                .partitions
+                .iter()
+                .map(|it| part(&it.partition, it.base_offset.map(offset)))
+                .collect()
+        }
+        (_, Response::Fetch(fetch)) if fetch.throttle_time > 0 => {
+            whole(format!("empty{}", throttle(fetch.throttle_time)))
         }
         (_, Response::Fetch(fetch)) => {
             let each = fetch.partitions.iter();
@@ -83,7 +91,7 @@ pub(super) fn response(request: &Request, response: &Response) -> Vec<Line> {
         (_, Response::ShareFetch(fetch)) => {
             let acquired = list(fetch.records.iter().map(|record| record.offset));
             let failure = fetch.acknowledge_failure.map_or("", |(error, _)| error.name());
-            whole(format!("acquired={acquired} {failure}"))
+            whole(format!("acquired={acquired}{} {failure}", throttle(fetch.throttle_time)))
         }
         (_, Response::ShareState(Err((error, _)))) => whole(error.name().into()),
         (Request::ShareState(request), Response::ShareState(Ok(results))) => {
@@ -93,6 +101,10 @@ pub(super) fn response(request: &Request, response: &Response) -> Vec<Line> {
         }
         _ => whole("ok".into()),
     }
+}
+
+fn throttle(time: Millis) -> String {
+    if time > 0 { format!(" throttle_time={time}") } else { String::new() }
 }
 
 fn subject(request: &Request) -> &'static str {

@@ -85,7 +85,7 @@ impl Cluster {
     /// It writes to `orders` when it is told to.
     pub(crate) fn add_producer(&mut self, name: &str, settings: Settings) {
         let spec = ProducerSpec {
-            topic: "orders".into(),
+            topics: vec!["orders".into()],
             record_size: 100,
             configs: settings.iter().copied().collect(),
             bootstrap_servers: self.world.broker_ids(),
@@ -102,6 +102,7 @@ impl Cluster {
             source: RecordSource::Topics(vec!["orders".into()]),
             work: 0,
             commit,
+            on_unreadable: Default::default(),
             handlers: 0,
             output: None,
             configs: common.iter().chain(settings).copied().collect(),

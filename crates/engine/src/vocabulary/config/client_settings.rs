@@ -2,9 +2,13 @@
 
 use super::settings::Setting;
 use super::settings::settings;
-use super::{ConfigKind, Configs};
+use super::{Codec, ConfigKind, Configs};
 use crate::ids::Text;
 use crate::time::Millis;
+
+/// What `kafka-configs.sh` sets for a user or a client id.
+pub const QUOTA_CONFIGS: [&str; 4] =
+    ["consumer_byte_rate", "controller_mutation_rate", "request_percentage", "producer_byte_rate"];
 
 /// `acks`: who must have a batch before the producer counts it as sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +67,9 @@ settings! {
         max_in_flight: u64 = "max.in.flight.requests.per.connection",
         max_block: Millis = "max.block.ms",
         delivery_timeout: Millis = "delivery.timeout.ms",
+        codec: Codec = "compression.type",
         key_serializer: Text = "key.serializer",
+        value_serializer: Text = "value.serializer",
         partitioner_class: Text = "partitioner.class",
         librdkafka_partitioner: Text = "partitioner",
         ignore_keys: bool = "partitioner.ignore.keys",

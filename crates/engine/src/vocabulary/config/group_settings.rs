@@ -2,7 +2,7 @@
 
 use super::settings::Setting;
 use super::settings::settings;
-use super::{ConfigKind, Configs};
+use super::{ConfigKind, Configs, Deserializer};
 use crate::ids::{OFFSETS_TOPIC, SHARE_GROUP_STATE_TOPIC, TRANSACTION_STATE_TOPIC, Text};
 use crate::time::Millis;
 
@@ -46,6 +46,8 @@ settings! {
         acknowledgement_mode: Text = "share.acknowledgement.mode",
         acquire_mode: Text = "share.acquire.mode",
         isolation: Isolation = "isolation.level",
+        key_deserializer: Deserializer = "key.deserializer",
+        value_deserializer: Deserializer = "value.deserializer",
     }
 }
 

@@ -41,6 +41,7 @@ mod client_settings;
 mod configs;
 mod error;
 mod group_settings;
+mod record_settings;
 mod resolve;
 mod rules;
 mod secrets;
@@ -51,13 +52,14 @@ mod value;
 pub use catalogue::{ConfigKind, is_dynamic, is_internal, is_known, is_list, names};
 pub use classes::{Assignor, INTEGER_SERIALIZER, ROUND_ROBIN_PARTITIONER};
 pub(crate) use classes::{LONG_SERIALIZER, STRING_SERIALIZER};
-pub use client_settings::{Acks, NetworkSettings, ProducerSettings};
+pub use client_settings::{Acks, NetworkSettings, ProducerSettings, QUOTA_CONFIGS};
 pub use configs::Configs;
 pub use error::{ConfigError, ConfigException, ConfigProblem, Requirement, ValueType};
 pub use group_settings::{
     ConsumerSettings, CoordinatorSettings, GroupSettings, INTERNAL_TOPIC_PREFIXES, Isolation,
     group_defaults, server_name,
 };
+pub use record_settings::{Codec, Deserializer, TimestampType, uuid_fields};
 pub use resolve::{has_idempotence, resolve};
 pub use rules::validate;
 pub(crate) use rules::validate_group;

@@ -1,7 +1,7 @@
 //! Which configs' values may be shown and shared.
 
 use super::catalogue::{Definition, definition};
-use super::{ConfigKind, ValueType};
+use super::{ConfigKind, QUOTA_CONFIGS, ValueType};
 
 /// Whether the value may be shared: Kafka knows the config, it is no password, and no credential
 /// has found its way into the value.
@@ -36,7 +36,8 @@ pub fn holds_login(text: &str) -> bool {
 /// Whether the config is one of Kafka's passwords, or unknown. A broker, too, takes a config whose
 /// type it cannot tell for sensitive (`KafkaConfig.maybeSensitive`).
 pub fn is_secret(name: &str) -> bool {
-    any_definition(name).is_none_or(|definition| definition.value_type() == ValueType::Password)
+    let is_password = |definition: Definition| definition.value_type() == ValueType::Password;
+    any_definition(name).is_none_or(is_password) && !QUOTA_CONFIGS.contains(&name)
 }
 
 /// Whether the config is one of Kafka's passwords, or is unknown and named like one. This chooses

@@ -4,8 +4,9 @@
 use super::classes::RACK_AWARE_SELECTOR;
 use super::group_settings::is_modelled_for_groups;
 use super::{
-    ConfigKind, Configs, INTEGER_SERIALIZER, LONG_SERIALIZER, NetworkSettings, ProducerSettings,
-    ROUND_ROBIN_PARTITIONER, STRING_SERIALIZER, millionths, server_synonyms, topic_defaults,
+    Codec, ConfigKind, Configs, Deserializer, INTEGER_SERIALIZER, LONG_SERIALIZER, NetworkSettings,
+    ProducerSettings, ROUND_ROBIN_PARTITIONER, STRING_SERIALIZER, TimestampType, millionths,
+    server_synonyms, topic_defaults,
 };
 use crate::ids::Text;
 use crate::time::Millis;
@@ -52,7 +53,7 @@ impl Setting for Text {
 /// `cleanup.policy`, which may name both or neither.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CleanupPolicy {
-    pub(crate) deletes: bool,
+    pub deletes: bool,
     pub compacts: bool,
 }
 
@@ -143,6 +144,8 @@ settings! {
         connection_setup_timeout: Millis = "socket.connection.setup.timeout.ms",
         quota_windows: u64 = "replication.quota.window.num",
         quota_window_seconds: u64 = "replication.quota.window.size.seconds",
+        client_quota_windows: u64 = "quota.window.num",
+        client_quota_window_seconds: u64 = "quota.window.size.seconds",
         replica_socket_timeout: Millis = "replica.socket.timeout.ms",
         high_watermark_checkpoint_interval: Millis = "replica.high.watermark.checkpoint.interval.ms",
         transaction_max_timeout: Millis = "transaction.max.timeout.ms",
@@ -198,6 +201,10 @@ settings! {
         min_insync_replicas: u64 = "min.insync.replicas",
         unclean_leader_election: bool = "unclean.leader.election.enable",
         max_message_bytes: u64 = "max.message.bytes",
+        codec: Option<Codec> = "compression.type",
+        timestamp_type: TimestampType = "message.timestamp.type",
+        timestamp_before_max: Millis = "message.timestamp.before.max.ms",
+        timestamp_after_max: Millis = "message.timestamp.after.max.ms",
         flush_messages: i64 = "flush.messages",
         flush_interval: Millis = "flush.ms",
         leader_throttled_replicas: Text = "leader.replication.throttled.replicas",
@@ -248,7 +255,12 @@ impl TopicSettings {
 /// Whether the config names a class that the model does not have, and therefore ignores.
 pub fn is_foreign_class(name: &str, class: &str) -> bool {
     let known: &[&str] = match name {
-        "key.serializer" => &[STRING_SERIALIZER, INTEGER_SERIALIZER, LONG_SERIALIZER],
+        "key.serializer" | "value.serializer" => {
+            &[STRING_SERIALIZER, INTEGER_SERIALIZER, LONG_SERIALIZER]
+        }
+        "key.deserializer" | "value.deserializer" => {
+            return Deserializer::of_class(class).is_none();
+        }
         "partitioner.class" => &[ROUND_ROBIN_PARTITIONER],
         "partitioner" => &["consistent_random", "murmur2_random"],
         "replica.selector.class" => &[RACK_AWARE_SELECTOR],

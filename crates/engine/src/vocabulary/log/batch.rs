@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Entry, KeyEncoding, Log, Preloaded};
+use super::{CompressionRatio, Encoding, Entry, Log, Preloaded};
+use crate::config::{Codec, TimestampType};
 use crate::ids::{Cause, HostId, LeaderEpoch, Offset, ProducerIdAndEpoch, Text};
 use crate::internal_topics::{CoordinatorRecord, GroupRecord};
 use crate::time::Millis;
@@ -23,6 +24,10 @@ pub struct Batch {
     pub transactional_id: Option<Text>,
     /// With a marker this is a control batch, which holds no records and takes one offset.
     pub marker: Option<Marker>,
+    pub codec: Codec,
+    /// How well its records compress, whether or not they are compressed.
+    pub compression_ratio: CompressionRatio,
+    /// On the wire and on disk: with its header, and after compression.
     pub size: u32,
     /// Why the producer sent the batch again, if it did.
     pub retried_because: Cause,
@@ -35,11 +40,15 @@ pub struct Record {
     /// For a processor's output, the first record of the chain that it was made from.
     pub origin: Option<RecordId>,
     pub key: Option<Text>,
-    pub key_encoding: KeyEncoding,
+    pub key_encoding: Encoding,
     /// None is a tombstone.
     pub value: Option<Text>,
+    /// None for filler, which stands for `size` bytes of text.
+    pub value_encoding: Option<Encoding>,
+    /// The application may choose it, so timestamps need not rise, and may be in the future.
     pub timestamp: Millis,
-    /// The bytes that the record takes in a batch, whatever its value.
+    pub timestamp_type: TimestampType,
+    /// The bytes that the record takes in a batch before compression, whatever its value.
     pub size: u32,
 }
 
@@ -53,8 +62,22 @@ pub struct RecordId {
 
 impl Record {
     pub(crate) fn preloaded(id: RecordId, size: u32, timestamp: Millis) -> Self {
-        let (key_encoding, value) = (KeyEncoding::Utf8, Some("preloaded".into()));
-        Self { id, origin: None, key: None, key_encoding, value, timestamp, size }
+        Self {
+            id,
+            origin: None,
+            key: None,
+            key_encoding: Encoding::Utf8,
+            value: Some("preloaded".into()),
+            value_encoding: None,
+            timestamp,
+            timestamp_type: TimestampType::CreateTime,
+            size,
+        }
+    }
+
+    /// It stands for what the topic should hold, so every deserializer reads it.
+    pub fn is_preloaded(&self) -> bool {
+        self.id.producer == HostId::ADMIN
     }
 
     /// The event that the record stands for. A processor's output stands for the same event as its
@@ -107,6 +130,7 @@ impl Entry<Batch> {
             && self.cleaned.as_ref().is_none_or(|cleaned| !cleaned.is_removed[index])
     }
 
+    /// On the wire and on disk.
     pub fn size(&self) -> u32 {
         if let Some(run) = &self.payload.preloaded {
             return self.count * run.record.size;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::{
-    BATCH_OVERHEAD_BYTES, Batch, Cleaned, Entry, KeyEncoding, Log, Removal, RemovedOffset,
+    BATCH_OVERHEAD_BYTES, Batch, Cleaned, Encoding, Entry, Log, Removal, RemovedOffset,
     TransactionIndex,
 };
 use crate::collections::{Chunked, SortedMap, SortedSet};
@@ -90,7 +90,7 @@ impl Cleaning<'_> {
         is_spent_marker: bool,
         removed: &mut Vec<RemovedOffset>,
     ) -> Entry<Batch> {
-        let (batch, count) = (&entry.payload, entry.count);
+        let batch = &entry.payload;
         let horizon = entry.cleaned.as_ref().and_then(|cleaned| cleaned.delete_horizon);
         let is_expired = horizon.is_some_and(|horizon| horizon <= self.now);
         let is_aborted = self.transactions.abort_of(entry).is_some();
@@ -124,17 +124,27 @@ impl Cleaning<'_> {
         if removed.len() == removed_before && delete_horizon == horizon {
             return entry.clone();
         }
-        let held = is_removed.iter().filter(|is_removed| !**is_removed).count() as u32;
-        let size =
-            BATCH_OVERHEAD_BYTES + batch.size.saturating_sub(BATCH_OVERHEAD_BYTES) / count * held;
+        let size = size_after_cleaning(batch, &is_removed);
         let cleaned = Some(Rc::new(Cleaned { is_removed, delete_horizon, size }));
         Entry { cleaned, ..entry.clone() }
     }
 }
 
+/// The records that are left are compressed again, with the codec that they had.
+fn size_after_cleaning(batch: &Batch, is_removed: &[bool]) -> u32 {
+    if batch.records.is_empty() {
+        // A coordinator's records are taken to be all of one size.
+        let held = is_removed.iter().filter(|is_removed| !**is_removed).count() as u32;
+        let each = batch.size.saturating_sub(BATCH_OVERHEAD_BYTES) / is_removed.len() as u32;
+        return BATCH_OVERHEAD_BYTES + each * held;
+    }
+    let held = batch.records.iter().zip(is_removed).filter(|(_, is_removed)| !**is_removed);
+    batch.size_with(held.map(|(record, _)| record))
+}
+
 /// What makes two records versions of one thing: the key and its encoding. The key of a committed
 /// offset is the group together with the partition.
-pub(crate) type CompactionKey = (Text, KeyEncoding, Option<TopicPartition>);
+pub(crate) type CompactionKey = (Text, Encoding, Option<TopicPartition>);
 
 impl Entry<Batch> {
     /// The key of the record at `offset`, and whether the record is a tombstone.
@@ -157,6 +167,6 @@ impl Entry<Batch> {
             // A share record only amends earlier ones, so each gets a key of its own.
             CoordinatorRecord::Share(_) => (offset.to_string().into(), None, false),
         };
-        Some(((name, KeyEncoding::Utf8, partition), is_tombstone))
+        Some(((name, Encoding::Utf8, partition), is_tombstone))
     }
 }

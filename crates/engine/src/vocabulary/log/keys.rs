@@ -1,36 +1,6 @@
-//! A key's bytes, and the hashes that clients pick partitions by.
+//! The hashes of a key's bytes that clients pick partitions by.
 
-use crate::config::{INTEGER_SERIALIZER, LONG_SERIALIZER, STRING_SERIALIZER};
 use crate::ids::PartitionIndex;
-
-/// Kafka sees only bytes, so the string "42" and the number 42 are two keys.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum KeyEncoding {
-    #[default]
-    Utf8,
-    Int32,
-    Int64,
-}
-
-impl KeyEncoding {
-    pub(crate) fn of_serializer(class: &str) -> Option<Self> {
-        match class.trim() {
-            STRING_SERIALIZER => Some(Self::Utf8),
-            INTEGER_SERIALIZER => Some(Self::Int32),
-            LONG_SERIALIZER => Some(Self::Int64),
-            _ => None,
-        }
-    }
-
-    /// None if the key is not a number that fits.
-    pub(crate) fn serialize(self, key: &str) -> Option<Vec<u8>> {
-        Some(match self {
-            Self::Utf8 => key.into(),
-            Self::Int32 => key.parse::<i32>().ok()?.to_be_bytes().into(),
-            Self::Int64 => key.parse::<i64>().ok()?.to_be_bytes().into(),
-        })
-    }
-}
 
 /// MurmurHash2, with the seed that Kafka's Java client uses.
 fn murmur2(data: &[u8]) -> u32 {

@@ -23,7 +23,9 @@
 //! |---|---|---|
 //! | `mod.rs` | Entries, epochs, truncation and flushing | `UnifiedLog`, `LeaderEpochFileCache` |
 //! | `batch.rs` | Records, batches and transaction markers | `DefaultRecordBatch` |
-//! | `keys.rs` | A key's bytes, and its partition | `BuiltInPartitioner` |
+//! | `encoding.rs`, `keys.rs` | A record's bytes, and its key's partition | `BuiltInPartitioner` |
+//! | `compression.rs` | A compressed batch's size | `MemoryRecordsBuilder` |
+//! | `validation.rs` | What a leader checks and changes in a batch | `LogValidator` |
 //! | `segments.rs` | What to roll, delete or compact | `LogSegment`, `LogCleanerManager` |
 //! | `index.rs` | How full a segment's indexes are | `OffsetIndex`, `TimeIndex` |
 //! | `cleaner.rs` | One pass of compaction | `Cleaner` |
@@ -45,6 +47,8 @@
 
 mod batch;
 mod cleaner;
+mod compression;
+mod encoding;
 mod index;
 mod keys;
 mod no_ops;
@@ -55,19 +59,23 @@ mod reasons;
 mod repeated_commits;
 mod segments;
 mod transactions;
+mod validation;
 
 use std::rc::Rc;
 
 pub(crate) use batch::BATCH_OVERHEAD_BYTES;
 pub use batch::{Batch, Cleaned, Marker, ProducerStamp, Record, RecordId};
 pub(crate) use cleaner::{Cleaning, CompactionKey};
-pub use keys::{KeyEncoding, crc32_partition_for_key, partition_for_key};
+pub use compression::CompressionRatio;
+pub use encoding::{Encoding, RecordPart};
+pub use keys::{crc32_partition_for_key, partition_for_key};
 pub use preloaded::Preloaded;
 pub(crate) use producer_snapshots::ProducerSnapshots;
 pub(crate) use producer_state::{ProducerEntry, ProducerStates};
 pub use reasons::{Deletion, LogLimit, Removal, RemovedOffset, Roll};
 pub use segments::{Segment, Segments};
 pub use transactions::{AbortedTransaction, OpenTransaction, TransactionIndex};
+pub use validation::RecordFault;
 
 use crate::collections::Chunked;
 use crate::ids::{LeaderEpoch, Offset};

@@ -42,6 +42,11 @@ impl Segments {
         self.end_of(offset - 1) == Some(offset)
     }
 
+    /// The size of the whole log.
+    pub fn total_bytes(&self) -> u64 {
+        self.closed.iter().chain([&self.active]).map(|segment| segment.bytes).sum()
+    }
+
     fn base_of(&self, index: usize) -> Offset {
         self.closed.get(index).unwrap_or(&self.active).base_offset
     }
@@ -193,7 +198,7 @@ pub struct Segment {
     pub(crate) bytes: u64,
     /// The timestamp of its first batch, which is what `segment.ms` counts from.
     pub(crate) first_timestamp: Millis,
-    pub(crate) max_timestamp: Millis,
+    pub max_timestamp: Millis,
     /// How much sooner than `segment.ms` it rolls, at random up to `segment.jitter.ms`.
     jitter: Millis,
 }

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::{
-    BrokerRegistration, ConfigResource, ELR_VERSION, MetadataRecord, PartitionRegistration,
-    VoterSet,
+    BrokerRegistration, ClientQuotas, ConfigResource, ELR_VERSION, MetadataRecord,
+    PartitionRegistration, VoterSet,
 };
 use crate::collections::{SortedMap, SortedSet};
 use crate::config::{ConfigKind, Configs, MIN_ISR, TopicSettings};
@@ -18,6 +18,7 @@ pub struct MetadataImage {
     pub brokers: SortedMap<NodeId, BrokerRegistration>,
     pub topics: SortedMap<Text, Rc<TopicImage>>,
     pub configs: SortedMap<ConfigResource, Configs>,
+    pub client_quotas: ClientQuotas,
     pub features: SortedMap<&'static str, i16>,
     pub next_producer_id: i64,
     /// The decision that last changed each resource's `min.insync.replicas`.
@@ -153,6 +154,7 @@ impl MetadataImage {
                     None => drop(configs.remove(name)),
                 }
             }
+            MetadataRecord::ClientQuota(change) => self.client_quotas.apply(change, cause),
             MetadataRecord::ClearElr(topic) => self.clear_elr(topic.as_ref()),
             MetadataRecord::ProducerIds { next_producer_id, .. } => {
                 self.next_producer_id = *next_producer_id

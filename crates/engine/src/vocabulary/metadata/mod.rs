@@ -14,17 +14,19 @@
 //! | `records.rs` | The records, and what they register | `PartitionRegistration` and the like |
 //! | `image.rs` | The image, and snapshots of it (KIP-630) | `MetadataImage`, `MetadataDelta` |
 //! | `features.rs` | Feature flags (KIP-584) | `Feature` |
+//! | `quotas.rs` | Client quotas, and which one applies | `ClientQuotasImage` |
 //! | `voters.rs` | The quorum's voters (KIP-853) | `VoterSet`, `ReplicaKey` |
 //!
 //! # Where it departs
 //!
 //! - A partition's change carries its whole new state, where Kafka's has only the changed fields.
 //! - A partition's record has its topic's name, where Kafka's has the id.
-//! - There are no ACLs, client quotas, log directories or leader recovery states.
+//! - There are no ACLs, log directories or leader recovery states.
 //! - Records and registrations carry causes, which point at notes and decide nothing.
 
 mod features;
 mod image;
+mod quotas;
 mod records;
 mod voters;
 
@@ -32,6 +34,9 @@ pub use features::{ELR_VERSION, FEATURES, Feature, KRAFT_VERSION, METADATA_VERSI
 pub(crate) use features::{GROUP_VERSION, SHARE_VERSION};
 pub(crate) use image::MetadataDelta;
 pub use image::{MetadataImage, Snapshot, TopicImage};
+pub use quotas::{
+    ANONYMOUS, ClientQuotas, EntityName, Quota, QuotaChange, QuotaEntity, QuotaKey, QuotaValue,
+};
 pub use records::{
     BrokerRegistration, ConfigResource, MetadataBatch, MetadataRecord, PartitionRegistration,
 };

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use super::VoterSet;
+use super::{QuotaChange, VoterSet};
 use crate::collections::SortedMap;
 use crate::ids::{
     BrokerEpoch, Cause, LeaderEpoch, NodeId, PartitionEpoch, Text, TopicPartition, Uuid,
@@ -45,6 +45,7 @@ pub enum MetadataRecord {
         name: Text,
         value: Option<Text>,
     },
+    ClientQuota(Box<QuotaChange>),
     /// Empties the ELRs of one topic, or of all.
     ClearElr(Option<Text>),
     /// Gives a broker the next block of producer ids.

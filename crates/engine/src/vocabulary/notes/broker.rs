@@ -2,9 +2,10 @@
 
 use super::NoteKind;
 use crate::errors::ErrorCode;
-use crate::ids::{LeaderEpoch, NodeId, Offset, TopicPartition};
-use crate::log::RecordId;
-use crate::time::Millis;
+use crate::ids::{HostId, LeaderEpoch, NodeId, Offset, Text, TopicPartition};
+use crate::log::{RecordFault, RecordId};
+use crate::metadata::Quota;
+use crate::time::{Countdown, Millis};
 
 /// What a broker did or found. "It" is the broker on which the note was made.
 #[derive(Clone, Debug, Hash)]
@@ -28,6 +29,13 @@ pub enum BrokerNote {
         first: RecordId,
         error: ErrorCode,
     },
+    /// It refused a batch for the timestamp of one of its records.
+    TimestampRefused {
+        partition: TopicPartition,
+        fault: RecordFault,
+    },
+    /// A client is over its quota. Noted once for as long as it stays so.
+    ClientThrottled(Box<Throttle>),
     /// It closed a connection whose request was larger than `socket.request.max.bytes`.
     RequestTooLarge {
         bytes: u64,
@@ -93,6 +101,21 @@ impl From<BrokerNote> for NoteKind {
     fn from(note: BrokerNote) -> Self {
         Self::Broker(note)
     }
+}
+
+/// A wait that a broker has put on one connection of a client that is over its quota.
+#[derive(Clone, Debug, Hash)]
+pub struct Throttle {
+    pub broker: NodeId,
+    pub client: HostId,
+    pub client_id: Text,
+    pub quota: Quota,
+    /// The bytes a second that the broker measured, over all the clients that share the quota.
+    pub measured: u64,
+    pub wait: Countdown,
+    /// The response that was held back is more than the quota allows in all its windows, so no wait
+    /// lets it through.
+    pub is_hopeless: bool,
 }
 
 /// Whether a replication throttle limits what a leader sends or what a follower fetches.

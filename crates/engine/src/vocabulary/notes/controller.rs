@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::NoteKind;
 use crate::ids::{NodeId, Text, TopicPartition};
-use crate::metadata::{ConfigResource, PartitionRegistration};
+use crate::metadata::{ConfigResource, PartitionRegistration, QuotaChange};
 use crate::protocol::ElectionType;
 use crate::time::Millis;
 
@@ -45,6 +45,7 @@ pub enum Decision {
         name: Text,
         value: Option<Text>,
     },
+    QuotaChanged(Box<QuotaChange>),
     FeatureChanged {
         name: &'static str,
         level: i16,

@@ -1,11 +1,13 @@
 //! What coordinators, consumers and the auditor note about a group.
 
 use super::NoteKind;
-use crate::config::Assignor;
+use crate::config::{Assignor, Deserializer};
 use crate::errors::{ClientError, ErrorCode};
 use crate::ids::{GroupEpoch, HostId, LeaderEpoch, NodeId, Offset, Text, TopicPartition};
 use crate::internal_topics::{GroupProtocol, Partitions};
+use crate::log::{RecordId, RecordPart};
 use crate::protocol::OffsetSpec;
+use crate::specs::OnUnreadable;
 use crate::time::Millis;
 
 /// An event in one group.
@@ -156,6 +158,8 @@ pub enum GroupEvent {
         partition: TopicPartition,
         leader: NodeId,
     },
+    /// `poll` threw `RecordDeserializationException`. One note covers a run of such records.
+    Unreadable(Box<Unreadable>, OnUnreadable),
     /// `poll` threw, so the application closes the consumer and exits.
     PollThrew(ClientError),
 
@@ -186,6 +190,18 @@ impl GroupEvent {
     pub(crate) fn of(self, group: &Text) -> NoteKind {
         NoteKind::Group(GroupNote { group: group.clone(), event: self })
     }
+}
+
+/// A record that a consumer's deserializer cannot read.
+#[derive(Clone, Debug, Hash)]
+pub struct Unreadable {
+    pub partition: TopicPartition,
+    pub offset: Offset,
+    pub record: RecordId,
+    pub part: RecordPart,
+    /// How many bytes that part has.
+    pub length: usize,
+    pub deserializer: Deserializer,
 }
 
 /// Why a coordinator removed a member.

@@ -37,10 +37,11 @@ mod raft;
 mod txn;
 
 pub use audit::{AuditNote, Excuse, GroupViolation, LossReason, TxnViolation, Violation};
-pub use broker::{BrokerNote, ThrottledSide};
+pub use broker::{BrokerNote, Throttle, ThrottledSide};
 pub use controller::{ChangeTrigger, Decision, Elected, FencingReason, PartitionDecision};
 pub use group::{
     Departure, GroupEvent, GroupNote, RebalanceReason, Release, ResetReason, TopicChange,
+    Unreadable,
 };
 pub use log::{LogEvent, LogNote};
 pub use producer::{ProducerNote, SendFailure};

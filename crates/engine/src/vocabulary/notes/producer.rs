@@ -3,7 +3,7 @@
 use super::NoteKind;
 use crate::errors::{ClientError, ErrorCode};
 use crate::ids::{NodeId, PartitionIndex, Text, TopicPartition};
-use crate::log::RecordId;
+use crate::log::{RecordId, RecordPart};
 use crate::time::Millis;
 
 #[derive(Clone, Debug, Hash)]
@@ -22,7 +22,9 @@ pub enum ProducerNote {
     /// After a gap in its sequence numbers it starts again from 0 in a new epoch.
     EpochBumped { epoch: i16 },
     /// It could reach no broker that it knew, and starts again from `bootstrap.servers`.
-    Rebootstrapped { topic: Text },
+    Rebootstrapped { topics: Vec<Text> },
+    /// The leader found a batch too large, and it is sent again in parts. Noted once for each topic.
+    BatchSplit { partition: TopicPartition, records: u32, parts: u32 },
     /// The application sends events again. To the producer they are new records.
     Resent { count: u32 },
 }
@@ -45,8 +47,8 @@ pub enum SendFailure {
     NoTransaction,
     /// Its transaction had failed, or was being aborted.
     TransactionOver,
-    /// `key.serializer` takes numbers only.
-    KeyIsNoNumber,
+    /// That part's serializer takes numbers only.
+    NoNumber(RecordPart),
 }
 
 impl From<ProducerNote> for NoteKind {

@@ -61,6 +61,11 @@ pub(crate) enum Progress {
         count: u32,
         cause: Cause,
     },
+    /// The application has passed over a record that it cannot read, as this note tells.
+    PassedOver {
+        offset: Offset,
+        cause: Cause,
+    },
     /// A read_committed consumer was given records of the transactional batch at this offset.
     ReadCommitted(Offset),
     /// The application has finished its work on this record, or on a run that begins with it.

@@ -15,6 +15,7 @@ use crate::config::Acks;
 use crate::errors::ClientError;
 use crate::ids::{Cause, LeaderEpoch, NodeId, Offset, Text, TopicPartition};
 use crate::log::{Batch, Log, RecordId};
+use crate::notes::Throttle;
 use crate::time::Millis;
 
 /// What a host tells the auditor that it has done. Unlike a note, it is not kept.
@@ -71,6 +72,8 @@ pub(crate) enum Observation {
         error: ClientError,
         cause: Cause,
     },
+    /// The broker has muted a client's connection. The cause is the note that tells of it.
+    ClientThrottled(Box<Throttle>, Cause),
     Group(Text, GroupObservation),
     /// One of a producer's transactional methods threw.
     CallFailed {

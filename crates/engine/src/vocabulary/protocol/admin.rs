@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::config::Configs;
 use crate::errors::ApiError;
 use crate::ids::{LeaderEpoch, NodeId, Offset, Text, TopicPartition};
-use crate::metadata::{ConfigResource, Feature, PartitionRegistration, ReplicaKey};
+use crate::metadata::{ConfigResource, Feature, PartitionRegistration, QuotaChange, ReplicaKey};
 use crate::time::Millis;
 
 /// A request that only the active controller can answer. A broker forwards it there (KIP-590).
@@ -24,6 +24,7 @@ pub enum AdminRequest {
         resource: ConfigResource,
         changes: Vec<(Text, Option<Text>)>,
     },
+    AlterClientQuotas(Vec<QuotaChange>),
     /// No partitions means all of them.
     ElectLeaders {
         election: ElectionType,
@@ -56,6 +57,7 @@ impl AdminRequest {
             Self::DeleteTopic(_) => "DeleteTopics",
             Self::CreatePartitions { .. } => "CreatePartitions",
             Self::IncrementalAlterConfigs { .. } => "IncrementalAlterConfigs",
+            Self::AlterClientQuotas(_) => "AlterClientQuotas",
             Self::ElectLeaders { .. } => "ElectLeaders",
             Self::AlterPartitionReassignments(_) => "AlterPartitionReassignments",
             Self::ListPartitionReassignments => "ListPartitionReassignments",

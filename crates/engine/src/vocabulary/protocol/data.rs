@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::collections::SortedMap;
 use crate::config::{Acks, iso_duration_millis};
 use crate::errors::ErrorCode;
 use crate::ids::{BrokerEpoch, Cause, LeaderEpoch, NodeId, Offset, Text, TopicPartition, Uuid};
@@ -28,8 +29,10 @@ pub struct MetadataResponse {
 
 #[derive(Clone, Debug, Hash)]
 pub struct ProduceRequest {
-    /// The topic of every batch, since a producer here writes to only one.
-    pub topic_id: Uuid,
+    /// The `client.id`, by which the broker finds a quota. Kafka has it in every request's header.
+    pub client_id: Text,
+    /// The id that the producer knows for each of the batches' topics.
+    pub topic_ids: SortedMap<Text, Uuid>,
     pub acks: Acks,
     pub timeout: Millis,
     pub batches: Vec<(TopicPartition, Rc<Batch>)>,
@@ -41,11 +44,21 @@ impl ProduceRequest {
     }
 }
 
+#[derive(Clone, Debug, Hash)]
+pub struct ProduceResponse {
+    /// In the order of the request's batches.
+    pub partitions: Vec<ProducedPartition>,
+    /// The client is over its quota, and is to send nothing on this connection for so long.
+    pub throttle_time: Millis,
+}
+
 /// One partition's part of a Produce response.
 #[derive(Clone, Debug, Hash)]
 pub struct ProducedPartition {
     pub partition: TopicPartition,
     pub base_offset: Result<Offset, ErrorCode>,
+    /// The places in the batch of the records that it was refused for.
+    pub record_errors: Vec<usize>,
     pub current_leader: Option<CurrentLeader>,
     pub cause: Cause,
 }
@@ -81,6 +94,8 @@ pub struct FetchingReplica {
 pub struct FetchRequest {
     /// None for a consumer.
     pub replica: Option<FetchingReplica>,
+    /// A consumer's `client.id`. No client quota applies to a follower.
+    pub client_id: Option<Text>,
     /// A consumer's `client.rack`.
     pub rack: Option<Text>,
     pub max_wait: Millis,
@@ -109,12 +124,14 @@ pub struct FetchPosition {
     pub log_start_offset: Offset,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct FetchResponse {
     pub partitions: PerPartition<FetchedPartition>,
     /// The leaders of the partitions that were asked of the wrong broker, or in an old leader
     /// epoch.
     pub current_leaders: Vec<(TopicPartition, CurrentLeader)>,
+    /// If not 0, the consumer is over its quota. It gets no partitions, and is to wait so long.
+    pub throttle_time: Millis,
 }
 
 impl FetchResponse {

@@ -49,7 +49,7 @@ pub(crate) use data::offset_reset_policy;
 pub use data::{
     ConsumerRecord, CurrentLeader, EpochQuery, FetchPosition, FetchRequest, FetchResponse,
     FetchedPartition, FetchingReplica, ListOffsetsPartition, ListedOffset, MetadataRequest,
-    MetadataResponse, OffsetSpec, PerPartition, ProduceRequest, ProducedPartition,
+    MetadataResponse, OffsetSpec, PerPartition, ProduceRequest, ProduceResponse, ProducedPartition,
 };
 pub use group::{
     GroupAnswer, GroupCall, GroupDescription, GroupRequest, GroupResponse, GroupState, Joined,
@@ -66,7 +66,7 @@ use crate::config::Acks;
 use crate::errors::{ApiError, ErrorCode};
 use crate::ids::{BrokerEpoch, NodeId, Offset, Text, TopicPartition, Uuid};
 use crate::log::EpochEnd;
-use crate::metadata::ConfigResource;
+use crate::metadata::{ClientQuotas, ConfigResource};
 
 /// Every request that one process can send another.
 #[derive(Clone, Debug, Hash)]
@@ -86,6 +86,8 @@ pub enum Request {
     /// A broker forwards these to the active controller.
     Admin(Box<AdminRequest>),
     DescribeConfigs(ConfigResource),
+    /// Asks for all of them, where Kafka's request has a filter.
+    DescribeClientQuotas,
     /// The finalized features that an ApiVersions response carries.
     DescribeFeatures,
     Metadata(MetadataRequest),
@@ -129,10 +131,11 @@ pub enum Response {
     AllocateProducerIds(std::ops::Range<i64>),
     Admin(Box<AdminResponse>),
     DescribeConfigs(Box<ConfigLayers>),
+    DescribeClientQuotas(ClientQuotas),
     DescribeFeatures(FeaturesDescription),
     Metadata(MetadataResponse),
     InitProducerId(i64),
-    Produce(Vec<ProducedPartition>),
+    Produce(ProduceResponse),
     Fetch(FetchResponse),
     ListOffsets(PerPartition<ListedOffset>),
     OffsetForLeaderEpoch(PerPartition<Option<EpochEnd>>),
@@ -162,6 +165,7 @@ impl Request {
             Self::AllocateProducerIds { .. } => "AllocateProducerIds",
             Self::Admin(request) => request.api_name(),
             Self::DescribeConfigs(_) => "DescribeConfigs",
+            Self::DescribeClientQuotas => "DescribeClientQuotas",
             Self::DescribeFeatures => "ApiVersions",
             Self::Metadata(_) => "Metadata",
             Self::InitProducerId => "InitProducerId",

@@ -22,6 +22,7 @@ pub type Acknowledgement = (TopicPartition, Offset, AcknowledgeType);
 /// Acknowledges records and acquires more. Without partitions, this is a ShareAcknowledge.
 #[derive(Clone, Debug, Hash)]
 pub struct ShareFetchRequest {
+    pub client_id: Text,
     pub group: Text,
     /// Whether it opens the connection's share session. If not, it continues one, which the broker
     /// may no longer have.
@@ -41,9 +42,13 @@ pub struct ShareFetchResponse {
     /// Whether the broker has the session. If not, the next request must open one.
     pub has_session: bool,
     pub records: Vec<ConsumerRecord>,
+    /// The size of the batches that those records are in.
+    pub bytes: u64,
     /// Whether any of the partitions is not this broker's to serve.
     pub has_stale_partition: bool,
     pub acknowledge_failure: Option<(ErrorCode, Cause)>,
+    /// If not 0, the consumer is over its quota. It is told nothing else, and is to wait so long.
+    pub throttle_time: Millis,
 }
 
 /// Which of the share coordinator's APIs is called.

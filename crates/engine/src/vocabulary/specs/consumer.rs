@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::ProducerSpec;
-use crate::config::Configs;
+use crate::config::{Configs, Deserializer};
 use crate::ids::{NodeId, Offset, Text, TopicPartition};
+use crate::log::RecordPart;
 use crate::protocol::AcknowledgeType;
 use crate::time::Millis;
 
@@ -15,6 +16,7 @@ pub struct ConsumerSpec {
     /// The time that each record takes.
     pub work: Millis,
     pub commit: CommitStyle,
+    pub on_unreadable: OnUnreadable,
     /// Threads that work while polling goes on. With none, the polling thread does the work.
     pub handlers: u32,
     /// Where it sends each record on. An application that has an output is called a processor.
@@ -60,6 +62,18 @@ pub enum CommitStyle {
     Acknowledge(Option<AcknowledgeType>),
 }
 
+/// What the application does when `poll` throws `RecordDeserializationException`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum OnUnreadable {
+    /// It does not catch the exception, so it closes its consumer and ends.
+    #[default]
+    Exit,
+    /// It sleeps for a moment, and polls again.
+    Retry,
+    /// It seeks past the record. A share consumer rejects it.
+    Skip,
+}
+
 /// Where a processor writes.
 #[derive(Clone, Debug, Hash)]
 pub struct OutputSpec {
@@ -78,7 +92,7 @@ pub enum Sink {
 }
 
 /// What `kafka-console-consumer.sh` was asked to print, and how far it has come.
-#[derive(Clone, Copy, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Printing {
     /// How many more records it prints before it closes.
     pub left: Option<u64>,
@@ -86,5 +100,10 @@ pub struct Printing {
     pub timeout: Option<Millis>,
     /// Where it starts in a partition that it was assigned by hand.
     pub offset: Option<Offset>,
+    /// The deserializers of its formatter. It closes at the first record that one of them cannot
+    /// read, so with `--skip-message-on-error` this is empty.
+    pub deserializers: Vec<(RecordPart, Deserializer)>,
+    /// The formatter gives a deserializer this text in place of a null.
+    pub null_literal: Text,
     pub last_record_at: Millis,
 }

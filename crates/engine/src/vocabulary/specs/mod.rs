@@ -7,7 +7,9 @@ mod producer;
 use std::rc::Rc;
 
 pub use cluster::{ClusterSpec, Hardware, NodeSpec, ServerSpec};
-pub use consumer::{CommitStyle, ConsumerSpec, OutputSpec, Printing, RecordSource, Sink};
+pub use consumer::{
+    CommitStyle, ConsumerSpec, OnUnreadable, OutputSpec, Printing, RecordSource, Sink,
+};
 pub use producer::{ProducerSpec, Rate};
 
 /// What a host runs each time it starts.

@@ -2,17 +2,20 @@
 
 use crate::config::Configs;
 use crate::ids::{NodeId, Text};
+use crate::log::CompressionRatio;
 use crate::time::Millis;
 
-/// A producing application: the topic that it writes to, how fast, and with which keys.
+/// A producing application: the topics that it writes to, how fast, and with which keys.
 #[derive(Clone, Debug, Default, Hash)]
 pub struct ProducerSpec {
-    pub topic: Text,
+    /// Used in turn, for each record that names no topic of its own.
+    pub topics: Vec<Text>,
     pub rate: Rate,
     /// Used in turn. With none, records have no key.
     pub keys: Vec<Text>,
-    /// The bytes that each record takes in a batch.
+    /// The bytes that each record takes in a batch, before compression.
     pub record_size: u32,
+    pub compression_ratio: CompressionRatio,
     pub configs: Configs,
     pub bootstrap_servers: Vec<NodeId>,
 }

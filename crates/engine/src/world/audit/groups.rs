@@ -101,6 +101,13 @@ impl Auditor {
                     self.report_group(ctx, group, GroupViolation::ReadUncommitted(partition));
                 }
             }
+            Progress::PassedOver { offset, cause } => {
+                let skipped = &mut self.groups.progress(group, &partition).skipped;
+                match skipped.last_mut() {
+                    Some((run, note)) if run.end == offset && Some(*note) == cause => run.end += 1,
+                    _ => skipped.extend(cause.map(|note| (offset..offset + 1, note))),
+                }
+            }
             Progress::ReadCommitted(offset) => {
                 self.observe_transaction(ctx, TxnObservation::ReadCommitted(partition, offset))
             }

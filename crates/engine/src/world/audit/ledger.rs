@@ -5,6 +5,8 @@ use crate::config::Acks;
 use crate::errors::ClientError;
 use crate::ids::{Cause, HostId, NodeId, Offset, PartitionIndex, Text, TopicPartition};
 use crate::log::{Batch, RecordId};
+use crate::metadata::QuotaKey;
+use crate::notes::Throttle;
 use crate::observations::PartitionChoice;
 use crate::time::Millis;
 
@@ -72,6 +74,10 @@ pub struct ClientLedger {
     pub last_error: Option<(ClientError, Cause)>,
     /// A record has been acknowledged, or a commit accepted, since that error.
     pub has_recovered: bool,
+    /// The longest throttle time that a broker has given it.
+    pub longest_throttle: Millis,
+    /// Each broker's latest throttle of its running process, with the note that tells of it.
+    pub throttles: SortedMap<(NodeId, QuotaKey), (Throttle, Cause)>,
     /// The fate of each record that it has sent, by serial.
     pub records: Numbered<RecordFate>,
     /// A histogram of how long the forgotten records took to be acknowledged.

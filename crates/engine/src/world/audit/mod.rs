@@ -27,6 +27,7 @@
 //! | `preloaded.rs` | Preloaded records, in bulk |
 //! | `cleaning.rs`, `deletion.rs` | Records that are removed on purpose, which is no loss |
 //! | `groups.rs`, `group_ledger.rs`, `shares.rs` | What groups own, finish, skip and repeat |
+//! | `throttles.rs` | Which clients wait for a quota |
 //! | `transactions.rs`, `event_counts.rs` | Outcomes, and whether an event takes effect once |
 
 mod cleaning;
@@ -42,6 +43,7 @@ mod preloaded;
 mod quorum;
 mod records;
 mod shares;
+mod throttles;
 mod transactions;
 
 use std::collections::VecDeque;
@@ -208,6 +210,7 @@ impl Auditor {
                 self.replay_group_records(ctx.now, &partition);
             }
             Observation::Group(group, seen) => self.observe_group(ctx, host, group, seen),
+            Observation::ClientThrottled(throttle, note) => self.on_throttled(ctx, *throttle, note),
             Observation::Txn(seen) => self.observe_transaction(ctx, seen),
             Observation::CallFailed { error, cause } => self.ledger.note_error(host, error, cause),
             Observation::RecordMade { record, acks } => self.ledger.open(record, acks, ctx.now),
@@ -232,6 +235,7 @@ impl Auditor {
 
     pub(crate) fn on_exit(&mut self, now: Millis, host: HostId, cause: Cause) {
         self.groups.on_exit(now, host, cause);
+        self.forget_throttles(host);
     }
 
     /// Looks for acks=0 records that should have arrived by now.

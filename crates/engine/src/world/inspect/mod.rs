@@ -8,6 +8,7 @@
 //!   clients' state.
 //! - What really happened: the [`Auditor`] has the fate of every record, which no node knows.
 
+mod clients;
 mod cluster;
 mod copies;
 mod footprint;
@@ -29,7 +30,7 @@ pub use crate::roles::client::consumer::{
 };
 pub use crate::roles::client::producer::{
     Blocked, BlockedSend, PartitionQueue, PendingTxnCall, Producer, ProducerApplication,
-    ProducerBatch, TransactionManager, TransactionManagerState,
+    ProducerBatch, ProducerRecord, TransactionManager, TransactionManagerState,
 };
 pub use crate::roles::client::{KnownLeader, MetadataCache, NetworkClient};
 pub use crate::roles::controller::{BrokerSession, Controller};

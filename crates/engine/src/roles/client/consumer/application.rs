@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::commits::{CommitKind, CommitResult};
+use super::unreadable::PollException;
 use super::{Consumer, Handlers};
 use crate::actions::ClientCommand;
 use crate::channels::Lane;
@@ -16,7 +17,7 @@ use crate::observations::{GroupObservation, Progress};
 use crate::protocol::{AcknowledgeType, ConsumerRecord};
 use crate::roles::client::producer::ProducerApplication;
 use crate::specs::{CommitStyle, ConsumerSpec, Printing};
-use crate::time::Millis;
+use crate::time::{Countdown, Millis};
 use crate::timers::Timer;
 
 /// What the polling thread is doing.
@@ -28,6 +29,8 @@ pub enum Activity {
     Working,
     /// Blocked in `commitSync`, and will poll next.
     CommittingAfterWork,
+    /// It has caught an exception from `poll`, and pauses before it polls again.
+    Sleeping(Countdown),
     /// A share consumer that holds records, and will neither work nor poll again.
     Stuck,
     /// A processor is in `initTransactions`, and has not polled yet.
@@ -60,6 +63,8 @@ pub struct ConsumerApplication {
     pub output: Option<Box<ProducerApplication>>,
     /// The offsets that a transaction, or `CommitStyle::LastRecord`, will commit for this poll.
     pub next_offsets: Offsets,
+    /// The last `poll` threw for a record, and the application has not passed over it.
+    pub(crate) is_at_unreadable: bool,
     retries: VecDeque<CommitRetry>,
     has_uncommitted_work: bool,
     /// A share consumer's finished records, which the next poll accepts implicitly.
@@ -77,12 +82,13 @@ impl ConsumerApplication {
             .map(|it| Box::new(ProducerApplication::for_processor(it.producer.clone(), ctx)));
         let mut consumer = Consumer::new(ctx, &spec);
         let mut application = Self {
-            printing: spec.printing.map(|it| it.start(ctx, &mut consumer.state)),
+            printing: spec.printing.clone().map(|it| it.start(ctx, &mut consumer.state)),
             consumer,
             activity: if output.is_some() { Activity::Initializing } else { Activity::Polling },
             output,
             next_offsets: Offsets::default(),
             handlers: Handlers { work: spec.work, ..Handlers::default() },
+            is_at_unreadable: false,
             retries: VecDeque::new(),
             has_uncommitted_work: false,
             unacknowledged: Vec::new(),
@@ -136,13 +142,17 @@ impl ConsumerApplication {
                     self.finish_output();
                 }
             }
-            Activity::Polling | Activity::Stuck if self.is_stopping => {
+            Activity::Polling | Activity::Stuck | Activity::Sleeping(_) if self.is_stopping => {
                 self.close(ctx, Exit::Stopped, ctx.blame_self(ctx.now()))
             }
-            Activity::Polling if self.printing.is_some_and(|it| it.left == Some(0)) => {
+            Activity::Polling if self.printing.as_ref().is_some_and(|it| it.left == Some(0)) => {
                 self.close(ctx, Exit::Stopped, None)
             }
             Activity::Polling => return self.poll(ctx),
+            Activity::Sleeping(pause) => {
+                self.work(ctx);
+                self.sleep(ctx, pause);
+            }
             Activity::Working => {
                 self.work(ctx);
                 if self.spec.handlers > 0 || self.handlers.len() == 0 {
@@ -158,7 +168,7 @@ impl ConsumerApplication {
         self.activity != before
     }
 
-    /// Polls, and starts on any records that come. Returns whether the activity has changed.
+    /// Polls, and starts on any records that come. Returns whether there is more to do at once.
     fn poll(&mut self, ctx: &mut Context) -> bool {
         self.work(ctx);
         self.commit_in_background(ctx);
@@ -173,9 +183,9 @@ impl ConsumerApplication {
             self.handlers.work == 0 && self.printing.is_none() && self.output.is_none();
         let mut polled = self.consumer.poll(ctx);
         if polled.as_ref().is_ok_and(VecDeque::is_empty)
-            && self.printing.is_some_and(|it| it.has_timed_out(ctx))
+            && self.printing.as_ref().is_some_and(|it| it.has_timed_out(ctx))
         {
-            polled = Err((ErrorCode::RequestTimedOut.into(), None));
+            polled = Err(PollException::Other(ErrorCode::RequestTimedOut.into(), None));
         }
         let owned = &self.consumer.state.positions;
         self.handlers.waiting.retain(|record| owned.contains_key(&record.partition));
@@ -205,7 +215,11 @@ impl ConsumerApplication {
                     self.activity = Activity::Stuck;
                 }
             }
-            Err((error, cause)) => {
+            Err(PollException::Unreadable(record)) => {
+                self.on_unreadable(ctx, &record);
+                return true;
+            }
+            Err(PollException::Other(error, cause)) => {
                 let cause = self.consumer.state.note(ctx, GroupEvent::PollThrew(error), cause);
                 self.observe_exception(ctx, error, cause);
                 self.close(ctx, Exit::PollThrew, cause);
@@ -219,7 +233,12 @@ impl ConsumerApplication {
     fn work(&mut self, ctx: &mut Context) -> bool {
         while let Some(done) = self.handlers.next_finished(ctx, self.spec.handlers.max(1)) {
             if let Some(printing) = &mut self.printing {
-                printing.print(ctx, &mut self.consumer.state, done.clone());
+                printing.print(
+                    ctx,
+                    &mut self.consumer.state,
+                    done.clone(),
+                    &mut self.handlers.waiting,
+                );
             }
             let (partition, offset) = (done.partition.clone(), done.offset);
             let finished =
@@ -314,7 +333,7 @@ impl ConsumerApplication {
     }
 
     /// Records that the application has caught an exception.
-    fn observe_exception(&self, ctx: &mut Context, error: ClientError, cause: Cause) {
+    pub(super) fn observe_exception(&self, ctx: &mut Context, error: ClientError, cause: Cause) {
         self.consumer.state.observe(ctx, GroupObservation::Failed { error, cause });
     }
 

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::positions::FetchState;
+use super::unreadable::{PollException, find_unreadable};
 use super::{ConsumerState, Position};
 use crate::channels::Lane;
 use crate::collections::SortedMap;
@@ -93,6 +94,7 @@ impl Fetcher {
             let changed = partitions.iter().filter(|(name, from)| told.get(name) != Some(from));
             let request = FetchRequest {
                 replica: None,
+                client_id: Some(consumer.subscription.client_id.clone()),
                 rack: consumer.subscription.rack.clone(),
                 max_wait: consumer.settings.fetch_max_wait,
                 min_bytes: consumer.settings.fetch_min_bytes,
@@ -117,6 +119,7 @@ impl Fetcher {
         node: NodeId,
         response: FetchResponse,
     ) {
+        consumer.network.throttle(ctx, node, response.throttle_time);
         let Some(session) = self.sessions.get_mut(&node) else { return };
         session.is_fetching = false;
         for (partition, leader) in response.current_leaders {
@@ -181,12 +184,13 @@ impl Fetcher {
     }
 
     /// Takes up to `max.poll.records` from the buffer. The positions move now, before the
-    /// application has done any of the work.
+    /// application has done any of the work. They stop at a record that cannot be deserialized,
+    /// which is thrown once it is the first.
     pub(super) fn collect_records(
         &mut self,
         ctx: &mut Context,
         consumer: &mut ConsumerState,
-    ) -> VecDeque<ConsumerRecord> {
+    ) -> Result<VecDeque<ConsumerRecord>, PollException> {
         if std::mem::take(&mut self.has_error) {
             consumer.network.request_update();
         }
@@ -204,11 +208,16 @@ impl Fetcher {
             let from = position.offset;
             let is_aborted = held.aborted.binary_search(&entry.base_offset).is_ok()
                 && !ctx.breaks(BrokenRule::ConsumerReadsAborted);
+            let mut unreadable = None;
             let mut unread = entry.read_from(from).filter(|_| !is_aborted);
             let (mut count, is_run) = (0, consumer.takes_runs && entry.is_preloaded());
             position.offset = loop {
                 let Some((offset, record)) = unread.next() else { break entry.end_offset() };
                 if room == 0 {
+                    break offset;
+                }
+                unreadable = find_unreadable(&consumer.settings, &held.partition, offset, &record);
+                if unreadable.is_some() {
                     break offset;
                 }
                 let taken = if is_run { room.min((entry.end_offset() - offset) as u64) } else { 1 };
@@ -239,11 +248,18 @@ impl Fetcher {
                 ctx.observe(read.of(group, &held.partition, held.topic_id));
             }
             drop(unread);
+            match unreadable {
+                Some(record) if records.is_empty() => {
+                    return Err(PollException::Unreadable(record));
+                }
+                Some(_) => break,
+                None => {}
+            }
             held.entries.pop_front_if(|entry| entry.end_offset() <= position.offset);
             if held.entries.is_empty() {
                 self.buffered.pop_front();
             }
         }
-        records
+        Ok(records)
     }
 }

@@ -54,6 +54,7 @@
 //! | `positions.rs` | Where to read from | `OffsetFetcher` |
 //! | `fetcher.rs`, `read_replica.rs` | Fetching, from followers too | `Fetcher` |
 //! | `share_fetcher.rs` | Share fetches | `ShareConsumeRequestManager` |
+//! | `unreadable.rs` | Records that a deserializer cannot read | `CompletedFetch` |
 //! | `commits.rs` | Commits | `CommitRequestManager` |
 //!
 //! `application.rs` is the program that calls `poll`, with `handlers.rs` for its work,
@@ -88,6 +89,7 @@ mod share_fetcher;
 mod stalls;
 mod state;
 mod subscription;
+mod unreadable;
 
 use std::collections::VecDeque;
 
@@ -102,9 +104,9 @@ use self::coordinator_link::SentCall;
 use self::fetcher::Fetcher;
 use self::heartbeat_member::HeartbeatMember;
 use self::share_fetcher::ShareFetcher;
+use self::unreadable::PollException;
 use crate::channels::{Channel, Lane};
-use crate::errors::ClientError;
-use crate::ids::{Cause, NodeId, Offset, TopicPartition};
+use crate::ids::{NodeId, Offset, TopicPartition};
 use crate::internal_topics::GroupProtocol;
 use crate::kernel::{Context, Input};
 use crate::notes::GroupEvent;
@@ -208,10 +210,7 @@ impl Consumer {
 
     /// Enters `poll`, or goes on with it. An empty result means that the application is still
     /// waiting inside the call, and `Err` is the exception that it throws.
-    fn poll(
-        &mut self,
-        ctx: &mut Context,
-    ) -> Result<VecDeque<ConsumerRecord>, (ClientError, Cause)> {
+    fn poll(&mut self, ctx: &mut Context) -> Result<VecDeque<ConsumerRecord>, PollException> {
         self.state.poll_timer = None;
         self.talk_to_coordinator(ctx);
         let Self { state, delegate } = self;
@@ -219,14 +218,14 @@ impl Consumer {
             Delegate::Classic(member, fetcher) => {
                 state.update_positions(ctx, member.holds_up_fetching(state));
                 state.take_exception()?;
-                let records = fetcher.collect_records(ctx, state);
+                let records = fetcher.collect_records(ctx, state)?;
                 fetcher.send_fetches(ctx, state);
                 records
             }
             Delegate::Async(_, fetcher) => {
                 state.update_positions(ctx, false);
                 state.take_exception()?;
-                let records = fetcher.collect_records(ctx, state);
+                let records = fetcher.collect_records(ctx, state)?;
                 if !records.is_empty() || !state.awaits_committed_offsets() {
                     fetcher.send_fetches(ctx, state);
                 }
@@ -234,7 +233,7 @@ impl Consumer {
             }
             Delegate::Share(_, fetcher) => {
                 state.take_exception()?;
-                let records = fetcher.take_acquired(ctx, state);
+                let records = fetcher.take_acquired(ctx, state)?;
                 fetcher.send_fetches(ctx, state, records.is_empty());
                 records
             }

@@ -1,6 +1,7 @@
 //! Where to read from: the committed offset, the reset policy, and a check for truncation.
 
 use super::coordinator_link::SentCall;
+use super::unreadable::UnreadableRun;
 use super::{ConsumerState, ReadReplica};
 use crate::channels::Lane;
 use crate::collections::SortedMap;
@@ -54,6 +55,8 @@ pub struct Position {
     pub(super) cause: Cause,
     /// Whether a note already says why the consumer is not reading from the current leader.
     pub(super) is_stall_noted: bool,
+    /// The latest records here that could not be deserialized.
+    pub(super) unreadable: Option<UnreadableRun>,
 }
 
 impl Position {
@@ -70,6 +73,7 @@ impl Position {
             retry_at: 0,
             cause,
             is_stall_noted: false,
+            unreadable: None,
         }
     }
 

@@ -1,10 +1,12 @@
 //! What only `kafka-console-consumer.sh` does: it prints records, counts them and times out.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::ConsumerState;
 use super::positions::FetchState;
 use crate::kernel::Context;
+use crate::log::Record;
 use crate::protocol::ConsumerRecord;
 use crate::specs::Printing;
 use crate::timers::Timer;
@@ -22,16 +24,33 @@ impl Printing {
         self
     }
 
+    /// `polled` are the records that follow it, which the tool gives back if its formatter throws.
     pub(super) fn print(
         &mut self,
         ctx: &mut Context,
         consumer: &mut ConsumerState,
         it: ConsumerRecord,
+        polled: &mut VecDeque<ConsumerRecord>,
     ) {
+        if !self.can_format(&it.record) {
+            self.left = Some(0);
+            for unprinted in polled.drain(..).rev() {
+                if let Some(position) = consumer.positions.get_mut(&unprinted.partition) {
+                    (position.offset, position.epoch) = (unprinted.offset, None);
+                }
+            }
+        }
         ctx.disk.printed.push(it);
         self.left = self.left.map(|left| left.saturating_sub(1));
         self.last_record_at = ctx.now();
         self.limit_poll(consumer);
+    }
+
+    fn can_format(&self, record: &Record) -> bool {
+        self.deserializers.iter().all(|&(part, deserializer)| {
+            deserializer
+                .reads(record.bytes_of(part).as_deref().unwrap_or(self.null_literal.as_bytes()))
+        })
     }
 
     /// Polls no more records than are left to print, so that the commit covers only those. Kafka's

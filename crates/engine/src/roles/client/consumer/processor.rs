@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::commits::CommitKind;
 use super::{Activity, ConsumerApplication};
-use crate::actions::{SendOrder, TransactionCall};
+use crate::actions::{Origin, SendOrder, TransactionCall};
 use crate::kernel::Context;
 use crate::notes::Exit;
 use crate::observations::{Observation, TxnObservation};
@@ -49,7 +49,11 @@ impl ConsumerApplication {
             key: record.key.clone(),
             value: record.value.clone(),
             is_tombstone: record.value.is_none(),
-            origin: Some((event, record.size)),
+            origin: Some(Origin {
+                event,
+                size: record.size,
+                value_encoding: record.value_encoding,
+            }),
             ..SendOrder::default()
         });
     }

@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::ConsumerState;
+use super::unreadable::{PollException, find_unreadable};
 use crate::channels::Lane;
 use crate::collections::{SortedMap, SortedSet};
 use crate::errors::{ClientError, ErrorCode};
@@ -117,12 +118,12 @@ impl ShareFetcher {
     }
 
     /// Takes `max.poll.records` from the buffer, and then the rest of the last record's batch
-    /// (`ShareCompletedFetch`).
+    /// (`ShareCompletedFetch`). A record that cannot be deserialized is thrown once it is the first.
     pub(super) fn take_acquired(
         &mut self,
         ctx: &mut Context,
         consumer: &mut ConsumerState,
-    ) -> VecDeque<ConsumerRecord> {
+    ) -> Result<VecDeque<ConsumerRecord>, PollException> {
         let mut records: VecDeque<ConsumerRecord> = VecDeque::new();
         while let Some(record) = self.buffered.pop_front_if(|next| {
             (records.len() as u64) < consumer.settings.max_poll_records
@@ -130,12 +131,23 @@ impl ShareFetcher {
                     (&last.partition, last.batch_offset) == (&next.partition, next.batch_offset)
                 })
         }) {
+            let ConsumerRecord { partition, offset, .. } = &record;
+            match find_unreadable(&consumer.settings, partition, *offset, &record.record) {
+                Some(record) if records.is_empty() => {
+                    return Err(PollException::Unreadable(record));
+                }
+                Some(_) => {
+                    self.buffered.push_front(record);
+                    break;
+                }
+                None => {}
+            }
             let offsets = record.offset..record.offset + 1;
             let received = Progress::Received { offsets, count: 1, cause: None };
             ctx.observe(received.of(&consumer.settings.group, &record.partition, record.topic_id));
             records.push_back(record);
         }
-        records
+        Ok(records)
     }
 
     /// Sends acknowledgements, and asks for more records only if the application has none.
@@ -180,6 +192,7 @@ impl ShareFetcher {
                 self.last_asked = Some(node);
             }
             let request = ShareFetchRequest {
+                client_id: consumer.subscription.client_id.clone(),
                 group: consumer.settings.group.clone(),
                 opens_session: !session.is_open,
                 partitions: Rc::new(partitions),
@@ -221,6 +234,7 @@ impl ShareFetcher {
         node: NodeId,
         response: ShareFetchResponse,
     ) {
+        consumer.network.throttle(ctx, node, response.throttle_time);
         let session = self.sessions.get_or_default(node);
         let has_acknowledged = session.in_flight.take() == Some(true);
         (session.is_fetching, session.is_open) = (false, response.has_session);
@@ -237,6 +251,16 @@ impl ShareFetcher {
         }
         match response.acknowledge_failure {
             Some((error, cause)) => self.fail_acknowledgement(ctx, consumer, error.into(), cause),
+            // A throttled response is empty, so it fails to confirm what the leader has accepted.
+            None if has_acknowledged && response.throttle_time > 0 => {
+                let cause = consumer.network.blame_throttle(ctx, ctx.now());
+                self.fail_acknowledgement(
+                    ctx,
+                    consumer,
+                    ErrorCode::InvalidRecordState.into(),
+                    cause,
+                )
+            }
             None if has_acknowledged => consumer.last_failure = None,
             None => {}
         }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::commits::{CommitKind, Commits};
 use super::coordinator_link::{CoordinatorLink, SentCall};
 use super::subscription::subscription;
+use super::unreadable::PollException;
 use super::{MAX_IN_FLIGHT, Position};
 use crate::channels::Lane;
 use crate::collections::SortedMap;
@@ -142,12 +143,12 @@ impl ConsumerState {
     }
 
     /// What `poll` throws now, if anything.
-    pub(super) fn take_exception(&mut self) -> Result<(), (ClientError, Cause)> {
+    pub(super) fn take_exception(&mut self) -> Result<(), PollException> {
         if self.network.metadata.topics.values().any(|it| it.error == Some(ErrorCode::InvalidTopic))
         {
-            return Err((ErrorCode::InvalidTopic.into(), None));
+            return Err(PollException::Other(ErrorCode::InvalidTopic.into(), None));
         }
-        self.failure.take().map_or(Ok(()), Err)
+        self.failure.take().map_or(Ok(()), |(error, cause)| Err(PollException::Other(error, cause)))
     }
 
     pub(super) fn refresh_metadata(&mut self, ctx: &mut Context) {

@@ -18,8 +18,8 @@ pub(super) fn subscription(
     client_id: &Text,
 ) -> Subscription {
     let instance = Some(settings.instance.clone()).filter(|instance| !instance.is_empty());
-    let default_id =
-        ["consumer-", &settings.group, "-", instance.as_deref().unwrap_or("1")].concat();
+    let group = if settings.group.is_empty() { "null" } else { &settings.group };
+    let default_id = ["consumer-", group, "-", instance.as_deref().unwrap_or("1")].concat();
     Subscription {
         protocol: match settings.protocol.eq_ignore_ascii_case("consumer") {
             _ if spec.is_share() => GroupProtocol::Share,

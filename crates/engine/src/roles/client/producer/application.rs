@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::transactions::{BUFFER_EXHAUSTED, Failure, ILLEGAL_STATE};
-use super::{Blocked, Producer, TransactionManagerState};
+use super::{Blocked, Producer, ProducerRecord, TransactionManagerState};
 use crate::actions::{ClientCommand, SendOrder, TransactionCall};
+use crate::config::{Codec, TimestampType};
 use crate::errors::ErrorCode;
-use crate::ids::{Cause, PartitionIndex, Text};
+use crate::ids::{Cause, Text};
 use crate::kernel::{Context, Input};
-use crate::log::{KeyEncoding, Record, RecordId};
+use crate::log::{Encoding, Record, RecordId};
 use crate::notes::{Exit, ProducerNote, SendFailure, TxnEvent};
 use crate::observations::Observation;
 use crate::specs::{ProducerSpec, Rate};
@@ -30,9 +31,10 @@ enum PendingWork {
 /// A call to `send` that has not returned.
 #[derive(Clone, Debug, Hash)]
 pub struct BlockedSend {
-    pub record: Record,
+    pub record: ProducerRecord,
     pub on: Blocked,
-    partition: Option<PartitionIndex>,
+    /// When `send` was called, which `max.block.ms` counts from.
+    pub since: Millis,
 }
 
 /// An application with one thread, which calls the producer's methods one after another.
@@ -66,7 +68,7 @@ impl ProducerApplication {
 
     /// The output side of a processor. It does nothing until the processor calls `run`.
     pub(crate) fn for_processor(spec: Rc<ProducerSpec>, ctx: &Context) -> Self {
-        let producer = Producer::new(spec.topic.clone(), &spec.configs, &spec.bootstrap_servers);
+        let producer = Producer::new(&spec);
         Self {
             rate: spec.rate,
             paced: (ctx.now(), 0),
@@ -130,7 +132,11 @@ impl ProducerApplication {
 
     /// About how many records are in the producer's buffer.
     pub(crate) fn buffered_records(&self) -> u64 {
-        self.producer.buffered_bytes / u64::from(self.spec.record_size.max(1))
+        let stored = self.producer.buffered_bytes / u64::from(self.spec.record_size.max(1));
+        match self.producer.settings.codec {
+            Codec::None => stored,
+            _ => stored * u64::from(self.spec.compression_ratio.hundredths) / 100,
+        }
     }
 
     /// Whether the thread is blocked inside one of the producer's methods.
@@ -265,7 +271,7 @@ impl ProducerApplication {
     /// Retries a blocked send, and then works until the thread blocks or has nothing to do.
     fn work_off_backlog(&mut self, ctx: &mut Context) {
         if let Some(send) = self.blocked.take() {
-            self.try_send(ctx, send.record, send.partition);
+            self.try_send(ctx, send.record, send.since);
         }
         while !self.is_busy()
             && let Some(order) = self.backlog.pop_front().or_else(|| self.paced_send(ctx))
@@ -277,7 +283,7 @@ impl ProducerApplication {
                     let record = self.make_record(ctx, &send, ctx.disk.records_made);
                     ctx.disk.records_made += 1;
                     ctx.observe(Observation::RecordMade {
-                        record: record.id,
+                        record: record.record.id,
                         acks: self.producer.settings.acks,
                     });
                     if send.count > 1 {
@@ -286,7 +292,7 @@ impl ProducerApplication {
                             ..send.clone()
                         }));
                     }
-                    self.try_send(ctx, record, send.partition);
+                    self.try_send(ctx, record, ctx.now());
                     if send.origin.is_none() {
                         ctx.disk.sent.remember(ctx.disk.records_made - 1, send);
                     }
@@ -302,36 +308,31 @@ impl ProducerApplication {
                     let send = ctx.disk.sent.of(serial);
                     let record = self.make_record(ctx, &send, serial);
                     self.backlog.push_front(PendingWork::Repeat(count - 1, cause));
-                    self.try_send(ctx, record, send.partition);
+                    self.try_send(ctx, record, ctx.now());
                 }
             }
         }
     }
 
     /// Calls `send`. If that blocks, the record waits until `max.block.ms` is over, and then fails.
-    fn try_send(&mut self, ctx: &mut Context, record: Record, partition: Option<PartitionIndex>) {
+    fn try_send(&mut self, ctx: &mut Context, record: ProducerRecord, since: Millis) {
         let max_block = self.producer.settings.max_block;
-        match self.producer.send(ctx, &record, partition) {
+        match self.producer.send(ctx, &record) {
             Ok(()) => {
                 if let Some(&PendingWork::Repeat(_, cause)) = self.backlog.front() {
-                    self.producer.cite_resend(record.id, cause);
+                    self.producer.cite_resend(record.record.id, cause);
                 }
             }
-            Err(on) if ctx.now() < record.timestamp + max_block => {
-                self.producer.network.wake_by(ctx, record.timestamp + max_block);
-                self.blocked = Some(BlockedSend { record, on, partition });
+            Err(on) if ctx.now() < since + max_block => {
+                self.producer.network.wake_by(ctx, since + max_block);
+                self.blocked = Some(BlockedSend { record, on, since });
             }
             Err(on) => {
                 let error = match on {
                     Blocked::Metadata => ErrorCode::RequestTimedOut.into(),
                     Blocked::BufferMemory => BUFFER_EXHAUSTED,
                 };
-                self.producer.fail_unbatched(
-                    ctx,
-                    record.id,
-                    error,
-                    SendFailure::MaxBlock(max_block),
-                );
+                self.producer.fail_unbatched(ctx, &record, error, SendFailure::MaxBlock(max_block));
             }
         }
         if let Some(failure) = self.producer.thrown.take() {
@@ -339,21 +340,29 @@ impl ProducerApplication {
         }
     }
 
-    fn make_record(&self, ctx: &Context, send: &SendOrder, serial: u32) -> Record {
-        let keys = &self.spec.keys;
-        Record {
+    fn make_record(&self, ctx: &Context, send: &SendOrder, serial: u32) -> ProducerRecord {
+        let in_turn = |texts: &[Text]| texts.get(serial as usize % texts.len().max(1)).cloned();
+        let settings = &self.producer.settings;
+        let encoding = Encoding::of_serializer(&settings.value_serializer).unwrap_or_default();
+        let (value, value_encoding) = match (&send.value, send.origin) {
+            (Some(value), Some(origin)) => (value.clone(), origin.value_encoding),
+            (Some(value), None) => (value.clone(), Some(encoding)),
+            (None, _) if encoding == Encoding::Utf8 => (self.default_value.clone(), None),
+            // An application that sends numbers counts its records.
+            (None, _) => (serial.to_string().into(), Some(encoding)),
+        };
+        let record = Record {
             id: RecordId { producer: ctx.host(), serial },
-            origin: send.origin.map(|(event, _)| event),
-            key_encoding: KeyEncoding::of_serializer(&self.producer.settings.key_serializer)
-                .unwrap_or_default(),
-            key: send
-                .key
-                .clone()
-                .or_else(|| keys.get(serial as usize % keys.len().max(1)).cloned()),
-            value: (!send.is_tombstone)
-                .then(|| send.value.as_ref().unwrap_or(&self.default_value).clone()),
-            timestamp: ctx.now(),
-            size: send.origin.map_or(self.spec.record_size, |(_, size)| size),
-        }
+            origin: send.origin.map(|origin| origin.event),
+            key: send.key.clone().or_else(|| in_turn(&self.spec.keys)),
+            key_encoding: Encoding::of_serializer(&settings.key_serializer).unwrap_or_default(),
+            value: (!send.is_tombstone).then_some(value),
+            value_encoding,
+            timestamp: send.timestamp.unwrap_or(ctx.now()),
+            timestamp_type: TimestampType::CreateTime,
+            size: send.origin.map_or(self.spec.record_size, |origin| origin.size),
+        };
+        let topic = send.topic.clone().or_else(|| in_turn(&self.spec.topics)).unwrap_or_default();
+        ProducerRecord { topic, partition: send.partition, record }
     }
 }

@@ -3,13 +3,15 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use super::compression::CompressionEstimate;
+use super::responses::Refusal;
 use super::{Blocked, Producer};
 use crate::collections::SortedSet;
 use crate::errors::ErrorCode;
-use crate::ids::{Cause, LeaderEpoch, NodeId, PartitionIndex, TopicPartition};
+use crate::ids::{Cause, LeaderEpoch, NodeId, TopicPartition};
 use crate::kernel::Context;
-use crate::log::{BATCH_OVERHEAD_BYTES, Batch, Record, RecordId};
-use crate::notes::SendFailure;
+use crate::log::{BATCH_OVERHEAD_BYTES, Batch, ProducerStamp, Record, RecordId};
+use crate::notes::{ProducerNote, SendFailure};
 use crate::time::Millis;
 
 /// Records for one partition, which are sent, retried and acknowledged together.
@@ -31,12 +33,42 @@ pub struct ProducerBatch {
     is_split: bool,
     /// Its share of `buffer.memory`.
     pub(super) buffer_bytes: u64,
+    /// It is full at this size: `batch.size`, or more if its first record needs that.
+    capacity: u64,
+    /// What its records take before compression.
+    uncompressed_bytes: u64,
+    /// How well the producer expected them to compress, when it began the batch.
+    estimate: CompressionEstimate,
 }
 
 impl ProducerBatch {
     /// Whether records may still be added.
     fn is_open(&self) -> bool {
         self.attempts == 0 && !self.is_split
+    }
+
+    /// The size that the producer goes by. It knows the true one only once it has sent the batch.
+    fn estimated_bytes(&self) -> u64 {
+        match self.attempts {
+            0 => self.estimate.batch_bytes(self.content.codec, self.uncompressed_bytes),
+            _ => self.content.size.into(),
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.estimated_bytes() >= self.capacity
+    }
+
+    /// To be safe, the new record is counted as if it would not compress at all.
+    fn has_room_for(&self, record: &Record) -> bool {
+        self.estimated_bytes() + u64::from(record.size) <= self.capacity
+    }
+
+    fn push(&mut self, record: &Record) {
+        self.uncompressed_bytes += u64::from(record.size);
+        let batch = Rc::make_mut(&mut self.content);
+        batch.records.push(record.clone());
+        batch.size = batch.size_for(self.uncompressed_bytes);
     }
 }
 
@@ -72,52 +104,71 @@ impl PartitionQueue {
     }
 }
 
+/// How large a batch that begins with this record may get. A record is never refused for `limit`.
+fn capacity_for(first: &Record, limit: u64) -> u64 {
+    limit.max(u64::from(BATCH_OVERHEAD_BYTES + first.size))
+}
+
 impl Producer {
     /// Adds the record to the partition's last batch, or to a new one. Returns the bytes that this
     /// added, and whether the batch is now too full for another record of that size.
     pub(super) fn append(
         &mut self,
         ctx: &Context,
-        partition: PartitionIndex,
+        partition: &TopicPartition,
         record: &Record,
-    ) -> Result<(u32, bool), Blocked> {
-        let batch_size = self.settings.batch_size;
-        let has_room = |batch: &Batch| u64::from(batch.size + record.size) <= batch_size;
-        let queue = self.queues.get_or_default(partition);
-        let mut added = record.size;
-        if !queue.waiting.back().is_some_and(|last| last.is_open() && has_room(&last.content)) {
-            added += BATCH_OVERHEAD_BYTES;
-            let buffer_bytes = batch_size.max(added.into());
-            if self.buffered_bytes + buffer_bytes > self.settings.buffer_memory {
-                return Err(Blocked::BufferMemory);
-            }
-            self.buffered_bytes += buffer_bytes;
-            self.batches_made += 1;
-            self.load.used.insert(partition);
-            queue.waiting.push_back(ProducerBatch {
-                number: self.batches_made,
-                content: Rc::new(Batch {
-                    records: Vec::with_capacity(1),
-                    transactional_id: self.transactions.as_ref().map(|it| it.id.clone()),
-                    ..Batch::default()
-                }),
-                created_at: ctx.now(),
-                attempts: 0,
-                retry_at: 0,
-                attempted_epoch: LeaderEpoch::INITIAL,
-                is_renumbered: false,
-                is_split: false,
-                buffer_bytes,
-            });
+    ) -> Result<(u64, bool), Blocked> {
+        let last = self.queues.get_mut(partition).and_then(|queue| queue.waiting.back_mut());
+        if let Some(last) = last.filter(|last| last.is_open() && last.has_room_for(record)) {
+            let before = last.estimated_bytes();
+            last.push(record);
+            return Ok((last.estimated_bytes() - before, !last.has_room_for(record)));
         }
-        let batch = Rc::make_mut(&mut queue.waiting.back_mut().expect("a batch is open").content);
-        if batch.records.is_empty() {
-            // Most batches get no second record, and the logs hold them for the whole run.
-            batch.records.reserve_exact(1);
+        let buffer_bytes = capacity_for(record, self.settings.batch_size);
+        if self.buffered_bytes + buffer_bytes > self.settings.buffer_memory {
+            return Err(Blocked::BufferMemory);
         }
-        batch.records.push(record.clone());
-        batch.size += added;
-        Ok((added, !has_room(batch)))
+        self.buffered_bytes += buffer_bytes;
+        self.topic_mut(&partition.topic).partitioner.used.insert(partition.partition);
+        let batch = self.begin_batch(partition, record, buffer_bytes, ctx.now());
+        let appended = (batch.estimated_bytes(), !batch.has_room_for(record));
+        let queue = self.queues.get_or_default(partition.clone());
+        queue.waiting.push_back(ProducerBatch { buffer_bytes, ..batch });
+        Ok(appended)
+    }
+
+    /// A batch of one record, which has no share of `buffer.memory` yet.
+    fn begin_batch(
+        &mut self,
+        partition: &TopicPartition,
+        first: &Record,
+        capacity: u64,
+        created_at: Millis,
+    ) -> ProducerBatch {
+        self.batches_made += 1;
+        let mut batch = ProducerBatch {
+            number: self.batches_made,
+            content: Rc::new(Batch {
+                // Most batches get no second record, and the logs hold them for the whole run.
+                records: Vec::with_capacity(1),
+                transactional_id: self.transactions.as_ref().map(|it| it.id.clone()),
+                codec: self.settings.codec,
+                compression_ratio: self.compression_ratio,
+                ..Batch::default()
+            }),
+            created_at,
+            attempts: 0,
+            retry_at: 0,
+            attempted_epoch: LeaderEpoch::INITIAL,
+            is_renumbered: false,
+            is_split: false,
+            buffer_bytes: 0,
+            capacity,
+            uncompressed_bytes: 0,
+            estimate: self.topic_mut(&partition.topic).compression,
+        };
+        batch.push(first);
+        batch
     }
 
     /// Marks the record's batch with the cause of the application's resend, for later notes to
@@ -132,42 +183,50 @@ impl Producer {
 
     /// Splits a batch that the broker found too large, which uses up no retry (KIP-126). Kafka
     /// first repacks the records to `batch.size`, in case compression misled it, and then halves.
-    pub(super) fn split(&mut self, partition: PartitionIndex, batch: ProducerBatch) {
+    pub(super) fn split(
+        &mut self,
+        ctx: &mut Context,
+        partition: &TopicPartition,
+        batch: ProducerBatch,
+    ) {
         self.buffered_bytes -= batch.buffer_bytes;
         let whole = &batch.content;
-        let limit = if batch.is_split { whole.size / 2 } else { whole.size };
-        // One producer's records are all of a size.
-        let record_size = whole.records[0].size;
-        let per_part =
-            (limit.saturating_sub(BATCH_OVERHEAD_BYTES) / record_size.max(1)).max(1) as usize;
-        for (index, records) in whole.records.chunks(per_part).enumerate().rev() {
-            let mut stamp = whole.stamp;
-            stamp.iter_mut().for_each(|stamp| stamp.base_sequence += (index * per_part) as i32);
-            let size = BATCH_OVERHEAD_BYTES + record_size * records.len() as u32;
-            self.batches_made += 1;
-            self.queues.get_or_default(partition).reenqueue(ProducerBatch {
-                number: self.batches_made,
-                content: Rc::new(Batch {
-                    records: records.to_vec(),
-                    stamp,
-                    size,
-                    transactional_id: whole.transactional_id.clone(),
-                    ..Batch::default()
-                }),
-                attempts: 0,
-                retry_at: 0,
-                is_split: true,
-                buffer_bytes: 0,
-                ..batch
-            });
+        self.topic_mut(&partition.topic).compression.reset(whole);
+        let limit =
+            if batch.is_split { u64::from(whole.size / 2) } else { self.settings.batch_size };
+        let mut parts: Vec<ProducerBatch> = Vec::new();
+        for (place, record) in (0..).zip(&whole.records) {
+            if let Some(last) = parts.last_mut().filter(|last| last.has_room_for(record)) {
+                last.push(record);
+                continue;
+            }
+            let capacity = capacity_for(record, limit);
+            let mut part = self.begin_batch(partition, record, capacity, batch.created_at);
+            (part.is_split, part.is_renumbered) = (true, batch.is_renumbered);
+            part.attempted_epoch = batch.attempted_epoch;
+            let stamp = &mut Rc::make_mut(&mut part.content).stamp;
+            *stamp = whole
+                .stamp
+                .map(|it| ProducerStamp { base_sequence: it.base_sequence + place, ..it });
+            parts.push(part);
         }
+        let is_noted = &mut self.topic_mut(&partition.topic).is_split_noted;
+        if parts.len() > 1 && !std::mem::replace(is_noted, true) {
+            let (records, parts) = (whole.records.len() as u32, parts.len() as u32);
+            ctx.note(
+                ProducerNote::BatchSplit { partition: partition.clone(), records, parts },
+                &[],
+            );
+        }
+        let queue = self.queues.get_or_default(partition.clone());
+        parts.into_iter().rev().for_each(|part| queue.reenqueue(part));
     }
 
     /// The leader that the partition's first batch would go to, if known, and the earliest time
     /// that it may go. `None` if no batch may go. Without `lingers`, `linger.ms` is ignored.
     fn next_send(
         &self,
-        partition: PartitionIndex,
+        partition: &TopicPartition,
         queue: &PartitionQueue,
         lingers: bool,
     ) -> Option<(Option<NodeId>, Millis)> {
@@ -176,13 +235,10 @@ impl Producer {
             .waiting
             .front()
             .filter(|_| self.settings.max_in_flight > 1 || queue.in_flight.is_empty())?;
-        let Some(leader) =
-            self.network.metadata.leader(&TopicPartition::new(&self.topic, partition))
-        else {
+        let Some(leader) = self.network.metadata.leader(partition) else {
             return Some((None, 0));
         };
-        let is_full =
-            queue.waiting.len() > 1 || u64::from(first.content.size) >= self.settings.batch_size;
+        let is_full = queue.waiting.len() > 1 || first.is_full();
         let at = match first.attempts {
             0 if lingers
                 && !is_full
@@ -199,17 +255,17 @@ impl Producer {
 
     /// The leaders to send to now (`RecordAccumulator.ready`). Asks for metadata if one is unknown.
     pub(super) fn leaders_with_due_batches(&mut self, ctx: &mut Context) -> SortedSet<NodeId> {
-        let (mut leaders, mut lacks_leader) = (SortedSet::new(), false);
-        for (&partition, queue) in self.queues.iter() {
+        let (mut leaders, mut leaderless) = (SortedSet::new(), SortedSet::new());
+        for (partition, queue) in self.queues.iter() {
             match self.next_send(partition, queue, true) {
-                Some((None, _)) => lacks_leader = true,
+                Some((None, _)) => drop(leaderless.insert(partition.topic.clone())),
                 Some((_, at)) if at > ctx.now() => self.network.wake_by(ctx, at),
                 Some((Some(leader), _)) => drop(leaders.insert(leader)),
                 None => {}
             }
         }
-        if lacks_leader {
-            self.use_topic(ctx);
+        for topic in leaderless {
+            self.use_topic(ctx, &topic);
             self.network.request_update();
         }
         leaders
@@ -222,29 +278,31 @@ impl Producer {
         ctx: &Context,
         leader: NodeId,
     ) -> Vec<(TopicPartition, u64, Rc<Batch>)> {
-        let can_go = |&(&partition, queue): &(&PartitionIndex, &PartitionQueue), lingers| {
+        let can_go = |&(partition, queue): &(&TopicPartition, &PartitionQueue), lingers| {
             self.next_send(partition, queue, lingers)
                 .is_some_and(|(node, at)| node == Some(leader) && at <= ctx.now())
-                && self.transactions.as_ref().is_none_or(|it| it.partitions.contains(&partition))
+                && self.transactions.as_ref().is_none_or(|it| it.partitions.contains(partition))
                 && (!self.settings.idempotent || self.sequences.allow_sending(partition, queue))
         };
         if !self.queues.iter().any(|queue| can_go(&queue, true)) {
             return Vec::new();
         }
-        let partitions: Vec<PartitionIndex> = self
+        let partitions: Vec<TopicPartition> = self
             .queues
             .iter()
             .filter(|queue| can_go(queue, false))
-            .map(|(&index, _)| index)
+            .map(|(partition, _)| partition.clone())
             .collect();
         let (mut drained, mut bytes) = (Vec::new(), 0);
-        for index in partitions {
-            let partition = TopicPartition::new(&self.topic, index);
-            let Some(queue) = self.queues.get_mut(&index) else { continue };
-            bytes += queue.waiting.front().map_or(0, |first| u64::from(first.content.size));
+        for partition in partitions {
+            let Some(queue) = self.queues.get_mut(&partition) else { continue };
+            bytes += queue.waiting.front().map_or(0, ProducerBatch::estimated_bytes);
             let fits = drained.is_empty() || bytes <= self.settings.max_request_size;
             let Some(mut batch) = queue.waiting.pop_front_if(|_| fits) else { break };
-            self.sequences.stamp(index, &mut batch);
+            self.sequences.stamp(&partition, &mut batch);
+            if let Some(topic) = self.topics.get_mut(&partition.topic) {
+                topic.compression.update(&batch.content);
+            }
             batch.attempts += 1;
             batch.attempted_epoch = self
                 .network
@@ -262,22 +320,19 @@ impl Producer {
         let (now, timeout) = (ctx.now(), self.settings.delivery_timeout);
         let is_expired = |batch: &mut ProducerBatch| batch.created_at + timeout <= now;
         let mut expired = Vec::new();
-        for (&partition, queue) in self.queues.iter_mut() {
-            expired
-                .extend(queue.in_flight.extract_if(.., is_expired).map(|batch| (partition, batch)));
+        for (partition, queue) in self.queues.iter_mut() {
+            expired.extend(
+                queue.in_flight.extract_if(.., is_expired).map(|batch| (partition.clone(), batch)),
+            );
             while let Some(batch) = queue.waiting.pop_front_if(is_expired) {
-                expired.push((partition, batch));
+                expired.push((partition.clone(), batch));
             }
             for batch in queue.in_flight.iter().chain(queue.waiting.front()) {
                 self.network.wake_by(ctx, batch.created_at + timeout);
             }
         }
         for (partition, batch) in expired {
-            let leader = self
-                .network
-                .metadata
-                .leader(&TopicPartition::new(&self.topic, partition))
-                .and_then(|leader| leader.node);
+            let leader = self.network.metadata.leader(&partition).and_then(|leader| leader.node);
             let mut suspects = self
                 .network
                 .metadata
@@ -287,16 +342,16 @@ impl Producer {
             let unreachable = suspects.find_map(|&broker| ctx.blame(broker, batch.created_at));
             // Only a batch that was being retried leaves a transaction's sequence in doubt.
             if self.transactions.is_none() || batch.retry_at > 0 {
-                self.sequences.on_expired(partition, &batch);
+                self.sequences.on_expired(&partition, &batch);
             }
-            let cause = batch.content.retried_because.or(unreachable);
+            let throttle = self.network.blame_throttle(ctx, batch.created_at);
+            let cause = batch.content.retried_because.or(unreachable).or(throttle);
             self.fail_batch(
                 ctx,
-                partition,
+                &partition,
                 &batch,
-                ErrorCode::RequestTimedOut,
+                Refusal::whole(ErrorCode::RequestTimedOut, cause),
                 SendFailure::DeliveryTimeout(timeout),
-                cause,
             );
         }
     }

@@ -1,14 +1,12 @@
 //! What adaptive partitioning knows about how well each leader keeps up (KIP-794).
 
-use crate::collections::{SortedMap, SortedSet};
-use crate::ids::{NodeId, PartitionIndex};
+use crate::collections::SortedMap;
+use crate::ids::NodeId;
 use crate::time::Millis;
 
 /// The input to the sticky partitioner's choice, apart from the lengths of the queues.
 #[derive(Clone, Debug, Default, Hash)]
 pub(super) struct LoadStats {
-    /// The partitions that have had a batch. Kafka adapts only once all of them have.
-    pub used: SortedSet<PartitionIndex>,
     /// When each leader last had a batch due, and when it could last take one.
     leaders: SortedMap<NodeId, (Millis, Millis)>,
 }

@@ -21,6 +21,10 @@
 //! batch fails after `delivery.timeout.ms` (2 minutes), when `retries` run out, or on any other
 //! error. A record that timed out may be in the log all the same.
 //!
+//! `compression.type` shrinks a whole batch, so the limits see different sizes. `max.request.size`
+//! and `buffer.memory` refuse a record by its size before compression, `batch.size` goes by an
+//! estimate, and the leader's `max.message.bytes` and quota see what is really sent.
+//!
 //! A retry could write a batch twice, or behind a later one. So an idempotent producer, which is
 //! the default, gets an id with InitProducerId and numbers each partition's records. The leader
 //! recognises a repeat and refuses a gap. When a failed batch leaves a gap, the producer bumps its
@@ -45,9 +49,10 @@
 //! | File | Holds | Kafka's class |
 //! |---|---|---|
 //! | `mod.rs`, `send_failures.rs` | `send`, and the loop that sends | `KafkaProducer`, `Sender` |
-//! | `topic_metadata.rs` | Learning and forgetting the topic | `ProducerMetadata` |
+//! | `topic_metadata.rs` | Learning and forgetting topics | `ProducerMetadata` |
 //! | `partitioner.rs`, `load_stats.rs` | The choice of partition | `BuiltInPartitioner` |
 //! | `batches.rs` | The queues of batches | `RecordAccumulator` |
+//! | `compression.rs` | How full a compressed batch seems | `CompressionRatioEstimator` |
 //! | `responses.rs` | Acknowledgements, retries, failures | `Sender` |
 //! | `sequences.rs` | Idempotence | `TransactionManager` |
 //! | `transactions.rs`, `coordinators.rs` | Transactions | `TransactionManager` |
@@ -58,7 +63,8 @@
 //!
 //! # Where it departs
 //!
-//! - A producer writes to one topic, from one application thread, without compression.
+//! - A producer is called from one application thread.
+//! - Nothing is really compressed: a batch's size follows from a ratio, and takes no time.
 //! - Only transaction version 2 is modelled, and there is no two-phase commit.
 //! - A request is always filled from the lowest partition up. Kafka rotates the starting point,
 //!   which matters when not all batches fit in `max.request.size`.
@@ -66,6 +72,7 @@
 
 mod application;
 mod batches;
+mod compression;
 mod coordinators;
 mod load_stats;
 mod partitioner;
@@ -83,21 +90,22 @@ pub use batches::{PartitionQueue, ProducerBatch};
 pub use transactions::{PendingTxnCall, TransactionManager, TransactionManagerState};
 
 use self::load_stats::LoadStats;
-use self::partitioner::StickyPartitioner;
 use self::responses::NotedRetry;
 use self::sequences::Sequences;
+use self::topic_metadata::UsedTopic;
 use self::transactions::Failure;
 use super::NetworkClient;
 use crate::channels::Lane;
 use crate::collections::SortedMap;
-use crate::config::{Acks, Configs, NetworkSettings, ProducerSettings};
+use crate::config::{Acks, NetworkSettings, ProducerSettings};
 use crate::errors::{ClientError, ErrorCode};
 use crate::ids::{Cause, NodeId, PartitionIndex, Text, TopicPartition};
 use crate::kernel::{Context, Input};
-use crate::log::{BATCH_OVERHEAD_BYTES, Record};
+use crate::log::{BATCH_OVERHEAD_BYTES, CompressionRatio, Record, RecordPart};
 use crate::notes::SendFailure;
 use crate::observations::{Observation, PartitionChoice};
 use crate::protocol::{ProduceRequest, Request, Response};
+use crate::specs::ProducerSpec;
 use crate::time::Millis;
 
 /// A request that awaits its response.
@@ -110,7 +118,7 @@ enum SentRequest {
     /// When the request was sent, and each batch's partition and number.
     Produce {
         at: Millis,
-        batches: Vec<(PartitionIndex, u64)>,
+        batches: Vec<(TopicPartition, u64)>,
     },
 }
 
@@ -121,22 +129,29 @@ pub enum Blocked {
     BufferMemory,
 }
 
-/// A producer of one topic.
+/// What the application gives to `send`.
+#[derive(Clone, Debug, Hash)]
+pub struct ProducerRecord {
+    pub topic: Text,
+    /// Without one, the partitioner chooses.
+    pub partition: Option<PartitionIndex>,
+    pub record: Record,
+}
+
+/// Kafka's `KafkaProducer`.
 #[derive(Clone, Debug, Hash)]
 pub struct Producer {
-    pub topic: Text,
+    /// Its `client.id`, or else the one that Kafka makes up for the first producer in a JVM.
+    pub client_id: Text,
     pub settings: Rc<ProducerSettings>,
+    compression_ratio: CompressionRatio,
     pub network: NetworkClient,
     /// The partitions that have batches waiting or in flight.
-    pub queues: SortedMap<PartitionIndex, PartitionQueue>,
-    /// The first Metadata response after this time drops the topic (`metadata.max.idle.ms`).
-    topic_expires_at: Millis,
+    pub queues: SortedMap<TopicPartition, PartitionQueue>,
+    topics: SortedMap<Text, UsedTopic>,
     /// The note of the last return to `bootstrap.servers`, until metadata arrives again.
     rebootstrap: Cause,
-    sticky: StickyPartitioner,
     load: LoadStats,
-    /// How many records the round-robin partitioner has placed.
-    round_robin_count: u64,
     sequences: Sequences,
     /// `None` without a `transactional.id`.
     pub transactions: Option<TransactionManager>,
@@ -155,26 +170,24 @@ pub struct Producer {
 }
 
 impl Producer {
-    pub(crate) fn new(topic: Text, configs: &Configs, bootstrap_servers: &[NodeId]) -> Self {
-        let settings = Rc::new(ProducerSettings::read(configs));
+    pub(crate) fn new(spec: &ProducerSpec) -> Self {
+        let settings = Rc::new(ProducerSettings::read(&spec.configs));
+        let network = Rc::new(NetworkSettings::read(&spec.configs));
         let id = Some(settings.transactional_id.clone()).filter(|id| !id.is_empty());
         Self {
-            topic,
+            client_id: match &*network.client_id {
+                "" => ["producer-", id.as_deref().unwrap_or("1")].concat().into(),
+                _ => network.client_id.clone(),
+            },
             settings,
+            compression_ratio: spec.compression_ratio,
             transactions: id.map(TransactionManager::new),
             thrown: None,
-            network: NetworkClient::new(
-                Lane::Producer,
-                Rc::new(NetworkSettings::read(configs)),
-                bootstrap_servers,
-                true,
-            ),
+            network: NetworkClient::new(Lane::Producer, network, &spec.bootstrap_servers, true),
             queues: SortedMap::new(),
-            topic_expires_at: 0,
+            topics: SortedMap::new(),
             rebootstrap: None,
-            sticky: StickyPartitioner::default(),
             load: LoadStats::default(),
-            round_robin_count: 0,
             sequences: Sequences::default(),
             sent: SortedMap::new(),
             batches_made: 0,
@@ -191,44 +204,29 @@ impl Producer {
 
     /// `KafkaProducer.send`: adds the record to a batch, or fails it at once. `Err` means that the
     /// call blocks, and the caller must try the same record again later.
-    pub(crate) fn send(
-        &mut self,
-        ctx: &mut Context,
-        record: &Record,
-        partition: Option<PartitionIndex>,
-    ) -> Result<(), Blocked> {
-        self.use_topic(ctx);
-        let partitions = self.network.metadata.partition_count(&self.topic);
-        let bytes = u64::from(record.size + BATCH_OVERHEAD_BYTES);
-        if self
-            .network
-            .metadata
-            .topics
-            .get(&self.topic)
-            .is_some_and(|topic| topic.error == Some(ErrorCode::InvalidTopic))
-        {
-            self.fail_unbatched(
-                ctx,
-                record.id,
-                ErrorCode::InvalidTopic.into(),
-                SendFailure::Refused,
-            );
+    pub(crate) fn send(&mut self, ctx: &mut Context, sent: &ProducerRecord) -> Result<(), Blocked> {
+        let ProducerRecord { topic, partition, record } = sent;
+        self.use_topic(ctx, topic);
+        let known = self.network.metadata.topics.get(topic);
+        if known.is_some_and(|known| known.error == Some(ErrorCode::InvalidTopic)) {
+            self.fail_unbatched(ctx, sent, ErrorCode::InvalidTopic.into(), SendFailure::Refused);
             return Ok(());
         }
+        let partitions = self.network.metadata.partition_count(topic);
         if !partition.unwrap_or(PartitionIndex::FIRST).is_below(partitions) {
             self.network.request_update();
             return Err(Blocked::Metadata);
         }
-        let key = record.key.as_ref().map(|key| record.key_encoding.serialize(key));
-        if let Some(None) = key {
+        if let Some(part) = record.unserializable_part() {
             let error = ClientError::Exception("SerializationException");
-            self.throw(ctx, record.id, None, (error, None), SendFailure::KeyIsNoNumber);
+            self.throw(ctx, sent, None, (error, None), SendFailure::NoNumber(part));
             return Ok(());
         }
+        let bytes = u64::from(record.size + BATCH_OVERHEAD_BYTES);
         if bytes > self.settings.max_request_size.min(self.settings.buffer_memory) {
             self.fail_unbatched(
                 ctx,
-                record.id,
+                sent,
                 ErrorCode::MessageTooLarge.into(),
                 SendFailure::TooLarge,
             );
@@ -236,35 +234,31 @@ impl Producer {
         }
         if self.settings.batch_size > self.settings.buffer_memory {
             let error = ClientError::Exception("IllegalArgumentException");
-            self.throw(ctx, record.id, None, (error, None), SendFailure::BatchLargerThanBuffer);
+            self.throw(ctx, sent, None, (error, None), SendFailure::BatchLargerThanBuffer);
             return Ok(());
         }
-        let round_robin_count = self.round_robin_count;
-        let (index, choice) = match partition {
+        let turn = self.topic_mut(topic).partitioner.round_robin_count;
+        let (index, choice) = match *partition {
             Some(index) => (index, PartitionChoice::Explicit),
-            None => self.choose_partition(ctx, key.flatten().as_deref()),
+            None => self.choose_partition(ctx, topic, record.bytes_of(RecordPart::Key).as_deref()),
         };
+        let partition = TopicPartition::new(topic, index);
         // A send that blocks comes here again, and must not advance the round robin each time.
         let (appended_bytes, is_full) = self
-            .append(ctx, index, record)
-            .inspect_err(|_| self.round_robin_count = round_robin_count)?;
+            .append(ctx, &partition, record)
+            .inspect_err(|_| self.topic_mut(topic).partitioner.round_robin_count = turn)?;
         if choice == PartitionChoice::Sticky {
-            self.sticky.count(appended_bytes, is_full);
+            self.topic_mut(topic).partitioner.sticky.count(appended_bytes, is_full);
         }
-        ctx.observe(Observation::RecordBatched {
-            record: record.id,
-            partition: TopicPartition::new(&self.topic, index),
-            choice,
-        });
-        if let Some(Err((error, cause))) =
-            self.transactions.as_mut().map(|it| it.add_partition(index))
-        {
+        let added = self.transactions.as_mut().map(|it| it.add_partition(partition.clone()));
+        ctx.observe(Observation::RecordBatched { record: record.id, partition, choice });
+        if let Some(Err((error, cause))) = added {
             let failure = if cause.is_some() {
                 SendFailure::TransactionOver
             } else {
                 SendFailure::NoTransaction
             };
-            self.throw(ctx, record.id, Some(index), (error, cause), failure);
+            self.throw(ctx, sent, Some(index), (error, cause), failure);
         }
         Ok(())
     }
@@ -289,8 +283,8 @@ impl Producer {
                     (Some(SentRequest::InitProducerId), response) => {
                         self.on_producer_id(ctx, Some(response))
                     }
-                    (Some(SentRequest::Produce { batches, .. }), Response::Produce(results)) => {
-                        self.on_produced(ctx, channel.node, batches, results)
+                    (Some(SentRequest::Produce { batches, .. }), Response::Produce(response)) => {
+                        self.on_produced(ctx, channel.node, batches, response)
                     }
                     _ => {}
                 }
@@ -334,7 +328,7 @@ impl Producer {
     /// Sends requests for as long as the leader has batches due, and its connection has room.
     fn send_due_batches(&mut self, ctx: &mut Context, leader: NodeId) {
         loop {
-            let in_flight = ctx.in_flight(Lane::Producer.to(leader));
+            let in_flight = self.network.load(ctx, Lane::Producer.to(leader));
             let has_room = in_flight.is_some_and(|in_flight| in_flight < self.max_in_flight());
             self.load.on_batch_due(leader, has_room, ctx.now());
             if !has_room || !self.produce(ctx, leader) {
@@ -352,19 +346,18 @@ impl Producer {
         }
         let (acks, timeout) = (self.settings.acks, self.network.settings.request_timeout);
         let numbers: Vec<_> =
-            drained.iter().map(|(partition, number, _)| (partition.partition, *number)).collect();
+            drained.iter().map(|(partition, number, _)| (partition.clone(), *number)).collect();
+        let id_of = |topic: &Text| self.network.metadata.topics.get(topic).map(|known| known.id);
+        let topics = drained.iter().map(|(partition, ..)| &partition.topic);
+        let topic_ids = topics.map(|it| (it.clone(), id_of(it).unwrap_or_default())).collect();
         let batches = drained.into_iter().map(|(partition, _, batch)| (partition, batch)).collect();
-        let topic_id =
-            self.network.metadata.topics.get(&self.topic).map(|topic| topic.id).unwrap_or_default();
-        ctx.send(
-            Lane::Producer.to(leader),
-            Request::Produce(ProduceRequest { topic_id, acks, timeout, batches }),
-            timeout,
-        );
+        let client_id = self.client_id.clone();
+        let request = ProduceRequest { client_id, topic_ids, acks, timeout, batches };
+        ctx.send(Lane::Producer.to(leader), Request::Produce(request), timeout);
         if acks == Acks::None {
             let arrives_at = ctx.arrival_time(Lane::Producer.to(leader));
             for (partition, number) in numbers {
-                self.acknowledge(ctx, leader, partition, number, None, arrives_at);
+                self.acknowledge(ctx, leader, &partition, number, None, arrives_at);
             }
         } else {
             self.sent

@@ -3,15 +3,25 @@
 use super::Producer;
 use crate::collections::SortedSet;
 use crate::config::ROUND_ROBIN_PARTITIONER;
-use crate::ids::{PartitionIndex, TopicPartition};
+use crate::ids::{PartitionIndex, Text, TopicPartition};
 use crate::internal_topics::java_hash;
 use crate::kernel::Context;
 use crate::log::{crc32_partition_for_key, partition_for_key};
 use crate::observations::PartitionChoice;
 use crate::roles::client::KnownLeader;
 
-/// Keyless records stay with one partition for a batch's worth of bytes, however long that takes.
+/// What the choice of a partition remembers of one topic.
 #[derive(Clone, Debug, Default, Hash)]
+pub(super) struct Partitioner {
+    pub sticky: StickyPartitioner,
+    /// How many records the round-robin partitioner has placed.
+    pub round_robin_count: u64,
+    /// The partitions that have had a batch. Kafka adapts to their load only once all of them have.
+    pub used: SortedSet<PartitionIndex>,
+}
+
+/// Keyless records stay with one partition for a batch's worth of bytes, however long that takes.
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub(super) struct StickyPartitioner {
     partition: Option<PartitionIndex>,
     produced_bytes: u64,
@@ -20,8 +30,8 @@ pub(super) struct StickyPartitioner {
 
 impl StickyPartitioner {
     /// Counts a record's bytes towards the switch to another partition.
-    pub(super) fn count(&mut self, bytes: u32, last_batch_is_full: bool) {
-        self.produced_bytes += u64::from(bytes);
+    pub(super) fn count(&mut self, bytes: u64, last_batch_is_full: bool) {
+        self.produced_bytes += bytes;
         self.last_batch_is_full = last_batch_is_full;
     }
 }
@@ -32,12 +42,12 @@ impl Producer {
     pub(super) fn choose_partition(
         &mut self,
         ctx: &mut Context,
+        topic: &Text,
         key: Option<&[u8]>,
     ) -> (PartitionIndex, PartitionChoice) {
-        let (settings, partitions) =
-            (&self.settings, self.network.metadata.partition_count(&self.topic));
+        let (settings, partitions) = (&self.settings, self.network.metadata.partition_count(topic));
         if settings.partitioner_class.trim() == ROUND_ROBIN_PARTITIONER {
-            return (self.next_in_turn(partitions), PartitionChoice::RoundRobin);
+            return (self.next_in_turn(topic, partitions), PartitionChoice::RoundRobin);
         }
         match key.filter(|_| !settings.ignore_keys) {
             Some(key) if &*settings.librdkafka_partitioner != "consistent_random" => {
@@ -47,29 +57,30 @@ impl Producer {
             Some(key @ [_, ..]) => {
                 (crc32_partition_for_key(key, partitions), PartitionChoice::Crc32(partitions))
             }
-            _ => (self.sticky_partition(ctx), PartitionChoice::Sticky),
+            _ => (self.sticky_partition(ctx, topic), PartitionChoice::Sticky),
         }
     }
 
     /// `RoundRobinPartitioner`'s next partition. Kafka's client lists partitions in the order of a
     /// Java `HashMap`, which is seldom 0, 1, 2, so this works out each one's bucket in that map.
-    fn next_in_turn(&mut self, partitions: i32) -> PartitionIndex {
+    fn next_in_turn(&mut self, topic: &Text, partitions: i32) -> PartitionIndex {
         let mut buckets = (partitions as u32).next_power_of_two();
         buckets <<= u32::from(partitions as u32 > buckets * 3 / 4);
-        let (topic_hash, mut order) = (java_hash(&self.topic), SortedSet::new());
-        for index in self.available_partitions() {
+        let (topic_hash, mut order) = (java_hash(topic), SortedSet::new());
+        for index in self.available_partitions(topic) {
             let hash = (31 * (31 + index.0)).wrapping_add(topic_hash) as u32;
             order.insert(((hash ^ hash >> 16) % buckets, index));
         }
-        let turn = self.round_robin_count % order.len() as u64;
-        self.round_robin_count += 1;
+        let count = &mut self.topic_mut(topic).partitioner.round_robin_count;
+        let turn = *count % order.len() as u64;
+        *count += 1;
         order.get(turn as usize).map_or(PartitionIndex::FIRST, |&(_bucket, index)| index)
     }
 
     /// The partitions that have a leader, or all of them if none has.
-    fn available_partitions(&self) -> impl Iterator<Item = PartitionIndex> + Clone {
+    fn available_partitions(&self, topic: &Text) -> impl Iterator<Item = PartitionIndex> + Clone {
         let leaders: &[KnownLeader] =
-            self.network.metadata.topics.get(&self.topic).map_or(&[], |topic| &topic.leaders);
+            self.network.metadata.topics.get(topic).map_or(&[], |topic| &topic.leaders);
         let any_available = leaders.iter().any(|leader| leader.node.is_some());
         PartitionIndex::all()
             .zip(leaders)
@@ -77,13 +88,14 @@ impl Producer {
             .map(|(index, _)| index)
     }
 
-    fn sticky_partition(&mut self, ctx: &mut Context) -> PartitionIndex {
-        let (sticky, batch_size) = (&self.sticky, self.settings.batch_size.max(1));
-        let partitions = self.network.metadata.partition_count(&self.topic);
+    fn sticky_partition(&mut self, ctx: &mut Context, topic: &Text) -> PartitionIndex {
+        let sticky = self.topic_mut(topic).partitioner.sticky;
+        let batch_size = self.settings.batch_size.max(1);
+        let partitions = self.network.metadata.partition_count(topic);
         // The partitioner stays to fill a batch that it has begun, up to twice `batch.size` in all.
-        let has_open_batch = |partition| {
-            !sticky.last_batch_is_full
-                && self.queues.get(&partition).is_some_and(|queue| queue.has_open_batch())
+        let has_open_batch = |index| {
+            let queue = self.queues.get(&TopicPartition::new(topic, index));
+            !sticky.last_batch_is_full && queue.is_some_and(|queue| queue.has_open_batch())
         };
         let stays = |&partition: &PartitionIndex| {
             partition.is_below(partitions)
@@ -91,8 +103,8 @@ impl Producer {
                     < if has_open_batch(partition) { 2 * batch_size } else { batch_size }
         };
         sticky.partition.filter(stays).unwrap_or_else(|| {
-            let partition = self.pick_partition(ctx);
-            self.sticky =
+            let partition = self.pick_partition(ctx, topic);
+            self.topic_mut(topic).partitioner.sticky =
                 StickyPartitioner { partition: Some(partition), ..StickyPartitioner::default() };
             partition
         })
@@ -100,23 +112,26 @@ impl Producer {
 
     /// Whether batches wait for a leader that has taken none for
     /// `partitioner.availability.timeout.ms`.
-    fn is_stalled(&self, index: PartitionIndex) -> bool {
-        let leader = self.network.metadata.leader(&TopicPartition::new(&self.topic, index));
+    fn is_stalled(&self, partition: &TopicPartition) -> bool {
+        let leader = self.network.metadata.leader(partition);
         let stalled_for = leader.and_then(|it| it.node).map_or(0, |it| self.load.stalled_for(it));
-        let has_batches = self.queues.get(&index).is_some_and(|queue| !queue.waiting.is_empty());
+        let has_batches = self.queues.get(partition).is_some_and(|queue| !queue.waiting.is_empty());
         has_batches && (1..stalled_for).contains(&self.settings.availability_timeout)
     }
 
     /// Draws the next sticky partition at random. Adaptive partitioning favours short queues, and
     /// avoids stalled leaders (KIP-794).
-    fn pick_partition(&self, ctx: &mut Context) -> PartitionIndex {
-        let partitions = self.network.metadata.partition_count(&self.topic) as usize;
-        let adapts = self.settings.adaptive_partitioning && self.load.used.len() >= partitions;
-        let avoids_stalled = adapts && !self.available_partitions().all(|it| self.is_stalled(it));
+    fn pick_partition(&self, ctx: &mut Context, topic: &Text) -> PartitionIndex {
+        let partitions = self.network.metadata.partition_count(topic) as usize;
+        let used = self.topics.get(topic).map_or(0, |it| it.partitioner.used.len());
+        let adapts = self.settings.adaptive_partitioning && used >= partitions;
+        let is_stalled = |index| self.is_stalled(&TopicPartition::new(topic, index));
+        let avoids_stalled = adapts && !self.available_partitions(topic).all(is_stalled);
         let candidates =
-            self.available_partitions().filter(|&it| !(avoids_stalled && self.is_stalled(it)));
+            self.available_partitions(topic).filter(|&it| !(avoids_stalled && is_stalled(it)));
         let queued = |index: PartitionIndex| {
-            self.queues.get(&index).filter(|_| adapts).map_or(0, |queue| queue.waiting.len() as u64)
+            let queue = self.queues.get(&TopicPartition::new(topic, index));
+            queue.filter(|_| adapts).map_or(0, |queue| queue.waiting.len() as u64)
         };
         let longest = candidates.clone().map(queued).max().unwrap_or(0);
         let weight = |index: PartitionIndex| longest + 1 - queued(index);

@@ -5,20 +5,35 @@ use std::rc::Rc;
 use super::transactions::Failure;
 use super::{Producer, ProducerBatch, SentRequest};
 use crate::errors::{ClientError, ErrorCode};
-use crate::ids::{Cause, NodeId, Offset, PartitionIndex, TopicPartition};
+use crate::ids::{Cause, NodeId, Offset, TopicPartition};
 use crate::kernel::Context;
 use crate::notes::{ProducerNote, SendFailure};
 use crate::observations::Observation;
-use crate::protocol::ProducedPartition;
+use crate::protocol::ProduceResponse;
 use crate::time::Millis;
 
 /// A retry that has a note, which later retries for the same reason share.
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Debug, Hash)]
 pub(super) struct NotedRetry {
-    partition: PartitionIndex,
+    partition: TopicPartition,
     error: ErrorCode,
     cause: Cause,
     pub note: Cause,
+}
+
+/// Why a batch was not acknowledged.
+#[derive(Clone, Copy)]
+pub(super) struct Refusal<'a> {
+    error: ErrorCode,
+    cause: Cause,
+    /// The places of the records that the leader found invalid, if it named any.
+    records: &'a [usize],
+}
+
+impl Refusal<'_> {
+    pub(super) fn whole(error: ErrorCode, cause: Cause) -> Self {
+        Self { error, cause, records: &[] }
+    }
 }
 
 impl Producer {
@@ -27,15 +42,20 @@ impl Producer {
         &mut self,
         ctx: &mut Context,
         broker: NodeId,
-        batches: Vec<(PartitionIndex, u64)>,
-        results: Vec<ProducedPartition>,
+        batches: Vec<(TopicPartition, u64)>,
+        response: ProduceResponse,
     ) {
-        for ((partition, number), result) in batches.into_iter().zip(results) {
+        self.network.throttle(ctx, broker, response.throttle_time);
+        for ((partition, number), result) in batches.into_iter().zip(response.partitions) {
             match result.base_offset {
                 Ok(offset) => {
-                    self.acknowledge(ctx, broker, partition, number, Some(offset), ctx.now())
+                    self.acknowledge(ctx, broker, &partition, number, Some(offset), ctx.now())
                 }
-                Err(error) => self.on_error(ctx, broker, partition, number, error, result.cause),
+                Err(error) => {
+                    let refusal =
+                        Refusal { error, cause: result.cause, records: &result.record_errors };
+                    self.on_error(ctx, broker, &partition, number, refusal)
+                }
             }
             if let Some(leader) = result.current_leader {
                 self.network.metadata.learn_leader(&result.partition, leader);
@@ -66,15 +86,15 @@ impl Producer {
                 let since = ctx.now().saturating_sub(self.network.settings.request_timeout).min(at);
                 let cause = ctx.blame(broker, at).or_else(|| ctx.blame_any_link_of(broker, since));
                 for (partition, number) in batches {
-                    self.on_error(ctx, broker, partition, number, error, cause);
+                    self.on_error(ctx, broker, &partition, number, Refusal::whole(error, cause));
                 }
             }
         }
     }
 
     /// Takes the batch out of flight. Returns `None` if it has expired or failed in the meantime.
-    fn take_in_flight(&mut self, partition: PartitionIndex, number: u64) -> Option<ProducerBatch> {
-        let in_flight = &mut self.queues.get_mut(&partition)?.in_flight;
+    fn take_in_flight(&mut self, partition: &TopicPartition, number: u64) -> Option<ProducerBatch> {
+        let in_flight = &mut self.queues.get_mut(partition)?.in_flight;
         Some(in_flight.remove(in_flight.iter().position(|batch| batch.number == number)?))
     }
 
@@ -84,7 +104,7 @@ impl Producer {
         &mut self,
         ctx: &mut Context,
         broker: NodeId,
-        partition: PartitionIndex,
+        partition: &TopicPartition,
         number: u64,
         base_offset: Option<Offset>,
         arrives_at: Millis,
@@ -92,7 +112,7 @@ impl Producer {
         let Some(batch) = self.take_in_flight(partition, number) else { return };
         self.buffered_bytes -= batch.buffer_bytes;
         self.sequences.on_acknowledged(partition, &batch);
-        self.last_retry.take_if(|retry| retry.partition == partition);
+        self.last_retry.take_if(|retry| retry.partition == *partition);
         ctx.observe(Observation::BatchAcknowledged {
             batch: batch.content,
             base_offset,
@@ -106,17 +126,17 @@ impl Producer {
         &mut self,
         ctx: &mut Context,
         broker: NodeId,
-        partition: PartitionIndex,
+        partition: &TopicPartition,
         number: u64,
-        error: ErrorCode,
-        cause: Cause,
+        refusal: Refusal,
     ) {
+        let Refusal { error, cause, .. } = refusal;
         if error.means_stale_metadata() {
             self.network.request_update();
         }
         let Some(mut batch) = self.take_in_flight(partition, number) else { return };
         if error == ErrorCode::MessageTooLarge && batch.content.records.len() > 1 {
-            return self.split(partition, batch);
+            return self.split(ctx, partition, batch);
         }
         let has_retries = u64::from(batch.attempts) <= self.settings.retries;
         // A transactional producer cannot start a new epoch by itself to close a gap.
@@ -126,14 +146,18 @@ impl Producer {
             if self.transactions.is_none() {
                 self.sequences.on_failed(partition, &batch, has_retries || is_out_of_order);
             } else if has_retries {
-                self.sequences.close_gap(partition, &batch, self.queues.get_or_default(partition));
+                self.sequences.close_gap(
+                    partition,
+                    &batch,
+                    self.queues.get_or_default(partition.clone()),
+                );
             }
             let failure = if error.is_retriable() {
                 SendFailure::RetriesExhausted(self.settings.retries)
             } else {
                 SendFailure::Refused
             };
-            return self.fail_batch(ctx, partition, &batch, error, failure, cause);
+            return self.fail_batch(ctx, partition, &batch, refusal, failure);
         }
         if is_out_of_order {
             self.sequences.on_out_of_order(partition, &batch);
@@ -148,7 +172,7 @@ impl Producer {
         Rc::make_mut(&mut batch.content).retried_because =
             self.note_retry(ctx, broker, partition, error, cause);
         batch.retry_at = ctx.now() + self.network.retry_backoff(ctx, batch.attempts - 1);
-        self.queues.get_or_default(partition).reenqueue(batch);
+        self.queues.get_or_default(partition.clone()).reenqueue(batch);
     }
 
     /// Notes a retry, unless it only repeats the last one. Returns the note that covers it.
@@ -156,28 +180,27 @@ impl Producer {
         &mut self,
         ctx: &mut Context,
         broker: NodeId,
-        index: PartitionIndex,
+        partition: &TopicPartition,
         error: ErrorCode,
         cause: Cause,
     ) -> Cause {
-        let is_repeat = |last: &NotedRetry| {
-            (last.partition, last.error) == (index, error)
+        let is_repeat = |last: &&NotedRetry| {
+            (&last.partition, last.error) == (partition, error)
                 && [last.cause, last.note].contains(&cause)
         };
-        if let Some(last) = self.last_retry.filter(is_repeat) {
+        if let Some(last) = self.last_retry.as_ref().filter(is_repeat) {
             return last.note;
         }
-        let partition = TopicPartition::new(&self.topic, index);
         let note = ctx.note(
             ProducerNote::Retrying {
-                partition,
+                partition: partition.clone(),
                 broker,
                 error,
                 idempotent: self.settings.idempotent,
             },
             &[cause],
         );
-        self.last_retry = Some(NotedRetry { partition: index, error, cause, note });
+        self.last_retry = Some(NotedRetry { partition: partition.clone(), error, cause, note });
         note
     }
 
@@ -185,13 +208,13 @@ impl Producer {
     pub(super) fn fail_batch(
         &mut self,
         ctx: &mut Context,
-        partition: PartitionIndex,
+        partition: &TopicPartition,
         batch: &ProducerBatch,
-        error: ErrorCode,
+        Refusal { error, cause, records }: Refusal,
         failure: SendFailure,
-        cause: Cause,
     ) {
-        let cause = self.report_failure(ctx, partition, batch, (error.into(), cause), failure);
+        let cause =
+            self.report_failure(ctx, partition, batch, (error.into(), cause), failure, records);
         if let Some(transactions) = &mut self.transactions {
             transactions.on_send_failed((error.into(), cause));
         }
@@ -201,18 +224,19 @@ impl Producer {
     pub(super) fn report_failure(
         &mut self,
         ctx: &mut Context,
-        partition: PartitionIndex,
+        partition: &TopicPartition,
         batch: &ProducerBatch,
         (error, cause): Failure,
         failure: SendFailure,
+        invalid: &[usize],
     ) -> Cause {
         self.buffered_bytes -= batch.buffer_bytes;
         let records = &batch.content.records;
-        let (topic, first, count) = (self.topic.clone(), records[0].id, records.len() as u32);
+        let (topic, first, count) = (partition.topic.clone(), records[0].id, records.len() as u32);
         let cause = ctx.note(
             ProducerNote::SendFailed {
                 topic,
-                partition: Some(partition),
+                partition: Some(partition.partition),
                 first,
                 count,
                 error,
@@ -220,15 +244,17 @@ impl Producer {
             },
             &[cause],
         );
-        records.iter().for_each(|record| {
-            // A compacted topic refuses a whole batch for one keyless record. The records that have
-            // keys fail too, but with a general exception.
-            let error = match error == ErrorCode::InvalidRecord.into() && record.key.is_some() {
-                true => ClientError::Exception("KafkaException"),
-                false => error,
+        for (place, record) in records.iter().enumerate() {
+            // A leader refuses a whole batch for one invalid record. The others fail too, but with
+            // a general exception. With several, the one error code may not be true of them all.
+            let error = match invalid.binary_search(&place) {
+                _ if invalid.is_empty() => error,
+                Err(_) => ClientError::Exception("KafkaException"),
+                Ok(_) if invalid.len() > 1 => ErrorCode::InvalidRecord.into(),
+                Ok(_) => error,
             };
             ctx.observe(Observation::RecordFailed { record: record.id, error, cause })
-        });
+        }
         cause
     }
 }

@@ -1,11 +1,10 @@
 //! How `send` itself fails a record: through its callback, or by throwing.
 
 use super::transactions::{Failure, ILLEGAL_STATE};
-use super::{Producer, TransactionManagerState};
+use super::{Producer, ProducerRecord, TransactionManagerState};
 use crate::errors::ClientError;
 use crate::ids::{Cause, PartitionIndex};
 use crate::kernel::Context;
-use crate::log::RecordId;
 use crate::notes::{ProducerNote, SendFailure, TxnEvent};
 use crate::observations::Observation;
 
@@ -14,12 +13,15 @@ impl Producer {
     pub(super) fn fail_unbatched(
         &mut self,
         ctx: &mut Context,
-        record: RecordId,
+        record: &ProducerRecord,
         error: ClientError,
         failure: SendFailure,
     ) {
         let cause = match failure {
-            SendFailure::MaxBlock(_) => self.rebootstrap.or_else(|| self.blame_brokers(ctx)),
+            SendFailure::MaxBlock(waited) => {
+                let throttle = self.network.blame_throttle(ctx, ctx.now().saturating_sub(waited));
+                self.rebootstrap.or_else(|| self.blame_brokers(ctx)).or(throttle)
+            }
             _ => None,
         };
         let cause = self.report_unbatched(ctx, record, None, (error, cause), failure);
@@ -42,7 +44,7 @@ impl Producer {
     pub(super) fn throw(
         &mut self,
         ctx: &mut Context,
-        record: RecordId,
+        record: &ProducerRecord,
         partition: Option<PartitionIndex>,
         (error, cause): Failure,
         failure: SendFailure,
@@ -54,12 +56,12 @@ impl Producer {
     fn report_unbatched(
         &self,
         ctx: &mut Context,
-        record: RecordId,
+        record: &ProducerRecord,
         partition: Option<PartitionIndex>,
         (error, cause): Failure,
         failure: SendFailure,
     ) -> Cause {
-        let topic = self.topic.clone();
+        let (topic, record) = (record.topic.clone(), record.record.id);
         let note =
             ProducerNote::SendFailed { topic, partition, first: record, count: 1, error, failure };
         let cause = ctx.note(note, &[cause]);

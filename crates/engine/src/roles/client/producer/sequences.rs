@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{PartitionQueue, Producer, ProducerBatch};
 use crate::collections::{SortedMap, SortedSet};
-use crate::ids::{PartitionIndex, ProducerIdAndEpoch};
+use crate::ids::{ProducerIdAndEpoch, TopicPartition};
 use crate::kernel::Context;
 use crate::log::ProducerStamp;
 use crate::notes::ProducerNote;
@@ -33,9 +33,9 @@ pub(super) struct Sequences {
     is_initialising: bool,
     /// When a failed InitProducerId may be tried again.
     init_at: Millis,
-    partitions: SortedMap<PartitionIndex, PartitionSequence>,
+    partitions: SortedMap<TopicPartition, PartitionSequence>,
     /// Partitions with a gap, which only a new epoch can close.
-    to_renumber: SortedSet<PartitionIndex>,
+    to_renumber: SortedSet<TopicPartition>,
 }
 
 fn sequence_of(batch: &ProducerBatch) -> Option<i32> {
@@ -61,17 +61,17 @@ impl Sequences {
     /// retried. If so, a plain retry will do.
     pub(super) fn is_behind_a_retry(
         &self,
-        partition: PartitionIndex,
+        partition: &TopicPartition,
         batch: &ProducerBatch,
     ) -> bool {
-        let state = self.partitions.get(&partition).copied().unwrap_or_default();
+        let state = self.partitions.get(partition).copied().unwrap_or_default();
         state.unresolved.is_none()
             && (batch.is_renumbered || sequence_of(batch) != Some(state.acknowledged))
     }
 
     /// Settles each unresolved partition that has no numbered batch left. Returns whether one has a
     /// gap: no later batch was acknowledged to prove that the log has the expired one.
-    fn resolve_sequences(&mut self, queues: &SortedMap<PartitionIndex, PartitionQueue>) -> bool {
+    fn resolve_sequences(&mut self, queues: &SortedMap<TopicPartition, PartitionQueue>) -> bool {
         let mut has_gap = false;
         for (partition, state) in self.partitions.iter_mut() {
             let mut batches = queues.get(partition).into_iter().flat_map(PartitionQueue::batches);
@@ -87,12 +87,12 @@ impl Sequences {
     /// refused (`TxnPartitionEntry.adjustSequencesDueToFailedBatch`).
     pub(super) fn close_gap(
         &mut self,
-        partition: PartitionIndex,
+        partition: &TopicPartition,
         failed: &ProducerBatch,
         queue: &mut PartitionQueue,
     ) {
         let count = failed.content.records.len() as i32;
-        self.partitions.get_or_default(partition).next -= count;
+        self.partitions.get_or_default(partition.clone()).next -= count;
         for batch in queue.in_flight.iter_mut().chain(&mut queue.waiting) {
             if sequence_of(batch) > sequence_of(failed)
                 && let Some(stamp) = &mut Rc::make_mut(&mut batch.content).stamp
@@ -104,8 +104,8 @@ impl Sequences {
     }
 
     /// Whether the queue's first batch may go now.
-    pub(super) fn allow_sending(&self, partition: PartitionIndex, queue: &PartitionQueue) -> bool {
-        let state = self.partitions.get(&partition).copied().unwrap_or_default();
+    pub(super) fn allow_sending(&self, partition: &TopicPartition, queue: &PartitionQueue) -> bool {
+        let state = self.partitions.get(partition).copied().unwrap_or_default();
         match queue.waiting.front().and_then(sequence_of) {
             _ if self.producer_id.is_none() => false,
             // Retries go one at a time, lowest sequence first.
@@ -120,16 +120,16 @@ impl Sequences {
     }
 
     /// Numbers a batch that goes out for the first time.
-    pub(super) fn stamp(&mut self, partition: PartitionIndex, batch: &mut ProducerBatch) {
+    pub(super) fn stamp(&mut self, partition: &TopicPartition, batch: &mut ProducerBatch) {
         if batch.content.stamp.is_none() {
             self.assign_sequence(partition, batch);
         }
     }
 
     /// Gives the batch the partition's next sequence, which restarts at 0 in a new epoch.
-    fn assign_sequence(&mut self, partition: PartitionIndex, batch: &mut ProducerBatch) {
+    fn assign_sequence(&mut self, partition: &TopicPartition, batch: &mut ProducerBatch) {
         let Some(producer_id) = self.producer_id else { return };
-        let state = self.partitions.get_or_default(partition);
+        let state = self.partitions.get_or_default(partition.clone());
         if state.epoch != self.epoch {
             *state = PartitionSequence { epoch: self.epoch, ..PartitionSequence::default() };
         }
@@ -142,16 +142,16 @@ impl Sequences {
         state.next += content.records.len() as i32;
     }
 
-    pub(super) fn on_acknowledged(&mut self, partition: PartitionIndex, batch: &ProducerBatch) {
+    pub(super) fn on_acknowledged(&mut self, partition: &TopicPartition, batch: &ProducerBatch) {
         if let (Some(end), Some(state)) =
-            (end_sequence_of(batch), self.partitions.get_mut(&partition))
+            (end_sequence_of(batch), self.partitions.get_mut(partition))
         {
             state.acknowledged = state.acknowledged.max(end);
         }
     }
 
-    pub(super) fn on_expired(&mut self, partition: PartitionIndex, batch: &ProducerBatch) {
-        if let Some(state) = self.partitions.get_mut(&partition) {
+    pub(super) fn on_expired(&mut self, partition: &TopicPartition, batch: &ProducerBatch) {
+        if let Some(state) = self.partitions.get_mut(partition) {
             state.unresolved = state.unresolved.max(end_sequence_of(batch));
         }
     }
@@ -160,27 +160,27 @@ impl Sequences {
     /// to have it.
     pub(super) fn on_failed(
         &mut self,
-        partition: PartitionIndex,
+        partition: &TopicPartition,
         batch: &ProducerBatch,
         leaves_gap: bool,
     ) {
         if leaves_gap && batch.content.stamp.is_some() {
-            self.to_renumber.insert(partition);
+            self.to_renumber.insert(partition.clone());
         }
     }
 
     /// Asks for a new epoch if the batch that the leader found out of order should have been next.
     /// Any other batch only has to wait for the one before it.
-    pub(super) fn on_out_of_order(&mut self, partition: PartitionIndex, batch: &ProducerBatch) {
-        let state = self.partitions.get(&partition).copied().unwrap_or_default();
+    pub(super) fn on_out_of_order(&mut self, partition: &TopicPartition, batch: &ProducerBatch) {
+        let state = self.partitions.get(partition).copied().unwrap_or_default();
         let expected = state.unresolved.or((!batch.is_renumbered).then_some(state.acknowledged));
         if sequence_of(batch) == expected {
-            self.to_renumber.insert(partition);
+            self.to_renumber.insert(partition.clone());
         }
     }
 
     /// Numbers the partition's batches again in the new epoch, in their old order.
-    fn renumber(&mut self, partition: PartitionIndex, queue: &mut PartitionQueue) {
+    fn renumber(&mut self, partition: &TopicPartition, queue: &mut PartitionQueue) {
         let numbered = queue
             .in_flight
             .iter_mut()
@@ -231,16 +231,16 @@ impl Producer {
             return;
         }
         let sequences = &mut self.sequences;
-        for (&partition, queue) in self.queues.iter() {
+        for (partition, queue) in self.queues.iter() {
             let Some(state) =
-                sequences.partitions.get_mut(&partition).filter(|state| state.unresolved.is_some())
+                sequences.partitions.get_mut(partition).filter(|state| state.unresolved.is_some())
             else {
                 continue;
             };
             if queue.batches().all(|batch| batch.content.stamp.is_none()) {
                 state.unresolved = None;
                 if state.acknowledged != state.next {
-                    sequences.to_renumber.insert(partition);
+                    sequences.to_renumber.insert(partition.clone());
                 }
             }
         }
@@ -248,10 +248,10 @@ impl Producer {
             sequences.epoch = sequences.epoch.saturating_add(1);
             ctx.note(
                 ProducerNote::EpochBumped { epoch: sequences.epoch },
-                &[self.last_retry.and_then(|retry| retry.note)],
+                &[self.last_retry.as_ref().and_then(|retry| retry.note)],
             );
             for partition in std::mem::take(&mut sequences.to_renumber) {
-                sequences.renumber(partition, self.queues.get_or_default(partition));
+                sequences.renumber(&partition, self.queues.get_or_default(partition.clone()));
             }
         }
     }

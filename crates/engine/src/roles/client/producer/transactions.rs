@@ -4,7 +4,7 @@ use super::Producer;
 use crate::actions::TransactionCall;
 use crate::collections::SortedSet;
 use crate::errors::{ClientError, ErrorCode};
-use crate::ids::{Cause, NodeId, PartitionIndex, ProducerIdAndEpoch, Text};
+use crate::ids::{Cause, NodeId, ProducerIdAndEpoch, Text, TopicPartition};
 use crate::kernel::Context;
 use crate::notes::SendFailure;
 use crate::time::Millis;
@@ -52,7 +52,7 @@ pub struct TransactionManager {
     /// The transaction's coordinator, and the group's.
     pub(crate) coordinators: [Option<NodeId>; 2],
     /// The partitions in the current transaction. Only their batches may be sent.
-    pub(super) partitions: SortedSet<PartitionIndex>,
+    pub(super) partitions: SortedSet<TopicPartition>,
     /// Whether the coordinator may know of the transaction. If not, ending it needs no request.
     pub(super) is_started: bool,
     /// The method whose result the application has not seen. After a timeout the application must
@@ -127,7 +127,7 @@ impl TransactionManager {
     /// Adds the partition to the open transaction. Kafka does this after the record is in a batch.
     /// So a `send` outside a transaction throws, and yet its record goes out with the next
     /// transaction that writes to its partition.
-    pub(super) fn add_partition(&mut self, partition: PartitionIndex) -> Result<(), Failure> {
+    pub(super) fn add_partition(&mut self, partition: TopicPartition) -> Result<(), Failure> {
         if self.state != TransactionManagerState::InTransaction {
             return Err(self.error().unwrap_or((ILLEGAL_STATE, None)));
         }
@@ -173,18 +173,25 @@ impl Producer {
             _ => return,
         };
         let mut aborted = Vec::new();
-        for (&partition, queue) in self.queues.iter_mut() {
+        for (partition, queue) in self.queues.iter_mut() {
             while let Some(batch) =
                 queue.waiting.pop_back_if(|it| !spares_sent || it.content.stamp.is_none())
             {
-                aborted.push((partition, batch));
+                aborted.push((partition.clone(), batch));
             }
             if !spares_sent {
-                aborted.extend(queue.in_flight.drain(..).map(|batch| (partition, batch)));
+                aborted.extend(queue.in_flight.drain(..).map(|batch| (partition.clone(), batch)));
             }
         }
         for (partition, batch) in aborted {
-            self.report_failure(ctx, partition, &batch, failure, SendFailure::TransactionOver);
+            self.report_failure(
+                ctx,
+                &partition,
+                &batch,
+                failure,
+                SendFailure::TransactionOver,
+                &[],
+            );
         }
     }
 }

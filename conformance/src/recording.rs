@@ -121,6 +121,9 @@ pub enum BrokerState {
     Unregistered,
 }
 
+/// Who preloaded records are from. Each is numbered by its offset.
+pub const PRELOAD: &str = "PRELOAD";
+
 /// Records at consecutive offsets, of one leader epoch, that one producer sent one after another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Span {

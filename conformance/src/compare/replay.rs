@@ -7,9 +7,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use highwater_engine::World;
 use highwater_engine::errors::ClientError;
 use highwater_engine::ids::{HostId, NodeId, NoteId, TopicPartition};
 use highwater_engine::inspect::{ClientLedger, ProcessStatus, SendOutcome};
+use highwater_engine::log::{Batch, Log};
 use highwater_engine::metadata::PartitionRegistration;
 use highwater_engine::notes::{Decision, NoteKind, ProducerNote, TxnEvent, TxnNote};
 use highwater_session::{OutputKind, Session};
@@ -17,8 +19,8 @@ use highwater_syntax::{Command, Statement};
 
 use crate::catalog::Script;
 use crate::recording::{
-    Backoff, BrokerChange, BrokerState, ErrorStreak, Ownership, PartitionState, RETRANSMIT_CAP_MS,
-    Run, Span, Step, topic_of,
+    Backoff, BrokerChange, BrokerState, ErrorStreak, Ownership, PRELOAD, PartitionState,
+    RETRANSMIT_CAP_MS, Run, Span, Step, topic_of,
 };
 
 /// On every other seed a hop may take this much longer, so that either of two requests that set
@@ -264,32 +266,7 @@ impl Replay<'_> {
         ensure!(violations.is_empty(), "invariants broke: {violations:?}");
         for (partition, state) in world.metadata().partitions() {
             for host in state.replicas.iter().filter_map(|&id| world.node(id)) {
-                let mut spans = Vec::new();
-                for entry in host.log(&partition).into_iter().flat_map(|log| log.entries()) {
-                    if let Some(marker) = entry.payload.marker {
-                        let from = if marker.is_commit { "COMMIT" } else { "ABORT" }.into();
-                        Span {
-                            offset: entry.base_offset,
-                            count: 1,
-                            epoch: entry.epoch.0,
-                            from,
-                            first: 0,
-                        }
-                        .append_to(&mut spans);
-                    }
-                    for (offset, record) in entry.records() {
-                        let from = world.host(record.event().producer).name.to_string();
-                        let (epoch, first) = (entry.epoch, record.event().serial.into());
-                        // A recording cannot tell which tool wrote a record.
-                        let (from, first) = if from.starts_with("console-") {
-                            ("unknown".into(), 0)
-                        } else {
-                            (from, first)
-                        };
-                        Span { offset, count: 1, epoch: epoch.0, from, first }
-                            .append_to(&mut spans);
-                    }
-                }
+                let spans = host.log(&partition).map_or(Vec::new(), |log| spans(world, log));
                 self.run.logs.insert(format!("{}@{}", name(&partition), host.name), spans);
             }
         }
@@ -299,6 +276,30 @@ impl Replay<'_> {
         }
         Ok(self.run)
     }
+}
+
+fn spans(world: &World, log: &Log<Batch>) -> Vec<Span> {
+    let mut spans = Vec::new();
+    for entry in log.entries() {
+        let mut add = |offset, count, from: &str, first| {
+            Span { offset, count, epoch: entry.epoch.0, from: from.into(), first }
+                .append_to(&mut spans)
+        };
+        let start = entry.base_offset.max(log.start_offset());
+        if let Some(marker) = entry.payload.marker {
+            add(start, 1, if marker.is_commit { "COMMIT" } else { "ABORT" }, 0);
+        } else if entry.is_preloaded() {
+            add(start, entry.count_in(&(start..log.end_offset())) as i64, PRELOAD, start);
+        }
+        for (offset, record) in entry.records().filter(|(offset, _)| *offset >= start) {
+            match &*world.host(record.event().producer).name {
+                // A recording cannot tell which tool wrote a record.
+                tool if tool.starts_with("console-") => add(offset, 1, "unknown", 0),
+                producer => add(offset, 1, producer, record.event().serial.into()),
+            }
+        }
+    }
+    spans
 }
 
 fn name(partition: &TopicPartition) -> String {

@@ -22,6 +22,7 @@ pub struct DiskKind {
 pub struct Disk {
     pub path: PathBuf,
     kind: DiskKind,
+    is_filled: bool,
 }
 
 /// Compiles `slow_disk.c` into a run's directory.
@@ -42,7 +43,7 @@ impl Disk {
             mount.args(["-t", "tmpfs", "-o", &format!("size={capacity}"), "highwater"]);
             process::run(mount.arg(&path), "")?;
         }
-        Ok(Self { path, kind })
+        Ok(Self { path, kind, is_filled: false })
     }
 
     pub fn can_fill(&self) -> bool {
@@ -57,13 +58,20 @@ impl Disk {
         }
     }
 
-    pub fn apply(&self, fault: DiskFault) -> Result<()> {
+    pub fn apply(&mut self, fault: DiskFault) -> Result<()> {
         match fault {
-            // A tmpfs cannot shrink below its contents, which may grow just as they are measured.
-            DiskFault::Fill => self.shrink().or_else(|_| self.shrink()),
+            DiskFault::Fill => {
+                self.is_filled = true;
+                // A tmpfs cannot shrink below its contents, which may grow as they are measured.
+                self.shrink().or_else(|_| self.shrink())
+            }
             DiskFault::Slow(millis) => Ok(fs::write(self.delay_file(), millis.to_string())?),
-            DiskFault::Resize(_) => anyhow::bail!("the recorder cannot resize a disk"),
+            DiskFault::Resize(bytes) => {
+                self.kind.capacity = Some(bytes);
+                if self.is_filled { Ok(()) } else { self.resize(bytes) }
+            }
             DiskFault::Heal => {
+                self.is_filled = false;
                 self.apply(DiskFault::Slow(0))?;
                 self.kind.capacity.map_or(Ok(()), |capacity| self.resize(capacity))
             }
@@ -71,7 +79,7 @@ impl Disk {
     }
 
     /// Makes it as good as new.
-    pub fn erase(&self) -> Result<()> {
+    pub fn erase(&mut self) -> Result<()> {
         for entry in fs::read_dir(&self.path)? {
             let path = entry?.path();
             if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }?;

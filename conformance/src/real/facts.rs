@@ -193,7 +193,7 @@ impl Cluster<'_> {
 
     fn entries(&mut self, replica: &Replica) -> Result<Vec<Entry>> {
         let (partition, node) = self.locate(replica)?;
-        self.log(&partition, node)
+        self.readable_log(&partition, node)
     }
 
     /// Without the markers of transactions.
@@ -215,7 +215,14 @@ impl Cluster<'_> {
         leads.map(|node| node.id)
     }
 
-    pub fn log(&mut self, partition: &str, node: usize) -> Result<Vec<Entry>> {
+    /// Without the records before the log's start, which stay in their segment until it is deleted.
+    pub fn readable_log(&mut self, partition: &str, node: usize) -> Result<Vec<Entry>> {
+        // A replica that has no leader to follow does not answer.
+        let start = self.boundary(partition, node, Boundary::LogStart).unwrap_or(0);
+        Ok(self.log(partition, node)?.into_iter().filter(|it| it.offset >= start).collect())
+    }
+
+    fn log(&mut self, partition: &str, node: usize) -> Result<Vec<Entry>> {
         self.probe.log(&self.nodes[node].disk.path.join(partition), 0)
     }
 

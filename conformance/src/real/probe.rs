@@ -24,6 +24,8 @@ pub struct Entry {
     pub value: Option<String>,
     #[serde(default)]
     pub tombstone: bool,
+    #[serde(default)]
+    pub preloaded: bool,
     /// For a control or metadata record: its type.
     pub kind: Option<String>,
     #[serde(default)]

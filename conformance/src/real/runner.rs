@@ -17,7 +17,7 @@ use super::java::Java;
 use super::metadata::wall_clock_ms;
 use super::process::URGENT;
 use super::tasks::Task;
-use crate::recording::{Backoff, BrokerState, Run, Span, Step, topic_of};
+use crate::recording::{Backoff, BrokerState, PRELOAD, Run, Span, Step, topic_of};
 
 const TICK: Duration = Duration::from_millis(50);
 
@@ -231,7 +231,8 @@ fn disk_kind(
         _ => None,
     });
     let is_small = spec.disk != syntax::Cluster::default().disk;
-    let fills = is_small || faults.clone().any(|fault| fault == DiskFault::Fill);
+    let fills = is_small
+        || faults.clone().any(|fault| matches!(fault, DiskFault::Fill | DiskFault::Resize(_)));
     let slows = faults.any(|fault| matches!(fault, DiskFault::Slow(_)));
     let slowing = slows.then(|| disk::build_slowing(directory)).transpose()?;
     Ok(DiskKind { capacity: fills.then_some(spec.disk), slowing })
@@ -249,8 +250,11 @@ fn restarts(command: &Command, client: &str) -> bool {
 
 fn spans(cluster: &mut Cluster, partition: &str, node: usize) -> Result<Vec<Span>> {
     let mut spans = Vec::new();
-    for entry in cluster.log(partition, node)? {
-        let unnamed = (entry.kind.as_deref().unwrap_or("unknown"), 0);
+    for entry in cluster.readable_log(partition, node)? {
+        let unnamed = match entry.preloaded {
+            true => (PRELOAD, entry.offset),
+            false => (entry.kind.as_deref().unwrap_or("unknown"), 0),
+        };
         let (from, first) = entry.id.as_deref().and_then(split_id).unwrap_or(unnamed);
         let (offset, epoch) = (entry.offset, entry.epoch);
         Span { offset, count: 1, epoch, from: from.into(), first }.append_to(&mut spans);

@@ -2,7 +2,8 @@
 
 use highwater_conformance::catalog::Script;
 use highwater_conformance::compare::{self, SEEDS, TOLERANCE_MS, differences, replay};
-use highwater_conformance::recording::{BrokerState, Run};
+use highwater_conformance::recordable;
+use highwater_conformance::recording::{Backoff, BrokerState, Run};
 use std::fs;
 use std::path::Path;
 
@@ -58,4 +59,34 @@ fn each_kind_of_difference_is_noticed() {
         let output = &mut run.steps.last_mut().unwrap().output;
         output[1] = output[1].replace("Isr: 1", "Isr: 2");
     });
+}
+
+#[test]
+fn a_process_that_ends_at_another_time_is_noticed() {
+    let script = open("full-disk-leader");
+    let real = script.recording().unwrap().runs.remove(0);
+    let mut model = real.clone();
+    model.exits.get_mut("b1").unwrap()[0] += TOLERANCE_MS + 1;
+    let found = differences(&script, &real, &model);
+    assert!(matches!(&found[..], [only] if only.starts_with("process of b1")), "{found:?}");
+}
+
+#[test]
+fn a_replay_backs_off_as_its_recording_did() {
+    let script = open("backoff-after-a-cut");
+    let mut real = script.recording().unwrap().runs.remove(0);
+    assert_eq!(real.tcp_backoff, Backoff::Linux);
+    real.tcp_backoff = Backoff::Capped;
+    let error = replay(&script, &real, 1).unwrap_err().to_string();
+    assert!(error.contains("acked shop: expected 1, actual 2"), "{error}");
+}
+
+#[test]
+fn only_what_the_recorder_cannot_do_is_an_obstacle() {
+    let obstacle = |text| recordable::obstacle(&highwater_syntax::parse(text).unwrap());
+    assert_eq!(obstacle("topic t\npreload t 20MB\nlimit b1 1MB/s\nwait 5m"), None);
+    assert_eq!(obstacle("topic t\npreload t 500GB").unwrap(), "line 2 preloads 500GB");
+    assert_eq!(obstacle("wait 2h").unwrap(), "line 1 waits 2h");
+    assert!(obstacle("limit b1 50MB/s").is_some());
+    assert!(obstacle("start b1 recovery=10m").is_some());
 }

@@ -23,6 +23,9 @@ import org.apache.kafka.common.protocol.Errors;
 final class Events {
   private static final String ID_HEADER = "id";
 
+  /** What a preloaded record has in place of a name. */
+  static final Header PRELOADED = new RecordHeader("preloaded", new byte[0]);
+
   private Events() {}
 
   static ProducerRecord<String, byte[]> tagged(

@@ -50,6 +50,7 @@ final class LogFiles {
           describeMetadata(record, entry);
         } else {
           entry.put("id", Events.id(record.headers()));
+          entry.put("preloaded", List.of(record.headers()).contains(Events.PRELOADED));
           entry.put("tombstone", !record.hasValue());
           if (record.valueSize() <= LONGEST_VALUE) {
             entry.put("value", record.hasValue() ? Utils.utf8(record.value()) : "null");

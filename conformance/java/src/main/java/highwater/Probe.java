@@ -113,7 +113,9 @@ public final class Probe {
         Client.producer(Map.of("bootstrap.servers", question.get("bootstrap").asText()))) {
       int partitions = producer.partitionsFor(topic).size();
       for (int i = 0; i < question.get("count").asInt(); i++) {
-        sends.add(producer.send(new ProducerRecord<>(topic, i % partitions, null, value)));
+        var record = new ProducerRecord<String, byte[]>(topic, i % partitions, null, value);
+        record.headers().add(Events.PRELOADED);
+        sends.add(producer.send(record));
       }
     }
     for (Future<RecordMetadata> send : sends) {

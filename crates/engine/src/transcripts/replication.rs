@@ -3,7 +3,7 @@
 use expect_test::expect;
 
 use super::harness::Cluster;
-use crate::actions::Action;
+use crate::actions::{Action, DiskAction};
 use crate::ids::OFFSETS_TOPIC;
 use crate::specs::CommitStyle;
 
@@ -389,4 +389,16 @@ pub(super) fn idempotent_retry(cluster: &mut Cluster) {
         2137   p1 <- b1     Produce orders-0 offset=2
     "#]],
     );
+}
+
+#[test]
+fn a_follower_on_a_slow_disk_holds_up_acks_all() {
+    let cluster = &mut Cluster::brokers();
+    start(cluster, &[1, 2], &[]);
+    cluster.watch(&["Produce", "Fetch orders"]);
+
+    // b2 has the record at once, but its next fetch, which tells the leader so, waits for the write.
+    cluster.apply(|host| Action::Disk(host, DiskAction::Slow(300)), "b2");
+    cluster.send("p1", 0);
+    cluster.run(400, expect![[r#""#]]);
 }

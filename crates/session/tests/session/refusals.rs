@@ -283,3 +283,35 @@ fn ratios_timestamps_and_reactions_are_checked() {
         print throttled orders",
     ));
 }
+
+#[test]
+fn sizes_speeds_and_their_targets_are_checked() {
+    expect![[r#""#]].assert_eq(&reasons(
+        "limit b1 0MB/s
+        limit b1 -5MB/s
+        limit b1 5MB
+        limit b1 100Mb/s
+        limit b1 101GB/s
+        preload orders 0GB
+        preload orders -1GB
+        preload orders 1.5
+        preload orders lots
+        preload orders 101TB
+        preload orders 99999999999999999999TB
+        preload orders 2TB
+        preload orders 1GB size=0
+        preload order 1GB
+        slow-disk b1 0s
+        slow-disk b1 11m
+        resize-disk b1 10kB
+        fill-disk shop
+        print disk-used shop
+        start b1 recovery=1m
+        start c1 recovery=1m
+        start b3 recovery=-1m
+        hold shop b1 Produse
+        hold b1 shop Produce
+        consumer c topics=orders seek=orders-0:5
+        consumer c assign=orders-0 seek=orders-0:-5",
+    ));
+}

@@ -52,8 +52,8 @@
 //!
 //! # Where it departs
 //!
-//! - A broker has no separate log directories, and a partition has no leader recovery state.
-//! - Cleaning takes no time, and there is no tiered storage or DeleteRecords.
+//! - A broker has one log directory, and a partition has no leader recovery state.
+//! - Cleaning takes no time, and there is no tiered storage.
 //! - Repeated offset commits are forgotten before the cleaner would remove them, to save memory.
 
 mod leadership;

@@ -21,7 +21,7 @@
 //!
 //! - A partition's change carries its whole new state, where Kafka's has only the changed fields.
 //! - A partition's record has its topic's name, where Kafka's has the id.
-//! - There are no ACLs, log directories or leader recovery states.
+//! - There are no ACLs or leader recovery states.
 //! - Records and registrations carry causes, which point at notes and decide nothing.
 
 mod features;

@@ -78,6 +78,7 @@ mod tests {
     /// Brokers 1, 2 and so on, in these racks. `!` marks a fenced one.
     fn cluster(racks: &[&str]) -> Vec<BrokerRegistration> {
         let registration = |rack: &&str| BrokerRegistration {
+            directory: Default::default(),
             epoch: Default::default(),
             incarnation: Default::default(),
             directory: Default::default(),

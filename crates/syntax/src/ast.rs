@@ -284,6 +284,8 @@ pub enum ClientKind {
     /// Without `commit`, the style follows `enable.auto.commit`.
     Consumer {
         source: Source,
+        /// Where it starts in some of the partitions that it is assigned.
+        seek: Vec<(Partition, i64)>,
         work: Millis,
         commit: Option<CommitStyle>,
         /// Threads that work while polling goes on; with 0 the polling thread works.

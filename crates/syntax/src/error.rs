@@ -62,6 +62,7 @@ pub enum Expected {
     Name,
     Target,
     Partition,
+    Position,
     GroupPartition,
     PartitionKey,
     ConfigSubject,
@@ -203,6 +204,7 @@ impl Display for Expected {
             Self::Name => translate("a name"),
             Self::Target => translate("a node, client or role, such as b1 or leader:orders-0"),
             Self::Partition => translate("a partition, such as orders-0"),
+            Self::Position => translate("a partition and offset, such as orders-0:500"),
             Self::PartitionKey => translate("a partition and key, such as users-0/alice"),
             Self::GroupPartition => translate("a group and partition, such as billing/orders-0"),
             Self::ConfigSubject => {

@@ -158,10 +158,11 @@ pub(super) fn producer(name: String, words: &mut Words) -> Result<Client, Cause>
 }
 
 pub(super) fn consumer(name: String, words: &mut Words) -> Result<Client, Cause> {
-    let ([topics, assign, work, commit, retry_after, handlers, unreadable, zone], configs) = words
-        .options([
+    let ([topics, assign, seek, work, commit, retry_after, handlers, unreadable, zone], configs) =
+        words.options([
             "topics",
             "assign",
+            "seek",
             "work",
             "commit",
             "retry-after",
@@ -177,7 +178,12 @@ pub(super) fn consumer(name: String, words: &mut Words) -> Result<Client, Cause>
     let commit = commit_style(commit, retry_after)?;
     let handlers = count(handlers.unwrap_or("0"), limits::HANDLERS)? as u32;
     let (work, on_unreadable) = (work_time(work)?, on_unreadable(unreadable)?);
-    let kind = ClientKind::Consumer { source, work, commit, handlers, on_unreadable };
+    let seek = seek.map_or(Ok(Vec::new()), |word| list(word, values::position))?;
+    let is_assigned = |partition| matches!(&source, Source::Assign(all) if all.contains(partition));
+    if !seek.iter().all(|(partition, _)| is_assigned(partition)) {
+        return Err(Cause::Conflict("seek", "assign"));
+    }
+    let kind = ClientKind::Consumer { source, seek, work, commit, handlers, on_unreadable };
     Ok(Client { name, kind, zone: zone_name(zone)?, configs })
 }
 

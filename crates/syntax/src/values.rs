@@ -110,6 +110,14 @@ pub(super) fn partition(word: &str) -> Result<Partition, Cause> {
     partition.ok_or_else(|| Cause::invalid(Expected::Partition, word))
 }
 
+/// A partition and an offset, as in `orders-0:500`.
+pub(super) fn position(word: &str) -> Result<(Partition, i64), Cause> {
+    let parts = word.split_once(':');
+    let position = parts
+        .and_then(|(name, offset)| Some((partition(name).ok()?, digits(offset)?.try_into().ok()?)));
+    position.ok_or_else(|| Cause::invalid(Expected::Position, word))
+}
+
 pub(super) fn target(word: &str) -> Result<Target, Cause> {
     let Some((role, subject)) = word.split_once(':') else {
         return match word {

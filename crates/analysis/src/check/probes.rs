@@ -95,7 +95,7 @@ impl Builder<'_> {
     /// bootstrap list that leaves out some broker.
     fn add_newcomers(&mut self, case: &Case) {
         let samples = self.samples.clone();
-        let options = format!("assign={} auto.offset.reset=earliest", listed(&samples));
+        let options = self.reading(&samples);
         // Otherwise chance would decide whether it first asks a broker that is gone.
         let survivor = running_brokers(self.world)
             .into_iter()
@@ -130,7 +130,7 @@ impl Builder<'_> {
         for Use { profile, topics, .. } in self.scene.uses_as(Role::Reads) {
             let (name, samples) = (self.name("read"), self.samples_of(topics));
             if !samples.is_empty() {
-                let options = format!("assign={} auto.offset.reset=earliest", listed(&samples));
+                let options = self.reading(&samples);
                 self.add_early("consumer", &name, &options, profile);
                 samples
                     .iter()
@@ -245,6 +245,24 @@ impl Builder<'_> {
                 .is_none_or(|partition| partition == home.partition)
         };
         names.find(is_at_home).unwrap_or_default()
+    }
+
+    /// The options of a consumer that reads these partitions from their start. It passes over
+    /// preloaded records, which could keep it from the new ones for hours.
+    fn reading(&self, samples: &[Sample]) -> String {
+        let past_preload = |Sample { partition, .. }: &Sample| {
+            let replicas = &self.world.metadata().partition(partition)?.replicas;
+            let logs = replicas.iter().filter_map(|&id| self.world.node(id)?.log(partition));
+            let runs = logs.filter_map(|log| log.entries().rfind(|entry| entry.is_preloaded()));
+            let end = runs.map(|run| run.base_offset + i64::from(run.count)).max()?;
+            Some(format!("{}-{}:{end}", partition.topic, partition.partition))
+        };
+        let mut options = format!("assign={} auto.offset.reset=earliest", listed(samples));
+        let positions: Vec<String> = samples.iter().filter_map(past_preload).collect();
+        if !positions.is_empty() {
+            options += &format!(" seek={}", positions.join(","));
+        }
+        options
     }
 
     /// The options of a producer whose keys reach these partitions of one topic in turn.

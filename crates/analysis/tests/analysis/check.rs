@@ -207,3 +207,32 @@ fn a_case_keeps_no_secret() {
     let check = judged(script, 1, &[Promise::Nodes(0)]);
     assert!(!check.script(1).unwrap().contains("hunter2"));
 }
+
+#[test]
+fn a_replaced_broker_takes_as_long_as_its_link_needs() {
+    let script = "cluster controllers=1 bandwidth=10MB/s\n\
+                  topic small assignment=1:2\n\
+                  topic large assignment=2:3\n\
+                  topic alone assignment=2\n\
+                  preload small 100MB\npreload large 900MB\npreload alone 5MB";
+    let check = checked(script, 1);
+    let replacement = check.replacement().unwrap();
+    assert_eq!((replacement.broker, replacement.unreplicated), (NodeId(2), 1));
+    assert_eq!((replacement.bytes / 1_000_000, replacement.is_estimate), (1_000, false));
+    assert!((100_000..110_000).contains(&replacement.catch_up.unwrap()), "{replacement:?}");
+    assert!(check.notes()[0].contains("no benchmark of Kafka"));
+}
+
+#[test]
+fn a_replaced_broker_that_is_outrun_never_catches_up() {
+    let script = "cluster controllers=1\n\
+                  topic orders assignment=2:1\n\
+                  limit b1 50kB/s\n\
+                  producer shop topic=orders acks=1 size=100000 rate=1/s";
+    assert_eq!(checked(script, 1).replacement().unwrap().catch_up, None);
+}
+
+#[test]
+fn a_lone_broker_has_nothing_to_catch_up_on() {
+    assert_eq!(checked("cluster brokers=1 controllers=1\ntopic orders", 1).replacement(), None);
+}

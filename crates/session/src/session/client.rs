@@ -136,6 +136,7 @@ impl Client {
             });
             let source = subscription(topics);
             return Ok(ConsumerSpec {
+                seek: Vec::new(),
                 source,
                 work,
                 commit,
@@ -177,8 +178,15 @@ impl Client {
                 RecordSource::Assign(partitions.iter().map(engine_partition).collect())
             }
         };
+        let seek = match &self.kind {
+            ClientKind::Consumer { seek, .. } => {
+                seek.iter().map(|(it, offset)| (engine_partition(it), *offset)).collect()
+            }
+            _ => Vec::new(),
+        };
         Ok(ConsumerSpec {
             source,
+            seek,
             work,
             commit,
             on_unreadable,

@@ -103,6 +103,7 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
     }
     let commit = is_manual.then_some(CommitStyle::Never);
     let kind = ClientKind::Consumer {
+        seek: Vec::new(),
         source,
         work: 0,
         commit,

@@ -81,7 +81,6 @@ mod tests {
             directory: Default::default(),
             epoch: Default::default(),
             incarnation: Default::default(),
-            directory: Default::default(),
             rack: Some(rack.trim_end_matches('!').into()),
             fenced: rack.ends_with('!'),
             in_controlled_shutdown: false,

@@ -99,6 +99,7 @@ impl Cluster {
         let common =
             [("group.id", "billing"), ("client.id", name), ("enable.auto.commit", "false")];
         let spec = ConsumerSpec {
+            seek: Vec::new(),
             source: RecordSource::Topics(vec!["orders".into()]),
             work: 0,
             commit,

@@ -13,6 +13,8 @@ use crate::time::Millis;
 #[derive(Clone, Debug, Hash)]
 pub struct ConsumerSpec {
     pub source: RecordSource,
+    /// The offsets that it seeks to as it starts, in partitions that it assigns itself.
+    pub seek: Vec<(TopicPartition, Offset)>,
     /// The time that each record takes.
     pub work: Millis,
     pub commit: CommitStyle,

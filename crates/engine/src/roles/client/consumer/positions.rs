@@ -60,6 +60,11 @@ pub struct Position {
 }
 
 impl Position {
+    /// `KafkaConsumer.seek`
+    pub(super) fn seek(&mut self, offset: Offset) {
+        (self.fetch_state, self.offset) = (FetchState::Validating, offset);
+    }
+
     pub(super) fn new(cause: Cause) -> Self {
         Self {
             fetch_state: FetchState::New,

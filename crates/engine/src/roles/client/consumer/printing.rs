@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::ConsumerState;
-use super::positions::FetchState;
 use crate::kernel::Context;
 use crate::log::Record;
 use crate::protocol::ConsumerRecord;
@@ -16,7 +15,7 @@ impl Printing {
     pub(super) fn start(mut self, ctx: &Context, consumer: &mut ConsumerState) -> Self {
         if let Some(offset) = self.offset {
             for position in consumer.positions.values_mut() {
-                (position.fetch_state, position.offset) = (FetchState::Validating, offset);
+                position.seek(offset);
             }
         }
         self.last_record_at = ctx.now();

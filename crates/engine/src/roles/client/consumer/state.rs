@@ -114,6 +114,9 @@ impl ConsumerState {
             }
             RecordSource::Assign(partitions) => consumer.take_partitions(ctx, partitions),
         }
+        for (partition, offset) in &spec.seek {
+            consumer.positions.get_mut(partition).into_iter().for_each(|it| it.seek(*offset));
+        }
         consumer
     }
 

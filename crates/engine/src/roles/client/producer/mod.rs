@@ -310,8 +310,12 @@ impl Producer {
             if !leaders.is_empty() {
                 self.refresh_metadata(ctx);
             }
-            for leader in leaders {
+            for &leader in leaders.iter() {
                 self.send_due_batches(ctx, leader);
+            }
+            // With acks=0 no response wakes the producer for the batches that still linger.
+            if self.settings.acks == Acks::None && !leaders.is_empty() {
+                self.leaders_with_due_batches(ctx);
             }
             // A batch that has just expired may have been the last that the transaction waited for.
             self.abort_batches(ctx);

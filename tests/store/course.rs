@@ -244,6 +244,7 @@ fn losing_a_record_takes_a_power_cut() {
         &[
             "set shop acks=1; wait 3s; cut b1 b2,b3; wait 3s; kill b1; set shop acks=all",
             "kill b1,b2,b3; wipe b1,b2,b3; start b1,b2,b3",
+            "resize-disk b1 1MB",
         ],
     );
 }
@@ -271,6 +272,15 @@ fn writing_twice_takes_a_long_pause() {
         "pause b3; wait 1s; resume b3",
         &["set shop request.timeout.ms=150; wait 5s; set shop request.timeout.ms=3000"],
     );
+}
+
+#[test]
+fn a_slow_disk_or_a_held_request_writes_twice_too() {
+    for moves in
+        ["slow-disk b3 4s; wait 5s; heal-disk b3", "hold shop b1 Produce; wait 8s; release"]
+    {
+        assert!(attempt("write-it-twice", moves).is_won(), "{moves}");
+    }
 }
 
 #[test]
@@ -320,6 +330,7 @@ fn looking_is_allowed_however_it_is_written() {
         "kafka-configs.sh --help",
         "kafka-metadata-quorum.sh --bootstrap-server b1:9092 describe --status",
         "kafka-get-offsets.sh --topic orders",
+        "kafka-log-dirs.sh --describe",
         "kafka-features.sh describe",
         "kafka-cluster.sh cluster-id",
         "kafka-transactions.sh find-hanging --broker-id 1",
@@ -327,6 +338,7 @@ fn looking_is_allowed_however_it_is_written() {
         "kafka-consumer-groups.sh --group app --reset-offsets --to-latest --all-topics --dry-run",
         "kafka-console-consumer.sh --topic orders --from-beginning\n^C",
         "STOP b1   # the leader's turn",
+        "start b1 recovery=1m",
         "  # a note",
     ] {
         assert!(is_fair(line), "{line}");
@@ -345,6 +357,11 @@ fn no_spelling_of_a_forbidden_line_gets_through() {
         "kafka-console-consumer.sh --topic orders --command-property group.id=app",
         "echo a | kafka-console-producer.sh --topic orders",
         "kafka-leader-election.sh --election-type unclean --all-topic-partitions",
+        "kafka-delete-records.sh --offset-json-file '{}'",
+        "preload orders 1GB",
+        "fill-disk b1",
+        "limit b1 1MB/s",
+        "hold shop b1 Produce",
         "stop shop # b1",
         "stop b1,shop",
     ] {

@@ -2,7 +2,7 @@
 
 use highwater_session::Session;
 use highwater_session::timeline::Timeline;
-use highwater_syntax::{Command, NodeName, Set, Target};
+use highwater_syntax::{Command, DiskFault, NodeName, Set, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::store::judging::{changes_nothing, holds};
@@ -32,6 +32,8 @@ pub struct Goal {
 pub enum Move {
     /// Stopping, killing, pausing and starting nodes, but not clients.
     Faults,
+    /// Filling, slowing and repairing disks, but not replacing or resizing them.
+    Disks,
     Network,
     Elections,
     PollConfigs,
@@ -95,9 +97,17 @@ impl Goal {
 fn move_of(command: &Command) -> Option<Move> {
     match command {
         Command::Process { targets, .. } if targets.iter().all(is_node) => Some(Move::Faults),
-        Command::Cut { .. } | Command::Isolate(_) | Command::Slow { .. } | Command::Heal { .. } => {
-            Some(Move::Network)
+        Command::StartWithRecovery { .. } => Some(Move::Faults),
+        Command::Disk { fault: DiskFault::Fill | DiskFault::Slow(_) | DiskFault::Heal, .. } => {
+            Some(Move::Disks)
         }
+        Command::Cut { .. }
+        | Command::Isolate(_)
+        | Command::Slow { .. }
+        | Command::Limit { .. }
+        | Command::Heal { .. }
+        | Command::Hold { .. }
+        | Command::Release { .. } => Some(Move::Network),
         Command::Tool { name, .. } if name == "kafka-leader-election" => Some(Move::Elections),
         Command::Set(set) if sets_only_poll_configs(set) => Some(Move::PollConfigs),
         _ => None,

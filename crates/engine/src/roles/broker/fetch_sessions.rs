@@ -276,7 +276,7 @@ impl FetchSession {
         self.redirect(image, replicas, &mut results);
         if let Some(client_id) = &self.client_id {
             let fetched = results.iter().flat_map(|(_, result)| result);
-            let bytes = fetch_bytes(fetched.map(FetchedPartition::bytes));
+            let bytes = fetch_bytes(fetched.map(FetchedPartition::bytes_for_quota));
             let throttle_time = client_quota.charge(ctx, image, reply_to, client_id, bytes);
             if throttle_time > 0 {
                 // The session stays as it was, so the next fetch reads the same again.

@@ -260,6 +260,7 @@ impl ReplicaManager {
             }
             bytes += u64::from(entry.size());
             if bytes > max_bytes && !fetched.entries.is_empty() {
+                fetched.cut_batch_bytes = max_bytes.saturating_sub(fetched.bytes());
                 break;
             }
             fetched.entries.push(entry.clone());

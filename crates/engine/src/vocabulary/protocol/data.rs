@@ -155,9 +155,16 @@ pub struct FetchedPartition {
     pub entries: Vec<Entry<Batch>>,
     /// For read_committed: the first offset of each of those entries that was aborted.
     pub aborted: Vec<Offset>,
+    /// Kafka slices the file at the fetch's limit, and the fetcher drops the batch that this cuts.
+    /// These are that batch's bytes, which only a client quota counts here.
+    pub cut_batch_bytes: u64,
 }
 
 impl FetchedPartition {
+    pub(crate) fn bytes_for_quota(&self) -> u64 {
+        if self.entries.is_empty() { 0 } else { self.bytes() + self.cut_batch_bytes }
+    }
+
     pub(crate) fn bytes(&self) -> u64 {
         self.entries.iter().map(|entry| u64::from(entry.size())).sum()
     }

@@ -236,9 +236,11 @@ impl Client {
             ClientKind::Consumer { source: Source::Topics(topics), work, .. } => {
                 json!({"kind": "consumer", "topics": topics, "work": work})
             }
-            ClientKind::Consumer { source: Source::Assign(partitions), work, .. } => {
+            ClientKind::Consumer { source: Source::Assign(partitions), seek, work, .. } => {
                 let names: Vec<_> = partitions.iter().map(ToString::to_string).collect();
-                json!({"kind": "consumer", "assign": names, "work": work})
+                let seek: BTreeMap<_, _> =
+                    seek.iter().map(|(it, at)| (it.to_string(), at)).collect();
+                json!({"kind": "consumer", "assign": names, "seek": seek, "work": work})
             }
             ClientKind::ShareConsumer { topics, work, ack, .. } => json!({
                 "kind": "share-consumer", "topics": topics, "work": work,

@@ -107,6 +107,9 @@ final class ConsumerApp implements ConsumerRebalanceListener {
       List<TopicPartition> partitions =
           Wire.strings(client.job.get("assign")).stream().map(Wire::partition).toList();
       consumer.assign(partitions);
+      for (var position : client.job.get("seek").properties()) {
+        consumer.seek(Wire.partition(position.getKey()), position.getValue().asLong());
+      }
       onPartitionsAssigned(partitions);
     } else {
       consumer.subscribe(Wire.strings(client.job.get("topics")), this);

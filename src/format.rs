@@ -1,6 +1,10 @@
 //! Times and names, as the page writes them everywhere.
 
 use highwater_analysis::view::{Group, Kind, Life, Process};
+use highwater_engine::config::Codec;
+use highwater_engine::log::CompressionRatio;
+
+const FEWEST_GROUPED_DIGITS: usize = 6;
 
 /// `1:05.4`
 pub fn clock(ms: u64) -> String {
@@ -45,6 +49,21 @@ pub fn duration(ms: u64) -> String {
     if ms.is_multiple_of(1000) { t!("{} s", ms / 1000) } else { format!("{ms} ms") }
 }
 
+/// An offset or a count. A long one has its digits in threes: `125,000,000`.
+pub fn number(value: impl ToString) -> String {
+    let mut digits = value.to_string();
+    if digits.len() >= FEWEST_GROUPED_DIGITS {
+        (1..digits.len()).rev().skip(2).step_by(3).for_each(|at| digits.insert(at, ','));
+    }
+    digits
+}
+
+/// `gzip, assumed 4:1`
+pub fn compression((codec, ratio): (Codec, CompressionRatio)) -> String {
+    let ratio = f64::from(ratio.hundredths) / 100.0;
+    t!("{}, assumed {ratio}:1", codec.name())
+}
+
 /// As a heading: "Broker 1".
 pub fn process_name(process: &Process) -> String {
     let name = process.id.map_or_else(|| process.name.clone(), |id| id.to_string());
@@ -86,6 +105,7 @@ pub fn life(life: Life) -> String {
         Life::Restarting => t!("restarting"),
         Life::Paused => t!("frozen"),
         Life::Stopped => t!("stopped"),
+        Life::Halted => t!("halted"),
         Life::Killed => t!("killed"),
         Life::PoweredOff => t!("powered off"),
     }
@@ -99,6 +119,12 @@ mod tests {
     fn times_are_cut_to_tenths() {
         assert_eq!(clock(3_605_499), "60:05.4");
         assert_eq!(seconds(8_990), "8.9 s");
+    }
+
+    #[test]
+    fn only_long_numbers_are_grouped() {
+        let written = [99_999, 100_000, 5_000_000_000_i64].map(number);
+        assert_eq!(written, ["99999", "100,000", "5,000,000,000"]);
     }
 
     #[test]

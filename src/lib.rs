@@ -28,6 +28,7 @@ mod api;
 mod assets;
 mod course;
 mod format;
+mod gauges;
 mod glossary;
 mod hooks;
 mod panels;

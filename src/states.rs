@@ -85,6 +85,7 @@ pub fn work_wording(state: WorkState) -> (&'static str, String) {
         WorkState::AtRisk => ("at-risk", t!("committed, unfinished")),
         WorkState::Skipped => ("skipped", t!("skipped")),
         WorkState::Reprocessed => ("reprocessed", t!("reprocessed")),
+        WorkState::Unreadable => ("unreadable", t!("cannot be read")),
         WorkState::Available => ("available", t!("available")),
         WorkState::Acquired => ("acquired", t!("acquired")),
         WorkState::Acknowledged => ("acknowledged", t!("acknowledged")),

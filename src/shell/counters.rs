@@ -1,5 +1,6 @@
 //! What became of the records. A counter shows once it bears on the run.
 
+use crate::format::number;
 use crate::hooks::{use_options, use_selector, use_store};
 use crate::store::{Action, Control, Counter, Question, Subject};
 use yew::prelude::*;
@@ -35,9 +36,9 @@ pub fn Counters(&CountersProps { of_compared_run }: &CountersProps) -> Html {
                 <dd>
                     if is_harm && options.has_control(Control::Why) {
                         <button type="button" aria-label={t!("{count} {name}: why?")}
-                            onclick={store.callback(Action::Ask(question))}>{ count }</button>
+                            onclick={store.callback(Action::Ask(question))}>{ number(count) }</button>
                     } else {
-                        { count }
+                        { number(count) }
                     }
                 </dd>
             </div>

@@ -48,7 +48,7 @@ fn PaceNote() -> Html {
     let note = use_selector(|store: &Store| match store.run.player.pace {
         _ if store.timeline().is_seeking() => t!("Catching up…"),
         Pace::SlowMotion => t!("Slow motion"),
-        Pace::Hurrying => t!("Fast forward"),
+        Pace::Hurrying | Pace::Racing(_) => t!("Fast forward"),
         Pace::Normal => String::new(),
     });
     html! { <span class="transport-pace">{ note }</span> }
@@ -98,7 +98,7 @@ fn SpeedMenu() -> Html {
             face={html! { <>{ name(chosen) }{ Icon::DOWN.draw() }</> }}>
             <div class="menu-section">
                 <MenuItem name={name(None)} is_chosen={chosen.is_none()} onclick={store.callback(Playback::Speed(None))}
-                    detail={t!("Real time, but slow at a failover and fast through the wait before it")} />
+                    detail={t!("Real time, but slow at a failover, and fast through a wait or a long copy")} />
                 for speed in SPEEDS.map(Some) {
                     <MenuItem name={name(speed)} is_chosen={chosen == speed}
                         onclick={store.callback(Playback::Speed(speed))} />

@@ -37,6 +37,8 @@ pub enum Action {
     /// The address bar's fragment, with its `#`, has changed.
     FollowAddress(String),
     Playback(Playback),
+    /// Goes to where the next long copy or recovery is due to end, and plays on.
+    SkipLongWork,
     /// Plays the run beside itself with one setting changed.
     Compare(String),
     KeepCompared,
@@ -160,6 +162,11 @@ impl Store {
                     self.ui.notice = None;
                 }
                 self.run.player.apply(playback)
+            }
+            Action::SkipLongWork => {
+                let left = self.stage().long_work_ms().unwrap_or(0);
+                self.run.player.seek(self.session().now() + left);
+                self.run.player.playing = true;
             }
             Action::Compare(setting) => {
                 self.run.compared = Some(Compared::new(self.timeline(), &setting)?);

@@ -7,12 +7,17 @@ const HURRY: u32 = 400;
 /// Simulated time to linger on a decisive event, and to play normally before a timeout fires.
 const LINGER_MS: u64 = 800;
 const APPROACH_MS: u64 = 700;
+/// Through a lull, such as a long copy, the time that has passed or that is left, whichever is less, would take this
+/// long in real time. So the pace builds up and dies down, and an hour takes about 20 s.
+const RACING_HORIZON_MS: u64 = 1_300;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pace {
     Normal,
     SlowMotion,
     Hurrying,
+    /// Through a lull, in percent of real time.
+    Racing(u32),
 }
 
 #[derive(Default)]
@@ -20,12 +25,14 @@ pub struct Pacing {
     /// A speed that the user chose; without one, the pace follows what happens.
     pub fixed: Option<u32>,
     linger_until: u64,
+    /// When there last was something to watch other than a lull.
+    calm_since: u64,
     /// Simulated microseconds owed, so that slow speeds lose nothing to rounding.
     owed_us: u64,
 }
 
 impl Pacing {
-    /// The highest speed that a run plays at, with this one chosen.
+    /// The highest speed that a run plays at with this one chosen, outside a lull.
     pub fn fastest(fixed: Option<u32>) -> u32 {
         fixed.unwrap_or(HURRY)
     }
@@ -36,6 +43,32 @@ impl Pacing {
 
     pub fn stop_lingering(&mut self) {
         self.linger_until = 0;
+    }
+
+    /// The user has acted or jumped, and needs a moment to see where they are.
+    pub fn stop_racing(&mut self, now: u64) {
+        self.calm_since = now;
+    }
+
+    /// Speeds `pace` up, if the run is in a lull that lasts `lull_ms` more.
+    pub fn race(&mut self, pace: Pace, now: u64, lull_ms: Option<u64>) -> Pace {
+        let Some(left) = lull_ms.filter(|_| pace != Pace::SlowMotion && self.fixed.is_none())
+        else {
+            self.stop_racing(now);
+            return pace;
+        };
+        let to_nearer_end = left.min(now.saturating_sub(self.calm_since));
+        let percent = u32::try_from(to_nearer_end * 100 / RACING_HORIZON_MS).unwrap_or(u32::MAX);
+        if percent > self.percent(pace) { Pace::Racing(percent) } else { pace }
+    }
+
+    fn percent(&self, pace: Pace) -> u32 {
+        match pace {
+            Pace::Normal => self.fixed.unwrap_or(100),
+            Pace::SlowMotion => SLOW_MOTION,
+            Pace::Hurrying => HURRY,
+            Pace::Racing(percent) => percent,
+        }
     }
 
     /// `wait_ms` is the time left on the timeout that the cluster is waiting for.
@@ -53,12 +86,7 @@ impl Pacing {
 
     /// The simulated milliseconds that `elapsed_us` of real time is worth.
     pub fn simulated_ms(&mut self, pace: Pace, elapsed_us: u32) -> u64 {
-        let percent = match pace {
-            Pace::Normal => self.fixed.unwrap_or(100),
-            Pace::SlowMotion => SLOW_MOTION,
-            Pace::Hurrying => HURRY,
-        };
-        self.owed_us += u64::from(elapsed_us) * u64::from(percent) / 100;
+        self.owed_us += u64::from(elapsed_us) * u64::from(self.percent(pace)) / 100;
         let whole = self.owed_us / 1000;
         self.owed_us %= 1000;
         whole
@@ -78,6 +106,18 @@ mod tests {
         assert!(pacing.pace(8800, Some(200)) == Pace::Normal);
         pacing.fixed = Some(100);
         assert!(pacing.pace(1100, Some(8000)) == Pace::Normal);
+    }
+
+    #[test]
+    fn an_hour_of_copying_starts_and_ends_gently_and_takes_some_twenty_seconds() {
+        let (mut pacing, mut now, mut paces) = (Pacing::default(), 0, Vec::new());
+        while now < 3_600_000 {
+            let pace = pacing.race(Pace::Normal, now, Some(3_600_000 - now));
+            now += pacing.simulated_ms(pace, 100_000);
+            paces.push(pace);
+        }
+        assert!((170..240).contains(&paces.len()), "{} frames", paces.len());
+        assert!(paces[..10].iter().chain(&paces[paces.len() - 10..]).all(|it| *it == Pace::Normal));
     }
 
     #[test]

@@ -58,14 +58,15 @@ impl Player {
         self.timeline.session()
     }
 
-    /// The pace follows what is on `stage`. Returns whether the timeline has changed.
-    pub fn frame(&mut self, elapsed_us: u32, stage: &Stage) -> bool {
+    /// The pace follows what is on `stage`, and races through a lull that has `lull_ms` to go.
+    /// Returns whether the timeline has changed.
+    pub fn frame(&mut self, elapsed_us: u32, stage: &Stage, lull_ms: Option<u64>) -> bool {
         if self.timeline.is_seeking() {
             self.catch_up();
             return true;
         }
         if self.playing {
-            self.play(elapsed_us, stage);
+            self.play(elapsed_us, stage, lull_ms);
             self.read_events();
         }
         let end = self.timeline.end();
@@ -75,14 +76,15 @@ impl Player {
         has_changed
     }
 
-    fn play(&mut self, elapsed_us: u32, stage: &Stage) {
+    fn play(&mut self, elapsed_us: u32, stage: &Stage, lull_ms: Option<u64>) {
         let now = self.timeline.now();
         let watches_elections = stage.view == View::Quorum && self.pacing.fixed.is_none();
         let slowed = |timeline: &Timeline| {
             watches_elections.then(|| slowed_for_election(timeline.session(), elapsed_us))?
         };
         let slowed_us = slowed(&self.timeline);
-        self.pace = slowed_us.map_or(self.pacing.pace(now, stage.wait_ms()), |_| Pace::SlowMotion);
+        let pace = slowed_us.map_or(self.pacing.pace(now, stage.wait_ms()), |_| Pace::SlowMotion);
+        self.pace = self.pacing.race(pace, now, lull_ms);
         let until = now
             + match slowed_us {
                 Some(slowed_us) => self.pacing.simulated_ms(Pace::Normal, slowed_us),
@@ -144,6 +146,7 @@ impl Player {
         self.clock.work_for(SEEK_SLICE_MS, &mut |steps| self.timeline.work(steps));
         self.story = Story::of(self.timeline.session());
         self.pacing.stop_lingering();
+        self.pacing.stop_racing(self.timeline.now());
     }
 
     /// Does what a click does. It is aimed at what is on show, not at where a long seek is going.
@@ -154,6 +157,7 @@ impl Player {
         }
         let scene = self.session().scene();
         self.timeline.act(lines).map_err(|refusal| refusal.sentence())?;
+        self.pacing.stop_racing(self.timeline.now());
         if self.session().scene() == scene {
             self.read_events()
         } else {

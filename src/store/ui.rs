@@ -2,6 +2,7 @@
 
 use highwater_analysis::view::Kind;
 use highwater_engine::ids::NoteId;
+use highwater_engine::metadata::QuotaKey;
 use serde::{Deserialize, Serialize};
 
 #[derive(Default)]
@@ -143,6 +144,26 @@ pub enum Form {
     /// One record from this producer.
     Send(String),
     SendTombstone(String),
+    /// The speed of this process's link.
+    NarrowLink(String),
+    /// The next request that this process sends.
+    Hold(Kind, String),
+    /// Of this node.
+    SlowDisk(String),
+    ResizeDisk(String),
+    /// Starts this broker, with a time for its log recovery.
+    Recover(String),
+    /// Old records for this topic.
+    Preload(String),
+    /// Whose clock stamps this topic's records.
+    Timestamps(String),
+    /// From this partition.
+    DeleteRecords(String),
+    /// Of this client.
+    Quota(String, QuotaKey),
+    Compression(String),
+    /// Of these consumers.
+    Deserializer(Vec<String>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -47,12 +47,14 @@ pub fn Legend() -> Html {
 }
 
 /// The arrows of clients, and how they look when something is in their way.
-pub fn arrows() -> [Entry; 6] {
+pub fn arrows() -> [Entry; 8] {
     let arrows = [
         (Tone::Info, LinkState::Open, t!("A producer writes")),
         (Tone::Good, LinkState::Open, t!("A consumer reads")),
         (Tone::Plain, LinkState::Stale, t!("To an old leader")),
         (Tone::Plain, LinkState::Silent, t!("One end is down or frozen")),
+        (Tone::Plain, LinkState::Saturated, t!("A link on the way is saturated")),
+        (Tone::Plain, LinkState::Held, t!("A request is held, or TCP waits to try again")),
         (Tone::Plain, LinkState::Slow, t!("The link is slowed")),
         (Tone::Plain, LinkState::Cut, t!("The link is cut")),
     ];

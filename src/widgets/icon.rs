@@ -20,6 +20,8 @@ impl Icon {
     pub const DATABASE: Icon =
         Icon("M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4M3 8c0 2.7 10 2.7 10 0");
     pub const DONE: Icon = Icon("m3.5 8.5 3 3 6-7");
+    pub const QUESTION: Icon = Icon("M5 5.5a3 3 0 1 1 4.5 2.6C8.5 8.7 8 9.2 8 10.3M8 13.2v.1");
+    pub const HOURGLASS: Icon = Icon("M4 2h8M4 14h8M5 2c0 5 6 7 6 12M11 2c0 5-6 7-6 12");
     pub const CROSS: Icon = Icon("m4 4 8 8m0-8-8 8");
 
     /// It says nothing that the text or label beside it does not.

@@ -7,7 +7,7 @@ use highwater_wording::language::{phrase, translate};
 use web_sys::Element;
 use yew::prelude::*;
 
-use crate::format::clock_in_seconds;
+use crate::format::{clock_in_seconds, number};
 use crate::hooks::{use_selector, use_store};
 use crate::store::Playback;
 use crate::store::analysis::Samples;
@@ -61,7 +61,7 @@ pub fn Plot(PlotProps { chart, samples }: &PlotProps) -> Html {
     };
     let value = |(_, value_in): &Series| {
         let value = samples.list.get(in_view).and_then(|sample| value_in(sample));
-        value.map_or_else(|| t!("none"), |value| value.to_string())
+        value.map_or_else(|| t!("none"), number)
     };
     html! {
         <figure class="charts-plot">
@@ -69,7 +69,7 @@ pub fn Plot(PlotProps { chart, samples }: &PlotProps) -> Html {
                 for each in series { <span>{ translate(each.0) }{ " " }<b>{ value(each) }</b></span> }
             </figcaption>
             <div class="charts-scale" role="img" aria-label={t!("0 to {top}")}>
-                <span>{ top }</span><span>{ 0 }</span>
+                <span>{ number(top) }</span><span>{ 0 }</span>
             </div>
             <svg ref={picture} viewBox={format!("0 0 {} 100", samples.list.len().max(1))}
                 preserveAspectRatio="none" aria-hidden="true" onclick={seek}>

@@ -22,6 +22,8 @@ pub fn cluster(store: &Store) -> Spec {
         Field::text("brokers", t!("Brokers"), 3),
         Field::text("racks", t!("Racks"), "a,b,c"),
         Field::text("latency", t!("Latency a hop"), "100ms"),
+        Field::text("bandwidth", t!("Each node's link"), "125MB/s"),
+        Field::text("disk", t!("Each node's disk"), "1TB"),
         Field::text("controllers", t!("Controllers"), 3),
         Field::choice("quorum", t!("Quorum"), &["static", "dynamic"]),
         Field::text("rate", t!("Records sent"), "3/s"),
@@ -44,7 +46,7 @@ fn cluster_script(answers: &Answers) -> Result<String, String> {
         Line::new("cluster", answers)
             .options(&["brokers", "controllers"])
             .word_if_on("combined", "combined")
-            .options(&["quorum", "racks", "latency"])
+            .options(&["quorum", "racks", "latency", "bandwidth", "disk"])
             .word_if_on("follower-reads", RACK_AWARE)
             .configs()?,
         Line::new("topic orders", answers).options(&[
@@ -80,6 +82,7 @@ pub fn producer(store: &Store) -> Spec {
         name(store, "app"),
         Field::text("topic", t!("Topic"), store.run.topic()),
         Field::text("rate", t!("Records sent"), "2/s"),
+        Field::text("size", t!("Bytes a record"), ""),
         Field::text("keys", t!("Keys"), KEYS),
         Field::configs("acks=1 retries=0"),
     ];

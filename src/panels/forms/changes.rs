@@ -58,11 +58,14 @@ fn broker_ids(text: &str) -> Result<Vec<i32>, String> {
     words.filter(|word| !word.is_empty()).map(id).collect()
 }
 
+/// The value that is in force.
+pub fn config_of(session: &Session, owner: &str, key: &str) -> String {
+    let config = ConfigName { owner: Some(owner.into()), key: key.into() };
+    session.read(&Lookup::Config(config)).map(|value| value.to_string()).unwrap_or_default()
+}
+
 pub fn cleanup(session: &Session, name: &str) -> Spec {
-    let current = |key: &str| {
-        let config = ConfigName { owner: Some(name.into()), key: key.into() };
-        session.read(&Lookup::Config(config)).map(|value| value.to_string()).unwrap_or_default()
-    };
+    let current = |key: &str| config_of(session, name, key);
     let policy = match current("cleanup.policy") {
         both if both.contains(',') => POLICIES[2].into(),
         one => one,
@@ -81,11 +84,22 @@ pub fn cleanup(session: &Session, name: &str) -> Spec {
 }
 
 pub fn send(producer: &str) -> Spec {
-    let fields = vec![key(), Field::text("value", t!("Value"), "hello"), partition()];
+    let fields = vec![
+        key(),
+        Field::text("value", t!("Value"), "hello"),
+        partition(),
+        Field::text("topic", t!("Topic (blank: its own)"), ""),
+        Field::text("timestamp", t!("Timestamp (blank: now)"), ""),
+    ];
     let start = format!("send {}", quote(producer));
     Spec::new(t!("Send a record from {producer}"), t!("Send"), fields, move |answers| {
-        Line::new(&start, answers).options(&["key", "value", "partition"]).act()
+        Line::new(&start, answers)
+            .options(&["key", "value", "partition", "topic", "timestamp"])
+            .act()
     })
+    .noting(t!(
+        "A timestamp is a time from now, such as +2h or -30s, or milliseconds since the run began."
+    ))
 }
 
 pub fn send_tombstone(producer: &str) -> Spec {

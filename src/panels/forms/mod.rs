@@ -4,6 +4,8 @@
 mod additions;
 mod changes;
 mod line;
+mod records;
+mod resources;
 mod spec;
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use highwater_session::Session;
 
-use super::{additions, changes};
+use super::{additions, changes, records, resources};
 use crate::store::{Action, Form, Store};
 
 /// What to dispatch, in order, or why the answers make no script line.
@@ -54,6 +54,17 @@ impl Spec {
             Form::Cleanup(topic) => changes::cleanup(store.session(), topic),
             Form::Send(producer) => changes::send(producer),
             Form::SendTombstone(producer) => changes::send_tombstone(producer),
+            Form::NarrowLink(name) => resources::narrow_link(store, name),
+            Form::Hold(kind, name) => resources::hold(store, *kind, name),
+            Form::SlowDisk(node) => resources::slow_disk(store, node),
+            Form::ResizeDisk(node) => resources::resize_disk(store, node),
+            Form::Recover(broker) => resources::recover(store, broker),
+            Form::Preload(topic) => resources::preload(topic),
+            Form::Quota(client, key) => resources::quota(store.session(), client, *key),
+            Form::Timestamps(topic) => records::timestamps(store.session(), topic),
+            Form::DeleteRecords(partition) => records::delete_records(store.session(), partition),
+            Form::Compression(producer) => records::compression(store.session(), producer),
+            Form::Deserializer(consumers) => records::deserializer(store.session(), consumers),
         }
     }
 

@@ -77,7 +77,9 @@ fn a_new_cluster_takes_its_switches_and_leaves_out_its_blanks() {
     send(&mut store, Form::NewCluster, &typed).unwrap();
     assert_eq!(
         store.timeline().script().lines().next(),
-        Some("cluster brokers=5 controllers=3 combined quorum=dynamic latency=100ms")
+        Some(
+            "cluster brokers=5 controllers=3 combined quorum=dynamic latency=100ms bandwidth=125MB/s disk=1TB"
+        )
     );
 }
 

@@ -11,7 +11,7 @@ use crate::hooks::{use_selector, use_slices, use_store};
 use crate::shell::DialogProps;
 use crate::store::Store;
 use crate::store::report::{FailureReport, Progress, ReportAction};
-use crate::widgets::{Button, Look, Modal, Refusal};
+use crate::widgets::{Button, Icon, Look, Modal, Refusal};
 use table::Table;
 use verdicts::draw_verdicts;
 
@@ -53,14 +53,20 @@ fn draw_report(report: &FailureReport, open_case: &Callback<usize>) -> Html {
         _ => None,
     };
     let verdicts = report.verdicts();
+    let replacement = report.check().and_then(Check::replacement).map(|it| it.sentence());
+    let mut notes = report.check().map(Check::notes).unwrap_or_default();
+    notes.retain(|note| Some(note) != replacement.as_ref());
     html! {
         <>
             <Controls progress={report.progress().clone()} {done} {total} />
             <Refusal reason={refusal} />
             if !verdicts.is_empty() { { draw_verdicts(&verdicts, open_case) } }
+            if let Some(sentence) = replacement {
+                <p class="report-replacement">{ Icon::HOURGLASS.draw() }{ sentence }</p>
+            }
             if rows > 0 { <Table key={report.id} {rows} /> }
             <div class="report-notes">
-                for note in report.check().map(Check::notes).unwrap_or_default() { <p class="note">{ note }</p> }
+                for note in notes { <p class="note">{ note }</p> }
             </div>
         </>
     }

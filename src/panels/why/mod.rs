@@ -8,7 +8,7 @@ use super::requests::RequestCard;
 use crate::format;
 use crate::hooks::use_selector;
 use crate::store::analysis::Finding;
-use crate::store::{Question, Store};
+use crate::store::{Control, Question, Store};
 use causes::{Causes, Waits};
 use journey::JourneySection;
 use remedies::Remedies;
@@ -23,8 +23,11 @@ pub struct WhyProps {
 pub fn Why(WhyProps { question }: &WhyProps) -> Html {
     let answer = use_selector(Store::answer);
     let comparison = use_selector(|store| store.comparison_summary().map(|it| it.setting));
+    let (now, has_menus) =
+        use_selector(|store| (store.session().now(), store.options.has_control(Control::Menus)));
     let Some(answer) = answer else { return Html::default() };
     let of_compared_run = question.is_of_compared_run;
+    let can_act = has_menus && !of_compared_run && answer.as_of == now;
     let has_steps = answer.findings.iter().any(|finding| !finding.explanation.steps.is_empty());
     html! {
         <div class="why">
@@ -40,7 +43,7 @@ pub fn Why(WhyProps { question }: &WhyProps) -> Html {
             }
             if !answer.requests.is_empty() {
                 <h2>{ t!("Requests in flight") }</h2>
-                <ul>for request in &answer.requests { <RequestCard request={request.clone()} /> }</ul>
+                <ul>for request in &answer.requests { <RequestCard request={request.clone()} {can_act} /> }</ul>
             } else if answer.findings.is_empty() {
                 <p>{ t!("There is nothing to explain here at this moment.") }</p>
             } else if has_steps {

@@ -4,9 +4,11 @@ use highwater_analysis::sweep::Measure;
 use highwater_analysis::view::topic_and_index;
 use highwater_analysis::why;
 use highwater_engine::World;
-use highwater_engine::ids::{PartitionIndex, TopicPartition};
+use highwater_engine::actions::Action;
+use highwater_engine::ids::{NoteId, PartitionIndex, TopicPartition};
 use highwater_engine::inspect::SendOutcome;
 use highwater_engine::log::RecordId;
+use highwater_engine::notes::{Note, NoteKind};
 
 use crate::store::{Counter, Subject};
 
@@ -88,8 +90,21 @@ fn at_offset(
     Some(match log.entry_at(offset).filter(|entry| entry.holds(offset)) {
         None => why::Subject::Gap { host: host.id, partition, offset },
         Some(entry) if entry.payload.marker.is_some() => why::Subject::Marker(partition, offset),
+        Some(entry) if entry.is_preloaded() => {
+            let at = entry.payload.preloaded.as_ref()?.record.timestamp;
+            why::Subject::Note(preload_at(world, &partition, at)?)
+        }
         Some(_) => why::Subject::Record(log.record_at(offset)?.id),
     })
+}
+
+/// The user's action that put old records into a partition at a moment.
+fn preload_at(world: &World, partition: &TopicPartition, at: u64) -> Option<NoteId> {
+    let is_it = |note: &Note| match &note.kind {
+        NoteKind::Action(Action::Preload(it)) => note.at == at && it.topic == partition.topic,
+        _ => false,
+    };
+    world.notes().since(NoteId::FIRST).find(|(_, note)| is_it(note)).map(|(id, _)| id)
 }
 
 /// From `orders-0`.

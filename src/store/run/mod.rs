@@ -5,6 +5,7 @@ mod framing;
 use std::rc::Rc;
 
 use highwater_analysis::view::{self, Focus, Scripted, Stage};
+use highwater_session::timeline::MarkKind;
 use highwater_syntax::View;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,8 @@ use super::{Clock, Compared, Playback, Player, Refused};
 
 /// Time to take in how a scene of a script has ended, and to read its last caption.
 const SCENE_LINGERS_MS: u64 = 4_000;
+/// A longer stretch between two captions is a lull.
+const LONGEST_WATCHED_MS: u64 = 20_000;
 
 /// Why the user's own run has been set aside.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,7 +89,19 @@ impl Run {
 
     /// Plays one frame. Returns whether the timeline has changed.
     pub fn play(&mut self, elapsed_us: u32) -> bool {
-        self.player.frame(elapsed_us, &self.stage)
+        self.player.frame(elapsed_us, &self.stage, self.stage.long_work_ms())
+    }
+
+    /// The same on the way to a caption. The script says how long that is, whatever goes on.
+    pub fn play_to_caption(&mut self, elapsed_us: u32) -> bool {
+        let (timeline, now) = (&self.player.timeline, self.player.session().now());
+        let captions = timeline.marks().iter().filter(|it| it.kind == MarkKind::Caption);
+        let times = captions.map(|mark| mark.at);
+        let last = times.clone().rfind(|at| *at <= now).unwrap_or(timeline.start());
+        // One that is too far ahead to have been found is a long way off.
+        let next = times.into_iter().find(|at| *at > now).unwrap_or(u64::MAX);
+        let lull_ms = (next.saturating_sub(last) > LONGEST_WATCHED_MS).then(|| next - now);
+        self.player.frame(elapsed_us, &self.stage, lull_ms)
     }
 
     /// Goes on to the script's next scene a while after this one's last line. A scene that the

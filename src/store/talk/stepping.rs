@@ -217,7 +217,10 @@ impl Talk {
             // What happens next may be anywhere on the stage.
             run.spotlight.clear();
         }
-        let has_changed = run.play(elapsed_us);
+        let has_changed = match self.reached < self.steps.len() && !self.is_in_what_if() {
+            true => run.play_to_caption(elapsed_us),
+            false => run.play(elapsed_us),
+        };
         if self.is_in_what_if() || !(run.player.playing || is_seeking) {
             return has_changed;
         }

@@ -1,12 +1,17 @@
 //! What is wrong with a link, or with all of a process's links.
 
-use highwater_analysis::view::{LinkFault, Process, Stage};
+use highwater_analysis::view::{Kind, LinkFault, Process, Stage};
+use highwater_engine::inspect::LinkLoad;
 
 /// How records fare on their way between a client or follower and a broker, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LinkState {
     Open,
+    /// The sender's link or the receiver's carries all that it can.
+    Saturated,
     Slow,
+    /// A request is held, or TCP has yet to try again after a cut.
+    Held,
     /// Its opener takes the broker for the leader, and the controller does not.
     Stale,
     /// One of its ends is down or frozen.
@@ -21,7 +26,9 @@ impl LinkState {
             _ if opener.life.is_still() => LinkState::Silent,
             _ if is_stale => LinkState::Stale,
             _ if broker.life.is_still() => LinkState::Silent,
+            _ if is_held(stage, opener, broker) => LinkState::Held,
             Some(fault) if fault.delay_ms > 0 => LinkState::Slow,
+            _ if is_saturated(opener, broker) => LinkState::Saturated,
             _ => LinkState::Open,
         }
     }
@@ -30,7 +37,9 @@ impl LinkState {
     pub fn name(self) -> &'static str {
         match self {
             LinkState::Open => "open",
+            LinkState::Saturated => "saturated",
             LinkState::Slow => "slow",
+            LinkState::Held => "held",
             LinkState::Stale => "stale",
             LinkState::Silent => "silent",
             LinkState::Cut => "cut",
@@ -38,7 +47,20 @@ impl LinkState {
     }
 }
 
-/// The links of one process that are cut or slowed.
+fn is_held(stage: &Stage, opener: &Process, broker: &Process) -> bool {
+    opener.strain.holds.iter().any(|hold| hold.to == broker.name && hold.stops_records())
+        || stage.resends.iter().any(|it| it.opener == opener.name && it.acceptor == broker.name)
+}
+
+/// In the direction that the records take.
+fn is_saturated(opener: &Process, broker: &Process) -> bool {
+    let (from, to) =
+        if opener.kind == Kind::Producer { (opener, broker) } else { (broker, opener) };
+    from.strain.link.is_some_and(|link| LinkLoad { received: 0, ..link }.is_saturated())
+        || to.strain.link.is_some_and(|link| LinkLoad { sent: 0, ..link }.is_saturated())
+}
+
+/// The links of one process that are cut or slowed, or have yet to get over a cut.
 #[derive(Clone, Default, PartialEq)]
 pub struct Links {
     pub cut: Option<Peers>,
@@ -46,11 +68,13 @@ pub struct Links {
     pub blocked: Option<Peers>,
     /// With the longest of their delays.
     pub slow: Option<(Peers, u64)>,
+    /// With the time until TCP has tried them all again.
+    pub resending: Option<(Peers, u64)>,
 }
 
 #[derive(Clone, PartialEq)]
 pub enum Peers {
-    One(Process),
+    One(Box<Process>),
     Many(usize),
 }
 
@@ -71,15 +95,29 @@ impl Links {
         let (cut, mut blocked): (Vec<_>, Vec<_>) =
             cut.into_iter().partition(|it| it.only_from.is_none());
         blocked.retain(|link| link.blocks(name));
-        let peers = |links: &[&LinkFault]| match links {
-            [] => None,
-            [link] => {
-                let peer = if link.a == *name { &link.b } else { &link.a };
-                stage.processes().into_iter().rfind(|it| it.name == *peer).cloned().map(Peers::One)
-            }
-            _ => Some(Peers::Many(links.len())),
+        let peers = |links: &[&LinkFault]| {
+            Peers::named(stage, links.iter().map(|it| if it.a == *name { &it.b } else { &it.a }))
         };
         let longest = slow.iter().map(|link| link.delay_ms).max();
-        Links { cut: peers(&cut), blocked: peers(&blocked), slow: peers(&slow).zip(longest) }
+        let resends = || stage.resends.iter().filter(|resend| resend.opener == *name);
+        Links {
+            cut: peers(&cut),
+            blocked: peers(&blocked),
+            slow: peers(&slow).zip(longest),
+            resending: Peers::named(stage, resends().map(|it| &it.acceptor))
+                .zip(resends().map(|it| it.left_ms).max()),
+        }
+    }
+}
+
+impl Peers {
+    fn named<'a>(stage: &Stage, mut names: impl Iterator<Item = &'a String>) -> Option<Peers> {
+        match (names.next()?, names.count()) {
+            (name, 0) => {
+                let peer = stage.processes().into_iter().rfind(|it| it.name == *name)?;
+                Some(Peers::One(Box::new(peer.clone())))
+            }
+            (_, others) => Some(Peers::Many(others + 1)),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use highwater_analysis::view::{self, Cargo, Flight, Stage};
 
-use crate::store::Store;
+use crate::store::{Pace, Store};
 
 /// A hop must take this long for a request to be seen on its way.
 const VISIBLE_HOP_MS: u64 = 20;
@@ -23,9 +23,12 @@ pub fn is_network_slow(stage: &Stage) -> bool {
 
 impl Store {
     pub fn motion(&self) -> Motion {
-        match self.run.player.pacing.fixed {
-            _ if !self.run.player.playing => Motion::Paused,
-            Some(speed) if speed > FASTEST_ANIMATED => Motion::Rushing,
+        let player = &self.run.player;
+        match (player.pacing.fixed, player.pace) {
+            _ if !player.playing => Motion::Paused,
+            (Some(speed), _) | (None, Pace::Racing(speed)) if speed > FASTEST_ANIMATED => {
+                Motion::Rushing
+            }
             _ => Motion::Flowing,
         }
     }
@@ -37,15 +40,22 @@ impl Store {
         let shows_all = with_routine
             || self.motion() == Motion::Paused
             || stage.latency_ms * 100 >= VISIBLE_HOP_MS * speed;
-        if !shows_all && stage.faults.is_empty() {
+        let has_slow_ones = !stage.resends.is_empty()
+            || stage.any_strain(|it| it.link.is_some() || !it.holds.is_empty());
+        if !shows_all && !has_slow_ones && stage.faults.is_empty() {
             return Vec::new();
         }
         let session = self.timeline_of(of_compared_run).session();
         let mut flights = view::flights(session, stage, with_routine);
-        flights.retain(|it| shows_all || stage.fault_between(&it.from, &it.to).is_some());
+        let is_lasting = |it: &Flight| {
+            it.cargo == Cargo::Held
+                || it.is_slow && self.motion() == Motion::Flowing
+                || stage.fault_between(&it.from, &it.to).is_some()
+        };
+        flights.retain(|it| shows_all || is_lasting(it));
         // At a caption, a fetch or a stalled request would only cover the records that it speaks of.
         if self.is_narrated() && self.motion() == Motion::Paused && !with_routine {
-            flights.retain(|it| matches!(it.cargo, Cargo::Records | Cargo::Ack));
+            flights.retain(|it| matches!(it.cargo, Cargo::Records | Cargo::Ack | Cargo::Held));
         }
         flights
     }

@@ -91,6 +91,7 @@ pub fn Legend(LegendProps { map, has_requests }: &LegendProps) -> Html {
     let standings = standings.into_iter().filter(|_| is_wordless && map.shows_replication);
     let has_replication = map.wires.iter().any(|it| it.traffic == Some(Traffic::Replication));
     let has_stale = map.wires.iter().any(|it| it.state == LinkState::Stale);
+    let has_saturated = map.wires.iter().any(|it| it.state == LinkState::Saturated);
     let arrow =
         |state, words| html! { <li>{ legend::arrow(Tone::Plain, state) }{ note(words) }</li> };
     html! {
@@ -101,6 +102,7 @@ pub fn Legend(LegendProps { map, has_requests }: &LegendProps) -> Html {
                 </li>
             }
             if has_replication { { arrow("open", t!("Replication")) } }
+            if has_saturated { { arrow("saturated", t!("A link on the way is saturated")) } }
             if has_stale { { arrow("stale", t!("To an old leader")) } }
             if *has_requests && !is_wordless && !map.wires.is_empty() {
                 <li class="cluster-wire-requests"><i data-cargo="records" />{ note(t!("Records in flight")) }</li>
@@ -122,6 +124,7 @@ pub fn marks() -> Vec<Entry> {
         ("records", t!("Records in flight")),
         ("ack", t!("ack")),
         ("error", t!("An error in flight")),
+        ("held", t!("A held request")),
     ];
     let cargoes = cargoes.map(|(cargo, words)| {
         (html! { <span class="cluster-wire-requests"><i data-cargo={cargo} /></span> }, words)

@@ -28,6 +28,7 @@ use yew::prelude::*;
 
 use super::ViewProps;
 use super::parts::access::use_access;
+use super::parts::strain::disclaimer;
 use super::parts::{ViewFrame, flag};
 use crate::hooks::{use_options, use_selector, use_size, use_store};
 use crate::store::views::cluster::{Map, Room};
@@ -102,6 +103,7 @@ fn Picture(PictureProps { stage, map, list_all }: &PictureProps) -> Html {
                     <Targets stage={stage.clone()} map={map.clone()} {layout} picking={picking.clone()} />
                 }
             </div>
+            { disclaimer(stage) }
             <div class="cluster-foot">
                 if picking.is_none() { <Legend map={map.clone()} has_requests={is_network_slow(stage)} /> }
                 <Tools stage={stage.clone()} picking={picking.clone()} />

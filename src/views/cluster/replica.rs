@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use super::records::Records;
 use super::tally::counts;
+use crate::format::number;
 use crate::hooks::{use_language, use_store};
 use crate::states::Tone;
 use crate::store::views::cluster::{Held, Holdings, Map, Standing};
@@ -201,8 +202,9 @@ fn troubles(held: &Held, is_role_seen: bool) -> Vec<(Tone, String)> {
         (held.standing == Standing::Offline && !is_role_seen).then(|| (Tone::Bad, t!("No leader"))),
         (role == ReplicaRole::Eligible && is_role_seen)
             .then(|| (Tone::Warn, t!("Eligible leader (ELR)"))),
-        (stray > 0).then(|| (Tone::Bad, t!("{stray} not on the leader"))),
-        (held.is_lagging && !is_joining && stray == 0).then(|| (lag_tone, t!("{behind} behind"))),
+        (stray > 0).then(|| (Tone::Bad, t!("{stray} not on the leader", stray = number(stray)))),
+        (held.is_lagging && !is_joining && stray == 0)
+            .then(|| (lag_tone, t!("{behind} behind", behind = number(behind)))),
         moving.map(|moving| match moving {
             Move::Joining { percent_copied } => {
                 (Tone::Info, t!("Joining · {0}% copied", percent_copied))

@@ -61,6 +61,7 @@ fn parcel(flight: &Flight, routed: &Routed) -> Option<Parcel> {
         Cargo::Records => ("records", t!("Records in flight")),
         Cargo::Ack => ("ack", t!("ack")),
         Cargo::Error => ("error", flight.label.into()),
+        Cargo::Held => ("held", t!("{} held", flight.label)),
         Cargo::Fetch | Cargo::Control | Cargo::Routine => return None,
     };
     let (wire, route) =

@@ -1,6 +1,6 @@
 //! A broker's card: its name, its replicas, and what ails it.
 
-use highwater_analysis::view::Process;
+use highwater_analysis::view::{Process, Strain};
 use yew::prelude::*;
 
 use super::controller::Hexagon;
@@ -12,6 +12,7 @@ use crate::store::views::cluster::Server;
 use crate::views::parts::access::{Inspect, PowerButton, askable, inspect_label, selection_of};
 use crate::views::parts::access::{use_access, use_selectable};
 use crate::views::parts::flag;
+use crate::views::parts::strain::faults_in_brief;
 use crate::views::parts::tag::{error, troubles, unusual_life};
 use crate::widgets::Icon;
 
@@ -21,7 +22,7 @@ const SERVER: Icon = Icon("M2 2.5h12v4.2H2zm0 6.8h12v4.2H2zM11.5 4.6h.1M11.5 11.
 pub struct ServerCardProps {
     pub server: Server,
     pub naming: Naming,
-    /// One of a crowd, which goes by its id, and leaves its button and its timer to the inspector.
+    /// One of a crowd, which goes by its id, and leaves its button, timer and gauges to the inspector.
     pub is_small: bool,
 }
 
@@ -30,7 +31,10 @@ pub fn ServerCard(ServerCardProps { server, naming, is_small }: &ServerCardProps
     let Server { process, marks, .. } = server;
     let (access, card) = (use_access(), use_selectable(Some(selection_of(process))));
     let has_button = if *is_small { access.kills_in_place } else { access.can_kill };
-    let countdown = process.countdown.clone().filter(|_| !is_small);
+    let told = match is_small {
+        true => Process { countdown: None, strain: Strain::default(), ..process.clone() },
+        false => process.clone(),
+    };
     let about = |content| askable(Subject::Process(process.name.clone()), content);
     html! {
         <div class="cluster-server" role="group" aria-label={process_name(process)} data-solid=""
@@ -52,7 +56,8 @@ pub fn ServerCard(ServerCardProps { server, naming, is_small }: &ServerCardProps
                 { unusual_life(process).unwrap_or_default() }
                 if server.is_fenced && !(*is_small && process.life.is_down()) { { about(error(process, t!("fenced"))) } }
                 { for marks.enclosure.map(fault::enclosure_tag).map(about) }
-                { troubles(&Process { countdown, ..process.clone() }, &marks.links) }
+                if *is_small { { faults_in_brief(process) } }
+                { troubles(&told, &marks.links) }
             </div>
         </div>
     }

@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::layout::{Layout, Placed};
 use crate::hooks::{focus, use_focus_kept_within, use_focus_while_open, use_selector, use_store};
 use crate::store::Action;
-use crate::store::views::cluster::{Map, Party, Tool};
+use crate::store::views::cluster::{Map, Party, Tool, heal_all};
 use crate::views::parts::arrow_keys::all;
 use crate::widgets::{Button, Choice, Segmented};
 
@@ -71,8 +71,8 @@ pub fn Tools(ToolsProps { stage, picking }: &ToolsProps) -> Html {
             if let Some(current) = &**picking {
                 <Segmented label={t!("What to do to the link")}
                     choices={tools.map(|it| choice(current, it)).to_vec()} />
-            } else if !stage.faults.is_empty() {
-                <Button onclick={store.callback(Action::Act("heal".into()))}>{ t!("Heal all") }</Button>
+            } else if let Some(lines) = heal_all(stage) {
+                <Button onclick={store.callback(Action::Act(lines))}>{ t!("Heal all") }</Button>
             }
             <Button onclick={set_to(picking, next)}>
                 { words }

@@ -166,9 +166,11 @@ fn in_words(wire: &Wire, stage: &Stage) -> Option<Html> {
     };
     let words = match wire.state {
         LinkState::Open => words,
-        LinkState::Slow => t!("{words}, slowly"),
+        LinkState::Saturated | LinkState::Slow => t!("{words}, slowly"),
         LinkState::Stale => t!("{words}, taking it for the leader"),
-        LinkState::Silent | LinkState::Cut => t!("{words}, but nothing gets through"),
+        LinkState::Held | LinkState::Silent | LinkState::Cut => {
+            t!("{words}, but nothing gets through")
+        }
     };
     Some(html! { <li>{ words }</li> })
 }

@@ -72,7 +72,7 @@ pub fn TopicBand(props: &TopicBandProps) -> Html {
     html! {
         <div class="groups-band">
             <div class="groups-writers">
-                for it in &band.writers {
+                for it in band.writers.iter().filter(|it| !it.is_repeated) {
                     <WriterPill key={&*it.producer.process.name} writer={it.clone()} {shown}
                         links={Links::of(stage, &it.producer.process)} has_choice={topic.unread.len() > 1}
                         is_keyed={topic.labels == Labels::Keys} followed={followed.clone()} />

@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::strip::{At, strip};
 use super::work;
-use crate::format;
+use crate::format::{self, number};
 use crate::hooks::use_language;
 use crate::states::{Tone, work_description};
 use crate::store::Subject;
@@ -103,8 +103,8 @@ impl ReaderLaneProps {
         let notes: Html = self.notes().into_iter().collect();
         let Some(offset) = committed else { return html! { <>{ name }{ notes }</> } };
         let words = match self.lane.protocol {
-            Protocol::Share => t!("start offset {0}", offset),
-            _ => t!("committed offset {offset}"),
+            Protocol::Share => t!("start offset {0}", number(offset)),
+            _ => t!("committed offset {offset}", offset = number(offset)),
         };
         let label = html! { <>{ name }<b class="groups-lane-committed">{ self.about_reader(words.into()) }</b></> };
         let (before, after) = match self.window.slot_of(offset) * 3 > self.window.slots() * 2 {
@@ -127,8 +127,8 @@ impl ReaderLaneProps {
             (is_uncommitted && self.shows_commits)
                 .then(|| self.about_reader(note(t!("no commit yet")))),
             self.ownership().map(|it| self.about_reader(it)),
-            tally(skipped, Tone::Bad, t!("{0} skipped", skipped.records)),
-            tally(reprocessed, Tone::Stale, t!("{0} reprocessed", reprocessed.records)),
+            tally(skipped, Tone::Bad, t!("{0} skipped", number(skipped.records))),
+            tally(reprocessed, Tone::Stale, t!("{0} reprocessed", number(reprocessed.records))),
         ];
         let locks = self.lane.locks.iter().map(|it| locks(it, self.about_offset(it.offsets[0])));
         notes.into_iter().flatten().chain(locks).chain(self.lane.claims.iter().map(claim)).collect()

@@ -40,7 +40,10 @@ pub fn marks(symbols: &[Symbol]) -> Vec<Entry> {
         (arrow(Tone::Info, "open"), t!("A producer writes")),
         (arrow(Tone::Good, "open"), t!("A consumer reads")),
         (arrow(Tone::Plain, "silent"), t!("Nothing passes this way now")),
-        (arrow(Tone::Plain, "held"), t!("It waits for a transaction, or is being taken back")),
+        (
+            arrow(Tone::Plain, "held"),
+            t!("It waits for a transaction or a request, or is being taken back"),
+        ),
         (arrow(Tone::Info, "promised"), t!("It is about to be handed over")),
         (arrow(Tone::Plain, "stale"), t!("To an old leader")),
         (arrow(Tone::Plain, "cut"), t!("The link is cut")),
@@ -63,6 +66,9 @@ fn entry(symbol: Symbol) -> Entry {
                 </span>
             };
             (sample, words)
+        }
+        Symbol::Preloaded => {
+            (html! { <span class="groups-tile" data-preloaded="" /> }, t!("preloaded"))
         }
         Symbol::Deleted => (Gap::Deleted.draw(None), t!("deleted")),
         Symbol::Compacted => (Gap::Compacted.draw(None), t!("removed by compaction")),

@@ -7,6 +7,7 @@ use yew::prelude::*;
 use super::lane::ReaderLane;
 use super::strip::{At, strip};
 use super::tile;
+use crate::format::number;
 use crate::hooks::{use_language, use_style};
 use crate::states::{Tone, work_wording};
 use crate::store::views::groups::{Port, Shown};
@@ -84,8 +85,8 @@ fn remarks(PartitionRowProps { row, shown, load, .. }: &PartitionRowProps) -> Ve
     };
     let remarks = [
         leader,
-        shown.replication.then(|| note(t!("high watermark {0}", row.high_watermark))),
-        (row.start > 0).then(|| note(t!("log starts at offset {0}", row.start))),
+        shown.replication.then(|| note(t!("high watermark {0}", number(row.high_watermark)))),
+        (row.start > 0).then(|| note(t!("log starts at offset {0}", number(row.start)))),
         load.map(|Load { records, percent, .. }| {
             let words = t!("{records} {records|record|records}, {percent}%");
             html! { <span class="view-note" data-load={row.index.to_string()}>{ words }</span> }

@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::band::crowd;
 use super::member::MemberPill;
+use crate::format::number;
 use crate::hooks::use_language;
 use crate::states::Tone;
 use crate::store::views::Links;
@@ -79,7 +80,7 @@ fn facts(Team { reader, shows_coordinator, shows_protocol, .. }: &Team, shown: S
         }],
         None => {
             let lag = reader.lag.filter(|_| shown.commits && reader.protocol != Protocol::Share);
-            let lag = lag.map(|lag| html! { <span class="view-note" data-counter="lag">{ t!("lag {lag}") }</span> });
+            let lag = lag.map(|lag| html! { <span class="view-note" data-counter="lag">{ t!("lag {lag}", lag = number(lag)) }</span> });
             protocol.map(note).into_iter().chain(lag).collect()
         }
     };

@@ -34,7 +34,7 @@ pub fn draw(tile: &Tile, look: Look) -> Html {
             data-colour={key.and_then(|it| it.colour).map(|it| it.to_string())}
             data-dimmed={flag(key.is_some_and(|it| it.is_dimmed))}
             data-unreplicated={flag(!look.is_replicated)} data-duplicated={flag(tile.is_duplicated)}
-            data-tombstone={flag(tile.is_tombstone)}>
+            data-tombstone={flag(tile.is_tombstone)} data-preloaded={flag(tile.is_preloaded)}>
             if let Some(icon) = marker {
                 { icon.draw() }
             } else {
@@ -71,6 +71,7 @@ pub fn description(tile: &Tile, is_replicated: bool) -> String {
         Some(what),
         tile.producer.as_ref().map(|producer| t!("written by {producer}")),
         tile.part.map(|part| part_wording(part).1),
+        tile.is_preloaded.then(|| t!("preloaded")),
         tile.is_duplicated.then(|| t!("in the log twice")),
         (!is_replicated).then(|| t!("above the high watermark")),
     ];

@@ -19,6 +19,7 @@ pub fn mark(state: WorkState, deliveries: u16) -> Html {
         WorkState::AtRisk => ALERT,
         WorkState::Skipped | WorkState::Archived => Icon::CROSS,
         WorkState::Reprocessed | WorkState::Available => Icon::REDO,
+        WorkState::Unreadable => Icon::QUESTION,
         WorkState::Acquired => LOCK,
     };
     html! {

@@ -6,6 +6,7 @@ use highwater_syntax::Colouring;
 use yew::prelude::*;
 
 use super::tile::shortened;
+use crate::format;
 use crate::hooks::{use_language, use_store};
 use crate::states::{Tone, transaction_phase};
 use crate::store::Subject;
@@ -64,6 +65,8 @@ pub fn WriterPill(props: &WriterPillProps) -> Html {
         <div class="groups-writer">
             <Pill process={producer.process.clone()} links={links.clone()} title={name.clone()}
                 lines={vec![method.unwrap_or_else(|| t!("producer"))]} {footer}>
+                if producer.topics.len() > 1 { { note(t!("to {0}", producer.topics.join(", "))) } }
+                if let Some(it) = producer.compression { { note(format::compression(it)) } }
                 if let Some(it) = &producer.transaction {
                     <div class="view-tags" data-transaction={name.clone()}>{ transaction(name, it, transaction_phase, *shown) }</div>
                 }

@@ -81,7 +81,7 @@ fn lag(records: u64) -> Html {
     html! {
         <dl class="logs-client-lag" data-counter="lag"
             title={t!("Records between the groups' committed offsets and the high watermark.")}>
-            <dt><Term text={t!("lag")} /></dt><dd>{ records }</dd>
+            <dt><Term text={t!("lag")} /></dt><dd>{ format::number(records) }</dd>
         </dl>
     }
 }
@@ -92,7 +92,7 @@ fn lines(stage: &Stage, consumer: &Consumer) -> Vec<String> {
     let is_in_question = has_choice || consumer.owned.len() != consumer.assigned;
     let mut lines = Vec::from_iter(assignment(consumer).filter(|_| is_in_question));
     if let [Some(offset)] = consumer.positions.as_slice() {
-        lines.push(t!("next offset {offset}"));
+        lines.push(t!("next offset {offset}", offset = format::number(offset)));
     }
     lines
 }

@@ -17,7 +17,7 @@ use crate::views::parts::arrow_keys::all;
 use crate::views::parts::ports::{Bounds, Ports};
 use crate::views::parts::ruler::Ruler;
 
-const TONES: [Tone; 5] = [Tone::Plain, Tone::Info, Tone::Good, Tone::Bad, Tone::Stale];
+const TONES: [Tone; 6] = [Tone::Plain, Tone::Info, Tone::Good, Tone::Warn, Tone::Bad, Tone::Stale];
 /// How near a press must be to a request, in pixels.
 const REACH: f64 = 12.0;
 const TRAIL_STEPS: u8 = 8;
@@ -216,6 +216,7 @@ fn look(flight: &Flight) -> (Tone, String) {
         Cargo::Error => (Tone::Bad, flight.label.into()),
         Cargo::Fetch => (Tone::Plain, String::new()),
         Cargo::Control => (Tone::Stale, flight.label.into()),
+        Cargo::Held => (Tone::Warn, t!("{} held", flight.label)),
         Cargo::Routine => (Tone::Plain, flight.label.into()),
     }
 }

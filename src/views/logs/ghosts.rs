@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use super::record::Record;
 use super::track::{is_in_view, track};
+use crate::format::number;
 use crate::hooks::use_language;
 use crate::states::Tone;
 use crate::store::Subject;
@@ -25,7 +26,7 @@ pub fn GhostRow(GhostRowProps { columns, ghosts }: &GhostRowProps) -> Html {
     let count: u64 = ghosts.iter().flatten().map(|it| it.count).sum();
     html! {
         <div class="logs-ghosts logs-row" role="group" aria-label={t!("Lost records")}>
-            <b class="logs-ghosts-head" data-tone={Tone::Bad.name()}>{ t!("{count} lost") }</b>
+            <b class="logs-ghosts-head" data-tone={Tone::Bad.name()}>{ t!("{count} lost", count = number(count)) }</b>
             for (column, ghosts) in columns.iter().zip(ghosts) {
                 <div class="logs-cell" data-partition={column.name.clone()}>
                     if let Some(ghosts) = ghosts { { row(column, &ghosts.latest) } }

@@ -10,7 +10,7 @@ use super::consumer::brief;
 use super::track::track;
 use super::work::{self, Pointer};
 use crate::format;
-use crate::format::group_name;
+use crate::format::{group_name, number};
 use crate::hooks::use_language;
 use crate::states::{Tone, work_description};
 use crate::store::{Selection, Subject};
@@ -89,7 +89,7 @@ impl LaneCell<'_> {
             }
         };
         let reader = |(name, offset): (&str, i64)| {
-            let words = format!("{name}: {}", t!("next offset {offset}"));
+            let words = format!("{name}: {}", t!("next offset {offset}", offset = number(offset)));
             askable(Subject::Process(name.into()), Pointer::Next.label(words))
         };
         html! {
@@ -118,8 +118,12 @@ impl LaneCell<'_> {
 
     fn tags(&self, progress: &Progress) -> Html {
         let committed = match (progress.committed, self.group.is_share) {
-            (Some(offset), true) => Pointer::Committed.label(t!("start offset {0}", offset)),
-            (Some(offset), false) => Pointer::Committed.label(t!("committed offset {offset}")),
+            (Some(offset), true) => {
+                Pointer::Committed.label(t!("start offset {0}", number(offset)))
+            }
+            (Some(offset), false) => {
+                Pointer::Committed.label(t!("committed offset {offset}", offset = number(offset)))
+            }
             (None, true) => note(t!("no start offset yet")),
             (None, false) => note(t!("no commit yet")),
         };
@@ -143,8 +147,8 @@ impl LaneCell<'_> {
         let tags = [
             Some(of_group(committed)),
             standstill.map(of_group),
-            tally(skipped, Tone::Bad, t!("{0} skipped", skipped.records)),
-            tally(reprocessed, Tone::Stale, t!("{0} reprocessed", reprocessed.records)),
+            tally(skipped, Tone::Bad, t!("{0} skipped", number(skipped.records))),
+            tally(reprocessed, Tone::Stale, t!("{0} reprocessed", number(reprocessed.records))),
         ];
         tags.into_iter().flatten().chain(locks(progress)).collect()
     }

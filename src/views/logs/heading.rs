@@ -6,7 +6,7 @@ use highwater_analysis::view::{Column, Health, Stage, Topic};
 use yew::prelude::*;
 
 use super::shown::use_shown;
-use crate::format::id_list;
+use crate::format::{id_list, number};
 use crate::glossary::Term;
 use crate::hooks::{use_language, use_store};
 use crate::states::{self, Tone};
@@ -91,7 +91,7 @@ fn PartitionHeading(
                 { fact(Subject::Isr(name()), "elr", t!("ELR"), id_list(&column.elr)) }
             }
             if let Some(offset) = column.axis.last_stable.or(unheld) {
-                { fact(Subject::Partition(name()), "last-stable", t!("last stable offset"), offset) }
+                { fact(Subject::Partition(name()), "last-stable", t!("last stable offset"), number(offset)) }
             }
             if is_news { { askable(Subject::Partition(name()), tag(tone, health)) } }
         </div>

@@ -42,6 +42,10 @@ fn records(stage: &Stage) -> Vec<Entry> {
         let sample = Record { cell, is_flushed: Some(is_flushed), ..Record::default() };
         (sample.draw(), flush_wording(is_flushed))
     }));
+    let replicas = stage.brokers.iter().flat_map(|broker| broker.replicas.iter().flatten());
+    if replicas.flat_map(|it| &it.log.cells).any(|cell| cell.is_preloaded) {
+        entries.push((record(Cell { is_preloaded: true, ..plain }), t!("preloaded")));
+    }
     if stage.counters.duplicated > 0 {
         entries.push((record(Cell { is_duplicated: true, ..plain }), t!("written more than once")));
     }
@@ -100,8 +104,10 @@ fn flights(_: &Stage) -> Vec<Entry> {
 
 /// Open arrows explain themselves.
 fn arrows(stage: &Stage) -> Vec<Entry> {
-    let is_troubled =
-        !stage.faults.is_empty() || stage.processes().iter().any(|it| it.life.is_still());
+    let is_troubled = !stage.faults.is_empty()
+        || !stage.resends.is_empty()
+        || stage.any_strain(|it| it.link.is_some() || it.is_fault())
+        || stage.processes().iter().any(|it| it.life.is_still());
     legend::arrows().into_iter().filter(|_| is_troubled).collect()
 }
 
@@ -134,6 +140,7 @@ fn harms(stage: &Stage) -> impl Iterator<Item = WorkState> {
         at_risk.then_some(WorkState::AtRisk),
         progress.clone().any(|it| it.skipped.records > 0).then_some(WorkState::Skipped),
         progress.clone().any(|it| it.reprocessed.records > 0).then_some(WorkState::Reprocessed),
+        stage.any_strain(|it| it.unreadable.is_some()).then_some(WorkState::Unreadable),
     ];
     harms.into_iter().flatten()
 }

@@ -33,6 +33,7 @@ use highwater_syntax::{Detail, View};
 use yew::prelude::*;
 
 use super::ViewProps;
+use super::parts::strain::disclaimer;
 use super::parts::{ViewFrame, flag};
 use crate::hooks::{use_options, use_selector, use_size, use_store, use_style};
 use crate::store::Panel;
@@ -118,6 +119,7 @@ pub fn LogsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
                     if !groups.is_empty() { <Consumers stage={stage.clone()} groups={groups.clone()} /> }
                     <div class="logs-foot">
                         if has_controllers { <Controllers stage={stage.clone()} /> }
+                        { disclaimer(&stage) }
                         for crowd in &cast.crowds { <Roster crowd={crowd.clone()} /> }
                     </div>
                     <Wires stage={stage.clone()} arrows={cast.arrows(&stage)} />

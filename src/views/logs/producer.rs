@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use super::shown::use_shown;
 use super::transaction::transaction;
+use crate::format;
 use crate::hooks::use_language;
 use crate::store::Subject;
 use crate::store::views::{Links, Motion};
@@ -66,7 +67,8 @@ pub fn ProducerPill(props: &ProducerPillProps) -> Html {
                 // Any other acks rules idempotence out, which goes without saying.
                 { note(t!("not idempotent")) }
             }
-            if outboxes.is_empty() { { note(t!("to {0}", producer.topic)) } }
+            if outboxes.is_empty() || producer.topics.len() > 1 { { note(t!("to {0}", producer.topics.join(", "))) } }
+            if let Some(it) = producer.compression { { note(format::compression(it)) } }
             if let Some(it) = &producer.transaction { { transaction(name, it, shown.epochs) } }
             if shows_counts { { about(counts(queued, in_flight)) } }
             { for outboxes.iter().filter_map(trouble) }

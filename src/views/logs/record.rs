@@ -54,6 +54,7 @@ impl<'a> Record<'a> {
                 data-fate={fate_name(cell.fate)} data-part={cell.part.map(|part| part_wording(part).0)}
                 data-epoch={(cell.epoch.0.unsigned_abs() % EPOCH_COLOURS).to_string()}
                 data-marked={flag(cell.marked)} data-duplicated={flag(cell.is_duplicated)}
+                data-preloaded={flag(cell.is_preloaded)}
                 data-tombstone={flag(is_tombstone)} data-key={key.map(|key| key.short.clone())}
                 data-colour={key.and_then(|key| key.colour).map(|it| it.to_string())}
                 data-dimmed={flag(is_dimmed)}>
@@ -77,7 +78,8 @@ impl<'a> Record<'a> {
             (None, None) => t!("Offset {0}, written in leader epoch {1}", offset, epoch),
         };
         let fate = Some(self.cell.fate).filter(|it| *it != Fate::Committed).map(fate_wording);
-        let parts = [Some(what), fate, self.is_flushed.map(flush_wording)];
+        let preloaded = self.cell.is_preloaded.then(|| t!("preloaded"));
+        let parts = [Some(what), preloaded, fate, self.is_flushed.map(flush_wording)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 }

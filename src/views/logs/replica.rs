@@ -2,10 +2,12 @@
 
 use highwater_analysis::view::{Column, Life, MOST_COUNTED, Move, Process, Replica, ReplicaRole};
 use highwater_engine::ids::LeaderEpoch;
+use highwater_wording::phrases::bytes;
 use yew::prelude::*;
 
 use super::shown::use_shown;
-use super::track::{Holder, log_track, share_after, slot_count};
+use super::track::{Holder, copy_track, log_track, share_after, slot_count};
+use crate::format::number;
 use crate::hooks::{use_language, use_style};
 use crate::states::Tone;
 use crate::store::Subject;
@@ -51,11 +53,16 @@ pub fn ReplicaCell(
             if let Some(held) = replica.as_ref().map(|replica| Held { broker, column, replica }) {
                 <div ref={node} class="view-tags">
                     if !is_alone { { held.standing(!shown.replication) } }
+                    if let Some(size) = held.replica.preloaded_bytes { { note(bytes(size)) } }
                     if shown.epochs { { held.epoch() } }
                     if !is_alone && shown.page_cache { { held.page_cache() } }
                     { held.stake(is_roomy) }
                 </div>
-                { log_track(&column.axis, &held.replica.log, holder) }
+                if let Some(copy) = held.replica.copying.filter(|_| held.replica.log.end <= column.axis.recent.start) {
+                    { copy_track(&held.replica.log, &copy, holder) }
+                } else {
+                    { log_track(&column.axis, &held.replica.log, holder) }
+                }
             } else if shown.replication {
                 <div class="view-tags">{ note(t!("no replica")) }</div>
             }
@@ -106,13 +113,19 @@ impl Held<'_> {
             false => self.of_isr(tag::belief(belief)),
         });
         let moving = replica.moving.map(|moving| match moving {
+            // Its track tells how far it has come.
+            Move::Joining { .. } if replica.copying.is_some() => t!("Joining"),
             Move::Joining { percent_copied } => t!("Joining · {0}% copied", percent_copied),
             Move::Leaving => t!("Leaving"),
         });
         let moving = moving.map(|words| self.of_isr(tag(Tone::Info, words)));
         let start = Some(replica.log.segments.log_start).filter(|start| *start > 0);
-        let start =
-            start.map(|start| self.of_offset(start - 1, tag(Tone::Plain, t!("starts at {start}"))));
+        let start = start.map(|start| {
+            self.of_offset(
+                start - 1,
+                tag(Tone::Plain, t!("starts at {start}", start = number(start))),
+            )
+        });
         let countdown = replica.countdown.as_ref().map(tag::countdown);
         let countdown = countdown.map(|it| askable(Subject::Partition(column.name.clone()), it));
         [role, belief, moving, start, countdown].into_iter().flatten().collect()
@@ -152,7 +165,7 @@ impl Held<'_> {
         let words = match log.end - durable_offset {
             _ if log.cells.is_empty() => return Html::default(),
             0 => note(t!("all on disk")),
-            count => tag(Tone::Warn, t!("{count} only in the page cache")),
+            count => tag(Tone::Warn, t!("{count} only in the page cache", count = number(count))),
         };
         self.of_offset(log.end - 1, words)
     }

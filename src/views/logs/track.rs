@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
-use highwater_analysis::view::{Axis, Log, Segments};
+use highwater_analysis::view::{Axis, Copying, Log, Segments, percent_copied};
 use yew::prelude::*;
 
 use super::record::Record;
+use crate::format;
 use crate::hooks::use_style;
+use crate::states::Tone;
 use crate::store::Subject;
 use crate::views::parts::access::Askable;
 use crate::views::parts::flag;
 use crate::views::parts::gap::Gap;
 use crate::views::parts::slide::use_slide;
+use crate::views::parts::strain::bar;
 
 /// The break after the pinned offsets takes a slot too.
 pub fn slot_count(axis: &Axis) -> i64 {
@@ -100,11 +103,24 @@ pub fn log_track(axis: &Axis, log: &Log, holder: Holder) -> Html {
                 { segment_line(&log.segments, offset, log.end).unwrap_or_default() }
                 if let Some(port) = port { <i class="logs-track-port" data-port={port} /> }
                 if offset == end && is_out_of_sight {
-                    <span class="logs-track-behind">{ "‹ " }{ t!("ends at {0}", log.end) }</span>
+                    <span class="logs-track-behind">{ "‹ " }{ t!("ends at {0}", format::number(log.end)) }</span>
                 }
             </>
         }
     })
+}
+
+/// In place of a log whose end is far from the axis: how much of the leader's it has.
+pub fn copy_track(log: &Log, copy: &Copying, holder: Holder) -> Html {
+    let percent = percent_copied(copy);
+    html! {
+        <div class="logs-track logs-track-copy" role="group" aria-label={t!("Log ends at offset {0}", log.end)}
+            data-tone={Tone::Info.name()}>
+            <span>{ t!("{percent}% copied") }</span>
+            { bar(percent) }
+            <i class="logs-track-port" data-port={format!("{} {}", holder.broker, holder.partition)} />
+        </div>
+    }
 }
 
 /// The record at an offset, or the gap where one has been removed.

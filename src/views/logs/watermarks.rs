@@ -8,6 +8,7 @@ use yew::prelude::*;
 
 use super::shown::use_shown;
 use super::track::{is_in_view, share_before, slot_count};
+use crate::format::number;
 use crate::glossary::Term;
 use crate::hooks::{use_language, use_size, use_store, use_style};
 use crate::store::Subject;
@@ -58,7 +59,7 @@ fn Watermark(WatermarkProps { column }: &WatermarkProps) -> Html {
     let label = |offset: i64| {
         html! {
             <span class="logs-watermark-label">
-                <Term text={t!("high watermark")} />{ " " }<b data-fact="high-watermark">{ offset }</b>
+                <Term text={t!("high watermark")} />{ " " }<b data-fact="high-watermark">{ number(offset) }</b>
             </span>
         }
     };

@@ -14,6 +14,7 @@ pub fn draw(work: &Work) -> Html {
         WorkState::AtRisk => "!".into(),
         WorkState::Finished => Icon::DONE.draw(),
         WorkState::Skipped => Icon::CROSS.draw(),
+        WorkState::Unreadable => Icon::QUESTION.draw(),
         WorkState::Reprocessed => Icon::REDO.draw(),
         _ => work.deliveries.into(),
     };

@@ -9,6 +9,7 @@ pub mod ports;
 pub mod ruler;
 pub mod slide;
 pub mod spotlight;
+pub mod strain;
 pub mod tag;
 
 pub use frame::ViewFrame;

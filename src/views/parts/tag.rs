@@ -4,6 +4,7 @@ use highwater_analysis::view::{Belief, Countdown, Life, Process};
 use yew::prelude::*;
 
 use super::access::askable;
+use super::strain::strain;
 use crate::format::{self, process_name_in_sentence};
 use crate::states::Tone;
 use crate::store::Subject;
@@ -32,18 +33,24 @@ pub fn belief(belief: Belief) -> Html {
 
 /// A draining arc, with the config that set it.
 pub fn countdown(countdown: &Countdown) -> Html {
-    let percent = countdown.left_ms * 100 / countdown.total_ms.max(1);
     html! {
         <span class="view-countdown">
-            <svg viewBox="-8 -8 16 16" aria-hidden="true">
-                <circle r="6" />
-                <circle r="6" pathLength="100" transform="rotate(-90)"
-                    stroke-dasharray={format!("{percent} 100")} />
-            </svg>
+            { arc(countdown.left_ms, countdown.total_ms) }
             <b>{ format::seconds(countdown.left_ms) }</b>
             { " " }
             <span translate="no">{ breakable(countdown.config, '.') }</span>
         </span>
+    }
+}
+
+pub fn arc(left_ms: u64, total_ms: u64) -> Html {
+    let percent = left_ms * 100 / total_ms.max(1);
+    html! {
+        <svg viewBox="-8 -8 16 16" aria-hidden="true">
+            <circle r="6" />
+            <circle r="6" pathLength="100" transform="rotate(-90)"
+                stroke-dasharray={format!("{percent} 100")} />
+        </svg>
     }
 }
 
@@ -54,20 +61,22 @@ pub fn breakable(name: &str, separator: char) -> Html {
 
 /// What is wrong with a process or its links, if anything is.
 pub fn troubles(process: &Process, links: &Links) -> Html {
-    let error = process.error.as_ref().map(|error| {
-        let (class, words) = match process.has_recovered {
-            true => ("view-note", t!("earlier error: {0}", error)),
-            false => ("view-error", t!("last error: {0}", error)),
-        };
-        let words = html! {
-            if let Some(start) = words.strip_suffix("Exception") {
-                { start }<wbr />{ "Exception" }
-            } else {
-                { breakable(&words, '_') }
-            }
-        };
-        html! { <span {class}>{ words }</span> }
-    });
+    // The tag for an unreadable record says the same more plainly.
+    let error =
+        process.error.as_ref().filter(|_| process.strain.unreadable.is_none()).map(|error| {
+            let (class, words) = match process.has_recovered {
+                true => ("view-note", t!("earlier error: {0}", error)),
+                false => ("view-error", t!("last error: {0}", error)),
+            };
+            let words = html! {
+                if let Some(start) = words.strip_suffix("Exception") {
+                    { start }<wbr />{ "Exception" }
+                } else {
+                    { breakable(&words, '_') }
+                }
+            };
+            html! { <span {class}>{ words }</span> }
+        });
     let cut = links.cut.as_ref().map(|peers| match peers {
         Peers::One(peer) => t!("cut from {0}", process_name_in_sentence(peer)),
         Peers::Many(count) => t!("{0} links cut", count),
@@ -76,7 +85,7 @@ pub fn troubles(process: &Process, links: &Links) -> Html {
         Peers::One(peer) => t!("cannot connect to {0}", process_name_in_sentence(peer)),
         Peers::Many(count) => t!("cannot connect to {0} others", count),
     });
-    let cut_tag = |words| link_tag(Tone::Bad, Icon("M1 8h4M11 8h4M8 3 6 13M10.5 3l-2 10"), words);
+    let cut_tag = |words| icon_tag(Tone::Bad, Icon("M1 8h4M11 8h4M8 3 6 13M10.5 3l-2 10"), words);
     let slow = links.slow.as_ref().map(|(peers, delay_ms)| {
         let delay = format::duration(*delay_ms);
         match peers {
@@ -84,18 +93,27 @@ pub fn troubles(process: &Process, links: &Links) -> Html {
             Peers::Many(count) => t!("{count} links slowed by {delay}"),
         }
     });
+    let resending = links.resending.as_ref().map(|(peers, left_ms)| {
+        let time = format::seconds(*left_ms);
+        match peers {
+            Peers::One(peer) => t!("TCP tries {} again in {time}", process_name_in_sentence(peer)),
+            Peers::Many(count) => t!("TCP tries {count} links again within {time}"),
+        }
+    });
     let all = [
         cut.map(cut_tag),
         blocked.map(cut_tag),
-        slow.map(|words| link_tag(Tone::Warn, Icon("M1 8q1.8-5 3.5 0t3.5 0 3.5 0T15 8"), words)),
+        slow.map(|words| icon_tag(Tone::Warn, Icon("M1 8q1.8-5 3.5 0t3.5 0 3.5 0T15 8"), words)),
+        resending.map(|words| icon_tag(Tone::Warn, Icon::REDO, words)),
         process.countdown.as_ref().map(countdown),
         error,
     ];
     let subject = || Subject::Process(process.name.clone());
-    all.into_iter().flatten().map(|trouble| askable(subject(), trouble)).collect()
+    let troubles = all.into_iter().flatten().map(|trouble| askable(subject(), trouble));
+    html! { <>{ strain(process) }{ for troubles }</> }
 }
 
-fn link_tag(tone: Tone, icon: Icon, words: String) -> Html {
+pub fn icon_tag(tone: Tone, icon: Icon, words: String) -> Html {
     html! { <span class="view-tag" data-tone={tone.name()}>{ icon.draw() }{ words }</span> }
 }
 

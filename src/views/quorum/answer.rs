@@ -5,7 +5,6 @@ use highwater_engine::ids::NodeId;
 
 use crate::widgets::Icon;
 
-const WAITING: Icon = Icon("M5 5.5a3 3 0 1 1 4.5 2.6C8.5 8.7 8 9.2 8 10.3M8 13.2v.1");
 const ON_ITS_WAY: Icon = Icon("M13 8H3m4-4L3 8l4 4");
 const SILENT: Icon = Icon("M4 8h8");
 
@@ -24,7 +23,7 @@ pub fn icon(answer: Answer) -> Icon {
     match answer {
         Answer::Own | Answer::Granted => Icon::DONE,
         Answer::Uncounted => ON_ITS_WAY,
-        Answer::Awaited => WAITING,
+        Answer::Awaited => Icon::QUESTION,
         Answer::Silent => SILENT,
         Answer::Refused(_) => Icon::CROSS,
     }

@@ -6,12 +6,13 @@ use highwater_analysis::view::{Kind, Process, Stage};
 use highwater_syntax::Detail;
 use yew::prelude::*;
 
-use crate::format::process_name;
+use crate::format::{number, process_name};
 use crate::states::Tone;
 use crate::store::{Selection, Subject};
 use crate::views::parts::access::{
     Inspect, PowerButton, askable, inspect_label, selection_of, use_access,
 };
+use crate::views::parts::strain::faults_in_brief;
 use crate::views::parts::tag::{note, unusual_life};
 
 #[derive(Properties, PartialEq)]
@@ -49,6 +50,7 @@ pub fn Status(StatusProps { stage }: &StatusProps) -> Html {
                         { name(process) }
                         { note(t!("not a voter")) }
                         { unusual_life(process).unwrap_or_default() }
+                        { faults_in_brief(process) }
                         if access.kills_in_place { <PowerButton process={process.clone()} /> }
                     </span>
                 }
@@ -57,7 +59,7 @@ pub fn Status(StatusProps { stage }: &StatusProps) -> Html {
                         { name(process) }
                         { match process.kind {
                             Kind::Producer => t!("{records} acknowledged"),
-                            _ => t!("{records} received"),
+                            _ => t!("{records} received", records = number(records)),
                         } }
                         { unusual_life(process).unwrap_or_default() }
                     </span>

@@ -13,6 +13,7 @@ use crate::views::parts::access::{
     Inspect, PowerButton, askable, inspect_label, selection_of, use_access, use_selectable,
 };
 use crate::views::parts::flag;
+use crate::views::parts::strain::faults_in_brief;
 use crate::views::parts::tag::{breakable, unusual_life};
 
 /// In a box of 100 by 100, around the origin.
@@ -54,6 +55,7 @@ pub fn VoterSeat(VoterSeatProps { voter, seat, shows_epoch }: &VoterSeatProps) -
             <div class="quorum-voter-caption" data-side={side_name(seat.caption)}>
                 if !process.life.is_still() { { askable(why, html! { <b>{ role }</b> }) } }
                 { unusual_life(process).unwrap_or_default() }
+                { faults_in_brief(process) }
                 if let Some((timeout, countdown)) = &voter.timeout {
                     <span class="quorum-voter-timeout" title={countdown.config}
                         data-running-out={flag(timeout.is_running_out(countdown))}>

@@ -2,7 +2,7 @@
 
 use super::transactions::transaction;
 use highwater_engine::World;
-use highwater_engine::config::{ConfigKind, Configs, has_idempotence};
+use highwater_engine::config::{Codec, ConfigKind, Configs, has_idempotence};
 use highwater_engine::inspect::{self, Host, ProducerBatch};
 use highwater_engine::specs::{HostSpec, Rate};
 
@@ -24,10 +24,13 @@ pub(super) fn producer(world: &World, host: &Host, shown: &[PartitionView]) -> O
     };
     Some(Producer {
         process: process(world, host, Kind::Producer),
-        // Of several, the one that is in view.
         topic: (shown.iter().map(|it| &it.name.topic).find(|it| topics.contains(it)))
             .or(topics.first())?
             .to_string(),
+        topics: topics.iter().map(ToString::to_string).collect(),
+        compression: (running.map(|application| application.producer.settings.codec))
+            .filter(|codec| *codec != Codec::None)
+            .map(|codec| (codec, spec.compression_ratio)),
         acks: acks(&spec.configs).into(),
         is_idempotent: has_idempotence(&spec.configs),
         transaction: transaction(world, host, &spec.configs),

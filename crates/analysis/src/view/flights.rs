@@ -12,8 +12,10 @@ use super::{Cargo, Flight, Stage};
 
 /// The most messages that are drawn at once.
 const MOST_DRAWN: usize = 150;
-/// Where a message that a cut holds up is drawn.
+/// Where a message that a cut or a hold keeps back is drawn.
 const STALLED_PER_MILLE: u64 = 400;
+/// Records that take this long over a link can be followed by eye.
+const SLOW_TRANSFER_MS: u64 = 250;
 
 /// Takes what a message carries: for which partition, of what kind, its label, and its records.
 type Carry<'a> = dyn FnMut(Option<&TopicPartition>, Cargo, &'static str, usize) + 'a;
@@ -31,8 +33,10 @@ pub fn flights(session: &Session, stage: &Stage, with_routine: bool) -> Vec<Flig
     for transit in world.network().in_transit().filter(|it| !it.arrived && it.from != it.to) {
         let travelled = world.now().saturating_sub(transit.sent_at) * 1000;
         let furthest = if transit.stalled { STALLED_PER_MILLE } else { 1000 };
+        let duration = transit.due.saturating_sub(transit.sent_at).max(1);
         let per_mille =
-            (travelled / transit.due.saturating_sub(transit.sent_at).max(1)).min(furthest) as u32;
+            if transit.is_held { furthest } else { (travelled / duration).min(furthest) } as u32;
+        let is_slow = transit.payload.record_bytes() > 0 && duration >= SLOW_TRANSFER_MS;
         let mut carry = |partition: Option<&TopicPartition>, cargo, label, records| {
             let partition = match partition.map(column_of) {
                 Some(Some(column)) => column.name.as_str(),
@@ -54,10 +58,14 @@ pub fn flights(session: &Session, stage: &Stage, with_routine: bool) -> Vec<Flig
                     label,
                     records,
                     per_mille,
+                    is_slow,
                 });
             }
         };
         match transit.payload {
+            Payload::Request(request) if transit.is_held => {
+                carry(None, Cargo::Held, request.api_name(), 0)
+            }
             Payload::Request(request) => unpack_request(request, &mut carry),
             Payload::Response(response) => {
                 unpack_response(response, transit.channel.lane, &mut carry)

@@ -103,6 +103,8 @@ pub enum WorkState {
     AtRisk,
     Skipped,
     Reprocessed,
+    /// A member's deserializer throws on it, so the member gets no further.
+    Unreadable,
     // A share record's states.
     Available,
     Acquired,

@@ -3,8 +3,10 @@
 use highwater_engine::World;
 use highwater_engine::errors::{ClientError, ErrorCode};
 use highwater_engine::ids::{TopicPartition, is_internal_topic};
+use highwater_engine::log::Deletion;
 use highwater_engine::notes::{
-    AuditNote, BrokerNote, Decision, Departure, GroupEvent, NoteKind, ProducerNote, RaftNote,
+    AuditNote, BrokerNote, Decision, Departure, GroupEvent, LogEvent, LogNote, NoteKind,
+    ProducerNote, RaftNote,
 };
 use highwater_wording::Importance;
 
@@ -25,7 +27,9 @@ pub(super) fn is_headline(world: &World, kind: &NoteKind, importance: Importance
         }
         NoteKind::Decided(decision) => !matches!(
             decision,
-            Decision::BrokerRegistered { .. } | Decision::ControlledShutdownBegan(_)
+            Decision::BrokerRegistered { .. }
+                | Decision::ControlledShutdownBegan(_)
+                | Decision::DirectoryAssigned { .. }
         ),
         NoteKind::Raft(RaftNote::BecameLeader { .. } | RaftNote::LostLeader { .. }) => true,
         NoteKind::Broker(
@@ -34,6 +38,11 @@ pub(super) fn is_headline(world: &World, kind: &NoteKind, importance: Importance
             | BrokerNote::MinIsrLowered { partition }
             | BrokerNote::MinIsrRestored { partition },
         ) => is_users(partition),
+        NoteKind::Broker(
+            BrokerNote::RecoveringLogs { .. }
+            | BrokerNote::LogsRecovered
+            | BrokerNote::ClientThrottled(_),
+        ) => true,
         NoteKind::Producer(note) => matches!(note, ProducerNote::SendFailed { .. }),
         NoteKind::Group(note) => match note.event {
             // The consumer protocol has no end of a rebalance but the new assignment.
@@ -51,6 +60,7 @@ pub(super) fn is_headline(world: &World, kind: &NoteKind, importance: Importance
         },
         NoteKind::Audit(AuditNote::Violation(_)) => true,
         NoteKind::Audit(note) => note.partition().map_or(is_trouble, is_users),
+        NoteKind::Log(LogNote { event: LogEvent::Deleted(_, Deletion::Requested), .. }) => true,
         NoteKind::Log(note) => is_trouble && is_users(&note.partition),
         _ => is_trouble,
     }

@@ -6,6 +6,7 @@ mod cluster;
 mod concerns;
 mod contact;
 mod controls;
+mod copies;
 mod events;
 mod faults;
 mod flights;
@@ -21,8 +22,11 @@ mod partition;
 mod pending;
 mod process;
 pub mod quorum;
+mod quotas;
 mod reassignment;
 mod segments;
+mod stalls;
+mod strain;
 mod transactions;
 mod work;
 
@@ -30,6 +34,7 @@ pub use cluster::{Cluster, Flow, PartitionId, PlacedReplica, Traffic};
 pub use concerns::Concerns;
 pub use contact::Contact;
 pub use controls::{control_line, sibling_line};
+pub use copies::{Copying, percent_copied};
 pub use events::{Event, EventReader, Tone};
 pub use faults::LinkFault;
 pub use flights::flights;
@@ -39,8 +44,11 @@ pub use group_model::*;
 pub use keys::{KeyLabel, Keys, Load};
 pub use model::*;
 pub use pending::Pending;
+pub use quotas::{Quota, Throttle, client_ids, quota_line};
 pub use reassignment::reassignment_line;
 pub use segments::Segments;
+pub use stalls::{Hold, Resend, can_be_held, hold_line, release_line, requests_sent_by};
+pub use strain::{Disk, Strain, Unreadable};
 pub use transactions::{Output, Part, SinkCounts, Transaction, TransactionPhase, copy_line};
 pub(crate) use work::Consumption;
 
@@ -67,6 +75,7 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
         counters: counters(session),
         quorum: quorum::quorum(session, view),
         faults: faults::link_faults(session),
+        resends: stalls::resends(world),
         zones: zones(session),
         cluster: (view == View::Cluster).then(|| cluster::cluster(session, &focus.topic)),
         latency_ms: world.network().latency(),
@@ -98,6 +107,7 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
         }
         stage.producers.extend(clients::producer(world, host, &shown));
     }
+    strain::add_to_brokers(world, &mut stage.brokers);
     stage.ghosts = shown.iter().map(|partition| ghosts::ghosts(world, partition)).collect();
     stage.groups = groups::groups(session, &shown);
     keys::add_keys(session, focus, &mut stage);
@@ -119,12 +129,12 @@ pub fn partition_count(session: &Session, focus: &Focus) -> usize {
 }
 
 /// The highest log end offset of any replica of the topic in focus.
-pub fn longest_log(session: &Session, focus: &Focus) -> usize {
+pub fn longest_log(session: &Session, focus: &Focus) -> i64 {
     let Some((topic, image)) = focused_topic(session, focus) else { return 0 };
     let logs = image.partitions.iter().zip(PartitionIndex::all()).flat_map(|(state, index)| {
         replica_logs(session.world(), TopicPartition::new(topic, index), state)
     });
-    logs.map(|log| log.end_offset()).max().unwrap_or(0) as usize
+    logs.map(|log| log.end_offset()).max().unwrap_or(0)
 }
 
 fn focused_topic<'a>(session: &'a Session, focus: &Focus) -> Option<(&'a Text, &'a TopicImage)> {

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use highwater_engine::config::CleanupPolicy;
+use highwater_engine::config::{CleanupPolicy, Codec};
 use highwater_engine::ids::{LeaderEpoch, NodeId};
+use highwater_engine::log::CompressionRatio;
+use highwater_engine::{World, time};
 use highwater_syntax::{Colouring, Detail, View};
 
 use super::quorum::Consensus;
-use super::{Cluster, LinkFault};
+use super::{Cluster, Copying, LinkFault, Resend, Strain};
 use super::{Details, Ghosts, Group, KeyLabel, Keys, Part, Pending, Segments, Transaction};
 
 /// A count of records in a log stops here, so that a long outage does not slow each frame.
@@ -48,6 +50,8 @@ pub struct Stage {
     pub group_board: super::group_board::Board,
     /// The links that are cut or slowed.
     pub faults: Vec<LinkFault>,
+    /// The links whose cut has healed, and that TCP has yet to try again.
+    pub resends: Vec<Resend>,
     /// By the name of each process that runs in one.
     pub zones: BTreeMap<String, String>,
     /// Only for the Cluster view.
@@ -85,13 +89,15 @@ pub enum Life {
     Restarting,
     Paused,
     Stopped,
+    /// It has ended itself, because it could not write to its disk.
+    Halted,
     Killed,
     PoweredOff,
 }
 
 impl Life {
     pub fn is_down(self) -> bool {
-        matches!(self, Life::Stopped | Life::Killed | Life::PoweredOff)
+        matches!(self, Life::Stopped | Life::Halted | Life::Killed | Life::PoweredOff)
     }
 
     /// Down or frozen.
@@ -113,6 +119,7 @@ pub struct Process {
     pub error: Option<String>,
     /// It has written or committed since.
     pub has_recovered: bool,
+    pub strain: Strain,
 }
 
 /// A timeout that is running out because something has stopped happening.
@@ -121,6 +128,22 @@ pub struct Countdown {
     pub config: &'static str,
     pub left_ms: u64,
     pub total_ms: u64,
+}
+
+/// A wait that no config has set.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wait {
+    pub left_ms: u64,
+    pub total_ms: u64,
+}
+
+impl Wait {
+    pub(super) fn of(world: &World, timer: time::Countdown) -> Wait {
+        Wait {
+            left_ms: timer.until.saturating_sub(world.now()),
+            total_ms: timer.until - timer.since,
+        }
+    }
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -227,6 +250,7 @@ pub struct Cell {
     /// Acknowledged though not committed.
     pub marked: bool,
     pub is_duplicated: bool,
+    pub is_preloaded: bool,
     pub part: Option<Part>,
 }
 
@@ -263,6 +287,9 @@ pub struct Replica {
     /// Records from this offset on are only in the page cache.
     pub durable_offset: i64,
     pub moving: Option<Move>,
+    pub copying: Option<Copying>,
+    /// The size of a log that holds preloaded records, which its few cells do not convey.
+    pub preloaded_bytes: Option<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Hash)]
@@ -289,7 +316,11 @@ pub struct Belief {
 #[derive(Clone, PartialEq)]
 pub struct Producer {
     pub process: Process,
+    /// Of several, the one that is in view.
     pub topic: String,
+    pub topics: Vec<String>,
+    /// The codec, and how much smaller it is assumed to make the records.
+    pub compression: Option<(Codec, CompressionRatio)>,
     pub acks: String,
     pub is_idempotent: bool,
     pub transaction: Option<Transaction>,
@@ -318,6 +349,8 @@ pub struct Flight {
     pub label: &'static str,
     pub records: usize,
     pub per_mille: u32,
+    /// Its records take long enough over a link to be seen, however short the hop.
+    pub is_slow: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -327,6 +360,8 @@ pub enum Cargo {
     Error,
     Fetch,
     Control,
+    /// A request of any kind that a `hold` keeps back.
+    Held,
     /// Heartbeats and idle polls.
     Routine,
 }
@@ -362,13 +397,27 @@ impl Stage {
     }
 
     /// How long there is nothing to do but wait: for a silent broker or consumer to be given up
-    /// on, or for a client to close and reopen.
+    /// on, for a client to close and reopen, or for TCP to try a healed link again.
     pub fn wait_ms(&self) -> Option<u64> {
         let wait = |process: &Process| match process.life {
             _ if process.kind == Kind::Controller => None,
             Life::Restarting => Some(u64::MAX),
             _ => Some(process.countdown.as_ref()?.left_ms),
         };
-        self.processes().into_iter().filter_map(wait).min()
+        let resends = self.resends.iter().map(|resend| resend.left_ms);
+        self.processes().into_iter().filter_map(wait).chain(resends).min()
+    }
+
+    /// How long it takes until the next broker has recovered its logs, or has copied them.
+    pub fn long_work_ms(&self) -> Option<u64> {
+        let left = |Broker { process: Process { life, strain, .. }, .. }: &Broker| {
+            let recovery = strain.recovery.filter(|_| *life == Life::Running).map(|it| it.left_ms);
+            recovery.or_else(|| strain.copying?.time_left())
+        };
+        self.brokers.iter().filter_map(left).min()
+    }
+
+    pub fn any_strain(&self, has: impl Fn(&Strain) -> bool) -> bool {
+        self.processes().iter().any(|process| has(&process.strain))
     }
 }

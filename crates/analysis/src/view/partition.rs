@@ -9,6 +9,7 @@ use highwater_engine::inspect::{Host, Partition, ReadReplica, RecordFate, SendOu
 use highwater_engine::log::{self, Batch, Entry, Record, RecordId, TransactionIndex};
 use highwater_engine::metadata::PartitionRegistration;
 
+use super::copies;
 use super::process::countdown;
 use super::segments::{segments, upkeep_countdown};
 use super::transactions::part;
@@ -18,6 +19,9 @@ use super::{
 };
 
 type PartitionLog = log::Log<Batch>;
+
+/// A preload is looked for among this many of a log's oldest batches.
+const PRELOAD_SOUGHT_AMONG: usize = 200;
 
 pub(super) struct PartitionView<'a> {
     world: &'a World,
@@ -126,10 +130,14 @@ impl<'a> PartitionView<'a> {
             lost: 0,
             durable_offset: 0,
             moving: moving(self.state, id, stray.start, self.committed),
+            copying: copies::of_replica(self.world, &self.name, self.state, id),
+            preloaded_bytes: None,
         };
         if let Some(directory) = host.directory(&self.name) {
             let log = &directory.log;
             replica.durable_offset = directory.durable_offset(self.world.now());
+            let is_preloaded = log.entries().take(PRELOAD_SOUGHT_AMONG).any(Entry::is_preloaded);
+            replica.preloaded_bytes = is_preloaded.then(|| directory.segments.bytes());
             replica.log.segments = segments(directory, &self.axis, self.is_cleaned_soon);
             let own = host.replica(&self.name).map(|it| &it.transactions);
             let index = own.or(self.world.auditor().transactions(&self.name));
@@ -180,6 +188,7 @@ impl<'a> PartitionView<'a> {
             fate,
             marked,
             is_duplicated: audited.is_some_and(|it| it.duplicated.is_some()),
+            is_preloaded: entry.is_preloaded(),
             part: index.and_then(|index| part(index, entry)),
         })
     }

@@ -7,7 +7,7 @@ use highwater_engine::inspect::{Host, Listener, ProcessStatus};
 use highwater_engine::metadata::{ConfigResource, ELR_VERSION, PartitionRegistration, QuotaChange};
 use highwater_engine::protocol::AdminRequest;
 use highwater_session::{Client, Job, Session, Step};
-use highwater_syntax::ClientKind;
+use highwater_syntax::{ClientKind, Keyword};
 
 use super::{clients, controls};
 
@@ -101,6 +101,8 @@ fn client_settings(client: &Client) -> Vec<(&str, String)> {
         all.push(("acks", clients::acks(&client.configs).into()));
         all.push(("keys", keys.join(",")));
     }
+    all.extend(client.kind.on_unreadable().map(|it| ("on-unreadable", it.word().into())));
+    all.extend(client.kind.compression_ratio().map(|it| ("compression-ratio", it.to_string())));
     for (name, value) in client.configs.iter() {
         if !is_secret(name) && !all.iter().any(|(control, _)| *control == name) {
             all.push((name, value.into()));

@@ -7,7 +7,7 @@ use highwater_engine::time::Millis;
 use highwater_session::Session;
 
 use super::partition::PartitionView;
-use super::{Broker, Countdown, Kind, Life, Process};
+use super::{Broker, Countdown, Kind, Life, Process, Strain};
 
 pub(super) fn process(world: &World, host: &Host, kind: Kind) -> Process {
     let life = match host.status {
@@ -17,6 +17,7 @@ pub(super) fn process(world: &World, host: &Host, kind: Kind) -> Process {
         ProcessStatus::Stopping => Life::Stopping,
         ProcessStatus::Down(Exit::Killed) => Life::Killed,
         ProcessStatus::Down(Exit::PoweredOff) => Life::PoweredOff,
+        ProcessStatus::Down(Exit::LogDirFailed | Exit::MetadataLogFailed) => Life::Halted,
         ProcessStatus::Down(_) => Life::Stopped,
     };
     let ledger = world.auditor().client(host.id);
@@ -29,6 +30,7 @@ pub(super) fn process(world: &World, host: &Host, kind: Kind) -> Process {
         countdown: None,
         error: error.map(|(error, _)| error.name().into()),
         has_recovered: ledger.is_some_and(|ledger| ledger.has_recovered),
+        strain: Strain::of(world, host),
     }
 }
 

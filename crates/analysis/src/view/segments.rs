@@ -3,6 +3,7 @@
 use highwater_engine::World;
 use highwater_engine::ids::Offset;
 use highwater_engine::inspect::{BrokerTimer, Host, LogTask, Partition, PartitionDirectory};
+use highwater_engine::log::Entry;
 
 use super::process::countdown;
 use super::{Axis, Countdown};
@@ -27,7 +28,10 @@ pub(super) fn segments(
 ) -> Segments {
     let PartitionDirectory { log, segments, .. } = directory;
     let (log_start, active_from) = (log.start_offset(), segments.active.base_offset);
-    let count = if is_cleaned_soon || active_from > 0 { segments.closed.len() + 1 } else { 0 };
+    // A preload fills segments by the hundred, and that alone is no reason to draw them.
+    let has_rolled =
+        active_from > 0 && !log.entry_at(active_from - 1).is_some_and(Entry::is_preloaded);
+    let count = if is_cleaned_soon || has_rolled { segments.closed.len() + 1 } else { 0 };
     let mut drawn = Segments { count, log_start, active_from, ..Segments::default() };
     for offset in axis.offsets().filter(|offset| (log_start..log.end_offset()).contains(offset)) {
         if offset == log_start || segments.begins_at(offset) {

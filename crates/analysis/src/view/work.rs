@@ -22,6 +22,8 @@ pub(crate) struct Consumption<'a> {
     window: Option<&'a SharePartition>,
     /// What running members have polled and not finished.
     unfinished: Vec<Offset>,
+    /// The record that a member is stuck on, or has exited over.
+    unreadable: Option<Offset>,
 }
 
 impl<'a> Consumption<'a> {
@@ -34,13 +36,16 @@ impl<'a> Consumption<'a> {
     ) -> Option<Self> {
         let ledger = world.auditor().group(group)?;
         let progress = ledger.partitions.get(partition)?;
-        let (mut is_share, mut unfinished) = (false, Vec::new());
+        let (mut is_share, mut unfinished, mut unreadable) = (false, Vec::new(), None);
         for host in world.hosts() {
             let HostSpec::Consumer(spec) = &host.spec else { continue };
             if spec.configs.get("group.id").unwrap_or(&host.name) == group {
                 is_share |= spec.is_share();
                 let held = host.consumer().into_iter().flat_map(|it| it.handlers.unfinished());
                 unfinished.extend(held.filter(|it| it.partition == *partition).map(|it| it.offset));
+                let record = world.unreadable_record(host.id).map(|(record, _)| record);
+                let here = record.filter(|it| it.partition == *partition).map(|it| it.offset);
+                unreadable = unreadable.or(here);
             }
         }
         let window = || {
@@ -57,6 +62,7 @@ impl<'a> Consumption<'a> {
             is_share,
             window: window(),
             unfinished,
+            unreadable,
         })
     }
 
@@ -90,6 +96,7 @@ impl<'a> Consumption<'a> {
             Some(RecordState::Archived) => WorkState::Archived,
             None if self.is_share && !is_passed => return None,
             None if self.is_share && is_finished => WorkState::Acknowledged,
+            None if self.unreadable == Some(offset) && !is_passed => WorkState::Unreadable,
             // It has been polled again.
             None if is_finished && self.unfinished.contains(&offset) => WorkState::Unfinished,
             None if is_repeated => WorkState::Reprocessed,
@@ -123,7 +130,10 @@ impl<'a> Consumption<'a> {
         });
         match self.is_share {
             true => self.committed,
-            false => self.oldest_unfinished().or(ahead.next().filter(|at| *at > 0)),
+            false => {
+                let next = ahead.next().filter(|at| *at > 0 || self.unreadable.is_some());
+                self.oldest_unfinished().or(next)
+            }
         }
     }
 

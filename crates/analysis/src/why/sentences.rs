@@ -28,6 +28,7 @@ fn work_title(state: WorkState) -> &'static str {
         }
         WorkState::Skipped => phrase("Why did group {0} skip offset {1} of {2}?"),
         WorkState::Reprocessed => phrase("Why did group {0} process offset {1} of {2} again?"),
+        WorkState::Unreadable => phrase("Why can group {0} not read offset {1} of {2}?"),
         WorkState::Available => phrase("Why can share group {0} get offset {1} of {2} again?"),
         WorkState::Acquired => phrase("Who in share group {0} holds offset {1} of {2}?"),
         WorkState::Acknowledged => phrase("Share group {0} has accepted offset {1} of {2}."),

@@ -1,13 +1,14 @@
 //! A consumer, a share consumer or a processor.
 
 use highwater_analysis::view::{Consumer, FollowerRead, Group, Output, Process};
-use highwater_engine::config::ConfigKind;
-use highwater_syntax::quote;
+use highwater_engine::config::{ConfigKind, Deserializer};
+use highwater_syntax::{ClientKind, Keyword, Source, quote};
 
 use super::{Fact, Mention, Offer, Section, Settings, Sheet, group, pending, process, transaction};
 use crate::format;
 use crate::format::group_name;
-use crate::store::{Selection, Store, Subject, Tone};
+use crate::panels::forms::unused_name;
+use crate::store::{Form, Selection, Store, Subject, Tone};
 
 pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
     let (group, consumer) = store.stage().groups.iter().find_map(|group| {
@@ -28,6 +29,7 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
         consumer.output.as_ref().map_or(Section::default(), |it| writing(store, process, it)),
         transaction::section(store, process, consumer.transaction.as_ref()),
         settings,
+        bad_records(store, process),
         Section::folded(t!("Where it reads")).offers(racks(store, process)),
         process::client_configs(store, process),
     ];
@@ -36,6 +38,56 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
     };
     let pending = pending(store, |it| it.subject == name && !has_control(it.setting.clone()));
     Some(Sheet { pending, ..process::sheet(store, process, state, sections) })
+}
+
+pub fn deserializer(consumers: Vec<String>) -> Offer {
+    Offer::form(t!("Deserializer…"), Form::Deserializer(consumers))
+        .detail(t!("What it takes a value for, and what it does with one that it cannot read"))
+}
+
+/// Its deserializer, and the record that defeats it.
+fn bad_records(store: &Store, process: &Process) -> Section {
+    let Some(client) = store.session().client(&process.name) else { return Section::default() };
+    let class = client.configs.get("value.deserializer").and_then(Deserializer::of_class);
+    let is_strict = class.is_some_and(|it| it != Deserializer::String);
+    let mut section = Section::new(t!("Unreadable records"));
+    if let Some((class, reaction)) = class.filter(|_| is_strict).zip(client.kind.on_unreadable()) {
+        section = section.facts([
+            Fact::new(t!("Values are read by"), class.class_name().to_string()),
+            Fact::new("on-unreadable".to_string(), reaction.word().to_string()),
+        ]);
+    }
+    let stuck = process.strain.unreadable.as_ref().map(|record| {
+        let mut lines = process::line("set", process) + " on-unreadable=skip";
+        if process.life.is_down() {
+            lines = format!("{lines}\n{}", process::line("start", process));
+        }
+        let skip =
+            Offer::line(t!("Skip it"), lines).detail(t!("It seeks past such records from now on"));
+        let place = t!("offset {} of {}", format::number(record.offset), record.partition);
+        Fact { offer: Some(skip), ..Fact::new(t!("Stuck at"), place).tone(Tone::Bad) }
+    });
+    let poison = poison(store, &client.kind).map(|offer| offer.available_if(is_strict));
+    section.facts(stuck).offers([deserializer(vec![process.name.clone()])]).offers(poison)
+}
+
+/// A producer of numbers cannot write a word, so a new one does.
+fn poison(store: &Store, reader: &ClientKind) -> Option<Offer> {
+    let (topic, partition) = match reader {
+        ClientKind::Consumer { source: Source::Assign(partitions), .. } => {
+            partitions.first().map(|it| (&it.topic, it.index))?
+        }
+        ClientKind::Consumer { source: Source::Topics(topics), .. }
+        | ClientKind::ShareConsumer { topics, .. } => (topics.first()?, 0),
+        ClientKind::Processor { from, .. } => (from, 0),
+        ClientKind::Producer { .. } => return None,
+    };
+    let (name, topic) = (unused_name(store.session(), "stray"), quote(topic));
+    let lines = format!(
+        "producer {name} topic={topic}\nsend {name} key=a value=seventeen partition={partition}"
+    );
+    let detail = t!("Another producer writes a word where the deserializer expects a number");
+    Some(Offer::line(t!("Send it a bad record"), lines).detail(detail))
 }
 
 fn membership(group: &Group) -> Option<Fact> {
@@ -48,7 +100,7 @@ fn positions(store: &Store, consumer: &Consumer) -> Vec<Fact> {
     let mut facts = Vec::new();
     for (index, column) in store.stage().columns.iter().enumerate() {
         let Some(position) = consumer.positions[index] else { continue };
-        let mut words = vec![t!("position {0}", position)];
+        let mut words = vec![t!("position {0}", format::number(position))];
         words.extend(consumer.followers[index].map(source));
         words.extend(consumer.held_back[index].then(|| t!("Waits for a transaction")));
         facts.push(Fact::new(Mention::partition(&column.name), words.join(" · ")));

@@ -4,10 +4,10 @@ use highwater_analysis::view::{
     self, Consumer, Group, GroupControl, MemberSetting, Progress, Standstill, Tally,
 };
 
-use super::{Fact, Mention, Offer, Section, Settings, Sheet, process};
+use super::{Fact, Mention, Offer, Section, Settings, Sheet, consumer, process};
 use crate::format;
 use crate::format::group_name;
-use crate::format::id_list;
+use crate::format::{id_list, number};
 use crate::panels::forms::unused_name;
 use crate::store::{Store, Subject, Tone};
 
@@ -17,7 +17,7 @@ const MOST_NAMED: usize = 6;
 pub fn sheet(store: &Store, id: &str) -> Option<Sheet> {
     let group = store.stage().groups.iter().find(|group| group.id.as_deref() == Some(id))?;
     let mut state = vec![group.state.map_or(t!("No coordinator"), String::from)];
-    state.extend(lag(store, id).map(|lag| t!("lag {lag}")));
+    state.extend(lag(store, id).map(|lag| t!("lag {lag}", lag = number(lag))));
     let standing_still = group.standing_still;
     state.extend((standing_still > 0).then(|| t!("partitions with no owner: {0}", standing_still)));
     let members: Vec<_> = group.consumers.iter().map(|it| it.process.name.clone()).collect();
@@ -33,6 +33,7 @@ pub fn sheet(store: &Store, id: &str) -> Option<Sheet> {
                 .listing(&group.consumers, member)
                 .offers(another_member(store, group, id)),
             Section::new(t!("Settings of every member"))
+                .offers([consumer::deserializer(members.clone())])
                 .settings(Settings::Group { subject: id.into(), members }),
             Section::new(t!("Progress")).facts(progress(store, group, id)),
         ],
@@ -85,7 +86,7 @@ fn progress(store: &Store, group: &Group, id: &str) -> Vec<Fact> {
         let harm = |name, tally: Tally| {
             let (group, partition) = (id.into(), column.name.clone());
             let subject = Subject::Consumption { group, partition, offset: tally.latest };
-            let fact = Fact::new(name, tally.records.to_string()).tone(Tone::Bad);
+            let fact = Fact::new(name, number(tally.records)).tone(Tone::Bad);
             (tally.records > 0).then(|| fact.asking_why(store, subject))
         };
         facts.extend(harm(t!("Skipped"), progress.skipped));
@@ -97,8 +98,10 @@ fn progress(store: &Store, group: &Group, id: &str) -> Vec<Fact> {
 fn bookmark(partition: &str, progress: &Progress, is_share: bool) -> Fact {
     let (tone, words) = match (progress.standstill, progress.committed) {
         (Standstill::Now(ms), _) => (Tone::Warn, t!("No owner for {0}", format::seconds(ms))),
-        (_, Some(offset)) if is_share => (Tone::Plain, t!("start offset {0}", offset)),
-        (_, Some(offset)) => (Tone::Plain, t!("committed offset {offset}")),
+        (_, Some(offset)) if is_share => (Tone::Plain, t!("start offset {0}", number(offset))),
+        (_, Some(offset)) => {
+            (Tone::Plain, t!("committed offset {offset}", offset = number(offset)))
+        }
         (_, None) if is_share => (Tone::Plain, t!("no start offset yet")),
         (_, None) => (Tone::Plain, t!("no commit yet")),
     };

@@ -10,6 +10,7 @@ mod partition;
 mod process;
 mod producer;
 mod quorum;
+mod resources;
 mod section;
 #[cfg(test)]
 mod tests;

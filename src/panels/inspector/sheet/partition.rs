@@ -6,9 +6,10 @@ use highwater_analysis::view::{self, Column, Focus, Stage, topic_and_index};
 use highwater_engine::ids::NodeId;
 use highwater_engine::metadata::PartitionRegistration;
 use highwater_syntax::{Lookup, Replica, Target};
+use highwater_wording::phrases::bytes;
 
 use super::{Deed, Fact, Mention, Offer, Section, Sheet, pending, process, topic};
-use crate::format::id_list;
+use crate::format::{id_list, number};
 use crate::states::health;
 use crate::store::{Form, Store, Subject, Tone};
 
@@ -74,13 +75,15 @@ fn operations(topic: &str, column: &Column) -> Vec<Offer> {
             .detail(t!("If there is no leader, take any live replica")),
         Offer::form(t!("Move replicas…"), Form::MoveReplicas(column.name.clone()))
             .detail(t!("Reassign this partition")),
+        Offer::form(t!("Delete records…"), Form::DeleteRecords(column.name.clone()))
+            .detail(t!("All before an offset")),
     ];
     offers.extend(column.reassigning.then(|| cancel_reassignment(topic)));
     offers
 }
 
 fn facts(store: &Store, topic: &str, column: &Column) -> Vec<Fact> {
-    let offset = |name, offset: Option<i64>| offset.map(|it| Fact::new(name, it.to_string()));
+    let offset = |name, offset: Option<i64>| offset.map(|it| Fact::new(name, number(it)));
     let mut facts = vec![
         Fact::new(t!("Topic"), Mention::topic(topic)),
         Fact::new(t!("Leader"), Mention::broker(store, column.leader))
@@ -92,6 +95,10 @@ fn facts(store: &Store, topic: &str, column: &Column) -> Vec<Fact> {
     ];
     facts.extend(offset(t!("High watermark"), column.axis.high_watermark));
     facts.extend(offset(t!("Last stable offset"), column.axis.last_stable));
+    let leaders = column.name.parse().map(|partition| Replica { partition, at: None });
+    let size =
+        leaders.ok().and_then(|it| store.session().read(&Lookup::LogSize(it)).ok()?.as_number());
+    facts.extend(size.map(|size| Fact::new(t!("Size on the leader"), bytes(size as u64))));
     facts
 }
 
@@ -117,7 +124,7 @@ pub fn replica_fact(
         store.session().read(&Lookup::LogEnd(replica)).ok()?.as_number()
     };
     let words = match state.leader.and_then(|leader| Some(log_end(leader)? - log_end(broker)?)) {
-        Some(behind @ 1..) => t!("{role}, {behind} behind"),
+        Some(behind @ 1..) => t!("{role}, {behind} behind", behind = number(behind)),
         _ => role,
     };
     Fact::new(name, words).tone(tone)

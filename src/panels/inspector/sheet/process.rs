@@ -4,7 +4,7 @@ use highwater_analysis::view::{Belief, Kind, Life, LinkFault, Process};
 use highwater_engine::config::Configs;
 use highwater_syntax::quote;
 
-use super::{Fact, Mention, Offer, Section, Sheet, link, pending};
+use super::{Fact, Mention, Offer, Section, Sheet, link, pending, resources};
 use crate::format;
 use crate::store::{Control, Form, Selection, Store, Subject, Tone};
 use crate::widgets::Look;
@@ -17,9 +17,19 @@ pub fn sheet(
     sections: Vec<Section>,
 ) -> Sheet {
     let faults = Section::new(t!("Break it")).offers(faults(store, process));
-    let mut sections: Vec<_> = [faults].into_iter().chain(sections).collect();
+    let mut sections: Vec<_> =
+        [faults, resources::holds(process)].into_iter().chain(sections).collect();
     let folded_from = sections.iter().position(|it| it.is_folded).unwrap_or(sections.len());
-    sections.splice(folded_from..folded_from, [trouble(process), links(store, process)]);
+    sections.splice(
+        folded_from..folded_from,
+        [
+            trouble(process),
+            links(store, process),
+            resources::disk(store, process),
+            resources::quotas(store, process),
+            resources::bandwidth(store, process),
+        ],
+    );
     Sheet {
         name: format::process_name(process),
         state: [format::life(process.life)].into_iter().chain(state).collect(),
@@ -68,14 +78,16 @@ fn faults(store: &Store, process: &Process) -> Vec<Offer> {
     let mut offers = Vec::from_iter(kill_or_start(store, process));
     offers.extend([stop(process), freeze_or_resume(process)]);
     offers.extend(process.id.map(|_| power_off_or_wipe(process)));
-    let has_faults = faults_of(store, process).next().is_some();
+    let has_faults = faults_of(store, process).next().is_some() || process.strain.is_narrowed();
     offers.extend([
         Offer::line(t!("Isolate"), line("isolate", process))
             .detail(t!("Silently cut all its links")),
         Offer::line(t!("Slow its links"), line("slow", process) + " 2s").detail(t!("2 s each way")),
         Offer::line(t!("Heal its links"), line("heal", process))
-            .detail(t!("Undo their cuts and delays"))
+            .detail(t!("Undo their cuts, delays and limits"))
             .available_if(has_faults),
+        Offer::form(t!("Hold a request…"), Form::Hold(process.kind, process.name.clone()))
+            .detail(t!("Keep its next one back, and let it arrive late")),
     ]);
     offers
 }

@@ -6,6 +6,7 @@ use highwater_syntax::Lookup;
 use highwater_syntax::{ClientKind, quote};
 
 use super::{Fact, Mention, Offer, Section, Settings, Sheet, pending, process, transaction};
+use crate::format;
 use crate::store::{Form, Store};
 
 pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
@@ -19,7 +20,11 @@ pub fn sheet(store: &Store, name: &str) -> Option<Sheet> {
     let sections = vec![
         transaction::section(store, process, producer.transaction.as_ref()),
         Section::new(t!("Send")).offers(sends(process)),
-        Section::new(t!("Change it")).settings(acks).offers([process::configure(name)]),
+        Section::new(t!("Change it")).settings(acks).offers([
+            process::configure(name),
+            compression(name),
+            value_format(&set, &client.configs),
+        ]),
         Section::new(t!("Records")).facts(records(store, producer)),
         Section::folded(t!("Keys and partitioner"))
             .offers(partitioners(&set, &client.configs))
@@ -41,7 +46,7 @@ fn sends(process: &Process) -> [Offer; 4] {
             .repeating(),
         Offer::form(t!("A keyed record…"), Form::Send(name()))
             .labelled(t!("Send a keyed record…"))
-            .detail(t!("With a key and value of your own")),
+            .detail(t!("With a key, value, topic and timestamp of your own")),
         Offer::form(t!("A tombstone…"), Form::SendTombstone(name()))
             .labelled(t!("Send a tombstone…"))
             .detail(t!("A key without a value, which deletes it from a compacted topic")),
@@ -57,11 +62,15 @@ fn records(store: &Store, producer: &Producer) -> Vec<Fact> {
         let value = store.session().read(&fact(producer.process.name.clone()));
         value.map(|value| value.to_string()).unwrap_or_default()
     };
-    let mut facts = vec![
-        Fact::new(t!("Topic"), Mention::topic(&producer.topic)),
+    let topic = |name: &String| Fact::new(t!("Topic"), Mention::topic(name));
+    let mut facts: Vec<_> = producer.topics.iter().map(topic).collect();
+    facts.extend(
+        producer.compression.map(|it| Fact::new(t!("Compression"), format::compression(it))),
+    );
+    facts.extend([
         Fact::new(t!("Acknowledged"), count(Lookup::Acked)),
         Fact::new(t!("Failed"), count(Lookup::Failed)),
-    ];
+    ]);
     for (partition, outbox) in outboxes(store, producer) {
         let waiting = [t!("{0} queued", outbox.queued), t!("{0} in flight", outbox.in_flight)];
         facts.push(Fact::new(Mention::partition(partition), waiting.join(" · ")));
@@ -124,6 +133,24 @@ fn key_format(set: &str, keys: &[String], configs: &Configs) -> Offer {
             format!("{set} key.serializer={INTEGER_SERIALIZER}"),
         )
         .detail(t!("Other bytes, so a key may change partition"))
+    }
+}
+
+fn compression(producer: &str) -> Offer {
+    Offer::form(t!("Compression…"), Form::Compression(producer.into()))
+        .detail(t!("Smaller batches, on the links and on the disks"))
+}
+
+fn value_format(set: &str, configs: &Configs) -> Offer {
+    if configs.get("value.serializer") == Some(INTEGER_SERIALIZER) {
+        Offer::line(t!("Write values as strings"), format!("{set} unset=value.serializer"))
+            .detail(t!("With StringSerializer"))
+    } else {
+        Offer::line(
+            t!("Write values as numbers"),
+            format!("{set} value.serializer={INTEGER_SERIALIZER}"),
+        )
+        .detail(t!("Four bytes each, which IntegerDeserializer can read"))
     }
 }
 

@@ -50,7 +50,7 @@ fn state(topic: &Topic) -> Vec<String> {
     state
 }
 
-fn operations(topic: &Topic) -> [Offer; 5] {
+fn operations(topic: &Topic) -> [Offer; 7] {
     let name = &topic.name;
     let grow =
         format!("kafka-topics.sh --alter --topic {name} --partitions {} &", topic.partitions + 1);
@@ -62,6 +62,10 @@ fn operations(topic: &Topic) -> [Offer; 5] {
         unclean_election_switch(topic),
         Offer::form(t!("Retention and compaction…"), Form::Cleanup(name.clone()))
             .detail(t!("What the brokers remove from this topic, and when")),
+        Offer::form(t!("Preload…"), Form::Preload(name.clone()))
+            .detail(t!("Put old records on every replica at once")),
+        Offer::form(t!("Timestamps…"), Form::Timestamps(name.clone()))
+            .detail(t!("Whose clock counts, and how far off it may be")),
         process::configure(name),
     ]
 }

@@ -38,12 +38,13 @@ pub fn sheet(store: &Store, zone: &str) -> Option<Sheet> {
 fn faults(store: &Store, zone: &Party, members: &[&Process]) -> Vec<Offer> {
     let offer = |text, verb| Offer::line(text, format!("{verb} {}", quote(&zone.target())));
     let is_inside = |name: &String| members.iter().any(|it| it.name == *name);
-    let has_faults = store.stage().faults.iter().any(|it| is_inside(&it.a) || is_inside(&it.b));
+    let has_faults = store.stage().faults.iter().any(|it| is_inside(&it.a) || is_inside(&it.b))
+        || members.iter().any(|it| it.strain.is_narrowed());
     let down = members.iter().filter(|it| it.life.is_down()).count();
     let mut offers = vec![
         offer(t!("Isolate"), "isolate").detail(t!("Cut it off, and keep the links inside it")),
         offer(t!("Heal its links"), "heal")
-            .detail(t!("Undo their cuts and delays"))
+            .detail(t!("Undo their cuts, delays and limits"))
             .available_if(has_faults),
         offer(t!("Cut the power"), "power-off")
             .detail(t!("Go silent, and lose what was not flushed"))

@@ -24,7 +24,7 @@ pub struct Client {
     pub group: Option<String>,
     /// "Share group jobs"
     pub group_name: String,
-    /// The topic that it writes to.
+    /// The topics that it writes to.
     pub writes: Option<String>,
     /// How many partitions it takes for its own, and the names of those that it has a broker for.
     pub assigned: usize,
@@ -59,7 +59,10 @@ impl Client {
 pub(super) fn all(stage: &Stage) -> Vec<Client> {
     let mut all = Vec::new();
     for producer in &stage.producers {
-        all.push(Client { writes: Some(producer.topic.clone()), ..Client::new(&producer.process) });
+        all.push(Client {
+            writes: Some(producer.topics.join(", ")),
+            ..Client::new(&producer.process)
+        });
     }
     for group in &stage.groups {
         for consumer in &group.consumers {
@@ -82,7 +85,9 @@ pub(super) fn thin_out(all: Vec<Client>, faults: &Faults, lists_all: bool) -> Ve
         let mut row: Vec<_> = all.iter_mut().filter(|it| it.0.is_producer() == producers).collect();
         if row.len() > UNCROWDED && !lists_all {
             row.sort_by_cached_key(|(Client { process, .. }, _)| {
-                process.life == Life::Running && !faults.singles_out(process)
+                process.life == Life::Running
+                    && !process.strain.is_fault()
+                    && !faults.singles_out(process)
             });
             row.into_iter().skip(SAMPLE).for_each(|(_, is_drawn)| *is_drawn = false);
         }

@@ -101,6 +101,7 @@ pub(super) fn of_each(
     for broker in &stage.brokers {
         let (name, id) = (&broker.process.name, broker.process.id.unwrap_or_default());
         let is_hindered = broker.process.life != Life::Running
+            || broker.process.strain.is_fault()
             || stage.faults.iter().any(|it| it.a == *name || it.b == *name);
         let hold = |&replica: &PlacedReplica| {
             let standing = Standing::of(&replica);

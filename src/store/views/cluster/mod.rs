@@ -12,7 +12,7 @@ pub use clients::{Client, Clients};
 pub use faults::{Effect, Enclosure, Faults, Reach};
 pub use fit::Fit;
 pub use holdings::{Held, Holdings, Standing, Tally};
-pub use party::{Party, Tool};
+pub use party::{Party, Tool, heal_all};
 pub use route::{Request, Route, Router};
 pub use wires::{Wire, port_of_brokers};
 
@@ -106,7 +106,7 @@ impl Store {
     /// Whether links can be cut, slowed and healed by pointing.
     pub fn offers_link_tools(&self) -> bool {
         let is_asked_for = !self.options.is_page() && self.options.has_panel(Panel::Network);
-        let matters = is_asked_for || !self.is_narrated() || !self.stage().faults.is_empty();
+        let matters = is_asked_for || !self.is_narrated() || heal_all(self.stage()).is_some();
         (is_asked_for || self.options.has_control(Control::Menus))
             && !self.talk.is_presenting()
             && self.stage().details.shows(Detail::Buttons, matters)

@@ -1,6 +1,6 @@
 //! The things that a link runs between, and the script lines that break and mend it.
 
-use highwater_analysis::view::{Kind, LinkFault, Process, Stage};
+use highwater_analysis::view::{Kind, LinkFault, Process, Stage, Strain};
 use highwater_syntax::quote;
 
 use crate::format::process_name_in_sentence;
@@ -104,4 +104,15 @@ impl Tool {
             (Tool::Heal, true) => format!("heal {a}"),
         })
     }
+}
+
+/// The lines that mend every link and disk, and release every request. None if nothing needs it.
+pub fn heal_all(stage: &Stage) -> Option<String> {
+    let has_links = !stage.faults.is_empty() || stage.any_strain(Strain::is_narrowed);
+    let has_holds = stage.any_strain(|it| !it.holds.is_empty());
+    let disks = each_once(stage).into_iter().filter(|it| it.strain.has_broken_disk());
+    let mut lines = Vec::from_iter(has_links.then(|| "heal".to_string()));
+    lines.extend(has_holds.then(|| "release".into()));
+    lines.extend(disks.map(|node| format!("heal-disk {}", quote(&node.name))));
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }

@@ -10,17 +10,19 @@ pub enum Symbol {
     Position,
     Work(WorkState),
     Part(Part),
+    Preloaded,
     Deleted,
     Compacted,
 }
 
-const ORDER: [Symbol; 16] = [
+const ORDER: [Symbol; 18] = [
     Symbol::Position,
     Symbol::Work(WorkState::Finished),
     Symbol::Work(WorkState::Unfinished),
     Symbol::Work(WorkState::AtRisk),
     Symbol::Work(WorkState::Skipped),
     Symbol::Work(WorkState::Reprocessed),
+    Symbol::Work(WorkState::Unreadable),
     Symbol::Work(WorkState::Acquired),
     Symbol::Work(WorkState::Acknowledged),
     Symbol::Work(WorkState::Available),
@@ -29,6 +31,7 @@ const ORDER: [Symbol; 16] = [
     Symbol::Part(Part::Aborted),
     Symbol::Part(Part::CommitMarker),
     Symbol::Part(Part::AbortMarker),
+    Symbol::Preloaded,
     Symbol::Deleted,
     Symbol::Compacted,
 ];
@@ -39,6 +42,9 @@ impl Cast {
         let mut seen = Vec::new();
         for row in self.bands.iter().flat_map(|band| &band.topic.rows) {
             seen.extend(row.tiles.iter().filter_map(|tile| tile.part).map(Symbol::Part));
+            seen.extend(
+                row.tiles.iter().any(|tile| tile.is_preloaded).then_some(Symbol::Preloaded),
+            );
             let is_gap = |offset: &i64| row.tiles.iter().all(|tile| tile.offset != *offset);
             let gaps = row.window.offsets().filter(|offset| *offset < row.end).filter(is_gap);
             seen.extend(

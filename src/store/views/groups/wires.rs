@@ -36,7 +36,7 @@ pub enum WireState {
     Open,
     /// Nothing passes: one end is down or missing, or the key goes elsewhere now.
     Silent,
-    /// It waits for a transaction, or is about to be taken back.
+    /// It waits for a transaction or a request, or is about to be taken back.
     Held,
     Promised,
     /// The client takes another broker for the leader than the controller does.
@@ -165,7 +165,8 @@ fn through_broker(wire: Wire, row: &Row, stage: &Stage) -> Wire {
         Some(LinkState::of(stage, client, &broker.process, contact.is_stale))
     });
     let state = match link {
-        Some(LinkState::Open | LinkState::Slow) => WireState::Open,
+        Some(LinkState::Open | LinkState::Saturated | LinkState::Slow) => WireState::Open,
+        Some(LinkState::Held) => WireState::Held,
         Some(LinkState::Stale) => WireState::Stale,
         Some(LinkState::Cut) => WireState::Cut,
         Some(LinkState::Silent) | None => WireState::Silent,

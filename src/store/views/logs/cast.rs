@@ -11,7 +11,7 @@ const UNCROWDED: usize = 12;
 const UNCROWDED_BROKERS: usize = 6;
 /// Of more brokers than this, those with a replica in view come first.
 const BROKERS_IN_SIGHT: usize = 4;
-/// Of those that are not running, so that the one just killed can be started again.
+/// Of those that are down or in trouble, so that the one just killed can be started again.
 const MOST_AILING: usize = 2;
 const MOST_PRODUCERS: usize = 2;
 const MOST_CONSUMERS: usize = 4;
@@ -91,8 +91,8 @@ impl Cast {
     ) -> Crowd {
         let (is_crowded, mut ailing) = (members.len() > uncrowded, MOST_AILING);
         let decide = |(process, bears): (&Process, bool)| {
-            let is_due =
-                (bears && take(&mut most)) || (process.life != Life::Running && take(&mut ailing));
+            let ails = process.life != Life::Running || process.strain.is_fault();
+            let is_due = (bears && take(&mut most)) || (ails && take(&mut ailing));
             let pick = picks.iter().find(|(name, _)| *name == process.name);
             (process.clone(), !is_crowded || pick.map_or(is_due, |(_, is_shown)| *is_shown))
         };

@@ -1,6 +1,6 @@
 //! Detail appears when it matters. These are the rules for when that is.
 
-use highwater_analysis::view::{self, Group, Life, MemberSetting, Progress, RaftRole};
+use highwater_analysis::view::{self, Consumer, Group, Life, MemberSetting, Progress, RaftRole};
 use highwater_analysis::view::{Column, Fate, Kind, Replica, Stage, Standstill};
 
 use crate::store::{Selection, Side, Store};
@@ -21,8 +21,11 @@ impl Store {
         let is_stream = stage.producers.iter().any(|it| it.rate.is_some());
         let is_simple = is_alone && is_stream && stage.columns.len() == 1;
         let is_special = group.is_share || stage.has_transactions() || has_slow_work(group);
+        let is_stuck = |it: &Consumer| {
+            it.process.life != Life::Running || it.process.strain.unreadable.is_some()
+        };
         let is_troubled = group.progress.iter().flatten().any(is_troubled)
-            || group.consumers.iter().any(|it| it.process.life != Life::Running);
+            || group.consumers.iter().any(is_stuck);
         !stage.columns.is_empty() && (is_selected || !is_simple || is_special || is_troubled)
     }
 
@@ -32,6 +35,7 @@ impl Store {
             matches!(it.role, RaftRole::Leader | RaftRole::Follower)
                 && it.process.life == Life::Running
                 && it.process.countdown.is_none()
+                && !it.process.strain.is_fault()
         };
         let controllers = &stage.quorum.controllers;
         let is_cut_off = |it: &view::Controller| {

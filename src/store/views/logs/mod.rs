@@ -79,9 +79,10 @@ impl Store {
         if !self.is_narrated() || stage.producers.iter().any(|it| it.rate.is_some()) {
             return usize::MAX;
         }
-        let longest = view::longest_log(self.session(), focus);
+        // A preloaded log may be longer than a `usize` counts in the browser.
+        let longest = view::longest_log(self.session(), focus).try_into().unwrap_or(usize::MAX);
         // One slot stays free, and the axis moves on by two at a time.
-        (longest.max(self.concerns.sends) + 2).max(FEWEST_IN_FIGURE)
+        self.concerns.sends.max(longest).saturating_add(2).max(FEWEST_IN_FIGURE)
     }
 
     /// Forgets the choices that were about a run that has left the stage.

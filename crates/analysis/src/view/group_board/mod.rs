@@ -41,7 +41,7 @@ pub(super) fn board(session: &Session, focus: &Focus, stage: &Stage) -> Board {
             rows: partitions.skip(first).take(room).map(row).collect(),
             labels,
         };
-        board.writers.extend(writers::writers(world, stage, &topic));
+        board.writers.extend(writers::writers(world, stage, &topic, &board.topics));
         board.topics.push(topic);
     }
     board.readers = readerships.iter().map(|it| it.reader(stage, &board.topics)).collect();

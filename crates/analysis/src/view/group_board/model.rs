@@ -66,6 +66,7 @@ pub struct Tile {
     pub producer: Option<String>,
     pub is_duplicated: bool,
     pub is_tombstone: bool,
+    pub is_preloaded: bool,
 }
 
 /// One reader's way through one partition.
@@ -206,6 +207,8 @@ pub struct Writer {
     /// What placed its latest record.
     pub partitioner: Option<Partitioner>,
     pub routes: Vec<Route>,
+    /// It writes to an earlier topic of the board too, and is drawn beside that.
+    pub is_repeated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

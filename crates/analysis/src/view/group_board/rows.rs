@@ -112,6 +112,7 @@ fn tile(
         producer: labelled(Labels::Producers).map(|it| world.host(it.id.producer).name.to_string()),
         is_duplicated: fate.is_some_and(|it| it.duplicated.is_some()),
         is_tombstone: record.is_some_and(|it| it.value.is_none()),
+        is_preloaded: entry.is_preloaded(),
     })
 }
 

@@ -19,7 +19,12 @@ struct Placed<'a> {
     record: &'a Record,
 }
 
-pub(super) fn writers(world: &World, stage: &Stage, topic: &TopicRows) -> Vec<Writer> {
+pub(super) fn writers(
+    world: &World,
+    stage: &Stage,
+    topic: &TopicRows,
+    earlier: &[TopicRows],
+) -> Vec<Writer> {
     let mut recent = Vec::new();
     for partition in topic.rows.iter().map(|row| row.index) {
         let log = log_of(
@@ -35,14 +40,17 @@ pub(super) fn writers(world: &World, stage: &Stage, topic: &TopicRows) -> Vec<Wr
         let is_keyed = topic.labels == Labels::Keys && it.record.key.is_some();
         is_keyed.then(|| key_label(it.offset, it.record, &stage.keys))
     };
-    let producers = stage.producers.iter().filter(|it| it.topic == topic.name);
-    producers.map(|producer| writer(world, producer, &recent, label)).collect()
+    let writer = |producer: &Producer| Writer {
+        is_repeated: earlier.iter().any(|topic| producer.topics.contains(&topic.name)),
+        ..writer(world, Producer { topic: topic.name.clone(), ..producer.clone() }, &recent, label)
+    };
+    stage.producers.iter().filter(|it| it.topics.contains(&topic.name)).map(writer).collect()
 }
 
 /// `recent` has the latest sends first.
 fn writer(
     world: &World,
-    producer: &Producer,
+    producer: Producer,
     recent: &[Placed],
     label: impl Fn(&Placed) -> Option<KeyLabel>,
 ) -> Writer {
@@ -77,7 +85,8 @@ fn writer(
         }
     }
     Writer {
-        producer: producer.clone(),
+        producer,
+        is_repeated: false,
         partitioner: own.first().and_then(|latest| chosen_by(latest)).map(updated),
         routes: routes.into_iter().map(|(route, _)| route).collect(),
     }

@@ -108,6 +108,8 @@ fn controller(world: &World, host: &Host, leading_epoch: LeaderEpoch) -> Control
         QuorumRole::Resigned { .. } => RaftRole::Resigned,
     });
     let mut process = process(world, host, Kind::Controller);
+    // A combined node does that as a broker.
+    process.strain.recovery = None;
     process.countdown = timeout(world, host, role)
         .and_then(|(timeout, it)| timeout.is_running_out(&it).then_some(it));
     Controller { process, role, epoch: storage.epoch }

@@ -1,11 +1,13 @@
 //! What to say of any cluster: its gravest trouble, or else something to try.
 
+mod strain;
+
 use highwater_analysis::view::{Broker, Group, Health, Life, MOST_COUNTED, Stage};
 use highwater_engine::ids::LeaderEpoch;
 use highwater_syntax::View;
 
 use super::views::cluster::Faults;
-use super::{Caption, Control, Options, Tone};
+use super::{Action, Caption, Control, Options, Tone};
 use crate::format::{process_name, process_name_in_sentence};
 
 pub(super) fn hint(stage: &Stage, options: &Options) -> Caption {
@@ -19,7 +21,15 @@ pub(super) fn hint(stage: &Stage, options: &Options) -> Caption {
         View::Groups => of_groups(stage, options).filter(|_| options.has_control(Control::Kill)),
     };
     let advised = || advice().map(|text| Caption::new(Tone::Info, &text));
-    harm(stage).or_else(advised).unwrap_or_else(|| Caption::new(Tone::Plain, ""))
+    let caption = (strain::halt(stage).filter(|_| loss(stage).is_none()))
+        .or_else(|| harm(stage))
+        .or_else(|| strain::gravest(stage))
+        .or_else(advised);
+    let mut caption = caption.unwrap_or_else(|| Caption::new(Tone::Plain, ""));
+    caption
+        .next_move
+        .take_if(|it| matches!(it.action, Action::Act(_)) && !options.has_control(Control::Menus));
+    caption
 }
 
 /// The gravest thing that is wrong, if anything is.

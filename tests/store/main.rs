@@ -15,6 +15,7 @@ mod memory;
 mod quorum;
 mod reload;
 mod report;
+mod resources;
 mod scenes;
 mod script_scenes;
 mod talk;

@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use expect_test::expect;
+use highwater_analysis::view::Kind;
+use highwater_engine::metadata::QuotaKey;
 
 use super::spec::{Answers, Spec};
 use crate::store::{Action, Detour, Form, Playback, Refused, Store, TickingClock};
@@ -158,4 +160,86 @@ fn a_tombstone_has_a_key_and_no_value() {
     let mut store = scene();
     send(&mut store, Form::SendTombstone("shop".into()), &[("key", "ann")]).unwrap();
     assert_eq!(fact(&store, "value orders-0/ann"), "null");
+}
+
+#[test]
+fn each_form_about_resources_works_as_it_opens() {
+    let name = |name: &str| name.to_string();
+    let forms = [
+        (Form::NarrowLink(name("b1")), "limit b1 5MB/s"),
+        (Form::SlowDisk(name("b1")), "slow-disk b1 2s"),
+        (Form::ResizeDisk(name("c1")), "resize-disk c1 2TB"),
+        (Form::Preload(name("orders")), "preload orders 500GB size=1000"),
+        (Form::Hold(Kind::Producer, name("shop")), "hold shop b1,b2,b3 Produce"),
+        (Form::Compression(name("shop")), "set shop compression.type=gzip compression-ratio=4"),
+    ];
+    for (form, line) in forms {
+        let mut store = scene();
+        send(&mut store, form, &[]).unwrap();
+        assert!(store.timeline().script().contains(line), "{}", store.timeline().script());
+        assert!(store.session().refusal().is_none());
+    }
+}
+
+#[test]
+fn a_bad_size_or_speed_is_refused_and_changes_nothing() {
+    let forms = [
+        (Form::NarrowLink("b1".into()), "speed"),
+        (Form::ResizeDisk("b1".into()), "size"),
+        (Form::Preload("orders".into()), "bytes"),
+        (Form::Quota("shop".into(), QuotaKey::ProducerByteRate), "rate"),
+    ];
+    let mut store = scene();
+    let before = store.timeline().script().to_string();
+    for (form, field) in forms {
+        for typed in ["", "0", "-5MB/s", "fast", "999999999TB", "5MB/s\nkill b1"] {
+            assert!(send(&mut store, form.clone(), &[(field, typed)]).is_err(), "{form:?} {typed}");
+            assert_eq!(store.timeline().script(), before);
+        }
+    }
+}
+
+#[test]
+fn a_quota_singles_out_a_client_that_shared_its_id() {
+    let mut store = scene();
+    store.apply(Action::Act("producer till topic=orders".into())).unwrap();
+    send(&mut store, Form::Quota("shop".into(), QuotaKey::ProducerByteRate), &[]).unwrap();
+    let quotas =
+        |store: &Store, index: usize| store.stage().producers[index].process.strain.quotas.clone();
+    assert_eq!((quotas(&store, 0)[0].rate, quotas(&store, 1).len()), (10_000, 0));
+    store.apply(Action::Act(quotas(&store, 0)[0].removal_line())).unwrap();
+    store.apply(Playback::Seek(store.timeline().now() + 2_000)).unwrap();
+    assert!(quotas(&store, 0).is_empty());
+}
+
+#[test]
+fn a_record_goes_to_another_topic_with_a_timestamp_that_the_leader_may_replace() {
+    let mut store = scene();
+    store.apply(Action::Act("topic audit".into())).unwrap();
+    let typed = [("topic", "audit"), ("timestamp", "+2h")];
+    send(&mut store, Form::Send("shop".into()), &typed).unwrap();
+    assert_eq!(fact(&store, "last-error shop"), "INVALID_TIMESTAMP");
+    let by_leader = [("message.timestamp.type", "LogAppendTime")];
+    send(&mut store, Form::Timestamps("audit".into()), &by_leader).unwrap();
+    send(&mut store, Form::Send("shop".into()), &typed).unwrap();
+    assert_eq!(fact(&store, "records audit-0"), "1");
+}
+
+#[test]
+fn records_are_deleted_up_to_an_offset_and_nothing_else() {
+    let (mut store, form) = (scene(), Form::DeleteRecords("orders-0".into()));
+    store.apply(Action::Act("preload orders 1GB".into())).unwrap();
+    let refused = send(&mut store, form.clone(), &[("offset", "1}]}'")]).unwrap_err();
+    assert_eq!(refused.message, "“1}]}'” is not an offset, such as 20.");
+    send(&mut store, form, &[("offset", "250,000")]).unwrap();
+    assert_eq!(fact(&store, "log-start orders-0"), "250000");
+}
+
+#[test]
+fn a_broker_starts_with_a_long_recovery() {
+    let mut store = scene();
+    store.apply(Action::Act("stop b2".into())).unwrap();
+    store.apply(Playback::Seek(store.timeline().now() + 15_000)).unwrap();
+    send(&mut store, Form::Recover("b2".into()), &[]).unwrap();
+    assert_eq!(store.stage().brokers[1].process.strain.recovery.unwrap().total_ms, 600_000);
 }

@@ -2,6 +2,7 @@
 
 mod clients;
 mod operations;
+mod resources;
 
 use std::rc::Rc;
 

@@ -58,6 +58,14 @@ pub fn number(value: impl ToString) -> String {
     digits
 }
 
+/// An offset in the room that a record has. A long one keeps its last digits, as a year does.
+pub fn short_offset(offset: i64) -> String {
+    match offset {
+        ..1000 => offset.to_string(),
+        _ => format!("’{:02}", offset % 100),
+    }
+}
+
 /// `gzip, assumed 4:1`
 pub fn compression((codec, ratio): (Codec, CompressionRatio)) -> String {
     let ratio = f64::from(ratio.hundredths) / 100.0;

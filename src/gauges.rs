@@ -44,17 +44,22 @@ pub fn link(link: &LinkLoad) -> Option<Gauge> {
         Some(_) => (Tone::Warn, t!("link narrowed")),
         None => (Tone::Plain, t!("link")),
     };
-    let (rate, most) = (bytes(load), speed(capacity));
+    let (most, busy) = (speed(capacity), share(speed(load), speed(capacity)));
     let figures = match load {
         0 => t!("idle, {most}"),
-        _ if link.sent >= link.received => t!("{rate} out, of {most}"),
-        _ => t!("{rate} in, of {most}"),
+        _ if link.sent >= link.received => t!("{busy} out"),
+        _ => t!("{busy} in"),
     };
     Some(Gauge { tone, name, figures, percent: (load * 100 / capacity).min(100) })
 }
 
-pub fn share(used: String, all: String) -> String {
-    t!("{used} used of {all}")
+/// `18 of 20 GB`, or `500 GB of 1 TB`.
+fn share(used: String, all: String) -> String {
+    let used = match (used.split_once(' '), all.split_once(' ')) {
+        (Some((number, unit)), Some((_, same))) if unit == same => number,
+        _ => &used,
+    };
+    t!("{used} of {all}")
 }
 
 pub fn copying(copy: &Copying) -> (Tone, String) {

@@ -197,14 +197,20 @@ fn troubles(held: &Held, is_role_seen: bool) -> Vec<(Tone, String)> {
     let PlacedReplica { role, behind, stray, moving, is_stale_leader, .. } = held.replica;
     let is_joining = matches!(moving, Some(Move::Joining { .. }));
     let lag_tone = if held.standing == Standing::InSync { Tone::Warn } else { Tone::Bad };
+    let lag = || match held.is_copying {
+        true => {
+            let percent = held.replica.held * 100 / (held.replica.held + behind);
+            (Tone::Info, t!("{percent}% copied"))
+        }
+        false => (lag_tone, t!("{behind} behind", behind = number(behind))),
+    };
     let all = [
         is_stale_leader.then(|| (Tone::Stale, t!("Thinks it leads"))),
         (held.standing == Standing::Offline && !is_role_seen).then(|| (Tone::Bad, t!("No leader"))),
         (role == ReplicaRole::Eligible && is_role_seen)
             .then(|| (Tone::Warn, t!("Eligible leader (ELR)"))),
         (stray > 0).then(|| (Tone::Bad, t!("{stray} not on the leader", stray = number(stray)))),
-        (held.is_lagging && !is_joining && stray == 0)
-            .then(|| (lag_tone, t!("{behind} behind", behind = number(behind)))),
+        (held.is_lagging && !is_joining && stray == 0).then(lag),
         moving.map(|moving| match moving {
             Move::Joining { percent_copied } => {
                 (Tone::Info, t!("Joining · {0}% copied", percent_copied))

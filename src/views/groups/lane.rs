@@ -1,7 +1,7 @@
 //! A reader's lane under a row: its work, its position and its committed offset.
 
 use highwater_analysis::view::group_board::{Claim, Handover, Hold, Lane, Locks, Protocol, Window};
-use highwater_analysis::view::{Standstill, Tally};
+use highwater_analysis::view::{Standstill, Tally, WorkState};
 use yew::prelude::*;
 
 use super::strip::{At, strip};
@@ -35,8 +35,14 @@ pub fn ReaderLane(props: &ReaderLaneProps) -> Html {
     let committed = lane.progress.committed.filter(|_| props.shows_commits);
     let positions = lane.claims.iter().filter_map(|it| Some((it, it.position?)));
     let worked_to = lane.progress.work.last().map(|work| work.offset + 1);
+    let is_unreadable = |offset: i64| {
+        lane.progress.work.iter().any(|it| it.offset == offset && it.state == WorkState::Unreadable)
+    };
     // The line to its owner starts where the reader has got to.
     let reached = positions.clone().map(|(_, offset)| offset).max().or(worked_to).or(committed);
+    // The mark of an unreadable record takes the place of the position.
+    let reached = reached.map(|offset| offset + i64::from(is_unreadable(offset)));
+    let positions = positions.filter(|(_, offset)| !is_unreadable(*offset));
 
     html! {
         <div class="groups-lane" role="group" aria-label={lane.reader.clone()} data-reader={lane.reader.clone()}

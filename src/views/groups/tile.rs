@@ -4,12 +4,10 @@ use highwater_analysis::view::Part;
 use highwater_analysis::view::group_board::Tile;
 use yew::prelude::*;
 
+use crate::format::short_offset;
 use crate::states::part_wording;
 use crate::views::parts::flag;
 use crate::widgets::Icon;
-
-/// This many digits of an offset fit in a record.
-const DIGITS: usize = 3;
 
 pub struct Look {
     /// The characters that its label has room for.
@@ -38,7 +36,7 @@ pub fn draw(tile: &Tile, look: Look) -> Html {
             if let Some(icon) = marker {
                 { icon.draw() }
             } else {
-                <span>{ shortened(&tile.offset.to_string(), DIGITS) }</span>
+                <span>{ short_offset(tile.offset) }</span>
             }
             if let Some(label) = label { <b>{ shortened(label, look.label) }</b> }
         </span>

@@ -216,7 +216,7 @@ fn look(flight: &Flight) -> (Tone, String) {
         Cargo::Error => (Tone::Bad, flight.label.into()),
         Cargo::Fetch => (Tone::Plain, String::new()),
         Cargo::Control => (Tone::Stale, flight.label.into()),
-        Cargo::Held => (Tone::Warn, t!("{} held", flight.label)),
+        Cargo::Held => (Tone::Warn, t!("held")),
         Cargo::Routine => (Tone::Plain, flight.label.into()),
     }
 }

@@ -3,6 +3,7 @@
 use highwater_analysis::view::{Cell, Fate, KeyLabel, Log, Part};
 use yew::prelude::*;
 
+use crate::format::short_offset;
 use crate::states::part_wording;
 use crate::views::parts::flag;
 use crate::widgets::Icon;
@@ -32,7 +33,7 @@ impl<'a> Record<'a> {
 
     /// The outline of a record that is lost, with the offset that its producer was told.
     pub fn ghost(offset: Option<i64>) -> Html {
-        let face = offset.map_or("?".into(), face);
+        let face = offset.map_or("?".into(), short_offset);
         html! {
             <span class="logs-record" data-ghost="" data-offset={offset.map(|it| it.to_string())}
                 data-long={flag(face.chars().count() >= DIGITS)}>{ face }</span>
@@ -45,7 +46,7 @@ impl<'a> Record<'a> {
         let face = match cell.part {
             Some(Part::CommitMarker) => Icon::DONE.draw(),
             Some(Part::AbortMarker) => Icon::CROSS.draw(),
-            _ => face(cell.offset).into(),
+            _ => short_offset(cell.offset).into(),
         };
         let is_dimmed = key.is_some_and(|key| key.is_dimmed);
         html! {
@@ -81,15 +82,6 @@ impl<'a> Record<'a> {
         let preloaded = self.cell.is_preloaded.then(|| t!("preloaded"));
         let parts = [Some(what), preloaded, fate, self.is_flushed.map(flush_wording)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
-    }
-}
-
-/// A long offset keeps its last digits, as a year does.
-fn face(offset: i64) -> String {
-    let digits = offset.to_string();
-    match digits.len() > DIGITS {
-        true => format!("’{}", &digits[digits.len() + 1 - DIGITS..]),
-        false => digits,
     }
 }
 

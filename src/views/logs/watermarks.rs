@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 use super::shown::use_shown;
 use super::track::{is_in_view, share_before, slot_count};
-use crate::format::number;
+use crate::format::{number, short_offset};
 use crate::glossary::Term;
 use crate::hooks::{use_language, use_size, use_store, use_style};
 use crate::store::Subject;
@@ -16,6 +16,9 @@ use crate::store::views::logs::LogsAction;
 use crate::views::parts::access::{askable, use_access};
 use crate::views::parts::flag;
 use crate::views::parts::slide::use_slide;
+
+/// The label of a higher offset would run into the next column's.
+const LONGEST_BESIDE_OTHERS: i64 = 99_999;
 
 #[derive(Properties, PartialEq)]
 pub struct WatermarksProps {
@@ -33,7 +36,7 @@ pub fn Watermarks(WatermarksProps { columns }: &WatermarksProps) -> Html {
     });
     html! {
         <div ref={node} class="logs-watermark-layer">
-            for column in columns.iter() { <Watermark key={&*column.name} column={column.clone()} /> }
+            for column in columns.iter() { <Watermark key={&*column.name} column={column.clone()} is_alone={columns.len() == 1} /> }
         </div>
     }
 }
@@ -41,10 +44,11 @@ pub fn Watermarks(WatermarksProps { columns }: &WatermarksProps) -> Html {
 #[derive(Properties, PartialEq)]
 struct WatermarkProps {
     column: Column,
+    is_alone: bool,
 }
 
 #[component]
-fn Watermark(WatermarkProps { column }: &WatermarkProps) -> Html {
+fn Watermark(WatermarkProps { column, is_alone }: &WatermarkProps) -> Html {
     use_language();
     let (axis, shown) = (&column.axis, use_shown());
     let place = |offset: Option<i64>| share_before(axis, offset.unwrap_or(0)).to_string();
@@ -57,9 +61,11 @@ fn Watermark(WatermarkProps { column }: &WatermarkProps) -> Html {
         ("--moved", moved.to_string()),
     ]);
     let label = |offset: i64| {
+        let is_cut = !is_alone && offset > LONGEST_BESIDE_OTHERS;
+        let shown = if is_cut { short_offset(offset) } else { number(offset) };
         html! {
-            <span class="logs-watermark-label">
-                <Term text={t!("high watermark")} />{ " " }<b data-fact="high-watermark">{ number(offset) }</b>
+            <span class="logs-watermark-label" title={is_cut.then(|| number(offset))}>
+                <Term text={t!("high watermark")} />{ " " }<b data-fact="high-watermark">{ shown }</b>
             </span>
         }
     };

@@ -1,6 +1,6 @@
 //! What holds a process back, drawn on it: gauges for its disk and link, and tags for the rest.
 
-use highwater_analysis::view::{Hold, Process, Quota, Stage, Strain, Unreadable};
+use highwater_analysis::view::{Disk, Hold, Kind, Process, Quota, Stage, Strain, Unreadable};
 use highwater_wording::phrases::rough_duration;
 use yew::prelude::*;
 
@@ -16,14 +16,18 @@ const COPY: Icon = Icon("M8 2v8m-3.5-3L8 10.5 11.5 7M2.5 13.5h11");
 
 /// Each part answers a press with why the process is as it is.
 pub fn strain(process: &Process) -> Html {
+    if process.kind == Kind::Controller {
+        return faults_in_brief(process);
+    }
     let Strain { disk, link, recovery, copying, quotas, unreadable, holds } = &process.strain;
     let recovery = recovery.map(|wait| {
         let words = t!("recovering its logs, {} left", rough_duration(wait.left_ms));
         html! { <span class="view-countdown">{ arc(wait.left_ms, wait.total_ms) }{ words }</span> }
     });
+    let is_about_space = |disk: &Disk| disk.write_ms == 0 || disk.percent_used() > 0;
     let copying = copying.as_ref().map(gauges::copying);
     let parts = [
-        disk.as_ref().map(gauges::disk).map(|it| gauge("disk", it)),
+        disk.filter(is_about_space).map(|it| gauge("disk", gauges::disk(&it))),
         link.as_ref().and_then(gauges::link).map(|it| gauge("link", it)),
         disk.as_ref()
             .and_then(gauges::slow_disk)

@@ -29,13 +29,21 @@ pub fn flights(session: &Session, stage: &Stage, with_routine: bool) -> Vec<Flig
     let is_in_cluster_view = |partition: &TopicPartition| {
         stage.cluster.iter().flat_map(|it| &it.topics).any(|it| it.name == *partition.topic)
     };
+    let held = world.network().in_transit().filter(|it| it.is_held);
+    let held: Vec<_> = held.map(|it| (it.from, it.channel)).collect();
     let mut flights = Vec::new();
     for transit in world.network().in_transit().filter(|it| !it.arrived && it.from != it.to) {
         let travelled = world.now().saturating_sub(transit.sent_at) * 1000;
         let furthest = if transit.stalled { STALLED_PER_MILLE } else { 1000 };
         let duration = transit.due.saturating_sub(transit.sent_at).max(1);
+        let is_behind_hold = !transit.is_held && held.contains(&(transit.from, transit.channel));
+        // It would be drawn on top of the held request, which stands for all that waits there.
+        if is_behind_hold && transit.stalled {
+            continue;
+        }
+        let stands_still = transit.is_held || transit.resend_at.is_some();
         let per_mille =
-            if transit.is_held { furthest } else { (travelled / duration).min(furthest) } as u32;
+            if stands_still { furthest } else { (travelled / duration).min(furthest) } as u32;
         let is_slow = transit.payload.record_bytes() > 0 && duration >= SLOW_TRANSFER_MS;
         let mut carry = |partition: Option<&TopicPartition>, cargo, label, records| {
             let partition = match partition.map(column_of) {
@@ -73,6 +81,8 @@ pub fn flights(session: &Session, stage: &Stage, with_routine: bool) -> Vec<Flig
             _ => {}
         }
     }
+    // What is drawn last lies on top.
+    flights.sort_by_key(|flight| flight.cargo == Cargo::Held);
     flights
 }
 

@@ -127,8 +127,8 @@ pub(super) fn add_to_brokers(world: &World, brokers: &mut [Broker]) {
     let (stated, usual) = (world.cluster().hardware, Hardware::default());
     let host = |broker: &Broker| world.node(broker.process.id?);
     let mut disks = brokers.iter().filter_map(|broker| Disk::of(host(broker)?));
-    let shows_disks =
-        stated.disk != usual.disk || disks.any(|disk| disk.percent_used() >= NOTABLE_PERCENT);
+    let shows_disks = stated.disk != usual.disk
+        || disks.any(|disk| !disk.is_filled && disk.percent_used() >= NOTABLE_PERCENT);
     let mut copies = copies::by_broker(world);
     let shows_links = stated.bandwidth != usual.bandwidth || !copies.is_empty();
     for broker in brokers {

@@ -18,7 +18,7 @@ fn host<'a>(store: &'a Store, process: &Process) -> Option<&'a Host> {
 pub fn disk(store: &Store, node: &Process) -> Section {
     let Some(disk) = host(store, node).and_then(Disk::of) else { return Section::default() };
     let gauge = gauges::disk(&disk);
-    let mut facts = vec![Fact::new(t!("Space"), gauge.figures).tone(gauge.tone)];
+    let mut facts = vec![Fact::new(t!("In use"), gauge.figures).tone(gauge.tone)];
     if disk.write_ms > 0 {
         facts.push(
             Fact::new(t!("Each write takes"), format::duration(disk.write_ms)).tone(Tone::Warn),

@@ -29,6 +29,8 @@ pub struct Held {
     pub standing: Standing,
     /// It is behind for a reason, and not just by the records that are on their way.
     pub is_lagging: bool,
+    /// It is behind by a long copy, which a share tells better than a count.
+    pub is_copying: bool,
     /// The length of the longest log in view, to which all are drawn.
     pub scale: i64,
 }
@@ -106,7 +108,9 @@ pub(super) fn of_each(
         let hold = |&replica: &PlacedReplica| {
             let standing = Standing::of(&replica);
             let is_lagging = replica.behind > 0 && (is_hindered || standing != Standing::InSync);
-            Held { replica, standing, is_lagging, scale: scale.unwrap_or(0) }
+            let is_copying =
+                standing == Standing::OutOfSync && broker.process.strain.copying.is_some();
+            Held { replica, standing, is_lagging, is_copying, scale: scale.unwrap_or(0) }
         };
         let replicas = cluster.replicas.get(&id).into_iter().flatten();
         each.push(replicas.filter(is_shown).map(hold).collect::<Vec<_>>());

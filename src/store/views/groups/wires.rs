@@ -162,6 +162,9 @@ fn through_broker(wire: Wire, row: &Row, stage: &Stage) -> Wire {
     let link = contacts.get(client).and_then(|contact| {
         let client = stage.processes().into_iter().find(|it| it.name == *client)?;
         let broker = stage.brokers.iter().find(|it| it.process.id == Some(contact.broker))?;
+        if client.strain.unreadable.is_some() {
+            return Some(LinkState::Silent);
+        }
         Some(LinkState::of(stage, client, &broker.process, contact.is_stale))
     });
     let state = match link {

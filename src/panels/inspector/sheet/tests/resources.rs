@@ -12,7 +12,7 @@ fn a_disk_is_filled_and_repaired() {
     visit.press(&broker(1), "Fill its disk");
     visit.wait(12);
     assert_eq!(visit.sheet(&broker(1)).state[0], "halted");
-    assert_eq!(visit.read(&broker(1), "Space"), "1 TB used of 1 TB");
+    assert_eq!(visit.read(&broker(1), "In use"), "1 of 1 TB");
     visit.press(&broker(1), "Repair its disk");
     visit.press(&broker(1), "Start");
     visit.wait(10);

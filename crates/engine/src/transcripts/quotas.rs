@@ -28,11 +28,23 @@ fn a_producer_is_answered_at_once_and_then_waits() {
 
     // The request has 208 bytes, which take 13 s at this rate. Ten quiet seconds count as past.
     cluster.send("p1", 0);
-    cluster.run(1_000, expect![[""]]);
+    cluster.run(
+        1_000,
+        expect![[r#"
+        60     p1 -> b1     Produce orders-0 acks=all
+        65     p1 <- b1     Produce orders-0 offset=0 throttle_time=3000
+    "#]],
+    );
 
     // The producer holds the next batch back until the throttle time is over.
     cluster.send("p1", 0);
-    cluster.run(3_000, expect![[""]]);
+    cluster.run(
+        3_000,
+        expect![[r#"
+        3070   p1 -> b1     Produce orders-0 acks=all
+        3075   p1 <- b1     Produce orders-0 offset=1 throttle_time=15990
+    "#]],
+    );
 }
 
 #[test]
@@ -46,7 +58,15 @@ fn a_muted_connection_holds_back_what_is_already_sent() {
     // Both requests arrive together, and the broker reads the second only after the throttle time.
     cluster.send("p1", 0);
     cluster.send("p1", 0);
-    cluster.run(4_000, expect![[""]]);
+    cluster.run(
+        4_000,
+        expect![[r#"
+        55     p1 -> b1     Produce orders-0 acks=1
+        55     p1 -> b1     Produce orders-0 acks=1
+        60     p1 <- b1     Produce orders-0 offset=0 throttle_time=3000
+        3060   p1 <- b1     Produce orders-0 offset=1 throttle_time=16000
+    "#]],
+    );
 }
 
 #[test]
@@ -59,9 +79,23 @@ fn a_throttled_fetch_is_empty() {
     cluster.watch(&["Fetch"]);
 
     cluster.send("p1", 0);
-    cluster.run(1_000, expect![[""]]);
+    cluster.run(
+        1_000,
+        expect![[r#"
+        25     ann <- b1    Fetch orders-0 records=[0] high_watermark=1
+        30     ann -> b1    Fetch orders-0 offset=1
+    "#]],
+    );
 
     // Two responses of 233 bytes are more than 40 a second, until the first leaves the windows.
     cluster.send("p1", 0);
-    cluster.run(12_000, expect![[""]]);
+    cluster.run(
+        12_000,
+        expect![[r#"
+        1015   ann <- b1    Fetch empty throttle_time=660
+        1685   ann <- b1    Fetch empty throttle_time=990
+        11685  ann <- b1    Fetch orders-0 records=[1] high_watermark=2
+        11690  ann -> b1    Fetch orders-0 offset=2
+    "#]],
+    );
 }

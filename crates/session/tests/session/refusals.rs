@@ -261,7 +261,46 @@ fn a_zone_must_exist_and_combined_controllers_have_their_brokers_racks() {
 
 #[test]
 fn ratios_timestamps_and_reactions_are_checked() {
-    expect![[""]].assert_eq(&reasons(
+    expect![[r#"
+        producer p topic=orders compression-ratio=0
+          Expected a ratio from 1 up, with two decimals at most, such as 2.5, but found `0`.
+        producer p topic=orders compression-ratio=0.5
+          Expected a ratio from 1 up, with two decimals at most, such as 2.5, but found `0.5`.
+        producer p topic=orders compression-ratio=-2
+          Expected a ratio from 1 up, with two decimals at most, such as 2.5, but found `-2`.
+        producer p topic=orders compression-ratio=2.555
+          Expected a ratio from 1 up, with two decimals at most, such as 2.5, but found `2.555`.
+        producer p topic=orders compression-ratio=1000.01
+          Over the limit of 1000 for a compression ratio.
+        producer p topic=orders compression.type=uncompressed
+          Kafka refuses this with ConfigException: Invalid value uncompressed for configuration compression.type: String must be one of: none, gzip, snappy, lz4, zstd.
+        producer p topic=orders,
+          Expected a name, but found nothing.
+        set orders compression-ratio=2
+          `orders` has no `compression-ratio`.
+        set cluster on-unreadable=skip
+          `cluster` has no `on-unreadable`.
+        set shop on-unreadable=skip
+          `shop` has no `on-unreadable`.
+        consumer c topics=orders on-unreadable=skp
+          Expected exit or retry or skip, but found `skp`. Did you mean `skip`?
+        share-consumer c topics=orders on-unreadable=skip share.acknowledgement.mode=implicit
+          `on-unreadable=skip` does not agree with `share.acknowledgement.mode=implicit`.
+        send shop timestamp=-5
+          Expected milliseconds since 1970, or a time from now, such as +2h or -30m, but found `-5`.
+        send shop timestamp=yesterday
+          Expected milliseconds since 1970, or a time from now, such as +2h or -30m, but found `yesterday`.
+        send shop timestamp=253402300800000
+          Over the limit of 253402300799999 ms (the year 9999) in a timestamp.
+        send shop timestamp=+31d
+          Over the limit of 2592000000 ms (30 days) in a duration.
+        send shop timestamp=-1h
+          This timestamp would be negative, which a producer refuses. A run's clock starts at 0, so wait longer first.
+        send shop topic=
+          Expected a name, but found nothing.
+        print throttled orders
+          Unknown client `orders`.
+    "#]].assert_eq(&reasons(
         "producer p topic=orders compression-ratio=0
         producer p topic=orders compression-ratio=0.5
         producer p topic=orders compression-ratio=-2
@@ -286,7 +325,60 @@ fn ratios_timestamps_and_reactions_are_checked() {
 
 #[test]
 fn sizes_speeds_and_their_targets_are_checked() {
-    expect![[r#""#]].assert_eq(&reasons(
+    expect![[r#"
+        limit b1 0MB/s
+          Expected a speed above zero, such as 500kB/s or 125MB/s, but found `0MB/s`.
+        limit b1 -5MB/s
+          Expected a speed above zero, such as 500kB/s or 125MB/s, but found `-5MB/s`.
+        limit b1 5MB
+          Expected a speed above zero, such as 500kB/s or 125MB/s, but found `5MB`.
+        limit b1 100Mb/s
+          `100Mb/s` may mean bits. Write bytes, with a capital B: 1 gigabit a second is 125MB/s.
+        limit b1 101GB/s
+          Over the limit of 100000000000 bytes a second (100GB/s).
+        preload orders 0GB
+          Expected a size above zero, such as 200kB, 5MB, 500GB or 1TB, but found `0GB`.
+        preload orders -1GB
+          Expected a size above zero, such as 200kB, 5MB, 500GB or 1TB, but found `-1GB`.
+        preload orders 1.5
+          Expected a size above zero, such as 200kB, 5MB, 500GB or 1TB, but found `1.5`.
+        preload orders lots
+          Expected a size above zero, such as 200kB, 5MB, 500GB or 1TB, but found `lots`.
+        preload orders 101TB
+          Over the limit of 100000000000000 bytes (100TB).
+        preload orders 99999999999999999999TB
+          Over the limit of 100000000000000 bytes (100TB).
+        preload orders 2TB
+          The disk of `b1` has no room for that. Set a larger one with `cluster disk=` or `resize-disk`.
+        preload orders 1GB size=0
+          Expected a size above zero, such as 200kB, 5MB, 500GB or 1TB, but found `0`.
+        preload order 1GB
+          Unknown topic `order`. Did you mean `orders`?
+        slow-disk b1 0s
+          Expected a duration from 1ms up, but found `0s`.
+        slow-disk b1 11m
+          Over the limit of 600000 ms (10 minutes) for a write.
+        resize-disk b1 10kB
+          Expected a disk of 1MB or more, but found `10kB`.
+        fill-disk shop
+          `shop` is a client, and has no disk.
+        print disk-used shop
+          `shop` is a client, and has no disk.
+        start b1 recovery=1m
+          `b1` is running; stop or kill it first.
+        start c1 recovery=1m
+          `c1` is no broker, and has no logs to recover.
+        start b3 recovery=-1m
+          Expected a duration in whole milliseconds, such as 250ms, 9s, 5m, 2h or 7d, but found `-1m`.
+        hold shop b1 Produse
+          Expected a request, such as Produce, OffsetCommit or EndTxn, but found `Produse`. Did you mean `Produce`?
+        hold b1 shop Produce
+          `shop` is a client, and takes no requests. Name the sender first, and then the node.
+        consumer c topics=orders seek=orders-0:5
+          `seek` does not agree with `assign`.
+        consumer c assign=orders-0 seek=orders-0:-5
+          Expected a partition and offset, such as orders-0:500, but found `orders-0:-5`.
+    "#]].assert_eq(&reasons(
         "limit b1 0MB/s
         limit b1 -5MB/s
         limit b1 5MB

@@ -123,6 +123,7 @@ fn table(check: &Check, verdicts: &[Verdict]) -> String {
     let mut below =
         vec![format!("{} cases tried. --case N prints the script of one.", check.rows().count())];
     below.extend(check.notes());
+    below.extend(check.replacement().map(|replacement| replacement.sentence()));
     below.push(String::new());
     for verdict in verdicts {
         below.push(verdict.sentence());
@@ -184,6 +185,7 @@ fn as_json(check: &Check, verdicts: &[Verdict]) -> Value {
             "catch_up_ms": it.catch_up,
             "estimated": it.is_estimate,
             "unreplicated": it.unreplicated,
+            "text": it.sentence(),
         })),
         "notes": check.notes(),
         "cases": cases.collect::<Value>(),

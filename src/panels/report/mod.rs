@@ -54,8 +54,7 @@ fn draw_report(report: &FailureReport, open_case: &Callback<usize>) -> Html {
     };
     let verdicts = report.verdicts();
     let replacement = report.check().and_then(Check::replacement).map(|it| it.sentence());
-    let mut notes = report.check().map(Check::notes).unwrap_or_default();
-    notes.retain(|note| Some(note) != replacement.as_ref());
+    let notes = report.check().map(Check::notes).unwrap_or_default();
     html! {
         <>
             <Controls progress={report.progress().clone()} {done} {total} />

@@ -11,6 +11,8 @@ use super::plan::running_brokers;
 use super::scene::run_to;
 use super::trial::WATCHED_MS;
 
+/// A broker that holds less spends its time on starting, and not on copying.
+const LITTLE_BYTES: u64 = 1_000_000;
 const LOOK_MS: Millis = 1_000;
 /// The copy is watched for this many events, which is enough for about a terabyte. The rest is
 /// reckoned from its speed so far.
@@ -149,6 +151,9 @@ impl Replacement {
         let mut text = match self.catch_up.map(rough_duration) {
             None => t!(
                 "Replacing a broker: with an empty disk, b{broker} does not catch up on its {size}, over a link of {link}."
+            ),
+            Some(time) if self.bytes < LITTLE_BYTES => t!(
+                "Replacing a broker: b{broker} holds next to nothing, so with an empty disk it takes {time} to catch up."
             ),
             Some(time) if self.is_estimate => t!(
                 "Replacing a broker: with an empty disk, b{broker} would take about {time} to catch up on its {size}, over a link of {link}."

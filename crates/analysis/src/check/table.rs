@@ -5,9 +5,7 @@ use highwater_wording::language::translate;
 
 use super::trial::usual_wait;
 use super::uses::Role;
-use super::{
-    Ailment, Blocker, Case, Check, Fault, Finding, Loss, Outage, Replacement, Service, WATCHED_MS,
-};
+use super::{Ailment, Blocker, Case, Check, Fault, Finding, Loss, Outage, Service, WATCHED_MS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grade {
@@ -109,7 +107,7 @@ impl Check {
 
     /// What a reader must know of how far the report reaches.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::from_iter(self.replacement().map(Replacement::sentence));
+        let mut notes = Vec::new();
         for coverage in self.coverage.iter().filter(|it| it.is_sample()) {
             let (tried, possible) = (coverage.tried, coverage.possible);
             notes.push(match coverage.brokers {

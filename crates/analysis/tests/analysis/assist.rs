@@ -83,7 +83,10 @@ fn the_only_word_that_fits_is_finished() {
 fn several_words_are_listed_and_their_common_start_is_added() {
     let session = scene();
     assert_eq!(complete(&session, "kill b", &[]).choices, ["b1", "b2", "b3"]);
-    assert_eq!(complete(&session, "send shop key=a ", &[]).choices, ["partition=", "value="]);
+    assert_eq!(
+        complete(&session, "send shop key=a ", &[]).choices,
+        ["partition=", "timestamp=", "topic=", "value="]
+    );
     assert_eq!(complete(&session, "kafka-conso", &[]).text, "kafka-console-");
 }
 
@@ -107,7 +110,7 @@ fn help_has_the_parsers_options_and_the_tools_flags() {
     assert!(help(Some("kill")).contains("kill -9"));
     assert!(
         help(Some("consumer"))
-            .contains("topics= assign= work= commit= retry-after= handlers= zone= CONFIG=VALUE")
+            .contains("topics= assign= seek= work= commit= retry-after= handlers= on-unreadable= zone= CONFIG=VALUE")
     );
     assert!(help(Some("wait")).contains("high-watermark"));
     assert!(help(Some("kafka-topics.sh")).contains("--under-replicated-partitions"));

@@ -220,7 +220,7 @@ fn a_replaced_broker_takes_as_long_as_its_link_needs() {
     assert_eq!((replacement.broker, replacement.unreplicated), (NodeId(2), 1));
     assert_eq!((replacement.bytes / 1_000_000, replacement.is_estimate), (1_000, false));
     assert!((100_000..110_000).contains(&replacement.catch_up.unwrap()), "{replacement:?}");
-    assert!(check.notes()[0].contains("no benchmark of Kafka"));
+    assert!(replacement.sentence().contains("no benchmark of Kafka"));
 }
 
 #[test]

@@ -64,7 +64,9 @@ impl Meter {
         for window in (from / LOAD_WINDOW).max(last.saturating_sub(1))..=last {
             self.move_to(window);
             let start = window * LOAD_WINDOW;
-            self.current += speed * (to.min(start + LOAD_WINDOW) - from.max(start));
+            // Another transfer may have moved the meter past this window already.
+            let count = if window == self.window { &mut self.current } else { &mut self.previous };
+            *count += speed * (to.min(start + LOAD_WINDOW) - from.max(start));
         }
     }
 }
@@ -237,9 +239,9 @@ impl Bandwidth {
 
 #[cfg(test)]
 mod tests {
-    use super::super::connection::Direction;
     use super::*;
     use crate::channels::ConnectionId;
+    use crate::kernel::connection::Direction;
 
     fn pipe(slot: u32) -> PipeId {
         (ConnectionId { slot, serial: 0 }, Direction::ToClient)

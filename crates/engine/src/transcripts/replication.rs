@@ -400,5 +400,13 @@ fn a_follower_on_a_slow_disk_holds_up_acks_all() {
     // b2 has the record at once, but its next fetch, which tells the leader so, waits for the write.
     cluster.apply(|host| Action::Disk(host, DiskAction::Slow(300)), "b2");
     cluster.send("p1", 0);
-    cluster.run(400, expect![[r#""#]]);
+    cluster.run(
+        400,
+        expect![[r#"
+        10     p1 -> b1     Produce orders-0 acks=all producer_epoch=0 sequence=1
+        15     b2 <- b1     Fetch orders-0 records=[1] high_watermark=1
+        320    b2 -> b1     Fetch orders-0 offset=2 last_epoch=0
+        325    p1 <- b1     Produce orders-0 offset=1
+    "#]],
+    );
 }

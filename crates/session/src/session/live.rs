@@ -103,6 +103,19 @@ impl Session {
         self.statement_on(line).map_or(text, |statement| &text[..span_of(text, statement).end])
     }
 
+    /// Makes the script of each session end with the statement on `line`. They must be moments of
+    /// one run, from before that line.
+    pub(crate) fn end_scripts_at<'a>(line: u32, sessions: impl Iterator<Item = &'a mut Self>) {
+        let mut shortened = None;
+        for session in sessions {
+            let script = shortened.get_or_insert_with(|| {
+                let prefix = Script::parse(session.script_through(line).into());
+                Rc::new(prefix.expect("a prefix of a valid script is valid"))
+            });
+            session.script = script.clone();
+        }
+    }
+
     /// The statement that starts on `line`.
     pub fn statement_on(&self, line: u32) -> Option<&Statement> {
         let statements = self.all_statements();

@@ -117,6 +117,25 @@ impl Branch {
         Ok(Self { head, checkpoints, marks, start, furthest_seen: at, is_replay: false, edits })
     }
 
+    /// The branch whose script ends with `line`, at its last checkpoint before that. None if it has
+    /// no start in common with this one, or if edits have moved the lines about.
+    pub(super) fn ending_at(&self, line: u32) -> Option<Self> {
+        let shares_start = self.head.session.start_line().is_none_or(|start| start < line);
+        let checkpoints =
+            self.checkpoints.ending_at(line).filter(|_| shares_start && !self.has_edits())?;
+        let head = checkpoints.before(Millis::MAX).clone();
+        let (start, marks) = (self.start, Marks::default());
+        (head.session.now() > start).then(|| Self {
+            head,
+            checkpoints,
+            marks,
+            start,
+            furthest_seen: start,
+            is_replay: false,
+            edits: Vec::new(),
+        })
+    }
+
     /// Runs the head towards `until`. Returns whether it got there.
     pub(super) fn extend(&mut self, until: Millis, max_steps: u32) -> bool {
         self.run_head(max_steps, &|session| session.advance(until, 1))

@@ -44,6 +44,14 @@ impl Checkpoints {
         Self { list: self.list[..self.count_until(time)].to_vec(), ..*self }
     }
 
+    /// Those from before `line`, each with a script that ends there. None if there are none.
+    pub(super) fn ending_at(&self, line: u32) -> Option<Self> {
+        let earlier = self.list.iter().take_while(|it| !it.session.has_come_to(line));
+        let mut list: Vec<Cursor> = earlier.map(|it| (**it).clone()).collect();
+        Session::end_scripts_at(line, list.iter_mut().map(|it| &mut it.session));
+        (!list.is_empty()).then(|| Self { list: list.into_iter().map(Rc::new).collect(), ..*self })
+    }
+
     pub(super) fn count_step(&mut self, head: &Cursor) {
         self.steps_since_last += 1;
         if self.steps_since_last >= self.spacing {

@@ -124,9 +124,8 @@ impl Timeline {
         let scene = self.head().scene_of(line);
         self.open_scene(scene);
         // A prefix of a valid script is valid, so this cannot fail.
-        let Ok(mut held) = Branch::of_scene(self.head().script_through(line), scene) else {
-            return;
-        };
+        let afresh = || Branch::of_scene(self.head().script_through(line), scene).ok();
+        let Some(mut held) = self.branch.ending_at(line).or_else(afresh) else { return };
         held.run_script(u32::MAX);
         self.seek(held.head.session.now());
         self.work(u32::MAX);

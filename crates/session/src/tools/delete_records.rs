@@ -42,6 +42,7 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
         .collect();
     let responses = console.call_each(calls.clone())?;
     console.print("Records delete operation completed:");
+    let mut logged = String::new();
     for ((_, request), response) in calls.iter().zip(responses) {
         let Request::DeleteRecords { partition, .. } = request else { continue };
         let result = match response {
@@ -49,11 +50,19 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
             Response::Error(error) => Err(error.clone()),
             _ => return Err(EarlyReturn::unexpected()),
         };
+        if let Response::DeleteRecords(Err(code)) = response {
+            logged += &format!(
+                "ERROR [AdminClient clientId=adminclient-1] DeleteRecords request for topic partition {} failed due to an unexpected error {}\n",
+                partition_name(partition),
+                code.name()
+            );
+        }
         let outcome = match result {
             Ok(offset) => format!("low_watermark: {offset}"),
             Err(error) => format!("error: {}", Exception::from_call(request, &error)),
         };
         console.print(&format!("partition: {}\t{outcome}", partition_name(partition)));
     }
+    console.text += &logged;
     Ok(())
 }

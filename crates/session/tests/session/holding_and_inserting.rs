@@ -69,3 +69,20 @@ fn a_setback_names_its_line_as_it_was_given_and_a_refusal_is_undone() {
     assert_eq!((failed.line, &*failed.cause), (2, "leader orders-0: expected 3, actual 1"));
     assert_eq!(timeline.now(), start + 500);
 }
+
+#[test]
+fn a_caption_after_a_long_wait_is_held_alike_from_a_checkpoint() {
+    let script = "topic orders\nsay begin\nwait 5m\nsay before\nkill b1\nsay after\nwait 1m\n";
+    let [mut fresh, mut played] = [(); 2].map(|()| Timeline::new(script).unwrap());
+    played.finish();
+    for timeline in [&mut fresh, &mut played] {
+        timeline.hold(4);
+        assert_eq!(timeline.session().caption(), Some("before"));
+        timeline.act("kill b2").unwrap();
+        timeline.seek(1_000);
+        timeline.work(u32::MAX);
+        timeline.play(400_000, u32::MAX);
+    }
+    assert_eq!(played.script(), fresh.script());
+    assert_eq!(played.session().world().digest(), fresh.session().world().digest());
+}

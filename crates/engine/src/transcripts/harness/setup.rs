@@ -54,12 +54,14 @@ impl Cluster {
             is_controller: name.starts_with('c'),
             rack: None,
         };
-        let world = World::new(ClusterSpec {
+        let mut world = World::new(ClusterSpec {
             latency: 5,
             nodes: names.iter().map(node).collect(),
             configs: SERVER_SETTINGS.iter().copied().collect(),
             ..ClusterSpec::default()
         });
+        // Transcripts cut links to put messages in order, so TCP's backoff would only add noise.
+        world.set_retransmit_wait(0);
         Self { world, recorder: Recorder::default(), transcript: Vec::new(), checks_steps: true }
     }
 

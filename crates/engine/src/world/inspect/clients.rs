@@ -1,10 +1,10 @@
 //! Questions about a client's application, and about what holds it back.
 
-use crate::World;
 use crate::ids::{HostId, NoteId, Text};
 use crate::notes::{Exit, GroupEvent, GroupNote, NoteKind, Throttle, Unreadable};
 use crate::specs::HostSpec;
 use crate::time::Millis;
+use crate::world::World;
 use crate::world::{Host, ProcessStatus};
 
 impl World {

@@ -151,14 +151,14 @@ pub(super) fn two_candidates(cluster: &mut Cluster) {
         100,
         expect![[r#"
         25     c1 -> c3     Vote pre_vote epoch=0 log_end=0 last_epoch=0
-        29     c2 -> c3     Vote pre_vote epoch=0 log_end=0 last_epoch=0
         30     c1 <- c3     Vote granted epoch=0 leader=none
-        35     c2 <- c3     Vote granted epoch=0 leader=none
+        30     c2 -> c3     Vote pre_vote epoch=0 log_end=0 last_epoch=0
         35     c1 -> c3     Vote epoch=1 log_end=0 last_epoch=0
+        36     c2 <- c3     Vote granted epoch=0 leader=none
         40     c1 <- c3     Vote granted epoch=1 leader=none
         40     c1           BecameLeader epoch=1 votes=[1,3]
-        41     c2 -> c3     Vote epoch=1 log_end=0 last_epoch=0
-        47     c2 <- c3     Vote refused epoch=1 leader=none
+        42     c2 -> c3     Vote epoch=1 log_end=0 last_epoch=0
+        48     c2 <- c3     Vote refused epoch=1 leader=none
     "#]],
     );
 }

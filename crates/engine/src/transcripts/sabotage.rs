@@ -47,8 +47,8 @@ fn a_voter_that_ignores_the_length_of_a_log() {
 #[test]
 fn a_voter_that_votes_twice() {
     let expected = expect![[r#"
-        kept:    47     c2 <- c3     Vote refused epoch=1 leader=none
-        broken:  47     c2 <- c3     Vote granted epoch=1 leader=none
+        kept:    48     c2 <- c3     Vote refused epoch=1 leader=none
+        broken:  48     c2 <- c3     Vote granted epoch=1 leader=none
     "#]];
     check(BrokenRule::VoterVotesTwice, Cluster::booting_quorum, raft::two_candidates, expected);
 }

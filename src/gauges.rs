@@ -7,8 +7,6 @@ use highwater_wording::phrases::{bytes, rough_duration, speed};
 use crate::format;
 use crate::states::Tone;
 
-const NEARLY_FULL_PERCENT: u64 = 85;
-
 /// How much of something is in use. Its name says what its colour does.
 pub struct Gauge {
     pub tone: Tone,
@@ -19,10 +17,10 @@ pub struct Gauge {
 
 pub fn disk(disk: &Disk) -> Gauge {
     let percent = disk.percent_used();
-    let (tone, name) = match percent {
-        _ if disk.is_full() => (Tone::Bad, t!("disk full")),
-        NEARLY_FULL_PERCENT.. => (Tone::Warn, t!("disk nearly full")),
-        _ => (Tone::Plain, t!("disk")),
+    let (tone, name) = match () {
+        () if disk.is_full() => (Tone::Bad, t!("disk full")),
+        () if disk.is_nearly_full() => (Tone::Warn, t!("disk nearly full")),
+        () => (Tone::Plain, t!("disk")),
     };
     Gauge { tone, name, figures: share(bytes(disk.used), bytes(disk.capacity)), percent }
 }

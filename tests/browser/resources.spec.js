@@ -62,6 +62,24 @@ test("a request is clicked in flight, held, and released with the keyboard", asy
   await expect(it.counter("acked")).toHaveText("2");
 });
 
+test("a request that is painted on the Logs view is held by clicking it", async ({ playground: it, page }) => {
+  await it.openAtEnd(SLOW_NETWORK);
+  // The only thing that is painted solid blue is the record on its way.
+  const findRecord = (canvas) => {
+    const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const at = new Uint32Array(data.buffer).findIndex(
+      (_, i) => data[4 * i + 3] === 255 && data[4 * i + 2] - data[4 * i] > 150,
+    );
+    const { left, top } = canvas.getBoundingClientRect();
+    return at < 0 ? null : [left + (at % width), top + Math.floor(at / width) + 8];
+  };
+  const canvas = page.locator(".logs-flights");
+  await expect.poll(() => canvas.evaluate(findRecord)).not.toBeNull();
+  await page.mouse.click(...(await canvas.evaluate(findRecord)));
+  await it.click("Hold Produce from shop to b1");
+  await expect(it.node("shop")).toContainText("Produce to broker 1 is held");
+});
+
 test("a quota throttles a producer until it is removed", async ({ playground: it }) => {
   await it.openAtEnd("topic orders assignment=1\nproducer shop topic=orders rate=50/s size=5000\nwait 1s\n");
   await it.click("Inspect producer shop", "Limit what it sends…");

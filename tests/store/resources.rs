@@ -130,6 +130,15 @@ fn the_caption_leads_from_a_full_disk_to_a_running_broker() {
 }
 
 #[test]
+fn a_disk_that_records_have_filled_is_to_be_enlarged() {
+    let store = visit_at_end_of(
+        "cluster brokers=1 disk=5.5MB\ntopic orders\nproducer shop topic=orders size=1000000 rate=1/s\nwait 8s\n",
+    );
+    assert!(process(&store, "b1").life == Life::Halted);
+    assert_eq!(store.caption().next_move.unwrap().label, "Enlarge the disk…");
+}
+
+#[test]
 fn heal_all_mends_limits_disks_and_holds() {
     let mut store = visit_at_end_of(SHOP);
     assert_eq!(heal_all(store.stage()), None);
@@ -144,7 +153,7 @@ fn heal_all_mends_limits_disks_and_holds() {
 #[test]
 fn a_request_in_flight_is_held_drawn_and_released() {
     let mut store = visit_at_end_of(
-        "cluster latency=100ms\ntopic orders assignment=1\nproducer shop topic=orders\nsend shop\nwait 3s\n",
+        "cluster latency=100ms\ntopic orders assignment=1\nproducer shop topic=orders\nsend shop\nwait until acked shop == 1\n",
     );
     store.act("send shop");
     store.apply(Playback::Seek(store.session().now() + 50)).unwrap();

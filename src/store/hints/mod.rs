@@ -28,7 +28,7 @@ pub(super) fn hint(stage: &Stage, options: &Options) -> Caption {
     let mut caption = caption.unwrap_or_else(|| Caption::new(Tone::Plain, ""));
     caption
         .next_move
-        .take_if(|it| matches!(it.action, Action::Act(_)) && !options.has_control(Control::Menus));
+        .take_if(|it| it.action != Action::SkipLongWork && !options.has_control(Control::Menus));
     caption
 }
 

@@ -3,7 +3,7 @@
 //! The figures are on the stage. A caption has none that change, since a screen reader reads it
 //! out whenever it does.
 
-use highwater_analysis::view::{Life, Process, Stage, Strain};
+use highwater_analysis::view::{Disk, Life, Process, Stage, Strain};
 use highwater_syntax::quote;
 
 use crate::format::{process_name, process_name_in_sentence};
@@ -25,22 +25,27 @@ fn running(label: String, verb: &str, process: &Process) -> NextMove {
 pub(super) fn halt(stage: &Stage) -> Option<Caption> {
     let node = stage.processes().into_iter().rfind(|it| it.life == Life::Halted)?;
     let name = process_name(node);
-    let next_move = match node.strain.disk.filter(|disk| disk.is_full()) {
-        Some(disk) if disk.is_filled => running(t!("Repair the disk"), "heal-disk", node),
-        Some(_) => {
-            let form = Dialog::Form(Form::ResizeDisk(node.name.clone()));
-            NextMove::new(&t!("Enlarge the disk…"), Action::SetDialog(Some(form)))
-        }
-        None => {
-            let text = t!(
+    let disk = node.strain.disk.filter(Disk::is_nearly_full);
+    let caption = match disk.is_some_and(|disk| disk.is_full()) {
+        true => Caption::new(
+            Tone::Bad,
+            &t!("{name} has halted: its disk is full. It cannot start again until there is room."),
+        ),
+        false => Caption::new(
+            Tone::Warn,
+            &t!(
                 "{name} halted when its disk had no room for a write. It stays down until you start it."
-            );
-            return Some(Caption::new(Tone::Warn, &text));
-        }
+            ),
+        ),
     };
-    let text =
-        t!("{name} has halted: its disk is full. It cannot start again until there is room.");
-    Some(Caption::new(Tone::Bad, &text).offering(next_move))
+    let make_room = |disk: Disk| {
+        if disk.is_filled {
+            return running(t!("Repair the disk"), "heal-disk", node);
+        }
+        let form = Dialog::Form(Form::ResizeDisk(node.name.clone()));
+        NextMove::new(&t!("Enlarge the disk…"), Action::SetDialog(Some(form)))
+    };
+    Some(Caption { next_move: disk.map(make_room), ..caption })
 }
 
 pub(super) fn gravest(stage: &Stage) -> Option<Caption> {

@@ -152,7 +152,7 @@ fn a_journey_leads_to_a_request_and_its_fields() {
     seek(&mut store, diagram.hops.iter().find(|hop| hop.kind == HopKind::Record).unwrap().at);
     let answer = ask(&mut store, Subject::Request { from: "shop".into(), to: "b1".into() });
     let produce = answer.requests.iter().find(|request| request.api == "Produce").unwrap();
-    assert_eq!(produce.fields[0], ("Acks", "1".into()));
+    assert_eq!(produce.fields[..2], [("ClientId", "producer-1".into()), ("Acks", "1".into())]);
     assert!(matches!(produce.delivery, Delivery::DueAt(_)));
     assert!(store.requests_in_flight().contains(produce));
 }

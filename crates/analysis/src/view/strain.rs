@@ -12,7 +12,8 @@ use super::{Broker, Wait};
 
 /// Brokers' disks are drawn once one of them is this full.
 const NOTABLE_PERCENT: u64 = 5;
-/// What is left then may be too little for the next batch.
+const NEARLY_FULL_PERCENT: u64 = 85;
+/// What is left then is too little for most batches.
 const FULL_PERCENT: u64 = 99;
 
 /// Each part is there only while it bears on the run, so most processes have none.
@@ -65,6 +66,10 @@ impl Disk {
 
     pub fn percent_used(&self) -> u64 {
         (self.used * 100 / self.capacity.max(1)).min(100)
+    }
+
+    pub fn is_nearly_full(&self) -> bool {
+        self.percent_used() >= NEARLY_FULL_PERCENT
     }
 
     pub fn is_full(&self) -> bool {
@@ -126,17 +131,20 @@ impl Strain {
 pub(super) fn add_to_brokers(world: &World, brokers: &mut [Broker]) {
     let (stated, usual) = (world.cluster().hardware, Hardware::default());
     let host = |broker: &Broker| world.node(broker.process.id?);
-    let mut disks = brokers.iter().filter_map(|broker| Disk::of(host(broker)?));
+    let disks: Vec<_> = brokers.iter().map(|broker| Disk::of(host(broker)?)).collect();
     let shows_disks = stated.disk != usual.disk
-        || disks.any(|disk| !disk.is_filled && disk.percent_used() >= NOTABLE_PERCENT);
+        || disks
+            .iter()
+            .flatten()
+            .any(|disk| !disk.is_filled && disk.percent_used() >= NOTABLE_PERCENT);
     let mut copies = copies::by_broker(world);
     let shows_links = stated.bandwidth != usual.bandwidth || !copies.is_empty();
-    for broker in brokers {
+    for (broker, disk) in brokers.iter_mut().zip(disks) {
         let Some(host) = host(broker) else { continue };
         let strain = &mut broker.process.strain;
         strain.copying = host.node_id().and_then(|id| copies.remove(&id));
         if shows_disks {
-            strain.disk = Disk::of(host);
+            strain.disk = disk;
         }
         if shows_links && !host.is_down() {
             strain.link = Some(world.link_load(host.id));

@@ -1,6 +1,6 @@
 //! A disk, a link, a copy and a quota in words, which the stage and the inspector share.
 
-use highwater_analysis::view::{Copying, Disk, Hold, Quota};
+use highwater_analysis::view::{Disk, Hold, Quota, Strain};
 use highwater_engine::inspect::LinkLoad;
 use highwater_wording::phrases::{bytes, rough_duration, speed};
 
@@ -60,13 +60,20 @@ fn share(used: String, all: String) -> String {
     t!("{used} of {all}")
 }
 
-pub fn copying(copy: &Copying) -> (Tone, String) {
+pub fn copying(strain: &Strain) -> Option<(Tone, String)> {
+    let copy = strain.copying?;
     let left = bytes(copy.left);
-    match copy.time_left().map(rough_duration) {
+    Some(match strain.copy_time_left().map(unbroken_duration) {
         Some(time) => (Tone::Info, t!("{left} to copy, about {time} left")),
+        None if strain.is_newly_throttled => (Tone::Info, t!("{left} to copy, now throttled")),
         None if copy.speed == 0 => (Tone::Warn, t!("{left} to copy, none arriving")),
         None => (Tone::Warn, t!("{left} to copy, not catching up")),
-    }
+    })
+}
+
+/// `1 h 5 min`, which stays on one line.
+pub fn unbroken_duration(ms: u64) -> String {
+    rough_duration(ms).replace(' ', "\u{a0}")
 }
 
 pub fn quota(quota: &Quota) -> String {

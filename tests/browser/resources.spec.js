@@ -30,7 +30,7 @@ test("a replaced broker's copy is drawn with its time left, and the wait is skip
   await it.click("Inspect topic orders", "Preload…");
   await it.fill({ "Size of all its partitions": "300MB" });
   await it.click("Preload", "Kill broker 3", "Inspect broker 3", "Wipe the disk", "Start broker 3", "Play");
-  await expect(it.node("b3")).toContainText(/MB to copy, about \d min left/);
+  await expect(it.node("b3")).toContainText(/MB to copy, about \d\smin left/);
   await it.click("Pause");
   await expect(it.node("b3")).toContainText(/\d+% copied/);
   await expect(it.node("b3")).toContainText("link saturated");

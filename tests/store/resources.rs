@@ -5,7 +5,7 @@ use highwater_analysis::view::{Cargo, Life, Process, Strain, WorkState, percent_
 use highwater_syntax::View;
 use highwater_web::store::analysis::Delivery;
 use highwater_web::store::talk::TalkAction;
-use highwater_web::store::views::cluster::heal_all;
+use highwater_web::store::views::cluster::{Room, heal_all};
 use highwater_web::store::views::{LinkState, Links};
 use highwater_web::store::{Action, Playback, Store, Subject};
 
@@ -82,6 +82,44 @@ fn a_copy_tells_how_long_it_will_take_and_is_right() {
     assert!((10..30).contains(&watched), "it took {watched} s to watch");
     store.play_for(3_000);
     assert!(!store.stage().any_strain(Strain::tells_time));
+}
+
+#[test]
+fn a_new_throttle_hides_the_time_left_until_the_speed_has_settled() {
+    let plan =
+        r#"'{"version":1,"partitions":[{"topic":"orders","partition":0,"replicas":[1,2]}]}'"#;
+    let reassign =
+        format!("kafka-reassign-partitions.sh --execute --reassignment-json-file {plan}");
+    let mut store = visit_at_end_of(&format!(
+        "cluster bandwidth=5MB/s\ntopic orders assignment=1\npreload orders 600MB\n{reassign}\nwait 20s\n\
+         {reassign} --additional --throttle 1000000\nwait 7s\n"
+    ));
+    assert!(strain(&store, "b2").is_newly_throttled);
+    assert_eq!(store.stage().long_work_ms(), None);
+    store.play_for(30_000);
+    let at_throttle = strain(&store, "b2").copying.unwrap().left / 1_000;
+    let told = store.stage().long_work_ms().unwrap();
+    assert!(told.abs_diff(at_throttle) < at_throttle / 4, "{told} ms, against {at_throttle}");
+}
+
+#[test]
+fn only_the_producer_that_fills_a_link_has_a_thick_arrow_and_a_backlog() {
+    let mut store = visit_at_end_of(
+        "cluster bandwidth=1MB/s
+topic orders assignment=1
+producer bulk topic=orders size=50000
+producer idle topic=orders
+send bulk 200
+wait 4s
+",
+    );
+    let arrows = ["bulk", "idle"].map(|client| arrow_of(&store, client));
+    assert_eq!(arrows, [LinkState::Saturated, LinkState::Open]);
+    store.apply(Action::SetView(View::Cluster)).unwrap();
+    let map = store.cluster_map(false, Room { width: 60.0, lists_all_clients: false }).unwrap();
+    let backlogs: Vec<_> = map.producers.drawn.iter().map(|it| it.backlog).collect();
+    let acked: usize = store.fact("acked bulk").parse().unwrap();
+    assert_eq!(backlogs, [Some(200 - acked), None]);
 }
 
 #[test]

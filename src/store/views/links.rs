@@ -3,6 +3,9 @@
 use highwater_analysis::view::{Kind, LinkFault, Process, Stage};
 use highwater_engine::inspect::LinkLoad;
 
+/// One that has less than a hundredth of a saturated link's load is next to idle.
+const SMALLEST_PART: u64 = 100;
+
 /// How records fare on their way between a client or follower and a broker, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LinkState {
@@ -28,7 +31,7 @@ impl LinkState {
             _ if broker.life.is_still() => LinkState::Silent,
             _ if is_held(stage, opener, broker) => LinkState::Held,
             Some(fault) if fault.delay_ms > 0 => LinkState::Slow,
-            _ if is_saturated(opener, broker) => LinkState::Saturated,
+            _ if is_saturated(stage, opener, broker) => LinkState::Saturated,
             _ => LinkState::Open,
         }
     }
@@ -52,12 +55,13 @@ fn is_held(stage: &Stage, opener: &Process, broker: &Process) -> bool {
         || stage.resends.iter().any(|it| it.opener == opener.name && it.acceptor == broker.name)
 }
 
-/// In the direction that the records take.
-fn is_saturated(opener: &Process, broker: &Process) -> bool {
-    let (from, to) =
-        if opener.kind == Kind::Producer { (opener, broker) } else { (broker, opener) };
-    from.strain.link.is_some_and(|link| LinkLoad { received: 0, ..link }.is_saturated())
-        || to.strain.link.is_some_and(|link| LinkLoad { sent: 0, ..link }.is_saturated())
+/// In the direction that the records take, and only if both ends carry a part of that load.
+fn is_saturated(stage: &Stage, opener: &Process, broker: &Process) -> bool {
+    let ends = if opener.kind == Kind::Producer { [opener, broker] } else { [broker, opener] };
+    let [Some(&from), Some(&to)] = ends.map(|it| stage.loads.get(&it.name)) else { return false };
+    let (from, to) = (LinkLoad { received: 0, ..from }, LinkLoad { sent: 0, ..to });
+    let is_part = from.sent.min(to.received) * SMALLEST_PART >= from.sent.max(to.received);
+    (from.is_saturated() || to.is_saturated()) && is_part
 }
 
 /// The links of one process that are cut or slowed, or have yet to get over a cut.

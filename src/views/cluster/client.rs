@@ -1,13 +1,14 @@
 //! A row of producers, or of consumers gathered by group.
 
 use super::fault;
-use crate::format::process_name;
+use crate::format::{number, process_name};
 use crate::hooks::use_language;
 use crate::store::views::cluster::{Client, Clients};
 use crate::store::{Selection, Subject};
 use crate::views::parts::access::{Inspect, askable};
 use crate::views::parts::flag;
 use crate::views::parts::pill::Pill;
+use crate::views::parts::tag::note;
 use crate::widgets::Button;
 use yew::prelude::*;
 
@@ -76,6 +77,7 @@ fn pill(client: &Client) -> Html {
     html! {
         <Pill key={&*process.name} process={process.clone()} links={marks.links.clone()}
             title={process_name(process)} lines={Vec::from_iter(reading.into_iter().chain(writing))}>
+            if let Some(count) = client.backlog { { about(note(t!("{} unacknowledged", number(count)))) } }
             { for marks.enclosure.map(fault::enclosure_tag).map(about) }
         </Pill>
     }

@@ -1,7 +1,6 @@
 //! What holds a process back, drawn on it: gauges for its disk and link, and tags for the rest.
 
 use highwater_analysis::view::{Disk, Hold, Kind, Process, Quota, Stage, Strain, Unreadable};
-use highwater_wording::phrases::rough_duration;
 use yew::prelude::*;
 
 use super::access::askable;
@@ -19,13 +18,13 @@ pub fn strain(process: &Process) -> Html {
     if process.kind == Kind::Controller {
         return faults_in_brief(process);
     }
-    let Strain { disk, link, recovery, copying, quotas, unreadable, holds } = &process.strain;
+    let Strain { disk, link, recovery, quotas, unreadable, holds, .. } = &process.strain;
     let recovery = recovery.map(|wait| {
-        let words = t!("recovering its logs, {} left", rough_duration(wait.left_ms));
+        let words = t!("recovering its logs, {} left", gauges::unbroken_duration(wait.left_ms));
         html! { <span class="view-countdown">{ arc(wait.left_ms, wait.total_ms) }{ words }</span> }
     });
     let is_about_space = |disk: &Disk| disk.write_ms == 0 || disk.percent_used() > 0;
-    let copying = copying.as_ref().map(gauges::copying);
+    let copying = gauges::copying(&process.strain);
     let parts = [
         disk.filter(is_about_space).map(|it| gauge("disk", gauges::disk(&it))),
         link.as_ref().and_then(gauges::link).map(|it| gauge("link", it)),

@@ -59,6 +59,13 @@ pub fn breakable(name: &str, separator: char) -> Html {
     html! { for part in name.split_inclusive(separator) { { part }<wbr /> } }
 }
 
+/// A Java class's name, which may wrap between its words.
+fn breakable_at_capitals(name: &str) -> Html {
+    let starts = name.match_indices(char::is_uppercase).map(|(at, _)| at);
+    let cuts: Vec<_> = [0].into_iter().chain(starts).chain([name.len()]).collect();
+    html! { for cut in cuts.windows(2) { { &name[cut[0]..cut[1]] }<wbr /> } }
+}
+
 /// What is wrong with a process or its links, if anything is.
 pub fn troubles(process: &Process, links: &Links) -> Html {
     // The tag for an unreadable record says the same more plainly.

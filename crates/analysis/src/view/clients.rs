@@ -35,6 +35,7 @@ pub(super) fn producer(world: &World, host: &Host, shown: &[PartitionView]) -> O
         is_idempotent: has_idempotence(&spec.configs),
         transaction: transaction(world, host, &spec.configs),
         rate: (rate.records > 0).then(|| in_whole_records(rate)),
+        unacknowledged: running.map_or(0, |application| unacknowledged(&application.producer)),
         outboxes: shown.iter().map(outbox).collect(),
     })
 }
@@ -53,6 +54,11 @@ fn in_whole_records(rate: &Rate) -> String {
     let (count, unit) =
         units.into_iter().find(|(count, _)| per_hour.is_multiple_of(*count)).unwrap_or((1, "h"));
     format!("{}/{unit}", per_hour / count)
+}
+
+fn unacknowledged(client: &inspect::Producer) -> usize {
+    let batches = client.queues.values().flat_map(|it| it.waiting.iter().chain(&it.in_flight));
+    batches.map(|batch| batch.content.records.len()).sum()
 }
 
 fn outbox(world: &World, client: &inspect::Producer, partition: &PartitionView) -> Outbox {

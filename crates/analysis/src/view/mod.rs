@@ -110,6 +110,7 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
     strain::add_to_brokers(world, &mut stage.brokers);
     stage.ghosts = shown.iter().map(|partition| ghosts::ghosts(world, partition)).collect();
     stage.groups = groups::groups(session, &shown);
+    stage.loads = strain::loads(world, &stage);
     keys::add_keys(session, focus, &mut stage);
     if view == View::Groups {
         stage.group_board = group_board::board(session, focus, &stage);

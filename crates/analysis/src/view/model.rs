@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use highwater_engine::config::{CleanupPolicy, Codec};
 use highwater_engine::ids::{LeaderEpoch, NodeId};
+use highwater_engine::inspect::LinkLoad;
 use highwater_engine::log::CompressionRatio;
 use highwater_engine::{World, time};
 use highwater_syntax::{Colouring, Detail, View};
@@ -52,6 +53,8 @@ pub struct Stage {
     pub faults: Vec<LinkFault>,
     /// The links whose cut has healed, and that TCP has yet to try again.
     pub resends: Vec<Resend>,
+    /// By the name of each process. Empty unless some link is saturated.
+    pub loads: BTreeMap<String, LinkLoad>,
     /// By the name of each process that runs in one.
     pub zones: BTreeMap<String, String>,
     /// Only for the Cluster view.
@@ -326,6 +329,8 @@ pub struct Producer {
     pub transaction: Option<Transaction>,
     /// As a script writes it, such as `5/s`.
     pub rate: Option<String>,
+    /// The records in its buffer, for any partition, that have yet to be acknowledged.
+    pub unacknowledged: usize,
     /// One for each column of its topic.
     pub outboxes: Vec<Option<Outbox>>,
 }
@@ -412,7 +417,7 @@ impl Stage {
     pub fn long_work_ms(&self) -> Option<u64> {
         let left = |Broker { process: Process { life, strain, .. }, .. }: &Broker| {
             let recovery = strain.recovery.filter(|_| *life == Life::Running).map(|it| it.left_ms);
-            recovery.or_else(|| strain.copying?.time_left())
+            recovery.or_else(|| strain.copy_time_left())
         };
         self.brokers.iter().filter_map(left).min()
     }

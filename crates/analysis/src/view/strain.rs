@@ -1,5 +1,7 @@
 //! What holds a process back while it runs: its disk, its link, a quota, a record or a request.
 
+use std::collections::BTreeMap;
+
 use highwater_engine::World;
 use highwater_engine::inspect::{BrokerTimer, Host, LinkLoad};
 use highwater_engine::specs::Hardware;
@@ -8,7 +10,7 @@ use highwater_wording::phrases::partition_name;
 use super::copies::{self, Copying};
 use super::quotas::{self, Quota};
 use super::stalls::{self, Hold};
-use super::{Broker, Wait};
+use super::{Broker, Stage, Wait};
 
 /// Brokers' disks are drawn once one of them is this full.
 const NOTABLE_PERCENT: u64 = 5;
@@ -25,6 +27,8 @@ pub struct Strain {
     pub recovery: Option<Wait>,
     /// All that a broker has yet to copy from its leaders.
     pub copying: Option<Copying>,
+    /// A replication throttle has just begun to slow that copy.
+    pub is_newly_throttled: bool,
     pub quotas: Vec<Quota>,
     pub unreadable: Option<Unreadable>,
     /// Of the requests that it sends.
@@ -97,6 +101,7 @@ impl Strain {
                 .filter(|link| link.limited_by.is_some() || link.is_saturated()),
             recovery: recovery.map(|timer| Wait::of(world, timer)),
             copying: None,
+            is_newly_throttled: false,
             quotas: quotas::quotas(world, host),
             unreadable,
             holds: stalls::holds(world, host),
@@ -120,6 +125,11 @@ impl Strain {
             || !self.holds.is_empty()
     }
 
+    /// None while the copy is not gaining, or its speed has yet to settle.
+    pub fn copy_time_left(&self) -> Option<u64> {
+        self.copying.filter(|_| !self.is_newly_throttled)?.time_left()
+    }
+
     /// Whether it shows a time that follows from the speeds of links and disks.
     pub fn tells_time(&self) -> bool {
         self.recovery.is_some() || self.copying.is_some()
@@ -139,10 +149,12 @@ pub(super) fn add_to_brokers(world: &World, brokers: &mut [Broker]) {
             .any(|disk| !disk.is_filled && disk.percent_used() >= NOTABLE_PERCENT);
     let mut copies = copies::by_broker(world);
     let shows_links = stated.bandwidth != usual.bandwidth || !copies.is_empty();
+    let throttled = if copies.is_empty() { Vec::new() } else { copies::newly_throttled(world) };
     for (broker, disk) in brokers.iter_mut().zip(disks) {
         let Some(host) = host(broker) else { continue };
         let strain = &mut broker.process.strain;
         strain.copying = host.node_id().and_then(|id| copies.remove(&id));
+        strain.is_newly_throttled = host.node_id().is_some_and(|id| throttled.contains(&id));
         if shows_disks {
             strain.disk = disk;
         }
@@ -150,4 +162,12 @@ pub(super) fn add_to_brokers(world: &World, brokers: &mut [Broker]) {
             strain.link = Some(world.link_load(host.id));
         }
     }
+}
+
+/// Every process's load, while some link is saturated.
+pub(super) fn loads(world: &World, stage: &Stage) -> BTreeMap<String, LinkLoad> {
+    if !stage.any_strain(|it| it.link.is_some_and(|link| link.is_saturated())) {
+        return BTreeMap::new();
+    }
+    world.hosts().map(|host| (host.name.to_string(), world.link_load(host.id))).collect()
 }

@@ -73,7 +73,7 @@ pub fn bandwidth(store: &Store, process: &Process) -> Section {
     if let Some(copy) = strain.copying {
         facts.push(Fact::new(t!("Still to copy"), bytes(copy.left)));
         facts.push(Fact::new(t!("Copying at"), speed(copy.speed)));
-        let time = copy.time_left().map(rough_duration);
+        let time = strain.copy_time_left().map(rough_duration);
         facts.extend(time.map(|time| Fact::new(t!("Time left, about"), time).tone(Tone::Info)));
     }
     let offers = [

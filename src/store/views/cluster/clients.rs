@@ -26,6 +26,8 @@ pub struct Client {
     pub group_name: String,
     /// The topics that it writes to.
     pub writes: Option<String>,
+    /// The records that it waits to have acknowledged, where something may hold them up.
+    pub backlog: Option<usize>,
     /// How many partitions it takes for its own, and the names of those that it has a broker for.
     pub assigned: usize,
     pub reads: Vec<String>,
@@ -41,7 +43,17 @@ impl Clients {
 impl Client {
     fn new(process: &Process) -> Client {
         let (group, group_name, writes, assigned, reads, marks) = Default::default();
-        Client { process: process.clone(), group, group_name, writes, assigned, reads, marks }
+        let backlog = None;
+        Client {
+            process: process.clone(),
+            group,
+            group_name,
+            writes,
+            backlog,
+            assigned,
+            reads,
+            marks,
+        }
     }
 
     pub(super) fn name_reads(&mut self, own: &[Flow], cluster: &Cluster) {
@@ -58,9 +70,14 @@ impl Client {
 
 pub(super) fn all(stage: &Stage) -> Vec<Client> {
     let mut all = Vec::new();
+    let may_be_held_up =
+        stage.any_strain(|it| it.link.is_some() || it.is_fault() || !it.quotas.is_empty());
     for producer in &stage.producers {
+        // One or two are on their way at any time, and would only flicker.
+        let backlog = Some(producer.unacknowledged).filter(|count| may_be_held_up && *count > 2);
         all.push(Client {
             writes: Some(producer.topics.join(", ")),
+            backlog,
             ..Client::new(&producer.process)
         });
     }

@@ -63,7 +63,9 @@ pub fn breakable(name: &str, separator: char) -> Html {
 fn breakable_at_capitals(name: &str) -> Html {
     let starts = name.match_indices(char::is_uppercase).map(|(at, _)| at);
     let cuts: Vec<_> = [0].into_iter().chain(starts).chain([name.len()]).collect();
-    html! { for cut in cuts.windows(2) { { &name[cut[0]..cut[1]] }<wbr /> } }
+    html! {
+        <span translate="no">for cut in cuts.windows(2) { { &name[cut[0]..cut[1]] }<wbr /> }</span>
+    }
 }
 
 /// What is wrong with a process or its links, if anything is.
@@ -75,12 +77,11 @@ pub fn troubles(process: &Process, links: &Links) -> Html {
                 true => ("view-note", t!("earlier error: {0}", error)),
                 false => ("view-error", t!("last error: {0}", error)),
             };
-            let words = html! {
-                if let Some(start) = words.strip_suffix("Exception") {
-                    { start }<wbr />{ "Exception" }
-                } else {
-                    { breakable(&words, '_') }
+            let words = match words.split_once(error.as_str()) {
+                Some((before, after)) if error.ends_with("Exception") => {
+                    html! { <>{ before }{ breakable_at_capitals(error) }{ after }</> }
                 }
+                _ => breakable(&words, '_'),
             };
             html! { <span {class}>{ words }</span> }
         });

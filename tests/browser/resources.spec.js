@@ -30,6 +30,8 @@ test("a replaced broker's copy is drawn with its time left, and the wait is skip
   await it.click("Inspect topic orders", "Preload…");
   await it.fill({ "Size of all its partitions": "300MB" });
   await it.click("Preload", "Kill broker 3", "Inspect broker 3", "Wipe the disk", "Start broker 3", "Play");
+  // Until the old session has run out, the caption is about that.
+  await expect(it.button("Skip the wait")).toBeVisible({ timeout: 60_000 });
   await expect(it.node("b3")).toContainText(/MB to copy, about \d\smin left/);
   await it.click("Pause");
   await expect(it.node("b3")).toContainText(/\d+% copied/);

@@ -21,7 +21,6 @@ pub(crate) enum ResourceWait {
         broker: NodeId,
         partition: TopicPartition,
         progress: CopyProgress,
-        throttle: bool,
     },
     Held(Hold),
     /// A cut has healed, and TCP has yet to try again.
@@ -122,17 +121,11 @@ pub(super) fn of_copies(world: &World, host: &Host, evidence: &mut Evidence) {
 
 /// The copy that keeps this replica out of the ISR, with the bytes that it has left.
 fn copy_to(world: &World, host: &Host, partition: &TopicPartition) -> Option<(u64, ResourceWait)> {
-    let (broker, replica) = (host.node_id()?, host.replica(partition)?);
+    let broker = host.replica(partition).and(host.node_id())?;
     world.metadata().partition(partition).filter(|state| !state.isr.contains(&broker))?;
     let progress =
         world.copy_progress(partition, broker).filter(|it| it.left > 0 && it.speed > 0)?;
-    let settings = &replica.settings;
-    let throttle = !(settings.leader_throttled_replicas.is_empty()
-        && settings.follower_throttled_replicas.is_empty());
-    Some((
-        progress.left,
-        ResourceWait::Copy { broker, partition: partition.clone(), progress, throttle },
-    ))
+    Some((progress.left, ResourceWait::Copy { broker, partition: partition.clone(), progress }))
 }
 
 impl ResourceWait {
@@ -168,7 +161,7 @@ impl ResourceWait {
                 speed(load.received),
                 speed(load.capacity.unwrap_or_default())
             ),
-            Self::Copy { broker, partition, progress, throttle } => {
+            Self::Copy { broker, partition, progress } => {
                 let mut text = t!(
                     "Broker {broker} has {} of {} left to copy before it may join the ISR, and copies {}.",
                     bytes(progress.left),
@@ -182,8 +175,8 @@ impl ResourceWait {
                     ),
                     None => t!(" The leader's log grows at least as fast, so it never catches up."),
                 };
-                if *throttle {
-                    text += &t!(" The topic has a replication throttle.");
+                if let Some(rate) = progress.throttle {
+                    text += &t!(" A replication throttle holds it to {}.", speed(rate));
                 }
                 text
             }

@@ -99,7 +99,7 @@ use self::transactions::TransactionTraffic;
 use crate::channels::{Channel, Lane, Listener, ReplyTo};
 use crate::config::{Configs, LogManagerSettings, ThrottleSettings};
 use crate::errors::ErrorCode;
-use crate::ids::NodeId;
+use crate::ids::{NodeId, TopicPartition};
 use crate::kernel::{Context, Input};
 use crate::metadata::{MetadataDelta, MetadataImage};
 use crate::notes::Exit;
@@ -174,6 +174,16 @@ impl Broker {
 
     pub(crate) fn has_shut_down(&self) -> bool {
         self.lifecycle.state == BrokerState::ShuttingDown
+    }
+
+    /// The replication throttle on what it sends of a partition that it leads, or fetches of one
+    /// that it follows.
+    pub(crate) fn throttle_on(&self, name: &TopicPartition) -> Option<u64> {
+        let partition = self.replicas.partitions.get(name)?;
+        match partition.leadership {
+            Some(_) => self.fetch_sessions.quota.rate_for(partition),
+            None => self.fetchers.quota.rate_for(partition),
+        }
     }
 
     /// The requests that wait for a slow disk, or for a thread.

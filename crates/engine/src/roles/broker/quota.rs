@@ -12,6 +12,9 @@ use crate::notes::{BrokerNote, ThrottledSide};
 use crate::roles::replica::Partition;
 use crate::time::Millis;
 
+/// A rate that nobody has set is read as far more than this.
+const UNSET_RATE: u64 = 1 << 40;
+
 /// One side's limit on replication traffic (Kafka's `ReplicationQuotaManager`).
 #[derive(Clone, Debug, Hash)]
 pub(super) struct ReplicationQuota {
@@ -49,6 +52,11 @@ impl ReplicationQuota {
             let ids = listed.split_once(':').map(|(index, broker)| (index.parse(), broker.parse()));
             listed == "*" || ids == Some((Ok(partition.name.partition), Ok(self.broker)))
         })
+    }
+
+    /// The rate that a copy of this partition is held to, if it is.
+    pub(super) fn rate_for(&self, partition: &Partition) -> Option<u64> {
+        Some(self.rate).filter(|&rate| rate < UNSET_RATE && self.covers(partition))
     }
 
     /// Counts bytes of throttled replicas. In-sync replicas count too, though they are never held

@@ -19,6 +19,8 @@ pub struct CopyProgress {
     /// The bytes a second that the follower has lately written, and that the leader has.
     pub speed: u64,
     pub leaders_speed: u64,
+    /// The lower of the two sides' replication throttles, if either has one.
+    pub throttle: Option<u64>,
 }
 
 impl CopyProgress {
@@ -40,10 +42,16 @@ impl World {
         let own =
             self.node(broker)?.directory(partition).filter(|it| it.topic_id == leaders.topic_id);
         let start = leaders.log.start_offset();
+        let ends = || [leader, broker].into_iter().filter_map(|id| self.node(id));
+        let throttle = ends().filter_map(|host| host.broker()?.throttle_on(partition)).min();
+        // An average is slow to show a throttle or a limit that has just been set.
+        let ceiling =
+            ends().filter_map(|host| self.link_load(host.id).capacity).chain(throttle).min();
         Some(CopyProgress {
+            throttle,
             total: bytes_from(leaders, start),
             left: bytes_from(leaders, own.map_or(start, |own| own.log.end_offset().max(start))),
-            speed: own.map_or(0, |own| write_speed(own, self.now())),
+            speed: own.map_or(0, |own| write_speed(own, self.now())).min(ceiling?),
             leaders_speed: write_speed(leaders, self.now()),
         })
     }

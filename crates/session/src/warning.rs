@@ -23,6 +23,9 @@ pub enum Warning {
     ReplicationFactorIsNoConfig,
     FileNotRead(String),
     NothingToInterrupt,
+    NothingToRelease,
+    /// A `limit` that is no lower than the cluster's `bandwidth`.
+    LimitTooHigh,
     /// A tool was given a time that the run has not reached.
     ClockStartsIn1970,
     NoEffect {
@@ -58,6 +61,8 @@ impl Display for Warning {
             Self::NoEffect { name, reason } => {
                 out.write_str(&t!("{}, so this does nothing to it.", state(name, *reason)))
             }
+            Self::NothingToRelease => out.write_str(translate("no such request is held. `release` takes the sender first, and then the receiver.")),
+            Self::LimitTooHigh => out.write_str(translate("a node's link carries no more than the cluster's `bandwidth`, so this limit does not narrow it.")),
             Self::NothingToInterrupt => {
                 out.write_str(translate("no tool is running, so `^C` does nothing."))
             }

@@ -51,8 +51,10 @@ pub enum Cause {
     /// `<` or the like, on a fact that is not a number.
     NotOrdered(&'static str),
     CannotRunInBackground,
-    /// A speed such as `100Mb/s`.
-    SpeedInBits(String),
+    /// An option of `cluster` about links or disks, on another line.
+    OnlyOnCluster(String),
+    /// A size or speed such as `100Mb/s`.
+    InBits(String),
     OverLimit(Limit),
 }
 
@@ -183,8 +185,12 @@ impl Display for Cause {
             Self::CannotRunInBackground => {
                 f.write_str(translate("`wait` cannot run in the background."))
             }
-            Self::SpeedInBits(word) => f.write_str(&t!(
-                "{} may mean bits. Write bytes, with a capital B: 1 gigabit a second is 125MB/s.",
+            Self::OnlyOnCluster(name) => f.write_str(&t!(
+                "{} goes only on the `cluster` line. Later on, use `limit`, `resize-disk` or `start … recovery=`.",
+                Shown(name)
+            )),
+            Self::InBits(word) => f.write_str(&t!(
+                "{} may mean bits. Write bytes, with a capital B: 1 gigabit is 125MB.",
                 Shown(word)
             )),
             Self::OverLimit(limit) => {

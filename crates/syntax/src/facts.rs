@@ -78,7 +78,7 @@ facts! {
     Keys(Replica) -> Text,
     Backdated(Replica) -> Number,
     Segments(Replica) -> Number,
-    LogSize(Replica) -> Number,
+    LogSize(Replica) -> Bytes,
     Tombstones(Replica) -> Number,
     Value(RecordKey) -> Text,
     Partitions(String) -> Number,

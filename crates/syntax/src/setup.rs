@@ -8,7 +8,7 @@ use super::keyword::Keyword;
 use super::limits;
 use super::lookahead::Wanted;
 use super::records::{CompressionRatio, OnUnreadable};
-use super::sizes::parse_speed;
+use super::sizes::{parse_speed, record_size};
 use super::values::{self, Words, choice, count, list, parse_duration, positive};
 
 pub(super) fn cluster(words: &mut Words) -> Result<Cluster, Cause> {
@@ -151,7 +151,7 @@ pub(super) fn producer(name: String, words: &mut Words) -> Result<Client, Cause>
         topics: names(&required(topic, "topic")?)?,
         rate: values::rate(rate.unwrap_or("0/s"))?,
         keys: keys.map_or(Ok(Vec::new()), names)?,
-        size: count(size.unwrap_or("100"), limits::RECORD_BYTES)? as u32,
+        size: record_size(size.unwrap_or("100"))?,
         compression_ratio: compression_ratio(ratio)?,
     };
     Ok(Client { name, kind, zone: zone_name(zone)?, configs })

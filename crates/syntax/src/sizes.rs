@@ -20,7 +20,21 @@ pub(super) fn bytes(word: &str) -> Option<u64> {
     scaled(number, *unit)
 }
 
+/// Links are sold in bits, and to read those as bytes would give eight times too much.
+fn refuse_bits(size: &str, word: &str) -> Result<(), Cause> {
+    let is_bits = ["Kb", "Mb", "Gb", "Tb"].iter().any(|unit| size.ends_with(unit));
+    if is_bits { Err(Cause::InBits(word.into())) } else { Ok(()) }
+}
+
+/// A record's size, which may be zero.
+pub(super) fn record_size(word: &str) -> Result<u32, Cause> {
+    refuse_bits(word, word)?;
+    let size = bytes(word).ok_or_else(|| Cause::invalid(Expected::Number, word))?;
+    Ok(limits::RECORD_BYTES.check(size)? as u32)
+}
+
 pub fn parse_size(word: &str) -> Result<u64, Cause> {
+    refuse_bits(word, word)?;
     let size = bytes(word).filter(|&size| size > 0);
     limits::SIZE_BYTES.check(size.ok_or_else(|| Cause::invalid(Expected::Size, word))?)
 }
@@ -28,10 +42,7 @@ pub fn parse_size(word: &str) -> Result<u64, Cause> {
 /// Bytes a second, from a word such as `5MB/s`.
 pub fn parse_speed(word: &str) -> Result<u64, Cause> {
     let size = word.strip_suffix("/s").or(word.strip_suffix("/S"));
-    // Links are sold in bits a second, and to read those as bytes would be eight times too fast.
-    if size.is_some_and(|size| ["Kb", "Mb", "Gb", "Tb"].iter().any(|bits| size.ends_with(bits))) {
-        return Err(Cause::SpeedInBits(word.into()));
-    }
+    refuse_bits(size.unwrap_or_default(), word)?;
     let speed = size.and_then(bytes).filter(|&speed| speed > 0);
     limits::BYTES_PER_SECOND.check(speed.ok_or_else(|| Cause::invalid(Expected::Speed, word))?)
 }

@@ -12,6 +12,8 @@ use super::near_miss::near_miss;
 const UNITS: [(&str, Millis); 5] =
     [("ms", 1), ("s", 1_000), ("m", 60_000), ("h", 3_600_000), ("d", 86_400_000)];
 
+const HARDWARE_OPTIONS: [&str; 3] = ["bandwidth", "disk", "recovery-speed"];
+
 /// What may stand before the colon of a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
@@ -239,6 +241,9 @@ impl<'a> Words<'a> {
                     return Err(Cause::RepeatedOption(key.into()));
                 }
                 continue;
+            }
+            if HARDWARE_OPTIONS.iter().any(|name| name.eq_ignore_ascii_case(key)) {
+                return Err(Cause::OnlyOnCluster(key.into()));
             }
             // `acks` is the one Kafka config that looks like a slip for an option of ours.
             let kafkas = key.contains('.') || key.eq_ignore_ascii_case("acks");

@@ -113,7 +113,7 @@ pub(super) fn action(world: &World, action: &Action) -> Sentence {
         )),
         Action::Release { from, .. } if from.is_empty() => Notable.says(t!("You release every held request.")),
         Action::Release { from, .. } => Notable.says(t!("You release the held requests of {}.", hosts(world, from))),
-        Action::Disk(id, action) => disk(&who(id), *action),
+        Action::Disk(id, action) => disk(world, *id, *action),
         Action::Preload(preload) => Notable.says(t!(
             "You put {} of old records into topic {}, on every replica.",
             phrases::bytes(preload.bytes),
@@ -143,9 +143,15 @@ pub(super) fn action(world: &World, action: &Action) -> Sentence {
     }
 }
 
-fn disk(who: &str, action: DiskAction) -> Sentence {
+fn disk(world: &World, id: HostId, action: DiskAction) -> Sentence {
+    let who = host(world, id);
+    let is_controller = world.host(id).server_spec().is_some_and(|spec| spec.is_controller);
     match action {
         DiskAction::Fill => Fault.says(t!("You fill the disk of {who}. Its next write will fail.")),
+        DiskAction::Slow(time) if is_controller => Fault.says(t!(
+            "You slow the disk of {who}: each write takes {}. Its part in the quorum waits for each.",
+            duration(time)
+        )),
         DiskAction::Slow(time) => Fault.says(t!(
             "You slow the disk of {who}: each write takes {}. Its heartbeats need no disk, and go on.",
             duration(time)

@@ -116,6 +116,11 @@ pub fn describe(world: &World, note: &Note) -> Sentence {
         NoteKind::UnflushedRecordsDropped(count) => Importance::Fault.says(t!(
             "The power loss erases {count} {count|record|records} that {who} had written to memory but not yet to disk."
         )),
+        NoteKind::TransferTimedOut { peer, bytes } => Importance::Fault.says(t!(
+            "{who} gives up on a request to {} (request.timeout.ms): the link is too narrow or too busy to carry its {} in time. A retry starts again from the first byte.",
+            phrases::host(world, *peer),
+            phrases::bytes(*bytes)
+        )),
         NoteKind::Raft(raft) => quorum::describe(world, &who, note, raft),
         NoteKind::Decided(decision) => controller::describe(decision),
         NoteKind::Committed(decided) => match world.notes().get(*decided) {

@@ -1,8 +1,9 @@
-//! How long the broker that holds the most takes to catch up, once it has been given an empty disk.
+//! How long the broker that has the most to copy takes to catch up, once it has been given an empty disk.
 
 use highwater_engine::World;
 use highwater_engine::ids::{NodeId, TopicPartition};
-use highwater_engine::inspect::Host;
+use highwater_engine::inspect::{Host, ProcessStatus};
+use highwater_engine::notes::Exit;
 use highwater_engine::time::Millis;
 use highwater_session::Session;
 use highwater_wording::phrases::{bytes, rough_duration, speed};
@@ -28,7 +29,9 @@ pub struct Replacement {
     pub catch_up: Option<Millis>,
     /// Whether the run was cut short, and the time reckoned.
     pub is_estimate: bool,
-    /// The partitions that it alone held, whose records went with its disk.
+    /// Whether a broker halted on a full disk meanwhile.
+    pub has_filled_a_disk: bool,
+    /// The cluster's partitions that have only one replica in sync, which nothing could replace.
     pub unreplicated: usize,
     bandwidth: u64,
 }
@@ -58,15 +61,15 @@ impl ReplacementTrial {
     /// None unless some broker has a replica to copy.
     pub(super) fn new(session: &Session) -> Option<Self> {
         let world = session.world();
-        let shared =
-            |broker| in_sync_on(world, broker).filter(|(_, others)| *others > 0).map(|it| it.0);
+        let shared = |broker| shared_partitions(world, broker);
         let size = |host: &Host, partition| Some(host.directory(&partition)?.segments.bytes());
         let sizes = running_brokers(world).into_iter().rev().filter_map(|broker| {
             let host = world.node(broker).filter(|_| shared(broker).next().is_some())?;
             Some((shared(broker).filter_map(|it| size(host, it)).sum::<u64>(), broker))
         });
         let (bytes, broker) = sizes.max_by_key(|(bytes, _)| *bytes)?;
-        let unreplicated = in_sync_on(world, broker).filter(|(_, others)| *others == 0).count();
+        let unreplicated =
+            world.metadata().partitions().filter(|(_, state)| state.isr.len() == 1).count();
         let bandwidth = world.link_load(world.node(broker)?.id).capacity?;
         Some(Self {
             session: session.clone(),
@@ -80,6 +83,7 @@ impl ReplacementTrial {
                 bytes,
                 catch_up: None,
                 is_estimate: false,
+                has_filled_a_disk: false,
                 unreplicated,
                 bandwidth,
             },
@@ -102,7 +106,8 @@ impl ReplacementTrial {
         (self.phase, lines) = match self.phase {
             Phase::New => (Phase::Killed(now), format!("kill b{broker}")),
             Phase::Killed(at) if world.metadata().is_unfenced(broker) => {
-                return now > at + WATCHED_MS;
+                let spec = world.node(broker).and_then(Host::server_spec);
+                return now > at + spec.map_or(0, |it| it.settings.session_timeout) + WATCHED_MS;
             }
             Phase::Killed(_) => {
                 (Phase::Copying { since: now }, format!("wipe b{broker}\nstart b{broker}"))
@@ -126,6 +131,10 @@ impl ReplacementTrial {
         if left < self.best.0 {
             self.best = (left, now);
         }
+        let has_halted = |host: &Host| {
+            matches!(host.status, ProcessStatus::Down(Exit::LogDirFailed | Exit::MetadataLogFailed))
+        };
+        self.finding.has_filled_a_disk |= world.hosts().any(has_halted);
         let is_stuck = now > self.best.1 + WATCHED_MS;
         let gained = u128::from(self.finding.bytes.saturating_sub(left));
         let to_go = (u128::from(left) * u128::from(now - since)).checked_div(gained);
@@ -138,10 +147,10 @@ impl ReplacementTrial {
     }
 }
 
-/// The partitions whose ISR holds the broker, each with the number of its other members.
-fn in_sync_on(world: &World, broker: NodeId) -> impl Iterator<Item = (TopicPartition, usize)> {
-    let held = world.metadata().partitions().filter(move |(_, state)| state.isr.contains(&broker));
-    held.map(|(partition, state)| (partition, state.isr.len() - 1))
+/// The partitions whose ISR holds the broker, and another to copy from.
+fn shared_partitions(world: &World, broker: NodeId) -> impl Iterator<Item = TopicPartition> {
+    let all = world.metadata().partitions();
+    all.filter(move |(_, state)| state.isr.contains(&broker) && state.isr.len() > 1).map(|it| it.0)
 }
 
 impl Replacement {
@@ -149,11 +158,14 @@ impl Replacement {
         let Self { broker, unreplicated, .. } = *self;
         let (size, link) = (bytes(self.bytes), speed(self.bandwidth));
         let mut text = match self.catch_up.map(rough_duration) {
+            None if self.has_filled_a_disk => t!(
+                "Replacing a broker: with an empty disk, b{broker} does not catch up on its {size}, since a node halts on a full disk."
+            ),
             None => t!(
                 "Replacing a broker: with an empty disk, b{broker} does not catch up on its {size}, over a link of {link}."
             ),
             Some(time) if self.bytes < LITTLE_BYTES => t!(
-                "Replacing a broker: b{broker} holds next to nothing, so with an empty disk it takes {time} to catch up."
+                "Replacing a broker: b{broker} has next to nothing to copy, so with an empty disk it takes {time} to catch up."
             ),
             Some(time) if self.is_estimate => t!(
                 "Replacing a broker: with an empty disk, b{broker} would take about {time} to catch up on its {size}, over a link of {link}."
@@ -164,7 +176,7 @@ impl Replacement {
         };
         if unreplicated > 0 {
             text += &t!(
-                " {unreplicated} {unreplicated|partition has|partitions have} no other replica in sync to copy from."
+                " {unreplicated} of the cluster's partitions {unreplicated|has|have} only one replica in sync, whose records would go with its disk."
             );
         }
         text + &t!(

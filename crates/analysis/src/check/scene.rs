@@ -84,7 +84,12 @@ impl Scene {
             }
             _ => {
                 self.kinds = Kinds::new(self.session.world(), &self.uses);
-                (Preparation::Ready, String::new())
+                // The consumer that asked for `__consumer_offsets` would go on taking bandwidth.
+                let asker = self.session.world().host_named(&self.prefix);
+                (
+                    Preparation::Ready,
+                    asker.map(|it| format!("kill {}", it.name)).unwrap_or_default(),
+                )
             }
         };
         self.session.insert(&lines).map(|()| self.is_ready())

@@ -145,6 +145,15 @@ impl ResourceWait {
                 "The disk of {} is full. If you start it, it halts again at its next write, so repair or resize the disk first.",
                 host(id)
             ),
+            Self::SlowDisk(id, time)
+                if world.host(*id).server_spec().is_some_and(|it| it.is_controller) =>
+            {
+                t!(
+                    "Each write to the disk of {} takes {}. Meanwhile it answers no other node of the quorum.",
+                    host(id),
+                    duration(*time)
+                )
+            }
             Self::SlowDisk(id, time) => t!(
                 "Each write to the disk of {} takes {}. Its heartbeats need no disk, so the controller takes it for healthy.",
                 host(id),

@@ -236,3 +236,21 @@ fn a_replaced_broker_that_is_outrun_never_catches_up() {
 fn a_lone_broker_has_nothing_to_catch_up_on() {
     assert_eq!(checked("cluster brokers=1 controllers=1\ntopic orders", 1).replacement(), None);
 }
+
+#[test]
+fn the_report_adds_no_load_of_its_own_to_a_replacement() {
+    let script = "cluster controllers=1 bandwidth=1MB/s\n\
+                  topic orders\n\
+                  preload orders 10MB\n\
+                  producer shop topic=orders rate=4/s size=100000";
+    assert!(checked(script, 1).replacement().unwrap().catch_up.is_some());
+}
+
+#[test]
+fn a_replacement_waits_out_a_long_session_and_keeps_a_grown_disk() {
+    let script = "cluster controllers=1 disk=10MB broker.session.timeout.ms=130000\n\
+                  resize-disk b1,b2,b3 1GB\n\
+                  topic orders\n\
+                  preload orders 100MB";
+    assert!(checked(script, 1).replacement().unwrap().catch_up.is_some());
+}

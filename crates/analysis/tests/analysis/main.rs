@@ -10,6 +10,7 @@ mod memory;
 mod pending;
 mod quorum;
 mod reruns;
+mod resources;
 mod stage;
 mod transactions;
 mod why;

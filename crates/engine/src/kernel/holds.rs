@@ -20,6 +20,17 @@ pub struct Hold {
     pub note: NoteId,
 }
 
+impl Hold {
+    /// An empty side stands for every host.
+    pub fn is_between(&self, from: &[HostId], to: &[HostId]) -> bool {
+        is_among(from, self.from) && is_among(to, self.to)
+    }
+}
+
+fn is_among(side: &[HostId], host: HostId) -> bool {
+    side.is_empty() || side.contains(&host)
+}
+
 impl Network {
     pub fn holds(&self) -> &[Hold] {
         &self.holds
@@ -52,20 +63,15 @@ impl Network {
         }
     }
 
-    /// Ends the holds between the senders and receivers that `picks` accepts.
-    pub(crate) fn release(
-        &mut self,
-        queue: &mut EventQueue,
-        picks: impl Fn(HostId, HostId) -> bool,
-    ) {
-        for hold in self.holds.extract_if(.., |hold| picks(hold.from, hold.to)) {
+    /// Ends the holds from one side to the other.
+    pub(crate) fn release(&mut self, queue: &mut EventQueue, from: &[HostId], to: &[HostId]) {
+        for hold in self.holds.extract_if(.., |hold| hold.is_between(from, to)) {
             self.faults.end_strain(queue.now, hold.from, Some(hold.to), Some(hold.note));
         }
         for id in self.connection_ids(None) {
-            let Some(connection) = self.get(id).filter(|open| picks(open.client, open.server))
-            else {
-                continue;
-            };
+            let open =
+                self.get(id).filter(|it| is_among(from, it.client) && is_among(to, it.server));
+            let Some(connection) = open else { continue };
             for packet in connection.pipe(Direction::ToServer) {
                 if std::mem::take(&mut packet.is_held) {
                     queue.schedule(queue.now + 1, Event::Packet(id, Direction::ToServer));

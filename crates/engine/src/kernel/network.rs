@@ -9,7 +9,7 @@ use super::queue::EventQueue;
 use super::timeouts::watch_deadlines;
 use super::{Event, Faults, Hold, Input, LinkFault, Payload};
 use crate::channels::{Channel, ConnectionId, Listener, ReplyTo};
-use crate::collections::SortedMap;
+use crate::collections::{SortedMap, SortedSet};
 use crate::ids::{HostId, NodeId};
 use crate::protocol::{Request, Response};
 use crate::random::Random;
@@ -49,6 +49,8 @@ pub struct Network {
     pub(crate) bandwidth: Bandwidth,
     /// When the queue next looks for transfers that have ended.
     pub(super) transfers_due_at: Millis,
+    /// The clients and servers whose timeout in mid-transfer has been noted.
+    pub(super) overdue_transfers: SortedSet<(HostId, HostId)>,
     pub(super) holds: Vec<Hold>,
     /// Indexed by `ConnectionId::slot`. The slot of a closed connection is used again.
     pub(super) connections: Vec<Option<Connection>>,

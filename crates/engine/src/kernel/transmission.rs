@@ -6,6 +6,7 @@ use super::network::DIRECTIONS;
 use super::queue::EventQueue;
 use super::retransmission::{self, ORPHAN_LIFETIME_MS};
 use super::{Event, Network, Payload};
+use crate::channels::ConnectionId;
 use crate::ids::{HostId, NoteId};
 use crate::time::Millis;
 
@@ -74,6 +75,21 @@ impl Network {
         }
     }
 
+    /// If the connection is about to time out in mid-transfer, for the first time between its
+    /// hosts: the client, the server and the size of the message.
+    pub(crate) fn first_overdue_transfer(
+        &mut self,
+        now: Millis,
+        id: ConnectionId,
+    ) -> Option<(HostId, HostId, u64)> {
+        let connection =
+            self.get(id).filter(|open| open.answer_deadline().is_some_and(|at| at <= now))?;
+        let sending = connection.pipes.iter().flatten().find(|it| it.stage == Stage::Sending)?;
+        let (client, server, bytes) =
+            (connection.client, connection.server, sending.payload.record_bytes());
+        self.overdue_transfers.insert((client, server)).then_some((client, server, bytes))
+    }
+
     /// Narrows the host's link to a speed because of an action, or with none widens it again.
     pub(crate) fn limit(
         &mut self,
@@ -83,6 +99,7 @@ impl Network {
     ) {
         let new = limit.map(|(speed, note)| (speed, Some(note)));
         let former = self.bandwidth.set_limit(queue.now, host, new);
+        self.overdue_transfers.retain(|&(client, server)| client != host && server != host);
         self.faults.end_strain(queue.now, host, None, former);
         if let Some((_, note)) = limit {
             self.faults.begin_strain(host, None, note);

@@ -126,9 +126,7 @@ impl World {
                 }
             }
             Action::Release { from, to } => {
-                let is_among = |side: &[HostId], host| side.is_empty() || side.contains(&host);
-                let picks = |sender, receiver| is_among(&from, sender) && is_among(&to, receiver);
-                self.kernel.network.release(&mut self.kernel.queue, picks);
+                self.kernel.network.release(&mut self.kernel.queue, &from, &to)
             }
             Action::Disk(id, action) => self.act_on_drive(id, action, note),
             Action::Preload(preload) => self.preload(&preload),

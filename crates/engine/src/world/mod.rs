@@ -19,6 +19,7 @@ use std::rc::Rc;
 pub(crate) use host::Program;
 pub use host::{Host, ProcessStatus};
 
+use crate::channels::ConnectionId;
 use crate::ids::{Cause, HostId};
 use crate::kernel::{Context, Event, Input, Kernel};
 use crate::notes::{Exit, NoteKind};
@@ -78,6 +79,7 @@ impl World {
                 }
             }
             Some(Event::Timeout(id)) => {
+                self.note_overdue_transfer(id);
                 if let Some((host, input)) =
                     self.kernel.network.check_timeout(&mut self.kernel.queue, id)
                 {
@@ -89,6 +91,15 @@ impl World {
                 self.kernel.network.transmit(&mut self.kernel.queue, (id, direction))
             }
             None => {}
+        }
+    }
+
+    /// Neither end can tell a narrow link from a slow peer, so the world notes this for them.
+    fn note_overdue_transfer(&mut self, id: ConnectionId) {
+        let Kernel { queue, network, notes, .. } = &mut self.kernel;
+        if let Some((client, peer, bytes)) = network.first_overdue_transfer(queue.now, id) {
+            let limits = [client, peer].map(|host| network.load(queue.now, host).limited_by);
+            notes.add(queue.now, Some(client), NoteKind::TransferTimedOut { peer, bytes }, &limits);
         }
     }
 

@@ -10,7 +10,7 @@ use crate::kernel::{Disk, Drive, Kernel, Network, RaftStorage};
 use crate::metadata::VoterSet;
 use crate::notes::Exit;
 use crate::random::Random;
-use crate::specs::{ClusterSpec, HostSpec, NodeSpec, ServerSpec};
+use crate::specs::{ClusterSpec, Hardware, HostSpec, NodeSpec, ServerSpec};
 use crate::world::audit::Auditor;
 
 impl World {
@@ -71,6 +71,8 @@ impl World {
         self.place_in_zone(id, node.rack.as_deref());
         self.kernel.network.nodes.insert(node.id, id);
         self.kernel.network.controllers.extend(node.is_controller.then_some(node.id));
+        let Hardware { disk, recovery_speed, .. } = self.cluster.hardware;
+        self.host_mut(id).disk.drive = Drive::new(disk, recovery_speed);
         self.format_disk(id, None, founding);
         self.start(id);
         id
@@ -108,11 +110,8 @@ impl World {
         };
         let first_voters =
             (founding && is_controller && cluster.dynamic_quorum).then(|| cluster.first_voters());
-        let mut drive = Drive::new(cluster.hardware.disk, cluster.hardware.recovery_speed);
-        // A `start` with a recovery time may be waiting behind the wipe.
-        drive.next_recovery = host.disk.drive.next_recovery;
         host.disk = Disk {
-            drive,
+            drive: std::mem::take(&mut host.disk.drive),
             cluster_id: cluster_id.unwrap_or(cluster.cluster_id()),
             directory_id: if founding {
                 cluster.first_directory_id(node)

@@ -50,7 +50,11 @@ pub(super) fn apply(
             return preload(cx, Preload { topic, bytes: *bytes, record_size: *record_size });
         }
         Command::Limit { targets, bytes_per_second } => {
-            Action::Limit { hosts: names.hosts(targets)?, speed: *bytes_per_second }
+            let (hosts, speed) = (names.hosts(targets)?, *bytes_per_second);
+            let has_node = hosts.iter().any(|&host| cx.world.host(host).node_id().is_some());
+            let is_idle = has_node && speed >= cx.world.cluster().hardware.bandwidth;
+            cx.warn(is_idle.then_some(Warning::LimitTooHigh));
+            Action::Limit { hosts, speed }
         }
         Command::Hold { from, to, request } => {
             let (from, to) = (names.hosts(from)?, names.hosts(to)?);
@@ -61,7 +65,12 @@ pub(super) fn apply(
             Action::Hold { from, to, request }
         }
         Command::Release { from, to } => {
-            Action::Release { from: names.hosts(from)?, to: names.hosts(to)? }
+            let (from, to) = (names.hosts(from)?, names.hosts(to)?);
+            if !cx.world.network().holds().iter().any(|hold| hold.is_between(&from, &to)) {
+                cx.warn([Warning::NothingToRelease]);
+                return Ok(());
+            }
+            Action::Release { from, to }
         }
         Command::Cut { from, to, one_way } => {
             Action::Cut { from: names.hosts(from)?, to: names.hosts(to)?, one_way: *one_way }

@@ -73,12 +73,19 @@ impl<'a> HeldLog<'a> {
 
     /// The records whose timestamps are older than that of one before them.
     pub(super) fn backdated_count(&self) -> usize {
-        let mut latest = 0;
-        let backdated = self.records().filter(|record| {
-            latest = record.timestamp.max(latest);
-            record.timestamp < latest
-        });
-        backdated.count()
+        let (mut latest, mut count) = (0, 0);
+        for entry in self.entries() {
+            latest = entry
+                .payload
+                .preloaded
+                .as_ref()
+                .map_or(latest, |run| run.record.timestamp.max(latest));
+            for (_, record) in entry.records().filter(|(offset, _)| *offset >= self.start()) {
+                latest = record.timestamp.max(latest);
+                count += usize::from(record.timestamp < latest);
+            }
+        }
+        count
     }
 
     pub(super) fn keys(&self) -> Vec<&'a str> {

@@ -333,7 +333,7 @@ fn sizes_speeds_and_their_targets_are_checked() {
         limit b1 5MB
           Expected a speed above zero, such as 500kB/s or 125MB/s, but found `5MB`.
         limit b1 100Mb/s
-          `100Mb/s` may mean bits. Write bytes, with a capital B: 1 gigabit a second is 125MB/s.
+          `100Mb/s` may mean bits. Write bytes, with a capital B: 1 gigabit is 125MB.
         limit b1 101GB/s
           Over the limit of 100000000000 bytes a second (100GB/s).
         preload orders 0GB
@@ -350,6 +350,10 @@ fn sizes_speeds_and_their_targets_are_checked() {
           Over the limit of 100000000000000 bytes (100TB).
         preload orders 2TB
           The disk of `b1` has no room for that. Set a larger one with `cluster disk=` or `resize-disk`.
+        preload orders 500Gb
+          `500Gb` may mean bits. Write bytes, with a capital B: 1 gigabit is 125MB.
+        set cluster bandwidth=1MB/s
+          `bandwidth` goes only on the `cluster` line. Later on, use `limit`, `resize-disk` or `start … recovery=`.
         preload orders 1GB size=0
           Expected a size above zero, such as 200kB, 5MB, 500GB or 1TB, but found `0`.
         preload order 1GB
@@ -391,6 +395,8 @@ fn sizes_speeds_and_their_targets_are_checked() {
         preload orders 101TB
         preload orders 99999999999999999999TB
         preload orders 2TB
+        preload orders 500Gb
+        set cluster bandwidth=1MB/s
         preload orders 1GB size=0
         preload order 1GB
         slow-disk b1 0s

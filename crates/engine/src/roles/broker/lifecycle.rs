@@ -118,7 +118,7 @@ impl Lifecycle {
             BrokerTimer::Registration => {
                 let cause =
                     self.refusal.and_then(|(_, cause)| cause).or_else(|| Self::blame_quorum(ctx));
-                ctx.exit(Exit::RegistrationTimedOut, cause);
+                ctx.exit(Exit::RegistrationTimedOut, cause.or(ctx.disk.drive.slowed_by));
             }
             BrokerTimer::ControlledShutdown => {
                 ctx.note(BrokerNote::ControlledShutdownTimedOut, &[Self::blame_quorum(ctx)]);

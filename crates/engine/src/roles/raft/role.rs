@@ -199,6 +199,8 @@ impl RaftClient {
     /// Leaves the current role for `role`. A former leader fails the requests that it was holding,
     /// the old role's timers stop, and the new role's timer starts.
     fn transition_to(&mut self, ctx: &mut Context, role: QuorumRole) {
+        // The role, epoch and vote go to the `quorum-state` file first.
+        Self::reserve_disk(ctx, 1);
         self.observe_rounds(ctx, &role);
         self.peers.forget_requests();
         if let QuorumRole::Leader(former) = std::mem::replace(&mut self.role, role) {

@@ -77,6 +77,12 @@ pub enum NoteKind {
     Exited(Exit),
     /// A power loss took this many records from the host's partition logs.
     UnflushedRecordsDropped(i64),
+    /// A request to `peer` timed out while `bytes` of records were still crossing a link. Noted once
+    /// for two hosts, until a limit changes.
+    TransferTimedOut {
+        peer: HostId,
+        bytes: u64,
+    },
     Raft(RaftNote),
     /// A controller's decision. It has no effect until a `Committed` note names it, which may never
     /// happen.

@@ -61,7 +61,7 @@ struct Line {
     delays: Mutex<HashMap<Route, Sender<(Instant, Packet)>>>,
 }
 
-/// Runs in the hub's namespace until its input closes. Each input line is an [`Order`].
+/// Runs in the hub's namespace until its input closes. Each input line is an `Order`.
 pub fn serve() -> Result<()> {
     let line = Arc::new(Line {
         device: tun::create(tun::Configuration::default().tun_name(DEVICE).up())?,

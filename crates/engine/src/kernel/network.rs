@@ -53,7 +53,7 @@ pub struct Network {
     pub(super) overdue_transfers: SortedSet<(HostId, HostId)>,
     pub(super) holds: Vec<Hold>,
     /// Indexed by `ConnectionId::slot`. The slot of a closed connection is used again.
-    pub(super) connections: Vec<Option<Connection>>,
+    connections: Vec<Option<Connection>>,
     free_slots: Vec<u32>,
     /// How many connections were ever opened, which gives each its serial.
     opened: u32,

@@ -59,7 +59,7 @@
 //!
 //! # Where it departs
 //!
-//! - Work takes no time. There are no request threads or queues, and so no request quotas.
+//! - Work takes no time, unless the disk is slow. So there are no request quotas.
 //! - A fetch session belongs to its connection and is never evicted. Kafka's have ids, and share a
 //!   cache of limited size.
 //! - A follower has one fetcher for each leader, as with the default `num.replica.fetchers`.

@@ -56,6 +56,9 @@ pub(super) fn describe(world: &World, who: &str, note: &BrokerNote) -> Sentence 
         BrokerNote::ClientThrottled(throttle) => quotas::throttled(world, who, throttle),
         BrokerNote::TimestampRefused { partition, fault } => records::refused(who, partition, *fault),
         BrokerNote::Serving => Routine.says(t!("{who} is ready, and takes connections.")),
+        BrokerNote::StoppedWhileStarting => Notable.says(t!(
+            "{who} is stopped before it has finished starting, so it does not close its logs. Its next start counts as unclean."
+        )),
         BrokerNote::ControlledShutdownTimedOut => Fault.says(t!(
             "{who} has waited 5 min for a controller to approve its shutdown, and stops anyway."
         )),

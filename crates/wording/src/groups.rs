@@ -122,6 +122,9 @@ pub(super) fn describe(
         GroupEvent::AcknowledgeFailed(error) => {
             Fault.says(t!("{who} fails to acknowledge its records: {}.", error.name()))
         }
+        GroupEvent::AcknowledgementsDropped(count) => Fault.says(t!(
+            "The poll of {who} throws before it sends {count} {count|acknowledgement|acknowledgements}, which it forgets. The {count|record stays|records stay} locked, and will be delivered again."
+        )),
         GroupEvent::Assigned(new) => Notable.says(t!("{who} is assigned {}.", partitions(new))),
         GroupEvent::Revoked { partitions: old, lost: false } => Notable.says(t!("{who} gives up {}.", partitions(old))),
         GroupEvent::Revoked { partitions: old, .. } => Fault.says(t!(

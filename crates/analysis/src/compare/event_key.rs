@@ -141,6 +141,7 @@ fn replica(note: &BrokerNote) -> Option<&TopicPartition> {
         | BrokerNote::LogsRecovered
         | BrokerNote::ClientThrottled(_)
         | BrokerNote::Serving
+        | BrokerNote::StoppedWhileStarting
         | BrokerNote::ControlledShutdownTimedOut => None,
     }
 }

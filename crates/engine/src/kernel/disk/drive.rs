@@ -21,6 +21,8 @@ pub struct Drive {
     pub recovery_speed: u64,
     /// How long the user wants the next process's recovery to take, and that action.
     pub(crate) next_recovery: Option<(Millis, Cause)>,
+    /// The part of a failed write that did fit. It stays until the node next starts.
+    torn_bytes: u64,
     /// No more than this is in use. Writes add to it, and deletions are only found when it reaches
     /// the capacity, so that a write need not add up every log.
     used_at_most: u64,
@@ -30,6 +32,10 @@ impl Drive {
     pub(crate) fn new(capacity: u64, recovery_speed: u64) -> Self {
         Self { capacity, recovery_speed, ..Self::default() }
     }
+
+    pub(crate) fn trim_torn_write(&mut self) {
+        self.torn_bytes = 0;
+    }
 }
 
 impl Disk {
@@ -38,16 +44,23 @@ impl Disk {
         let metadata = (self.raft.log.end_offset() - self.raft.log.start_offset()) as u64;
         let logs: u64 = self.partitions.values().map(|it| it.segments.bytes()).sum();
         let filler = self.drive.filled_by.map_or(0, |_| self.drive.capacity);
-        filler.max(logs + metadata * METADATA_RECORD_SIZE)
+        filler.max(logs + metadata * METADATA_RECORD_SIZE + self.drive.torn_bytes)
     }
 
-    /// Takes room for a write, and returns whether there was enough.
+    /// Takes room for a write, and returns whether there was enough. If not, it takes all there is.
     pub(crate) fn reserve(&mut self, bytes: u64) -> bool {
+        if self.drive.filled_by.is_some() {
+            return false;
+        }
         if self.drive.used_at_most + bytes > self.drive.capacity {
             self.drive.used_at_most = self.used();
         }
+        let free = self.drive.capacity.saturating_sub(self.drive.used_at_most);
         self.drive.used_at_most += bytes;
-        self.drive.filled_by.is_none() && self.drive.used_at_most <= self.drive.capacity
+        if bytes > free {
+            self.drive.torn_bytes += free;
+        }
+        bytes <= free
     }
 
     /// What a broker must check before it may serve. Kafka flushes a segment as it closes it, so

@@ -213,6 +213,9 @@ impl FetchSession {
                     },
                 );
                 held.is_crowded_out = bytes > 0 && fetched.bytes() > room;
+                if is_throttled {
+                    fetched.available_bytes = 0;
+                }
                 if is_throttled || held.is_crowded_out {
                     fetched.entries.clear();
                     fetched.aborted.clear();
@@ -227,11 +230,11 @@ impl FetchSession {
     /// Whether to answer now: there is an error, a divergence, or `min_bytes` of records. A new
     /// high watermark alone is not enough. It travels with the next records, or at the timeout.
     fn is_worth_sending(&self, results: &PerPartition<FetchedPartition>) -> bool {
-        let mut bytes = 0;
+        let mut bytes: u64 = 0;
         for (_, result) in results {
             match result {
                 Ok(fetched) if fetched.diverging_epoch.is_none() => {
-                    bytes += fetched.bytes();
+                    bytes = bytes.saturating_add(fetched.available_bytes);
                 }
                 _ => return true,
             }

@@ -58,6 +58,9 @@ pub struct Lifecycle {
     /// A heartbeat fell due while a request was in flight, so the next one goes without a pause.
     is_urgent: bool,
     has_shutdown_response: bool,
+    /// It has been unfenced. Until then `BrokerServer.shutdown` does nothing, so a stop leaves the
+    /// logs as they are, and any mark of a clean shutdown too.
+    pub(super) has_started: bool,
     pub(super) recovery: LogRecovery,
 }
 
@@ -80,6 +83,7 @@ impl Lifecycle {
             ),
             is_urgent: false,
             has_shutdown_response: false,
+            has_started: false,
             recovery: LogRecovery::new(ctx),
             spec,
         }
@@ -104,6 +108,9 @@ impl Lifecycle {
             ctx.set_timer(BrokerTimer::ControlledShutdown, CONTROLLED_SHUTDOWN_TIMEOUT_MS);
             ctx.set_timer(BrokerTimer::Heartbeat, 0);
         } else {
+            if !self.has_started && ctx.disk.are_logs_open {
+                ctx.note(BrokerNote::StoppedWhileStarting, &[ctx.blame_self(ctx.now())]);
+            }
             self.state = BrokerState::ShuttingDown;
         }
     }
@@ -211,7 +218,7 @@ impl Lifecycle {
                 return CATCH_UP_PAUSE_MS;
             }
             BrokerState::Recovery if !response.is_fenced => {
-                self.state = BrokerState::Running;
+                (self.state, self.has_started) = (BrokerState::Running, true);
                 let delay = ctx.random.below(PORT_OPENING_MS);
                 ctx.open_broker_port(delay);
                 ctx.note(BrokerNote::Serving, &[]);

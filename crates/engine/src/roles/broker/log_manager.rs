@@ -12,6 +12,7 @@ use crate::timers::{BrokerTimer, LogTask};
 /// Kafka's cleaner can run without a pause. Work takes no time here, so the clock would then never
 /// advance.
 const LEAST_PERIOD_MS: Millis = 50;
+
 impl LogTask {
     fn period(self, settings: &LogManagerSettings) -> Millis {
         LEAST_PERIOD_MS.max(match self {
@@ -23,6 +24,7 @@ impl LogTask {
         })
     }
 
+    /// Each task counts its first delay from when the logs are loaded.
     pub(super) fn schedule_all(ctx: &mut Context, settings: &LogManagerSettings) {
         for task in [Self::Retention, Self::Flush] {
             ctx.set_timer(BrokerTimer::Log(task), settings.initial_delay);

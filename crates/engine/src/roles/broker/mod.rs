@@ -148,8 +148,6 @@ impl Broker {
             BrokerTimer::HighWatermarkCheckpoint,
             spec.settings.high_watermark_checkpoint_interval,
         );
-        let log_settings = LogManagerSettings::read(&spec.configs);
-        LogTask::schedule_all(ctx, &log_settings);
         let groups = GroupCoordinator::new(spec.clone());
         Self {
             lifecycle: Lifecycle::start(spec.clone(), ctx),
@@ -167,7 +165,7 @@ impl Broker {
             assignments: DirectoryAssignments::new(&spec),
             isr_changes: IsrChanges::new(&spec),
             forwarding: Forwarding::new(&spec),
-            log_settings,
+            log_settings: LogManagerSettings::read(&spec.configs),
             spec,
         }
     }
@@ -391,7 +389,11 @@ impl Broker {
         cluster: KnownCluster,
         delta: Option<MetadataDelta>,
     ) {
+        let had_logs = self.lifecycle.recovery == LogRecovery::Done;
         if let Some(delta) = self.lifecycle.recovery.filter(ctx, delta) {
+            if !had_logs {
+                LogTask::schedule_all(ctx, &self.log_settings);
+            }
             let (may_touch_groups, deleted) = (delta.everything, delta.deleted_topics.clone());
             let is_leaving = self.lifecycle.state == BrokerState::PendingControlledShutdown;
             for partition in self.replicas.apply_metadata(ctx, cluster.image, delta) {
@@ -453,10 +455,10 @@ impl Broker {
     /// Flushes everything, and leaves the mark of a clean shutdown for the next process to find.
     fn close_logs(&mut self, ctx: &mut Context) {
         ctx.stop_listening(Listener::Broker);
-        if self.lifecycle.recovery.is_running() || !ctx.reserve_disk(1, Exit::LogDirFailed) {
+        if !self.lifecycle.has_started || !ctx.reserve_disk(1, Exit::LogDirFailed) {
             return;
         }
-        ctx.disk.are_logs_open &= self.lifecycle.recovery != LogRecovery::Done;
+        ctx.disk.are_logs_open = false;
         self.replicas.checkpoint_high_watermarks(ctx);
         ctx.disk.partitions.values_mut().for_each(|directory| directory.log.flush());
         for partition in self.replicas.partitions.values() {

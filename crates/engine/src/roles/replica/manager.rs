@@ -242,32 +242,10 @@ impl ReplicaManager {
         if !(log.start_offset()..=log.end_offset()).contains(&position.offset) {
             return Err(ErrorCode::OffsetOutOfRange);
         }
-        let mut bytes = 0;
         let sees_all = replica.is_some() || ctx.breaks(BrokenRule::ConsumerReadsPastHighWatermark);
         let end =
             if sees_all { log.end_offset() } else { partition.readable_end(ctx, read_committed) };
-        if let Some(run) = log.read_preloaded(position.offset..end, max_bytes) {
-            fetched.entries.push(run);
-            return Ok(fetched);
-        }
-        let readable = log.read(position.offset, end);
-        // One read never goes past the end of its segment.
-        let (segments, mut segment_end) = (&partition.directory(ctx).segments, None);
-        for entry in readable {
-            let end = *segment_end.get_or_insert_with(|| segments.end_of(entry.base_offset));
-            if end.is_some_and(|end| entry.base_offset >= end) {
-                break;
-            }
-            bytes += u64::from(entry.size());
-            if bytes > max_bytes && !fetched.entries.is_empty() {
-                fetched.cut_batch_bytes = max_bytes.saturating_sub(fetched.bytes());
-                break;
-            }
-            fetched.entries.push(entry.clone());
-            if read_committed && partition.transactions.abort_of(entry).is_some() {
-                fetched.aborted.push(entry.base_offset);
-            }
-        }
+        partition.read_into(&mut fetched, ctx, position.offset..end, max_bytes, read_committed);
         Ok(fetched)
     }
 

@@ -60,6 +60,7 @@ mod leadership;
 mod manager;
 mod partition;
 mod producers;
+mod reading;
 mod selector;
 mod upkeep;
 

@@ -91,8 +91,11 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn start(spec: Rc<ServerSpec>, ctx: &mut Context) -> Self {
-        // A node writes its quorum state as it starts, so on a full disk it gets no further.
-        _ = ctx.reserve_disk(1, Exit::MetadataLogFailed);
+        // A node writes its quorum state before it recovers its logs, so on a full disk it never
+        // gets as far as trimming them.
+        if ctx.reserve_disk(1, Exit::MetadataLogFailed) {
+            ctx.disk.drive.trim_torn_write();
+        }
         ctx.close_idle_connections_after(spec.settings.connection_max_idle);
         if spec.is_controller {
             ctx.listen(Listener::Controller);

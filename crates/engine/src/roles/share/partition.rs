@@ -139,11 +139,12 @@ impl SharePartition {
     }
 
     /// Releases the locks of a session that has ended or, given None, the locks that have expired.
-    /// Returns the change to store.
+    /// Returns the change to store. `is_awaited` says that a fetch is parked for this partition.
     pub(super) fn release(
         &mut self,
         ctx: &mut Context,
         session: Option<ConnectionId>,
+        is_awaited: bool,
     ) -> ShareState {
         let mut change = self.change();
         for (offset, record) in (self.start_offset.unwrap_or(0)..).zip(&self.records) {
@@ -157,10 +158,27 @@ impl SharePartition {
                 ctx.wake_by(BrokerTimer::Share, lock.countdown.until);
             }
         }
+        if session.is_none() && is_awaited {
+            self.keep_first_expiry(ctx, &mut change);
+        }
         let expired = Release::LockExpired(self.settings.lock_duration);
         self.note_releases(ctx, &change, session.map_or(expired, |_| Release::SessionClosed));
         self.apply(ctx, &change);
         change
+    }
+
+    /// Kafka has a timer for each batch that is locked whole, and for each record of any other. A
+    /// parked fetch is answered after the first of them, so the rest are left for the next turn.
+    fn keep_first_expiry(&self, ctx: &mut Context, change: &mut ShareState) {
+        let Some(&first) = change.records.keys().next() else { return };
+        let batch_of = |offset| self.record(offset).and_then(|record| record.batch);
+        let batch = batch_of(first);
+        let expired = change.records.keys().filter(|&&offset| batch_of(offset) == batch).count();
+        let is_whole = batch.is_some_and(|batch| batch.size as usize == expired);
+        change
+            .records
+            .retain(|&offset, _| offset == first || is_whole && batch_of(offset) == batch);
+        ctx.wake_by(BrokerTimer::Share, ctx.now());
     }
 
     /// Notes each run of consecutive records that one member held, and that is now released or

@@ -243,8 +243,10 @@ impl SharePartitionManager {
             return;
         }
         self.parked.retain(|parked| Some(parked.from.connection) != session);
-        self.partitions.retain(|(group, _), partition| {
-            let change = partition.release(ctx, session);
+        self.partitions.retain(|(group, name), partition| {
+            let mut requests = self.parked.iter().map(|parked| &parked.request);
+            let is_awaited = requests.any(|it| it.group == *group && it.partitions.contains(name));
+            let change = partition.release(ctx, session, is_awaited);
             if !change.records.is_empty() {
                 self.persister.call(
                     CallPurpose::Release(partition.load),

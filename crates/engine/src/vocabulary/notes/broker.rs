@@ -20,6 +20,8 @@ pub enum BrokerNote {
     LogsRecovered,
     /// Registered and unfenced, it now takes connections.
     Serving,
+    /// It was stopped before it had been unfenced, and so leaves its logs open.
+    StoppedWhileStarting,
     /// No controller approved its controlled shutdown within five minutes, so it stops anyway.
     ControlledShutdownTimedOut,
     /// It refused an acks=0 batch for good. There is no response to carry the error, so it can only

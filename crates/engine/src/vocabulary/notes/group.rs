@@ -102,6 +102,8 @@ pub enum GroupEvent {
     Evicted(ErrorCode),
     CommitFailed(ClientError),
     AcknowledgeFailed(ClientError),
+    /// A share consumer's poll threw, and lost this many acknowledgements that it had yet to send.
+    AcknowledgementsDropped(u32),
     /// `auto.offset.reset` placed it at `offset`, and did likewise in `others` more partitions.
     OffsetReset {
         partition: TopicPartition,

@@ -158,6 +158,8 @@ pub struct FetchedPartition {
     /// Kafka slices the file at the fetch's limit, and the fetcher drops the batch that this cuts.
     /// These are that batch's bytes, which only a client quota counts here.
     pub cut_batch_bytes: u64,
+    /// What the partition counts towards the fetch's `min_bytes`. Only the broker uses it.
+    pub available_bytes: u64,
 }
 
 impl FetchedPartition {

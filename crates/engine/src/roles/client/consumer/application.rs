@@ -177,7 +177,7 @@ impl ConsumerApplication {
         self.consumer.state.is_paused =
             self.handlers.len() >= self.consumer.state.settings.max_poll_records;
         for (partition, offset) in std::mem::take(&mut self.unacknowledged) {
-            self.consumer.acknowledge(ctx, partition, offset, AcknowledgeType::Accept);
+            self.consumer.acknowledge(partition, offset, AcknowledgeType::Accept);
         }
         self.consumer.state.takes_runs =
             self.handlers.work == 0 && self.printing.is_none() && self.output.is_none();
@@ -253,7 +253,7 @@ impl ConsumerApplication {
                 CommitStyle::Acknowledge(Some(how))
                     if &*self.consumer.state.settings.acknowledgement_mode == "explicit" =>
                 {
-                    self.consumer.acknowledge(ctx, partition, offset, how)
+                    self.consumer.acknowledge(partition, offset, how)
                 }
                 CommitStyle::Acknowledge(_) => self.unacknowledged.push((partition, offset)),
                 _ => {}

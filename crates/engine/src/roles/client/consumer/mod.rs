@@ -233,9 +233,7 @@ impl Consumer {
             }
             Delegate::Share(_, fetcher) => {
                 state.take_exception()?;
-                let records = fetcher.take_acquired(ctx, state)?;
-                fetcher.send_fetches(ctx, state, records.is_empty());
-                records
+                fetcher.poll(ctx, state)?
             }
         };
         state.refresh_metadata(ctx);
@@ -246,15 +244,9 @@ impl Consumer {
     }
 
     /// Accepts, releases or rejects a share consumer's record. Other consumers ignore this.
-    fn acknowledge(
-        &mut self,
-        ctx: &mut Context,
-        partition: TopicPartition,
-        offset: Offset,
-        how: AcknowledgeType,
-    ) {
+    fn acknowledge(&mut self, partition: TopicPartition, offset: Offset, how: AcknowledgeType) {
         if let Delegate::Share(_, fetcher) = &mut self.delegate {
-            fetcher.acknowledge(ctx, &mut self.state, partition, offset, how);
+            fetcher.acknowledge((partition, offset, how));
         }
     }
 
@@ -263,7 +255,7 @@ impl Consumer {
         if let Delegate::Share(_, fetcher) = &mut self.delegate
             && self.state.closing.is_some()
         {
-            fetcher.send_fetches(ctx, &mut self.state, false);
+            fetcher.flush(ctx, &mut self.state);
         }
         self.talk_to_coordinator(ctx);
         self.state.refresh_metadata(ctx);

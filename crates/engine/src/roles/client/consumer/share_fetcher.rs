@@ -44,6 +44,8 @@ pub(super) struct ShareFetcher {
     sessions: SortedMap<NodeId, ShareSessionHandler>,
     /// Records that `poll` has not returned yet. Their locks are already running out.
     buffered: VecDeque<ConsumerRecord>,
+    /// The application's acknowledgements since its last poll. No session has them yet.
+    made: Vec<Acknowledgement>,
     /// Why a session was last lost.
     lost_because: Cause,
     /// The leader that was last asked for records.
@@ -53,30 +55,61 @@ pub(super) struct ShareFetcher {
 impl ShareFetcher {
     /// Whether any acknowledgement is unsent or unanswered.
     pub(super) fn has_acknowledgements_out(&self) -> bool {
-        self.sessions.values().any(|it| !it.unsent.is_empty() || it.in_flight == Some(true))
+        !self.made.is_empty()
+            || self.sessions.values().any(|it| !it.unsent.is_empty() || it.in_flight == Some(true))
     }
 
-    /// Queues an acknowledgement for the next poll, or for `close`. It fails at once if the session
-    /// that locked the record is gone.
-    pub(super) fn acknowledge(
+    /// Keeps an acknowledgement for the next poll, or for `close`.
+    pub(super) fn acknowledge(&mut self, acknowledgement: Acknowledgement) {
+        self.made.push(acknowledgement);
+    }
+
+    /// Sends what is left to acknowledge, as the consumer closes.
+    pub(super) fn flush(&mut self, ctx: &mut Context, consumer: &mut ConsumerState) {
+        let made = std::mem::take(&mut self.made);
+        self.hand_to_sessions(ctx, consumer, made);
+        self.send_fetches(ctx, consumer, false);
+    }
+
+    /// Returns the next records, and sends the acknowledgements of the last ones. Kafka's consumer
+    /// takes those out first and sends them last, so an exception in between loses them
+    /// (`ShareConsumerImpl.pollForFetches`).
+    pub(super) fn poll(
         &mut self,
         ctx: &mut Context,
         consumer: &mut ConsumerState,
-        partition: TopicPartition,
-        offset: Offset,
-        how: AcknowledgeType,
+    ) -> Result<VecDeque<ConsumerRecord>, PollException> {
+        let made = std::mem::take(&mut self.made);
+        let records = self.take_acquired(ctx, consumer).inspect_err(|_| {
+            if !made.is_empty() {
+                consumer.note(ctx, GroupEvent::AcknowledgementsDropped(made.len() as u32), None);
+            }
+        })?;
+        self.hand_to_sessions(ctx, consumer, made);
+        self.send_fetches(ctx, consumer, records.is_empty());
+        Ok(records)
+    }
+
+    /// An acknowledgement fails at once if the session that locked its record is gone.
+    fn hand_to_sessions(
+        &mut self,
+        ctx: &mut Context,
+        consumer: &mut ConsumerState,
+        acknowledgements: Vec<Acknowledgement>,
     ) {
-        let record = (partition, offset);
-        let holder =
-            self.sessions.values_mut().find_map(|it| it.held.remove(&record).then_some(it));
-        match holder {
-            Some(session) => session.unsent.push((record.0, offset, how)),
-            None => self.fail_acknowledgement(
-                ctx,
-                consumer,
-                ErrorCode::NotLeaderOrFollower.into(),
-                self.lost_because,
-            ),
+        for (partition, offset, how) in acknowledgements {
+            let record = (partition, offset);
+            let holder =
+                self.sessions.values_mut().find_map(|it| it.held.remove(&record).then_some(it));
+            match holder {
+                Some(session) => session.unsent.push((record.0, offset, how)),
+                None => self.fail_acknowledgement(
+                    ctx,
+                    consumer,
+                    ErrorCode::NotLeaderOrFollower.into(),
+                    self.lost_because,
+                ),
+            }
         }
     }
 
@@ -119,7 +152,7 @@ impl ShareFetcher {
 
     /// Takes `max.poll.records` from the buffer, and then the rest of the last record's batch
     /// (`ShareCompletedFetch`). A record that cannot be deserialized is thrown once it is the first.
-    pub(super) fn take_acquired(
+    fn take_acquired(
         &mut self,
         ctx: &mut Context,
         consumer: &mut ConsumerState,
@@ -136,6 +169,12 @@ impl ShareFetcher {
                 Some(record) if records.is_empty() => {
                     return Err(PollException::Unreadable(record));
                 }
+                // `ShareFetchCollector` swallows the exception when it has another partition's
+                // records to return, so this delivery is used up unseen.
+                Some(_) if records.back().is_some_and(|last| last.partition != *partition) => {
+                    self.acknowledge((record.partition, record.offset, AcknowledgeType::Release));
+                    break;
+                }
                 Some(_) => {
                     self.buffered.push_front(record);
                     break;
@@ -151,7 +190,7 @@ impl ShareFetcher {
     }
 
     /// Sends acknowledgements, and asks for more records only if the application has none.
-    pub(super) fn send_fetches(
+    fn send_fetches(
         &mut self,
         ctx: &mut Context,
         consumer: &mut ConsumerState,

@@ -93,7 +93,7 @@ impl ConsumerApplication {
         // A share consumer releases the record, unless the application says otherwise.
         let is_skipped = reaction == OnUnreadable::Skip;
         let how = if is_skipped { AcknowledgeType::Reject } else { AcknowledgeType::Release };
-        self.consumer.acknowledge(ctx, partition.clone(), offset, how);
+        self.consumer.acknowledge(partition.clone(), offset, how);
         match reaction {
             OnUnreadable::Exit => self.close(ctx, Exit::PollThrew, cause),
             OnUnreadable::Retry => {

@@ -56,7 +56,7 @@ impl ProducerBatch {
     }
 
     fn is_full(&self) -> bool {
-        self.estimated_bytes() >= self.capacity
+        self.is_split || self.estimated_bytes() >= self.capacity
     }
 
     /// To be safe, the new record is counted as if it would not compress at all.

@@ -38,8 +38,8 @@ export async function megabytes(page) {
 
 /** The milliseconds on the page's clock. */
 export async function simulatedMs(playground) {
-  const [minutes, seconds] = (await playground.clock.textContent()).split(":").map(Number);
-  return (minutes * 60 + seconds) * 1000;
+  const parts = (await playground.clock.textContent()).split(":").map(Number);
+  return parts.reduce((sum, part) => sum * 60 + part, 0) * 1000;
 }
 
 /** Opens the page on `script`, paused at a moment. */

@@ -11,23 +11,28 @@ pub fn clock(ms: u64) -> String {
     format!("{}.{}", clock_in_seconds(ms), ms / 100 % 10)
 }
 
-/// `1:05`
+/// `1:05`, or `2:01:05` from an hour on.
 pub fn clock_in_seconds(ms: u64) -> String {
-    format!("{}:{:02}", ms / 60_000, ms / 1000 % 60)
+    let (minutes, seconds) = (ms / 60_000, ms / 1000 % 60);
+    match minutes / 60 {
+        0 => format!("{minutes}:{seconds:02}"),
+        hours => format!("{hours}:{:02}:{seconds:02}", minutes % 60),
+    }
 }
 
 /// `1:05.432`, since a request is under way for only milliseconds.
-/// `1:05.432`
 pub fn clock_in_millis(ms: u64) -> String {
     format!("{}.{:03}", clock_in_seconds(ms), ms % 1000)
 }
 
-/// Reads `1:05.4` or `65.4`.
+/// Reads `2:01:05.4`, `1:05.4` or `65.4`.
 pub fn read_clock(text: &str) -> Option<u64> {
-    let (minutes, seconds) = text.trim().split_once(':').unwrap_or(("0", text.trim()));
+    let (minutes, seconds) = text.trim().rsplit_once(':').unwrap_or(("0", text.trim()));
+    let (hours, minutes) = minutes.split_once(':').unwrap_or(("0", minutes));
+    let whole = |part: &str| part.parse::<u32>().ok().map(u64::from);
     let seconds = std::time::Duration::try_from_secs_f64(seconds.parse().ok()?).ok()?;
     let millis = u32::try_from((seconds.as_micros() + 500) / 1000).ok()?;
-    Some(u64::from(minutes.parse::<u32>().ok()?) * 60_000 + u64::from(millis))
+    Some((whole(hours)? * 60 + whole(minutes)?) * 60_000 + u64::from(millis))
 }
 
 /// `4×`, from percent of real time.
@@ -125,7 +130,7 @@ mod tests {
 
     #[test]
     fn times_are_cut_to_tenths() {
-        assert_eq!(clock(3_605_499), "60:05.4");
+        assert_eq!([65_499, 3_605_499].map(clock), ["1:05.4", "1:00:05.4"]);
         assert_eq!(seconds(8_990), "8.9 s");
     }
 
@@ -138,6 +143,7 @@ mod tests {
     #[test]
     fn a_moment_is_read_with_or_without_its_minutes() {
         assert_eq!(["1:05.4", " 65.4 "].map(read_clock), [Some(65_400); 2]);
-        assert_eq!(["", "soon", "-1", "1:NaN", "1e99", "1:2:3"].map(read_clock), [None; 6]);
+        assert_eq!(["1:00:05.4", "60:05.4"].map(read_clock), [Some(3_605_400); 2]);
+        assert_eq!(["", "soon", "-1", "1:NaN", "1e99", "1:2:3:4"].map(read_clock), [None; 6]);
     }
 }

@@ -137,6 +137,9 @@ export async function number(locator) {
 }
 
 function clock(ms) {
-  const seconds = String(Math.floor(ms / 1000) % 60).padStart(2, "0");
-  return `${Math.floor(ms / 60_000)}:${seconds}.${Math.floor(ms / 100) % 10}`;
+  // Without the hours and the first digit of the minutes, while those are zero.
+  return new Date(ms)
+    .toISOString()
+    .slice(11, 21)
+    .replace(/^(00:)?0/, "");
 }

@@ -8,6 +8,7 @@ use highwater_engine::errors::ErrorCode;
 use highwater_syntax::{Cause, SyntaxError, Target, near_miss};
 use highwater_wording::config_error;
 use highwater_wording::language::{phrase, translate};
+use highwater_wording::phrases;
 
 use crate::exception::Exception;
 use crate::memory_use::{self, MemoryUse};
@@ -252,9 +253,13 @@ pub(crate) fn state(name: &str, reason: ActionError) -> String {
         ActionError::NotInSync => t!(
             "`{name}` has a replica that is not running or not in sync. A preload needs them all"
         ),
-        ActionError::NoRoom(_) => t!(
-            "the disk of `{name}` has no room for that. Set a larger one with `cluster disk=` or `resize-disk`"
+        ActionError::NoRoom { free, .. } => t!(
+            "the disk of `{name}` has only {} free. Preload less, or enlarge it (`resize-disk`, `cluster disk=`)",
+            phrases::bytes(free)
         ),
+        ActionError::HoldsMore(held) => {
+            t!("the logs of `{name}` take {}, so its disk cannot be smaller", phrases::bytes(held))
+        }
         ActionError::NameTaken => t!("`{name}` already exists"),
     }
 }

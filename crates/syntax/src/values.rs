@@ -57,6 +57,8 @@ pub(super) fn scaled(decimal: &str, scale: u64) -> Option<u64> {
 }
 
 fn unit(word: &str) -> Option<Millis> {
+    // Sentences write minutes as `min`, and people copy that.
+    let word = if word.eq_ignore_ascii_case("min") { "m" } else { word };
     UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, millis)| millis)
 }
 

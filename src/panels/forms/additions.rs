@@ -19,17 +19,17 @@ pub fn opener(store: &Store) -> fn(String) -> Action {
 
 pub fn cluster(store: &Store) -> Spec {
     let fields = vec![
-        Field::text("brokers", t!("Brokers"), 3),
-        Field::text("racks", t!("Racks"), "a,b,c"),
-        Field::text("latency", t!("Latency a hop"), "100ms"),
-        Field::text("bandwidth", t!("Each node's link"), "125MB/s"),
-        Field::text("disk", t!("Each node's disk"), "1TB"),
-        Field::text("controllers", t!("Controllers"), 3),
+        Field::quantity("brokers", t!("Brokers"), 3),
+        Field::list("racks", t!("Racks"), "a,b,c"),
+        Field::quantity("latency", t!("Latency a hop"), "100ms"),
+        Field::quantity("bandwidth", t!("Each node's link"), "125MB/s"),
+        Field::quantity("disk", t!("Each node's disk"), "1TB"),
+        Field::quantity("controllers", t!("Controllers"), 3),
         Field::choice("quorum", t!("Quorum"), &["static", "dynamic"]),
-        Field::text("rate", t!("Records sent"), "3/s"),
-        Field::text("partitions", t!("Partitions"), 3),
-        Field::text("replicas", t!("Replication factor"), ""),
-        Field::text("min.insync.replicas", "min.insync.replicas".into(), 2),
+        Field::quantity("rate", t!("Records sent"), "3/s"),
+        Field::quantity("partitions", t!("Partitions"), 3),
+        Field::quantity("replicas", t!("Replication factor"), ""),
+        Field::quantity("min.insync.replicas", "min.insync.replicas".into(), 2),
         Field::switch("combined", t!("Combined nodes")),
         Field::switch("follower-reads", t!("Consumers may read from followers")),
         Field::configs("broker.session.timeout.ms=6000"),
@@ -66,8 +66,8 @@ fn cluster_script(answers: &Answers) -> Result<String, String> {
 pub fn topic(store: &Store) -> Spec {
     let fields = vec![
         Field::text("name", t!("Name"), "payments"),
-        Field::text("partitions", t!("Partitions"), 3),
-        Field::text("replicas", t!("Replication factor"), usual_replication_factor(store)),
+        Field::quantity("partitions", t!("Partitions"), 3),
+        Field::quantity("replicas", t!("Replication factor"), usual_replication_factor(store)),
         Field::configs("min.insync.replicas=2"),
     ];
     Spec::new(t!("Create a topic"), t!("Create"), fields, |answers| {
@@ -80,10 +80,10 @@ pub fn topic(store: &Store) -> Spec {
 pub fn producer(store: &Store) -> Spec {
     let fields = vec![
         name(store, "app"),
-        Field::text("topic", t!("Topic"), store.run.topic()),
-        Field::text("rate", t!("Records sent"), "2/s"),
-        Field::text("size", t!("Bytes a record"), ""),
-        Field::text("keys", t!("Keys"), KEYS),
+        Field::list("topic", t!("Topics"), store.run.topic()),
+        Field::quantity("rate", t!("Records sent"), "2/s"),
+        Field::quantity("size", t!("Bytes a record"), ""),
+        Field::list("keys", t!("Keys"), KEYS),
         Field::configs("acks=1 retries=0"),
     ];
     client(t!("Add a producer"), "producer", fields)
@@ -92,9 +92,9 @@ pub fn producer(store: &Store) -> Spec {
 pub fn transactional_producer(store: &Store) -> Spec {
     let fields = vec![
         name(store, "writer"),
-        Field::text("topic", t!("Topic"), store.run.topic()),
+        Field::list("topic", t!("Topics"), store.run.topic()),
         transactional_id(store, "writer"),
-        Field::text("keys", t!("Keys"), KEYS),
+        Field::list("keys", t!("Keys"), KEYS),
         Field::configs("transaction.timeout.ms=10000"),
     ];
     client(t!("Add a transactional producer"), "producer", fields)
@@ -103,7 +103,7 @@ pub fn transactional_producer(store: &Store) -> Spec {
 pub fn consumer(store: &Store) -> Spec {
     let fields = vec![
         name(store, "reader"),
-        Field::text("topics", t!("Topic"), store.run.topic()),
+        Field::list("topics", t!("Topics"), store.run.topic()),
         Field::text("group.id", t!("Group"), "audit"),
         Field::configs("auto.offset.reset=earliest"),
     ];
@@ -113,10 +113,10 @@ pub fn consumer(store: &Store) -> Spec {
 pub fn share_consumer(store: &Store) -> Spec {
     let fields = vec![
         name(store, "worker"),
-        Field::text("topics", t!("Topic"), store.run.topic()),
+        Field::list("topics", t!("Topics"), store.run.topic()),
         Field::text("group.id", t!("Group"), "workers"),
         Field::choice("ack", t!("Acknowledgement"), AckStyle::WORDS),
-        Field::text("work", t!("Work a record"), "100ms"),
+        Field::quantity("work", t!("Work a record"), "100ms"),
         Field::configs("max.poll.records=5"),
     ];
     client(t!("Add a share consumer"), "share-consumer", fields)
@@ -136,7 +136,7 @@ pub fn processor(store: &Store) -> Spec {
         Field::text("from", t!("Reads topic"), store.run.topic()),
         Field::text("to", t!("Writes topic"), "results"),
         transactional_id(store, "job"),
-        Field::text("work", t!("Work a record"), "100ms"),
+        Field::quantity("work", t!("Work a record"), "100ms"),
         Field::choice("sink", t!("Outside sink"), SinkStyle::WORDS),
         Field::configs("session.timeout.ms=6000"),
     ];

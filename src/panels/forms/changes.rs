@@ -73,7 +73,7 @@ pub fn cleanup(session: &Session, name: &str) -> Spec {
     let label = t!("Policy (cleanup.policy)");
     let mut fields = vec![Field::choice("cleanup.policy", label, &POLICIES).starting_on(&policy)];
     for (config, label) in CLEANUP_CONFIGS {
-        fields.push(Field::text(config, translate(label).into(), current(config)));
+        fields.push(Field::quantity(config, translate(label).into(), current(config)));
     }
     let configs: Vec<_> = fields.iter().map(|field| field.name).collect();
     let start = format!("set {}", quote(name));
@@ -89,7 +89,7 @@ pub fn send(producer: &str) -> Spec {
         Field::text("value", t!("Value"), "hello"),
         partition(),
         Field::text("topic", t!("Topic (blank: its own)"), ""),
-        Field::text("timestamp", t!("Timestamp (blank: now)"), ""),
+        Field::quantity("timestamp", t!("Timestamp (blank: now)"), ""),
     ];
     let start = format!("send {}", quote(producer));
     Spec::new(t!("Send a record from {producer}"), t!("Send"), fields, move |answers| {
@@ -119,5 +119,5 @@ fn key() -> Field {
 }
 
 fn partition() -> Field {
-    Field::text("partition", t!("Partition (blank: by key)"), "")
+    Field::quantity("partition", t!("Partition (blank: by key)"), "")
 }

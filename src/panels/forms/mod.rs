@@ -9,6 +9,7 @@ mod resources;
 mod spec;
 #[cfg(test)]
 mod tests;
+mod typed;
 
 pub use spec::unused_name;
 

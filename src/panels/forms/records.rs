@@ -27,7 +27,7 @@ pub fn compression(session: &Session, producer: &str) -> Spec {
     let ratio = client.and_then(|it| it.kind.compression_ratio()).map(|it| it.to_string());
     let fields = vec![
         Field::choice("compression.type", "compression.type".into(), &CODECS).starting_on(codec),
-        Field::text(
+        Field::quantity(
             "compression-ratio",
             t!("Times smaller"),
             ratio.as_deref().unwrap_or(ASSUMED_RATIO),
@@ -42,7 +42,7 @@ pub fn compression(session: &Session, producer: &str) -> Spec {
 
 pub fn timestamps(session: &Session, topic: &str) -> Spec {
     const TYPE: &str = "message.timestamp.type";
-    let limit = |config, label| Field::text(config, label, config_of(session, topic, config));
+    let limit = |config, label| Field::quantity(config, label, config_of(session, topic, config));
     let fields = vec![
         Field::choice(TYPE, t!("Whose clock (message.timestamp.type)"), &TIMESTAMP_TYPES)
             .starting_on(&config_of(session, topic, TYPE)),
@@ -89,7 +89,7 @@ pub fn deserializer(session: &Session, consumers: &[String]) -> Spec {
 pub fn delete_records(session: &Session, partition: &str) -> Spec {
     let leaders = partition.parse().ok().map(|partition| Replica { partition, at: None });
     let end = leaders.and_then(|it| session.read(&Lookup::HighWatermark(it)).ok()?.as_number());
-    let fields = vec![Field::text("offset", t!("Delete all before offset"), end.unwrap_or(0))];
+    let fields = vec![Field::quantity("offset", t!("Delete all before offset"), end.unwrap_or(0))];
     let (topic, index) = topic_and_index(partition).unwrap_or_default();
     let subject = format!(r#""topic":"{topic}","partition":{index}"#);
     Spec::new(t!("Delete records of {partition}"), t!("Delete"), fields, move |answers| {

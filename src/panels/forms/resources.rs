@@ -4,6 +4,7 @@ use highwater_analysis::view::{self, Kind, Process};
 use highwater_engine::metadata::QuotaKey;
 use highwater_session::Session;
 use highwater_syntax::{format_size, parse_speed, quote};
+use highwater_wording::phrases::bytes;
 
 use super::line::Line;
 use super::spec::{Field, Spec};
@@ -28,27 +29,27 @@ fn one_value(title: String, verb: &str, name: &str, field: Field) -> Spec {
 }
 
 pub fn narrow_link(store: &Store, name: &str) -> Spec {
-    let field = Field::text("speed", t!("Speed, each way"), "5MB/s");
+    let field = Field::quantity("speed", t!("Speed, each way"), "5MB/s");
     one_value(t!("Narrow the link of {}", in_words(store, name)), "limit", name, field).noting(t!(
         "All its connections share this. Only records count, so heartbeats still get through."
     ))
 }
 
 pub fn slow_disk(store: &Store, name: &str) -> Spec {
-    let field = Field::text("time", t!("Each write takes"), "2s");
+    let field = Field::quantity("time", t!("Each write takes"), "2s");
     one_value(t!("Slow the disk of {}", in_words(store, name)), "slow-disk", name, field)
 }
 
 pub fn resize_disk(store: &Store, name: &str) -> Spec {
     let capacity = store.session().world().host_named(name).map_or(0, |it| it.drive().capacity);
-    let field = Field::text("size", t!("Size"), format_size(capacity * 2));
+    let field = Field::quantity("size", t!("Size"), format_size(capacity * 2));
     one_value(t!("Resize the disk of {}", in_words(store, name)), "resize-disk", name, field)
-        .noting(t!("It keeps its data, and now has room for {}.", format_size(capacity)))
+        .noting(t!("It keeps its data. Its present size is {}.", bytes(capacity)))
 }
 
 pub fn recover(store: &Store, name: &str) -> Spec {
     let (title, start) = (t!("Start {}", in_words(store, name)), format!("start {}", quote(name)));
-    let fields = vec![Field::text("recovery", t!("Log recovery takes"), "10m")];
+    let fields = vec![Field::quantity("recovery", t!("Log recovery takes"), "10m")];
     Spec::new(title, t!("Start"), fields, move |answers| {
         Line::new(&start, answers).options(&["recovery"]).act()
     })
@@ -57,8 +58,8 @@ pub fn recover(store: &Store, name: &str) -> Spec {
 
 pub fn preload(topic: &str) -> Spec {
     let fields = vec![
-        Field::text("bytes", t!("Size of all its partitions"), "500GB"),
-        Field::text("size", t!("Bytes a record"), 1000),
+        Field::quantity("bytes", t!("Size of all its partitions"), "500GB"),
+        Field::quantity("size", t!("Bytes a record"), 1000),
     ];
     let start = format!("preload {}", quote(topic));
     Spec::new(t!("Preload {topic}"), t!("Preload"), fields, move |answers| {
@@ -80,7 +81,7 @@ pub fn hold(store: &Store, kind: Kind, name: &str) -> Spec {
     let others = nodes.iter().map(|it| &*it.name).filter(|it| *it != name).take(MOST_RECEIVERS);
     let fields = vec![
         Field::choice("request", t!("Request"), view::requests_sent_by(kind)),
-        Field::text("to", t!("Receivers"), others.collect::<Vec<_>>().join(",")),
+        Field::list("to", t!("Receivers"), others.collect::<Vec<_>>().join(",")),
     ];
     let (title, from) = (t!("Hold a request from {}", in_words(store, name)), name.to_string());
     Spec::new(title, t!("Hold"), fields, move |answers| {
@@ -103,7 +104,7 @@ pub fn quota(session: &Session, name: &str, key: QuotaKey) -> Spec {
     let is_given = session.client(name).is_some_and(|it| it.configs.get("client.id").is_some());
     let is_shared = !is_given && others.iter().any(|(_, id)| *id == current);
     let fields = vec![
-        Field::text("rate", t!("For each broker, at most"), "10kB/s"),
+        Field::quantity("rate", t!("For each broker, at most"), "10kB/s"),
         Field::text("client.id", "client.id".into(), if is_shared { name } else { &current }),
     ];
     let set = format!("set {}", quote(name));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use highwater_session::Session;
 
-use super::{additions, changes, records, resources};
+use super::{additions, changes, records, resources, typed};
 use crate::store::{Action, Form, Store};
 
 /// What to dispatch, in order, or why the answers make no script line.
@@ -25,6 +25,8 @@ pub struct Field {
     pub label: String,
     pub input: Input,
     initial: String,
+    /// Turns what was typed into what a script line takes.
+    tidy: fn(&str) -> String,
 }
 
 pub enum Input {
@@ -74,6 +76,11 @@ impl Spec {
         fields: Vec<Field>,
         actions: impl Fn(&Answers) -> Outcome + 'static,
     ) -> Spec {
+        let tidiers: Vec<_> = fields.iter().map(|field| (field.name, field.tidy)).collect();
+        let actions = move |typed: &Answers| {
+            let tidied = tidiers.iter().map(|&(name, tidy)| (name, tidy(typed.get(name))));
+            actions(&Answers(tidied.collect()))
+        };
         Spec { title, submit, note: None, fields, actions: Box::new(actions) }
     }
 
@@ -90,7 +97,23 @@ impl Field {
     pub const CONFIGS: &str = "configs";
 
     pub fn text(name: &'static str, label: String, initial: impl ToString) -> Field {
-        Field { name, label, input: Input::Text, initial: initial.to_string() }
+        Field {
+            name,
+            label,
+            input: Input::Text,
+            initial: initial.to_string(),
+            tidy: str::to_string,
+        }
+    }
+
+    /// A number, with or without a unit.
+    pub fn quantity(name: &'static str, label: String, initial: impl ToString) -> Field {
+        Field { tidy: typed::quantity, ..Field::text(name, label, initial) }
+    }
+
+    /// Names, with commas between them.
+    pub fn list(name: &'static str, label: String, initial: impl ToString) -> Field {
+        Field { tidy: typed::list, ..Field::text(name, label, initial) }
     }
 
     pub fn configs(example: &'static str) -> Field {

@@ -57,6 +57,23 @@ fn each_addition_works_as_it_opens() {
 }
 
 #[test]
+fn quantities_and_lists_are_read_as_people_type_them() {
+    let mut store = scene();
+    for typed in ["1 GB", "１ＧＢ", " 1\u{a0}gb "] {
+        send(&mut store, Form::Preload("orders".into()), &[("bytes", typed)]).unwrap();
+    }
+    assert_eq!(fact(&store, "records orders-0"), "3000000");
+    assert!(send(&mut store, Form::Preload("orders".into()), &[("bytes", "1 2GB")]).is_err());
+    send(&mut store, Form::SlowDisk("b3".into()), &[("time", "1 min")]).unwrap();
+    assert_eq!(store.session().world().host_named("b3").unwrap().drive().write_time, 60_000);
+
+    let mut store = scene();
+    send(&mut store, Form::NewProducer, &[("topic", "orders, payments")]).unwrap();
+    assert_eq!(fact(&store, "failed app1"), "0");
+    assert_ne!(fact(&store, "records payments-0"), "0");
+}
+
+#[test]
 fn a_second_client_is_offered_another_name() {
     let mut store = scene();
     send(&mut store, Form::NewConsumer, &[]).unwrap();

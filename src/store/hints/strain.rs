@@ -92,7 +92,15 @@ fn recovery(stage: &Stage) -> Option<Caption> {
 }
 
 fn copy(stage: &Stage) -> Option<Caption> {
-    let name = process_name(find(stage, |it| it.copying.is_some())?);
+    let broker = find(stage, |it| it.copying.is_some())?;
+    let (name, strain) = (process_name(broker), &broker.strain);
+    let is_choked = strain.is_narrowed() && strain.link.is_some_and(|link| link.is_saturated());
+    if is_choked && strain.copying.is_some_and(|copy| copy.speed == 0) {
+        let text = t!(
+            "{name} is trying to copy, but no fetch has come through its link lately. One that takes longer than request.timeout.ms starts again from nothing."
+        );
+        return Some(Caption::new(Tone::Warn, &text));
+    }
     let text = t!(
         "{name} is copying from the leaders. Each of those replicas stays out of the ISR until it has caught up."
     );

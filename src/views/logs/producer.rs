@@ -44,8 +44,13 @@ pub fn ProducerPill(props: &ProducerPillProps) -> Html {
     let acks =
         (shown.settings || producer.acks != "all").then(|| format!("acks={}", producer.acks));
     let about = |content| askable(Subject::Process(name.clone()), content);
+    // A countdown for each partition would push the rest of the stage out of sight.
+    let left_ms =
+        |(_, it): &&(&Column, &Outbox)| it.countdown.as_ref().map_or(u64::MAX, |it| it.left_ms);
+    let most_urgent = outboxes.iter().min_by_key(left_ms).map(|(column, _)| &column.name);
     let trouble = |&(column, outbox): &(&Column, &Outbox)| {
-        (outbox.belief.is_some() || outbox.countdown.is_some()).then(|| {
+        let is_running_out = outbox.countdown.is_some() && most_urgent == Some(&column.name);
+        (outbox.belief.is_some() || is_running_out).then(|| {
             html! {
                 <div class="view-tags" data-partition={column.name.clone()}>
                     if columns.len() > 1 {

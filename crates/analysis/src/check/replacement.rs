@@ -14,6 +14,8 @@ use super::trial::WATCHED_MS;
 
 /// A broker that holds less spends its time on starting, and not on copying.
 const LITTLE_BYTES: u64 = 1_000_000;
+/// In a shorter copy, the seconds that a broker takes to start weigh on its average speed.
+const LONG_COPY_MS: Millis = 60_000;
 const LOOK_MS: Millis = 1_000;
 /// The copy is watched for this many events, which is enough for about a terabyte. The rest is
 /// reckoned from its speed so far.
@@ -174,6 +176,14 @@ impl Replacement {
                 "Replacing a broker: with an empty disk, b{broker} takes {time} to catch up on its {size}, over a link of {link}."
             ),
         };
+        let average = self.catch_up.and_then(|time| (self.bytes * 1_000).checked_div(time));
+        let is_long = self.catch_up > Some(LONG_COPY_MS);
+        if let Some(average) = average.filter(|&it| is_long && it < self.bandwidth / 2) {
+            text += &t!(
+                " That is only {} on average: latency and replica.fetch.max.bytes limit a copy too, and so can a throttle or other traffic.",
+                speed(average)
+            );
+        }
         if unreplicated > 0 {
             text += &t!(
                 " {unreplicated} of the cluster's partitions {unreplicated|has|have} only one replica in sync, whose records would go with its disk."

@@ -44,7 +44,9 @@ pub(super) fn by_broker(world: &World) -> BTreeMap<NodeId, Copying> {
     for (partition, state) in partitions.filter(|(_, it)| it.isr.len() < it.replicas.len()) {
         for &broker in &state.replicas {
             if let Some(copy) = of_replica(world, &partition, state, broker) {
-                all.entry(broker).and_modify(|sum| add(sum, copy)).or_insert(copy);
+                all.entry(broker)
+                    .and_modify(|sum: &mut Copying| *sum = sum.plus(copy))
+                    .or_insert(copy);
             }
         }
     }
@@ -62,13 +64,6 @@ pub(super) fn newly_throttled(world: &World) -> Vec<NodeId> {
         _ => None,
     });
     throttled.flat_map(|it| it.replicas.iter().copied().filter(|id| !it.isr.contains(id))).collect()
-}
-
-fn add(sum: &mut Copying, copy: Copying) {
-    sum.total += copy.total;
-    sum.left += copy.left;
-    sum.speed += copy.speed;
-    sum.leaders_speed += copy.leaders_speed;
 }
 
 pub fn percent_copied(copy: &Copying) -> u64 {

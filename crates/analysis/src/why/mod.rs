@@ -2,6 +2,7 @@
 
 mod cleaning;
 mod clients;
+mod copies;
 mod follower;
 mod group;
 mod record;
@@ -121,7 +122,7 @@ pub fn explain(session: &Session, subject: &Subject) -> Explanation {
                 false => waiting::of_partition(session, partition, &mut evidence),
             }
             if !is_about_leader {
-                resources::of_outsiders(world, partition, &mut evidence);
+                copies::of_outsiders(world, partition, &mut evidence);
             }
             if matches!(subject, Subject::Partition(_)) {
                 transaction::of_partition(session, partition, None, &mut evidence);

@@ -1,27 +1,27 @@
 //! Waits for links and disks: a copy, a recovery, a narrow link, a slow disk, a held request.
 
 use highwater_engine::World;
-use highwater_engine::ids::{HostId, NodeId, TopicPartition};
-use highwater_engine::inspect::{BrokerTimer, CopyProgress, Hold, Host, LinkLoad, ProcessStatus};
-use highwater_engine::notes::Exit;
+use highwater_engine::actions::Action;
+use highwater_engine::ids::{HostId, NodeId, NoteId, TopicPartition};
+use highwater_engine::inspect::{BrokerTimer, Hold, Host, LinkLoad, ProcessStatus};
+use highwater_engine::notes::{Exit, NoteKind};
 use highwater_engine::time::{Countdown, Millis};
-use highwater_wording::phrases::{self, bytes, duration, partition_name, rough_duration, speed};
+use highwater_wording::phrases::{self, bytes, duration, partition_name, speed};
 
+use super::copies::CopyWait;
 use super::{Evidence, Obstacle};
+use crate::view::Disk;
 
 #[derive(Clone, Debug)]
 pub(crate) enum ResourceWait {
     /// The node halted on a full disk, which has no more room now.
     FullDisk(HostId),
+    /// A warning only: nothing waits yet.
+    NearlyFullDisk(HostId),
     SlowDisk(HostId, Millis),
     Recovery(HostId, Countdown),
     SaturatedLink(HostId, LinkLoad),
-    /// A replica outside the ISR is copying its leader's log.
-    Copy {
-        broker: NodeId,
-        partition: TopicPartition,
-        progress: CopyProgress,
-    },
+    Copy(CopyWait),
     Held(Hold),
     /// A cut has healed, and TCP has yet to try again.
     Retransmission {
@@ -33,11 +33,8 @@ pub(crate) enum ResourceWait {
     NextElection(NodeId, TopicPartition),
 }
 
-/// A disk with less than this to spare is too full for the next fetch.
-const NEARLY_FULL_BYTES: u64 = 1 << 20;
-
 impl Evidence {
-    fn wait_for(&mut self, wait: ResourceWait) {
+    pub(super) fn wait_for(&mut self, wait: ResourceWait) {
         self.obstacles.push(Obstacle::Resource(wait));
     }
 }
@@ -45,9 +42,7 @@ impl Evidence {
 /// What a host's own disk and link make it wait for.
 pub(super) fn of_machine(world: &World, host: &Host, evidence: &mut Evidence) {
     let (drive, load) = (host.drive(), world.link_load(host.id));
-    let has_halted =
-        matches!(host.status, ProcessStatus::Down(Exit::LogDirFailed | Exit::MetadataLogFailed));
-    if has_halted && host.disk_used() + NEARLY_FULL_BYTES > drive.capacity {
+    if has_halted(host) && host.disk_used() >= drive.capacity {
         evidence.wait_for(ResourceWait::FullDisk(host.id));
     }
     if drive.write_time > 0 && host.has_process() {
@@ -57,6 +52,27 @@ pub(super) fn of_machine(world: &World, host: &Host, evidence: &mut Evidence) {
     if load.is_saturated() {
         evidence.causes.push(load.limited_by);
         evidence.wait_for(ResourceWait::SaturatedLink(host.id, load));
+    }
+}
+
+fn has_halted(host: &Host) -> bool {
+    matches!(host.status, ProcessStatus::Down(Exit::LogDirFailed | Exit::MetadataLogFailed))
+}
+
+/// What the stage marks on a host, though it may hold nothing up yet.
+pub(super) fn of_marks(world: &World, host: &Host, evidence: &mut Evidence) {
+    evidence.causes.extend([world.link_load(host.id).limited_by, host.drive().resized_by]);
+    let holds = world.network().holds().iter().filter(|hold| hold.from == host.id);
+    evidence.causes.extend(holds.map(|hold| Some(hold.note)));
+    if !has_halted(host) && Disk::of(host).is_some_and(|disk| disk.is_nearly_full()) {
+        let holds_topic = |topic| {
+            host.replicas().is_some_and(|it| it.partitions.keys().any(|name| name.topic == topic))
+        };
+        let preloads = world.notes().since(NoteId::FIRST).filter(|(_, note)| {
+            matches!(&note.kind, NoteKind::Action(Action::Preload(it)) if holds_topic(it.topic.clone()))
+        });
+        evidence.causes.extend(preloads.map(|(id, _)| Some(id)).chain([host.drive().filled_by]));
+        evidence.wait_for(ResourceWait::NearlyFullDisk(host.id));
     }
 }
 
@@ -98,36 +114,6 @@ pub(super) fn is_recovering(host: &Host, evidence: &mut Evidence) -> bool {
         .is_some()
 }
 
-/// What the partition's running replicas outside the ISR wait for.
-pub(super) fn of_outsiders(world: &World, partition: &TopicPartition, evidence: &mut Evidence) {
-    let replicas = world.metadata().partition(partition).map(|state| &state.replicas);
-    for host in replicas.into_iter().flatten().filter_map(|&broker| world.node(broker)) {
-        if !is_recovering(host, evidence)
-            && let Some((_, copy)) = copy_to(world, host, partition)
-        {
-            evidence.wait_for(copy);
-            of_machine(world, host, evidence);
-        }
-    }
-}
-
-/// Of all that a broker is copying, the partition that has the most left.
-pub(super) fn of_copies(world: &World, host: &Host, evidence: &mut Evidence) {
-    let held = host.replicas().into_iter().flat_map(|replicas| replicas.partitions.keys());
-    let longest =
-        held.filter_map(|partition| copy_to(world, host, partition)).max_by_key(|it| it.0);
-    longest.into_iter().for_each(|(_, copy)| evidence.wait_for(copy));
-}
-
-/// The copy that keeps this replica out of the ISR, with the bytes that it has left.
-fn copy_to(world: &World, host: &Host, partition: &TopicPartition) -> Option<(u64, ResourceWait)> {
-    let broker = host.replica(partition).and(host.node_id())?;
-    world.metadata().partition(partition).filter(|state| !state.isr.contains(&broker))?;
-    let progress =
-        world.copy_progress(partition, broker).filter(|it| it.left > 0 && it.speed > 0)?;
-    Some((progress.left, ResourceWait::Copy { broker, partition: partition.clone(), progress }))
-}
-
 impl ResourceWait {
     pub(super) fn countdown(&self) -> Option<Countdown> {
         match *self {
@@ -141,6 +127,15 @@ impl ResourceWait {
     pub(super) fn sentence(&self, world: &World) -> String {
         let host = |id: &HostId| phrases::host(world, *id);
         match self {
+            Self::NearlyFullDisk(id) => t!(
+                "The disk of {} has {} free. Retention does not look at free space, and the node halts at the first write that does not fit.",
+                host(id),
+                bytes(world.host(*id).drive().capacity - world.host(*id).disk_used())
+            ),
+            Self::FullDisk(id) if world.host(*id).drive().filled_by.is_none() => t!(
+                "The logs of {} have filled its disk. If you start it, it halts again, so enlarge the disk first.",
+                host(id)
+            ),
             Self::FullDisk(id) => t!(
                 "The disk of {} is full. If you start it, it halts again at its next write, so repair or resize the disk first.",
                 host(id)
@@ -170,25 +165,7 @@ impl ResourceWait {
                 speed(load.received),
                 speed(load.capacity.unwrap_or_default())
             ),
-            Self::Copy { broker, partition, progress } => {
-                let mut text = t!(
-                    "Broker {broker} has {} of {} left to copy before it may join the ISR, and copies {}.",
-                    bytes(progress.left),
-                    partition_name(partition),
-                    speed(progress.speed)
-                );
-                text += &match progress.time_left() {
-                    Some(time) => t!(
-                        " That takes about {}, going by the stated link speeds.",
-                        rough_duration(time)
-                    ),
-                    None => t!(" The leader's log grows at least as fast, so it never catches up."),
-                };
-                if let Some(rate) = progress.throttle {
-                    text += &t!(" A replication throttle holds it to {}.", speed(rate));
-                }
-                text
-            }
+            Self::Copy(copy) => copy.sentence(),
             Self::Held(Hold { from, to, request, .. }) => t!(
                 "Waiting for you to release the {request} request from {} to {}. All that follows it on its connection waits too.",
                 host(from),

@@ -12,6 +12,7 @@ use highwater_wording::phrases::id_list;
 use highwater_wording::phrases::{self, brokers, host, partition_name};
 use highwater_wording::skew;
 
+use super::resources::ResourceWait;
 use super::wait_sentences;
 use super::{Obstacle, RecordEvent, Subject};
 use crate::view::{Consumption, WorkState};
@@ -52,7 +53,9 @@ fn records_were(world: &World, first: RecordId, count: u32, question: &'static s
 }
 
 pub(super) fn title(world: &World, subject: &Subject, obstacles: &[Obstacle]) -> String {
-    let is_waiting = !obstacles.is_empty();
+    let is_warning =
+        |it: &Obstacle| matches!(it, Obstacle::Resource(ResourceWait::NearlyFullDisk(_)));
+    let is_waiting = !obstacles.iter().all(is_warning);
     let is_stalled = obstacles.iter().any(|it| !matches!(it, Obstacle::Resource(_)));
     let state = |of| world.metadata().partition(of);
     match subject {

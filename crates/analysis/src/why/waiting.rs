@@ -345,7 +345,8 @@ pub(super) fn of_host(session: &Session, host: &Host, evidence: &mut Evidence) {
     evidence.causes.push(world.blame(host.id, HostId::ADMIN));
     resources::of_machine(world, host, evidence);
     resources::of_connections(world, host.id, None, evidence);
-    resources::of_copies(world, host, evidence);
+    resources::of_marks(world, host, evidence);
+    super::copies::of_broker(world, host, evidence);
     match host.node_id().zip(host.raft()) {
         _ if host.paused => evidence.obstacles.push(Obstacle::Resume(host.id)),
         _ if host.status == ProcessStatus::Booting => {

@@ -29,6 +29,40 @@ fn a_copy_has_its_time_left_and_its_link() {
     assert_tells(&told, &["about 3 min"]);
 }
 
+const REPLACED: &str = "preload orders 2GB\nkill b3\nwait 15s\nwipe b3\nstart b3\n";
+
+#[test]
+fn a_copy_leads_back_to_the_wipe_and_names_what_sets_its_pace() {
+    let told = why_of("b3", &[REPLACED, "slow b1 b3 100ms\nwait 30s"].concat());
+    assert_tells(&told, &["an empty disk", "room to spare"]);
+    let told = why_of("b3", &[REPLACED, "limit b3 10kB/s\nwait 45s"].concat());
+    assert_tells(
+        &told,
+        &["an empty disk", "starts again from the first byte", "Nothing has arrived"],
+    );
+}
+
+#[test]
+fn the_copies_of_a_broker_are_told_as_one() {
+    let more = "topic logs assignment=2:1:3\npreload logs 2GB\n";
+    let told = why_of("b3", &[more, REPLACED, "limit b3 10MB/s\nwait 20s"].concat());
+    assert_tells(&told, &["3.8 GB of 2 partitions"]);
+    assert_tells(&told, &["about 6 min"]);
+}
+
+#[test]
+fn a_mark_that_holds_nothing_up_yet_has_its_cause() {
+    let cases = [
+        ("preload orders 900GB", "has 99.9 GB free"),
+        ("preload orders 900GB", "You put 900 GB"),
+        ("limit b1 5MB/s", "You narrow the link"),
+        ("hold b1 b2 Fetch", "You hold back"),
+    ];
+    for (line, cause) in cases {
+        assert_tells(&why_of("b1", &["wait 1s\n", line, "\nwait 1s"].concat()), &[cause]);
+    }
+}
+
 #[test]
 fn a_recovering_broker_waits_for_its_logs() {
     let told = why_of("b2", "preload orders 1GB\nkill b2\nwait 15s\nstart b2\nwait 4s");

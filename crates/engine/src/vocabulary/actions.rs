@@ -111,7 +111,12 @@ pub enum ActionError {
     /// A preload's topic has a replica that is not running, or not in sync.
     NotInSync,
     /// A preload does not fit on this host's disk.
-    NoRoom(HostId),
+    NoRoom {
+        host: HostId,
+        free: u64,
+    },
+    /// The disk's logs take this many bytes, which is more than its new capacity.
+    HoldsMore(u64),
     NameTaken,
 }
 

@@ -34,6 +34,10 @@ impl World {
             Action::Wipe(id, _) | Action::Disk(id, _) if self.host(*id).node_id().is_none() => {
                 Err(ActionError::NotANode)
             }
+            Action::Disk(id, DiskAction::Resize(bytes)) => {
+                let held = self.host(*id).disk.log_bytes();
+                refuse_if(*bytes < held, ActionError::HoldsMore(held))
+            }
             Action::Preload(preload) => self.check_preload(preload),
             Action::Wipe(id, _) => refuse_if(is_up(id), ActionError::AlreadyRunning),
             Action::Stop(id) | Action::Command(id, _) => {
@@ -96,11 +100,7 @@ impl World {
                 self.host_mut(id).paused = true;
             }
             Action::Resume(id) => self.resume(id),
-            Action::Wipe(id, cluster_id) => {
-                self.act_on_drive(id, DiskAction::Heal, note);
-                self.format_disk(id, cluster_id, false);
-                self.report_data_loss(id, note, true);
-            }
+            Action::Wipe(id, cluster_id) => self.wipe(id, cluster_id, note),
             Action::Cut { from, to, one_way } => {
                 self.impair(&from, &to, one_way, LinkEffect::Cut, note)
             }

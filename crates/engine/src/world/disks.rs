@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::actions::DiskAction;
-use crate::ids::{HostId, NoteId};
+use crate::ids::{HostId, NoteId, Uuid};
 use crate::notes::NoteKind;
 use crate::observations::Observation;
 
@@ -17,7 +17,9 @@ impl World {
             DiskAction::Heal => {
                 (drive.filled_by, drive.write_time, drive.slowed_by) = (None, 0, None)
             }
-            DiskAction::Resize(bytes) => (drive.capacity, drive.resized_by) = (bytes, cause),
+            DiskAction::Resize(bytes) => {
+                (drive.capacity, drive.resized_by, drive.filled_by) = (bytes, cause, None)
+            }
             DiskAction::RecoverIn(time) => drive.next_recovery = Some((time, cause)),
         }
         let slowed_by = drive.slowed_by;
@@ -26,6 +28,16 @@ impl World {
             faults.end_strain(now, id, None, slowed_before);
             slowed_by.into_iter().for_each(|note| faults.begin_strain(id, None, note));
         }
+    }
+
+    /// Gives the node a healthy, empty disk of the same capacity.
+    pub(super) fn wipe(&mut self, id: HostId, cluster_id: Option<Uuid>, note: NoteId) {
+        self.act_on_drive(id, DiskAction::Heal, note);
+        let drive = &mut self.host_mut(id).disk.drive;
+        drive.wiped_by = Some(note);
+        drive.trim_torn_write();
+        self.format_disk(id, cluster_id, false);
+        self.report_data_loss(id, note, true);
     }
 
     /// Takes the page cache from a machine that has lost power.
@@ -39,7 +51,7 @@ impl World {
         }
     }
 
-    pub(super) fn report_data_loss(&mut self, id: HostId, note: NoteId, wiped: bool) {
+    fn report_data_loss(&mut self, id: HostId, note: NoteId, wiped: bool) {
         self.kernel.observations.push(Observation::DiskLostData { cause: Some(note), wiped });
         self.audit(id);
     }

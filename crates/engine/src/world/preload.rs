@@ -34,10 +34,10 @@ impl World {
                 *added.get_or_default(host.id) += share.records * u64::from(preload.record_size);
             }
         }
-        let overflows = |&(&id, &bytes): &(&HostId, &u64)| {
-            self.host(id).disk_used() + bytes > self.host(id).drive().capacity
-        };
-        added.iter().find(overflows).map_or(Ok(()), |(&id, _)| Err(ActionError::NoRoom(id)))
+        added.iter().try_for_each(|(&host, &bytes)| {
+            let free = self.host(host).drive().capacity - self.host(host).disk_used();
+            if bytes > free { Err(ActionError::NoRoom { host, free }) } else { Ok(()) }
+        })
     }
 
     pub(super) fn preload(&mut self, preload: &Preload) {

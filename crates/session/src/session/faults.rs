@@ -115,7 +115,7 @@ fn preload(cx: &mut Context, preload: Preload) -> Result<(), RefusalReason> {
     }
     limits::PRELOADED_SEGMENTS.check(cx.world.segments_of(&preload))?;
     cx.world.apply(Action::Preload(preload)).map_err(|reason| match reason {
-        ActionError::NoRoom(host) => cx.wrong_state(host, reason),
+        ActionError::NoRoom { host, .. } => cx.wrong_state(host, reason),
         _ => RefusalReason::WrongState { name, reason },
     })
 }

@@ -324,6 +324,14 @@ fn ratios_timestamps_and_reactions_are_checked() {
 }
 
 #[test]
+fn a_disk_cannot_shrink_below_its_logs() {
+    let mut session = Session::new("topic orders\npreload orders 500GB", None).unwrap();
+    session.finish();
+    let refusal = session.act("resize-disk b1 100GB").unwrap_err();
+    assert_eq!(refusal.sentence(), "The logs of `b1` take 500 GB, so its disk cannot be smaller.");
+}
+
+#[test]
 fn sizes_speeds_and_their_targets_are_checked() {
     expect![[r#"
         limit b1 0MB/s
@@ -349,7 +357,7 @@ fn sizes_speeds_and_their_targets_are_checked() {
         preload orders 99999999999999999999TB
           Over the limit of 100000000000000 bytes (100TB).
         preload orders 2TB
-          The disk of `b1` has no room for that. Set a larger one with `cluster disk=` or `resize-disk`.
+          The disk of `b1` has only 999 GB free. Preload less, or enlarge it (`resize-disk`, `cluster disk=`).
         preload orders 500Gb
           `500Gb` may mean bits. Write bytes, with a capital B: 1 gigabit is 125MB.
         set cluster bandwidth=1MB/s

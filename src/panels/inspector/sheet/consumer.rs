@@ -62,8 +62,8 @@ fn bad_records(store: &Store, process: &Process) -> Section {
         if process.life.is_down() {
             lines = format!("{lines}\n{}", process::line("start", process));
         }
-        let skip =
-            Offer::line(t!("Skip it"), lines).detail(t!("It seeks past such records from now on"));
+        let skip = Offer::line(t!("Skip such records"), lines)
+            .detail(t!("It seeks past such records from now on"));
         let place = t!("offset {} of {}", format::number(record.offset), record.partition);
         Fact { offer: Some(skip), ..Fact::new(t!("Stuck at"), place).tone(Tone::Bad) }
     });

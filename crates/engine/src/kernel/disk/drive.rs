@@ -11,6 +11,8 @@ pub struct Drive {
     /// In bytes.
     pub capacity: u64,
     pub resized_by: Cause,
+    /// The action that last gave the node an empty disk.
+    pub wiped_by: Cause,
     /// The action that has taken all its free space.
     pub filled_by: Cause,
     /// How long each write or flush takes, and the action that made it so. A healthy one takes no
@@ -39,12 +41,19 @@ impl Drive {
 }
 
 impl Disk {
-    /// The bytes in use, which after `fill-disk` are all that there are.
-    pub(crate) fn used(&self) -> u64 {
+    /// The size of all its logs.
+    pub(crate) fn log_bytes(&self) -> u64 {
         let metadata = (self.raft.log.end_offset() - self.raft.log.start_offset()) as u64;
         let logs: u64 = self.partitions.values().map(|it| it.segments.bytes()).sum();
-        let filler = self.drive.filled_by.map_or(0, |_| self.drive.capacity);
-        filler.max(logs + metadata * METADATA_RECORD_SIZE + self.drive.torn_bytes)
+        logs + metadata * METADATA_RECORD_SIZE
+    }
+
+    /// The bytes in use, which after `fill-disk` are all that there are.
+    pub(crate) fn used(&self) -> u64 {
+        match self.drive.filled_by {
+            Some(_) => self.drive.capacity,
+            None => self.drive.capacity.min(self.log_bytes() + self.drive.torn_bytes),
+        }
     }
 
     /// Takes room for a write, and returns whether there was enough. If not, it takes all there is.

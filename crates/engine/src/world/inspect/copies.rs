@@ -24,6 +24,17 @@ pub struct CopyProgress {
 }
 
 impl CopyProgress {
+    /// Two copies to one broker, taken as one.
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            total: self.total + other.total,
+            left: self.left + other.left,
+            speed: self.speed + other.speed,
+            leaders_speed: self.leaders_speed + other.leaders_speed,
+            throttle: self.throttle.or(other.throttle),
+        }
+    }
+
     /// How long it takes to catch up at the present speeds. None if it is not gaining.
     pub fn time_left(&self) -> Option<Millis> {
         (self.left * 1_000).checked_div(self.speed.saturating_sub(self.leaders_speed))

@@ -60,7 +60,7 @@ wait 10s
         ("offset 1 of orders-0".into(), "1".into())
     );
     let skips: Vec<_> = visit.facts(&sum).into_iter().filter_map(|fact| fact.offer).collect();
-    visit.try_press(&skips, "Skip it").unwrap();
+    visit.try_press(&skips, "Skip such records").unwrap();
     visit.wait(15);
     assert_eq!(visit.fact("received sum"), "2");
 }

@@ -7,7 +7,7 @@ use crate::collections::{SortedMap, SortedSet};
 use crate::config::{Acks, TopicSettings};
 use crate::errors::ErrorCode;
 use crate::ids::{LeaderEpoch, NodeId, Offset, Text, TopicPartition};
-use crate::kernel::Context;
+use crate::kernel::{Context, PartitionDirectory};
 use crate::log::{Batch, Entry};
 use crate::metadata::{MetadataDelta, MetadataImage};
 use crate::notes::{BrokerNote, Exit};
@@ -223,9 +223,9 @@ impl ReplicaManager {
         if replica.is_some_and(|replica| !partition.state.replicas.contains(&replica.id)) {
             return Err(ErrorCode::UnknownLeaderEpoch);
         }
-        let (log, high_watermark) = (partition.log(ctx), partition.high_watermark);
+        let directory @ PartitionDirectory { log, .. } = partition.directory(ctx);
         let mut fetched = FetchedPartition {
-            high_watermark,
+            high_watermark: partition.high_watermark,
             high_watermark_at: partition.high_watermark_at,
             log_start_offset: log.start_offset(),
             ..Default::default()
@@ -245,7 +245,13 @@ impl ReplicaManager {
         let sees_all = replica.is_some() || ctx.breaks(BrokenRule::ConsumerReadsPastHighWatermark);
         let end =
             if sees_all { log.end_offset() } else { partition.readable_end(ctx, read_committed) };
-        partition.read_into(&mut fetched, ctx, position.offset..end, max_bytes, read_committed);
+        partition.read_into(
+            &mut fetched,
+            directory,
+            position.offset..end,
+            max_bytes,
+            read_committed,
+        );
         Ok(fetched)
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Partition;
 use crate::ids::Offset;
-use crate::kernel::Context;
+use crate::kernel::PartitionDirectory;
 use crate::protocol::FetchedPartition;
 
 impl Partition {
@@ -12,12 +12,11 @@ impl Partition {
     pub(super) fn read_into(
         &self,
         fetched: &mut FetchedPartition,
-        ctx: &Context,
+        PartitionDirectory { log, segments, .. }: &PartitionDirectory,
         offsets: Range<Offset>,
         max_bytes: u64,
         read_committed: bool,
     ) {
-        let (log, segments) = (self.log(ctx), &self.directory(ctx).segments);
         if let Some(run) = log.read_preloaded(offsets.clone(), max_bytes) {
             fetched.entries.push(run);
         } else {

@@ -1,9 +1,10 @@
 //! Compression, quotas, chosen timestamps, unreadable records, and producers of several topics.
 
 use highwater_engine::config::Deserializer;
-use highwater_engine::metadata::{EntityName, Quota};
+use highwater_engine::metadata::Quota;
 use highwater_engine::random::Random;
 use highwater_session::Session;
+use highwater_session::tools::alter_quota_line;
 
 use crate::topology::Topology;
 use crate::{Case, one_in, one_of, play};
@@ -91,13 +92,7 @@ fn action(topology: &Topology, random: &mut Random) -> Option<String> {
 pub fn repairs(session: &Session) -> Vec<String> {
     let world = session.world();
     let removals = world.metadata().client_quotas.iter().map(|Quota { entity, key, .. }| {
-        let flag = |kind: &str, name: &Option<EntityName>| match name {
-            Some(EntityName::Named(name)) => format!(" --entity-type {kind} --entity-name {name}"),
-            Some(EntityName::Default) => format!(" --entity-type {kind} --entity-default"),
-            None => String::new(),
-        };
-        let whom = flag("users", &entity.user) + &flag("clients", &entity.client_id);
-        format!("kafka-configs.sh --alter{whom} --delete-config {} &", key.name())
+        alter_quota_line(entity, &format!("--delete-config {}", key.name()))
     });
     let clients = world.hosts().filter_map(|host| session.client(&host.name));
     let choosy = clients.filter(|client| client.configs.get("key.deserializer").is_some());

@@ -5,6 +5,8 @@ use highwater_engine::inspect::Host;
 use highwater_session::{Client, Session};
 use highwater_syntax::{ClientKind, Command};
 
+use crate::view;
+
 pub(super) fn strings(words: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
     words.into_iter().map(|word| word.to_string()).collect()
 }
@@ -41,13 +43,7 @@ pub(super) fn clients(session: &Session) -> Vec<String> {
 
 /// The `client.id` of each running client, whether it was given one or made one up.
 pub(super) fn client_ids(session: &Session) -> Vec<String> {
-    let ids = |host: &Host| {
-        let producer = host.producer().map(|it| it.producer.client_id.clone());
-        producer
-            .into_iter()
-            .chain(host.kafka_consumer().map(|it| it.subscription.client_id.clone()))
-    };
-    strings(session.world().hosts().flat_map(ids))
+    strings(session.world().hosts().flat_map(view::client_ids).map(|(_, id)| id))
 }
 
 pub(super) fn deserializers() -> Vec<String> {

@@ -2,8 +2,7 @@
 
 use highwater_engine::World;
 use highwater_engine::ids::{NodeId, TopicPartition};
-use highwater_engine::inspect::{Host, ProcessStatus};
-use highwater_engine::notes::Exit;
+use highwater_engine::inspect::Host;
 use highwater_engine::time::Millis;
 use highwater_session::Session;
 use highwater_wording::phrases::{bytes, rough_duration, speed};
@@ -133,10 +132,7 @@ impl ReplacementTrial {
         if left < self.best.0 {
             self.best = (left, now);
         }
-        let has_halted = |host: &Host| {
-            matches!(host.status, ProcessStatus::Down(Exit::LogDirFailed | Exit::MetadataLogFailed))
-        };
-        self.finding.has_filled_a_disk |= world.hosts().any(has_halted);
+        self.finding.has_filled_a_disk |= world.hosts().any(Host::has_halted);
         let is_stuck = now > self.best.1 + WATCHED_MS;
         let gained = u128::from(self.finding.bytes.saturating_sub(left));
         let to_go = (u128::from(left) * u128::from(now - since)).checked_div(gained);

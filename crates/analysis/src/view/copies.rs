@@ -11,9 +11,6 @@ use highwater_engine::notes::{BrokerNote, NoteKind};
 /// A smaller log fits in one fetch, so its copy is over before it could be seen.
 const NOTABLE_BYTES: u64 = 1_000_000;
 
-/// A copy's speed is its average over this long.
-const SPEED_SETTLES_MS: u64 = 24_000;
-
 /// The copy of one replica, or of all those on a broker.
 pub type Copying = CopyProgress;
 
@@ -56,7 +53,7 @@ pub(super) fn by_broker(world: &World) -> BTreeMap<NodeId, Copying> {
 /// The brokers that copy a partition whose throttle is so new that their speed is mostly from before.
 pub(super) fn newly_throttled(world: &World) -> Vec<NodeId> {
     let notes = world.notes().since(NoteId::FIRST).rev().map(|(_, note)| note);
-    let recent = notes.take_while(|note| world.now() < note.at + SPEED_SETTLES_MS);
+    let recent = notes.take_while(|note| world.now() < note.at + Copying::SPEED_WINDOW_MS);
     let throttled = recent.filter_map(|note| match &note.kind {
         NoteKind::Broker(BrokerNote::Throttled { partition, .. }) => {
             world.metadata().partition(partition)

@@ -17,7 +17,7 @@ pub(super) fn process(world: &World, host: &Host, kind: Kind) -> Process {
         ProcessStatus::Stopping => Life::Stopping,
         ProcessStatus::Down(Exit::Killed) => Life::Killed,
         ProcessStatus::Down(Exit::PoweredOff) => Life::PoweredOff,
-        ProcessStatus::Down(Exit::LogDirFailed | Exit::MetadataLogFailed) => Life::Halted,
+        _ if host.has_halted() => Life::Halted,
         ProcessStatus::Down(_) => Life::Stopped,
     };
     let ledger = world.auditor().client(host.id);

@@ -4,7 +4,7 @@ use highwater_engine::World;
 use highwater_engine::ids::{NodeId, Text};
 use highwater_engine::inspect::Host;
 use highwater_engine::metadata::{EntityName, QuotaEntity, QuotaKey};
-use highwater_syntax::quote;
+use highwater_session::tools::alter_quota_line;
 
 use super::Wait;
 
@@ -55,23 +55,11 @@ fn throttle(world: &World, host: &Host, key: QuotaKey) -> Option<Throttle> {
 /// The line that holds a `client.id` to so many bytes a second.
 pub fn quota_line(client_id: &str, key: QuotaKey, rate: u64) -> String {
     let entity = QuotaEntity { user: None, client_id: Some(EntityName::Named(client_id.into())) };
-    alter(&entity, &format!("--add-config {}={rate}", key.name()))
+    alter_quota_line(&entity, &format!("--add-config {}={rate}", key.name()))
 }
 
 impl Quota {
     pub fn removal_line(&self) -> String {
-        alter(&self.entity, &format!("--delete-config {}", self.key.name()))
+        alter_quota_line(&self.entity, &format!("--delete-config {}", self.key.name()))
     }
-}
-
-fn alter(entity: &QuotaEntity, change: &str) -> String {
-    let flags = |kind: &str, name: &Option<EntityName>| match name {
-        None => String::new(),
-        Some(EntityName::Default) => format!(" --entity-type {kind} --entity-default"),
-        Some(EntityName::Named(name)) => {
-            format!(" --entity-type {kind} --entity-name {}", quote(name))
-        }
-    };
-    let (user, client) = (flags("users", &entity.user), flags("clients", &entity.client_id));
-    format!("kafka-configs.sh --alter{user}{client} {change} &")
 }

@@ -3,8 +3,8 @@
 use highwater_engine::World;
 use highwater_engine::actions::Action;
 use highwater_engine::ids::{HostId, NodeId, NoteId, TopicPartition};
-use highwater_engine::inspect::{BrokerTimer, Hold, Host, LinkLoad, ProcessStatus};
-use highwater_engine::notes::{Exit, NoteKind};
+use highwater_engine::inspect::{BrokerTimer, Hold, Host, LinkLoad};
+use highwater_engine::notes::NoteKind;
 use highwater_engine::time::{Countdown, Millis};
 use highwater_wording::phrases::{self, bytes, duration, partition_name, speed};
 
@@ -42,7 +42,7 @@ impl Evidence {
 /// What a host's own disk and link make it wait for.
 pub(super) fn of_machine(world: &World, host: &Host, evidence: &mut Evidence) {
     let (drive, load) = (host.drive(), world.link_load(host.id));
-    if has_halted(host) && host.disk_used() >= drive.capacity {
+    if host.has_halted() && host.disk_used() >= drive.capacity {
         evidence.wait_for(ResourceWait::FullDisk(host.id));
     }
     if drive.write_time > 0 && host.has_process() {
@@ -55,16 +55,12 @@ pub(super) fn of_machine(world: &World, host: &Host, evidence: &mut Evidence) {
     }
 }
 
-fn has_halted(host: &Host) -> bool {
-    matches!(host.status, ProcessStatus::Down(Exit::LogDirFailed | Exit::MetadataLogFailed))
-}
-
 /// What the stage marks on a host, though it may hold nothing up yet.
 pub(super) fn of_marks(world: &World, host: &Host, evidence: &mut Evidence) {
     evidence.causes.extend([world.link_load(host.id).limited_by, host.drive().resized_by]);
     let holds = world.network().holds().iter().filter(|hold| hold.from == host.id);
     evidence.causes.extend(holds.map(|hold| Some(hold.note)));
-    if !has_halted(host) && Disk::of(host).is_some_and(|disk| disk.is_nearly_full()) {
+    if !host.has_halted() && Disk::of(host).is_some_and(|disk| disk.is_nearly_full()) {
         let holds_topic = |topic| {
             host.replicas().is_some_and(|it| it.partitions.keys().any(|name| name.topic == topic))
         };

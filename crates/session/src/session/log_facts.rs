@@ -64,7 +64,7 @@ impl<'a> HeldLog<'a> {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        self.directory.map_or(0, |it| it.segments.total_bytes())
+        self.directory.map_or(0, |it| it.segments.bytes())
     }
 
     pub(super) fn tombstone_count(&self) -> usize {

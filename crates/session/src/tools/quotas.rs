@@ -6,6 +6,7 @@ use highwater_engine::metadata::{
     ClientQuotas, EntityName, Quota, QuotaChange, QuotaEntity, QuotaKey, QuotaValue,
 };
 use highwater_engine::protocol::{AdminRequest, Request, Response};
+use highwater_syntax::quote;
 
 use super::text::java_decimal;
 use super::{Console, EarlyReturn, Flags, Outcome};
@@ -158,4 +159,17 @@ fn parse_value(name: &str, text: &str) -> Outcome<QuotaValue> {
     let fraction = (number.fract() * QuotaValue::ONE as f64).round() as i128;
     let millionths = (number as i128).saturating_mul(QuotaValue::ONE).saturating_add(fraction);
     Ok(QuotaValue { millionths })
+}
+
+/// The line that changes an entity's quotas in the background, as with `--delete-config NAME`.
+pub fn alter_quota_line(entity: &QuotaEntity, change: &str) -> String {
+    let flags = |kind: &str, name: &Option<EntityName>| match name {
+        None => String::new(),
+        Some(EntityName::Default) => format!(" --entity-type {kind} --entity-default"),
+        Some(EntityName::Named(name)) => {
+            format!(" --entity-type {kind} --entity-name {}", quote(name))
+        }
+    };
+    let (user, client) = (flags("users", &entity.user), flags("clients", &entity.client_id));
+    format!("kafka-configs.sh --alter{user}{client} {change} &")
 }

@@ -21,7 +21,7 @@
 //! can be carried out twice, when only its response was lost.
 //!
 //! `channel.rs` holds the queue that all four use, and `forwarding.rs` the third channel. The
-//! other two belong to the `broker` module.
+//! other three belong to the `broker` module.
 //!
 //! # In Kafka
 //!

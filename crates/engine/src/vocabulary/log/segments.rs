@@ -42,11 +42,6 @@ impl Segments {
         self.end_of(offset - 1) == Some(offset)
     }
 
-    /// The size of the whole log.
-    pub fn total_bytes(&self) -> u64 {
-        self.closed.iter().chain([&self.active]).map(|segment| segment.bytes).sum()
-    }
-
     fn base_of(&self, index: usize) -> Offset {
         self.closed.get(index).unwrap_or(&self.active).base_offset
     }

@@ -5,10 +5,6 @@ use crate::kernel::PartitionDirectory;
 use crate::time::Millis;
 use crate::world::World;
 
-/// The speed of a copy is its average over this long. A throttle lets records through in bursts, up
-/// to 11 s apart.
-const SPEED_WINDOW_MS: Millis = 24_000;
-
 /// A follower's progress, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CopyProgress {
@@ -24,6 +20,10 @@ pub struct CopyProgress {
 }
 
 impl CopyProgress {
+    /// The speed of a copy is its average over this long. A throttle lets records through in
+    /// bursts, up to 11 s apart.
+    pub const SPEED_WINDOW_MS: Millis = 24_000;
+
     /// Two copies to one broker, taken as one.
     pub fn plus(self, other: Self) -> Self {
         Self {
@@ -84,7 +84,8 @@ fn bytes_from(
 fn write_speed(directory: &PartitionDirectory, now: Millis) -> u64 {
     let recent = directory.log.entries().rev().take_while(|entry| {
         let preloaded_at = entry.payload.preloaded.as_ref().map(|run| run.record.timestamp);
-        entry.written_at + SPEED_WINDOW_MS > now && preloaded_at != Some(entry.written_at)
+        entry.written_at + CopyProgress::SPEED_WINDOW_MS > now
+            && preloaded_at != Some(entry.written_at)
     });
     let (bytes, since) = recent
         .fold((0, now), |(bytes, _), entry| (bytes + u64::from(entry.size()), entry.written_at));

@@ -5,6 +5,7 @@ use crate::ids::{NodeId, TopicPartition, Uuid};
 use crate::kernel::{Drive, PartitionDirectory, RaftStorage};
 use crate::log::{Batch, Log};
 use crate::metadata::MetadataImage;
+use crate::notes::Exit;
 use crate::roles::broker::Lifecycle;
 use crate::roles::client::consumer::{ConsumerApplication, ConsumerState};
 use crate::roles::client::producer::ProducerApplication;
@@ -32,6 +33,11 @@ impl Host {
 
     pub fn is_down(&self) -> bool {
         matches!(self.status, ProcessStatus::Down(_))
+    }
+
+    /// Whether it has ended itself, because it could not write to its disk.
+    pub fn has_halted(&self) -> bool {
+        matches!(self.status, ProcessStatus::Down(Exit::LogDirFailed | Exit::MetadataLogFailed))
     }
 
     /// Whether a start is waiting for the process to finish stopping, with no stop behind it.

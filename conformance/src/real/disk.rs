@@ -22,7 +22,6 @@ pub struct DiskKind {
 pub struct Disk {
     pub path: PathBuf,
     kind: DiskKind,
-    is_filled: bool,
 }
 
 /// Compiles `slow_disk.c` into a run's directory.
@@ -43,7 +42,7 @@ impl Disk {
             mount.args(["-t", "tmpfs", "-o", &format!("size={capacity}"), "highwater"]);
             process::run(mount.arg(&path), "")?;
         }
-        Ok(Self { path, kind, is_filled: false })
+        Ok(Self { path, kind })
     }
 
     pub fn can_fill(&self) -> bool {
@@ -61,17 +60,15 @@ impl Disk {
     pub fn apply(&mut self, fault: DiskFault) -> Result<()> {
         match fault {
             DiskFault::Fill => {
-                self.is_filled = true;
                 // A tmpfs cannot shrink below its contents, which may grow as they are measured.
                 self.shrink().or_else(|_| self.shrink())
             }
             DiskFault::Slow(millis) => Ok(fs::write(self.delay_file(), millis.to_string())?),
             DiskFault::Resize(bytes) => {
                 self.kind.capacity = Some(bytes);
-                if self.is_filled { Ok(()) } else { self.resize(bytes) }
+                self.resize(bytes)
             }
             DiskFault::Heal => {
-                self.is_filled = false;
                 self.apply(DiskFault::Slow(0))?;
                 self.kind.capacity.map_or(Ok(()), |capacity| self.resize(capacity))
             }

@@ -111,6 +111,7 @@ impl Cluster<'_> {
             Lookup::Throttled(_) => {
                 bail!("a Java client does not tell whether it is throttled now")
             }
+            Lookup::Metric(_) | Lookup::Alert(_) => bail!("the recorder does not read this fact"),
             Lookup::TransactionState(id) => self.transaction(id)?.state,
 
             Lookup::Received(client) => self.ledger(client)?.received.to_string(),

@@ -85,8 +85,8 @@ mod vocabulary;
 mod world;
 
 pub use vocabulary::{
-    actions, collections, config, errors, ids, internal_topics, log, metadata, notes, protocol,
-    random, sabotage, specs, time,
+    actions, collections, config, errors, ids, internal_topics, log, metadata, metrics, notes,
+    protocol, random, sabotage, specs, time,
 };
 use vocabulary::{channels, observations, record_locks, timers};
 pub use world::{World, inspect};

@@ -10,6 +10,7 @@
 //! - [`Refusal`] and [`Warning`] say what is wrong with a line. A refused line changes nothing.
 //! - [`tools`] are Kafka's command-line tools, as clients of the simulated cluster.
 //! - [`rewrite`] changes a script's text: one setting, or its secrets.
+//! - [`monitoring`] samples the processes' metrics, and fires alerts.
 //! - [`Session`] runs one scene, and reads facts from it.
 //! - [`timeline`] keeps copies of a session, so that a run can be rewound, forked and undone.
 //!
@@ -39,6 +40,7 @@ extern crate highwater_macros;
 mod configs;
 mod exception;
 mod memory_use;
+pub mod monitoring;
 mod partition_limit;
 mod refusal;
 pub mod rewrite;

@@ -5,9 +5,11 @@ use std::fmt::{self, Display, Formatter};
 use highwater_engine::actions::ActionError;
 use highwater_engine::config::{ConfigError, ConfigProblem};
 use highwater_engine::errors::ErrorCode;
+use highwater_engine::metrics::Metric;
 use highwater_syntax::{Cause, SyntaxError, Target, near_miss};
 use highwater_wording::config_error;
 use highwater_wording::language::{phrase, translate};
+use highwater_wording::metrics::reporters;
 use highwater_wording::phrases;
 
 use crate::exception::Exception;
@@ -54,6 +56,8 @@ pub enum RefusalReason {
         reason: ActionError,
     },
     NobodyInRole(Target),
+    /// The named process is not of the kind that reports the metric.
+    NotItsMetric(String, Metric),
     /// An option that the named client or topic does not have, such as `rate` on a consumer.
     OptionDoesNotApply {
         option: &'static str,
@@ -187,6 +191,7 @@ impl Display for RefusalReason {
             Self::NobodyInRole(Target::TransactionCoordinator(id)) => out.write_str(&t!("transactional.id `{id}` has no coordinator right now.")),
 Self::NobodyInRole(Target::Coordinator(group)) => out.write_str(&t!("group `{group}` has no coordinator right now.")),
             Self::NobodyInRole(_) => out.write_str(translate("there is no active controller right now.")),
+            Self::NotItsMetric(name, metric) => out.write_str(&t!("`{name}` does not report {}. {}", metric.name(), reporters(metric.reporter()))),
             Self::OptionDoesNotApply { option, name } => out.write_str(&t!("`{name}` has no `{option}`.")),
             Self::TakesNoRequests(name) => out.write_str(&t!("`{name}` is a client, and takes no requests. Name the sender first, and then the node.")),
             Self::InternalTopic(name) => out.write_str(&t!("`{name}` is an internal topic, which only its coordinators write to.")),

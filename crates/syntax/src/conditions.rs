@@ -6,6 +6,7 @@ use super::error::{Cause, Expected};
 use super::facts::{Fact, Query, Shape, query};
 use super::keyword::Keyword;
 use super::lookahead::Wanted;
+use super::monitoring::AlertState;
 use super::values::{self, Words};
 use super::{limits, sizes};
 
@@ -76,7 +77,9 @@ pub(super) fn condition_on(query: Query, words: &mut Words) -> Result<Condition,
         shape = Shape::Number;
     }
     let word = words.next(Expected::Value)?;
-    let none = !ordered && shape != Shape::Flag && word.eq_ignore_ascii_case("none");
+    let none = !ordered
+        && !matches!(shape, Shape::Flag | Shape::AlertState)
+        && word.eq_ignore_ascii_case("none");
     let value = if none { "none".into() } else { value(shape, word)? };
     Ok(Condition { query, comparison, value })
 }
@@ -100,6 +103,7 @@ fn value(shape: Shape, word: &str) -> Result<String, Cause> {
             values::choice(word, &["true", "false"])?;
             return Ok(word.to_ascii_lowercase());
         }
+        Shape::AlertState => return Ok(AlertState::parse(word)?.word().into()),
         Shape::Text => {}
     }
     Ok(word.into())

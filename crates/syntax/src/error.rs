@@ -68,6 +68,8 @@ pub enum Expected {
     GroupPartition,
     PartitionKey,
     ConfigSubject,
+    ProcessMetric,
+    Metric,
     Assignment,
     Number,
     PositiveNumber,
@@ -216,6 +218,10 @@ impl Display for Expected {
             Self::ConfigSubject => {
                 translate("an owner and config, such as orders/min.insync.replicas")
             }
+            Self::ProcessMetric => {
+                translate("a process and metric, such as b1/UnderReplicatedPartitions")
+            }
+            Self::Metric => translate("a metric's JMX name, such as UnderReplicatedPartitions"),
             Self::Assignment => translate("broker ids for each partition, such as 1:2:3,2:3:1"),
             Self::Number => translate("a whole number"),
             Self::PositiveNumber => translate("a whole number from 1 up"),

@@ -10,9 +10,11 @@ use super::conditions::Comparison;
 use super::error::{Cause, Expected};
 use super::keyword::Keyword;
 use super::lookahead::Wanted;
+use super::monitoring::Alert;
 use super::near_miss::near_miss;
 use super::subjects::{
-    ConfigName, ReaderPartition, RecordKey, Replica, Subject, SubjectKind, WholeCluster,
+    ConfigName, ProcessMetric, ReaderPartition, RecordKey, Replica, Subject, SubjectKind,
+    WholeCluster,
 };
 use super::values::Words;
 
@@ -26,6 +28,7 @@ pub(super) enum Shape {
     IdList,
     PartitionSet,
     Flag,
+    AlertState,
     Text,
 }
 
@@ -116,6 +119,8 @@ facts! {
     OfflinePartitions(WholeCluster) -> Number,
     UnderReplicated(WholeCluster) -> Number,
     Config(ConfigName) -> Text,
+    Metric(ProcessMetric) -> Number,
+    Alert(Alert) -> AlertState,
 }
 
 /// A fact as a script asks for it.

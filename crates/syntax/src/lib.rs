@@ -41,6 +41,7 @@ mod keyword;
 pub mod limits;
 mod lines;
 pub mod lookahead;
+mod monitoring;
 mod near_miss;
 mod pipeline;
 mod records;
@@ -63,12 +64,15 @@ pub use keyword::Keyword;
 pub use limits::Limit;
 pub use lines::typed_line;
 pub use lines::{Line, Lines};
+pub use monitoring::{Alert, AlertState};
 pub use near_miss::near_miss;
 pub use pipeline::tool_name;
 pub use records::{CompressionRatio, OnUnreadable, Timestamp};
 pub use resources::REQUEST_NAMES;
 pub use sizes::{format_size, parse_size, parse_speed};
-pub use subjects::{ConfigName, ReaderPartition, RecordKey, Replica, SubjectKind, WholeCluster};
+pub use subjects::{
+    ConfigName, ProcessMetric, ReaderPartition, RecordKey, Replica, SubjectKind, WholeCluster,
+};
 pub use values::{ACTIVE_CONTROLLER, Role};
 pub use values::{format_duration, parse_duration};
 pub use variables::Shell;

@@ -1,7 +1,11 @@
 //! What a fact can be about.
 
+use highwater_engine::metrics::Metric;
+
 use super::ast::{Partition, Target};
 use super::error::{Cause, Expected};
+use super::keyword::Keyword;
+use super::monitoring::{self, Alert};
 use super::values;
 
 /// The kind of subject that a fact takes, for completion to offer.
@@ -16,6 +20,8 @@ pub enum SubjectKind {
     Broker,
     Cluster,
     Config,
+    Metric,
+    Alert,
 }
 
 pub(super) trait Subject: Sized {
@@ -55,6 +61,13 @@ pub struct ConfigName {
     /// A topic or a client, or `None` for the cluster.
     pub owner: Option<String>,
     pub key: String,
+}
+
+/// `b1/UnderReplicatedPartitions`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProcessMetric {
+    pub process: Target,
+    pub metric: Metric,
 }
 
 /// Reads `orders-0`.
@@ -141,6 +154,23 @@ impl Subject for ConfigName {
         let (owner, key) = split_at_last_slash(word, Expected::ConfigSubject)?;
         let owner = (!owner.eq_ignore_ascii_case("cluster")).then(|| owner.into());
         Ok(Self { owner, key: key.into() })
+    }
+}
+
+impl Subject for ProcessMetric {
+    const KIND: SubjectKind = SubjectKind::Metric;
+
+    fn parse(word: &str) -> Result<Self, Cause> {
+        let (process, metric) = split_at_last_slash(word, Expected::ProcessMetric)?;
+        Ok(Self { process: values::target(process)?, metric: monitoring::metric(metric)? })
+    }
+}
+
+impl Subject for Alert {
+    const KIND: SubjectKind = SubjectKind::Alert;
+
+    fn parse(word: &str) -> Result<Self, Cause> {
+        Keyword::parse(word)
     }
 }
 

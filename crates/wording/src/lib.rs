@@ -46,6 +46,7 @@ mod follower_reads;
 mod groups;
 pub mod language;
 mod logs;
+pub mod metrics;
 mod partitions;
 pub mod phrases;
 mod quorum;

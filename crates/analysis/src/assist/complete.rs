@@ -5,7 +5,7 @@ use highwater_session::Session;
 use highwater_session::tools::{self, FlagValue};
 use highwater_syntax::lookahead::{self, Wanted};
 use highwater_syntax::{
-    ACTIVE_CONTROLLER, Expected, Fact, Keyword, Role, SubjectKind, VERBS, tool_name,
+    ACTIVE_CONTROLLER, Alert, Expected, Fact, Keyword, Role, SubjectKind, VERBS, tool_name,
 };
 
 use super::names::{self, strings};
@@ -164,6 +164,9 @@ impl Place<'_> {
                 before_slash([names::groups(session), clients].concat())
             }
             (SubjectKind::ReaderPartition, Some(_)) => names::partitions(session),
+            (SubjectKind::Metric, None) => before_slash([names::nodes(session), clients].concat()),
+            (SubjectKind::Metric, Some(process)) => names::metrics(session, process),
+            (SubjectKind::Alert, None) => strings(Alert::WORDS),
             (SubjectKind::Config, None) => {
                 before_slash([topics, clients, strings(["cluster"])].concat())
             }

@@ -2,6 +2,7 @@
 
 use highwater_engine::config::{self, ConfigKind, ConfigProblem, Configs, Deserializer, ValueType};
 use highwater_engine::inspect::Host;
+use highwater_engine::metrics::Metric;
 use highwater_session::{Client, Session};
 use highwater_syntax::{ClientKind, Command};
 
@@ -44,6 +45,13 @@ pub(super) fn clients(session: &Session) -> Vec<String> {
 /// The `client.id` of each running client, whether it was given one or made one up.
 pub(super) fn client_ids(session: &Session) -> Vec<String> {
     strings(session.world().hosts().flat_map(view::client_ids).map(|(_, id)| id))
+}
+
+/// Those that the process reports, or all of them if the name is a role's.
+pub(super) fn metrics(session: &Session, process: &str) -> Vec<String> {
+    let host = session.world().host_named(process);
+    let own = Metric::ALL.iter().filter(|&&metric| host.is_none_or(|host| host.reports(metric)));
+    strings(own.map(|metric| metric.name()))
 }
 
 pub(super) fn deserializers() -> Vec<String> {

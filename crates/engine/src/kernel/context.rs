@@ -2,7 +2,7 @@
 
 use super::connection::{Direction, Handshake};
 use super::queue::EventQueue;
-use super::{Disk, Network, TimerTable};
+use super::{Disk, Meters, Network, TimerTable};
 use crate::actions::ClientCommand;
 use crate::channels::{Channel, ConnectionId, Listener, ReplyTo};
 use crate::ids::{Cause, HostId, NodeId, Offset, TopicPartition};
@@ -55,6 +55,7 @@ pub(crate) struct Kernel {
 pub(crate) struct Context<'a> {
     pub disk: &'a mut Disk,
     pub random: &'a mut Random,
+    pub(crate) meters: &'a mut Meters,
     pub(crate) host: HostId,
     pub(crate) kernel: &'a mut Kernel,
     pub(crate) timers: &'a mut TimerTable,

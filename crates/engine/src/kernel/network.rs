@@ -415,11 +415,14 @@ impl Network {
                 }
                 (Payload::Request(request), _) => {
                     connection.serving = true;
-                    let listener = channel.lane.listener();
-                    Input::Request(
-                        ReplyTo { connection: id, client: connection.client, listener },
-                        request,
-                    )
+                    let from = ReplyTo {
+                        connection: id,
+                        client: connection.client,
+                        listener: channel.lane.listener(),
+                        read_at: queue.now,
+                        handled_at: queue.now,
+                    };
+                    Input::Request(from, request)
                 }
                 (Payload::Response(response), _) => {
                     connection.deadlines.pop_front();

@@ -1,6 +1,7 @@
 //! How a process names its connections, and where it sends an answer.
 
 use crate::ids::{HostId, NodeId};
+use crate::time::Millis;
 
 /// How the opener of a connection names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -70,4 +71,8 @@ pub struct ReplyTo {
     pub(crate) connection: ConnectionId,
     pub(crate) client: HostId,
     pub(crate) listener: Listener,
+    /// When the server read the request, and when a thread had done its own part of the work. Only
+    /// metrics use these.
+    pub(crate) read_at: Millis,
+    pub(crate) handled_at: Millis,
 }

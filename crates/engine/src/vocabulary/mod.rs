@@ -14,6 +14,7 @@ pub mod ids;
 pub mod internal_topics;
 pub mod log;
 pub mod metadata;
+pub mod metrics;
 pub mod notes;
 pub(crate) mod observations;
 pub mod protocol;

@@ -2,7 +2,7 @@
 
 use crate::actions::{Action, ClientCommand};
 use crate::ids::{HostId, Text};
-use crate::kernel::{Context, Disk, Input, TimerTable};
+use crate::kernel::{Context, Disk, Input, Meters, TimerTable};
 use crate::notes::Exit;
 use crate::random::Random;
 use crate::roles::broker::Broker;
@@ -24,6 +24,7 @@ pub struct Host {
     /// None while the process is down or booting.
     pub(crate) program: Option<Program>,
     pub(super) timers: TimerTable,
+    pub(super) meters: Meters,
     pub(super) random: Random,
     /// Signals and commands that wait for the process to boot or resume.
     pub(super) unread: Vec<Input>,

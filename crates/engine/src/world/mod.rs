@@ -166,12 +166,14 @@ impl World {
         id: HostId,
         work: impl FnOnce(&mut Option<Program>, &mut Context),
     ) {
-        let Host { program, disk, timers, random, .. } = Rc::make_mut(&mut self.hosts[id.index()]);
+        let Host { program, disk, timers, meters, random, .. } =
+            Rc::make_mut(&mut self.hosts[id.index()]);
         let mut ctx = Context {
             host: id,
             kernel: &mut self.kernel,
             disk,
             timers,
+            meters,
             random,
             exit: None,
             is_halted: false,
@@ -191,7 +193,7 @@ impl World {
         host.status = ProcessStatus::Down(exit);
         host.paused = false;
         host.program = None;
-        host.timers = Default::default();
+        (host.timers, host.meters) = Default::default();
         host.unread.clear();
         let (waiting, latest_spec) = (std::mem::take(&mut host.after_exit), host.spec.clone());
         let Kernel { network, queue, notes, .. } = &mut self.kernel;

@@ -22,6 +22,7 @@ const MODULES: &[&str] = &[
     "vocabulary/notes",
     "vocabulary/observations",
     "vocabulary/timers",
+    "vocabulary/metrics",
     "vocabulary/sabotage",
     "kernel",
     "roles/raft",

@@ -4,7 +4,9 @@ use highwater_engine::actions::ActionError;
 use highwater_engine::config::{self, ConfigKind};
 use highwater_engine::inspect::{ClientLedger, ConsumerLedger};
 use highwater_engine::metadata::{ConfigResource, PartitionRegistration};
-use highwater_syntax::{ClientKind, ConfigName, Lookup, ReaderPartition, RecordKey};
+use highwater_syntax::{
+    ClientKind, ConfigName, Keyword, Lookup, ProcessMetric, ReaderPartition, RecordKey,
+};
 use highwater_wording::phrases::partition_name;
 
 use super::client::engine_partition;
@@ -13,9 +15,14 @@ use super::names::Names;
 use super::nodes;
 use super::value::Value;
 use crate::configs::similar_config;
+use crate::monitoring::Monitoring;
 use crate::{NameKind, RefusalReason};
 
-pub(super) fn read(names: Names, lookup: &Lookup) -> Result<Value, RefusalReason> {
+pub(super) fn read(
+    names: Names,
+    monitoring: &Monitoring,
+    lookup: &Lookup,
+) -> Result<Value, RefusalReason> {
     let (world, auditor) = (names.world, names.world.auditor());
     let (no_sends, no_polls) = (ClientLedger::default(), ConsumerLedger::default());
 
@@ -146,6 +153,14 @@ pub(super) fn read(names: Names, lookup: &Lookup) -> Result<Value, RefusalReason
             state.leader.is_some() && state.isr.len() < state.replicas.len() - state.adding.len()
         }),
         Lookup::Config(config) => config_value(names, config)?,
+
+        Lookup::Metric(ProcessMetric { process, metric }) => match names.host(process)? {
+            host if host.reports(*metric) => {
+                Value::number(host.metric(*metric, world.now()).map(|reading| reading.number()))
+            }
+            host => return Err(RefusalReason::NotItsMetric(host.name.to_string(), *metric)),
+        },
+        Lookup::Alert(alert) => Value::text(monitoring.alerts.state(*alert).word()),
     })
 }
 

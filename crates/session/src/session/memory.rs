@@ -12,6 +12,7 @@ use highwater_syntax::{ClientKind, Command, Source, limits};
 
 use super::names::Names;
 use super::output::{OutputKind, Transcript};
+use crate::monitoring::Samples;
 use crate::{MemoryUse, Refusal, RefusalReason};
 
 const MB: u64 = 1_000_000;
@@ -26,6 +27,7 @@ pub(super) struct Meter {
     /// The memory taken by the notes of `set` lines, each of which holds all of its client's
     /// settings.
     settings_bytes: u64,
+    samples_bytes: u64,
     /// How far the run had got at the last estimate.
     measured_at: Milestone,
     /// The lines so far that did more than wait. A live line splits a wait in two, which must not
@@ -46,7 +48,7 @@ struct Milestone {
 impl Meter {
     /// The latest estimate of the memory that the run takes.
     pub(super) fn bytes(&self, transcript: &Transcript) -> u64 {
-        self.footprint.total() + transcript.bytes() + self.settings_bytes
+        self.footprint.total() + transcript.bytes() + self.settings_bytes + self.samples_bytes
     }
 
     pub(super) fn footprint(&self) -> &Footprint {
@@ -56,6 +58,10 @@ impl Meter {
     /// Set once the run has reached its memory limit.
     pub(super) fn stop(&self) -> Option<&Refusal> {
         self.stop.as_ref()
+    }
+
+    pub(super) fn count_samples(&mut self, samples: &Samples) {
+        self.samples_bytes = samples.bytes();
     }
 
     pub(super) fn count_command(&mut self, names: Names, command: &Command) {

@@ -5,7 +5,7 @@
 //!
 //! [`Session`] keeps the place in the script, and gives each part its turn. The parts own their state:
 //! `Clients`, `Jobs` (commands that take time), `Terminals` (the console producer and consumer), the
-//! `Transcript` and the memory `Meter`. Beside this file, only `statements` (running a line), `live`
+//! `Transcript`, the `Monitoring` and the memory `Meter`. Beside this file, only `statements` (running a line), `live`
 //! (adding lines to a run) and `scenes` add methods to it.
 
 mod client;
@@ -49,6 +49,7 @@ use highwater_engine::time::Millis;
 use highwater_syntax::{self as syntax, Command, Lookup, Statement};
 use highwater_wording::{Sentence, describe, describe_set_up};
 
+use crate::monitoring::Monitoring;
 use crate::{Refusal, RefusalReason, Warning};
 use clients::Clients;
 use context::Context;
@@ -102,6 +103,7 @@ pub struct Session {
     /// Where in the script the latest live lines are.
     joined: Range<u32>,
     meter: Meter,
+    monitoring: Monitoring,
 }
 
 impl Session {
@@ -145,6 +147,7 @@ impl Session {
             set_up_until: None,
             joined: 0..u32::MAX,
             meter: Meter::default(),
+            monitoring: Monitoring::default(),
         };
         if let Some((line, title)) = title {
             session.print(line, OutputKind::Scene(title.clone()));
@@ -185,6 +188,11 @@ impl Session {
 
     pub fn caption(&self) -> Option<&str> {
         self.caption.as_deref()
+    }
+
+    /// What a monitoring system has seen so far.
+    pub fn monitoring(&self) -> &Monitoring {
+        &self.monitoring
     }
 
     /// A client as the script has described it so far.
@@ -327,7 +335,7 @@ impl Session {
     }
 
     pub fn read(&self, lookup: &Lookup) -> Result<Value, RefusalReason> {
-        facts::read(self.names(), lookup)
+        facts::read(self.names(), &self.monitoring, lookup)
     }
 
     /// Runs to `until`, or for `max_steps` milliseconds in which something happens. Returns whether
@@ -366,6 +374,10 @@ impl Session {
                 return true;
             }
             self.world.run_until(self.next_step_at());
+            if self.now() >= self.monitoring.next_scrape_at() {
+                self.monitoring.scrape(&self.world);
+                self.meter.count_samples(&self.monitoring.samples);
+            }
             self.settle();
         }
         !more(self)
@@ -379,8 +391,7 @@ impl Session {
         [script, self.jobs.next_deadline(), self.world.next_event_at()]
             .into_iter()
             .flatten()
-            .min()
-            .unwrap_or(Millis::MAX)
+            .fold(self.monitoring.next_scrape_at(), Millis::min)
     }
 
     /// Does everything that is due in this millisecond.

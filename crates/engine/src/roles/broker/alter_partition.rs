@@ -7,6 +7,7 @@ use crate::errors::ErrorCode;
 use crate::ids::{BrokerEpoch, NodeId};
 use crate::kernel::Context;
 use crate::metadata::{MetadataImage, PartitionRegistration};
+use crate::metrics::Metric;
 use crate::protocol::{AlterPartitionRequest, AlteredPartition, IsrProposal, Request, Response};
 use crate::roles::controller_client::ControllerChannel;
 use crate::roles::replica::ReplicaManager;
@@ -84,6 +85,9 @@ fn apply_answer(
         Ok(AlteredPartition { leader_epoch, partition_epoch, isr })
             if leader_epoch == proposal.leader_epoch =>
         {
+            let grows = proposal.isr.len() > partition.state.isr.len();
+            ctx.meters
+                .add(if grows { Metric::IsrExpandsPerSec } else { Metric::IsrShrinksPerSec }, 1);
             let state = PartitionRegistration {
                 partition_epoch,
                 isr,

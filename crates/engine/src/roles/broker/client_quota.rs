@@ -18,6 +18,7 @@ use crate::collections::SortedMap;
 use crate::ids::{Cause, HostId, NodeId, Text};
 use crate::kernel::Context;
 use crate::metadata::{MetadataImage, QuotaKey};
+use crate::metrics::Metric;
 use crate::notes::{BrokerNote, Throttle};
 use crate::observations::Observation;
 use crate::protocol::{ConsumerRecord, ProduceRequest, Response, ShareFetchResponse};
@@ -178,6 +179,7 @@ impl Broker {
                 let has_session = response.has_session;
                 response = ShareFetchResponse { has_session, throttle_time, ..Default::default() };
             }
+            ctx.meters.add(Metric::BytesOutPerSec, response.bytes);
             ctx.respond(from, Response::ShareFetch(Box::new(response)));
         }
     }

@@ -12,6 +12,7 @@ use crate::errors::ErrorCode;
 use crate::ids::{Offset, Text, TopicPartition};
 use crate::kernel::Context;
 use crate::metadata::{MetadataImage, QuotaKey};
+use crate::metrics::Metric;
 use crate::notes::ThrottledSide;
 use crate::protocol::{
     CurrentLeader, FetchPosition, FetchRequest, FetchResponse, FetchedPartition, FetchingReplica,
@@ -279,13 +280,15 @@ impl FetchSession {
         self.redirect(image, replicas, &mut results);
         if let Some(client_id) = &self.client_id {
             let fetched = results.iter().flat_map(|(_, result)| result);
-            let bytes = fetch_bytes(fetched.map(FetchedPartition::bytes_for_quota));
+            let sizes = fetched.map(FetchedPartition::bytes_for_quota);
+            let bytes = fetch_bytes(sizes.clone());
             let throttle_time = client_quota.charge(ctx, image, reply_to, client_id, bytes);
             if throttle_time > 0 {
                 // The session stays as it was, so the next fetch reads the same again.
                 let empty = FetchResponse { throttle_time, ..FetchResponse::default() };
                 return ctx.respond(reply_to, Response::Fetch(empty));
             }
+            ctx.meters.add(Metric::BytesOutPerSec, sizes.sum());
         }
         if self.replica.is_some() {
             quota.record(ctx.now(), throttled_bytes(replicas, quota, &results));

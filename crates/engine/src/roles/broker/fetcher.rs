@@ -6,9 +6,10 @@ use super::quota::ReplicationQuota;
 use crate::channels::Lane;
 use crate::collections::{SortedMap, SortedSet};
 use crate::errors::ErrorCode;
-use crate::ids::{BrokerEpoch, LeaderEpoch, NodeId, TopicPartition};
+use crate::ids::{BrokerEpoch, LeaderEpoch, NodeId, Offset, TopicPartition};
 use crate::kernel::Context;
 use crate::log::{Deletion, EpochEnd};
+use crate::metrics::Metric;
 use crate::notes::ThrottledSide;
 use crate::protocol::{
     FetchPosition, FetchRequest, FetchResponse, FetchedPartition, FetchingReplica,
@@ -33,6 +34,8 @@ struct Followed {
     /// Whether the last records fetched reached the leader's high watermark. None before any
     /// answer.
     is_caught_up: Option<bool>,
+    /// How far the latest answer left the log behind the leader's high watermark.
+    lag: Offset,
     /// After `OFFSET_OUT_OF_RANGE`: which end of the leader's log to ask for with ListOffsets.
     lookup: Option<OffsetSpec>,
 }
@@ -104,7 +107,13 @@ impl ReplicaFetchers {
         {
             fetcher.partitions.insert(
                 name.clone(),
-                Followed { leader_epoch, delayed_until: 0, is_caught_up: None, lookup: None },
+                Followed {
+                    leader_epoch,
+                    delayed_until: 0,
+                    is_caught_up: None,
+                    lag: 0,
+                    lookup: None,
+                },
             );
         }
         fetcher.changed.insert(name);
@@ -116,6 +125,11 @@ impl ReplicaFetchers {
         for fetcher in self.by_leader.values_mut().filter(|it| it.partitions.contains_key(name)) {
             fetcher.changed.insert(name.clone());
         }
+    }
+
+    pub(super) fn max_lag(&self) -> Offset {
+        let followed = self.by_leader.values().flat_map(|fetcher| fetcher.partitions.values());
+        followed.map(|it| it.lag).max().unwrap_or(0)
     }
 
     pub(super) fn wake(&mut self, leader: NodeId) {
@@ -241,6 +255,8 @@ impl ReplicaFetchers {
                 }
                 let log_end = partition.log(ctx).end_offset();
                 let high_watermark = fetched.high_watermark.min(log_end);
+                followed.lag = fetched.high_watermark - high_watermark;
+                ctx.meters.add(Metric::ReplicationBytesInPerSec, fetched.bytes());
                 // Consumers wait on a follower's high watermark only if a replica selector sends
                 // them here.
                 if high_watermark > partition.high_watermark && self.spec.settings.selects_by_rack()

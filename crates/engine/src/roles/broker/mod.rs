@@ -99,7 +99,7 @@ use self::transactions::TransactionTraffic;
 use crate::channels::{Channel, Lane, Listener, ReplyTo};
 use crate::config::{Configs, LogManagerSettings, ThrottleSettings};
 use crate::errors::ErrorCode;
-use crate::ids::{NodeId, TopicPartition};
+use crate::ids::{NodeId, Offset, TopicPartition};
 use crate::kernel::{Context, Input};
 use crate::metadata::{MetadataDelta, MetadataImage};
 use crate::notes::Exit;
@@ -184,6 +184,11 @@ impl Broker {
         }
     }
 
+    /// How far its fetchers were behind their leaders' high watermarks, at their latest answers.
+    pub(crate) fn max_lag(&self) -> Offset {
+        self.fetchers.max_lag()
+    }
+
     /// The requests that wait for a slow disk, or for a thread.
     pub(crate) fn waiting_requests(&self) -> impl Iterator<Item = &Request> {
         self.handlers.requests()
@@ -227,7 +232,7 @@ impl Broker {
         while let Some((from, request)) =
             self.handlers.next_ready(ctx, self.spec.settings.io_threads)
         {
-            self.on_request(ctx, cluster, from, request);
+            self.on_request(ctx, cluster, ReplyTo { handled_at: ctx.now(), ..from }, request);
         }
     }
 

@@ -109,6 +109,7 @@ impl Broker {
         }
         if request.acks == Acks::None {
             self.delayed_produces.quota.charge(ctx, image, reply_to, &client_id, bytes);
+            ctx.meters.time_produce(reply_to, ctx.now());
         }
         match request.acks {
             // An acks=0 producer reads no response, so only a closed connection tells it of an
@@ -183,6 +184,7 @@ impl DelayedProduces {
             } else {
                 let DelayedProduce { reply_to, ref client_id, bytes, .. } = *delayed;
                 let throttle_time = self.quota.charge(ctx, image, reply_to, client_id, bytes);
+                ctx.meters.time_produce(reply_to, ctx.now());
                 let partitions = delayed.partitions.drain(..).map(|(it, _)| it).collect();
                 ctx.respond(
                     reply_to,

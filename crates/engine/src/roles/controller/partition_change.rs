@@ -173,6 +173,10 @@ impl Controller {
         let PartitionChange { partition, before, mut target, rules, .. } = change;
         target.leader = winner.map(|(leader, _)| leader);
         let elected = winner.filter(|_| target.leader != before.leader).map(|(_, grounds)| grounds);
+        if target.leader != before.leader {
+            target.is_leader_unclean =
+                matches!(elected, Some(Elected::LastKnownLeader | Elected::Unclean));
+        }
         match (winner, elected) {
             (Some((leader, _)), Some(Elected::FromElr)) => {
                 target.isr = vec![leader];

@@ -10,6 +10,7 @@ use crate::ids::{LeaderEpoch, NodeId, Offset, Text, TopicPartition};
 use crate::kernel::{Context, PartitionDirectory};
 use crate::log::{Batch, Entry};
 use crate::metadata::{MetadataDelta, MetadataImage};
+use crate::metrics::Metric;
 use crate::notes::{BrokerNote, Exit};
 use crate::protocol::{
     EpochQuery, FetchPosition, FetchedPartition, FetchingReplica, IsrProposal,
@@ -171,10 +172,17 @@ impl ReplicaManager {
         self.leader_partition(image, name, None)?;
         let partition = self.partitions.get_mut(name).ok_or(ErrorCode::NotLeaderOrFollower)?;
         if acks == Acks::All && partition.state.isr.len() < partition.min_isr() {
+            ctx.meters.add(Metric::FailedProduceRequestsPerSec, 1);
             return Err(ErrorCode::NotEnoughReplicas);
         }
         partition.credit_idle_followers(partition.log(ctx).end_offset(), &self.last_fetch_at);
-        let base_offset = partition.append_as_leader(ctx, batch, count)?;
+        let bytes = batch.size.into();
+        let appended = partition.append_as_leader(ctx, batch, count);
+        ctx.meters
+            .add(Metric::FailedProduceRequestsPerSec, appended.is_err_and(counts_as_failed).into());
+        let base_offset = appended?;
+        ctx.meters.add(Metric::MessagesInPerSec, count.into());
+        ctx.meters.add(Metric::BytesInPerSec, bytes);
         partition.advance_high_watermark(ctx, image, &self.spec);
         self.changed.push(name.clone());
         Ok(base_offset)
@@ -245,6 +253,7 @@ impl ReplicaManager {
         let sees_all = replica.is_some() || ctx.breaks(BrokenRule::ConsumerReadsPastHighWatermark);
         let end =
             if sees_all { log.end_offset() } else { partition.readable_end(ctx, read_committed) };
+        fetched.readable_end = end;
         partition.read_into(
             &mut fetched,
             directory,
@@ -400,4 +409,10 @@ impl ReplicaManager {
             }
         })
     }
+}
+
+/// Kafka's `FailedProduceRequestsPerSec` leaves out a batch that is too large, and a failed disk.
+fn counts_as_failed(error: ErrorCode) -> bool {
+    use ErrorCode::{KafkaStorageError, MessageTooLarge, RecordListTooLarge};
+    !matches!(error, MessageTooLarge | RecordListTooLarge | KafkaStorageError)
 }

@@ -4,6 +4,7 @@ use crate::config::ServerSettings;
 use crate::ids::Offset;
 use crate::kernel::{Context, METADATA_RECORD_SIZE};
 use crate::metadata::{ConfigResource, MetadataDelta, MetadataImage, MetadataRecord};
+use crate::metrics::Metric;
 use crate::time::Millis;
 
 /// Kafka's `MetadataLoader` and `SnapshotGenerator` in one.
@@ -33,7 +34,7 @@ impl MetadataLoader {
         let (storage, loaded_before) = (&ctx.disk.raft, self.image.end_offset);
         let mut delta =
             MetadataDelta { everything: !self.has_published, ..MetadataDelta::default() };
-        self.has_published = true;
+        let is_catching_up = !std::mem::replace(&mut self.has_published, true);
         if let Some(snapshot) =
             storage.snapshot.as_ref().filter(|held| held.image.end_offset > self.image.end_offset)
         {
@@ -46,6 +47,10 @@ impl MetadataLoader {
             delta.everything = true;
         }
         for (record, cause) in storage.log.records(self.image.end_offset, committed) {
+            // A node's metrics begin from its first image, and so leave out earlier elections.
+            if let Some(meter) = self.election_meter(record).filter(|_| !is_catching_up) {
+                ctx.meters.add(meter, 1);
+            }
             self.image.apply(record, *cause);
             match record {
                 MetadataRecord::Partition(partition, _)
@@ -67,6 +72,18 @@ impl MetadataLoader {
         }
         self.maybe_snapshot(ctx, settings, loaded_before);
         Some(delta)
+    }
+
+    /// The meter that counts the election in a record that is about to be applied, if any does
+    /// (`TopicDelta`).
+    fn election_meter(&self, record: &MetadataRecord) -> Option<Metric> {
+        let MetadataRecord::PartitionChange(partition, after) = record else { return None };
+        let before = self.image.partition(partition)?;
+        let elected = after.leader.filter(|_| after.leader != before.leader)?;
+        match after.is_leader_unclean {
+            true => Some(Metric::UncleanLeaderElectionsPerSec),
+            false => before.elr.contains(&elected).then_some(Metric::ElrElectionsPerSec),
+        }
     }
 
     /// Takes a snapshot if enough time has passed or enough records have been applied since the

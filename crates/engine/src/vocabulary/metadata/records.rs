@@ -102,6 +102,8 @@ pub struct PartitionRegistration {
     pub adding: Vec<NodeId>,
     pub removing: Vec<NodeId>,
     pub leader: Option<NodeId>,
+    /// Whether an unclean election chose that leader. Kafka tells by the leader recovery state.
+    pub is_leader_unclean: bool,
     pub leader_epoch: LeaderEpoch,
     pub partition_epoch: PartitionEpoch,
     /// The decisions that set the leader and the ISR.

@@ -144,6 +144,8 @@ impl FetchResponse {
 #[derive(Clone, Debug, Default, Hash)]
 pub struct FetchedPartition {
     pub high_watermark: Offset,
+    /// How far this fetcher may read. For read_committed, that is the last stable offset.
+    pub readable_end: Offset,
     pub log_start_offset: Offset,
     /// The fetcher's log has diverged from the leader's, and must be truncated.
     pub diverging_epoch: Option<EpochEnd>,

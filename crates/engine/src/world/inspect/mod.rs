@@ -13,6 +13,7 @@ mod cluster;
 mod copies;
 mod footprint;
 mod hosts;
+mod metrics;
 
 pub use self::copies::CopyProgress;
 pub use self::footprint::{BYTES_PER_RECORD, Footprint};

@@ -15,6 +15,7 @@ use crate::errors::ErrorCode;
 use crate::ids::{Cause, NO_GENERATION, NodeId, Text};
 use crate::internal_topics::{Partitions, Subscription, TopicLayout};
 use crate::kernel::Context;
+use crate::metrics::Metric;
 use crate::notes::{GroupEvent, TopicChange};
 use crate::protocol::{GroupAnswer, GroupCall, GroupResponse, Joined};
 use crate::roles::assignors::AssignmentCandidate;
@@ -255,6 +256,7 @@ impl ClassicMember {
             Ok(GroupAnswer::Synced(partitions)) => {
                 (consumer.status, consumer.cause) = (MemberStatus::Stable, cause);
                 self.step = RejoinStep::Adopt(partitions);
+                ctx.meters.add(Metric::RebalanceTotal, 1);
             }
             Ok(_) => {}
             Err(error) if error.is_retriable() => {

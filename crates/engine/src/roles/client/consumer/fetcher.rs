@@ -12,6 +12,7 @@ use crate::errors::ErrorCode;
 use crate::ids::{NodeId, Offset, TopicPartition, Uuid};
 use crate::kernel::Context;
 use crate::log::{Batch, Entry};
+use crate::metrics::Metric;
 use crate::notes::GroupEvent;
 use crate::observations::Progress;
 use crate::protocol::{ConsumerRecord, FetchPosition, FetchRequest, FetchResponse, Request};
@@ -33,6 +34,8 @@ struct Buffered {
     topic_id: Uuid,
     node: NodeId,
     next_offset: Offset,
+    /// The offset that lag is measured to.
+    readable_end: Offset,
     entries: VecDeque<Entry<Batch>>,
     /// The base offsets of the batches of aborted transactions, which `poll` skips.
     aborted: Vec<Offset>,
@@ -46,6 +49,9 @@ pub(super) struct Fetcher {
     /// Whether a fetch has failed. Only the next `poll` notices, and asks for metadata
     /// (`FetchCollector`).
     has_error: bool,
+    /// The records that `poll` has returned of each broker's latest response. They count as consumed
+    /// only once all of it is read (`FetchMetricsAggregator`).
+    uncounted: SortedMap<NodeId, u64>,
 }
 
 impl Position {
@@ -156,12 +162,15 @@ impl Fetcher {
                 Err(_) => {}
             }
             match result {
-                Ok(fetched) if fetched.entries.is_empty() => {}
+                Ok(fetched) if fetched.entries.is_empty() => {
+                    record_lag(ctx, fetched.readable_end, position.offset)
+                }
                 Ok(fetched) => self.buffered.push_back(Buffered {
                     partition,
                     topic_id: asked.topic_id,
                     node,
                     next_offset: position.offset,
+                    readable_end: fetched.readable_end,
                     entries: fetched.entries.into(),
                     aborted: fetched.aborted,
                 }),
@@ -248,18 +257,38 @@ impl Fetcher {
                 ctx.observe(read.of(group, &held.partition, held.topic_id));
             }
             drop(unread);
-            match unreadable {
-                Some(record) if records.is_empty() => {
-                    return Err(PollException::Unreadable(record));
-                }
-                Some(_) => break,
-                None => {}
+            *self.uncounted.get_or_default(held.node) += u64::from(count);
+            if let Some(record) = unreadable.take_if(|_| records.is_empty()) {
+                return Err(PollException::Unreadable(record));
             }
             held.entries.pop_front_if(|entry| entry.end_offset() <= position.offset);
+            if held.entries.is_empty() || room == 0 || unreadable.is_some() {
+                record_lag(ctx, held.readable_end, position.offset);
+            }
+            if unreadable.is_some() {
+                break;
+            }
             if held.entries.is_empty() {
                 self.buffered.pop_front();
             }
         }
+        self.count_consumed(ctx);
         Ok(records)
     }
+
+    fn count_consumed(&mut self, ctx: &mut Context) {
+        self.uncounted.retain(|&node, &mut count| {
+            let has_more = self.buffered.iter().any(|held| held.node == node);
+            if !has_more {
+                ctx.meters.add(Metric::RecordsConsumedTotal, count);
+            }
+            has_more
+        });
+    }
+}
+
+/// A consumer measures its lag only as it takes records, and from what the fetch said then. So one
+/// that is stuck reports no lag.
+fn record_lag(ctx: &mut Context, readable_end: Offset, position: Offset) {
+    ctx.meters.records_lag.record(ctx.now(), (readable_end - position).max(0));
 }

@@ -10,6 +10,7 @@ use crate::errors::ErrorCode;
 use crate::ids::{JOIN_EPOCH, LEAVE_EPOCH, STATIC_LEAVE_EPOCH};
 use crate::internal_topics::Partitions;
 use crate::kernel::Context;
+use crate::metrics::Metric;
 use crate::notes::GroupEvent;
 use crate::protocol::{GroupAnswer, GroupCall, GroupResponse};
 use crate::time::{Countdown, Millis};
@@ -90,6 +91,7 @@ impl HeartbeatMember {
             consumer.give_up_partitions(ctx, &is_lost, false);
             consumer.take_partitions(ctx, &target);
             consumer.restart_auto_commit(ctx);
+            ctx.meters.add(Metric::RebalanceTotal, 1);
             (self.is_target_pending, self.is_confirmed) = (false, false);
             self.heartbeat_at = 0;
         }
@@ -106,6 +108,10 @@ impl HeartbeatMember {
         match result {
             _ if consumer.status == MemberStatus::Outside => {}
             Ok(GroupAnswer::Assignment { epoch, partitions, heartbeat_interval }) => {
+                // Kafka reconciles a member's first assignment even if it is empty.
+                if consumer.status == MemberStatus::Joining && partitions.is_empty() {
+                    ctx.meters.add(Metric::RebalanceTotal, 1);
+                }
                 (consumer.status, consumer.epoch) = (MemberStatus::Stable, epoch);
                 consumer.group_metadata = (consumer.member_id.clone(), epoch);
                 if self.heartbeat_interval != heartbeat_interval {

@@ -102,6 +102,7 @@ use crate::errors::{ClientError, ErrorCode};
 use crate::ids::{Cause, NodeId, PartitionIndex, Text, TopicPartition};
 use crate::kernel::{Context, Input};
 use crate::log::{BATCH_OVERHEAD_BYTES, CompressionRatio, Record, RecordPart};
+use crate::metrics::Metric;
 use crate::notes::SendFailure;
 use crate::observations::{Observation, PartitionChoice};
 use crate::protocol::{ProduceRequest, Request, Response};
@@ -348,6 +349,8 @@ impl Producer {
         if drained.is_empty() {
             return false;
         }
+        let records = drained.iter().map(|(.., batch)| batch.records.len() as u64);
+        ctx.meters.add(Metric::RecordSendTotal, records.sum());
         let (acks, timeout) = (self.settings.acks, self.network.settings.request_timeout);
         let numbers: Vec<_> =
             drained.iter().map(|(partition, number, _)| (partition.clone(), *number)).collect();

@@ -7,6 +7,7 @@ use super::{Producer, ProducerBatch, SentRequest};
 use crate::errors::{ClientError, ErrorCode};
 use crate::ids::{Cause, NodeId, Offset, TopicPartition};
 use crate::kernel::Context;
+use crate::metrics::Metric;
 use crate::notes::{ProducerNote, SendFailure};
 use crate::observations::Observation;
 use crate::protocol::ProduceResponse;
@@ -171,6 +172,7 @@ impl Producer {
         );
         Rc::make_mut(&mut batch.content).retried_because =
             self.note_retry(ctx, broker, partition, error, cause);
+        ctx.meters.add(Metric::RecordRetryTotal, batch.content.records.len() as u64);
         batch.retry_at = ctx.now() + self.network.retry_backoff(ctx, batch.attempts - 1);
         self.queues.get_or_default(partition.clone()).reenqueue(batch);
     }
@@ -213,6 +215,7 @@ impl Producer {
         Refusal { error, cause, records }: Refusal,
         failure: SendFailure,
     ) {
+        ctx.meters.add(Metric::RecordErrorTotal, batch.content.records.len() as u64);
         let cause =
             self.report_failure(ctx, partition, batch, (error.into(), cause), failure, records);
         if let Some(transactions) = &mut self.transactions {

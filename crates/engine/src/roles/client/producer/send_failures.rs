@@ -5,6 +5,7 @@ use super::{Producer, ProducerRecord, TransactionManagerState};
 use crate::errors::ClientError;
 use crate::ids::{Cause, PartitionIndex};
 use crate::kernel::Context;
+use crate::metrics::Metric;
 use crate::notes::{ProducerNote, SendFailure, TxnEvent};
 use crate::observations::Observation;
 
@@ -61,6 +62,9 @@ impl Producer {
         (error, cause): Failure,
         failure: SendFailure,
     ) -> Cause {
+        // `send` counts only Kafka's own exceptions.
+        let is_counted = error != ILLEGAL_STATE && failure != SendFailure::BatchLargerThanBuffer;
+        ctx.meters.add(Metric::RecordErrorTotal, is_counted.into());
         let (topic, record) = (record.topic.clone(), record.record.id);
         let note =
             ProducerNote::SendFailed { topic, partition, first: record, count: 1, error, failure };

@@ -12,6 +12,7 @@ mod compared;
 pub mod console;
 pub mod course;
 pub mod demo;
+pub mod drill;
 pub mod embedding;
 mod handle;
 mod hints;

@@ -130,6 +130,7 @@ pub fn begin(cluster: &mut Cluster, command: &Command) -> Result<Vec<Subtask>> {
             }
         }
         Command::StartWithRecovery { .. } => bail!("log recovery takes the time that it takes"),
+        Command::Drill(_) => bail!("a recording is of one fault, so give each cause a script"),
         Command::Scene(_) => bail!("a recording is of one cluster, so give each scene a script"),
         Command::Cluster(_) | Command::WaitForBackground | Command::StartHere => {}
         Command::Show(_) | Command::View(_) | Command::Say { .. } | Command::Ask { .. } => {}

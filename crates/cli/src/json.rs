@@ -2,6 +2,7 @@
 
 use highwater_analysis::why::Explanation;
 use highwater_engine::time::Millis;
+use highwater_session::drill::{DrillNews, Rehearsal};
 use highwater_session::{Output, OutputKind, Refusal, RefusalReason, Session, Verdict};
 use highwater_wording::Sentence;
 use serde_json::{Map, Value, json};
@@ -35,6 +36,15 @@ impl Report {
         );
     }
 
+    pub fn add_rehearsal(&mut self, rehearsal: &Rehearsal) {
+        let repaired = rehearsal.repaired.as_ref().map(|outcome| match outcome {
+            Ok(judgement) => judgement.grade.name(),
+            Err(_) => "refused",
+        });
+        let (cause, is_sound) = (&rehearsal.left_alone.cause, rehearsal.is_sound());
+        self.put("drills", json!([{ "cause": cause, "sound": is_sound, "repaired": repaired }]));
+    }
+
     pub fn refuse(&mut self, Refusal { line, reason }: &Refusal) {
         let kind = OutputKind::Refused(reason.clone());
         self.put("output", json!([entry(&Output { at: 0, line: *line, next_note: 0, kind })]));
@@ -65,6 +75,10 @@ fn entry(output: &Output) -> Value {
         OutputKind::Caption { .. } | OutputKind::Tool(_) | OutputKind::Warning(_) => json!({}),
         OutputKind::Scene(title) => json!({ "title": title }),
         OutputKind::Question(_) => json!({}),
+        OutputKind::Drill(DrillNews::HandedOver { cause, .. }) => json!({ "cause": cause }),
+        OutputKind::Drill(DrillNews::Judged(judgement)) => {
+            json!({ "cause": judgement.cause, "grade": judgement.grade.name() })
+        }
         OutputKind::Answer { choice, .. } => json!({ "choice": choice }),
         OutputKind::Fact { query, value } => json!({ "fact": query, "value": value }),
         OutputKind::Held(check) | OutputKind::Failed(check) => json!({

@@ -8,6 +8,7 @@ use highwater_analysis::why::{self, Explanation};
 use highwater_engine::ids::NoteId;
 use highwater_engine::notes::Note;
 use highwater_engine::time::Millis;
+use highwater_session::drill::Rehearsal;
 use highwater_session::{Output, OutputKind, Session, Verdict};
 use highwater_syntax::limits;
 use highwater_wording::{self as wording, Importance, Sentence};
@@ -48,6 +49,15 @@ pub fn run(options: &Options) -> io::Result<ExitCode> {
                 } else {
                     printed = (printed.and_then(|()| print(&scene, &events)))
                         .and_then(|()| explained.as_deref().map_or(Ok(()), print_why));
+                }
+                if let Some(rehearsal) = Rehearsal::of(&scene) {
+                    if verdict == Verdict::Passed && !rehearsal.is_sound() {
+                        verdict = Verdict::Failed;
+                    }
+                    match options.json {
+                        true => report.add_rehearsal(&rehearsal),
+                        false => printed = printed.and_then(|()| print_rehearsal(&rehearsal)),
+                    }
                 }
             }
         }
@@ -113,6 +123,19 @@ fn print_why(explanations: &[Explanation]) -> io::Result<()> {
         waits.iter().try_for_each(|wait| writeln!(stdout, "{}", wait.text))?;
     }
     Ok(())
+}
+
+fn print_rehearsal(Rehearsal { left_alone, repaired }: &Rehearsal) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match left_alone.are_goals_met() {
+        true => writeln!(stdout, "Left alone: The goals are met, so there is nothing to repair.")?,
+        false => writeln!(stdout, "Left alone: {left_alone}")?,
+    }
+    match repaired {
+        Some(Ok(judgement)) => writeln!(stdout, "With its repair: {judgement}"),
+        Some(Err(refusal)) => writeln!(stdout, "Its repair is refused: {refusal}"),
+        None => writeln!(stdout, "It has no `repair` lines to try."),
+    }
 }
 
 pub fn violations(session: &Session) -> impl Iterator<Item = (Millis, String)> {

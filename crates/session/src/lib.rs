@@ -12,6 +12,7 @@
 //! - [`rewrite`] changes a script's text: one setting, or its secrets.
 //! - [`monitoring`] samples the processes' metrics, and fires alerts.
 //! - [`Session`] runs one scene, and reads facts from it.
+//! - [`drill`] reads a drill from a script, and judges how a session has dealt with it.
 //! - [`timeline`] keeps copies of a session, so that a run can be rewound, forked and undone.
 //!
 //! ```
@@ -38,6 +39,7 @@
 extern crate highwater_macros;
 
 mod configs;
+pub mod drill;
 mod exception;
 mod memory_use;
 pub mod monitoring;

@@ -12,6 +12,7 @@ use highwater_wording::language::{phrase, translate};
 use highwater_wording::metrics::reporters;
 use highwater_wording::phrases;
 
+use crate::drill::DrillRefusal;
 use crate::exception::Exception;
 use crate::memory_use::{self, MemoryUse};
 
@@ -40,6 +41,7 @@ pub enum RefusalReason {
     ClusterNotFirst,
     /// Lines that are added to a run have a `scene` after their first.
     SceneNotFirst,
+    Drill(DrillRefusal),
     Config {
         error: ConfigError,
         suggestion: Option<&'static str>,
@@ -172,6 +174,7 @@ impl Display for RefusalReason {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match self {
             Self::Syntax(cause) => return cause.fmt(out),
+            Self::Drill(refusal) => refusal.fmt(out),
             Self::Unknown { kind, name, .. } => out.write_str(&t!("unknown {} `{name}`.", kind.noun())),
             Self::WrongKind { kind, name } => out.write_str(&t!("`{name}` is not a {}.", kind.noun())),
             Self::NotModelled(word) => out.write_str(&t!("`{word}` is not modelled yet.")),

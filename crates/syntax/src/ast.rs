@@ -4,6 +4,7 @@ use strum::{EnumString, IntoStaticStr, VariantArray, VariantNames};
 
 use super::Framing;
 use super::conditions::Condition;
+use super::drill::DrillLine;
 use super::facts::Query;
 use super::records::{CompressionRatio, OnUnreadable, Timestamp};
 use super::sizes::{MB, TB};
@@ -143,6 +144,7 @@ pub enum Command {
         text: String,
         choices: Vec<Choice>,
     },
+    Drill(DrillLine),
     /// One of Kafka's tools. `name` is in lower case, without a folder or `.sh`: `kafka-topics`.
     Tool {
         name: String,

@@ -9,7 +9,7 @@ use super::pipeline::tool_name;
 use super::records::Timestamp;
 use super::values::{self, Words, parse_duration};
 use super::words::starts_with_flag;
-use super::{conditions, facts, framing, limits, resources, setup};
+use super::{conditions, drill, facts, framing, limits, resources, setup};
 
 /// Every word that can start a line, besides Kafka's tools.
 #[rustfmt::skip]
@@ -20,6 +20,7 @@ pub const VERBS: &[&str] = &[
     "preload", "fill-disk", "slow-disk", "heal-disk", "resize-disk",
     "add-broker", "add-controller", "remove-broker", "rolling-restart",
     "wait", "expect", "print", "show", "view", "say", "ask", "start-here", "scene",
+    "cause", "repair", "decoy", "goal", "forfeit", "drill", "diagnose", "reveal",
 ];
 
 const DEFAULT_WITHIN: Millis = 60_000;
@@ -82,6 +83,7 @@ pub(super) fn read(words: &mut Words, line: &Line) -> Result<Command, Cause> {
         TYPED => Command::Typed(words.next(Expected::Text)?.into()),
         _ if written == INTERRUPT => Command::Interrupt,
         "ask" => ask(words)?,
+        verb if drill::VERBS.contains(&verb) => Command::Drill(drill::read(verb, words, line)?),
         _ if starts_with_flag(written) => return Err(Cause::StrayFlag(written.into())),
         _ => {
             let name = tool_name(written).ok_or_else(|| Cause::UnknownCommand {

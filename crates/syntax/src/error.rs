@@ -89,6 +89,7 @@ pub enum Expected {
     Subject,
     Comparison,
     Value,
+    Move,
     OneOf(&'static [&'static str]),
 }
 
@@ -245,6 +246,7 @@ impl Display for Expected {
             Self::Subject => translate("what the fact is about, such as orders-0 or cluster"),
             Self::Comparison => translate("==, !=, <, <=, > or >=, with a space on each side"),
             Self::Value => translate("a value"),
+            Self::Move => translate("a move, such as start b1"),
             Self::OneOf(words) => return f.write_str(&words.join(translate(" or "))),
         })
     }

@@ -25,6 +25,8 @@ pub const TEXT_BYTES: Limit = Limit { max: 2 * 1024 * 1024, unit: phrase("bytes 
 /// What a run may take, by the engine's estimate. A page holds several runs, in 4 GB at most.
 pub const MEMORY_MB: u64 = 500;
 pub const SCENES: Limit = Limit { max: 100, unit: phrase("scenes") };
+pub const ANSWERS: Limit = Limit { max: 20, unit: phrase("causes and decoys in a drill") };
+pub const CRITERIA: Limit = Limit { max: 20, unit: phrase("goals and forfeits in a drill") };
 pub const BROKERS: Limit = Limit { max: 200, unit: phrase("brokers") };
 pub const CONTROLLERS: Limit = Limit { max: 7, unit: phrase("controllers") };
 pub const CONTROLLER_NODES: Limit =

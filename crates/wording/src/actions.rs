@@ -67,6 +67,31 @@ pub(super) fn set_up(world: &World, taken: &Action) -> Sentence {
     }
 }
 
+/// The actions that make a drill's fault, which are no more the user's than a set-up is.
+pub(super) fn of_drill(world: &World, taken: &Action) -> Sentence {
+    let who = |id: &HostId| host(world, *id);
+    Fault.says(match taken {
+        Action::Start(id) => return Notable.says(t!("{} is started.", who(id))),
+        Action::Stop(id) => return Notable.says(t!("{} is stopped gracefully.", who(id))),
+        Action::Kill(id) => t!("{} is killed.", who(id)),
+        Action::Pause(id) => t!("{} freezes. Its connections stay open, but silent.", who(id)),
+        Action::PowerOff(id) => t!("{} loses power.", who(id)),
+        Action::Wipe(id, _) => t!("{} gets an empty disk.", who(id)),
+        Action::Cut { from, to, one_way: true } => t!(
+            "The connections opened by {} to {} are blocked.",
+            hosts(world, from),
+            hosts(world, to)
+        ),
+        Action::Cut { from, to, .. } => t!("{} is cut.", links(world, from, to)),
+        Action::Isolate(ids) => t!("{} is cut.", links(world, ids, &[])),
+        Action::Disk(id, DiskAction::Fill) => t!("The disk of {} fills up.", who(id)),
+        Action::Disk(id, DiskAction::Slow(time)) => {
+            t!("The disk of {} slows down: each write takes {}.", who(id), duration(*time))
+        }
+        _ => return set_up(world, taken),
+    })
+}
+
 pub(super) fn action(world: &World, action: &Action) -> Sentence {
     let who = |id: &HostId| host(world, *id);
     let links = |from: &[HostId], to: &[HostId]| links(world, from, to);

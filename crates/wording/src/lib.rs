@@ -107,6 +107,13 @@ pub fn describe_set_up(world: &World, note: &Note) -> Sentence {
     importance.says(capitalised(text))
 }
 
+/// Like [`describe`], for a note from the time in which a drill makes its fault.
+pub fn describe_drill(world: &World, note: &Note) -> Sentence {
+    let NoteKind::Action(action) = &note.kind else { return describe(world, note) };
+    let Sentence { text, importance } = actions::of_drill(world, action);
+    importance.says(capitalised(text))
+}
+
 /// The sentence for a note, in the current language.
 pub fn describe(world: &World, note: &Note) -> Sentence {
     let who = note.host.map(|host| phrases::host(world, host)).unwrap_or_default();

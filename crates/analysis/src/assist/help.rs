@@ -105,6 +105,18 @@ const MANUAL: &[(&str, &[&str])] = &[
         phrase("Ask for a prediction"),
         &["ask \"Is anything lost?\" lost orders == 0 \"No\" > 0 \"Yes\""],
     ),
+    (
+        phrase("Write a drill, as one whole script"),
+        &[
+            "cause \"Broker 2 is down\" notes=\"For the debrief.\"",
+            "repair start b2",
+            "decoy \"A disk is full\"",
+            "goal \"All is in sync\" under-replicated cluster == 0 and offline-partitions cluster == 0",
+            "forfeit \"Records are lost.\" lost orders > 0",
+            "drill \"An alert has fired.\" hint=\"Read the logs.\"",
+        ],
+    ),
+    (phrase("Name a drill's cause, or end the drill"), &["diagnose \"disk is full\"", "reveal"]),
 ];
 
 /// On a command or a tool. For anything else, it lists them all.

@@ -116,6 +116,8 @@ fn is_streamed(session: &Session, output: &Output) -> bool {
 fn printed(output: &Output) -> Option<Event> {
     let tone = match output.kind {
         OutputKind::Held(_) | OutputKind::Answer { .. } | OutputKind::Scene(_) => return None,
+        // The debrief tells it.
+        OutputKind::Drill(_) => return None,
         OutputKind::Caption { .. } | OutputKind::Question(_) => Tone::Notable,
         OutputKind::Fact { .. } | OutputKind::Tool(_) => Tone::Output,
         _ => Tone::Fault,

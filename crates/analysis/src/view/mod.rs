@@ -146,7 +146,7 @@ fn focused_topic<'a>(session: &'a Session, focus: &Focus) -> Option<(&'a Text, &
         _ => None,
     };
     named(&focus.topic)
-        .or_else(|| session.statements_run().iter().find_map(declared))
+        .or_else(|| session.statements_run().find_map(declared))
         .or_else(|| topics().find(|(name, _)| !is_internal_topic(name)))
 }
 

@@ -63,7 +63,7 @@ impl Session {
             return Err(stop.clone());
         }
         self.script = Rc::new(Script::parse(script.into())?);
-        (self.scene, self.next, self.jobs.tool_failure) = (0, 0, None);
+        (self.scene, self.next, self.jobs.tool_failure, self.attempt) = (0, 0, None, None);
         self.jobs.cancel_all();
         self.wait_for(Waiting::Nothing);
         self.settle();
@@ -137,6 +137,7 @@ impl Session {
     pub(crate) fn followed_by(&self, lines: &str) -> Result<Session, Refusal> {
         let given = Script::parse(lines.into())?;
         given.check_clusters()?;
+        given.check_drills()?;
         let added: String = given.statements.iter().map(|it| as_joined(it) + "\n").collect();
         let mut own = self.scene_until_now();
         end_last_line(&mut own);
@@ -166,6 +167,9 @@ impl Session {
                 return Err(RefusalReason::SceneNotFirst.at(statement.line));
             }
             script::check(&statement.command, false).map_err(|it| it.at(statement.line))?;
+            if joining.as_click {
+                self.check_against_drill(&statement.command).map_err(|it| it.at(statement.line))?;
+            }
             let needs_mark =
                 joining.as_click && !statement.background && self.takes_time(&statement.command);
             text += &as_joined(statement);
@@ -179,7 +183,9 @@ impl Session {
                 .any(|job| matches!(job.step(), Some(Step::AwaitBoot)) && !job.background)
         });
         run.end_set_up();
-        let lines = run.splice(&text, joining.replaces_rest)?;
+        let lines = run
+            .splice(&text, joining.replaces_rest)
+            .map_err(|refusal| refusal.reason.at(line_as_given(&statements, refusal.line - 1)))?;
         let printed = run.output().len();
         run.settle();
 
@@ -217,7 +223,8 @@ impl Session {
         }
     }
 
-    /// Writes `lines` into the script so that they run now, and returns their line numbers.
+    /// Writes `lines` into the script so that they run now, and returns their line numbers. A
+    /// refusal's line is counted in `lines`.
     fn splice(&mut self, lines: &str, replaces_rest: bool) -> Result<Range<u32>, Refusal> {
         let now = self.now();
         let elapsed = now - self.waiting_since;
@@ -240,7 +247,9 @@ impl Session {
         }
         let first_line = 1 + line_breaks(&text[..span.start]) + line_breaks(&before);
         text.replace_range(span, &[&before, lines, &after].concat());
-        let script = Script::parse(text + later_scenes)?;
+        let script = Script::parse(text + later_scenes)
+            .and_then(|script| script.check_drills().map(|()| script))
+            .map_err(|refusal| refusal.reason.at(1 + refusal.line.saturating_sub(first_line)))?;
 
         self.next =
             script.scene(self.scene).partition_point(|statement| statement.line < first_line);

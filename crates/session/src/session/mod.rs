@@ -5,13 +5,14 @@
 //!
 //! [`Session`] keeps the place in the script, and gives each part its turn. The parts own their state:
 //! `Clients`, `Jobs` (commands that take time), `Terminals` (the console producer and consumer), the
-//! `Transcript`, the `Monitoring` and the memory `Meter`. Beside this file, only `statements` (running a line), `live`
-//! (adding lines to a run) and `scenes` add methods to it.
+//! `Transcript`, the `Monitoring` and the memory `Meter`. Beside this file, only `statements` (running a
+//! line), `live` (adding lines to a run), `scenes` and `drills` add methods to it.
 
 mod client;
 mod clients;
 mod cluster;
 mod context;
+mod drills;
 mod facts;
 mod faults;
 mod jobs;
@@ -46,9 +47,10 @@ use highwater_engine::ids::{NodeId, NoteId, Text};
 use highwater_engine::inspect::{Footprint, Host};
 use highwater_engine::notes::Note;
 use highwater_engine::time::Millis;
-use highwater_syntax::{self as syntax, Command, Lookup, Statement};
-use highwater_wording::{Sentence, describe, describe_set_up};
+use highwater_syntax::{self as syntax, Command, Condition, Lookup, Statement};
+use highwater_wording::{Sentence, describe, describe_drill, describe_set_up};
 
+use crate::drill::Attempt;
 use crate::monitoring::Monitoring;
 use crate::{Refusal, RefusalReason, Warning};
 use clients::Clients;
@@ -103,6 +105,7 @@ pub struct Session {
     /// Where in the script the latest live lines are.
     joined: Range<u32>,
     meter: Meter,
+    attempt: Option<Attempt>,
     monitoring: Monitoring,
 }
 
@@ -112,6 +115,7 @@ impl Session {
     pub fn new(script: &str, seed: Option<u64>) -> Result<Self, Refusal> {
         let script = Script::parse(script.into())?;
         script.check_clusters()?;
+        script.check_drills()?;
         Self::boot(Rc::new(script), 0, seed)
     }
 
@@ -147,6 +151,7 @@ impl Session {
             set_up_until: None,
             joined: 0..u32::MAX,
             meter: Meter::default(),
+            attempt: None,
             monitoring: Monitoring::default(),
         };
         if let Some((line, title)) = title {
@@ -228,7 +233,11 @@ impl Session {
 
     /// The sentence for a note of this run.
     pub fn describe(&self, id: NoteId, note: &Note) -> Sentence {
-        let describe = if self.is_set_up(id) { describe_set_up } else { describe };
+        let describe = match &self.attempt {
+            Some(attempt) if attempt.is_of_fault(id) => describe_drill,
+            _ if self.is_set_up(id) => describe_set_up,
+            _ => describe,
+        };
         describe(&self.world, note)
     }
 
@@ -336,6 +345,11 @@ impl Session {
 
     pub fn read(&self, lookup: &Lookup) -> Result<Value, RefusalReason> {
         facts::read(self.names(), &self.monitoring, lookup)
+    }
+
+    /// Whether an `expect` would hold now. One that would be refused does not.
+    pub fn holds(&self, condition: &Condition) -> bool {
+        self.read(&condition.query.lookup).is_ok_and(|actual| condition.holds(&actual.to_string()))
     }
 
     /// Runs to `until`, or for `max_steps` milliseconds in which something happens. Returns whether

@@ -10,6 +10,7 @@ use highwater_wording::duration;
 use highwater_wording::language::translate;
 use strum::IntoStaticStr;
 
+use crate::drill::DrillNews;
 use crate::refusal::RefusalReason;
 use crate::warning::Warning;
 
@@ -76,6 +77,7 @@ pub enum OutputKind {
     },
     /// All that one of Kafka's tools printed.
     Tool(String),
+    Drill(DrillNews),
     Warning(Warning),
     Held(Box<Expectation>),
     Failed(Box<Expectation>),
@@ -115,6 +117,7 @@ impl Display for Output {
             OutputKind::Answer { text, .. } => write!(out, "→ {}", translate(text)),
             OutputKind::Fact { query, value } => write!(out, "{query} = {value}"),
             OutputKind::Tool(text) => out.write_str(text.strip_suffix('\n').unwrap_or(text)),
+            OutputKind::Drill(news) => news.fmt(out),
             OutputKind::Warning(warning) => out.write_str(&t!("line {line}: warning: {warning}")),
             OutputKind::Held(check) => {
                 out.write_str(&t!("line {line}: ok: {} is {}", check.condition.query, check.actual))

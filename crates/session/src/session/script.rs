@@ -5,6 +5,7 @@ use std::ops::Range;
 use highwater_syntax::{Command, Statement, limits};
 
 use super::cluster;
+use crate::drill::Drill;
 use crate::rewrite::parse_without_secrets;
 use crate::tools::Tool;
 use crate::{Refusal, RefusalReason};
@@ -15,6 +16,8 @@ pub(super) struct Script {
     pub statements: Vec<Statement>,
     /// The indexes of each scene's statements. There is always one scene at least.
     pub scenes: Vec<Range<usize>>,
+    /// For each scene.
+    pub drills: Vec<Option<Drill>>,
 }
 
 impl Script {
@@ -25,7 +28,9 @@ impl Script {
             check(command, opens_scene).map_err(|reason| reason.at(*line))?;
             opens_scene = matches!(command, Command::Scene(_));
         }
-        Ok(Self { scenes: divide(&statements)?, text, statements })
+        let scenes = divide(&statements)?;
+        let drills = scenes.iter().map(|scene| Drill::read(&statements[scene.clone()]));
+        Ok(Self { drills: drills.collect::<Result<_, _>>()?, scenes, text, statements })
     }
 
     pub(super) fn scene(&self, index: usize) -> &[Statement] {
@@ -38,6 +43,11 @@ impl Script {
             Command::Cluster(it) => cluster::spec(it, None).map(drop).map_err(|it| it.at(*line)),
             _ => Ok(()),
         })
+    }
+
+    /// Refuses an unfinished drill. Parsing does not, since a prefix of a valid script is valid.
+    pub(super) fn check_drills(&self) -> Result<(), Refusal> {
+        self.drills.iter().flatten().try_for_each(Drill::check_whole)
     }
 
     /// Where the line after a statement's last begins.

@@ -54,9 +54,10 @@ impl Session {
         is_over
     }
 
-    /// The line of the scene's last `start-here`.
+    /// The line of the scene's last `start-here`, or of its `drill` if that is later.
     pub fn start_line(&self) -> Option<u32> {
-        self.statements().iter().rfind(|it| it.command == Command::StartHere).map(|it| it.line)
+        let marked = self.statements().iter().rfind(|it| it.command == Command::StartHere);
+        marked.map(|it| it.line).max(self.drill().and_then(|drill| drill.line))
     }
 
     /// Whether the statement on `line` has begun, or never will.
@@ -64,8 +65,8 @@ impl Session {
         self.has_ended() || self.current().is_some_and(|it| it.line >= line)
     }
 
-    pub fn statements_run(&self) -> &[Statement] {
-        &self.statements()[..self.next]
+    pub fn statements_run(&self) -> impl Iterator<Item = &Statement> {
+        self.statements()[..self.next].iter().filter(|it| !self.skips(it.line))
     }
 
     pub(super) fn wait_for(&mut self, waiting: Waiting) {
@@ -87,6 +88,9 @@ impl Session {
         let script = self.script.clone();
         let statement = &script.scene(self.scene)[self.next];
         self.next += 1;
+        if self.skips(statement.line) {
+            return true;
+        }
         if !can_set_up(&statement.command) {
             self.end_set_up();
         }
@@ -139,8 +143,13 @@ impl Session {
                 self.caption = Some(text.as_str().into());
                 self.print(line, OutputKind::Caption { text: text.clone(), notes: notes.clone() });
             }
+            Command::Drill(own) => self.run_drill_line(line, own),
             command => {
+                let before = self.before_move(command);
                 let steps = self.act_on_world(line, command)?;
+                if let Some(before) = before {
+                    self.count_move(statement, before);
+                }
                 if !steps.is_empty() {
                     self.begin_job(line, statement.background, steps);
                 }

@@ -35,3 +35,8 @@ pub fn is_read_only(name: &str, args: &[String]) -> bool {
         _ => false,
     }
 }
+
+pub(crate) fn deletes_topic(name: &str, args: &[String]) -> bool {
+    let flags = Tool::named(name).and_then(|tool| Flags::parse(tool.flags, args));
+    name == "kafka-topics" && flags.is_ok_and(|flags| flags.has("delete"))
+}

@@ -47,6 +47,14 @@ expect log-end orders-0@b2 >= 3
 print committed billing/orders-0
 view groups focus=orders hide=commits
 start-here
+cause "Broker 1 is down" notes="It was killed."
+repair start b1
+decoy "A disk is full"
+goal "All is well" leader orders-0 != none and lag billing < 10
+forfeit "Records are lost" lost orders > 0
+drill "Orders are late." hint="Read the logs."
+diagnose down
+reveal
 scene "Next"
 say "Five are acknowledged." notes="Pause here."
 kafka-reassign-partitions.sh --execute \

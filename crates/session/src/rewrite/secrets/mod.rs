@@ -13,8 +13,8 @@ mod prose;
 use highwater_engine::config::{holds_login, is_credential, is_public, is_secret};
 use highwater_syntax::lookahead::{Wanted, wanted_after};
 use highwater_syntax::{
-    self as syntax, Cause, Command, Condition, ConfigName, Expected, Keyword, Line, Lookup,
-    Statement, SyntaxError, VERBS, near_miss, tool_name,
+    self as syntax, Cause, Command, Condition, ConfigName, DrillLine, Expected, Keyword, Line,
+    Lookup, Statement, SyntaxError, VERBS, near_miss, tool_name,
 };
 
 use super::rewrite_lines;
@@ -49,6 +49,10 @@ fn hide_in_command(command: &mut Command) {
         Command::Ask { choices, .. } => {
             return choices.iter_mut().for_each(|choice| hide_in_condition(&mut choice.condition));
         }
+        Command::Drill(DrillLine::Goal(it) | DrillLine::Forfeit(it)) => {
+            return it.conditions.iter_mut().for_each(hide_in_condition);
+        }
+        Command::Drill(DrillLine::Repair(line)) => return *line = without_secrets(line),
         _ => return,
     };
     for (name, value) in configs {
@@ -98,6 +102,15 @@ fn hide_in_error(mut error: SyntaxError, script: &str) -> SyntaxError {
 }
 
 fn hide_in_line(line: &mut Line) {
+    // After `repair` comes a line like any other.
+    let is_repair = |word: &&String| verb_meant(word) == Some("repair");
+    let start = line.words.iter().take_while(is_repair).count().min(line.words.len() - 1);
+    let repair = Vec::from_iter(line.words.drain(..start));
+    hide_in_plain_line(line);
+    line.words.splice(..0, repair);
+}
+
+fn hide_in_plain_line(line: &mut Line) {
     let (verb, tool) = (verb_meant(&line.words[0]), tool_name(&line.words[0]));
     // Only the console producer reads what is piped in, and to it that is records.
     if tool.as_deref() != Some("kafka-console-producer") {
@@ -107,6 +120,9 @@ fn hide_in_line(line: &mut Line) {
     match (verb, tool) {
         (_, Some(tool)) => arguments::hide(&tool, &mut words[1..]),
         (Some("expect" | "wait" | "ask"), _) => hide_in_comparisons(words),
+        (Some("goal" | "forfeit"), _) => {
+            words.split_mut(|word| word.eq_ignore_ascii_case("and")).for_each(hide_in_comparisons)
+        }
         (Some(verb), _) if takes_configs(verb) => hide_in_options(verb, &mut words[1..]),
         (Some(_), _) => hide_in_misplaced_configs(words),
         _ if matches!(&*words[0], ">" | "^C") => {}

@@ -1,6 +1,5 @@
 //! What opens beside, under or over the stage.
 
-pub mod charts;
 pub mod compare;
 pub mod console;
 pub mod embed;
@@ -8,6 +7,7 @@ pub mod film;
 pub mod forms;
 pub mod import;
 pub mod inspector;
+pub mod log_lines;
 pub mod report;
 pub mod requests;
 pub mod scenarios;

@@ -1,8 +1,8 @@
 //! The drawer under the stage: the console, and the other tools that need the page's width.
 
 use crate::hooks::{focus, use_focus_while_open, use_store};
-use crate::panels::charts::Charts;
 use crate::panels::console::Console;
+use crate::panels::log_lines::LogLines;
 use crate::panels::requests::Requests;
 use crate::panels::script::ScriptEditor;
 use crate::store::{Action, Drawer};
@@ -25,7 +25,7 @@ pub fn DrawerPanel(&DrawerPanelProps { tab }: &DrawerPanelProps) -> Html {
     let tabs = [
         (Drawer::Console, t!("Commands")),
         (Drawer::Script, t!("Script")),
-        (Drawer::Charts, t!("Charts")),
+        (Drawer::LogLines, t!("Log lines")),
         (Drawer::Requests, t!("Requests")),
     ];
     let choice = |(which, name): (Drawer, String)| Choice {
@@ -37,7 +37,7 @@ pub fn DrawerPanel(&DrawerPanelProps { tab }: &DrawerPanelProps) -> Html {
     let body = match tab {
         Drawer::Console => html! { <Console /> },
         Drawer::Script => html! { <ScriptEditor /> },
-        Drawer::Charts => html! { <Charts /> },
+        Drawer::LogLines => html! { <LogLines /> },
         Drawer::Requests => html! { <Requests /> },
     };
     html! {

@@ -80,8 +80,8 @@ fn MoreMenu() -> Html {
                     detail={t!("This run side by side with one setting changed")} />
                 <MenuItem name={t!("Sweep")} onclick={open(Dialog::Sweep)}
                     detail={t!("This run under many settings and seeds")} />
-                <MenuItem name={t!("Charts")} onclick={pull_out(Drawer::Charts)}
-                    detail={t!("Offsets, ISR size, lag and latency over time")} />
+                <MenuItem name={t!("Log lines")} onclick={pull_out(Drawer::LogLines)}
+                    detail={t!("What Kafka would have logged, or look up a line of your own")} />
                 <MenuItem name={t!("Requests")} onclick={pull_out(Drawer::Requests)}
                     detail={t!("The fields of every request in flight")} />
                 <MenuItem name={t!("Network")} onclick={store.callback(Action::SetView(View::Cluster))}

@@ -3,6 +3,8 @@
 use crate::format::clock;
 use crate::hooks::{use_language, use_selector, use_store, use_style};
 use crate::store::{Mark, Playback, Store};
+use highwater_analysis::monitoring::{Firing, firings};
+use highwater_syntax::Keyword;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -29,6 +31,7 @@ pub fn Scrubber() -> Html {
                 aria-valuetext={t!("{now} of {end}", now = clock(now), end = clock(end))}
                 oninput={seek} onpointerdown={store.callback(Playback::Pause)} />
             <Marks />
+            <AlertSpans />
             if would_fork { <span class="scrubber-note">{ t!("Replay: acting here forks the run") }</span> }
         </div>
     }
@@ -71,5 +74,36 @@ fn MarkDot(MarkDotProps { mark }: &MarkDotProps) -> Html {
         <span ref={node} class="scrubber-mark" data-kind={mark.shape.name()}
             title={format!("{} {}", clock(mark.at), mark.text)}
             onclick={store.callback(Playback::Seek(mark.at))} />
+    }
+}
+
+/// The stretches in which alerts fire, under the line.
+#[component]
+fn AlertSpans() -> Html {
+    let firings = use_selector(|store| firings(store.monitored(false)));
+    let until = use_selector(|store| store.talk.position().map(|_| store.session().now()));
+    html! {
+        <div class="scrubber-marks" aria-hidden="true">
+            for firing in firings {
+                <AlertSpan firing={Firing { until: firing.until.or(until), ..firing }} />
+            }
+        </div>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct AlertSpanProps {
+    firing: Firing,
+}
+
+#[component]
+fn AlertSpan(&AlertSpanProps { firing }: &AlertSpanProps) -> Html {
+    let Firing { alert, from, until } = firing;
+    let until = until.map_or("var(--end)".into(), |until| until.to_string());
+    let (store, node) = (use_store(), use_style([("--at", from.to_string()), ("--until", until)]));
+    html! {
+        <span ref={node} class="scrubber-alert" data-alert-span={alert.word()}
+            title={t!("{} The alert {} fires.", clock(from), alert.word())}
+            onclick={store.callback(Playback::Seek(from))} />
     }
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use highwater_engine::metrics::Metric;
 use highwater_session::Refusal;
 use highwater_syntax::View;
 use highwater_wording::language::Language;
@@ -44,6 +45,8 @@ pub enum Action {
     KeepCompared,
     StopComparing,
     SetView(View),
+    /// Chooses what the Metrics view draws.
+    SetGraphs(Vec<Metric>),
     /// Dims all but the things with these names, or else nothing.
     Spotlight(Vec<String>),
     /// Brings a partition of a topic into view.
@@ -54,6 +57,8 @@ pub enum Action {
     Select(Selection),
     /// Pauses, and asks why.
     Ask(Question),
+    /// Goes to a moment, and asks why there.
+    AskAt(u64, Question),
     ShowStory,
     SetDialog(Option<Dialog>),
     SetDrawer(Option<Drawer>),
@@ -174,6 +179,7 @@ impl Store {
             Action::KeepCompared => self.run.keep_compared()?,
             Action::StopComparing => self.run.compared = None,
             Action::SetView(view) => self.run.focus.view = Some(view),
+            Action::SetGraphs(graphs) => self.run.focus.graphs = Some(graphs),
             Action::Spotlight(names) => self.run.spotlight = names,
             Action::Show { topic, partition } => self.run.show(topic, partition),
             Action::Select(selection) => self.ui.side = Side::Inspector(selection),
@@ -181,6 +187,10 @@ impl Store {
                 self.run.player.apply(Playback::Pause);
                 self.analysis.forget_answer();
                 self.ui.side = Side::Why(question);
+            }
+            Action::AskAt(moment, question) => {
+                self.reduce(Playback::Seek(moment).into())?;
+                self.reduce(Action::Ask(question))?;
             }
             Action::ShowStory => self.ui.side = Side::Story,
             Action::SetDialog(dialog) => self.ui.dialog = dialog,

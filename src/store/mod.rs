@@ -207,9 +207,9 @@ impl Store {
         self.run.follow_script();
         self.talk_catch_up();
         self.course_catch_up();
+        self.follow_compared_run();
         self.analysis_catch_up();
         self.report_catch_up();
-        self.follow_compared_run();
         self.run.restore_view();
         self.keep_authored_framing();
         self.fit_view();

@@ -81,7 +81,9 @@ impl Store {
         match stage.view {
             View::Quorum => Some("controller".into()),
             View::Groups => Some(stage.groups.first()?.consumers.first()?.process.name.clone()),
-            View::Logs | View::Cluster => Some(format!("leader:{}-0", stage.topic.as_ref()?.name)),
+            View::Logs | View::Cluster | View::Metrics => {
+                Some(format!("leader:{}-0", stage.topic.as_ref()?.name))
+            }
         }
     }
 }

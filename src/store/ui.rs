@@ -3,6 +3,7 @@
 use highwater_analysis::view::Kind;
 use highwater_engine::ids::NoteId;
 use highwater_engine::metadata::QuotaKey;
+use highwater_engine::metrics::Metric;
 use serde::{Deserialize, Serialize};
 
 #[derive(Default)]
@@ -76,6 +77,8 @@ pub enum Subject {
     /// The repeated writes to a processor's outside sink.
     Sink(String),
     Quorum,
+    /// As the process with this name reports it.
+    Metric(String, Metric),
     /// A request or response in flight between two processes.
     Request {
         from: String,
@@ -102,7 +105,7 @@ pub enum Counter {
 pub enum Drawer {
     Console,
     Script,
-    Charts,
+    LogLines,
     Requests,
 }
 

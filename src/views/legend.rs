@@ -4,7 +4,7 @@ use highwater_syntax::{Colouring, View};
 use yew::prelude::*;
 
 use super::parts::flag;
-use super::{ColourBy, cluster, groups, logs, quorum};
+use super::{ColourBy, cluster, groups, logs, metrics, quorum};
 use crate::glossary::Term;
 use crate::hooks::{use_selector, use_store};
 use crate::states::Tone;
@@ -22,6 +22,7 @@ pub fn Legend() -> Html {
         View::Logs => logs::marks(&stage),
         View::Cluster => cluster::marks(),
         View::Quorum => quorum::marks(),
+        View::Metrics => metrics::marks(),
         View::Groups => groups::marks(&store.read(|store| store.groups_cast(false).legend())),
     };
     let tells_page_cache = use_selector(Store::tells_page_cache);

@@ -5,6 +5,7 @@ mod colour_by;
 mod groups;
 mod legend;
 mod logs;
+mod metrics;
 mod parts;
 mod quorum;
 mod switch;
@@ -40,6 +41,7 @@ pub fn CurrentView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
         View::Logs => html! { <logs::LogsView {of_compared_run} /> },
         View::Cluster => html! { <cluster::ClusterView {of_compared_run} /> },
         View::Quorum => html! { <quorum::QuorumView {of_compared_run} /> },
+        View::Metrics => html! { <metrics::MetricsView {of_compared_run} /> },
         View::Groups => html! { <groups::GroupsView {of_compared_run} /> },
     }
 }

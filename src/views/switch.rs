@@ -25,5 +25,6 @@ pub fn title(view: View) -> String {
         View::Cluster => t!("Cluster"),
         View::Quorum => t!("Quorum"),
         View::Groups => t!("Groups"),
+        View::Metrics => t!("Metrics"),
     }
 }

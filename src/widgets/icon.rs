@@ -22,6 +22,8 @@ impl Icon {
     pub const DONE: Icon = Icon("m3.5 8.5 3 3 6-7");
     pub const QUESTION: Icon = Icon("M5 5.5a3 3 0 1 1 4.5 2.6C8.5 8.7 8 9.2 8 10.3M8 13.2v.1");
     pub const HOURGLASS: Icon = Icon("M4 2h8M4 14h8M5 2c0 5 6 7 6 12M11 2c0 5-6 7-6 12");
+    pub const BELL: Icon =
+        Icon("M2.5 11.5h11C12 10 12 9 12 6.5a4 4 0 0 0-8 0c0 2.5 0 3.5-1.5 5M6.8 14h2.4");
     pub const CROSS: Icon = Icon("m4 4 8 8m0-8-8 8");
 
     /// It says nothing that the text or label beside it does not.

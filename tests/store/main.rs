@@ -12,6 +12,7 @@ mod groups;
 mod link;
 mod logs;
 mod memory;
+mod metrics;
 mod quorum;
 mod reload;
 mod report;

@@ -9,7 +9,7 @@ export interface KafkaPlaygroundAttributes {
   /** The address of a JSON file that has the captions in the element's language, by their English. */
   translation?: string;
   /** In place of the view that the script chooses. */
-  view?: "logs" | "cluster" | "quorum" | "groups";
+  view?: "logs" | "cluster" | "quorum" | "groups" | "metrics";
   /** The topic to put on the stage. */
   topic?: string;
   /** Details to draw whether or not they matter, such as `epochs,counters`. */

@@ -4,7 +4,7 @@
 //!
 //! - [`view`] turns the world into the plain data that the page draws.
 //! - [`why`] walks back along the causes of an event, and says what a stuck thing waits for.
-//! - [`charts`] samples a partition, and [`inspect`] opens the messages in flight.
+//! - [`monitoring`] graphs the metrics, and [`inspect`] opens the messages in flight.
 //! - [`assist`] completes a command, and gives help on it.
 //!
 //! Others come from running the script again, which gives the same run unless something is changed:
@@ -36,10 +36,10 @@
 extern crate highwater_macros;
 
 pub mod assist;
-pub mod charts;
 pub mod check;
 pub mod compare;
 pub mod inspect;
+pub mod monitoring;
 pub mod sweep;
 pub mod view;
 pub mod why;

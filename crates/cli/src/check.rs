@@ -7,6 +7,7 @@ use highwater_analysis::check::{
     Check, LARGEST_SAMPLE, Loss, Premise, Promise, SAMPLE, Service, Standing, Verdict,
 };
 use highwater_session::Refusal;
+use highwater_syntax::Keyword;
 use serde_json::{Value, json};
 
 use crate::cores::Cores;
@@ -123,6 +124,7 @@ fn table(check: &Check, verdicts: &[Verdict]) -> String {
     let mut below =
         vec![format!("{} cases tried. --case N prints the script of one.", check.rows().count())];
     below.extend(check.notes());
+    below.extend(check.silent_failures());
     below.extend(check.replacement().map(|replacement| replacement.sentence()));
     below.push(String::new());
     for verdict in verdicts {
@@ -172,6 +174,10 @@ fn as_json(check: &Check, verdicts: &[Verdict]) -> Value {
             "controller": outage(Service::Controller),
             "lost": finding.lost,
             "left_offline": finding.stranded,
+            "alerts": finding.alerts.iter().map(|(alert, after)| {
+                json!({ "alert": alert.word(), "after_ms": after })
+            }).collect::<Value>(),
+            "fails_silently": finding.is_silent_failure(),
             "why": finding.reason(),
         })
     });

@@ -63,7 +63,7 @@ impl Report {
     }
 }
 
-fn explanation(Explanation { title, steps, waits }: &Explanation) -> Value {
+fn explanation(Explanation { title, steps, waits, .. }: &Explanation) -> Value {
     let steps = steps
         .iter()
         .map(|step| json!({ "time_ms": step.at, "text": step.text, "by_user": step.is_users }));

@@ -117,7 +117,7 @@ fn print_why(explanations: &[Explanation]) -> io::Result<()> {
     if explanations.is_empty() {
         writeln!(stdout, "No record is lost, duplicated, reordered or skipped.")?;
     }
-    for Explanation { title, steps, waits } in explanations {
+    for Explanation { title, steps, waits, .. } in explanations {
         writeln!(stdout, "\n{title}")?;
         steps.iter().try_for_each(|step| writeln!(stdout, "{}", timed(step.at, &step.text)))?;
         waits.iter().try_for_each(|wait| writeln!(stdout, "{}", wait.text))?;

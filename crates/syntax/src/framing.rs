@@ -1,11 +1,13 @@
 //! The words that say how a run is drawn. They change nothing in the run.
 
+use highwater_engine::metrics::Metric;
 use strum::{IntoStaticStr, VariantArray, VariantNames};
 
 use super::ast::Colouring;
 use super::error::{Cause, Expected};
 use super::keyword::Keyword;
 use super::lookahead::Wanted;
+use super::monitoring;
 use super::values::{self, Words};
 use super::words::quote;
 
@@ -16,6 +18,8 @@ pub struct Framing {
     /// A topic or a partition to put on the stage, or `raft-log`.
     pub focus: Option<String>,
     pub colouring: Option<Colouring>,
+    /// What the Metrics view draws. With none, it lists the alerts' rules.
+    pub graphs: Option<Vec<Metric>>,
     /// What is to be shown (true) or hidden, whatever the view would choose.
     pub details: Vec<(Detail, bool)>,
     /// Nodes, clients, partitions, topics or groups to light while the rest is dimmed.
@@ -41,10 +45,14 @@ impl Framing {
             Colouring::Keys => "keys".into(),
             Colouring::Key(key) => [ONE_KEY, key].concat(),
         });
+        let graphs = self.graphs.as_ref().map(|graphs| {
+            listed(graphs.iter().map(|metric| metric.name()).collect()).unwrap_or("none".into())
+        });
         let options = [
             ("view", self.view.map(|view| view.word().into())),
             ("focus", self.focus.clone()),
             ("colour", colour),
+            ("graphs", graphs),
             ("show", details(true)),
             ("hide", details(false)),
             ("spotlight", listed(self.spotlight.iter().map(String::as_str).collect())),
@@ -73,6 +81,8 @@ pub enum View {
     Quorum,
     /// Who reads what, and how far?
     Groups,
+    /// What would monitoring show?
+    Metrics,
 }
 
 /// A part of a figure that its idea may or may not need.
@@ -97,29 +107,40 @@ pub enum Detail {
     /// A group's committed offsets.
     Commits,
     MetadataLog,
+    /// Those that are pending or firing, above the graphs.
+    Alerts,
 }
 
 /// The rest of a `view` line.
 pub(super) fn view(words: &mut Words) -> Result<Framing, Cause> {
     let word = words.could_take(Wanted::Word(Expected::OneOf(View::WORDS))).optional();
     let view = Some(View::parse(word.unwrap_or_default())?);
-    framing(view, words.own_options(["focus", "colour", "show", "hide", "spotlight"])?)
+    framing(view, words.own_options(["focus", "colour", "graphs", "show", "hide", "spotlight"])?)
 }
 
 /// The options of a `say` line: its notes, and its framing.
 pub(super) fn of_caption(words: &mut Words) -> Result<(Option<String>, Framing), Cause> {
-    let [notes, view, rest @ ..] =
-        words.own_options(["notes", "view", "focus", "colour", "show", "hide", "spotlight"])?;
+    let [notes, view, rest @ ..] = words.own_options([
+        "notes",
+        "view",
+        "focus",
+        "colour",
+        "graphs",
+        "show",
+        "hide",
+        "spotlight",
+    ])?;
     Ok((notes.map(String::from), framing(view.map(View::parse).transpose()?, rest)?))
 }
 
-fn framing(view: Option<View>, options: [Option<&str>; 5]) -> Result<Framing, Cause> {
-    let [focus, colour, show, hide, spotlight] = options;
+fn framing(view: Option<View>, options: [Option<&str>; 6]) -> Result<Framing, Cause> {
+    let [focus, colour, graphs, show, hide, spotlight] = options;
     let spotlight = spotlight.map(|list| values::list(list, values::name)).transpose()?;
     Ok(Framing {
         view,
         focus: focus.map(String::from),
         colouring: colour.map(colouring).transpose()?,
+        graphs: graphs.map(monitoring::graphs).transpose()?,
         details: details(show, hide)?,
         spotlight: spotlight.unwrap_or_default(),
     })

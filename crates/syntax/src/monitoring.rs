@@ -5,6 +5,7 @@ use strum::{IntoStaticStr, VariantArray, VariantNames};
 
 use super::error::{Cause, Expected};
 use super::near_miss::near_miss;
+use super::values;
 
 /// A rule by which monitoring would call someone.
 #[derive(
@@ -39,6 +40,19 @@ pub(super) fn metric(word: &str) -> Result<Metric, Cause> {
         found: word.into(),
         suggestion: similar_metric(word),
     })
+}
+
+/// The value of `graphs=`, with each metric once.
+pub(super) fn graphs(word: &str) -> Result<Vec<Metric>, Cause> {
+    let mut graphs = Vec::new();
+    if !word.eq_ignore_ascii_case("none") {
+        for metric in values::list(word, metric)? {
+            if !graphs.contains(&metric) {
+                graphs.push(metric);
+            }
+        }
+    }
+    Ok(graphs)
 }
 
 /// Besides a slip, this finds a name that is cut short, or that an exporter has wrapped, as in

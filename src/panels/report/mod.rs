@@ -54,14 +54,18 @@ fn draw_report(report: &FailureReport, open_case: &Callback<usize>) -> Html {
     };
     let verdicts = report.verdicts();
     let replacement = report.check().and_then(Check::replacement).map(|it| it.sentence());
+    let silent = report.check().and_then(Check::silent_failures);
     let notes = report.check().map(Check::notes).unwrap_or_default();
     html! {
         <>
             <Controls progress={report.progress().clone()} {done} {total} />
             <Refusal reason={refusal} />
             if !verdicts.is_empty() { { draw_verdicts(&verdicts, open_case) } }
+            if let Some(sentence) = silent {
+                <p class="report-remark" data-remark="silent">{ Icon::BELL.draw() }{ sentence }</p>
+            }
             if let Some(sentence) = replacement {
-                <p class="report-replacement">{ Icon::HOURGLASS.draw() }{ sentence }</p>
+                <p class="report-remark" data-remark="replacement">{ Icon::HOURGLASS.draw() }{ sentence }</p>
             }
             if rows > 0 { <Table key={report.id} {rows} /> }
             <div class="report-notes">

@@ -15,6 +15,7 @@ pub fn grade_icon(grade: Grade) -> Html {
         Grade::Fine => Icon::DONE.draw(),
         Grade::Interrupted => CLOCK.draw(),
         Grade::Broken => Icon::CROSS.draw(),
+        Grade::Alerted => Icon::BELL.draw(),
     }
 }
 
@@ -23,6 +24,7 @@ pub fn grade_name(grade: Grade) -> &'static str {
         Grade::Fine => "fine",
         Grade::Interrupted => "interrupted",
         Grade::Broken => "broken",
+        Grade::Alerted => "alerted",
     }
 }
 

@@ -6,6 +6,7 @@ mod remedies;
 
 use super::requests::RequestCard;
 use crate::format;
+use crate::glossary::Explained;
 use crate::hooks::use_selector;
 use crate::store::analysis::Finding;
 use crate::store::{Control, Question, Store};
@@ -69,6 +70,7 @@ fn Explanation(props: &ExplanationProps) -> Html {
     html! {
         <section class="why-finding">
             <h2>{ &explanation.title }</h2>
+            for remark in &explanation.remarks { <p class="why-remark"><Explained text={remark.clone()} /></p> }
             if !explanation.waits.is_empty() { <Waits waits={explanation.waits.clone()} /> }
             if explanation.waits.is_empty() && explanation.steps.is_empty() {
                 <p>{ t!("Nothing has gone wrong with it, and it waits for nothing.") }</p>

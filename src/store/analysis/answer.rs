@@ -106,11 +106,19 @@ impl Store {
             Some(asked) if asked.run != self.version_of_run(question) => self.ui.side = Side::Story,
             Some(asked) if asked.language == self.language => self.analysis.asked = Some(asked),
             Some(asked) => self.analysis.asked = Some(self.ask_of(asked.session, question)),
+            // The question is about the moment that the run is on its way to.
+            None if self.is_on_its_way(question) => {}
             None => {
                 let session = self.timeline_of(question.is_of_compared_run).session();
                 self.analysis.asked = Some(self.ask_of(session.clone(), question));
             }
         }
+    }
+
+    fn is_on_its_way(&self, question: &Question) -> bool {
+        let compared = self.run.compared.as_ref().filter(|_| question.is_of_compared_run);
+        self.timeline().is_seeking()
+            || compared.is_some_and(|it| !it.comparison.is_level_with(self.timeline()))
     }
 
     fn ask_of(&self, session: Session, question: &Question) -> Asked {

@@ -1,9 +1,8 @@
-//! Analysing a run: why a thing happened, what is in flight, charts, and the run under other settings.
+//! Analysing a run: why a thing happened, what is in flight, and the run under other settings.
 //!
 //! Whatever reruns a script has a `work` method that takes a few simulation steps at a time.
 
 mod answer;
-mod charts;
 mod comparison;
 mod journey;
 mod pauses;
@@ -13,7 +12,6 @@ mod subjects;
 mod sweep;
 
 pub use answer::{Answer, Finding};
-pub use charts::{Sampler, Samples};
 pub use comparison::ComparisonSummary;
 pub use journey::{Diagram, Tracer};
 pub use pauses::{Join, Pause, Protocol, Rebalance, Rebalances};

@@ -91,7 +91,7 @@ fn at_step_in_view(store: &Store) -> Option<String> {
 /// The element's attributes have the view and the topic. Any other choice takes a `view` line.
 fn opening_lines(store: &Store, needs_framing: bool) -> String {
     let focus = &store.run.focus;
-    if needs_framing || focus.colouring.is_some() || focus.partition > 0 {
+    if needs_framing || focus.colouring.is_some() || focus.graphs.is_some() || focus.partition > 0 {
         let framing = Framing { spotlight: Vec::new(), ..store.framing() };
         return format!("{}\n{START_HERE}\n", framing.line());
     }

@@ -17,6 +17,9 @@ pub(super) fn hint(stage: &Stage, options: &Options) -> Caption {
         View::Logs | View::Cluster => {
             aftermath(stage).or_else(|| suggestion(stage, options)).filter(|_| can_act)
         }
+        View::Metrics => options
+            .has_control(Control::Why)
+            .then(|| t!("Each line is what one process says of itself. Click a point to see why.")),
         View::Quorum => of_quorum(stage).filter(|_| options.has_control(Control::Kill)),
         View::Groups => of_groups(stage, options).filter(|_| options.has_control(Control::Kill)),
     };

@@ -24,6 +24,9 @@ impl Run {
         if now.colouring != before.colouring {
             self.focus.colouring = None;
         }
+        if now.graphs != before.graphs {
+            self.focus.graphs = None;
+        }
         if now.details != before.details {
             self.focus.details.clear();
         }
@@ -95,6 +98,7 @@ impl Store {
             focus: subject,
             colouring: colouring_of(self.session(), focus)
                 .or_else(|| has_keys.then(|| stage.keys.colouring.clone())),
+            graphs: (stage.view == View::Metrics).then(|| self.graphs()),
             details: stage.details.chosen(),
             spotlight: self.run.spotlight.clone(),
         }

@@ -6,6 +6,7 @@ mod geometry;
 pub mod groups;
 mod links;
 pub mod logs;
+pub mod metrics;
 mod motion;
 pub mod quorum;
 
@@ -23,7 +24,7 @@ impl Store {
     pub(super) fn fit_view(&mut self) {
         match view_of(self.session(), &self.run.focus) {
             // The inspector and the hints read the columns, in views that do not draw them too.
-            View::Logs | View::Cluster | View::Quorum => self.fit_logs(),
+            View::Logs | View::Cluster | View::Quorum | View::Metrics => self.fit_logs(),
             View::Groups => self.fit_groups(),
         }
     }

@@ -30,7 +30,7 @@ impl Access {
         let can_kill = has(Control::Kill) && store.stage().details.shows(Detail::Buttons, true);
         Access {
             of_compared_run,
-            can_ask: has(Control::Why) && !is_presenting,
+            can_ask: has(Control::Why) && !is_presenting && !store.is_truth_hidden(),
             can_select: has(Control::Menus) && !is_presenting,
             can_kill,
             kills_in_place: can_kill && !has(Control::Menus),

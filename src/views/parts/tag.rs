@@ -59,8 +59,8 @@ pub fn breakable(name: &str, separator: char) -> Html {
     html! { for part in name.split_inclusive(separator) { { part }<wbr /> } }
 }
 
-/// A Java class's name, which may wrap between its words.
-fn breakable_at_capitals(name: &str) -> Html {
+/// A Java class's or a metric's name, which may wrap between its words.
+pub fn breakable_at_capitals(name: &str) -> Html {
     let starts = name.match_indices(char::is_uppercase).map(|(at, _)| at);
     let cuts: Vec<_> = [0].into_iter().chain(starts).chain([name.len()]).collect();
     html! {

@@ -1,6 +1,5 @@
-//! Asking why, comparing, sweeping, charting and embedding.
+//! Asking why, comparing, sweeping and embedding.
 
-mod charts;
 mod compare;
 mod embedding;
 mod sweep;

@@ -1,6 +1,7 @@
 //! What Tab offers: the words that fit where the cursor is.
 
 use highwater_engine::config::ConfigKind;
+use highwater_engine::metrics::Metric;
 use highwater_session::Session;
 use highwater_session::tools::{self, FlagValue};
 use highwater_syntax::lookahead::{self, Wanted};
@@ -106,6 +107,7 @@ impl Place<'_> {
                     [names::nodes, names::clients, names::groups, names::topics, names::partitions];
                 kinds.iter().flat_map(|names| names(self.session)).collect()
             }
+            "graphs" => strings(Metric::ALL.iter().map(|metric| metric.name())),
             "colour" => strings(["epochs", "keys", "key:"]),
             "zone" | "rack" => names::zones(self.session),
             "unset" => names::configs(&self.config_kinds()),

@@ -2,7 +2,7 @@
 
 use highwater_engine::collections::SortedMap;
 use highwater_engine::time::Millis;
-use highwater_syntax::Partition;
+use highwater_syntax::{Alert, Partition};
 
 /// Something that a cluster must go on doing: a column of the report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,6 +66,8 @@ pub struct Finding {
     pub stranded: usize,
     /// The script's clients that exited, and were started again.
     pub restarted: Vec<String>,
+    /// The alerts that the fault set off, each with how long after it they first fired. Earliest first.
+    pub alerts: Vec<(Alert, Millis)>,
     /// Where to look in the case's run.
     pub concerned: Option<Partition>,
     pub fault_at: Millis,
@@ -82,6 +84,12 @@ impl Finding {
 
     pub fn was_tried(&self) -> bool {
         !matches!(self.blocked, Some((_, Blocker::NoRoomForProbes)))
+    }
+
+    /// Whether something stays down or is lost, and no alert tells of it.
+    pub fn is_silent_failure(&self) -> bool {
+        let has_no_controller = self.outage(Service::Controller).down > 0;
+        self.was_tried() && self.alerts.is_empty() && (has_no_controller || !self.survives())
     }
 
     pub fn survives(&self) -> bool {

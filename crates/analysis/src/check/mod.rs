@@ -9,6 +9,7 @@
 //! first left out (`plan`), and then each assumption's worse value (`assumptions`). Last, one
 //! broker is replaced, to see how long it takes to catch up (`replacement`).
 
+mod alerts;
 mod assumptions;
 mod batch;
 mod finding;

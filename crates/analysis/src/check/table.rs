@@ -12,6 +12,8 @@ pub enum Grade {
     Fine,
     Interrupted,
     Broken,
+    /// An alert has fired, which is neither good nor bad.
+    Alerted,
 }
 
 pub struct Cell {
@@ -47,7 +49,10 @@ impl Check {
             Service::Bootstrap => translate("Clients can start"),
             Service::Controller => translate("Controller"),
         };
-        self.services().map(title).chain([translate("Acknowledged, then lost")]).collect()
+        self.services()
+            .map(title)
+            .chain([translate("Acknowledged, then lost"), translate("Alerts")])
+            .collect()
     }
 
     /// What is lost, and how.
@@ -80,7 +85,7 @@ impl Check {
             _ => t!("{stranded} {stranded|partition stays|partitions stay} offline"),
         };
         let cells = self.services().map(|service| self.cell(finding, service));
-        cells.chain([Cell { grade, value, detail, reason: None }]).collect()
+        cells.chain([Cell { grade, value, detail, reason: None }, finding.alerts_cell()]).collect()
     }
 
     fn cell(&self, finding: &Finding, service: Service) -> Cell {
@@ -133,6 +138,7 @@ impl Check {
              controller's, and to lose nothing.",
             duration(WATCHED_MS)
         ));
+        notes.push(super::alerts::note());
         notes
     }
 }

@@ -9,6 +9,7 @@ use highwater_engine::time::Millis;
 use highwater_session::{Refusal, Session, script_partition};
 use highwater_syntax::{Partition, limits, quote};
 
+use super::alerts;
 use super::finding::{Ailment, Blocker, Finding, Outage, Service};
 use super::goals::{Goal, NewRecords, Task};
 use super::plan::{Case, Fault, Loss, names, running_brokers};
@@ -155,7 +156,8 @@ impl Trial {
         }
         let restarts = self.restart_clients(scene, case);
         let is_well = has_quorum && self.probes.goals.iter().all(Goal::is_reached);
-        if elapsed < WATCHED_MS && (!is_well || now < self.watch_until) {
+        let has_more_to_see = now < self.watch_until || alerts::is_any_about_to_fire(&self.session);
+        if elapsed < WATCHED_MS && (!is_well || has_more_to_see) {
             let goals = self.probes.goals.iter_mut();
             let mut again: Vec<_> =
                 goals.filter_map(|it| it.try_again(self.session.world())).collect();
@@ -254,6 +256,7 @@ impl Trial {
         }
         (self.finding.lost, self.finding.stranded) =
             (lost(world).saturating_sub(lost(before)), stranded);
+        self.finding.alerts = alerts::fired_after(&self.session, self.finding.fault_at);
         self.finding.concerned = match &self.finding.blocked {
             Some((_, Blocker::Partition(partition, _))) => Some(partition.clone()),
             _ => self.partition_hit(before, case),

@@ -1,5 +1,6 @@
 //! Which view is on the stage, and with what detail: the script's choice, unless the user has one.
 
+use highwater_engine::metrics::Metric;
 use highwater_session::Session;
 use highwater_syntax::{Colouring, Command, Detail, Framing, Keyword, View};
 
@@ -43,6 +44,7 @@ pub struct Scripted {
     /// A topic, and the index of one of its partitions.
     pub partition: Option<Chosen<(String, usize)>>,
     pub colouring: Option<Chosen<Colouring>>,
+    pub graphs: Option<Chosen<Vec<Metric>>>,
     pub spotlight: Option<Chosen<Vec<String>>>,
     pub details: Vec<(Detail, bool)>,
     /// The line of a `focus=raft-log`, which opens the Quorum view until the script names another
@@ -91,6 +93,7 @@ impl Scripted {
         let partition = lit.or_else(|| subject.map(|it| partition_named(it, session)));
         choose(&mut self.partition, line, partition);
         choose(&mut self.colouring, line, framing.colouring.clone());
+        choose(&mut self.graphs, line, framing.graphs.clone());
         choose(&mut self.spotlight, line, spotlight.cloned());
         self.details.extend(&framing.details);
         if framing.view.is_some() || focus.is_some() {
@@ -127,6 +130,11 @@ pub fn view_of(session: &Session, focus: &Focus) -> View {
 /// The colouring in force, if anyone has chosen one.
 pub fn colouring_of(session: &Session, focus: &Focus) -> Option<Colouring> {
     focus.colouring.clone().or_else(|| Some(Scripted::of(session).colouring?.value))
+}
+
+/// The graphs of the Metrics view, if anyone has chosen them.
+pub fn graphs_of(session: &Session, focus: &Focus) -> Option<Vec<Metric>> {
+    focus.graphs.clone().or_else(|| Some(Scripted::of(session).graphs?.value))
 }
 
 pub(super) fn framing(session: &Session, focus: &Focus) -> (View, Details) {

@@ -38,7 +38,7 @@ pub use copies::{Copying, percent_copied};
 pub use events::{Event, EventReader, Tone};
 pub use faults::LinkFault;
 pub use flights::flights;
-pub use framing::{Chosen, Details, Scripted, colouring_of, view_of};
+pub use framing::{Chosen, Details, Scripted, colouring_of, graphs_of, view_of};
 pub use ghosts::{Ghost, Ghosts};
 pub use group_model::*;
 pub use keys::{KeyLabel, Keys, Load};
@@ -151,7 +151,7 @@ fn focused_topic<'a>(session: &'a Session, focus: &Focus) -> Option<(&'a Text, &
 }
 
 /// Every node and client but the brokers that have been removed and are assigned nothing.
-fn hosts(session: &Session) -> impl Iterator<Item = &Host> + Clone {
+pub(crate) fn hosts(session: &Session) -> impl Iterator<Item = &Host> + Clone {
     let image = session.world().metadata();
     session.world().hosts().filter(|host| {
         let Some(spec) = host.server_spec().filter(|spec| !spec.is_controller) else { return true };

@@ -6,6 +6,7 @@ use highwater_engine::config::{CleanupPolicy, Codec};
 use highwater_engine::ids::{LeaderEpoch, NodeId};
 use highwater_engine::inspect::LinkLoad;
 use highwater_engine::log::CompressionRatio;
+use highwater_engine::metrics::Metric;
 use highwater_engine::{World, time};
 use highwater_syntax::{Colouring, Detail, View};
 
@@ -30,6 +31,7 @@ pub struct Focus {
     pub view: Option<View>,
     pub details: Vec<(Detail, bool)>,
     pub colouring: Option<Colouring>,
+    pub graphs: Option<Vec<Metric>>,
 }
 
 #[derive(Clone, Default, PartialEq)]

@@ -5,6 +5,7 @@ mod clients;
 mod copies;
 mod follower;
 mod group;
+mod metric;
 mod record;
 mod resources;
 mod sentences;
@@ -19,6 +20,7 @@ use highwater_engine::World;
 use highwater_engine::collections::SortedSet;
 use highwater_engine::ids::{Cause, HostId, NoteId, Offset, Text, TopicPartition};
 use highwater_engine::log::RecordId;
+use highwater_engine::metrics::Metric;
 use highwater_engine::notes::{AuditNote, ChangeTrigger, Decision, Note, NoteKind};
 use highwater_engine::time::{Countdown, Millis};
 pub(crate) use record::RecordEvent;
@@ -59,6 +61,8 @@ pub enum Subject {
         offset: Offset,
     },
     Quorum,
+    /// What one process reports of itself.
+    Metric(HostId, Metric),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,6 +84,8 @@ pub struct Wait {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Explanation {
     pub title: String,
+    /// What a metric means and counts. Empty for other subjects.
+    pub remarks: Vec<String>,
     /// Oldest first.
     pub steps: Vec<Step>,
     /// Empty unless the subject is stuck now.
@@ -92,6 +98,7 @@ struct Evidence {
     causes: Vec<Cause>,
     events: Vec<(Millis, RecordEvent)>,
     obstacles: Vec<Obstacle>,
+    remarks: Vec<String>,
 }
 
 pub fn explain(session: &Session, subject: &Subject) -> Explanation {
@@ -149,6 +156,7 @@ pub fn explain(session: &Session, subject: &Subject) -> Explanation {
             cleaning::of_gap(session, *host, partition, *offset, &mut evidence)
         }
         Subject::Quorum => waiting::of_quorum(session, &mut evidence),
+        Subject::Metric(host, of) => metric::gather(session, world.host(*host), *of, &mut evidence),
     }
     let mut steps = chain(session, &evidence.causes);
     for (at, event) in &evidence.events {
@@ -180,7 +188,8 @@ pub fn explain(session: &Session, subject: &Subject) -> Explanation {
             waits.push(wait);
         }
     }
-    Explanation { title: sentences::title(world, subject, &evidence.obstacles), steps, waits }
+    let title = sentences::title(world, subject, &evidence.obstacles);
+    Explanation { title, remarks: evidence.remarks, steps, waits }
 }
 
 /// One subject for each group of records that is still lost, duplicated, reordered or skipped.

@@ -7,6 +7,7 @@ mod clients;
 mod explained;
 mod japanese;
 mod memory;
+mod monitoring;
 mod pending;
 mod quorum;
 mod reruns;

@@ -1,7 +1,6 @@
-//! Comparing, sweeping, charting and inspecting one run in which acks=1 loses records.
+//! Comparing, sweeping and inspecting one run in which acks=1 loses records.
 
 use expect_test::expect;
-use highwater_analysis::charts;
 use highwater_analysis::compare::{Comparison, Remedies};
 use highwater_analysis::inspect::{self, Journey};
 use highwater_analysis::sweep::{Measure, Row, Sweep};
@@ -189,23 +188,6 @@ fn a_topic_with_an_assignment_is_compared_and_swept_by_its_counts() {
     assert_eq!(compared(LOSS, "replicas=2").session().fact("replicas orders-0").unwrap(), "1,2");
     let sweep = swept(&["replicas=1,3", "partitions=1,2", "brokers=3,4"], 1, 500);
     assert!(sweep.rows().iter().all(|row| row.warning().is_empty()));
-}
-
-#[test]
-fn a_sample_shows_followers_falling_behind_a_standing_high_watermark() {
-    let mut timeline = played(LOSS);
-    let time = timeline.start() + 6_900;
-    timeline.seek(time);
-    timeline.work(u32::MAX);
-    let sample = charts::sample(
-        timeline.session(),
-        &TopicPartition::new(&"orders".into(), PartitionIndex(0)),
-        time - 500,
-    );
-    let uncommitted = sample.log_end.unwrap() - sample.high_watermark.unwrap();
-    assert!((9..=11).contains(&uncommitted) && sample.follower_lag >= Some(9), "{sample:?}");
-    assert_eq!((sample.isr_size, sample.min_isr), (Some(3), Some(2)));
-    assert!((20..40).contains(&sample.latency.unwrap()), "{sample:?}");
 }
 
 fn journey(script: &str, serial: u32) -> String {

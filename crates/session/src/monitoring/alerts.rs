@@ -22,6 +22,16 @@ pub struct Episode {
     pub resolved_at: Option<Millis>,
 }
 
+impl Episode {
+    pub fn state(&self) -> AlertState {
+        match (self.fired_at, self.resolved_at) {
+            (_, Some(_)) => AlertState::Inactive,
+            (Some(_), None) => AlertState::Firing,
+            (None, None) => AlertState::Pending,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Alerts {
     active: BTreeMap<(Alert, Option<HostId>), Episode>,
@@ -40,14 +50,18 @@ struct Rise {
 impl Alerts {
     /// The furthest that it has got for any process.
     pub fn state(&self, alert: Alert) -> AlertState {
-        let episodes = self.active.values().filter(|episode| episode.alert == alert);
-        let state = |it: &Episode| it.fired_at.map_or(AlertState::Pending, |_| AlertState::Firing);
-        episodes.map(state).max().unwrap_or(AlertState::Inactive)
+        let episodes = self.active().filter(|episode| episode.alert == alert);
+        episodes.map(Episode::state).max().unwrap_or(AlertState::Inactive)
+    }
+
+    /// Those that are pending or firing now.
+    pub fn active(&self) -> impl Iterator<Item = &Episode> + Clone {
+        self.active.values()
     }
 
     /// Those that have fired, and those that are pending now.
     pub fn episodes(&self) -> impl Iterator<Item = &Episode> + Clone {
-        self.resolved.iter().chain(self.active.values())
+        self.resolved.iter().chain(self.active())
     }
 
     /// Returns whether any test has begun or ceased to hold.

@@ -1,0 +1,5 @@
+use yew::prelude::*;
+#[component]
+pub fn LogLines() -> Html {
+    Html::default()
+}

@@ -116,7 +116,7 @@ for (const language of ["en", "ja"]) {
 test("the keyboard reaches every control, and the focus is never covered", async ({ playground: it, page }) => {
   await page.setViewportSize({ width: 1366, height: 680 });
   await openEventful(it, "en");
-  await it.click("More", "Charts", "Inspect broker 2");
+  await it.click("More", "Log lines", "Inspect broker 2");
   await page.locator(".app").evaluate((app) => {
     const controls = app.querySelectorAll(":is(a, button, input, summary):not([tabindex='-1'])");
     window.unseen = new Set([...controls].filter((control) => control.checkVisibility()));

@@ -46,6 +46,13 @@ wait 12s
 kill app2
 wait 3s
 `,
+  "Metrics with an alert firing": `view metrics
+topic orders partitions=3
+producer shop topic=orders rate=3/s keys=a,b,c,d
+wait 12s
+kill b3
+wait 30s
+`,
 };
 
 for (const colorScheme of ["light", "dark"]) {

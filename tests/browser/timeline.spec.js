@@ -58,19 +58,6 @@ test("an edited script reruns, and a wrong one keeps the run and the edit", asyn
   await expect(editor).toHaveValue(LOSS);
 });
 
-test("charts follow the moment in view, and a click on one goes there", async ({ playground: it, page }) => {
-  await it.openAtEnd(LOSS);
-  await it.click("More", "Charts");
-  const charts = page.getByRole("region", { name: "Charts" });
-  const plot = charts.getByRole("figure").first().locator("svg");
-  await expect(charts).toContainText("ISR size 2");
-  await expect(plot.locator("[data-kind=loss]")).toHaveCount(1);
-  await page.getByTitle("You kill broker 1").click();
-  await expect(charts).toContainText(/log end 7.*high watermark 2.*ISR size 3.*follower lag 5.*group lag 0/);
-  await plot.click({ position: { x: 1, y: 20 } });
-  await expect(it.clock).toHaveText(/^0:00\./);
-});
-
 test("the timeline stays in view under a stage that is taller than the window", async ({ playground: it, page }) => {
   await page.setViewportSize({ width: 1366, height: 680 });
   await it.openAtEnd(SCENE.replace("cluster", "cluster brokers=12").replace("1:2:3", "1:2:3:4:5:6:7:8:9:10:11:12"));

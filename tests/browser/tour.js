@@ -56,7 +56,7 @@ const PANELS = [
   [["More", "Compare", "Compare rebalance pauses"], "dialog", ".pauses-protocol"],
   [["More", "Sweep"], "dialog", "form"],
   [["More", "Legend"], "dialog", ".legend"],
-  [["More", "Charts"], ".drawer", ".charts-plot"],
+  [["More", "Log lines"], ".drawer", ".log-lines-row"],
   [["More", "Requests"], ".drawer", ".requests-card"],
   [["More", "Script"], ".drawer", "textarea"],
   [["Console"], ".drawer", "textarea"],

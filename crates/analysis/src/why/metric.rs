@@ -1,7 +1,7 @@
 //! Why a process reports what it does, and where that is not the truth.
 
 use highwater_engine::World;
-use highwater_engine::ids::{Cause, HostId, NoteId, TopicPartition};
+use highwater_engine::ids::{Cause, HostId, NoteId, TopicPartition, is_internal_topic};
 use highwater_engine::inspect::{Host, Partition};
 use highwater_engine::metrics::{Metric, Reporter};
 use highwater_engine::notes::{BrokerNote, Decision, Elected, GroupEvent, NoteKind, ProducerNote};
@@ -57,8 +57,11 @@ pub(super) fn gather(session: &Session, host: &Host, metric: Metric, evidence: &
     }
 }
 
+/// Those of the user's topics come first, since they make the better examples.
 fn replicas(host: &Host) -> impl Iterator<Item = &Partition> + Clone {
-    host.replicas().into_iter().flat_map(|replicas| replicas.partitions.values())
+    let all = host.replicas().into_iter().flat_map(|replicas| replicas.partitions.values());
+    let (internal, own): (Vec<_>, Vec<_>) = all.partition(|it| is_internal_topic(&it.name.topic));
+    own.into_iter().chain(internal)
 }
 
 /// The latest note of something that the metric counts, or that moves it.

@@ -87,11 +87,34 @@ fn a_broker_that_was_removed_is_not_missed() {
 #[test]
 fn why_tells_a_belief_from_the_truth() {
     let green = finished(&format!("cluster controllers=1\n{SCENE}kill c1\nkill b3\nwait 60s"));
-    expect![].assert_eq(&explained(&green, "b1", Metric::UnderReplicatedPartitions));
-    expect![].assert_eq(&explained(&green, "c1", Metric::ActiveControllerCount));
+    expect![[r#"
+        Why is UnderReplicatedPartitions 0 on broker 1?
+        Partitions that a broker leads with a replica out of the ISR.
+        It still counts broker 3 as in sync for orders-0, though no fetch comes from there.
+        Waiting for an active controller. An election needs 1 of the 1 voters, in touch with each other; 0 running.
+        Until there is one, nobody can give up on broker 3 or take it out of an ISR.
+        You kill controller 101. It gets no chance to hand over its work.
+        You kill broker 3. It gets no chance to hand over its work.
+    "#]].assert_eq(&explained(&green, "b1", Metric::UnderReplicatedPartitions));
+    expect![[r#"
+        Why does controller 101 report no ActiveControllerCount?
+        1 on the controller that believes it is active, and 0 on the others.
+        A process that is down or frozen reports nothing. That is not the same as 0: an alert on this metric cannot fire for it.
+        Waiting for you to start controller 101.
+        You kill controller 101. It gets no chance to hand over its work.
+    "#]].assert_eq(&explained(&green, "c1", Metric::ActiveControllerCount));
 
     let zombie = finished(&format!("{SCENE}isolate b1\nwait 15s"));
-    expect![].assert_eq(&explained(&zombie, "b1", Metric::LeaderCount));
+    expect![[r#"
+        Why is LeaderCount 2 on broker 1?
+        Partitions that a broker believes it leads.
+        It counts orders-0 and __consumer_offsets-2.
+        It still believes that it leads orders-0. It has not heard that it was replaced.
+        Topic orders is created, with 1 partition and replication factor 3.
+        Topic __consumer_offsets is created, with 3 partitions and replication factor 3.
+        You cut every link of broker 1.
+    "#]]
+    .assert_eq(&explained(&zombie, "b1", Metric::LeaderCount));
 }
 
 #[test]

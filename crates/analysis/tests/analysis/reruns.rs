@@ -4,7 +4,6 @@ use expect_test::expect;
 use highwater_analysis::compare::{Comparison, Remedies};
 use highwater_analysis::inspect::{self, Journey};
 use highwater_analysis::sweep::{Measure, Row, Sweep};
-use highwater_engine::ids::{PartitionIndex, TopicPartition};
 use highwater_engine::log::RecordId;
 use highwater_session::Session;
 use highwater_session::timeline::Timeline;

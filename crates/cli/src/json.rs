@@ -5,6 +5,7 @@ use highwater_engine::time::Millis;
 use highwater_session::drill::{DrillNews, Rehearsal};
 use highwater_session::{Output, OutputKind, Refusal, RefusalReason, Session, Verdict};
 use highwater_wording::Sentence;
+use highwater_wording::log_lines::LogLine;
 use serde_json::{Map, Value, json};
 
 use crate::run::violations;
@@ -18,6 +19,7 @@ impl Report {
         &mut self,
         session: &Session,
         events: &[(Millis, Sentence)],
+        logs: &[LogLine],
         explanations: Option<&[Explanation]>,
     ) {
         let event = |(at, sentence): &(Millis, Sentence)| json!({ "time_ms": at, "importance": sentence.importance.name(), "text": sentence.text });
@@ -30,6 +32,7 @@ impl Report {
         self.put("output", session.output().iter().map(entry).collect());
         self.put("violations", violations(session).map(violation).collect());
         self.put("events", events.iter().map(event).collect());
+        self.put("logs", logs.iter().map(|line| log_line(session, line)).collect());
         self.put(
             "why",
             explanations.map_or(Value::Null, |all| all.iter().map(explanation).collect()),
@@ -61,6 +64,17 @@ impl Report {
             (field, value) => *field = value,
         }
     }
+}
+
+fn log_line(session: &Session, line: &LogLine) -> Value {
+    json!({
+        "time_ms": line.at,
+        "process": &*session.world().host(line.host).name,
+        "kind": line.kind.name(),
+        "level": line.level().name(),
+        "logger": line.logger(),
+        "message": line.message,
+    })
 }
 
 fn explanation(Explanation { title, steps, waits, .. }: &Explanation) -> Value {

@@ -11,6 +11,7 @@ use highwater_engine::time::Millis;
 use highwater_session::drill::Rehearsal;
 use highwater_session::{Output, OutputKind, Session, Verdict};
 use highwater_syntax::limits;
+use highwater_wording::log_lines::{self, LogLine};
 use highwater_wording::{self as wording, Importance, Sentence};
 
 use crate::json;
@@ -28,6 +29,9 @@ pub struct Options {
     /// Also tell what happens, in sentences; twice for routine events too
     #[arg(long, short, action = clap::ArgAction::Count)]
     events: u8,
+    /// Also print what each process would write to its own log, as Kafka words it
+    #[arg(long)]
+    logs: bool,
     /// Explain every lost, duplicated, reordered or skipped record
     #[arg(long)]
     why: bool,
@@ -43,11 +47,14 @@ pub fn run(options: &Options) -> io::Result<ExitCode> {
                 // The first thing to go wrong decides.
                 verdict = if verdict == Verdict::Passed { scene.verdict() } else { verdict };
                 let events = events(&scene, options.events);
+                let logs = Vec::from_iter(
+                    options.logs.then(|| log_lines::all(scene.world())).into_iter().flatten(),
+                );
                 let explained = options.why.then(|| explanations(&scene));
                 if options.json {
-                    report.add(&scene, &events, explained.as_deref());
+                    report.add(&scene, &events, &logs, explained.as_deref());
                 } else {
-                    printed = (printed.and_then(|()| print(&scene, &events)))
+                    printed = (printed.and_then(|()| print(&scene, &told(&scene, &events, &logs))))
                         .and_then(|()| explained.as_deref().map_or(Ok(()), print_why));
                 }
                 if let Some(rehearsal) = Rehearsal::of(&scene) {
@@ -108,6 +115,21 @@ fn events(session: &Session, verbosity: u8) -> Vec<(Millis, Sentence)> {
         .collect()
 }
 
+/// The events and the log lines together, in order of time.
+fn told(
+    session: &Session,
+    events: &[(Millis, Sentence)],
+    logs: &[LogLine],
+) -> Vec<(Millis, String)> {
+    let events = events.iter().map(|(at, sentence)| (*at, sentence.text.clone()));
+    let logs = logs.iter().map(|line| {
+        (line.at, format!("{} {line}", log_lines::printable(&session.world().host(line.host).name)))
+    });
+    let mut told = Vec::from_iter(events.chain(logs));
+    told.sort_by_key(|(at, _)| *at);
+    told
+}
+
 fn explanations(session: &Session) -> Vec<Explanation> {
     why::findings(session.world()).map(|subject| why::explain(session, &subject)).collect()
 }
@@ -149,12 +171,12 @@ fn timed(at: Millis, text: &str) -> String {
 }
 
 /// Results go to standard output, and whatever is wrong to standard error.
-fn print(session: &Session, events: &[(Millis, Sentence)]) -> io::Result<()> {
+fn print(session: &Session, events: &[(Millis, String)]) -> io::Result<()> {
     let (mut stdout, mut stderr) = (io::stdout().lock(), io::stderr().lock());
     let mut events = events.iter().peekable();
     let mut tell_until = |stdout: &mut dyn Write, time: Millis| -> io::Result<()> {
-        while let Some((at, sentence)) = events.next_if(|(at, _)| *at <= time) {
-            writeln!(stdout, "{}", timed(*at, &sentence.text))?;
+        while let Some((at, text)) = events.next_if(|(at, _)| *at <= time) {
+            writeln!(stdout, "{}", timed(*at, text))?;
         }
         Ok(())
     };

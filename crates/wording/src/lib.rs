@@ -6,6 +6,7 @@
 //!
 //! - [`describe`] gives the full sentence, with its epochs, configs and reasons, and how much it
 //!   matters. [`brief()`] gives the main events in a few plain words.
+//! - [`log_lines`] gives what Kafka's processes would write to their own logs.
 //! - [`phrases`] has the pieces that sentences share, such as a duration or a list of brokers.
 //! - [`config_error`] and [`api_error`] give Kafka's own error messages.
 //! - [`language`] holds the current language. Every crate above this one writes its sentences with
@@ -45,6 +46,7 @@ mod errors;
 mod follower_reads;
 mod groups;
 pub mod language;
+pub mod log_lines;
 mod logs;
 pub mod metrics;
 mod partitions;
@@ -95,9 +97,10 @@ impl Importance {
 }
 
 /// Whether the note belongs in a list of events. A decision is told when it is committed, and a
-/// tool's requests are not events.
+/// tool's requests and a process's log lines are not events.
 pub fn is_event(note: &Note) -> bool {
-    !matches!(&note.kind, NoteKind::Decided(_)) && !actions::is_plumbing(&note.kind)
+    !matches!(&note.kind, NoteKind::Decided(_) | NoteKind::Logged(_))
+        && !actions::is_plumbing(&note.kind)
 }
 
 /// Like [`describe`], for a note of a script's set-up, which is not something that "you" did.
@@ -140,6 +143,7 @@ pub fn describe(world: &World, note: &Note) -> Sentence {
         NoteKind::Producer(producer) => clients::producer(&who, producer),
         NoteKind::Group(group) => groups::describe(world, &who, group),
         NoteKind::Txn(txn) => transactions::describe(world, &who, txn),
+        NoteKind::Logged(_) => log_lines::describe(world, &who, note),
         NoteKind::Audit(audit) => audit::describe(world, note, audit),
     };
     importance.says(capitalised(text))

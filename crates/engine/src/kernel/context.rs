@@ -2,12 +2,12 @@
 
 use super::connection::{Direction, Handshake};
 use super::queue::EventQueue;
-use super::{Disk, Meters, Network, TimerTable};
+use super::{Disk, Meters, Network, Repeats, TimerTable};
 use crate::actions::ClientCommand;
 use crate::channels::{Channel, ConnectionId, Listener, ReplyTo};
 use crate::ids::{Cause, HostId, NodeId, Offset, TopicPartition};
 use crate::log::{Batch, Entry};
-use crate::notes::{Exit, NoteKind, Notes};
+use crate::notes::{Disconnection, DiskWrite, Exit, Logged, NoteKind, Notes};
 use crate::observations::Observation;
 use crate::protocol::{Request, Response};
 use crate::random::Random;
@@ -28,7 +28,7 @@ pub(crate) enum Input {
     /// The connection was refused, closed or given up. Its unanswered requests stay unanswered.
     Disconnected {
         channel: Channel,
-        timed_out: bool,
+        reason: Disconnection,
     },
     /// A client closed its connection to this server.
     ClientGone(ConnectionId),
@@ -56,6 +56,7 @@ pub(crate) struct Context<'a> {
     pub disk: &'a mut Disk,
     pub random: &'a mut Random,
     pub(crate) meters: &'a mut Meters,
+    pub(crate) repeats: &'a mut Repeats,
     pub(crate) host: HostId,
     pub(crate) kernel: &'a mut Kernel,
     pub(crate) timers: &'a mut TimerTable,
@@ -216,11 +217,14 @@ impl Context<'_> {
     }
 
     /// Takes room on the disk for a write, and returns whether there was any. If not, the process
-    /// halts with `failure`, as Kafka does when its only log directory fails.
+    /// halts, as Kafka does when its only log directory fails.
     #[must_use]
-    pub(crate) fn reserve_disk(&mut self, bytes: u64, failure: Exit) -> bool {
+    pub(crate) fn reserve_disk(&mut self, bytes: u64, write: impl FnOnce() -> DiskWrite) -> bool {
         if !self.is_halted && !self.disk.reserve(bytes) {
-            self.exit(failure, self.disk.drive.filled_by.or(self.disk.drive.resized_by));
+            let (write, cause) =
+                (write(), self.disk.drive.filled_by.or(self.disk.drive.resized_by));
+            self.exit(write.failure(), cause);
+            self.log(Logged::WriteFailed(write), cause);
             self.is_halted = true;
         }
         !self.is_halted
@@ -256,6 +260,11 @@ impl Context<'_> {
     pub(crate) fn blame(&self, peer: NodeId, since: Millis) -> Cause {
         let peer = self.kernel.network.host_of(peer)?;
         if peer == self.host { self.blame_self(since) } else { self.blame_host(peer, since) }
+    }
+
+    /// The latest action that has kept this host from any controller since `since`.
+    pub(crate) fn blame_quorum(&self, since: Millis) -> Cause {
+        self.bootstrap_controllers().iter().filter_map(|&node| self.blame(node, since)).max()
     }
 
     /// Why this host missed an offset: the note of its deletion, and the earlier action that kept

@@ -46,6 +46,7 @@
 //! | `timeouts.rs` | Request timeouts and idle connections |
 //! | `muting.rs` | Connections that are muted for a quota, or whose sockets are full |
 //! | `faults.rs` | Cut and slow links, and which action a note names as its cause |
+//! | `logging.rs` | A process's own log, without its repeats |
 //! | `meters.rs` | What a process counts for its metrics |
 //! | `disk/` | What outlives a process |
 //!
@@ -69,6 +70,7 @@ mod context;
 mod disk;
 mod faults;
 mod holds;
+mod logging;
 mod meters;
 mod muting;
 mod network;
@@ -87,6 +89,7 @@ pub use disk::{Drive, PartitionDirectory, RaftStorage};
 pub(crate) use faults::Faults;
 pub use faults::{LinkEffect, LinkFault};
 pub use holds::Hold;
+pub(crate) use logging::{Repeat, Repeats};
 pub(crate) use meters::Meters;
 pub use network::Network;
 pub(crate) use queue::Event;

@@ -11,6 +11,7 @@ use super::{Event, Faults, Hold, Input, LinkFault, Payload};
 use crate::channels::{Channel, ConnectionId, Listener, ReplyTo};
 use crate::collections::{SortedMap, SortedSet};
 use crate::ids::{HostId, NodeId};
+use crate::notes::Disconnection;
 use crate::protocol::{Request, Response};
 use crate::random::Random;
 use crate::time::Millis;
@@ -433,8 +434,12 @@ impl Network {
                     Input::ClientGone(id)
                 }
                 (Payload::Close, Direction::ToClient) => {
+                    let reason = match connection.stage {
+                        Handshake::Connecting { .. } => Disconnection::Refused,
+                        _ => Disconnection::Closed,
+                    };
                     self.close(queue, id, Direction::ToServer);
-                    Input::Disconnected { channel, timed_out: false }
+                    Input::Disconnected { channel, reason }
                 }
             };
             return Some((receiver, input));

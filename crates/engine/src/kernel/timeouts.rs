@@ -1,11 +1,12 @@
 //! Closes connections that have waited too long for an answer, or have been idle for too long.
 
-use super::connection::{Connection, Direction};
+use super::connection::{Connection, Direction, Handshake};
 use super::network::DIRECTIONS;
 use super::queue::EventQueue;
 use super::{Event, Input, Network};
 use crate::channels::ConnectionId;
 use crate::ids::HostId;
+use crate::notes::Disconnection;
 use crate::time::Millis;
 
 impl Network {
@@ -43,10 +44,15 @@ impl Network {
             DIRECTIONS.map(|direction| has_passed(connection.idle_deadline(direction)));
         let is_abandoned = connection.abandoned && connection.client_open;
         let client_gives_up = timed_out || client_idles || is_abandoned;
+        let reason = match connection.stage {
+            _ if !timed_out => Disconnection::Dropped,
+            Handshake::Connecting { .. } => Disconnection::SetupTimedOut,
+            _ => Disconnection::RequestTimedOut,
+        };
         let Connection { client, server, channel, .. } = *connection;
         let is_awake = |host: HostId| !self.endpoints[host.index()].paused;
         let (direction, host, input) = if client_gives_up && is_awake(client) {
-            (Direction::ToServer, client, Input::Disconnected { channel, timed_out })
+            (Direction::ToServer, client, Input::Disconnected { channel, reason })
         } else if server_idles && is_awake(server) {
             (Direction::ToClient, server, Input::ClientGone(id))
         } else {

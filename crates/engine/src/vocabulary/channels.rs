@@ -35,7 +35,7 @@ pub enum Lane {
 
 impl Lane {
     /// The listener that connections on this lane go to.
-    pub(crate) fn listener(self) -> Listener {
+    pub fn listener(self) -> Listener {
         match self {
             Self::Raft
             | Self::Heartbeat

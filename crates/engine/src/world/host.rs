@@ -2,7 +2,7 @@
 
 use crate::actions::{Action, ClientCommand};
 use crate::ids::{HostId, Text};
-use crate::kernel::{Context, Disk, Input, Meters, TimerTable};
+use crate::kernel::{Context, Disk, Input, Meters, Repeats, TimerTable};
 use crate::notes::Exit;
 use crate::random::Random;
 use crate::roles::broker::Broker;
@@ -25,6 +25,7 @@ pub struct Host {
     pub(crate) program: Option<Program>,
     pub(super) timers: TimerTable,
     pub(super) meters: Meters,
+    pub(super) repeats: Repeats,
     pub(super) random: Random,
     /// Signals and commands that wait for the process to boot or resume.
     pub(super) unread: Vec<Input>,

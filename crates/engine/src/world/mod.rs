@@ -166,7 +166,7 @@ impl World {
         id: HostId,
         work: impl FnOnce(&mut Option<Program>, &mut Context),
     ) {
-        let Host { program, disk, timers, meters, random, .. } =
+        let Host { program, disk, timers, meters, random, repeats, .. } =
             Rc::make_mut(&mut self.hosts[id.index()]);
         let mut ctx = Context {
             host: id,
@@ -175,6 +175,7 @@ impl World {
             timers,
             meters,
             random,
+            repeats,
             exit: None,
             is_halted: false,
         };
@@ -194,6 +195,7 @@ impl World {
         host.paused = false;
         host.program = None;
         (host.timers, host.meters) = Default::default();
+        host.repeats.clear();
         host.unread.clear();
         let (waiting, latest_spec) = (std::mem::take(&mut host.after_exit), host.spec.clone());
         let Kernel { network, queue, notes, .. } = &mut self.kernel;

@@ -93,6 +93,7 @@ impl World {
             disk: Disk::default(),
             program: None,
             timers: Default::default(),
+            repeats: Default::default(),
             meters: Default::default(),
             unread: Vec::new(),
             after_exit: Vec::new(),

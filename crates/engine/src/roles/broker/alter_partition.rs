@@ -8,6 +8,7 @@ use crate::ids::{BrokerEpoch, NodeId};
 use crate::kernel::Context;
 use crate::metadata::{MetadataImage, PartitionRegistration};
 use crate::metrics::Metric;
+use crate::notes::ReplicaLine;
 use crate::protocol::{AlterPartitionRequest, AlteredPartition, IsrProposal, Request, Response};
 use crate::roles::controller_client::ControllerChannel;
 use crate::roles::replica::ReplicaManager;
@@ -95,6 +96,10 @@ fn apply_answer(
                 ..(*partition.state).clone()
             };
             (partition.state, leadership.proposed_isr) = (Rc::new(state), None);
+            let (isr, is_under_min_isr) =
+                (partition.state.isr.clone(), partition.is_under_min_isr());
+            let line = ReplicaLine::IsrUpdated { isr, partition_epoch, is_under_min_isr };
+            partition.log_line(ctx, line, proposal.cause);
             partition.advance_high_watermark(ctx, image, &replicas.spec);
             replicas.changed.push(proposal.partition.clone());
         }

@@ -6,9 +6,9 @@ use super::recovery::LogRecovery;
 use crate::channels::Lane;
 use crate::errors::ErrorCode;
 use crate::ids::{BrokerEpoch, Cause, NodeId, Uuid};
-use crate::kernel::Context;
+use crate::kernel::{Context, Repeat};
 use crate::metadata::MetadataImage;
-use crate::notes::{BrokerNote, Exit};
+use crate::notes::{BrokerNote, Exit, LifecycleLine, Logged};
 use crate::protocol::{
     BrokerHeartbeatRequest, BrokerHeartbeatResponse, BrokerRegistrationRequest, Request, Response,
 };
@@ -105,13 +105,14 @@ impl Lifecycle {
     pub(super) fn begin_shutdown(&mut self, ctx: &mut Context) {
         if self.state == BrokerState::Running && self.spec.settings.controlled_shutdown {
             self.state = BrokerState::PendingControlledShutdown;
+            Self::log_step(ctx, LifecycleLine::BeginningControlledShutdown);
             ctx.set_timer(BrokerTimer::ControlledShutdown, CONTROLLED_SHUTDOWN_TIMEOUT_MS);
             ctx.set_timer(BrokerTimer::Heartbeat, 0);
         } else {
             if !self.has_started && ctx.disk.are_logs_open {
                 ctx.note(BrokerNote::StoppedWhileStarting, &[ctx.blame_self(ctx.now())]);
             }
-            self.state = BrokerState::ShuttingDown;
+            self.shut_down(ctx);
         }
     }
 
@@ -123,25 +124,32 @@ impl Lifecycle {
     ) {
         match timer {
             BrokerTimer::Registration => {
-                let cause =
-                    self.refusal.and_then(|(_, cause)| cause).or_else(|| Self::blame_quorum(ctx));
+                let cause = self
+                    .refusal
+                    .and_then(|(_, cause)| cause)
+                    .or_else(|| ctx.blame_quorum(ctx.now()));
                 ctx.exit(Exit::RegistrationTimedOut, cause.or(ctx.disk.drive.slowed_by));
             }
             BrokerTimer::ControlledShutdown => {
-                ctx.note(BrokerNote::ControlledShutdownTimedOut, &[Self::blame_quorum(ctx)]);
-                self.state = BrokerState::ShuttingDown;
+                ctx.note(BrokerNote::ControlledShutdownTimedOut, &[ctx.blame_quorum(ctx.now())]);
+                self.shut_down(ctx);
             }
             _ if !self.channel.is_empty() => self.is_urgent = true,
             _ => self.channel.enqueue(ctx, self.next_request(ctx, image), ()),
         }
     }
 
-    /// The latest fault that may explain why no controller answers.
-    fn blame_quorum(ctx: &Context) -> Cause {
-        ctx.bootstrap_controllers()
-            .iter()
-            .filter_map(|&controller| ctx.blame(controller, ctx.now()))
-            .max()
+    fn shut_down(&mut self, ctx: &mut Context) {
+        let from = std::mem::replace(&mut self.state, BrokerState::ShuttingDown);
+        if self.has_started {
+            let is_controlled = from == BrokerState::PendingControlledShutdown;
+            Self::log_step(ctx, LifecycleLine::ShuttingDown { is_controlled });
+        }
+    }
+
+    /// Logs a step of starting or stopping, which follows from the user's last stop of this broker.
+    pub(super) fn log_step(ctx: &mut Context, line: LifecycleLine) {
+        ctx.log(Logged::Lifecycle(line), ctx.blame_self(0));
     }
 
     fn next_request(&self, ctx: &Context, image: &MetadataImage) -> Request {
@@ -167,6 +175,15 @@ impl Lifecycle {
 
     pub(super) fn send_due(&mut self, ctx: &mut Context, controller: Option<NodeId>) {
         if self.channel.poll(ctx, controller).is_some() {
+            let line = match self.epoch {
+                Some(_) => LifecycleLine::HeartbeatTimedOut,
+                None => LifecycleLine::RegistrationTimedOut,
+            };
+            let since = ctx.now().saturating_sub(self.spec.settings.heartbeat_interval);
+            let cause = ctx.blame_quorum(since);
+            if ctx.is_first(Repeat::Lifecycle(line), cause) {
+                ctx.log(Logged::Lifecycle(line), cause);
+            }
             self.retry_later(ctx);
         }
     }
@@ -178,6 +195,7 @@ impl Lifecycle {
         let pause = match response {
             Response::BrokerRegistration(epoch) => {
                 (self.epoch, self.refusal) = (Some(epoch), None);
+                Self::log_step(ctx, LifecycleLine::Registered);
                 ctx.cancel_timer(BrokerTimer::Registration);
                 0
             }
@@ -214,6 +232,7 @@ impl Lifecycle {
             BrokerState::Starting => {
                 if response.is_caught_up {
                     self.state = BrokerState::Recovery;
+                    Self::log_step(ctx, LifecycleLine::CaughtUp);
                 }
                 return CATCH_UP_PAUSE_MS;
             }
@@ -225,7 +244,7 @@ impl Lifecycle {
                 return self.first_pause;
             }
             BrokerState::PendingControlledShutdown if response.should_shut_down => {
-                self.state = BrokerState::ShuttingDown
+                self.shut_down(ctx)
             }
             BrokerState::PendingControlledShutdown
                 if !std::mem::replace(&mut self.has_shutdown_response, true) =>

@@ -102,7 +102,7 @@ use crate::errors::ErrorCode;
 use crate::ids::{NodeId, Offset, TopicPartition};
 use crate::kernel::{Context, Input};
 use crate::metadata::{MetadataDelta, MetadataImage};
-use crate::notes::Exit;
+use crate::notes::{DiskWrite, LifecycleLine};
 use crate::protocol::{Request, Response};
 use crate::roles::controller_client::Forwarding;
 use crate::roles::group::GroupCoordinator;
@@ -460,7 +460,7 @@ impl Broker {
     /// Flushes everything, and leaves the mark of a clean shutdown for the next process to find.
     fn close_logs(&mut self, ctx: &mut Context) {
         ctx.stop_listening(Listener::Broker);
-        if !self.lifecycle.has_started || !ctx.reserve_disk(1, Exit::LogDirFailed) {
+        if !self.lifecycle.has_started || !ctx.reserve_disk(1, || DiskWrite::HighWatermarks) {
             return;
         }
         ctx.disk.are_logs_open = false;
@@ -475,5 +475,6 @@ impl Broker {
             );
         }
         ctx.disk.clean_shutdown_epoch = self.lifecycle.epoch;
+        Lifecycle::log_step(ctx, LifecycleLine::ShutDown);
     }
 }

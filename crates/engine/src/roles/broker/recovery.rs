@@ -4,10 +4,11 @@
 //! cleanly, it reads what may be torn. Meanwhile it registers and heartbeats, but asks to stay
 //! fenced, so it leads nothing and copies nothing.
 
+use super::Lifecycle;
 use crate::ids::Cause;
 use crate::kernel::Context;
 use crate::metadata::MetadataDelta;
-use crate::notes::BrokerNote;
+use crate::notes::{BrokerNote, LifecycleLine};
 use crate::time::Millis;
 use crate::timers::BrokerTimer;
 
@@ -52,9 +53,12 @@ impl LogRecovery {
 
     fn begin(ctx: &mut Context, stated: Option<(Millis, Cause)>) -> Self {
         let bytes = ctx.disk.bytes_to_recover();
+        let logs = if ctx.disk.are_logs_open { ctx.disk.partitions.len() as u64 } else { 0 };
+        if logs > 0 {
+            Lifecycle::log_step(ctx, LifecycleLine::RecoveringLogs(logs));
+        }
         let (time, cause) = stated.unwrap_or_else(|| {
             // Each log's indexes are written anew.
-            let logs = if ctx.disk.are_logs_open { ctx.disk.partitions.len() as u64 } else { 0 };
             let drive = &ctx.disk.drive;
             (bytes * 1_000 / drive.recovery_speed + logs * drive.write_time, ctx.blame_self(0))
         });

@@ -9,6 +9,7 @@ use crate::collections::SortedMap;
 use crate::config::NetworkSettings;
 use crate::ids::{Cause, NodeId};
 use crate::kernel::Context;
+use crate::notes::{ClientLine, ClientName, Disconnection, Logged};
 use crate::time::Millis;
 use crate::timers::Timer;
 
@@ -33,6 +34,7 @@ struct Attempts {
 #[derive(Clone, Debug, Hash)]
 pub struct NetworkClient {
     pub(crate) settings: Rc<NetworkSettings>,
+    name: Rc<ClientName>,
     pub metadata: MetadataCache,
     pub(super) lane: Lane,
     /// `bootstrap.servers`. As in Kafka, these have ids of their own, so a connection to one is
@@ -46,6 +48,7 @@ pub struct NetworkClient {
 impl NetworkClient {
     /// The client is woken by `Timer::Client(lane)`.
     pub(crate) fn new(
+        name: ClientName,
         lane: Lane,
         settings: Rc<NetworkSettings>,
         bootstrap_servers: &[NodeId],
@@ -55,6 +58,7 @@ impl NetworkClient {
             Vec::from_iter(bootstrap_servers.iter().copied().map(NodeId::as_bootstrap_address));
         Self {
             settings,
+            name: Rc::new(name),
             metadata: MetadataCache {
                 brokers: bootstrap_servers.clone(),
                 ..MetadataCache::default()
@@ -64,6 +68,20 @@ impl NetworkClient {
             auto_create_topics,
             attempts: SortedMap::new(),
             refresh: Refresh::default(),
+        }
+    }
+
+    pub(crate) fn log(&self, ctx: &mut Context, line: ClientLine, cause: Cause) {
+        ctx.log(Logged::Client(self.name.clone(), line), cause);
+    }
+
+    /// Kafka's number for a connection. Bootstrap addresses count down from -1, and a group's
+    /// coordinator counts down from the largest number, so that each has a connection of its own.
+    fn connection_id(&self, Channel { node, lane }: Channel) -> i32 {
+        match self.bootstrap_servers.iter().position(|&address| address == node) {
+            Some(place) => -1 - place as i32,
+            None if lane == Lane::Coordinator => i32::MAX - node.0,
+            None => node.0,
         }
     }
 
@@ -153,7 +171,16 @@ impl NetworkClient {
     }
 
     /// Starts the reconnect backoff, and asks for metadata, since a leader may have gone.
-    pub(crate) fn on_disconnected(&mut self, ctx: &mut Context, channel: Channel) {
+    pub(crate) fn on_disconnected(
+        &mut self,
+        ctx: &mut Context,
+        channel: Channel,
+        reason: Disconnection,
+    ) {
+        if let Some(cause) = ctx.disconnection_to_log(channel, reason) {
+            let (id, broker) = (self.connection_id(channel), channel.node.addressed());
+            self.log(ctx, ClientLine::Disconnected { id, broker, reason }, cause);
+        }
         let (settings, attempts) = (&self.settings, self.attempts.get_or_default(channel));
         attempts.last_at = Some(ctx.now());
         attempts.retry_at = ctx.now()

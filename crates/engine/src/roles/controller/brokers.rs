@@ -5,7 +5,7 @@ use crate::errors::{ApiError, ErrorCode, ErrorDetail};
 use crate::ids::{BrokerEpoch, Cause, NodeId, Offset};
 use crate::kernel::Context;
 use crate::metadata::{BrokerRegistration, MetadataRecord};
-use crate::notes::{ChangeTrigger, Decision, FencingReason};
+use crate::notes::{ChangeTrigger, Decision, FencingReason, Logged, QuorumLine};
 use crate::protocol::{
     BrokerHeartbeatRequest, BrokerHeartbeatResponse, BrokerRegistrationRequest, Response,
 };
@@ -183,7 +183,9 @@ impl Controller {
         self.sessions.remove(&broker);
         let reason = FencingReason::SessionExpired(self.spec.settings.session_timeout);
         // If this controller is new, the fault may be older than the session that it granted.
-        self.fence(ctx, broker, reason, ctx.blame(broker, since).or(ctx.blame(broker, 0)));
+        let cause = ctx.blame(broker, since).or(ctx.blame(broker, 0));
+        ctx.log(Logged::Quorum(QuorumLine::SessionTimedOut(broker)), cause);
+        self.fence(ctx, broker, reason, cause);
         true
     }
 

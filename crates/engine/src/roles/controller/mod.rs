@@ -86,6 +86,7 @@ use crate::errors::{ApiError, ErrorCode};
 use crate::ids::{Cause, LeaderEpoch, NodeId, Offset};
 use crate::kernel::Context;
 use crate::metadata::{KRAFT_VERSION, MetadataBatch, MetadataImage, MetadataRecord};
+use crate::notes::{Logged, QuorumLine};
 use crate::protocol::{AdminRequest, AdminResponse, Request, Response};
 use crate::roles::raft::RaftClient;
 use crate::specs::ServerSpec;
@@ -143,6 +144,7 @@ impl Controller {
         let (epoch, sessions) = (ctx.disk.raft.epoch, SortedMap::new());
         let mut controller =
             Self { spec, epoch, image, sessions, decided: Vec::new(), deferred: VecDeque::new() };
+        ctx.log(Logged::Quorum(QuorumLine::Activated(epoch)), raft.cause);
         controller.grant_fresh_sessions(ctx.now());
         controller.bootstrap_features();
         TIMERS.into_iter().for_each(|timer| controller.schedule(ctx, timer));

@@ -7,7 +7,7 @@ use crate::collections::SortedSet;
 use crate::ids::{Cause, NodeId, PartitionIndex, Text, TopicPartition};
 use crate::kernel::Context;
 use crate::metadata::{MetadataRecord, PartitionRegistration};
-use crate::notes::{ChangeTrigger, Decision, Elected, PartitionDecision};
+use crate::notes::{ChangeTrigger, Decision, Elected, Logged, PartitionDecision, QuorumLine};
 use crate::protocol::ElectionType;
 use crate::sabotage::BrokenRule;
 
@@ -229,6 +229,10 @@ impl Controller {
             target.isr_cause = note;
         }
         let state = Rc::new(target);
+        if elected.is_some() && state.is_leader_unclean {
+            let (partition, after) = (partition.clone(), state.clone());
+            ctx.log(Logged::Quorum(QuorumLine::UncleanElection { partition, before, after }), note);
+        }
         self.write(MetadataRecord::PartitionChange(partition, state.clone()), note);
         Some(state)
     }

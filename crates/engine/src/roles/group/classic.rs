@@ -9,7 +9,7 @@ use crate::config::Assignor;
 use crate::errors::ErrorCode;
 use crate::ids::{Cause, GroupEpoch, Text};
 use crate::internal_topics::{GroupMetadata, GroupRecord, Member, Partitions, Subscription};
-use crate::notes::{Departure, GroupEvent, RebalanceReason};
+use crate::notes::{Departure, GroupEvent, GroupLine, RebalanceReason, RebalanceTrigger};
 use crate::protocol::{
     GroupAnswer, GroupRequest, GroupResponse, GroupState, Joined, new_member_id,
 };
@@ -53,12 +53,18 @@ impl Group {
             .map(|member| std::mem::replace(&mut member.subscription, subscription.clone()));
         let (is_settled, leads) = (self.phase == ClassicPhase::Settled, self.is_leader(&id));
         let (mut reason, mut cause) = (RebalanceReason::MemberRejoined(from.client), request.cause);
+        let is_unchanged_leader = leads && previous.as_ref() == Some(subscription);
+        let mut trigger = match is_unchanged_leader {
+            true => RebalanceTrigger::LeaderRejoined(subscription.clone()),
+            false => RebalanceTrigger::Updated(subscription.clone()),
+        };
         match previous {
             None => {
                 let member = Member::new(from.client, subscription.clone());
                 self.metadata.members.insert(id.clone(), Rc::new(member));
                 self.metadata.leader.get_or_insert_with(|| id.clone());
                 reason = RebalanceReason::MembersChanged;
+                trigger = RebalanceTrigger::Added(subscription.clone());
                 cause = self.note(cx, GroupEvent::MemberJoined(from.client), cause);
                 if let ClassicPhase::InitialDelay { has_newcomer, .. } = &mut self.phase {
                     *has_newcomer = true;
@@ -82,7 +88,7 @@ impl Group {
                 }
             }
         }
-        self.prepare_rebalance(cx, reason, cause);
+        self.prepare_rebalance(cx, reason, trigger, cause);
         self.park(cx, &id, from);
         self.advance_join_phase(cx);
         Ok(None)
@@ -218,15 +224,26 @@ impl Group {
 
     /// Starts a rebalance if a member has gone, which `cause` then notes. In any case the join
     /// phase may now have nobody left to wait for.
-    pub(super) fn on_classic_departure(&mut self, cx: &mut GroupContext, cause: Cause) {
+    pub(super) fn on_classic_departure(
+        &mut self,
+        cx: &mut GroupContext,
+        trigger: RebalanceTrigger,
+        cause: Cause,
+    ) {
         if cause.is_some() {
-            self.prepare_rebalance(cx, RebalanceReason::MembersChanged, cause);
+            self.prepare_rebalance(cx, RebalanceReason::MembersChanged, trigger, cause);
         }
         self.advance_join_phase(cx);
     }
 
     /// Asks every member to rejoin, unless they have been asked already.
-    fn prepare_rebalance(&mut self, cx: &mut GroupContext, reason: RebalanceReason, cause: Cause) {
+    fn prepare_rebalance(
+        &mut self,
+        cx: &mut GroupContext,
+        reason: RebalanceReason,
+        trigger: RebalanceTrigger,
+        cause: Cause,
+    ) {
         if self.state() == GroupState::PreparingRebalance {
             return;
         }
@@ -235,6 +252,8 @@ impl Group {
             true => cause,
             false => self.note(cx, GroupEvent::RebalanceStarted(reason), cause),
         };
+        let line = GroupLine::PreparingRebalance { generation: self.metadata.epoch, trigger };
+        self.log(cx, line, self.metadata.cause);
         self.refuse_all_parked(cx, ErrorCode::RebalanceInProgress);
         self.sessions.values_mut().for_each(|session| session.rebalance = None);
         if self.phase == ClassicPhase::Settled {
@@ -278,13 +297,18 @@ impl Group {
     /// JoinGroups.
     fn complete_join(&mut self, cx: &mut GroupContext) {
         let timeout = self.rebalance_timeout();
+        let (mut absent, mut removal) = (Vec::new(), None);
         // A static member that has not rejoined keeps its place until its session ends.
         for (id, member) in self.metadata.members.clone() {
             if !self.has_rejoined(&id) && member.subscription.instance.is_none() {
                 let cause = cx.ctx.blame_host(member.host, self.rebalancing_since);
                 let departure = Departure::MissedRebalance(timeout);
-                self.drop_member(cx, &id, departure, cause.or(self.metadata.cause));
+                removal = self.drop_member(cx, &id, departure, cause.or(self.metadata.cause));
+                absent.push(member.subscription.clone());
             }
+        }
+        if !absent.is_empty() {
+            self.log(cx, GroupLine::NotRejoined(absent), removal);
         }
         let members = self.member_ids();
         let mut candidates = self.metadata.leader.iter().chain(&members);
@@ -299,6 +323,8 @@ impl Group {
         self.metadata.emptied_at = members.is_empty().then_some(cx.ctx.now());
         self.phase = if members.is_empty() { ClassicPhase::Settled } else { ClassicPhase::Syncing };
         cx.stores_metadata |= members.is_empty();
+        let (generation, count) = (self.metadata.epoch, members.len() as u32);
+        self.log(cx, GroupLine::Stabilized { generation, members: count }, self.metadata.cause);
         for id in &members {
             self.answer_parked(cx, id, Ok(self.joined(id, false)));
             self.renew_session(cx, id);
@@ -381,7 +407,8 @@ impl Group {
         if let Some((error, cause)) = failure {
             self.refuse_all_parked(cx, error);
             if error != ErrorCode::NotCoordinator {
-                self.prepare_rebalance(cx, RebalanceReason::AssignmentNotStored, cause);
+                let reason = RebalanceReason::AssignmentNotStored;
+                self.prepare_rebalance(cx, reason, RebalanceTrigger::Other, cause);
                 self.advance_join_phase(cx);
             }
             return;

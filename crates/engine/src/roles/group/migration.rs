@@ -10,7 +10,7 @@ use super::{ClassicPhase, Group};
 use crate::errors::ErrorCode;
 use crate::ids::{Cause, GroupEpoch, HostId, JOIN_EPOCH, Text};
 use crate::internal_topics::{GroupMetadata, GroupProtocol, MemberState, Subscription};
-use crate::notes::GroupEvent;
+use crate::notes::{GroupEvent, RebalanceTrigger};
 use crate::protocol::{GroupAnswer, GroupRequest, GroupState, Joined};
 
 /// Whether `group.consumer.migration.policy` allows an "upgrade" or a "downgrade".
@@ -103,7 +103,7 @@ impl Group {
             (member.assigned, member.state) = (member.target.clone(), MemberState::Stable);
         }
         cx.stores_metadata = true;
-        self.on_classic_departure(cx, cause.filter(|_| !is_settled));
+        self.on_classic_departure(cx, RebalanceTrigger::Other, cause.filter(|_| !is_settled));
     }
 
     /// Handles a classic member's JoinGroup in a consumer group. The request acts as a heartbeat,

@@ -7,7 +7,7 @@ use super::{Group, MemberSession};
 use crate::errors::ErrorCode;
 use crate::ids::{Cause, HostId, Text};
 use crate::internal_topics::{GroupProtocol, MemberState};
-use crate::notes::{Departure, GroupEvent};
+use crate::notes::{Departure, GroupEvent, GroupLine, RebalanceTrigger};
 use crate::protocol::{GroupAnswer, GroupResponse};
 use crate::time::{Countdown, Millis};
 use crate::timers::BrokerTimer;
@@ -101,10 +101,16 @@ impl Group {
     ) -> Cause {
         self.answer_parked(cx, id, Err(ErrorCode::UnknownMemberId));
         let since = self.sessions.remove(id)?.expiry.since;
-        let host = self.metadata.members.remove(id)?.host;
+        let removed = self.metadata.members.remove(id)?;
+        let (host, member) = (removed.host, removed.subscription.clone());
         let cause = cause.or(cx.ctx.blame_host(host, since));
         let cause = self.note(cx, GroupEvent::MemberRemoved(host, departure), cause);
         self.departures.insert(host, cause);
+        let in_classic_group = self.is_classic();
+        if !in_classic_group || matches!(departure, Departure::Left | Departure::SessionExpired(_))
+        {
+            self.log(cx, GroupLine::MemberRemoved { member, departure, in_classic_group }, cause);
+        }
         cause
     }
 
@@ -116,9 +122,11 @@ impl Group {
         departure: Departure,
         cause: Cause,
     ) {
+        let member = self.metadata.members.get(id).map(|it| it.subscription.clone());
         let cause = self.drop_member(cx, id, departure, cause);
         if self.is_classic() {
-            self.on_classic_departure(cx, cause);
+            let trigger = member.map(|member| RebalanceTrigger::Removed(member, departure));
+            self.on_classic_departure(cx, trigger.unwrap_or(RebalanceTrigger::Other), cause);
         } else if cause.is_some() && self.may_downgrade(cx) {
             self.downgrade(cx, cause);
         } else if cause.is_some() {

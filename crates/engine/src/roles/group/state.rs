@@ -7,9 +7,11 @@ use crate::channels::ReplyTo;
 use crate::collections::SortedMap;
 use crate::config::GroupSettings;
 use crate::errors::ErrorCode;
-use crate::ids::{Cause, HostId, Text, TopicPartition};
-use crate::internal_topics::{GroupMetadata, GroupProtocol, Member, MemberState, Offsets};
-use crate::notes::GroupEvent;
+use crate::ids::{Cause, HostId, OFFSETS_TOPIC, Text, TopicPartition};
+use crate::internal_topics::{
+    GroupMetadata, GroupProtocol, Member, MemberState, Offsets, partition_for,
+};
+use crate::notes::{GroupEvent, GroupLine, Logged};
 use crate::protocol::GroupState;
 use crate::time::{Countdown, Millis};
 
@@ -119,5 +121,11 @@ impl Group {
 
     pub(super) fn note(&self, cx: &mut GroupContext, event: GroupEvent, cause: Cause) -> Cause {
         cx.ctx.note(event.of(&self.id), &[cause])
+    }
+
+    pub(super) fn log(&self, cx: &mut GroupContext, line: GroupLine, cause: Cause) {
+        if let Some(stored_in) = partition_for(cx.image, OFFSETS_TOPIC, &self.id) {
+            cx.ctx.log(Logged::Group { group: self.id.clone(), stored_in, line }, cause);
+        }
     }
 }

@@ -94,7 +94,7 @@ impl RaftClient {
             verdict => verdict.is_ok(),
         };
         if granted && !pre_vote && ctx.disk.raft.voted_for != Some(candidate) {
-            Self::reserve_disk(ctx, 1);
+            Self::reserve_quorum_state(ctx);
             ctx.disk.raft.voted_for = Some(candidate);
             ctx.observe(Observation::Voted { epoch, candidate: candidate.id });
             ctx.note(RaftNote::Voted { epoch, candidate: candidate.id }, &[]);

@@ -4,7 +4,7 @@ use super::{QuorumRole, RaftClient};
 use crate::ids::{NodeId, Offset};
 use crate::kernel::{Context, METADATA_RECORD_SIZE};
 use crate::log::EpochEnd;
-use crate::notes::{Exit, RaftNote};
+use crate::notes::{DiskWrite, Exit, RaftNote};
 use crate::observations::Observation;
 use crate::protocol::QuorumAnswer;
 use crate::timers::RaftTimer;
@@ -58,7 +58,12 @@ impl RaftClient {
     /// roles: Kafka treats any error on the Raft thread as fatal.
     pub(super) fn reserve_disk(ctx: &mut Context, records: u32) -> bool {
         let bytes = u64::from(records) * METADATA_RECORD_SIZE;
-        records == 0 || ctx.reserve_disk(bytes, Exit::MetadataLogFailed)
+        records == 0 || ctx.reserve_disk(bytes, || DiskWrite::MetadataLog)
+    }
+
+    /// The same for the `quorum-state` file.
+    pub(super) fn reserve_quorum_state(ctx: &mut Context) {
+        _ = ctx.reserve_disk(METADATA_RECORD_SIZE, || DiskWrite::QuorumState);
     }
 
     /// Drops the records that the leader does not have. `diverging` is where the leader's log ends

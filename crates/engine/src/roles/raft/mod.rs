@@ -80,7 +80,7 @@ use crate::errors::ErrorCode;
 use crate::ids::{Cause, LeaderEpoch, NodeId, Offset, Uuid};
 use crate::kernel::{Context, RaftStorage};
 use crate::metadata::{ReplicaKey, VoterSet};
-use crate::notes::{RaftNote, Resignation};
+use crate::notes::{QuorumState, RaftNote, Resignation};
 use crate::observations::VoteRefusal;
 use crate::protocol::{QuorumAnswer, QuorumRequest, QuorumResponse, Response};
 use crate::specs::ServerSpec;
@@ -98,6 +98,8 @@ pub struct RaftClient {
     /// until the node learns it.
     pub(crate) high_watermark: Option<Offset>,
     peers: Peers,
+    /// The state that its last transition led to. None until the first.
+    last_state: Option<QuorumState>,
     shutting_down: bool,
     /// Why the node is in this role.
     pub cause: Cause,
@@ -113,6 +115,7 @@ impl RaftClient {
             role: QuorumRole::Unattached,
             high_watermark: None,
             peers: Peers::default(),
+            last_state: None,
             shutting_down: false,
             cause: None,
             noted_wrong_cluster: false,

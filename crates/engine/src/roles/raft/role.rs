@@ -4,8 +4,8 @@ use super::{LeaderState, RaftClient};
 use crate::collections::SortedMap;
 use crate::errors::ErrorCode;
 use crate::ids::{Cause, LeaderEpoch, NodeId};
-use crate::kernel::Context;
-use crate::notes::{RaftNote, Resignation};
+use crate::kernel::{Context, Repeat};
+use crate::notes::{Logged, QuorumLine, QuorumState, RaftNote, Resignation};
 use crate::observations::{ElectionObservation, Observation};
 use crate::time::Millis;
 use crate::timers::RaftTimer;
@@ -45,6 +45,17 @@ pub enum QuorumRole {
 }
 
 impl QuorumRole {
+    fn state(&self) -> QuorumState {
+        match self {
+            Self::Unattached => QuorumState::Unattached,
+            Self::Follower { .. } => QuorumState::Follower,
+            Self::Prospective { .. } => QuorumState::Prospective,
+            Self::Candidate { .. } => QuorumState::Candidate,
+            Self::Leader(_) => QuorumState::Leader,
+            Self::Resigned { .. } => QuorumState::Resigned,
+        }
+    }
+
     /// Whether it is asking for pre-votes or votes.
     pub(super) fn is_seeking_votes(&self) -> bool {
         matches!(self, Self::Prospective { .. } | Self::Candidate { .. })
@@ -68,6 +79,10 @@ impl RaftClient {
         let (epoch, leader, voted_for) = (storage.epoch, storage.leader, storage.voted_for);
         match leader {
             _ if self.is_voter(storage) && self.voters(storage).len() == 1 => {
+                // Kafka passes through two more states on its way, with nobody to wait for.
+                let first = leader.map_or(QuorumState::Unattached, |_| QuorumState::Resigned);
+                self.log_transition(ctx, first);
+                self.log_transition(ctx, QuorumState::Prospective);
                 self.become_candidate(ctx)
             }
             Some(leader) if leader == self.key.id => {
@@ -200,7 +215,7 @@ impl RaftClient {
     /// the old role's timers stop, and the new role's timer starts.
     fn transition_to(&mut self, ctx: &mut Context, role: QuorumRole) {
         // The role, epoch and vote go to the `quorum-state` file first.
-        Self::reserve_disk(ctx, 1);
+        Self::reserve_quorum_state(ctx);
         self.observe_rounds(ctx, &role);
         self.peers.forget_requests();
         if let QuorumRole::Leader(former) = std::mem::replace(&mut self.role, role) {
@@ -211,6 +226,7 @@ impl RaftClient {
                 ctx.respond(reply_to, ErrorCode::NotController.into());
             }
         }
+        self.log_transition(ctx, self.role.state());
         use RaftTimer::*;
         for timer in [Fetch, Election, CheckQuorum, BeginQuorumEpoch, AppendLinger, ParkedFetch] {
             ctx.cancel_timer(timer);
@@ -220,6 +236,17 @@ impl RaftClient {
             QuorumRole::Follower { .. } => ctx.set_timer(Fetch, self.spec.settings.fetch_timeout),
             QuorumRole::Unattached if !self.is_voter(&ctx.disk.raft) => {}
             _ => self.restart_election_timer(ctx),
+        }
+    }
+
+    /// Logs each state once for an epoch and a cause, since a voter without a majority goes round for ever.
+    fn log_transition(&mut self, ctx: &mut Context, to: QuorumState) {
+        let (from, epoch) = (self.last_state.replace(to), ctx.disk.raft.epoch);
+        if ctx.is_first(Repeat::Transition(epoch, to), self.cause) {
+            let line = QuorumLine::Transition { from, to, epoch, leader: self.leader_id() };
+            let is_own_move = !matches!(to, QuorumState::Unattached | QuorumState::Follower);
+            let cause = self.cause.filter(|_| is_own_move).or_else(|| ctx.blame_quorum(0));
+            ctx.log(Logged::Quorum(line), cause);
         }
     }
 

@@ -8,7 +8,7 @@ use crate::config::TopicSettings;
 use crate::ids::{BrokerEpoch, Cause, NodeId, Offset};
 use crate::kernel::Context;
 use crate::metadata::MetadataImage;
-use crate::notes::BrokerNote;
+use crate::notes::{BrokerNote, ReplicaLine};
 use crate::protocol::{FetchPosition, FetchingReplica, IsrProposal};
 use crate::sabotage::BrokenRule;
 use crate::specs::ServerSpec;
@@ -163,9 +163,11 @@ impl Partition {
             self.leadership.as_ref().filter(|leadership| leadership.proposed_isr.is_none())?;
         let (now, log_end) = (ctx.now(), self.log(ctx).end_offset());
         let (mut isr, mut cause) = (self.state.isr.clone(), None);
+        let mut laggards = Vec::new();
         for (&follower, progress) in leadership.followers.iter() {
             if isr.contains(&follower) && !progress.is_caught_up(log_end, now, max_lag) {
                 isr.retain(|&member| member != follower);
+                laggards.push((follower, progress.end_offset));
                 let blamed = ctx.blame(follower, progress.last_caught_up_at.unwrap_or(0));
                 cause = ctx.note(
                     BrokerNote::FollowerLagging { partition: self.name.clone(), follower, max_lag },
@@ -173,7 +175,13 @@ impl Partition {
                 );
             }
         }
-        cause.and_then(|_| self.propose(isr, cause))
+        if laggards.is_empty() {
+            return None;
+        }
+        let (before, high_watermark) = (self.state.isr.clone(), self.high_watermark);
+        let line = ReplicaLine::ShrinkingIsr { isr: before, laggards, log_end, high_watermark };
+        self.log_line(ctx, line, cause);
+        self.propose(isr, cause)
     }
 
     fn propose(&mut self, isr: Vec<NodeId>, cause: Cause) -> Option<IsrProposal> {

@@ -7,11 +7,11 @@ use crate::collections::{SortedMap, SortedSet};
 use crate::config::{Acks, TopicSettings};
 use crate::errors::ErrorCode;
 use crate::ids::{LeaderEpoch, NodeId, Offset, Text, TopicPartition};
-use crate::kernel::{Context, PartitionDirectory};
+use crate::kernel::{Context, PartitionDirectory, Repeat};
 use crate::log::{Batch, Entry};
 use crate::metadata::{MetadataDelta, MetadataImage};
 use crate::metrics::Metric;
-use crate::notes::{BrokerNote, Exit};
+use crate::notes::{BrokerNote, DiskWrite, ReplicaLine};
 use crate::protocol::{
     EpochQuery, FetchPosition, FetchedPartition, FetchingReplica, IsrProposal,
     ListOffsetsPartition, ListedOffset, OffsetSpec, Response,
@@ -117,7 +117,10 @@ impl ReplicaManager {
         {
             let is_new_epoch = is_new || state.leader_epoch > partition.state.leader_epoch;
             let is_newer = is_new || state.partition_epoch > partition.state.partition_epoch;
-            partition.state = state.clone();
+            let previous = std::mem::replace(&mut partition.state, state.clone());
+            if is_new_epoch {
+                partition.log_new_epoch(ctx, (!is_new).then_some(&previous));
+            }
             if state.leader == Some(me) && is_newer {
                 partition.lead(ctx, me, is_new_epoch);
             } else if state.leader != Some(me) && partition.leadership.take().is_some() {
@@ -171,7 +174,12 @@ impl ReplicaManager {
     ) -> Result<Offset, ErrorCode> {
         self.leader_partition(image, name, None)?;
         let partition = self.partitions.get_mut(name).ok_or(ErrorCode::NotLeaderOrFollower)?;
-        if acks == Acks::All && partition.state.isr.len() < partition.min_isr() {
+        if acks == Acks::All && partition.is_under_min_isr() {
+            let cause = partition.leadership.as_ref().and_then(|it| it.below_min_isr);
+            if ctx.is_first(Repeat::NotEnoughReplicas(name.clone()), cause) {
+                let (isr, min_isr) = (partition.state.isr.clone(), partition.min_isr() as u32);
+                partition.log_line(ctx, ReplicaLine::NotEnoughReplicas { isr, min_isr }, cause);
+            }
             ctx.meters.add(Metric::FailedProduceRequestsPerSec, 1);
             return Err(ErrorCode::NotEnoughReplicas);
         }
@@ -372,7 +380,7 @@ impl ReplicaManager {
 
     /// Saves each high watermark to disk, where a restarted broker takes it from.
     pub(crate) fn checkpoint_high_watermarks(&self, ctx: &mut Context) {
-        if self.partitions.is_empty() || !ctx.reserve_disk(1, Exit::LogDirFailed) {
+        if self.partitions.is_empty() || !ctx.reserve_disk(1, || DiskWrite::HighWatermarks) {
             return;
         }
         for (name, partition) in self.partitions.iter() {

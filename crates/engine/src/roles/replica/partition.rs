@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::Leadership;
 use crate::config::TopicSettings;
 use crate::errors::ErrorCode;
-use crate::ids::{LeaderEpoch, NodeId, Offset, TopicPartition, Uuid};
+use crate::ids::{Cause, LeaderEpoch, NodeId, Offset, TopicPartition, Uuid};
 use crate::kernel::{Context, PartitionDirectory};
 use crate::log::{Batch, Entry, Log, ProducerStates, Segments, TransactionIndex};
 use crate::metadata::PartitionRegistration;
-use crate::notes::{BrokerNote, Exit, LogEvent};
+use crate::notes::{BrokerNote, DiskWrite, LogEvent, Logged, ReplicaLine};
 use crate::observations::Observation;
 use crate::sabotage::BrokenRule;
 use crate::time::Millis;
@@ -102,6 +102,30 @@ impl Partition {
         self.settings.effective_min_isr(self.state.replicas.len())
     }
 
+    pub(crate) fn is_under_min_isr(&self) -> bool {
+        self.state.isr.len() < self.min_isr()
+    }
+
+    pub(crate) fn log_line(&self, ctx: &mut Context, line: ReplicaLine, cause: Cause) {
+        ctx.log(Logged::Replica(self.name.clone(), line), cause);
+    }
+
+    /// Logs that its leader epoch begins here, after the one that `previous` was in.
+    pub(super) fn log_new_epoch(
+        &self,
+        ctx: &mut Context,
+        previous: Option<&PartitionRegistration>,
+    ) {
+        let line = ReplicaLine::EpochStarted {
+            state: self.state.clone(),
+            previous: previous.map(|it| (it.leader, it.leader_epoch)),
+            log_end: self.log(ctx).end_offset(),
+            high_watermark: self.high_watermark,
+            is_under_min_isr: self.is_under_min_isr(),
+        };
+        self.log_line(ctx, line, self.state.leader_cause);
+    }
+
     /// Compares a request's leader epoch with this broker's. An older one means that the sender's
     /// metadata is stale, and a newer one that this broker's is (KIP-320).
     pub(super) fn check_epoch(
@@ -153,9 +177,8 @@ impl Partition {
         if entries.is_empty() {
             return Ok(());
         }
-        if !ctx
-            .reserve_disk(entries.iter().map(|it| u64::from(it.size())).sum(), Exit::LogDirFailed)
-        {
+        let bytes = entries.iter().map(|it| u64::from(it.size())).sum();
+        if !ctx.reserve_disk(bytes, || DiskWrite::Append(self.name.clone())) {
             return Err(ErrorCode::KafkaStorageError);
         }
         let now = ctx.now();

@@ -4,7 +4,7 @@ use super::Partition;
 use crate::ids::{Cause, Offset, is_internal_topic};
 use crate::kernel::{Context, PartitionDirectory};
 use crate::log::{Batch, Cleaning, Deletion, Entry, LogLimit};
-use crate::notes::{LogEvent, LogNote};
+use crate::notes::{LogEvent, LogNote, ReplicaLine};
 use crate::observations::Observation;
 use crate::sabotage::BrokenRule;
 use crate::time::Millis;
@@ -96,10 +96,14 @@ impl Partition {
                 continue;
             };
             // A log always has an active segment.
-            if end > segments.active.base_offset {
+            let rolls = end > segments.active.base_offset;
+            if rolls {
                 segments.roll(end);
             }
             segments.delete_before(end);
+            if rolls {
+                self.log_line(ctx, ReplicaLine::RolledForRetention(end), None);
+            }
             self.advance_log_start(ctx, end, Deletion::Retention(limit));
         }
         self.log(ctx).start_offset() > start

@@ -5,6 +5,7 @@ use crate::ids::Offset;
 use crate::kernel::{Context, METADATA_RECORD_SIZE};
 use crate::metadata::{ConfigResource, MetadataDelta, MetadataImage, MetadataRecord};
 use crate::metrics::Metric;
+use crate::notes::{Logged, QuorumLine};
 use crate::time::Millis;
 
 /// Kafka's `MetadataLoader` and `SnapshotGenerator` in one.
@@ -24,11 +25,13 @@ impl MetadataLoader {
 
     /// Applies the records below `committed` that the image lacks, starting from a snapshot if that
     /// is further on. Returns what changed, for the broker to act on, or `None` if nothing is new.
+    /// A standby controller logs the unclean elections among them, as the active one did before.
     pub(super) fn load(
         &mut self,
         ctx: &mut Context,
         settings: &ServerSettings,
         committed: Option<Offset>,
+        is_standby: bool,
     ) -> Option<MetadataDelta> {
         let committed = committed.filter(|&offset| offset > self.image.end_offset)?;
         let (storage, loaded_before) = (&ctx.disk.raft, self.image.end_offset);
@@ -46,10 +49,20 @@ impl MetadataLoader {
             self.image = snapshot.image.clone();
             delta.everything = true;
         }
+        let mut unclean_elections = Vec::new();
         for (record, cause) in storage.log.records(self.image.end_offset, committed) {
             // A node's metrics begin from its first image, and so leave out earlier elections.
             if let Some(meter) = self.election_meter(record).filter(|_| !is_catching_up) {
                 ctx.meters.add(meter, 1);
+            }
+            if let MetadataRecord::PartitionChange(partition, after) = record
+                && is_standby
+                && self.election_meter(record) == Some(Metric::UncleanLeaderElectionsPerSec)
+                && let Some(before) = self.image.partition(partition).cloned()
+            {
+                let (partition, after) = (partition.clone(), after.clone());
+                let line = QuorumLine::UncleanElection { partition, before, after };
+                unclean_elections.push((line, *cause));
             }
             self.image.apply(record, *cause);
             match record {
@@ -69,6 +82,9 @@ impl MetadataLoader {
                 }
                 _ => {}
             }
+        }
+        for (line, cause) in unclean_elections {
+            ctx.log(Logged::Quorum(line), cause);
         }
         self.maybe_snapshot(ctx, settings, loaded_before);
         Some(delta)

@@ -16,6 +16,7 @@
 //! whatever changed: it loads newly committed records, starts or ends the active controller if the
 //! quorum's leader has changed, and tells the broker. `loader.rs` holds the loader, which also
 //! takes snapshots, and `raft_thread.rs` makes the Raft client wait for a slow disk.
+//! `renunciation.rs` logs the end of an active controller.
 //!
 //! # States
 //!
@@ -43,16 +44,18 @@
 
 mod loader;
 mod raft_thread;
+mod renunciation;
 
 use std::rc::Rc;
 
 use self::loader::MetadataLoader;
 use self::raft_thread::RaftThread;
+use self::renunciation::Renunciation;
 use crate::channels::Listener;
 use crate::errors::ErrorCode;
 use crate::kernel::{Context, Input};
 use crate::metadata::MetadataImage;
-use crate::notes::Exit;
+use crate::notes::{DiskWrite, Logged, LifecycleLine};
 use crate::roles::broker::{Broker, KnownCluster};
 use crate::roles::controller::Controller;
 use crate::roles::raft::RaftClient;
@@ -85,6 +88,7 @@ pub(crate) struct Server {
     loader: MetadataLoader,
     /// Present only on the active controller.
     pub controller: Option<Controller>,
+    renunciation: Option<Renunciation>,
     pub broker: Option<Broker>,
     shutdown: Shutdown,
 }
@@ -93,7 +97,7 @@ impl Server {
     pub(crate) fn start(spec: Rc<ServerSpec>, ctx: &mut Context) -> Self {
         // A node writes its quorum state before it recovers its logs, so on a full disk it never
         // gets as far as trimming them.
-        if ctx.reserve_disk(1, Exit::MetadataLogFailed) {
+        if ctx.reserve_disk(1, || DiskWrite::StartUp) {
             ctx.disk.drive.trim_torn_write();
         }
         ctx.close_idle_connections_after(spec.settings.connection_max_idle);
@@ -105,11 +109,15 @@ impl Server {
             raft_thread: RaftThread::default(),
             loader: MetadataLoader::new(ctx),
             controller: None,
+            renunciation: None,
             broker: spec.is_broker.then(|| Broker::start(spec.clone(), ctx)),
             shutdown: Shutdown::NotAsked,
             spec,
         };
         server.settle(ctx);
+        if server.broker.is_none() {
+            ctx.log(Logged::Lifecycle(LifecycleLine::ControllerStarted), ctx.blame_self(0));
+        }
         server
     }
 
@@ -120,6 +128,12 @@ impl Server {
 
     /// Gives an input to the part that it is for, and then lets the other parts catch up.
     pub(crate) fn handle(&mut self, ctx: &mut Context, input: Input) {
+        if let Input::Disconnected { channel, reason } = input
+            && self.shutdown != Shutdown::Exiting
+            && let Some(cause) = ctx.disconnection_to_log(channel, reason)
+        {
+            ctx.log(Logged::Disconnected { lane: channel.lane, node: channel.node, reason }, cause);
+        }
         match input {
             _ if self.shutdown == Shutdown::Exiting => return,
             Input::Stop if self.shutdown != Shutdown::NotAsked => {}
@@ -168,7 +182,9 @@ impl Server {
     /// Passes whatever the last input changed in the quorum on to the loader, the controller and
     /// the broker, in that order.
     fn settle(&mut self, ctx: &mut Context) {
-        let delta = self.loader.load(ctx, &self.spec.settings, self.raft.high_watermark);
+        let is_standby = self.spec.is_controller && self.controller.is_none();
+        let delta =
+            self.loader.load(ctx, &self.spec.settings, self.raft.high_watermark, is_standby);
         self.follow_quorum_leadership(ctx);
         if let Some(broker) = &mut self.broker {
             let cluster = KnownCluster {
@@ -192,8 +208,10 @@ impl Server {
         if let Some(former) =
             self.controller.take_if(|controller| !leads || controller.epoch != epoch)
         {
+            self.renunciation = Some(Renunciation::new(ctx, former.epoch, &self.raft));
             former.renounce(ctx);
         }
+        self.renunciation.take_if(|pending| pending.log_if_due(ctx, &self.raft));
         if leads && self.controller.is_none() {
             self.controller =
                 Some(Controller::activate(ctx, &mut self.raft, self.spec.clone(), image.clone()));

@@ -12,7 +12,7 @@ use crate::ids::{Cause, LeaderEpoch, Offset, Text, TopicPartition};
 use crate::internal_topics::{CoordinatorRecord, TransactionMetadata, TransactionState};
 use crate::kernel::Context;
 use crate::log::{BATCH_OVERHEAD_BYTES, Batch, Marker};
-use crate::notes::{Ending, TxnEvent};
+use crate::notes::{Ending, Logged, TxnEvent};
 use crate::observations::{Observation, TxnObservation};
 use crate::protocol::{TxnCall, TxnRequest, TxnResult};
 use crate::sabotage::BrokenRule;
@@ -42,6 +42,8 @@ struct Write {
     deadline: Millis,
     asker: Option<CallOrigin>,
     purpose: WritePurpose,
+    /// What the coordinator logs once the write is replicated.
+    line: Option<Logged>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -233,6 +235,17 @@ impl TransactionShard {
             _ => WritePurpose::Update,
         };
         metadata.updated_at = ctx.now();
+        let line = match event {
+            Some(TxnEvent::Initialized { .. }) => Some(Logged::TransactionInitialized {
+                id: id.clone(),
+                stored_in: self.partition.clone(),
+                producer: metadata.producer,
+            }),
+            Some(TxnEvent::Decided(Ending::TimedOut(_))) => {
+                Some(Logged::TransactionTimedOut { id: id.clone() })
+            }
+            _ => None,
+        };
         if let Some(event) = event {
             metadata.cause = ctx.note(event.of(id), &[cause]);
         }
@@ -246,7 +259,8 @@ impl TransactionShard {
         let appended =
             parts.replicas.append(ctx, parts.image, &self.partition, batch, 1, Acks::All);
         let end_offset = appended.map_err(|_| (ErrorCode::CoordinatorNotAvailable, None))? + 1;
-        self.writes.insert(id.clone(), Write { metadata, end_offset, deadline, asker, purpose });
+        self.writes
+            .insert(id.clone(), Write { metadata, end_offset, deadline, asker, purpose, line });
         Ok(())
     }
 
@@ -299,6 +313,9 @@ impl TransactionShard {
         id: Text,
         write: &Write,
     ) -> TxnResult {
+        if let Some(line) = write.line.clone() {
+            ctx.log(line, write.metadata.cause);
+        }
         let before = self.transactions.get(&id).map(|it| &it.metadata);
         if let Some(prepared) = before.filter(|it| it.state.is_prepared()) {
             ctx.note(

@@ -23,6 +23,7 @@
 //! | `broker.rs`, `log.rs` | A broker, about itself, its replicas and their logs |
 //! | `producer.rs` | A producer |
 //! | `group.rs`, `txn.rs` | Coordinators and their clients |
+//! | `logged.rs` | Any process, as the lines of Kafka's own log |
 //! | `audit.rs` | The auditor, about what no node can know |
 //!
 //! Notes are kept for the whole run, except those of routine log upkeep.
@@ -32,6 +33,7 @@ mod broker;
 mod controller;
 mod group;
 mod log;
+mod logged;
 mod producer;
 mod raft;
 mod txn;
@@ -44,6 +46,10 @@ pub use group::{
     Unreadable,
 };
 pub use log::{LogEvent, LogNote};
+pub use logged::{
+    ClientLine, ClientName, CoordinatorLoss, Disconnection, DiskWrite, GroupLine, LifecycleLine,
+    Logged, QuorumLine, QuorumState, RebalanceTrigger, ReplicaLine,
+};
 pub use producer::{ProducerNote, SendFailure};
 pub use raft::{RaftNote, Resignation};
 pub use txn::{Ending, TxnEvent, TxnNote};
@@ -95,6 +101,8 @@ pub enum NoteKind {
     Group(GroupNote),
     Txn(TxnNote),
     Audit(AuditNote),
+    /// It is in the process's log, and is no event of the story.
+    Logged(Box<Logged>),
 }
 
 /// Why a process ended.
@@ -142,8 +150,13 @@ impl Notes {
     /// Forgets the housekeeping notes numbered below `before`, except those that a lasting note
     /// gives as its cause.
     fn forget_housekeeping(&mut self, before: u32) {
-        let is_housekeeping =
-            |note: &Note| matches!(&note.kind, NoteKind::Log(log) if log.is_housekeeping());
+        let is_housekeeping = |note: &Note| match &note.kind {
+            NoteKind::Log(log) => log.is_housekeeping(),
+            NoteKind::Logged(line) => {
+                matches!(**line, Logged::Replica(_, ReplicaLine::RolledForRetention(_)))
+            }
+            _ => false,
+        };
         if !self.0.iter().any(is_housekeeping) {
             return;
         }

@@ -97,7 +97,7 @@ impl Partition {
             && match gauge {
                 Metric::LeaderCount => true,
                 Metric::UnderReplicatedPartitions => isr.len() < replicas.len() - adding.len(),
-                Metric::UnderMinIsrPartitionCount => isr.len() < self.min_isr(),
+                Metric::UnderMinIsrPartitionCount => self.is_under_min_isr(),
                 Metric::AtMinIsrPartitionCount => isr.len() == self.min_isr(),
                 Metric::ReassigningPartitions => self.state.is_reassigning(),
                 _ => false,

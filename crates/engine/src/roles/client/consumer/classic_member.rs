@@ -16,7 +16,7 @@ use crate::ids::{Cause, NO_GENERATION, NodeId, Text};
 use crate::internal_topics::{Partitions, Subscription, TopicLayout};
 use crate::kernel::Context;
 use crate::metrics::Metric;
-use crate::notes::{GroupEvent, TopicChange};
+use crate::notes::{CoordinatorLoss, GroupEvent, TopicChange};
 use crate::protocol::{GroupAnswer, GroupCall, GroupResponse, Joined};
 use crate::roles::assignors::AssignmentCandidate;
 use crate::roles::client::KnownTopic;
@@ -90,7 +90,8 @@ impl ClassicMember {
                 .coordinator
                 .node
                 .and_then(|node| ctx.blame(node, consumer.coordinator.heard_at));
-            return consumer.coordinator.mark_unknown(ctx, &consumer.network, cause);
+            let loss = CoordinatorLoss::Silent;
+            return consumer.coordinator.mark_unknown(ctx, &consumer.network, loss, cause);
         }
         if ctx.now() >= self.heartbeat_at {
             self.heartbeat_at = ctx.now() + consumer.settings.heartbeat_interval.max(1);

@@ -10,8 +10,8 @@ use super::{ConsumerState, MAX_IN_FLIGHT, MemberStatus};
 use crate::errors::{ClientError, ErrorCode};
 use crate::ids::{Cause, JOIN_EPOCH, NO_GENERATION, Text, TopicPartition};
 use crate::internal_topics::{CommittedOffset, Offsets};
-use crate::kernel::Context;
-use crate::notes::GroupEvent;
+use crate::kernel::{Context, Repeat};
+use crate::notes::{ClientLine, GroupEvent};
 use crate::protocol::{GroupCall, GroupResponse};
 use crate::time::Millis;
 
@@ -221,6 +221,9 @@ impl ConsumerState {
             if commit.offsets.is_empty() {
                 self.finish_commit(ctx, commit, None);
             } else if let Some(error) = refusal.filter(|_| commit.send_at.is_some()) {
+                if !self.settings.group.is_empty() {
+                    self.log_failed_commit(ctx, ClientLine::CommitWithoutGroup, self.cause);
+                }
                 self.finish_commit(ctx, Commit { cause: self.cause, ..commit }, Some(error));
             } else if ctx.now() >= commit.deadline {
                 self.finish_commit(ctx, commit, Some(ErrorCode::RequestTimedOut.into()));
@@ -291,6 +294,13 @@ impl ConsumerState {
             return;
         }
         let commit = self.commits.pending.remove(at);
+        if let Some(error) = error.filter(|error| self.is_classic() && !error.is_retriable())
+            && let Some((partition, committed)) = commit.offsets.iter().next()
+        {
+            let (partition, offset) = (partition.clone(), committed.offset);
+            let line = ClientLine::CommitRefused { partition, offset, error };
+            self.log_failed_commit(ctx, line, commit.cause);
+        }
         let seen = error.map(|error| match error {
             ErrorCode::UnknownMemberId
             | ErrorCode::IllegalGeneration
@@ -307,6 +317,12 @@ impl ConsumerState {
             member.on_error(ctx, self, error, response.cause);
         }
         self.finish_commit(ctx, commit, seen);
+    }
+
+    fn log_failed_commit(&self, ctx: &mut Context, line: ClientLine, cause: Cause) {
+        if ctx.is_first(Repeat::CommitFailed, cause) {
+            self.network.log(ctx, line, cause);
+        }
     }
 
     fn finish_commit(&mut self, ctx: &mut Context, commit: Commit, error: Option<ClientError>) {

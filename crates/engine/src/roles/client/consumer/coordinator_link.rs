@@ -6,7 +6,8 @@ use super::MAX_IN_FLIGHT;
 use crate::channels::{Channel, Lane};
 use crate::errors::ErrorCode;
 use crate::ids::{Cause, GroupEpoch, NodeId, OFFSETS_TOPIC, Text};
-use crate::kernel::Context;
+use crate::kernel::{Context, Repeat};
+use crate::notes::{ClientLine, CoordinatorLoss};
 use crate::protocol::{GroupRequest, GroupResponse, Request, Response};
 use crate::roles::client::NetworkClient;
 use crate::time::Millis;
@@ -76,7 +77,8 @@ impl CoordinatorLink {
             // (`AbstractCoordinator.checkAndGetCoordinator`), and the next poll looks for it again.
             if self.watches_connection && !ctx.is_open(channel) {
                 self.failed_lookups = 0;
-                self.mark_unknown(ctx, network, ctx.blame(node, self.heard_at));
+                let cause = ctx.blame(node, self.heard_at);
+                self.mark_unknown(ctx, network, CoordinatorLoss::Disconnected, cause);
                 network.wake_by(ctx, self.lookup_at);
             }
             return !self.is_connecting;
@@ -122,16 +124,19 @@ impl CoordinatorLink {
             Response::Group(response) => {
                 let (error, cause) = (response.result.as_ref().err().copied(), response.cause);
                 self.answers.extend(self.sent.pop_front().map(|sent| (sent, *response)));
-                if let Some(ErrorCode::NotCoordinator | ErrorCode::CoordinatorNotAvailable) = error
+                if let Some(
+                    error @ (ErrorCode::NotCoordinator | ErrorCode::CoordinatorNotAvailable),
+                ) = error
                 {
-                    self.mark_unknown(ctx, network, cause);
+                    self.mark_unknown(ctx, network, CoordinatorLoss::Refused(error), cause);
                 } else {
                     (self.failed_lookups, self.heard_at) = (0, ctx.now());
                 }
             }
             _ => {
                 self.asked = None;
-                self.mark_unknown(ctx, network, None);
+                let loss = CoordinatorLoss::Refused(ErrorCode::CoordinatorNotAvailable);
+                self.mark_unknown(ctx, network, loss, None);
             }
         }
     }
@@ -149,7 +154,8 @@ impl CoordinatorLink {
         };
         if peer == Some(channel.node) {
             self.asked = None;
-            self.mark_unknown(ctx, network, ctx.blame(channel.node, self.heard_at));
+            let cause = ctx.blame(channel.node, self.heard_at);
+            self.mark_unknown(ctx, network, CoordinatorLoss::Disconnected, cause);
         }
     }
 
@@ -159,10 +165,14 @@ impl CoordinatorLink {
         &mut self,
         ctx: &mut Context,
         network: &NetworkClient,
+        loss: CoordinatorLoss,
         cause: Cause,
     ) {
         if let Some(node) = self.node.take() {
             ctx.close(Lane::Coordinator.to(node));
+            if self.watches_connection && ctx.is_first(Repeat::CoordinatorLost(node), cause) {
+                network.log(ctx, ClientLine::CoordinatorLost(node, loss), cause);
+            }
         }
         self.lookup_at = ctx.now() + network.retry_backoff(ctx, self.failed_lookups).max(1);
         self.failed_lookups = self.failed_lookups.saturating_add(1);

@@ -13,7 +13,7 @@ use crate::ids::{NodeId, Offset, TopicPartition, Uuid};
 use crate::kernel::Context;
 use crate::log::{Batch, Entry};
 use crate::metrics::Metric;
-use crate::notes::GroupEvent;
+use crate::notes::{ClientLine, GroupEvent};
 use crate::observations::Progress;
 use crate::protocol::{ConsumerRecord, FetchPosition, FetchRequest, FetchResponse, Request};
 use crate::sabotage::BrokenRule;
@@ -177,9 +177,12 @@ impl Fetcher {
                 Err(ErrorCode::OffsetOutOfRange) => {
                     let offset = position.offset;
                     if let causes @ [Some(_), _] = ctx.blame_deletion(&partition, offset) {
-                        let event = GroupEvent::FellOffLog { partition, offset };
+                        let event = GroupEvent::FellOffLog { partition: partition.clone(), offset };
                         position.cause = ctx.note(event.of(&consumer.settings.group), &causes);
                     }
+                    let resets = &*consumer.settings.offset_reset != "none";
+                    let line = ClientLine::OutOfRange { partition, offset, resets };
+                    consumer.network.log(ctx, line, position.cause);
                     position.reset()
                 }
                 Err(_) => {

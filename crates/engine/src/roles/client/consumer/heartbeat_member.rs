@@ -110,6 +110,7 @@ impl HeartbeatMember {
             Ok(GroupAnswer::Assignment { epoch, partitions, heartbeat_interval }) => {
                 // Kafka reconciles a member's first assignment even if it is empty.
                 if consumer.status == MemberStatus::Joining && partitions.is_empty() {
+                    consumer.take_partitions(ctx, &partitions);
                     ctx.meters.add(Metric::RebalanceTotal, 1);
                 }
                 (consumer.status, consumer.epoch) = (MemberStatus::Stable, epoch);

@@ -109,7 +109,7 @@ use crate::channels::{Channel, Lane};
 use crate::ids::{NodeId, Offset, TopicPartition};
 use crate::internal_topics::GroupProtocol;
 use crate::kernel::{Context, Input};
-use crate::notes::GroupEvent;
+use crate::notes::{ClientLine, Disconnection, GroupEvent};
 use crate::protocol::{AcknowledgeType, ConsumerRecord, GroupResponse, Response};
 use crate::specs::ConsumerSpec;
 use crate::time::Countdown;
@@ -166,15 +166,15 @@ impl Consumer {
     fn handle(&mut self, ctx: &mut Context, input: Input) {
         match input {
             Input::Connected(channel) => self.state.network.on_connected(channel),
-            Input::Disconnected { channel, .. } => self.on_disconnected(ctx, channel),
+            Input::Disconnected { channel, reason } => self.on_disconnected(ctx, channel, reason),
             Input::Response(channel, response) => self.on_response(ctx, channel.node, response),
             _ => {}
         }
     }
 
-    fn on_disconnected(&mut self, ctx: &mut Context, channel: Channel) {
+    fn on_disconnected(&mut self, ctx: &mut Context, channel: Channel, reason: Disconnection) {
         let Self { state, delegate } = self;
-        state.network.on_disconnected(ctx, channel);
+        state.network.on_disconnected(ctx, channel, reason);
         state.coordinator.on_disconnected(ctx, &state.network, channel);
         if channel.lane != Lane::Consumer {
             return;
@@ -328,6 +328,9 @@ impl Consumer {
         if state.coordinator.is_ready(ctx, &mut state.network) {
             let timed_out = GroupEvent::PollTimedOut(state.settings.max_poll_interval);
             state.cause = state.note(ctx, timed_out, ctx.blame_self(away.since));
+            if !state.is_share() {
+                state.network.log(ctx, ClientLine::PollTimedOut, state.cause);
+            }
             self.leave_group(ctx);
         }
     }

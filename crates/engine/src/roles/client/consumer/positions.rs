@@ -10,7 +10,7 @@ use crate::errors::{ClientError, ErrorCode};
 use crate::ids::{Cause, LeaderEpoch, NodeId, Offset, Text, TopicPartition, Uuid};
 use crate::kernel::Context;
 use crate::log::EpochEnd;
-use crate::notes::{GroupEvent, ResetReason};
+use crate::notes::{ClientLine, GroupEvent, ResetReason};
 use crate::observations::Progress;
 use crate::protocol::{
     EpochQuery, GroupAnswer, GroupCall, GroupResponse, ListOffsetsPartition, ListedOffset,
@@ -316,6 +316,7 @@ impl ConsumerState {
             noted = noted.or_else(|| ctx.note(event.of(&settings.group), &[position.cause]));
             (position.epoch, position.cause) = (None, noted);
             seek(ctx, &settings.group, &partition, position, offset);
+            self.network.log(ctx, ClientLine::OffsetReset(partition, offset), noted);
         }
     }
 
@@ -348,6 +349,9 @@ impl ConsumerState {
                     position.cause = ctx.note(event.of(&settings.group), &[cause]);
                     position.epoch = Some(epoch);
                     seek(ctx, &settings.group, &partition, position, to);
+                    let cause = position.cause;
+                    let line = ClientLine::TruncationDetected { partition, from, to };
+                    self.network.log(ctx, line, cause);
                 }
             }
         }

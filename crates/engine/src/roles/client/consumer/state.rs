@@ -14,7 +14,7 @@ use crate::errors::{ClientError, ErrorCode};
 use crate::ids::{Cause, GroupEpoch, JOIN_EPOCH, NO_GENERATION, Text, TopicPartition};
 use crate::internal_topics::{GroupProtocol, Subscription};
 use crate::kernel::Context;
-use crate::notes::GroupEvent;
+use crate::notes::{ClientName, GroupEvent};
 use crate::observations::GroupObservation;
 use crate::protocol::{GroupCall, GroupRequest, new_member_id};
 use crate::roles::client::NetworkClient;
@@ -81,10 +81,14 @@ impl ConsumerState {
     pub(super) fn new(ctx: &mut Context, spec: &ConsumerSpec) -> Self {
         let settings = Rc::new(ConsumerSettings::read(&spec.configs));
         let network_settings = Rc::new(NetworkSettings::read(&spec.configs));
-        let subscription = subscription(spec, &settings, &network_settings.client_id);
+        let subscription = Rc::new(subscription(spec, &settings, &network_settings.client_id));
         let is_classic = subscription.protocol == GroupProtocol::Classic;
         let mut consumer = Self {
             network: NetworkClient::new(
+                ClientName::Consumer {
+                    group: settings.group.clone(),
+                    member: subscription.clone(),
+                },
                 Lane::Consumer,
                 network_settings,
                 &spec.bootstrap_servers,
@@ -105,7 +109,7 @@ impl ConsumerState {
             last_failure: None,
             failure: None,
             closing: None,
-            subscription: Rc::new(subscription),
+            subscription,
             settings,
         };
         match &spec.source {

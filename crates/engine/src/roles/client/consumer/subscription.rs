@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::{ConsumerState, Position};
 use crate::config::{Assignor, ConsumerSettings};
-use crate::ids::{NO_GENERATION, Text, TopicPartition};
+use crate::ids::{Cause, NO_GENERATION, Text, TopicPartition};
 use crate::internal_topics::{GroupProtocol, Partitions, Subscription};
 use crate::kernel::Context;
-use crate::notes::GroupEvent;
+use crate::notes::{ClientLine, GroupEvent};
 use crate::observations::GroupObservation;
 use crate::specs::{ConsumerSpec, RecordSource};
 
@@ -52,9 +52,10 @@ impl ConsumerState {
         let new = partitions.iter().filter(|partition| !self.positions.contains_key(partition));
         let partitions: Partitions = Rc::new(new.cloned().collect());
         if partitions.is_empty() {
-            return;
+            return self.log_callback(ctx, ClientLine::Assigned(partitions), self.cause);
         }
         let cause = self.note(ctx, GroupEvent::Assigned(partitions.clone()), self.cause);
+        self.log_callback(ctx, ClientLine::Assigned(partitions.clone()), cause);
         for partition in partitions.iter() {
             self.network.track_topic(&partition.topic);
             self.positions.insert(partition.clone(), Position::new(cause));
@@ -80,7 +81,16 @@ impl ConsumerState {
         self.positions.retain(|partition, _| !is_chosen(partition));
         let revoked = GroupEvent::Revoked { partitions: partitions.clone(), lost };
         let cause = self.note(ctx, revoked, self.cause);
+        let line = if lost { ClientLine::Lost } else { ClientLine::Revoked };
+        self.log_callback(ctx, line(partitions.clone()), cause);
         self.observe(ctx, GroupObservation::Revoked { partitions, cause });
         true
+    }
+
+    /// Logs a call of the rebalance listener, which only a member of a consumer group has.
+    fn log_callback(&self, ctx: &mut Context, line: ClientLine, cause: Cause) {
+        if self.is_subscribed() && !self.is_share() {
+            self.network.log(ctx, line, cause);
+        }
     }
 }

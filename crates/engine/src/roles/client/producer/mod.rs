@@ -103,7 +103,7 @@ use crate::ids::{Cause, NodeId, PartitionIndex, Text, TopicPartition};
 use crate::kernel::{Context, Input};
 use crate::log::{BATCH_OVERHEAD_BYTES, CompressionRatio, Record, RecordPart};
 use crate::metrics::Metric;
-use crate::notes::SendFailure;
+use crate::notes::{ClientName, Disconnection, SendFailure};
 use crate::observations::{Observation, PartitionChoice};
 use crate::protocol::{ProduceRequest, Request, Response};
 use crate::specs::ProducerSpec;
@@ -175,16 +175,25 @@ impl Producer {
         let settings = Rc::new(ProducerSettings::read(&spec.configs));
         let network = Rc::new(NetworkSettings::read(&spec.configs));
         let id = Some(settings.transactional_id.clone()).filter(|id| !id.is_empty());
+        let client_id: Text = match &*network.client_id {
+            "" => ["producer-", id.as_deref().unwrap_or("1")].concat().into(),
+            _ => network.client_id.clone(),
+        };
+        let name =
+            ClientName::Producer { client_id: client_id.clone(), transactional_id: id.clone() };
         Self {
-            client_id: match &*network.client_id {
-                "" => ["producer-", id.as_deref().unwrap_or("1")].concat().into(),
-                _ => network.client_id.clone(),
-            },
+            client_id,
             settings,
             compression_ratio: spec.compression_ratio,
             transactions: id.map(TransactionManager::new),
             thrown: None,
-            network: NetworkClient::new(Lane::Producer, network, &spec.bootstrap_servers, true),
+            network: NetworkClient::new(
+                name,
+                Lane::Producer,
+                network,
+                &spec.bootstrap_servers,
+                true,
+            ),
             queues: SortedMap::new(),
             topics: SortedMap::new(),
             rebootstrap: None,
@@ -268,8 +277,9 @@ impl Producer {
     pub(crate) fn handle(&mut self, ctx: &mut Context, input: Input) {
         match input {
             Input::Connected(channel) => self.network.on_connected(channel),
-            Input::Disconnected { channel, timed_out } => {
-                self.network.on_disconnected(ctx, channel);
+            Input::Disconnected { channel, reason } => {
+                let timed_out = reason == Disconnection::RequestTimedOut;
+                self.network.on_disconnected(ctx, channel, reason);
                 self.on_coordinator_disconnected(ctx, channel.node);
                 for sent in self.sent.remove(&channel.node).into_iter().flatten() {
                     self.on_unanswered(ctx, channel.node, sent, timed_out);

@@ -6,9 +6,9 @@ use super::transactions::Failure;
 use super::{Producer, ProducerBatch, SentRequest};
 use crate::errors::{ClientError, ErrorCode};
 use crate::ids::{Cause, NodeId, Offset, TopicPartition};
-use crate::kernel::Context;
+use crate::kernel::{Context, Repeat};
 use crate::metrics::Metric;
-use crate::notes::{ProducerNote, SendFailure};
+use crate::notes::{ClientLine, ProducerNote, SendFailure};
 use crate::observations::Observation;
 use crate::protocol::ProduceResponse;
 use crate::time::Millis;
@@ -29,11 +29,13 @@ pub(super) struct Refusal<'a> {
     cause: Cause,
     /// The places of the records that the leader found invalid, if it named any.
     records: &'a [usize],
+    /// The connection ended, and the error is the producer's own.
+    is_unanswered: bool,
 }
 
 impl Refusal<'_> {
     pub(super) fn whole(error: ErrorCode, cause: Cause) -> Self {
-        Self { error, cause, records: &[] }
+        Self { error, cause, records: &[], is_unanswered: false }
     }
 }
 
@@ -53,8 +55,8 @@ impl Producer {
                     self.acknowledge(ctx, broker, &partition, number, Some(offset), ctx.now())
                 }
                 Err(error) => {
-                    let refusal =
-                        Refusal { error, cause: result.cause, records: &result.record_errors };
+                    let records = &result.record_errors;
+                    let refusal = Refusal { records, ..Refusal::whole(error, result.cause) };
                     self.on_error(ctx, broker, &partition, number, refusal)
                 }
             }
@@ -86,8 +88,9 @@ impl Producer {
                 // too.
                 let since = ctx.now().saturating_sub(self.network.settings.request_timeout).min(at);
                 let cause = ctx.blame(broker, at).or_else(|| ctx.blame_any_link_of(broker, since));
+                let refusal = Refusal { is_unanswered: true, ..Refusal::whole(error, cause) };
                 for (partition, number) in batches {
-                    self.on_error(ctx, broker, &partition, number, Refusal::whole(error, cause));
+                    self.on_error(ctx, broker, &partition, number, refusal);
                 }
             }
         }
@@ -131,7 +134,7 @@ impl Producer {
         number: u64,
         refusal: Refusal,
     ) {
-        let Refusal { error, cause, .. } = refusal;
+        let Refusal { error, cause, is_unanswered, .. } = refusal;
         if error.means_stale_metadata() {
             self.network.request_update();
         }
@@ -170,8 +173,15 @@ impl Producer {
                 .retried_because
                 .filter(|_| cause.is_none() || error.means_stale_metadata()),
         );
-        Rc::make_mut(&mut batch.content).retried_because =
-            self.note_retry(ctx, broker, partition, error, cause);
+        let note = self.note_retry(ctx, broker, partition, error, cause);
+        Rc::make_mut(&mut batch.content).retried_because = note;
+        if ctx.is_first(Repeat::Retrying(partition.clone(), error.name()), refusal.cause) {
+            let partition = partition.clone();
+            let attempts_left = self.settings.retries - u64::from(batch.attempts);
+            let line =
+                ClientLine::Retrying { partition, broker, error, attempts_left, is_unanswered };
+            self.network.log(ctx, line, note);
+        }
         ctx.meters.add(Metric::RecordRetryTotal, batch.content.records.len() as u64);
         batch.retry_at = ctx.now() + self.network.retry_backoff(ctx, batch.attempts - 1);
         self.queues.get_or_default(partition.clone()).reenqueue(batch);
@@ -212,7 +222,7 @@ impl Producer {
         ctx: &mut Context,
         partition: &TopicPartition,
         batch: &ProducerBatch,
-        Refusal { error, cause, records }: Refusal,
+        Refusal { error, cause, records, .. }: Refusal,
         failure: SendFailure,
     ) {
         ctx.meters.add(Metric::RecordErrorTotal, batch.content.records.len() as u64);

@@ -24,6 +24,21 @@ test("seek", async ({ host }) => {
   console.log(`Slowest of ${SEEKS} seeks in an hour: ${slowest.toFixed(0)} ms (target: under 50)`);
 });
 
+test("dashboard", async ({ playground, page }) => {
+  await openAt(playground, `${scene}wait 30m\nkill b1\nwait 1m\nstart b1\nwait 29m\n`, HOUR_MS);
+  const open = async (button) => {
+    const start = performance.now();
+    button.click();
+    // A line has no length until its plot has been measured, and is painted in the frame after.
+    const line = () => button.getRootNode().querySelector(".metrics-plot .metrics-line");
+    while (!(line()?.getBBox().width > 100)) await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+    return performance.now() - start;
+  };
+  const ms = await page.getByRole("button", { name: "Metrics" }).evaluate(open);
+  console.log(`Opening the dashboard of an hour: ${ms.toFixed(0)} ms (target: under 500)`);
+});
+
 test("sweep", async ({ playground, page }) => {
   await openAt(playground, `${scene}wait 20s\nkill b1\nwait 20s\nstart b1\nwait 20s\n`, 60_000);
   await playground.click("More", "Sweep");

@@ -40,6 +40,11 @@ consumer app3 topics=orders group.id=billing
 wait 6s
 stop app1
 `,
+  Metrics: `${readFileSync(new URL("scene.hw", import.meta.url), "utf8")}
+kill b1
+wait 15s
+start b1
+`,
 };
 
 async function show(playground, view) {

@@ -9,4 +9,4 @@ mod loader;
 pub use bar::CourseBar;
 pub use contents::Contents;
 pub use heading::CourseHeading;
-pub use loader::CourseLoader;
+pub use loader::{CONTENTS, CourseLoader, translation_path};

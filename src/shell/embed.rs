@@ -10,6 +10,7 @@ use super::story::Story;
 use super::transport::Transport;
 use crate::hooks::{use_language, use_options, use_selector, use_store};
 use crate::panels::console::Console;
+use crate::panels::log_lines::LogLines;
 use crate::store::talk::TalkAction;
 use crate::store::{Action, Control, Panel, Side};
 use crate::talk::{Narration, SceneTitle};
@@ -46,6 +47,7 @@ pub fn Embed() -> Html {
                 </div>
             }
             if options.has_panel(Panel::Legend) { <div class="embed-legend"><Legend /></div> }
+            if options.has_panel(Panel::LogLines) { <div class="embed-log-lines"><LogLines /></div> }
             if options.has_panel(Panel::Events) {
                 <div class="embed-panel"><Story />if has_console { <Console /> }</div>
             }

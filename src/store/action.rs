@@ -12,6 +12,7 @@ use super::analysis::AnalysisAction;
 use super::console::ConsoleAction;
 use super::course::CourseAction;
 use super::demo::DemoAction;
+use super::log_lines::LineFilter;
 use super::report::ReportAction;
 use super::talk::TalkAction;
 use super::views::groups::GroupsAction;
@@ -66,6 +67,7 @@ pub enum Action {
     Escape,
     /// Text in the script editor that has not been run, or none.
     EditScript(Option<String>),
+    FilterLogLines(LineFilter),
     SetNotice(Option<String>),
     ShowRoutineTraffic(bool),
     SetTheme(Theme),
@@ -199,6 +201,7 @@ impl Store {
             Action::Escape if !self.run.spotlight.is_empty() => self.run.spotlight.clear(),
             Action::Escape => self.ui.drawer = None,
             Action::EditScript(text) => self.ui.script_edits = text,
+            Action::FilterLogLines(filter) => self.log_lines.set_filter(filter),
             Action::SetNotice(notice) => self.ui.notice = notice,
             Action::ShowRoutineTraffic(shows) => self.ui.shows_routine_traffic = shows,
             Action::SetTheme(theme) => self.ui.theme = Some(theme),

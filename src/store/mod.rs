@@ -18,6 +18,7 @@ mod handle;
 mod hints;
 mod judging;
 pub mod link;
+pub mod log_lines;
 mod marks;
 mod moments;
 mod options;
@@ -74,6 +75,7 @@ pub struct Store {
     pub logs: views::logs::LogsState,
     pub groups: views::groups::GroupsState,
     pub console: console::ConsoleState,
+    pub log_lines: log_lines::LogLinesState,
     pub analysis: analysis::AnalysisState,
     pub report: report::ReportState,
     pub talk: talk::TalkState,
@@ -103,6 +105,7 @@ impl Store {
             logs: Default::default(),
             groups: Default::default(),
             console: Default::default(),
+            log_lines: Default::default(),
             analysis: Default::default(),
             report: Default::default(),
             talk: Default::default(),
@@ -210,6 +213,7 @@ impl Store {
         self.follow_compared_run();
         self.analysis_catch_up();
         self.report_catch_up();
+        self.log_lines_catch_up();
         self.run.restore_view();
         self.keep_authored_framing();
         self.fit_view();
@@ -238,5 +242,6 @@ impl Store {
     fn forget_selection(&mut self) {
         self.ui.side = Side::Story;
         self.reset_logs();
+        self.log_lines.filter.process = None;
     }
 }

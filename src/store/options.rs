@@ -40,6 +40,7 @@ pub enum Panel {
     Legend,
     Events,
     Network,
+    LogLines,
 }
 
 impl Options {
@@ -55,12 +56,13 @@ impl Options {
         ("timeline", Control::Timeline),
         ("views", Control::Views),
     ];
-    pub const PANELS: [(&str, Panel); 5] = [
+    pub const PANELS: [(&str, Panel); 6] = [
         ("clients", Panel::Clients),
         ("controllers", Panel::Controllers),
         ("legend", Panel::Legend),
         ("events", Panel::Events),
         ("network", Panel::Network),
+        ("log-lines", Panel::LogLines),
     ];
     pub const DEFAULT_CONTROLS: [Control; 5] =
         [Control::Acks, Control::MinIsr, Control::Kill, Control::Menus, Control::Why];

@@ -10,6 +10,7 @@ mod film;
 mod framing;
 mod groups;
 mod link;
+mod log_lines;
 mod logs;
 mod memory;
 mod metrics;

@@ -124,7 +124,7 @@ fn table(check: &Check, verdicts: &[Verdict]) -> String {
     let mut below =
         vec![format!("{} cases tried. --case N prints the script of one.", check.rows().count())];
     below.extend(check.notes());
-    below.extend(check.silent_failures());
+    below.extend(check.blind_spots());
     below.extend(check.replacement().map(|replacement| replacement.sentence()));
     below.push(String::new());
     for verdict in verdicts {
@@ -193,6 +193,7 @@ fn as_json(check: &Check, verdicts: &[Verdict]) -> Value {
             "unreplicated": it.unreplicated,
             "text": it.sentence(),
         })),
+        "blind_spots": check.blind_spots(),
         "notes": check.notes(),
         "cases": cases.collect::<Value>(),
     })

@@ -54,15 +54,15 @@ fn draw_report(report: &FailureReport, open_case: &Callback<usize>) -> Html {
     };
     let verdicts = report.verdicts();
     let replacement = report.check().and_then(Check::replacement).map(|it| it.sentence());
-    let silent = report.check().and_then(Check::silent_failures);
+    let blind_spots = report.check().map(Check::blind_spots).unwrap_or_default();
     let notes = report.check().map(Check::notes).unwrap_or_default();
     html! {
         <>
             <Controls progress={report.progress().clone()} {done} {total} />
             <Refusal reason={refusal} />
             if !verdicts.is_empty() { { draw_verdicts(&verdicts, open_case) } }
-            if let Some(sentence) = silent {
-                <p class="report-remark" data-remark="silent">{ Icon::BELL.draw() }{ sentence }</p>
+            for sentence in blind_spots {
+                <p class="report-remark" data-remark="blind-spot">{ Icon::BELL.draw() }{ sentence }</p>
             }
             if let Some(sentence) = replacement {
                 <p class="report-remark" data-remark="replacement">{ Icon::HOURGLASS.draw() }{ sentence }</p>

@@ -6,7 +6,7 @@ use highwater_session::monitoring::rule;
 use highwater_syntax::{Alert, AlertState, Keyword};
 use highwater_wording::duration;
 
-use super::{Cell, Check, Finding, Grade, WATCHED_MS};
+use super::{Cell, Check, Finding, Grade, Service, WATCHED_MS};
 
 /// Whether an alert is about to fire, so that a case should be watched for a little longer.
 pub(super) fn is_any_about_to_fire(session: &Session) -> bool {
@@ -28,6 +28,18 @@ pub(super) fn fired_after(session: &Session, fault_at: Millis) -> Vec<(Alert, Mi
 }
 
 impl Finding {
+    /// Whether something stays down or is lost, and no alert fires.
+    pub fn is_silent_failure(&self) -> bool {
+        let has_no_controller = self.outage(Service::Controller).down > 0;
+        self.was_tried() && self.alerts.is_empty() && (has_no_controller || !self.survives())
+    }
+
+    /// Of all the alerts, only an unclean election's means that records may be gone.
+    fn has_untold_loss(&self) -> bool {
+        let warns = self.alerts.iter().any(|(alert, _)| *alert == Alert::UncleanLeaderElection);
+        self.lost > 0 && !self.alerts.is_empty() && !warns
+    }
+
     pub(super) fn alerts_cell(&self) -> Cell {
         let tell = |&(alert, after): &(Alert, Millis)| {
             t!("{} after {}", alert.word(), duration(after.next_multiple_of(1_000)))
@@ -44,15 +56,20 @@ impl Finding {
 }
 
 impl Check {
-    /// Points out the cases that do harm and fire no alert, if there are any.
-    pub fn silent_failures(&self) -> Option<String> {
-        let silent: Vec<_> = self.rows().filter(|(_, it)| it.is_silent_failure()).collect();
-        let (count, example) = (silent.len(), silent.first()?.0);
-        let [what, how] = self.label(example);
-        let example = if how.is_empty() { what } else { format!("{what}, {how}") };
-        Some(t!(
-            "In {count} {count|case|cases} something stays down or is lost, and no alert fires. The first is: {example}."
-        ))
+    /// Points out the harm that no alert tells of.
+    pub fn blind_spots(&self) -> Vec<String> {
+        let tally = |is_such: fn(&Finding) -> bool| {
+            let cases: Vec<_> = self.rows().filter(|(_, finding)| is_such(finding)).collect();
+            let [what, how] = self.label(cases.first()?.0);
+            Some((cases.len(), if how.is_empty() { what } else { format!("{what}, {how}") }))
+        };
+        let silent = tally(Finding::is_silent_failure).map(|(count, example)| {
+            t!("In {count} {count|case|cases} something stays down or is lost, and no alert fires. The first is: {example}.")
+        });
+        let untold = tally(Finding::has_untold_loss).map(|(count, example)| {
+            t!("In {count} {count|case|cases} acknowledged records are lost, and the alerts tell only of the outage. The first is: {example}.")
+        });
+        silent.into_iter().chain(untold).collect()
     }
 }
 

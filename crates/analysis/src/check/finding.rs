@@ -86,12 +86,6 @@ impl Finding {
         !matches!(self.blocked, Some((_, Blocker::NoRoomForProbes)))
     }
 
-    /// Whether something stays down or is lost, and no alert tells of it.
-    pub fn is_silent_failure(&self) -> bool {
-        let has_no_controller = self.outage(Service::Controller).down > 0;
-        self.was_tried() && self.alerts.is_empty() && (has_no_controller || !self.survives())
-    }
-
     pub fn survives(&self) -> bool {
         self.blocked.is_none() && self.lost == 0 && self.stranded == 0
     }

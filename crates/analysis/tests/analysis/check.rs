@@ -5,6 +5,7 @@ use highwater_analysis::check::{
 };
 use highwater_engine::ids::NodeId;
 use highwater_session::{Session, Verdict};
+use highwater_syntax::Alert;
 
 fn judged(script: &str, sample: usize, promises: &[Promise]) -> Check {
     let mut check = Check::new(script, sample, promises).unwrap();
@@ -253,4 +254,28 @@ fn a_replacement_waits_out_a_long_session_and_keeps_a_grown_disk() {
                   topic orders\n\
                   preload orders 100MB";
     assert!(checked(script, 1).replacement().unwrap().catch_up.is_some());
+}
+
+#[test]
+fn each_case_tells_its_alerts_and_the_report_points_out_what_none_tells() {
+    let script =
+        "cluster controllers=1\ntopic orders assignment=1:2:3\nproducer shop topic=orders acks=1";
+    let check = checked(script, 3);
+    assert_eq!(check.row(0).unwrap().1.alerts, []);
+
+    // The leader is fenced 7 to 10 s after it dies, and the alert then waits 10 s.
+    let (_, leader) = row(&check, &[1], Fault::Kill);
+    let [(Alert::UnderReplicatedPartitions, 17_000..=22_000)] = leader.alerts[..] else {
+        panic!("{:?}", leader.alerts)
+    };
+    assert!(leader.lost > 0 && !leader.is_silent_failure());
+
+    // A dead controller reports nothing, so nothing adds up to the wrong count.
+    assert!(row(&check, &[101], Fault::Kill).1.is_silent_failure());
+    let [silent, untold] = &check.blind_spots()[..] else { panic!("{:?}", check.blind_spots()) };
+    assert!(
+        silent.ends_with("no alert fires. The first is: c1 (active controller), kill."),
+        "{silent}"
+    );
+    assert!(untold.ends_with("only of the outage. The first is: b1, kill."), "{untold}");
 }

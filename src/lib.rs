@@ -27,6 +27,7 @@ extern crate highwater_macros;
 mod api;
 mod assets;
 mod course;
+mod drill;
 mod format;
 mod gauges;
 mod glossary;

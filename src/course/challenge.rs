@@ -3,7 +3,7 @@
 use super::bar::onward_link;
 use crate::glossary::Explained;
 use crate::hooks::{use_selector, use_store};
-use crate::store::course::{Activity, Breach, CourseAction};
+use crate::store::course::{Activity, Breach, CourseAction, DRILLS};
 use crate::store::{Store, Tone};
 use crate::widgets::{Button, Icon, Menu};
 use yew::prelude::*;
@@ -54,7 +54,11 @@ pub fn ChallengeBar() -> Html {
                 <Menu label={t!("Hint")}><p class="course-hint">{ card.hint }</p></Menu>
                 <Button onclick={store.callback(CourseAction::StartOver)}>{ t!("Start over") }</Button>
                 if let Some(next) = card.next.filter(|_| card.is_won) {
-                    { onward_link(&next, t!("Next challenge")) }
+                    if next.starts_with(DRILLS) {
+                        { onward_link(&next, t!("On to the drills")) }
+                    } else {
+                        { onward_link(&next, t!("Next challenge")) }
+                    }
                 }
             </div>
         </div>

@@ -1,4 +1,4 @@
-//! The course's contents: chapters, challenges, and what has been finished.
+//! The course's contents: chapters, challenges, drills, and what has been finished.
 
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use super::bar::onward_link;
 use super::loader::{CONTENTS, translation_path};
 use crate::hooks::{Asset, focus, use_json, use_language, use_selector, use_store};
 use crate::shell::DialogProps;
-use crate::store::course::{self, Address, CourseAction, Unit};
+use crate::store::course::{self, Address, CourseAction, Kind, Unit};
 use crate::store::talk::{Translation, translated};
 use crate::widgets::{Button, Icon, Modal, Refusal};
 
@@ -110,11 +110,16 @@ fn Chapters(ChaptersProps { contents, translation, onclose }: &ChaptersProps) ->
             </li>
         }
     };
+    let heading = |unit: &Unit| match &unit.kind {
+        Kind::Lesson { chapter } => translated(translation, chapter),
+        Kind::Challenge(_) => t!("Challenges"),
+        Kind::Drill => t!("On-call drills"),
+    };
     html! {
         <div class="contents-chapters">
-            for units in contents.units().chunk_by(|one, next| one.chapter() == next.chapter()) {
+            for units in contents.units().chunk_by(|one, next| heading(one) == heading(next)) {
                 <section>
-                    <h3>{ units[0].chapter().map_or_else(|| t!("Challenges"), |it| translated(translation, it)) }</h3>
+                    <h3>{ heading(&units[0]) }</h3>
                     <ol>{ for units.iter().map(entry) }</ol>
                 </section>
             }

@@ -1,9 +1,9 @@
-//! The title of the lesson or challenge, and the way out of it.
+//! The title of the lesson, challenge or drill, and the way out of it.
 
 use crate::assets;
 use crate::hooks::{focus, use_focus_while_open, use_selector, use_store};
 use crate::store::Action;
-use crate::store::course::Unit;
+use crate::store::course::{Kind, Unit};
 use crate::widgets::{Button, Icon};
 use gloo::utils::history;
 use std::rc::Rc;
@@ -42,6 +42,8 @@ fn UnitHeading(UnitHeadingProps { unit }: &UnitHeadingProps) -> Html {
                 if let Some(chapter) = chapter {
                     <span>{ format!("{} {chapter}", unit.number) }</span>
                     { credits(unit) }
+                } else if unit.kind == Kind::Drill {
+                    <span>{ t!("Drill {number}", number = unit.number) }</span>
                 } else {
                     <span>{ t!("Challenge {number}", number = unit.number) }</span>
                 }

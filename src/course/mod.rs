@@ -6,7 +6,7 @@ mod contents;
 mod heading;
 mod loader;
 
-pub use bar::CourseBar;
+pub use bar::{CourseBar, onward_link};
 pub use contents::Contents;
 pub use heading::CourseHeading;
 pub use loader::{CONTENTS, CourseLoader, translation_path};

@@ -21,6 +21,11 @@ pub fn ShareDialog(DialogProps { onclose }: &DialogProps) -> Html {
     let link = use_memo((), |()| store.read(Store::link));
     let address = use_memo((), |()| assets::locate("./") + &link.encode());
     let refusal = use_state(|| None);
+    let is_folded = use_state(|| store.read(Store::is_truth_hidden));
+    let unfold = {
+        let is_folded = is_folded.setter();
+        Callback::from(move |_| is_folded.set(false))
+    };
     let save = {
         let link = link.clone();
         move |_| {
@@ -59,8 +64,15 @@ pub fn ShareDialog(DialogProps { onclose }: &DialogProps) -> Html {
                 if address.len() > LONG_LINK { { t!(" It is long, and some programs cut long links off; a file is safer.") } }
             </p>
             <WhatIfNote />
-            <SharedScript title={t!("The script that the link and the file hold")} script={link.script.clone()} />
-            if let Some(edits) = link.edits.clone() {
+            if *is_folded {
+                <div class="dialog-row">
+                    <p class="note">{ t!("Whoever opens it is on call for this drill. Its script gives the answers away.") }</p>
+                    <Button onclick={unfold}>{ t!("Show the script") }</Button>
+                </div>
+            } else {
+                <SharedScript title={t!("The script that the link and the file hold")} script={link.script.clone()} />
+            }
+            if let Some(edits) = link.edits.clone().filter(|_| !*is_folded) {
                 <SharedScript title={t!("The link also holds your edits that have not run")} script={edits} is_explained=false />
             }
             <CopyField label={t!("Link")} text={(*address).clone()} action={t!("Copy link")} />

@@ -42,7 +42,9 @@ pub fn App(AppProps { store }: &AppProps) -> Html {
 #[component]
 fn Playground() -> Html {
     let (language, options, node) = (use_language(), use_options(), use_node_ref());
-    let (theme, is_presenting) = use_selector(|store| (store.ui.theme, store.talk.is_presenting()));
+    let (theme, is_presenting) = use_selector(|store| {
+        (store.ui.theme, store.talk.is_presenting() && !store.is_truth_hidden())
+    });
     use_unbroken_renders();
     use_frame_loop();
     use_double_click_guard(node.clone());

@@ -1,6 +1,6 @@
 //! The drawer under the stage: the console, and the other tools that need the page's width.
 
-use crate::hooks::{focus, use_focus_while_open, use_store};
+use crate::hooks::{focus, use_focus_while_open, use_selector, use_store};
 use crate::panels::console::Console;
 use crate::panels::log_lines::LogLines;
 use crate::panels::requests::Requests;
@@ -28,6 +28,9 @@ pub fn DrawerPanel(&DrawerPanelProps { tab }: &DrawerPanelProps) -> Html {
         (Drawer::LogLines, t!("Log lines")),
         (Drawer::Requests, t!("Requests")),
     ];
+    let allowed = use_selector(move |store| {
+        Vec::from_iter(tabs.iter().filter(|it| store.allows_tab(it.0)).cloned())
+    });
     let choice = |(which, name): (Drawer, String)| Choice {
         text: name.into(),
         is_chosen: which == tab,
@@ -43,7 +46,7 @@ pub fn DrawerPanel(&DrawerPanelProps { tab }: &DrawerPanelProps) -> Html {
     html! {
         <section ref={node} class="drawer" aria-label={t!("Tools")} tabindex="-1">
             <header class="drawer-head">
-                <Segmented label={t!("Tools")} choices={tabs.map(choice).to_vec()} />
+                <Segmented label={t!("Tools")} choices={allowed.into_iter().map(choice).collect::<Vec<_>>()} />
                 <IconButton icon={Icon::CROSS} label={t!("Close the drawer")}
                     onclick={store.callback(Action::SetDrawer(None))} />
             </header>

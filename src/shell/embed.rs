@@ -5,14 +5,16 @@ use yew::prelude::*;
 
 use super::Toolbar;
 use super::caption::CaptionBar;
+use super::drawer::DrawerPanel;
 use super::side::SidePanel;
 use super::story::Story;
 use super::transport::Transport;
+use crate::drill::{Call, DebriefPanel, OnCall};
 use crate::hooks::{use_language, use_options, use_selector, use_store};
 use crate::panels::console::Console;
 use crate::panels::log_lines::LogLines;
 use crate::store::talk::TalkAction;
-use crate::store::{Action, Control, Panel, Side};
+use crate::store::{Action, Control, Panel, Side, Store};
 use crate::talk::{Narration, SceneTitle};
 use crate::views::{Legend, Stage, ViewSwitch};
 use crate::widgets::{Button, Icon, IconButton};
@@ -29,6 +31,25 @@ pub fn Embed() -> Html {
         || options.has_control(Control::Speed);
     // Links are cut and slowed in the Cluster view.
     let has_views = options.has_control(Control::Views) || options.has_panel(Panel::Network);
+    let is_hidden = use_selector(Store::is_truth_hidden);
+    let (is_drill, drawer) = use_selector(|store| (store.drill().is_some(), store.ui.drawer));
+    let drill = html! {
+        <div class="embed-drill" tabindex="-1">
+            if is_hidden { <OnCall /> } else { <DebriefPanel /> }
+        </div>
+    };
+    if is_hidden {
+        return html! {
+            <div class="embed">
+                <SceneTitle />
+                <Call />
+                <div class="embed-stage"><Stage /></div>
+                <div class="embed-transport"><Transport /></div>
+                if let Some(tab) = drawer { <DrawerPanel {tab} /> }
+                { drill }
+            </div>
+        };
+    }
     html! {
         <div class="embed">
             <SceneTitle />
@@ -51,6 +72,7 @@ pub fn Embed() -> Html {
             if options.has_panel(Panel::Events) {
                 <div class="embed-panel"><Story />if has_console { <Console /> }</div>
             }
+            if is_drill { { drill } }
             if source.is_some() || language == Language::Japanese {
                 <small class="embed-credit">
                     if let Some(href) = source {

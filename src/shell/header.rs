@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::visit::switch_language;
 use crate::assets;
-use crate::hooks::{use_language, use_store};
+use crate::hooks::{use_language, use_selector, use_store};
 use crate::panels::inspector::ClusterActions;
 use crate::store::talk::TalkAction;
 use crate::store::{Action, Dialog, Drawer, Store, Theme};
@@ -16,37 +16,44 @@ use crate::widgets::{Button, Icon, Look, Menu, MenuItem};
 pub fn Header() -> Html {
     let (store, language) = (use_store(), use_language());
     let open = |dialog| store.callback(Action::SetDialog(Some(dialog)));
+    let is_hidden = use_selector(Store::is_truth_hidden);
     html! {
         <header class="header">
             <h1 class="header-brand">{ Icon::LOGO.draw() }<span>{ "Highwater" }</span></h1>
             <Button look={Look::Quiet} onclick={open(Dialog::Scenarios)}>{ t!("Scenarios") }</Button>
             <Button look={Look::Quiet} onclick={open(Dialog::Course)}>{ t!("Course") }</Button>
-            <Menu label={t!("Your cluster")} look={Look::Quiet} class="header-cluster">
-                <div class="menu-section">
-                    <h2>{ t!("Bring your own") }</h2>
-                    <MenuItem name={t!("Import")} onclick={open(Dialog::Import)}
-                        detail={t!("From Compose, Strimzi, properties or a tool's output")} />
-                    <MenuItem name={t!("Failure report")} onclick={open(Dialog::Report)}
-                        detail={t!("Lose each broker, pair, rack and controller, and see what still works")} />
-                    <MenuItem name={t!("Export")} onclick={open(Dialog::Export)}
-                        detail={t!("Files that run this cluster on real Kafka")} />
-                </div>
-                <ClusterActions />
-            </Menu>
+            if !is_hidden {
+                <Menu label={t!("Your cluster")} look={Look::Quiet} class="header-cluster">
+                    <div class="menu-section">
+                        <h2>{ t!("Bring your own") }</h2>
+                        <MenuItem name={t!("Import")} onclick={open(Dialog::Import)}
+                            detail={t!("From Compose, Strimzi, properties or a tool's output")} />
+                        <MenuItem name={t!("Failure report")} onclick={open(Dialog::Report)}
+                            detail={t!("Lose each broker, pair, rack and controller, and see what still works")} />
+                        <MenuItem name={t!("Export")} onclick={open(Dialog::Export)}
+                            detail={t!("Files that run this cluster on real Kafka")} />
+                    </div>
+                    <ClusterActions />
+                </Menu>
+            }
             if language == Language::Japanese {
                 <span class="note header-credit">{ t!("Model-written translation") }</span>
             }
             <Menu label={t!("Share")} class="header-share">
                 <MenuItem name={t!("Link or file")} onclick={open(Dialog::Share)}
                     detail={t!("The whole run, at the moment in view")} />
-                <MenuItem name={t!("Embed")} onclick={open(Dialog::Embed)}
-                    detail={t!("A playground for your docs")} />
-                <MenuItem name={t!("Picture or video")} onclick={open(Dialog::Film)}
-                    detail={t!("SVG, PNG, video or GIF, for slides and READMEs")} />
-                <MenuItem name={t!("Talk")} onclick={open(Dialog::Talk)}
-                    detail={t!("Add captions and notes to this run")} />
+                if !is_hidden {
+                    <MenuItem name={t!("Embed")} onclick={open(Dialog::Embed)}
+                        detail={t!("A playground for your docs")} />
+                    <MenuItem name={t!("Picture or video")} onclick={open(Dialog::Film)}
+                        detail={t!("SVG, PNG, video or GIF, for slides and READMEs")} />
+                    <MenuItem name={t!("Talk")} onclick={open(Dialog::Talk)}
+                        detail={t!("Add captions and notes to this run")} />
+                }
             </Menu>
-            <Button class="header-present" onclick={store.callback(TalkAction::Present)}>{ t!("Present") }</Button>
+            if !is_hidden {
+                <Button class="header-present" onclick={store.callback(TalkAction::Present)}>{ t!("Present") }</Button>
+            }
             <MoreMenu />
         </header>
     }
@@ -56,6 +63,7 @@ pub fn Header() -> Html {
 fn MoreMenu() -> Html {
     let (store, language) = (use_store(), use_language());
     let open = |dialog| store.callback(Action::SetDialog(Some(dialog)));
+    let is_hidden = use_selector(Store::is_truth_hidden);
     let pull_out = |tab| store.callback(Action::SetDrawer(Some(tab)));
     let switch_theme = {
         let store = store.clone();
@@ -75,22 +83,24 @@ fn MoreMenu() -> Html {
     };
     html! {
         <Menu label={t!("More")} face={Icon::MORE.draw()} look={Look::Quiet}>
+            if !is_hidden {
+                <div class="menu-section">
+                    <MenuItem name={t!("Compare")} onclick={open(Dialog::Compare)}
+                        detail={t!("This run side by side with one setting changed")} />
+                    <MenuItem name={t!("Sweep")} onclick={open(Dialog::Sweep)}
+                        detail={t!("This run under many settings and seeds")} />
+                    <MenuItem name={t!("Log lines")} onclick={pull_out(Drawer::LogLines)}
+                        detail={t!("What Kafka would have logged, or look up a line of your own")} />
+                    <MenuItem name={t!("Requests")} onclick={pull_out(Drawer::Requests)}
+                        detail={t!("The fields of every request in flight")} />
+                    <MenuItem name={t!("Network")} onclick={store.callback(Action::SetView(View::Cluster))}
+                        detail={t!("Cut, slow or heal one link")} />
+                    <MenuItem name={t!("Script")} onclick={pull_out(Drawer::Script)}
+                        detail={t!("Every click so far, as text that you can edit")} />
+                </div>
+            }
             <div class="menu-section">
-                <MenuItem name={t!("Compare")} onclick={open(Dialog::Compare)}
-                    detail={t!("This run side by side with one setting changed")} />
-                <MenuItem name={t!("Sweep")} onclick={open(Dialog::Sweep)}
-                    detail={t!("This run under many settings and seeds")} />
-                <MenuItem name={t!("Log lines")} onclick={pull_out(Drawer::LogLines)}
-                    detail={t!("What Kafka would have logged, or look up a line of your own")} />
-                <MenuItem name={t!("Requests")} onclick={pull_out(Drawer::Requests)}
-                    detail={t!("The fields of every request in flight")} />
-                <MenuItem name={t!("Network")} onclick={store.callback(Action::SetView(View::Cluster))}
-                    detail={t!("Cut, slow or heal one link")} />
-                <MenuItem name={t!("Script")} onclick={pull_out(Drawer::Script)}
-                    detail={t!("Every click so far, as text that you can edit")} />
-            </div>
-            <div class="menu-section">
-                <MenuItem name={t!("Legend")} onclick={open(Dialog::Legend)} />
+                if !is_hidden { <MenuItem name={t!("Legend")} onclick={open(Dialog::Legend)} /> }
                 <MenuItem name={t!("Switch between light and dark")} onclick={switch_theme} />
                 <MenuItem {name} lang={other.tag()} onclick={choose_other} />
                 <a class="menu-item" href={assets::locate("docs/tutorial.html")} hreflang="en" target="_blank">

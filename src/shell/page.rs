@@ -9,8 +9,9 @@ use super::side::SidePanel;
 use super::story::Story;
 use super::transport::Transport;
 use crate::course::{CourseBar, CourseHeading};
+use crate::drill::{Call, DebriefPanel, OnCall};
 use crate::hooks::use_selector;
-use crate::store::{Detour, Side};
+use crate::store::{Detour, Side, Store};
 use crate::views::{Stage, ViewSwitch};
 use yew::prelude::*;
 
@@ -20,22 +21,27 @@ pub fn Page() -> Html {
     let tells_story = use_selector(|store| store.ui.side == Side::Story);
     let drawer = use_selector(|store| store.ui.drawer);
     let is_comparing = use_selector(|store| store.run.compared.is_some());
+    let is_hidden = use_selector(Store::is_truth_hidden);
+    let is_drill = use_selector(|store| store.drill().is_some());
     html! {
-        <div class="page" data-drawer={drawer.map(|_| "")} data-comparing={is_comparing.then_some("")}>
+        <div class="page" data-drawer={drawer.map(|_| "")} data-comparing={is_comparing.then_some("")}
+            data-drill={is_drill.then_some(if is_hidden { "hidden" } else { "revealed" })}>
             <Header />
             <div class="page-body">
                 <div class="page-main">
                     <div class="page-top">
                         if is_in_course { <CourseHeading /> } else { <Heading /> }
-                        <ViewSwitch />
+                        if !is_hidden { <ViewSwitch /> }
                     </div>
-                    <Toolbar />
+                    if is_hidden { <Call /> } else { <Toolbar /> }
                     <div class="page-stage"><Stage /></div>
-                    if is_in_course { <CourseBar /> } else { <CaptionBar /> }
+                    if is_in_course && !is_drill { <CourseBar /> } else if !is_hidden { <CaptionBar /> }
                 </div>
                 <div class="page-side">
                     // The story stays, so that the focus can return to its "Why?".
-                    <div class="page-story" hidden={!tells_story}><Story /></div>
+                    <div class="page-story" hidden={!tells_story} tabindex={is_drill.then_some("-1")}>
+                        if is_hidden { <OnCall /> } else if is_drill { <DebriefPanel /> } else { <Story /> }
+                    </div>
                     if !tells_story { <SidePanel /> }
                 </div>
             </div>

@@ -14,7 +14,9 @@ pub fn Scrubber() -> Html {
     let (now, end) = use_selector(|store| (store.timeline().now(), store.timeline().end()));
     // A talk has its own way back: Return to step.
     let would_fork = use_selector(|store| {
-        store.timeline().would_fork() && store.timeline().drops_rest.is_none()
+        store.timeline().would_fork()
+            && store.timeline().drops_rest.is_none()
+            && !store.is_truth_hidden()
     });
     let node = use_style([("--now", now.min(end).to_string()), ("--end", end.max(1).to_string())]);
     let seek = {

@@ -63,8 +63,9 @@ fn Steps() -> Html {
         (Icon::STEP, t!("Step"), Playback::Step),
         (Icon::SKIP, t!("Next event"), Playback::NextEvent),
     ];
+    let is_hidden = use_selector(Store::is_truth_hidden);
     html! {
-        for (icon, label, step) in steps {
+        for (icon, label, step) in steps.into_iter().filter(|_| !is_hidden) {
             <IconButton {icon} {label} repeats=true onclick={store.callback(step)} />
         }
     }

@@ -12,6 +12,7 @@ use super::analysis::AnalysisAction;
 use super::console::ConsoleAction;
 use super::course::CourseAction;
 use super::demo::DemoAction;
+use super::drill::DrillAction;
 use super::log_lines::LineFilter;
 use super::report::ReportAction;
 use super::talk::TalkAction;
@@ -84,6 +85,7 @@ pub enum Action {
     Report(ReportAction),
     Talk(TalkAction),
     Course(CourseAction),
+    Drill(DrillAction),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -144,7 +146,7 @@ macro_rules! into_action {
 into_action! {
     Playback => Playback, DemoAction => Demo, LogsAction => Logs, ConsoleAction => Console,
     AnalysisAction => Analysis, ReportAction => Report, TalkAction => Talk, CourseAction => Course,
-    GroupsAction => Groups
+    GroupsAction => Groups, DrillAction => Drill
 }
 
 impl Store {
@@ -152,6 +154,7 @@ impl Store {
     pub(super) fn reduce(&mut self, action: Action) -> Result<(), Refused> {
         match action {
             Action::Act(lines) => {
+                self.return_to_present();
                 self.run.player.act(&lines)?;
                 // What follows from it may be anywhere on the stage.
                 self.run.spotlight.clear();
@@ -163,6 +166,7 @@ impl Store {
             Action::KeepDetour => self.keep_detour()?,
             Action::Reset => self.reset()?,
             Action::FollowAddress(fragment) => self.follow_address(&fragment)?,
+            Action::Playback(playback) if self.would_tell(playback) => {}
             Action::Playback(playback) => {
                 // A notice is about the run that is being left.
                 if matches!(playback, Playback::Undo | Playback::Redo) {
@@ -216,6 +220,7 @@ impl Store {
             Action::Report(action) => self.reduce_report(action)?,
             Action::Talk(action) => self.reduce_talk(action)?,
             Action::Course(action) => self.reduce_course(action)?,
+            Action::Drill(action) => self.reduce_drill(action)?,
         }
         Ok(())
     }

@@ -35,7 +35,7 @@ impl Store {
     pub fn marks(&self) -> Vec<Mark> {
         let (timeline, start) = (self.timeline(), self.story_start());
         let width = timeline.end() / PLACES + 1;
-        let all = timeline.marks();
+        let all = if self.is_truth_hidden() { &[] } else { timeline.marks() };
         let since_set_up = &all[all.partition_point(|mark| mark.at < start)..];
         let neighbours = since_set_up.chunk_by(|a, b| a.at / width == b.at / width);
         let gravest =

@@ -80,6 +80,7 @@ pub struct Store {
     pub report: report::ReportState,
     pub talk: talk::TalkState,
     pub course: course::CourseState,
+    drill: drill::DrillState,
     pub clock: Rc<dyn Clock>,
     /// The fragment of the link that the run came from, until the run is changed.
     link: Option<String>,
@@ -110,6 +111,7 @@ impl Store {
             report: Default::default(),
             talk: Default::default(),
             course: Default::default(),
+            drill: Default::default(),
             clock,
             link: None,
             revision: 0,
@@ -210,6 +212,7 @@ impl Store {
         self.run.follow_script();
         self.talk_catch_up();
         self.course_catch_up();
+        self.drill_catch_up();
         self.follow_compared_run();
         self.analysis_catch_up();
         self.report_catch_up();

@@ -58,6 +58,11 @@ impl Player {
         self.timeline.session()
     }
 
+    /// Whether the script is a drill that has not been revealed.
+    pub fn is_truth_hidden(&self) -> bool {
+        self.timeline.head().drill().is_some_and(|drill| !drill.is_revealed)
+    }
+
     /// The pace follows what is on `stage`, and races through a lull that has `lull_ms` to go.
     /// Returns whether the timeline has changed.
     pub fn frame(&mut self, elapsed_us: u32, stage: &Stage, lull_ms: Option<u64>) -> bool {
@@ -84,7 +89,11 @@ impl Player {
         };
         let slowed_us = slowed(&self.timeline);
         let pace = slowed_us.map_or(self.pacing.pace(now, stage.wait_ms()), |_| Pace::SlowMotion);
-        self.pace = self.pacing.race(pace, now, lull_ms);
+        // A pace that follows events would tell of them.
+        self.pace = match self.is_truth_hidden() {
+            true => Pace::Normal,
+            false => self.pacing.race(pace, now, lull_ms),
+        };
         let until = now
             + match slowed_us {
                 Some(slowed_us) => self.pacing.simulated_ms(Pace::Normal, slowed_us),

@@ -73,11 +73,14 @@ impl Store {
     /// The moment before which all is set-up, and no part of the story.
     pub(super) fn story_start(&self) -> u64 {
         let challenge_set_at = self.course.visit.as_ref().map_or(0, |visit| visit.set_at);
-        self.run.set_at().max(challenge_set_at)
+        self.fault_at().unwrap_or(self.run.set_at().max(challenge_set_at))
     }
 
     /// The headlines since the scene was set, or every event.
     pub fn story(&self, in_full: bool) -> Vec<Rc<Entry>> {
+        if self.is_truth_hidden() {
+            return Vec::new();
+        }
         let start = self.story_start();
         // A click may come in the very millisecond in which the scene is set.
         let is_after_set_up = |entry: &Entry| {

@@ -21,7 +21,7 @@ test("a learner picks a lesson, predicts, plays freely, and is remembered", asyn
   await playground.open();
   await playground.click("Course");
   const contents = page.getByRole("dialog", { name: "Course" });
-  await expect(contents.getByRole("heading", { level: 3 })).toHaveCount(chapters.length + 1);
+  await expect(contents.getByRole("heading", { level: 3 })).toHaveCount(chapters.length + 2);
   await expect(contents).toContainText(`0 of ${TOTAL} finished`);
   await expect(contents).toContainText(`${RECORDED} of ${TOTAL} were also run on real Kafka 4.3.1`);
   await contents.getByRole("link", { name: "Start the course" }).click();

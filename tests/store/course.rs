@@ -17,7 +17,7 @@ fn read(path: &str) -> String {
     std::fs::read_to_string(format!("{}/lessons/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
-fn contents() -> Contents {
+pub fn contents() -> Contents {
     serde_json::from_str(&read("course.json")).unwrap()
 }
 
@@ -37,13 +37,13 @@ fn deliver(store: &mut Store) -> Result<(), Refused> {
     store.apply(CourseAction::Load(need, delivery))
 }
 
-fn go(store: &mut Store, fragment: &str) {
+pub fn go(store: &mut Store, fragment: &str) {
     store.apply(Action::FollowAddress(fragment.into())).unwrap();
     deliver(store).unwrap();
 }
 
 /// A visit that has left a run of its own for a place in the course.
-fn at(fragment: &str) -> Store {
+pub fn at(fragment: &str) -> Store {
     let mut store = visit_at_end_of(MY_RUN);
     go(&mut store, fragment);
     store

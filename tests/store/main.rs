@@ -5,6 +5,7 @@ mod cluster;
 mod console;
 mod course;
 mod demo;
+mod drill;
 mod figure;
 mod film;
 mod framing;

@@ -9,14 +9,15 @@ const contents = JSON.parse(read("lessons/course.json"));
 const scripts = [
   ...contents.chapters.flatMap(({ lessons }) => lessons),
   ...contents.challenges.map(({ name }) => `challenges/${name}`),
+  ...contents.drills.map((name) => `drills/${name}`),
 ];
 const JAPANESE = /[ぁ-ヿ一-鿿]/;
 
-/** What a learner reads: the title, and everything in double quotes on a `say`, `ask` or `scene`. */
+/** What a learner reads: the title, and everything in double quotes on a line that tells or asks. */
 function textsOf(path) {
   const script = read(path).replace(/\\\r?\n/g, "");
   const told = script
-    .match(/^(say|ask|scene) .*/gm)
+    .match(/^(say|ask|scene|cause|decoy|goal|forfeit|drill) .*/gm)
     .flatMap((line) => [...line.matchAll(/"([^"]*)"/g)].map(([, text]) => text));
   return [/^# (.*)/.exec(script)[1], ...told];
 }

@@ -30,8 +30,10 @@ fn names(contents: &Value) -> Vec<String> {
     let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
     let lessons = list(&contents["chapters"]).into_iter().flat_map(|it| list(&it["lessons"]));
     let challenges = list(&contents["challenges"]).into_iter();
+    let drills = list(&contents["drills"]).into_iter();
     (lessons.filter_map(|name| name.as_str().map(String::from)))
         .chain(challenges.filter_map(|it| Some(format!("challenges/{}", it["name"].as_str()?))))
+        .chain(drills.filter_map(|it| Some(format!("drills/{}", it.as_str()?))))
         .collect()
 }
 

@@ -25,14 +25,16 @@ const WASM_FEATURES: [&str; 6] = [
 const WASM_OPT: [&str; 3] = ["-Oz", "--reorder-functions-by-name", "--strip-debug"];
 
 /// Each folder whose files are copied, and its place in the site.
-const COPIED: [(&str, &str); 8] = [
+const COPIED: [(&str, &str); 10] = [
     ("www/static", ""),
     ("www/package", ""),
     ("www/examples", "examples"),
     ("glossary", "glossary"),
     ("lessons", "lessons"),
     ("lessons/challenges", "lessons/challenges"),
+    ("lessons/drills", "lessons/drills"),
     ("lessons/ja", "lessons/ja"),
+    ("lessons/ja/drills", "lessons/ja/drills"),
     ("lessons/ja/challenges", "lessons/ja/challenges"),
 ];
 

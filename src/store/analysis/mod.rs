@@ -72,7 +72,7 @@ impl Store {
         self.drop_stale_sweep();
     }
 
-    fn play_from(&mut self, moment: u64) {
+    pub(super) fn play_from(&mut self, moment: u64) {
         self.run.player.apply(Playback::Seek(moment));
         self.run.player.apply(Playback::Play);
     }

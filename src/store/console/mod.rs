@@ -35,6 +35,8 @@ pub enum ConsoleAction {
     Edit(String),
     /// Runs the text at the prompt.
     Enter,
+    /// Stops what is running, and runs this line as if it were typed.
+    Run(String),
     /// Tab, with the cursor at this byte of the text.
     Complete(usize),
     RecallEarlier,
@@ -51,6 +53,11 @@ impl Store {
         match action {
             ConsoleAction::Edit(text) => prompt.set(text),
             ConsoleAction::Enter => self.enter(),
+            ConsoleAction::Run(line) => {
+                self.interrupt();
+                self.console.enter_commands(&line);
+                self.let_waiting_commands_through();
+            }
             ConsoleAction::Complete(cursor) => prompt.complete(self.run.player.session(), cursor),
             ConsoleAction::RecallEarlier => prompt.recall_earlier(),
             ConsoleAction::RecallLater => prompt.recall_later(),
@@ -81,6 +88,11 @@ impl Store {
 }
 
 impl ConsoleState {
+    /// Empties the screen, which is about a run that has gone.
+    pub(super) fn clear(&mut self) {
+        self.screen.clear();
+    }
+
     fn enter_records(&mut self, text: &str) {
         for line in text.strip_suffix('\n').unwrap_or(text).split('\n') {
             self.screen.add(Content::Record(line.into()));

@@ -4,13 +4,16 @@ use super::judge::Challenge;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// The folder of lessons/ that the challenges are in. Their names start with it.
+/// The folders of lessons/ that the challenges and the drills are in. Their names start with these.
 pub const CHALLENGES: &str = "challenges/";
+pub const DRILLS: &str = "drills/";
 
 #[derive(PartialEq, Deserialize)]
 pub struct Contents {
     pub chapters: Vec<Chapter>,
     pub challenges: Vec<Challenge>,
+    #[serde(default)]
+    pub drills: Vec<String>,
     #[serde(default)]
     pub about: BTreeMap<String, About>,
 }
@@ -30,12 +33,12 @@ pub struct About {
     pub kafka: Option<String>,
 }
 
-/// A lesson or a challenge, and its place in the course.
+/// A lesson, a challenge or a drill, and its place in the course.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Unit {
     /// Its path in lessons/, without the extension.
     pub name: String,
-    /// Such as `2.3` for a lesson, and `4` for a challenge.
+    /// Such as `2.3` for a lesson, and `4` for a challenge or a drill.
     pub number: String,
     pub about: About,
     pub kind: Kind,
@@ -47,10 +50,11 @@ pub struct Unit {
 pub enum Kind {
     Lesson { chapter: String },
     Challenge(Challenge),
+    Drill,
 }
 
 impl Contents {
-    /// Every lesson and then every challenge.
+    /// Every lesson, then every challenge, and then every drill.
     pub fn units(&self) -> Vec<Unit> {
         let lessons = self.chapters.iter().zip(1..).flat_map(|(chapter, chapter_number)| {
             chapter.lessons.iter().zip(1..).map(move |(name, number)| {
@@ -62,7 +66,10 @@ impl Contents {
             let name = format!("{CHALLENGES}{}", challenge.name);
             (name, format!("{number}"), Kind::Challenge(challenge.clone()))
         });
-        let (mut all, mut units) = (lessons.chain(challenges).peekable(), Vec::new());
+        let drills = self.drills.iter().zip(1..);
+        let drills = drills
+            .map(|(name, number)| (format!("{DRILLS}{name}"), format!("{number}"), Kind::Drill));
+        let (mut all, mut units) = (lessons.chain(challenges).chain(drills).peekable(), Vec::new());
         while let Some((name, number, kind)) = all.next() {
             let about = self.about.get(&name).cloned().unwrap_or_default();
             let next = all.peek().map(|(name, ..)| name.clone());

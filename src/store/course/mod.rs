@@ -1,4 +1,4 @@
-//! The course: lessons, challenges and progress.
+//! The course: lessons, challenges, drills and progress.
 //!
 //! The store fetches nothing. It says what it needs in [`Store::course_needs`], and is given that
 //! in [`CourseAction::Load`].
@@ -10,7 +10,7 @@ mod progress;
 mod visit;
 
 pub use address::{Address, Part};
-pub use contents::{About, CHALLENGES, Contents, Kind, Unit};
+pub use contents::{About, CHALLENGES, Contents, DRILLS, Kind, Unit};
 pub use judge::{Breach, Challenge, Goal, Move, Verdict};
 pub use progress::Progress;
 pub use visit::{Activity, Piece, Visit, pieces_of};
@@ -133,7 +133,7 @@ impl Store {
             let part = match visit.activity {
                 Activity::Steps => Part::Step(index),
                 Activity::FreePlay => Part::FreePlay,
-                Activity::Attempt(_) => Part::Step(0),
+                Activity::Attempt(_) | Activity::Drill => Part::Step(0),
             };
             Address { name: visit.unit.name.clone(), part }
         });

@@ -1,6 +1,6 @@
 //! What this browser has finished.
 
-/// Lessons by name, and challenges as `challenges/NAME`.
+/// Lessons by name, and the others as `challenges/NAME` and `drills/NAME`.
 #[derive(Clone, Default, PartialEq)]
 pub struct Progress {
     finished: Vec<String>,

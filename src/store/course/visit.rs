@@ -1,13 +1,15 @@
-//! The lesson or challenge that is under way.
+//! The lesson, challenge or drill that is under way.
 
 use std::rc::Rc;
 
+use highwater_session::drill::Grade;
 use highwater_syntax as syntax;
 use serde::{Deserialize, Serialize};
 
 use super::address::Part;
-use super::contents::Unit;
+use super::contents::{Kind, Unit};
 use super::judge::Verdict;
+use crate::store::drill::with_seed;
 use crate::store::talk::steps_of;
 use crate::store::{Detour, Playback, Refused, Store};
 
@@ -23,7 +25,7 @@ pub struct Visit {
     /// The moment at which a challenge's own script has ended. Earlier acts are not the learner's.
     pub set_at: u64,
     pub(super) script: String,
-    /// It has been counted as finished, so a reset of the progress does not count it again.
+    /// It has been counted as finished, or as a drill that was lost, and is not counted again.
     is_finished: bool,
 }
 
@@ -32,6 +34,8 @@ pub enum Activity {
     Steps,
     FreePlay,
     Attempt(Verdict),
+    /// Its script says how far it has got.
+    Drill,
 }
 
 impl Store {
@@ -42,12 +46,16 @@ impl Store {
         script: &str,
         part: Part,
     ) -> Result<(), Refused> {
+        let script = &self.seeded(&unit, script, part)?;
         let statements = syntax::parse(script).map_err(|error| error.to_string())?;
         let last = steps_of(&statements).pop();
         let (brief, advice) = last.map(|step| (step.text, step.notes)).unwrap_or_default();
         self.end_talk();
         self.start_detour(Detour::Course, script)?;
         (self.ui.notice, self.ui.dialog) = (None, None);
+        if unit.kind == Kind::Drill {
+            self.console.clear();
+        }
         let (unit, script, activity) = (Rc::new(unit), script.into(), Activity::Steps);
         self.course.visit =
             Some(Visit { unit, activity, brief, advice, set_at: 0, script, is_finished: false });
@@ -57,24 +65,41 @@ impl Store {
 
     /// Goes to another part of the unit under way. Undo brings back what was done in free play.
     pub(super) fn go_to_part(&mut self, part: Part) -> Result<(), Refused> {
-        let Some(script) = self.course.visit.as_ref().map(|visit| visit.script.clone()) else {
-            return Ok(());
-        };
+        let Some(visit) = &self.course.visit else { return Ok(()) };
+        let script = self.seeded(&visit.unit, &visit.script, part)?;
         self.end_talk();
         if self.timeline().script() != script {
             self.open(&script)?;
         }
+        self.count_new_attempt(script);
         self.start_part(part);
         Ok(())
+    }
+
+    /// Each attempt at a drill has a seed of its own. Any other unit's script stays as it is.
+    fn seeded(&self, unit: &Unit, script: &str, part: Part) -> Result<String, Refused> {
+        match (&unit.kind, part) {
+            (Kind::Drill, Part::Seed(seed)) => with_seed(script, seed),
+            (Kind::Drill, _) => with_seed(script, self.fresh_seed()),
+            _ => Ok(script.into()),
+        }
+    }
+
+    /// The course's drill, if one is under way, has been opened again as `script`.
+    pub(in crate::store) fn count_new_attempt(&mut self, script: String) {
+        if let Some(visit) = self.course.visit.as_mut().filter(|it| it.unit.kind == Kind::Drill) {
+            (visit.script, visit.is_finished) = (script, false);
+        }
     }
 
     /// Starts a part of the unit whose own script is on the stage.
     fn start_part(&mut self, part: Part) {
         let Some(visit) = &mut self.course.visit else { return };
-        visit.activity = match (visit.unit.challenge(), part) {
-            (Some(_), _) => Activity::Attempt(Verdict::default()),
-            (None, Part::FreePlay) => Activity::FreePlay,
-            (None, Part::Step(_)) => Activity::Steps,
+        visit.activity = match (&visit.unit.kind, part) {
+            (Kind::Challenge(_), _) => Activity::Attempt(Verdict::default()),
+            (Kind::Drill, _) => Activity::Drill,
+            (Kind::Lesson { .. }, Part::Step(_)) => Activity::Steps,
+            (Kind::Lesson { .. }, _) => Activity::FreePlay,
         };
         if let (Activity::Steps, Part::Step(index)) = (&visit.activity, part) {
             self.begin_talk(index);
@@ -107,6 +132,14 @@ impl Store {
                     *verdict = challenge.judge(&visit.script, timeline);
                 }
                 verdict.is_won()
+            }
+            (Activity::Drill, _) => {
+                let attempt = timeline.head().attempt();
+                let judgement = attempt.and_then(|attempt| attempt.judgement.as_ref());
+                let own = judgement.filter(|_| timeline.script().starts_with(&visit.script));
+                // Only the first verdict counts, since it gives the answer away.
+                visit.is_finished |= own.is_some_and(|it| it.grade != Grade::Won);
+                own.is_some()
             }
             _ => self.talk.position().is_some_and(|at| at.step == at.steps),
         };

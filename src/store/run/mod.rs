@@ -20,7 +20,7 @@ const LONGEST_WATCHED_MS: u64 = 20_000;
 /// Why the user's own run has been set aside.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Detour {
-    /// A lesson or a challenge.
+    /// A lesson, a challenge or a drill.
     Course,
     /// A case of the failure report, by its script line. The case that loses nothing has none.
     ReportCase(String),
@@ -110,6 +110,7 @@ impl Run {
         let (timeline, session) = (&self.player.timeline, self.player.session());
         let is_due = self.player.playing
             && session.has_next_scene()
+            && session.drill().is_none()
             && session.time_since_end() >= Some(SCENE_LINGERS_MS)
             && !(timeline.is_seeking() || timeline.has_been_acted_in() || self.compared.is_some());
         if is_due {
@@ -153,7 +154,8 @@ impl Run {
         if let Some(topic) = self.awaited_topic.take_if(exists) {
             self.focus.topic = topic;
         }
-        self.stage = Rc::new(view::stage(session, &self.focus));
+        let view = self.player.is_truth_hidden().then_some(View::Metrics).or(self.focus.view);
+        self.stage = Rc::new(view::stage(session, &Focus { view, ..self.focus.clone() }));
         // A new topic that sorts earlier must not take the stage.
         if let Some(topic) = self.stage.topic.as_ref().filter(|_| self.focus.topic.is_empty()) {
             self.focus.topic.clone_from(&topic.name);

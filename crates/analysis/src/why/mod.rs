@@ -3,6 +3,7 @@
 mod cleaning;
 mod clients;
 mod copies;
+mod debrief;
 mod follower;
 mod group;
 mod metric;
@@ -15,6 +16,7 @@ mod waiting;
 
 pub(crate) use cleaning::Uncleaned;
 pub(crate) use clients::ClientWait;
+pub use debrief::{Debrief, Effect, MoveOutcome};
 pub(crate) use follower::FollowerRead;
 use highwater_engine::World;
 use highwater_engine::collections::SortedSet;

@@ -140,3 +140,18 @@ fn a_command_about_one_cluster_asks_which_scene() {
     assert!(code == 0 && files.contains("b2.properties") && !files.contains("b3.properties"));
     assert!(export(&[TWO_SCENES, "kill b9"].concat()).2.contains("line 12:"));
 }
+
+#[test]
+fn a_drill_is_rehearsed_for_its_trainer() {
+    let drill = "topic t\ncause Down\nkill b2\nrepair start b2\ndecoy Slow\n\
+        goal Whole under-replicated cluster == 0\nwait 15s\ndrill Help\n";
+    let (code, stdout, _) = run(drill);
+    let told = "Seed 1 picks the cause “Down”.\nLeft alone: Not repaired.\n\
+        With its repair: Solved: the right cause, and a clean repair.\n";
+    assert_eq!((code, &*stdout), (0, told));
+    assert_eq!(run(&drill.replace("start b2", "heal b2")).0, 1);
+    assert_eq!(json(drill, "2")["drills"][0]["repaired"], "won");
+
+    let attempt = json(&format!("{drill}start b2\ndiagnose slow\nreveal"), "2");
+    assert_eq!(attempt["output"][1]["grade"], "misdiagnosed");
+}

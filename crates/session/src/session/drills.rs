@@ -29,6 +29,12 @@ impl Session {
         self.attempt.as_ref()
     }
 
+    /// The trainer's part of this scene: all of it as far as its `drill` line.
+    pub fn drill_script(&self) -> Option<&str> {
+        let hand_over = self.statement_on(self.drill()?.line?)?;
+        Some(&self.script()[self.scene_span().start..self.script.after(hand_over)])
+    }
+
     pub fn seed(&self) -> u64 {
         self.world.cluster().seed
     }

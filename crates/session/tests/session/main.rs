@@ -2,6 +2,8 @@
 
 mod chance;
 mod console_clients;
+mod drill_lines;
+mod drills;
 mod garbled;
 mod holding_and_inserting;
 mod lessons;

@@ -1,0 +1,107 @@
+//! The four things that a learner does on call.
+
+use highwater_session::drill::{Judgement, WATCH_MS};
+use highwater_wording::language::translate;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
+use yew::prelude::*;
+
+use super::move_form::Repair;
+use crate::format;
+use crate::hooks::{focus, use_selector, use_store};
+use crate::store::drill::{DrillAction, LOOKS};
+use crate::store::{Action, Drawer, Store};
+use crate::widgets::{Button, Look, Menu};
+
+/// What the learner has to work with, in the playground's language.
+#[derive(Clone, PartialEq)]
+struct Tasks {
+    hint: Option<String>,
+    /// Each as the script has it, and as it is shown.
+    answers: Vec<(String, String)>,
+    goals: Vec<String>,
+    diagnosis: Option<String>,
+}
+
+#[component]
+pub fn OnCall() -> Html {
+    let (store, node) = (use_store(), use_node_ref());
+    let tasks = use_selector(tasks);
+    let Some(Tasks { hint, answers, goals, diagnosis }) = tasks else {
+        return Html::default();
+    };
+    let answer = |(text, shown): (String, String)| {
+        let checked = diagnosis.as_ref() == Some(&text);
+        html! {
+            <label>
+                <input type="radio" name="cause" {checked} onchange={store.callback(DrillAction::Diagnose(text))} />
+                { shown }
+            </label>
+        }
+    };
+    // This panel goes with the click, so the one around it keeps the focus.
+    let reveal = Callback::from({
+        let (store, node) = (store.clone(), node.clone());
+        move |_| {
+            let around = node.get().and_then(|node| node.parent_element());
+            around.and_then(|it| it.dyn_into::<HtmlElement>().ok()).iter().for_each(focus);
+            store.dispatch(DrillAction::Reveal);
+        }
+    });
+    html! {
+        <section ref={node} class="drill" aria-label={t!("On call")}>
+            <div class="drill-body">
+                <section class="drill-step">
+                    <h3>{ t!("Look") }</h3>
+                    <div class="drill-looks">
+                        <Button onclick={store.callback(Action::SetDrawer(Some(Drawer::LogLines)))}>
+                            { t!("Log lines") }
+                        </Button>
+                        for look in LOOKS {
+                            <Button title={look.line} onclick={store.callback(DrillAction::Look(look))}>
+                                { translate(look.name) }
+                            </Button>
+                        }
+                    </div>
+                </section>
+                <section class="drill-step">
+                    <h3>{ t!("Name the cause") }</h3>
+                    <div class="drill-answers" role="radiogroup" aria-label={t!("Name the cause")}>
+                        { for answers.into_iter().map(answer) }
+                    </div>
+                </section>
+                <section class="drill-step">
+                    <h3>{ t!("Repair it, in few moves") }</h3>
+                    <Repair />
+                </section>
+                <section class="drill-step">
+                    <h3>{ t!("Close the incident") }</h3>
+                    <p class="note">
+                        { t!("The auditor then gives the cluster {} to get here:", format::duration(WATCH_MS)) }
+                    </p>
+                    <ul class="drill-goals">for goal in goals { <li>{ goal }</li> }</ul>
+                </section>
+            </div>
+            <footer class="drill-foot">
+                if let Some(hint) = hint { <Menu label={t!("Hint")}><p class="drill-hint">{ hint }</p></Menu> }
+                <Button look={Look::Quiet} onclick={reveal.clone()}>{ t!("Give up") }</Button>
+                <Button look={Look::Primary} onclick={reveal} disabled={diagnosis.is_none()}
+                    title={diagnosis.is_none().then(|| AttrValue::from(t!("Name the cause first")))}>
+                    { t!("Close the incident") }
+                </Button>
+            </footer>
+        </section>
+    }
+}
+
+fn tasks(store: &Store) -> Option<Tasks> {
+    let (drill, word) = (store.drill()?, |text: &str| store.talk.word(text));
+    let answers = drill.answers(store.session().seed()).into_iter();
+    let goals = drill.goals.iter().map(|goal| word(&goal.text));
+    Some(Tasks {
+        hint: drill.hint.as_deref().map(word),
+        answers: answers.map(|text| (text.into(), word(text))).collect(),
+        goals: goals.chain([translate(Judgement::STANDING_GOAL).into()]).collect(),
+        diagnosis: drill.diagnosis.clone(),
+    })
+}

@@ -1,0 +1,232 @@
+//! Drills: what is hidden, the learner's moves, and the debrief.
+
+use highwater_session::drill::Grade;
+use highwater_syntax::View;
+use highwater_web::store::console::ConsoleAction;
+use highwater_web::store::drill::{DrillAction, LOOKS, MoveForm, MoveKind};
+use highwater_web::store::talk::TalkAction;
+use highwater_web::store::{
+    Action, Dialog, Drawer, Pace, Playback, Selection, Side, Store, Subject,
+};
+
+use crate::course::{at, contents, go};
+use crate::visitor::{Visitor, visit};
+
+/// On call for one of the course's drills, with the cause that has these words.
+fn on_call(name: &str, cause: &str) -> Store {
+    let mut store = at(&format!("#drill={name}"));
+    let drill = store.drill().unwrap();
+    let seed = (1..).find(|&seed| drill.fault(seed).text.contains(cause)).unwrap();
+    go(&mut store, &format!("#drill={name}&seed={seed}"));
+    store
+}
+
+fn cause(store: &Store) -> String {
+    store.drill().unwrap().fault(store.session().seed()).text.clone()
+}
+
+fn form(store: &Store, kind: MoveKind, target: &str) -> MoveForm {
+    let run = store.session();
+    MoveForm::default().with_kind(kind, run).with_target(target.into(), run)
+}
+
+fn submit(store: &mut Store, form: MoveForm) {
+    store.apply(DrillAction::Move(form.lines(store.session()))).unwrap();
+    store.play_for(2_000);
+}
+
+fn make(store: &mut Store, kind: MoveKind, target: &str) {
+    submit(store, form(store, kind, target));
+}
+
+/// Names the right cause, and closes the incident.
+fn close(store: &mut Store) -> Grade {
+    store.apply(DrillAction::Diagnose(cause(store))).unwrap();
+    store.apply(DrillAction::Reveal).unwrap();
+    store.watch_until(|store| !store.timeline().is_seeking());
+    store.judgement().unwrap().grade
+}
+
+fn told(store: &Store) -> String {
+    let debrief = store.debrief().unwrap();
+    let chain = debrief.chain.iter().map(|step| format!("{}\n", step.text));
+    let moves = debrief.moves.iter().map(|outcome| {
+        let effects = outcome.effects.iter().map(|effect| format!("  {}\n", effect.text));
+        format!(
+            "{} (idle: {})\n{}",
+            outcome.made.text,
+            outcome.made.is_idle,
+            String::from_iter(effects)
+        )
+    });
+    chain.chain(moves).collect()
+}
+
+#[test]
+fn nothing_shows_the_truth_while_on_call() {
+    let mut store = on_call("broker-gone", "killed");
+    assert!(store.is_truth_hidden() && store.debrief().is_none());
+    for action in [
+        Action::SetView(View::Cluster),
+        Action::Select(Selection::Quorum),
+        Action::Ask(Subject::Quorum.into()),
+        Action::Compare("acks=1".into()),
+        Action::SetDrawer(Some(Drawer::Script)),
+        Action::SetDrawer(Some(Drawer::Requests)),
+        Action::SetDialog(Some(Dialog::Report)),
+        Action::SetDialog(Some(Dialog::Sweep)),
+        Action::SetDialog(Some(Dialog::Export)),
+        Action::SetDialog(Some(Dialog::Film)),
+        TalkAction::Present.into(),
+        Playback::PreviousEvent.into(),
+    ] {
+        store.apply(action).unwrap();
+        assert_eq!(
+            (&store.ui.side, store.ui.drawer, &store.ui.dialog),
+            (&Side::Story, None, &None)
+        );
+        assert!(store.run.compared.is_none() && !store.talk.is_presenting());
+        assert_eq!(store.timeline().now(), store.timeline().start());
+        assert_eq!(store.stage().view, View::Metrics);
+    }
+    assert!(store.story(true).is_empty() && store.marks().is_empty());
+
+    // Played from before the fault, the pace does not follow it.
+    store.apply(Playback::Seek(store.timeline().start() - 46_000)).unwrap();
+    store.apply(Playback::Play).unwrap();
+    store.watch_until(|store| {
+        assert!(store.run.player.pace == Pace::Normal && store.is_truth_hidden());
+        store.session().now() > store.timeline().start() - 30_000
+    });
+}
+
+#[test]
+fn a_move_made_while_looking_back_is_made_now() {
+    let mut store = on_call("broker-gone", "killed");
+    store.apply(Playback::Seek(10_000)).unwrap();
+    make(&mut store, MoveKind::Start, "b2");
+    assert_eq!(close(&mut store), Grade::Won);
+}
+
+#[test]
+fn every_cause_can_be_repaired_with_the_form() {
+    use MoveKind::*;
+    let set = |store: &mut Store, target, config, value: &str| {
+        let chosen = form(store, SetConfig, target);
+        assert!(chosen.configs(store.session()).contains(&config));
+        let chosen = chosen.with_config(config, store.session());
+        submit(store, MoveForm { value: value.into(), ..chosen });
+    };
+    for name in contents().drills {
+        for fault in at(&format!("#drill={name}")).drill().unwrap().faults.clone() {
+            let mut store = on_call(&name, &fault.text);
+            for line in &fault.repairs {
+                match Vec::from_iter(line.split([' ', '=']))[..] {
+                    ["start", target] => make(&mut store, Start, target),
+                    ["resume", target] => make(&mut store, Resume, target),
+                    ["heal", target, ..] => make(&mut store, HealLinks, target),
+                    ["heal-disk", target] => make(&mut store, HealDisk, target),
+                    ["set", target, "on-unreadable", _] => make(&mut store, SkipUnreadable, target),
+                    ["set", target, config, value] => set(&mut store, target, config, value),
+                    _ => make(&mut store, LiftQuota, "billing"),
+                }
+            }
+            assert_eq!(close(&mut store), Grade::Won, "{name}: {}", fault.text);
+            println!("== {name}: {}\n{}", fault.text, told(&store));
+        }
+    }
+}
+
+#[test]
+fn each_look_runs_its_tool_even_behind_one_that_hangs() {
+    let mut store = on_call("all-green", "killed");
+    for look in LOOKS {
+        store.apply(DrillAction::Look(look)).unwrap();
+        store.play_for(2_000);
+        assert!(store.timeline().script().contains(look.line), "{}", look.line);
+    }
+    assert_eq!(store.ui.drawer, Some(Drawer::Console));
+    assert!(!store.console.screen.entries().any(|entry| entry.content.is_refusal()));
+    assert_eq!(store.session().attempt().unwrap().moves, []);
+
+    store.apply(ConsoleAction::Run("print active-controller cluster".into())).unwrap();
+    store.play_for(1_000);
+    let last = store.console.screen.entries().last().unwrap().content.text();
+    assert!(last.contains("cannot look behind the scenes"), "{last}");
+}
+
+#[test]
+fn the_debrief_tells_the_chain_and_what_each_move_did() {
+    let mut store = on_call("payments-offline", "disk is full");
+    make(&mut store, MoveKind::HealLinks, "b1");
+    make(&mut store, MoveKind::ElectUnclean, "");
+    make(&mut store, MoveKind::HealDisk, "b1");
+    make(&mut store, MoveKind::Start, "b1");
+    assert_eq!(close(&mut store), Grade::Harmed);
+    println!("{}", told(&store));
+    assert_eq!(store.stage().view, View::Logs);
+    assert!(!store.story(false).is_empty() && !store.marks().is_empty());
+    assert_eq!(told(&store.reloaded()), told(&store));
+
+    store.apply(DrillAction::Replay).unwrap();
+    store.watch_until(|store| !store.timeline().is_seeking());
+    assert_eq!(store.fact("leader payments-0"), "1");
+    assert!(!store.is_truth_hidden() && store.debrief().is_some());
+}
+
+#[test]
+fn only_a_first_clean_win_counts_and_another_try_has_another_cause() {
+    let has_finished = |store: &Store| store.course.progress.has_finished("drills/all-green");
+    let repair = |store: &mut Store| {
+        let repairs = store.drill().unwrap().fault(store.session().seed()).repairs.clone();
+        store.apply(DrillAction::Move(repairs.join("\n"))).unwrap();
+        assert_eq!(close(store), Grade::Won);
+    };
+    let mut store = on_call("all-green", "killed");
+    store.apply(DrillAction::Reveal).unwrap();
+    store.apply(Playback::Undo).unwrap();
+    repair(&mut store);
+    assert!(!has_finished(&store));
+
+    store.apply(DrillAction::TryAnother).unwrap();
+    let mut store = store.reloaded();
+    assert!(store.is_truth_hidden() && cause(&store).contains("disk"));
+    assert_eq!(store.address(), "#drill=all-green");
+    repair(&mut store);
+    assert!(has_finished(&store));
+    assert_eq!(store.course.progress.stored(), r#"["drills/all-green"]"#);
+}
+
+#[test]
+fn a_trainers_link_opens_on_call_in_its_scene() {
+    let script = "scene One\ntopic a\nscene Two\ntopic b\ncause Two\nkill b2\ncause Three\nkill b3\n\
+        goal Whole under-replicated cluster == 0\nwait 15s\ndrill Help\nscene Three\n";
+    let mut trainer = visit();
+    trainer.apply(Action::OpenAsOwn(script.into())).unwrap();
+    trainer.apply(Playback::OpenScene(1)).unwrap();
+    let mut store = visit();
+    store.apply(Action::FollowAddress(trainer.link().encode())).unwrap();
+    store.play_for(10_000);
+    assert!(store.is_truth_hidden() && cause(&store) == cause(&trainer));
+
+    store.apply(DrillAction::Reveal).unwrap();
+    store.apply(DrillAction::TryAnother).unwrap();
+    assert!(store.is_truth_hidden() && cause(&store) != cause(&trainer));
+    assert_eq!(store.session().scene_titles(), [Some("One"), Some("Two"), Some("Three")]);
+}
+
+#[test]
+fn a_revealed_drill_can_be_compared_and_acted_in() {
+    let mut store = on_call("broker-gone", "killed");
+    make(&mut store, MoveKind::Start, "b2");
+    close(&mut store);
+    store.apply(Action::Compare("acks=1".into())).unwrap();
+    store.act("kill leader:orders-0");
+    store.play_for(1_000);
+    assert!(store.run.compared.is_some());
+    assert_eq!(store.judgement().unwrap().grade, Grade::Won);
+
+    store.apply(Playback::Seek(store.timeline().start() - 5_000)).unwrap();
+    let refused = store.apply(Action::Act("kill b1".into())).unwrap_err();
+    assert!(refused.message.contains("still under way"), "{}", refused.message);
+}

@@ -108,7 +108,9 @@ fn outcome(MoveOutcome { made, effects }: &MoveOutcome) -> Html {
                 <p>{ t!("It took effect, and set off no event of its own.") }</p>
             }
             for effect in effects {
-                <p data-tone={effect.is_loss.then_some("bad")}><Explained text={effect.text.clone()} /></p>
+                <p data-tone={effect.is_loss.then_some("bad")}>
+                    <Explained text={if effect.is_traced { effect.text.clone() } else { t!("Afterwards: {}", effect.text) }} />
+                </p>
             }
         </li>
     }

@@ -51,7 +51,10 @@ fn told(store: &Store) -> String {
     let debrief = store.debrief().unwrap();
     let chain = debrief.chain.iter().map(|step| format!("{}\n", step.text));
     let moves = debrief.moves.iter().map(|outcome| {
-        let effects = outcome.effects.iter().map(|effect| format!("  {}\n", effect.text));
+        let effects = outcome
+            .effects
+            .iter()
+            .map(|it| format!("  {}{}\n", if it.is_traced { "" } else { "then " }, it.text));
         format!(
             "{} (idle: {})\n{}",
             outcome.made.text,
@@ -111,10 +114,10 @@ fn a_move_made_while_looking_back_is_made_now() {
 #[test]
 fn every_cause_can_be_repaired_with_the_form() {
     use MoveKind::*;
-    let set = |store: &mut Store, target, config, value: &str| {
+    let set = |store: &mut Store, target: &str, config: &str, value: &str| {
         let chosen = form(store, SetConfig, target);
-        assert!(chosen.configs(store.session()).contains(&config));
-        let chosen = chosen.with_config(config, store.session());
+        let offered = chosen.configs(store.session()).iter().find(|name| **name == config);
+        let chosen = chosen.with_config(offered.unwrap(), store.session());
         submit(store, MoveForm { value: value.into(), ..chosen });
     };
     for name in contents().drills {

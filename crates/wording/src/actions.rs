@@ -82,8 +82,14 @@ pub(super) fn of_drill(world: &World, taken: &Action) -> Sentence {
             hosts(world, from),
             hosts(world, to)
         ),
-        Action::Cut { from, to, .. } => t!("{} is cut.", links(world, from, to)),
-        Action::Isolate(ids) => t!("{} is cut.", links(world, ids, &[])),
+        Action::Cut { from, to, .. } => t!("A cut blocks {}.", links(world, from, to)),
+        Action::Isolate(ids) => t!("A cut blocks {}.", links(world, ids, &[])),
+        Action::Slow { from, to, delay } => {
+            t!("A delay of {} each way slows {}.", duration(*delay), links(world, from, to))
+        }
+        Action::Reconfigure { host, changed, .. } if !settings(changed).is_empty() => {
+            t!("Someone sets {} on {}.", settings(changed), who(host))
+        }
         Action::Disk(id, DiskAction::Fill) => t!("The disk of {} fills up.", who(id)),
         Action::Disk(id, DiskAction::Slow(time)) => {
             t!("The disk of {} slows down: each write takes {}.", who(id), duration(*time))

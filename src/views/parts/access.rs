@@ -31,7 +31,7 @@ impl Access {
         Access {
             of_compared_run,
             can_ask: has(Control::Why) && !is_presenting && !store.is_truth_hidden(),
-            can_select: has(Control::Menus) && !is_presenting,
+            can_select: has(Control::Menus) && !is_presenting && !store.is_truth_hidden(),
             can_kill,
             kills_in_place: can_kill && !has(Control::Menus),
             selected: match &store.ui.side {

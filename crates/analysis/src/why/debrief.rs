@@ -1,11 +1,11 @@
 //! What really happened in a drill: how its fault led to the symptoms, and what each move did.
 
 use std::collections::BTreeMap;
-use std::mem::{Discriminant, discriminant};
+use std::mem::discriminant;
 
 use highwater_engine::World;
 use highwater_engine::ids::NoteId;
-use highwater_engine::notes::{Decision, NoteKind};
+use highwater_engine::notes::NoteKind;
 use highwater_session::Session;
 use highwater_session::drill::{Attempt, Move};
 use highwater_syntax::Keyword;
@@ -33,6 +33,8 @@ pub struct MoveOutcome {
 pub struct Effect {
     pub text: String,
     pub is_loss: bool,
+    /// The move is among its causes. Otherwise it is good news that came after the move.
+    pub is_traced: bool,
 }
 
 /// An event of the run's short story.
@@ -93,22 +95,25 @@ fn first_of_each_kind<'a>(
 ) -> impl Iterator<Item = &'a Headline> {
     let mut seen = Vec::new();
     headlines.filter(move |headline| {
-        let kind = kind_of(world, headline.note);
-        let is_first = headline.tone == Tone::Action || !seen.contains(&kind);
-        seen.extend(is_first.then_some(kind));
+        let is_repeat = seen.iter().any(|&earlier| are_alike(world, earlier, headline.note));
+        let is_first = headline.tone == Tone::Action || !is_repeat;
+        seen.extend(is_first.then_some(headline.note));
         is_first
     })
 }
 
-type Kind = (Discriminant<NoteKind>, Option<Discriminant<Decision>>);
-
-fn kind_of(world: &World, id: NoteId) -> Option<Kind> {
-    match &world.notes().get(id)?.kind {
-        NoteKind::Committed(decided) => kind_of(world, *decided),
-        kind @ NoteKind::Decided(decision) => {
-            Some((discriminant(kind), Some(discriminant(decision))))
-        }
-        kind => Some((discriminant(kind), None)),
+/// Whether two notes tell the same kind of event.
+fn are_alike(world: &World, one: NoteId, other: NoteId) -> bool {
+    use NoteKind::*;
+    let (Some(one), Some(other)) = (world.notes().get(one), world.notes().get(other)) else {
+        return false;
+    };
+    match (&one.kind, &other.kind) {
+        (Committed(one), Committed(other)) => are_alike(world, *one, *other),
+        (Decided(one), Decided(other)) => discriminant(one) == discriminant(other),
+        (Broker(one), Broker(other)) => discriminant(one) == discriminant(other),
+        (Group(one), Group(other)) => discriminant(&one.event) == discriminant(&other.event),
+        (one, other) => discriminant(one) == discriminant(other),
     }
 }
 
@@ -129,8 +134,11 @@ fn outcomes(world: &World, moves: &[Move], headlines: &[Headline]) -> Vec<MoveOu
         told.sort_by_key(|it| it.tone != Tone::Loss);
         told.truncate(EFFECTS_TOLD);
         told.sort_by_key(|it| it.note);
-        let effect =
-            |it: &Headline| Effect { text: it.text.clone(), is_loss: it.tone == Tone::Loss };
+        let effect = |it: &Headline| Effect {
+            text: it.text.clone(),
+            is_loss: it.tone == Tone::Loss,
+            is_traced: origins.contains_key(&it.note),
+        };
         MoveOutcome { made: made.clone(), effects: told.into_iter().map(effect).collect() }
     };
     moves.iter().enumerate().map(outcome).collect()

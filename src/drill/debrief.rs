@@ -44,12 +44,12 @@ pub fn DebriefPanel() -> Html {
     };
     let next = next.filter(|_| judgement.grade == Grade::Won);
     html! {
-        <section class="drill" aria-label={t!("Debrief")}>
-            <div class="drill-body" tabindex="0">
+        <>
+            <div class="drill-body">
                 <div class="drill-verdict" data-tone={tone.name()}>
-                    <h2 aria-live="polite">{ judgement.grade.to_string() }</h2>
+                    <h2>{ judgement.grade.to_string() }</h2>
                     <p class="note">
-                        { t!("{count} {count|move|moves}, in {time}.", count = judgement.moves, time = format::duration(judgement.took)) }
+                        { t!("{count} {count|move|moves}, in {time}.", count = judgement.moves, time = format::clock_in_seconds(judgement.took)) }
                     </p>
                     <ul>{ for checks.into_iter().map(check) }</ul>
                 </div>
@@ -81,7 +81,7 @@ pub fn DebriefPanel() -> Html {
                     onclick={store.callback(DrillAction::TryAnother)}>{ t!("Try again") }</Button>
                 if let Some(next) = next { { onward_link(&next, t!("Next drill")) } }
             </footer>
-        </section>
+        </>
     }
 }
 

@@ -1,4 +1,4 @@
-//! What stands around the stage in a drill: the call, the learner's tasks, and afterwards the debrief.
+//! What stands around the stage in a drill: the call, the learner's tasks, and then the debrief.
 
 mod call;
 mod debrief;
@@ -6,5 +6,27 @@ mod move_form;
 mod on_call;
 
 pub use call::Call;
-pub use debrief::DebriefPanel;
-pub use on_call::OnCall;
+
+use web_sys::Element;
+use yew::prelude::*;
+
+use crate::hooks::{use_focus_kept_within, use_selector};
+use crate::store::Store;
+use debrief::DebriefPanel;
+use on_call::OnCall;
+
+#[component]
+pub fn DrillPanel() -> Html {
+    let (node, is_hidden) = (use_node_ref(), use_selector(Store::is_truth_hidden));
+    use_focus_kept_within(node.clone());
+    // On a narrow screen, the verdict is far from the button that asked for it.
+    use_effect_with((node.clone(), is_hidden), |(node, is_hidden)| {
+        let is_asked_for = |it: &Element| !is_hidden && it.matches(":focus-within") == Ok(true);
+        node.cast().filter(is_asked_for).iter().for_each(Element::scroll_into_view);
+    });
+    html! {
+        <section ref={node} class="drill" tabindex="-1" aria-label={if is_hidden { t!("On call") } else { t!("Debrief") }}>
+            if is_hidden { <OnCall /> } else { <DebriefPanel /> }
+        </section>
+    }
+}

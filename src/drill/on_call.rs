@@ -2,13 +2,11 @@
 
 use highwater_session::drill::{Judgement, WATCH_MS};
 use highwater_wording::language::translate;
-use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::move_form::Repair;
 use crate::format;
-use crate::hooks::{focus, use_selector, use_store};
+use crate::hooks::{use_selector, use_store};
 use crate::store::drill::{DrillAction, LOOKS};
 use crate::store::{Action, Drawer, Store};
 use crate::widgets::{Button, Look, Menu};
@@ -25,7 +23,7 @@ struct Tasks {
 
 #[component]
 pub fn OnCall() -> Html {
-    let (store, node) = (use_store(), use_node_ref());
+    let store = use_store();
     let tasks = use_selector(tasks);
     let Some(Tasks { hint, answers, goals, diagnosis }) = tasks else {
         return Html::default();
@@ -39,17 +37,9 @@ pub fn OnCall() -> Html {
             </label>
         }
     };
-    // This panel goes with the click, so the one around it keeps the focus.
-    let reveal = Callback::from({
-        let (store, node) = (store.clone(), node.clone());
-        move |_| {
-            let around = node.get().and_then(|node| node.parent_element());
-            around.and_then(|it| it.dyn_into::<HtmlElement>().ok()).iter().for_each(focus);
-            store.dispatch(DrillAction::Reveal);
-        }
-    });
+    let reveal = store.callback(DrillAction::Reveal);
     html! {
-        <section ref={node} class="drill" aria-label={t!("On call")}>
+        <>
             <div class="drill-body">
                 <section class="drill-step">
                     <h3>{ t!("Look") }</h3>
@@ -90,7 +80,7 @@ pub fn OnCall() -> Html {
                     { t!("Close the incident") }
                 </Button>
             </footer>
-        </section>
+        </>
     }
 }
 

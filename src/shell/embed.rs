@@ -9,7 +9,7 @@ use super::drawer::DrawerPanel;
 use super::side::SidePanel;
 use super::story::Story;
 use super::transport::Transport;
-use crate::drill::{Call, DebriefPanel, OnCall};
+use crate::drill::{Call, DrillPanel};
 use crate::hooks::{use_language, use_options, use_selector, use_store};
 use crate::panels::console::Console;
 use crate::panels::log_lines::LogLines;
@@ -22,7 +22,9 @@ use crate::widgets::{Button, Icon, IconButton};
 #[component]
 pub fn Embed() -> Html {
     let (store, options, language) = (use_store(), use_options(), use_language());
-    let is_narrated = use_selector(|store| store.talk.position().is_some());
+    let is_hidden = use_selector(Store::is_truth_hidden);
+    let (is_drill, drawer) = use_selector(|store| (store.drill().is_some(), store.ui.drawer));
+    let is_narrated = use_selector(|store| store.talk.position().is_some()) && !is_hidden;
     let has_side = use_selector(|store| store.ui.side != Side::Story);
     let source = use_selector(|store| store.authored.as_ref().and_then(|it| it.source()));
     let has_console = options.has_control(Control::Menus);
@@ -31,34 +33,15 @@ pub fn Embed() -> Html {
         || options.has_control(Control::Speed);
     // Links are cut and slowed in the Cluster view.
     let has_views = options.has_control(Control::Views) || options.has_panel(Panel::Network);
-    let is_hidden = use_selector(Store::is_truth_hidden);
-    let (is_drill, drawer) = use_selector(|store| (store.drill().is_some(), store.ui.drawer));
-    let drill = html! {
-        <div class="embed-drill" tabindex="-1">
-            if is_hidden { <OnCall /> } else { <DebriefPanel /> }
-        </div>
-    };
-    if is_hidden {
-        return html! {
-            <div class="embed">
-                <SceneTitle />
-                <Call />
-                <div class="embed-stage"><Stage /></div>
-                <div class="embed-transport"><Transport /></div>
-                if let Some(tab) = drawer { <DrawerPanel {tab} /> }
-                { drill }
-            </div>
-        };
-    }
     html! {
         <div class="embed">
             <SceneTitle />
-            if has_views { <div class="embed-views"><ViewSwitch /></div> }
-            <Toolbar />
+            if has_views && !is_hidden { <div class="embed-views"><ViewSwitch /></div> }
+            if is_hidden { <Call /> } else { <Toolbar /> }
             <div class="embed-stage"><Stage /></div>
             if is_narrated {
                 <div class="embed-foot"><Narration />if !has_timeline { <PlayButton /> }</div>
-            } else {
+            } else if !is_hidden {
                 <CaptionBar />
             }
             if has_timeline {
@@ -67,12 +50,13 @@ pub fn Embed() -> Html {
                     if !is_narrated { <Button onclick={store.callback(Action::Reset)}>{ t!("Reset") }</Button> }
                 </div>
             }
+            if let Some(tab) = drawer.filter(|_| is_drill) { <DrawerPanel {tab} /> }
+            if is_drill { <DrillPanel /> }
             if options.has_panel(Panel::Legend) { <div class="embed-legend"><Legend /></div> }
             if options.has_panel(Panel::LogLines) { <div class="embed-log-lines"><LogLines /></div> }
-            if options.has_panel(Panel::Events) {
+            if options.has_panel(Panel::Events) && !is_hidden {
                 <div class="embed-panel"><Story />if has_console { <Console /> }</div>
             }
-            if is_drill { { drill } }
             if source.is_some() || language == Language::Japanese {
                 <small class="embed-credit">
                     if let Some(href) = source {

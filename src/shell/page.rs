@@ -9,7 +9,7 @@ use super::side::SidePanel;
 use super::story::Story;
 use super::transport::Transport;
 use crate::course::{CourseBar, CourseHeading};
-use crate::drill::{Call, DebriefPanel, OnCall};
+use crate::drill::{Call, DrillPanel};
 use crate::hooks::use_selector;
 use crate::store::{Detour, Side, Store};
 use crate::views::{Stage, ViewSwitch};
@@ -39,8 +39,8 @@ pub fn Page() -> Html {
                 </div>
                 <div class="page-side">
                     // The story stays, so that the focus can return to its "Why?".
-                    <div class="page-story" hidden={!tells_story} tabindex={is_drill.then_some("-1")}>
-                        if is_hidden { <OnCall /> } else if is_drill { <DebriefPanel /> } else { <Story /> }
+                    <div class="page-story" hidden={!tells_story}>
+                        if is_drill { <DrillPanel /> } else { <Story /> }
                     </div>
                     if !tells_story { <SidePanel /> }
                 </div>

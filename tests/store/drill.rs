@@ -1,5 +1,6 @@
 //! Drills: what is hidden, the learner's moves, and the debrief.
 
+use expect_test::expect;
 use highwater_session::drill::Grade;
 use highwater_syntax::View;
 use highwater_web::store::console::ConsoleAction;
@@ -135,7 +136,9 @@ fn every_cause_can_be_repaired_with_the_form() {
                 }
             }
             assert_eq!(close(&mut store), Grade::Won, "{name}: {}", fault.text);
-            println!("== {name}: {}\n{}", fault.text, told(&store));
+            let debrief = store.debrief().unwrap();
+            assert!(debrief.chain[0].is_users && debrief.chain.len() > 2, "{}", told(&store));
+            assert!(!told(&store).contains("You "), "{}", told(&store));
         }
     }
 }
@@ -166,7 +169,7 @@ fn the_debrief_tells_the_chain_and_what_each_move_did() {
     make(&mut store, MoveKind::HealDisk, "b1");
     make(&mut store, MoveKind::Start, "b1");
     assert_eq!(close(&mut store), Grade::Harmed);
-    println!("{}", told(&store));
+    expect![[r#""#]].assert_eq(&told(&store));
     assert_eq!(store.stage().view, View::Logs);
     assert!(!store.story(false).is_empty() && !store.marks().is_empty());
     assert_eq!(told(&store.reloaded()), told(&store));
@@ -175,6 +178,14 @@ fn the_debrief_tells_the_chain_and_what_each_move_did() {
     store.watch_until(|store| !store.timeline().is_seeking());
     assert_eq!(store.fact("leader payments-0"), "1");
     assert!(!store.is_truth_hidden() && store.debrief().is_some());
+}
+
+#[test]
+fn the_debrief_of_a_rebalance_loop_names_the_timeout() {
+    let mut store = on_call("falling-behind", "between polls");
+    store.apply(DrillAction::Move("set billing max.poll.records=100".into())).unwrap();
+    assert_eq!(close(&mut store), Grade::Won);
+    expect![[r#""#]].assert_eq(&told(&store));
 }
 
 #[test]

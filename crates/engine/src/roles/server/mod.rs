@@ -55,7 +55,7 @@ use crate::channels::Listener;
 use crate::errors::ErrorCode;
 use crate::kernel::{Context, Input};
 use crate::metadata::MetadataImage;
-use crate::notes::{DiskWrite, Logged, LifecycleLine};
+use crate::notes::{DiskWrite, LifecycleLine, Logged};
 use crate::roles::broker::{Broker, KnownCluster};
 use crate::roles::controller::Controller;
 use crate::roles::raft::RaftClient;

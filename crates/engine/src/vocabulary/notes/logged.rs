@@ -64,7 +64,9 @@ pub enum LifecycleLine {
     CaughtUp,
     HeartbeatTimedOut,
     BeginningControlledShutdown,
-    ShuttingDown { is_controlled: bool },
+    ShuttingDown {
+        is_controlled: bool,
+    },
     ShutDown,
 }
 

@@ -169,7 +169,25 @@ fn the_debrief_tells_the_chain_and_what_each_move_did() {
     make(&mut store, MoveKind::HealDisk, "b1");
     make(&mut store, MoveKind::Start, "b1");
     assert_eq!(close(&mut store), Grade::Harmed);
-    expect![[r#""#]].assert_eq(&told(&store));
+    expect![[r#"
+        The disk of broker 1 fills up.
+        Broker 1 halts: its disk has no space left for a write, and it has no other log directory.
+        The controller fences broker 1: no heartbeat for 9 s (broker.session.timeout.ms). It now counts as down.
+        payments-0 is offline, because broker 1 was fenced: no in-sync replica is left to take over. The controller believes that broker 1 still has every replicated record, and may elect it later (ELR).
+        Broker 2 is started.
+        Broker 2 registers again, after a clean shutdown.
+        The controller unfences broker 2: it may lead partitions and join ISRs.
+        The alert OfflinePartitions fires.
+        heal b1 (idle: true)
+        kafka-leader-election.sh --election-type unclean --all-topic-partitions (idle: false)
+          Broker 2 becomes leader of payments-0, although it may lack records.
+          74 acknowledged records are lost from payments-0 (offsets 150 to 223).
+          Broker 1 truncates payments-0, dropping offsets 150 to 223, which the leader, broker 2, does not have.
+        heal-disk b1 (idle: false)
+        start b1 (idle: false)
+          then The controller unfences broker 1: it counts as up.
+          then Broker 1 joins the in-sync replicas of payments-0.
+    "#]].assert_eq(&told(&store));
     assert_eq!(store.stage().view, View::Logs);
     assert!(!store.story(false).is_empty() && !store.marks().is_empty());
     assert_eq!(told(&store.reloaded()), told(&store));
@@ -185,7 +203,24 @@ fn the_debrief_of_a_rebalance_loop_names_the_timeout() {
     let mut store = on_call("falling-behind", "between polls");
     store.apply(DrillAction::Move("set billing max.poll.records=100".into())).unwrap();
     assert_eq!(close(&mut store), Grade::Won);
-    expect![[r#""#]].assert_eq(&told(&store));
+    expect![[r#"
+        Someone sets max.poll.interval.ms=6000 on consumer billing.
+        Consumer billing joins group billing.
+        Group billing starts a rebalance, because its members have changed.
+        Group billing is stable after 3 s: generation 3, 1 member, range assignor.
+        Producer shop sends 1500 records.
+        Consumer billing has not polled for 6 s (max.poll.interval.ms), so it drops out of group billing. Its work goes on.
+        Consumer billing fails to commit its offsets: CommitFailedException.
+        Consumer billing has lost orders-0, orders-1 and orders-2, with no chance to commit.
+        Consumer billing is assigned orders-0, orders-1 and orders-2.
+        Consumer billing processes orders-0 again from offset 109: that work was finished, but the committed offset was behind it.
+        No alert has fired by the time that you are called.
+        set billing max.poll.records=100 (idle: false)
+          Consumer billing has not polled for 6 s (max.poll.interval.ms), so it drops out of group billing. Its work goes on.
+          Consumer billing fails to commit its offsets: CommitFailedException.
+          Consumer billing has lost orders-0, orders-1 and orders-2, with no chance to commit.
+          Consumer billing processes orders-2 again from offset 542: that work was finished, but the committed offset was behind it.
+    "#]].assert_eq(&told(&store));
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::discriminant;
 
 use highwater_engine::World;
+use highwater_engine::actions::Action;
 use highwater_engine::ids::NoteId;
 use highwater_engine::notes::NoteKind;
 use highwater_session::Session;
@@ -148,11 +149,23 @@ fn outcomes(world: &World, moves: &[Move], headlines: &[Headline]) -> Vec<MoveOu
 fn origins(world: &World, moves: &[Move]) -> BTreeMap<NoteId, usize> {
     let mut origins = BTreeMap::new();
     let Some(first) = moves.first() else { return origins };
+    // A client's new settings are not to blame for what its old process does while it closes.
+    let mut awaiting_restart: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (id, note) in world.notes().since(first.moment.next_note) {
         let latest = || moves.iter().rposition(|made| made.moment.next_note <= id);
         let inherited = note.causes.iter().filter_map(|cause| origins.get(cause).copied()).max();
         let origin = if is_users(note) { latest() } else { inherited };
-        origins.extend(origin.map(|index| (id, index)));
+        let traced = origin.map(|index| (id, index));
+        match note.kind {
+            NoteKind::Action(Action::Reconfigure { host, .. }) => {
+                awaiting_restart.entry(Some(host)).or_default().extend(traced)
+            }
+            NoteKind::Started => {
+                origins.extend(awaiting_restart.remove(&note.host).unwrap_or_default());
+                origins.extend(traced);
+            }
+            _ => origins.extend(traced),
+        }
     }
     origins
 }

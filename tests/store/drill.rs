@@ -216,10 +216,7 @@ fn the_debrief_of_a_rebalance_loop_names_the_timeout() {
         Consumer billing processes orders-0 again from offset 109: that work was finished, but the committed offset was behind it.
         No alert has fired by the time that you are called.
         set billing max.poll.records=100 (idle: false)
-          Consumer billing has not polled for 6 s (max.poll.interval.ms), so it drops out of group billing. Its work goes on.
-          Consumer billing fails to commit its offsets: CommitFailedException.
-          Consumer billing has lost orders-0, orders-1 and orders-2, with no chance to commit.
-          Consumer billing processes orders-2 again from offset 542: that work was finished, but the committed offset was behind it.
+          then Group billing has rebalanced, with 1 member.
     "#]].assert_eq(&told(&store));
 }
 

@@ -160,6 +160,11 @@ fn origins(world: &World, moves: &[Move]) -> BTreeMap<NoteId, usize> {
             NoteKind::Action(Action::Reconfigure { host, .. }) => {
                 awaiting_restart.entry(Some(host)).or_default().extend(traced)
             }
+            NoteKind::Action(Action::Stop(host) | Action::Start(host))
+                if awaiting_restart.contains_key(&Some(host)) =>
+            {
+                awaiting_restart.entry(Some(host)).or_default().extend(traced)
+            }
             NoteKind::Started => {
                 origins.extend(awaiting_restart.remove(&note.host).unwrap_or_default());
                 origins.extend(traced);

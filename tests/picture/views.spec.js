@@ -46,6 +46,13 @@ wait 31s
 producer shop topic=orders rate=2/s keys=ann,bob,cy,dan,eve
 wait 7s
 `,
+  metrics: `view metrics hide=settings,counters
+topic orders assignment=1:2:3,2:3:1,3:1:2 min.insync.replicas=2
+producer shop topic=orders rate=6/s keys=a,b,c,d,e,f,g
+wait 25s
+kill b3
+wait 40s
+`,
 };
 
 test.use({ viewport: { width: 1200, height: 700 } });

@@ -38,12 +38,23 @@ pub fn Console() -> Html {
                 <Button look={Look::Quiet} onclick={store.callback(ConsoleAction::Help)}>
                     { t!("Help") }
                 </Button>
-                if is_page {
-                    <Button look={Look::Quiet} onclick={store.callback(ConsoleAction::ToggleExpanded)}>
-                        { if is_expanded { t!("Shrink") } else { t!("Expand") } }
-                    </Button>
-                }
+                <ExpandButton />
             </div>
         </div>
+    }
+}
+
+/// Makes the page's drawer taller, for the console and the log lines alike.
+#[component]
+pub fn ExpandButton() -> Html {
+    let store = use_store();
+    let (is_expanded, is_page) =
+        use_selector(|store| (store.console.is_expanded, store.options.is_page()));
+    html! {
+        if is_page {
+            <Button look={Look::Quiet} onclick={store.callback(ConsoleAction::ToggleExpanded)}>
+                { if is_expanded { t!("Shrink") } else { t!("Expand") } }
+            </Button>
+        }
     }
 }

@@ -5,6 +5,7 @@ use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use crate::hooks::{use_selector, use_store};
+use crate::panels::console::ExpandButton;
 use crate::store::log_lines::LineFilter;
 use crate::store::{Action, Store};
 use crate::widgets::{Choice, Segmented};
@@ -57,6 +58,7 @@ pub fn Filters(FiltersProps { filter }: &FiltersProps) -> Html {
             <Segmented label={t!("Level")} choices={levels.map(choice).to_vec()} />
             <input type="search" aria-label={hint.clone()} placeholder={hint} spellcheck="false"
                 autocomplete="off" value={filter.text.clone()} oninput={on_text} />
+            <ExpandButton />
         </div>
     }
 }

@@ -28,13 +28,14 @@ pub fn LogLines() -> Html {
     let filter = use_selector(|store| store.log_lines.filter.clone());
     let can_ask =
         use_selector(|store| !store.is_truth_hidden()) && options.has_control(Control::Why);
+    let is_expanded = use_selector(|store| store.console.is_expanded);
     let onscroll =
         use_following(&list, &present, rows[..printed].last().map(|it| it.number), &filter);
     let row = |row: &Rc<Row>, is_later: bool| {
         html! { <Line key={row.number} row={row.clone()} {is_later} {can_ask} /> }
     };
     html! {
-        <section class="log-lines" aria-label={t!("Log lines")}>
+        <section class="log-lines" aria-label={t!("Log lines")} data-expanded={is_expanded.then_some("")}>
             <Filters filter={filter.clone()} />
             <div class="log-lines-body">
                 <div ref={list} class="log-lines-list" tabindex="0" role="group" aria-label={t!("Lines")} {onscroll}>

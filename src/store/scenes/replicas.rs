@@ -9,7 +9,7 @@ use crate::store::Tone;
 pub static OPENING: Scene = Scene {
     question: phrase("Can Kafka lose a record it has acknowledged?"),
     summary: phrase(
-        "A producer writes to three brokers. The followers here fetch only every 2 s, so that you can watch.",
+        "A producer writes to three brokers. Followers here fetch only every 2 s, so you can watch.",
     ),
     script: include_str!("../../../scenes/acks-1.hw"),
     steps: &[],

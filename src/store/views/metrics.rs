@@ -6,7 +6,7 @@ use highwater_analysis::monitoring::{self, AlertStatus, BOARDS, Firing, Graph, L
 use highwater_analysis::view::graphs_of;
 use highwater_engine::metrics::Metric;
 use highwater_session::Session;
-use highwater_session::timeline::MarkKind;
+use highwater_session::timeline::{Mark, MarkKind, MarkSource};
 
 use crate::store::Store;
 
@@ -68,13 +68,15 @@ impl Store {
         let timeline = self.timeline_of(of_compared_run);
         let (latest, in_view) = (self.monitored(of_compared_run), timeline.session());
         let end = self.monitored(false).now().max(SHORTEST_AXIS_MS);
-        let is_marked = |at, kind| {
-            matches!(kind, MarkKind::Action | MarkKind::Loss)
-                && at <= latest.now()
+        // A step's caption shares its millisecond with the next fault, so time does not tell them apart.
+        let unseen = latest.world().notes().next_id();
+        let is_marked = |mark: &&Mark| {
+            matches!(mark.kind, MarkKind::Action | MarkKind::Loss)
+                && matches!(mark.source, MarkSource::Note(note) if note < unseen)
                 && !self.is_truth_hidden()
         };
-        let all_marks = timeline.marks().iter().map(|mark| (mark.at, mark.kind));
-        let mut marks: Vec<_> = all_marks.filter(|&(at, kind)| is_marked(at, kind)).collect();
+        let marked = timeline.marks().iter().filter(is_marked);
+        let mut marks: Vec<_> = marked.map(|mark| (mark.at, mark.kind)).collect();
         marks.sort_by_key(|&(_, kind)| kind as u8);
         marks.dedup_by_key(|&mut (at, kind)| (at * MARK_PLACES / end, kind));
         let metrics = self.graphs();

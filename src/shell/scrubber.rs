@@ -85,7 +85,7 @@ fn AlertSpans() -> Html {
     let firings = use_selector(|store| firings(store.monitored(false)));
     let until = use_selector(|store| store.talk.position().map(|_| store.session().now()));
     html! {
-        <div class="scrubber-marks" aria-hidden="true">
+        <div class="scrubber-alerts" aria-hidden="true">
             for firing in firings {
                 <AlertSpan firing={Firing { until: firing.until.or(until), ..firing }} />
             }

@@ -88,7 +88,7 @@ for (const [language, width] of [
       await expect(board).toHaveAttribute("aria-pressed", "true");
       expect(await view(page).evaluate(layoutFaults)).toEqual([]);
       if (language === "ja") continue;
-      const axe = (await axeOn(page)).include({ fromShadowDom: ["kafka-playground", "[data-view]"] });
+      const axe = await axeOn(page);
       expect((await axe.analyze()).violations).toEqual([]);
     }
   });

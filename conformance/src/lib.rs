@@ -16,6 +16,7 @@
 pub mod catalog;
 pub mod compare;
 pub mod generator;
+pub mod monitoring;
 #[cfg(target_os = "linux")]
 pub mod real;
 pub mod recordable;

@@ -1,7 +1,7 @@
 //! What the recorder cannot do. It follows from a script's lines, so no script can opt out.
 
 use highwater_syntax::{
-    Cluster, Command, Condition, Fact, Statement, format_duration, format_size,
+    Cluster, Command, Condition, Fact, Keyword, Statement, format_duration, format_size,
 };
 
 /// A preload is really produced, and every log is read whole.
@@ -41,9 +41,9 @@ fn obstacle_in(command: &Command) -> Option<String> {
         Command::Print(ref query)
         | Command::Expect(Condition { ref query, .. })
         | Command::WaitUntil { condition: Condition { ref query, .. }, .. }
-            if query.fact() == Fact::Throttled =>
+            if matches!(query.fact(), Fact::Throttled | Fact::Alert) =>
         {
-            Some("reads `throttled`".into())
+            Some(format!("reads `{}`", query.fact().word()))
         }
         _ => None,
     }

@@ -1,5 +1,6 @@
 //! What one run of a script did. Times are milliseconds since the cluster came up.
 
+use highwater_engine::metrics::Metric;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -52,8 +53,25 @@ pub struct Run {
     /// recording has this.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub members: BTreeMap<String, Vec<Ownership>>,
+    /// Every process's metrics, each time that the script read one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub metrics: Vec<Scrape>,
+    /// Each process's modelled log lines, without their repeats. Only a script that reads a metric
+    /// has these.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub log_lines: BTreeMap<String, Vec<Printed>>,
     /// Facts about every topic, client and group at the end, as `print` writes them.
     pub facts: BTreeMap<String, String>,
+}
+
+impl Run {
+    /// The quorum's epoch when the script first read a metric. Epochs are compared from there on,
+    /// since the first election may have taken any number of them.
+    pub fn first_epoch(&self) -> i64 {
+        let mut epochs =
+            self.metrics.iter().filter_map(|it| it.values.get(Metric::CurrentEpoch.name()));
+        epochs.next().copied().unwrap_or(0)
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -70,6 +88,32 @@ pub struct Step {
     pub output: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exit: Option<i32>,
+}
+
+/// By name. A metric that is absent, or is NaN, is left out.
+pub type MetricValues = BTreeMap<String, i64>;
+
+/// One process's metrics at one line of the script.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scrape {
+    pub line: u32,
+    pub process: String,
+    pub values: MetricValues,
+}
+
+/// A line of a process's log, with the first line of its exception.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Printed {
+    pub at: u64,
+    pub level: String,
+    pub logger: String,
+    pub message: String,
+}
+
+impl fmt::Display for Printed {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} {} {}", self.level, self.logger, self.message)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,8 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use highwater_session::REACTION_MS;
 use highwater_syntax::{ClientKind, Command};
 
-use super::{TOLERANCE_MS, tool_output};
+use highwater_wording::log_lines::fits;
+
+use super::{TOLERANCE_MS, log_lines, metrics, tool_output};
 use crate::catalog::Script;
+use crate::monitoring::is_checkpoint;
 use crate::recording::{
     BrokerChange, BrokerState, ErrorStreak, Ownership, PartitionState, Run, Span, topic_of,
 };
@@ -43,6 +46,8 @@ pub fn differences(script: &Script, real: &Run, model: &Run) -> Vec<String> {
     comparison.members();
     comparison.exits();
     comparison.logs();
+    comparison.metrics();
+    comparison.log_lines();
     comparison.steps();
     comparison.facts();
     comparison.found
@@ -122,9 +127,35 @@ impl Comparison<'_> {
         }
     }
 
+    fn metrics(&mut self) {
+        for (what, [real, model]) in
+            metrics::differences(self.script, [self.real, self.model], self.slack)
+        {
+            self.differ(&what, &real, &model);
+        }
+    }
+
+    fn log_lines(&mut self) {
+        let [real, model] =
+            [self.real, self.model].map(|run| log_lines::by_thread(self.script, run));
+        for (thread, lines) in paired(&real, &model) {
+            let what = format!("lines of {thread}");
+            self.events_alike(&what, lines.map(<[Event]>::to_vec), |real, model| fits(model, real));
+        }
+    }
+
     /// The same things in the same order, each at about the same time.
-    fn events(&mut self, what: &str, [real, model]: [Vec<Event>; 2]) {
-        let same = |(a, b): (&Event, &Event)| a.1 == b.1 && self.is_on_time(a.0, b.0);
+    fn events(&mut self, what: &str, events: [Vec<Event>; 2]) {
+        self.events_alike(what, events, |real, model| real == model);
+    }
+
+    fn events_alike(
+        &mut self,
+        what: &str,
+        [real, model]: [Vec<Event>; 2],
+        alike: fn(&str, &str) -> bool,
+    ) {
+        let same = |(a, b): (&Event, &Event)| alike(&a.1, &b.1) && self.is_on_time(a.0, b.0);
         if real.len() != model.len() || !real.iter().zip(&model).all(same) {
             let show = |events: &[Event]| {
                 let lines = events.iter().map(|(at, event)| format!("{at:>7} ms  {event}"));
@@ -194,6 +225,8 @@ impl Comparison<'_> {
                         self.differ(&what, &real, &model);
                     }
                 }
+                // It is compared with all the others.
+                (command, ..) if is_checkpoint(command) => {}
                 (Command::Print(query), Some(real), Some(model)) => {
                     self.fact(&query.to_string(), real, model);
                 }

@@ -5,6 +5,8 @@
 //! full by at least one seed.
 
 mod differences;
+mod log_lines;
+mod metrics;
 mod replay;
 mod tool_output;
 

@@ -4,7 +4,7 @@
 //! TCP may wait to retransmit, and the scheduler's noise. Everything that Kafka decides once the
 //! script has begun is left to the engine.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use highwater_engine::World;
@@ -13,14 +13,17 @@ use highwater_engine::ids::{HostId, NodeId, NoteId, TopicPartition};
 use highwater_engine::inspect::{ClientLedger, ProcessStatus, SendOutcome};
 use highwater_engine::log::{Batch, Log};
 use highwater_engine::metadata::PartitionRegistration;
+use highwater_engine::metrics::Metric;
 use highwater_engine::notes::{Decision, NoteKind, ProducerNote, TxnEvent, TxnNote};
 use highwater_session::{OutputKind, Session};
 use highwater_syntax::{Command, Statement};
+use highwater_wording::log_lines;
 
 use crate::catalog::Script;
+use crate::monitoring::{Repeats, is_checkpoint};
 use crate::recording::{
-    Backoff, BrokerChange, BrokerState, ErrorStreak, Ownership, PRELOAD, PartitionState,
-    RETRANSMIT_CAP_MS, Run, Span, Step, topic_of,
+    Backoff, BrokerChange, BrokerState, ErrorStreak, MetricValues, Ownership, PRELOAD,
+    PartitionState, Printed, RETRANSMIT_CAP_MS, Run, Scrape, Span, Step, topic_of,
 };
 
 /// On every other seed a hop may take this much longer, so that either of two requests that set
@@ -35,6 +38,7 @@ struct Replay<'a> {
     next_note: NoteId,
     booting: BTreeSet<HostId>,
     down: BTreeSet<HostId>,
+    repeats: BTreeMap<HostId, Repeats>,
     /// For each step, how many lines the session's script had before it.
     lines_before: Vec<u32>,
 }
@@ -58,6 +62,7 @@ pub fn replay(script: &Script, real: &Run, seed: u64) -> Result<Run> {
         run: Run::default(),
         booting: BTreeSet::new(),
         down: BTreeSet::new(),
+        repeats: BTreeMap::new(),
         lines_before: Vec::new(),
     };
     for (statement, real_step) in script.statements.iter().zip(&real.steps) {
@@ -103,6 +108,8 @@ impl Replay<'_> {
         let work_ms = match statement.command {
             // A console client runs for longer, and the model takes that time too.
             Command::Tool { ref name, .. } if name.starts_with("kafka-console-") => Some(u64::MAX),
+            // Two kills in a row are far enough apart for the second process to log the first.
+            Command::Process { .. } if !self.real.log_lines.is_empty() => Some(u64::MAX),
             Command::Tool { .. } => Some(400),
             Command::Topic(_) | Command::Set(_) => Some(900),
             Command::Preload { .. } => Some(500),
@@ -116,6 +123,9 @@ impl Replay<'_> {
         }
         self.idle_until(work_ms.map_or(0, |_| at + real.took))?;
         let (line, text) = (statement.line, statement.text.clone());
+        if is_checkpoint(&statement.command) {
+            self.scrape(line);
+        }
         self.run.steps.push(Step { line, text, at, took: self.now() - at, ..Step::default() });
         Ok(())
     }
@@ -142,6 +152,7 @@ impl Replay<'_> {
         let first = std::mem::replace(&mut self.next_note, self.session.world().notes().next_id());
         self.observe_metadata(first);
         self.observe_errors(first);
+        self.observe_log_lines(first);
         self.observe_members();
         self.observe_exits();
     }
@@ -224,6 +235,41 @@ impl Replay<'_> {
                     _ => streaks.push(ErrorStreak { at, error: error.name().into(), count }),
                 }
             }
+        }
+    }
+
+    fn scrape(&mut self, line: u32) {
+        let world = self.session.world();
+        for host in world.hosts() {
+            let read =
+                |&it: &Metric| Some((it.name().into(), host.metric(it, world.now())?.number()));
+            let values: MetricValues = Metric::ALL.iter().filter_map(read).collect();
+            if !values.is_empty() {
+                self.run.metrics.push(Scrape { line, process: host.name.to_string(), values });
+            }
+        }
+    }
+
+    fn observe_log_lines(&mut self, first: NoteId) {
+        let world = self.session.world();
+        for (id, note) in world.notes().since(first) {
+            let host = note.host.map(|id| world.host(id));
+            let Some(host) = host.filter(|it| self.real.log_lines.contains_key(&*it.name)) else {
+                continue;
+            };
+            let repeats = self.repeats.entry(host.id).or_default();
+            if matches!(note.kind, NoteKind::Started) {
+                *repeats = Repeats::default();
+            }
+            let lines = log_lines::of_note(world, id, note).into_iter();
+            let printed =
+                lines.filter(|it| !repeats.has_had(it.kind, &it.message)).map(|it| Printed {
+                    at: it.at - self.zero,
+                    level: it.level().name().into(),
+                    logger: it.logger().into(),
+                    message: it.message,
+                });
+            self.run.log_lines.entry(host.name.to_string()).or_default().extend(printed);
         }
     }
 

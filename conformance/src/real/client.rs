@@ -1,7 +1,6 @@
 //! One client application: the driver's end of `Client.java`.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::io::BufRead;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Duration;
@@ -15,8 +14,10 @@ use serde_json::{Value, json};
 
 use super::ledger::{Event, Ledger};
 use super::metadata::wall_clock_ms;
+use super::metrics::Beans;
 use super::network::Host;
 use super::process::Process;
+use crate::recording::MetricValues;
 
 /// How well the model takes records to compress, where a script does not say.
 const ASSUMED_RATIO_HUNDREDTHS: u32 = 400;
@@ -25,19 +26,21 @@ const ASSUMED_RATIO_HUNDREDTHS: u32 = 400;
 pub struct Life {
     pub process: Process,
     events: Receiver<(u64, Event)>,
+    beans: Beans,
     warm: bool,
+    paused: bool,
 }
 
 impl Life {
     pub fn spawn(mut command: Command) -> Result<Self> {
         let mut process = Process::spawn(command.stdout(Stdio::piped()))?;
         let (sender, events) = mpsc::channel();
-        let lines = process.output()?.lines().map_while(Result::ok);
-        std::thread::spawn(move || {
-            let mut events = lines.filter_map(|line| serde_json::from_str(&line).ok());
-            events.try_for_each(|event| sender.send((wall_clock_ms(), event)).ok())
-        });
-        Ok(Self { process, events, warm: false })
+        let beans = Beans::listen(&mut process, move |line| {
+            if let Ok(event) = serde_json::from_str(line) {
+                _ = sender.send((wall_clock_ms(), event));
+            }
+        })?;
+        Ok(Self { process, events, beans, warm: false, paused: false })
     }
 
     pub fn await_warm(&mut self) -> Result<()> {
@@ -97,7 +100,16 @@ impl Client {
     }
 
     pub fn signal(&mut self, signal: Signal) -> Result<()> {
-        self.life.as_mut().map_or(Ok(()), |life| life.process.signal(signal))
+        let Some(life) = &mut self.life else { return Ok(()) };
+        life.paused = signal == Signal::SIGSTOP;
+        life.process.signal(signal)
+    }
+
+    pub fn metrics(&mut self) -> Result<MetricValues> {
+        match &mut self.life {
+            Some(life) if !life.paused => life.beans.read(&mut life.process),
+            _ => Ok(MetricValues::new()),
+        }
     }
 
     pub fn stop(&mut self) {

@@ -12,11 +12,12 @@ use super::client::{Client, Life};
 use super::disk::{Disk, DiskKind};
 use super::java::{self, Java};
 use super::metadata::Metadata;
+use super::metrics::Beans;
 use super::network::{Host, Network};
 use super::node::Node;
 use super::probe::Probe;
 use super::process::Process;
-use crate::recording::Backoff;
+use crate::recording::{Backoff, MetricValues};
 
 const CLUSTER_ID: &str = "SGlnaHdhdGVyQ2x1c3Rlcg";
 
@@ -125,6 +126,7 @@ impl<'a> Cluster<'a> {
             rack,
             directory_id: String::new(),
             process: None,
+            beans: None,
             paused: false,
             start_wanted: true,
             booting: None,
@@ -221,9 +223,10 @@ impl<'a> Cluster<'a> {
                 let namespace = self.network.namespace(node.host);
                 let mut command =
                     self.java.command(namespace, self.directory, &node.name, "highwater.Server")?;
-                command.arg(node.properties()).stdout(Stdio::null());
+                command.arg(node.properties()).stdout(Stdio::piped());
                 node.disk.attach(&mut command);
-                node.process = Some(Process::spawn(&mut command)?);
+                let process = node.process.insert(Process::spawn(&mut command)?);
+                node.beans = Some(Beans::listen(process, |_| {})?);
             }
         }
         let bootstrap = addresses(self.brokers());
@@ -290,6 +293,22 @@ impl<'a> Cluster<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Every node and client, with its name.
+    pub fn processes(&self) -> Vec<(String, Member)> {
+        let nodes =
+            self.nodes.iter().enumerate().map(|(at, it)| (it.name.clone(), Member::Node(at)));
+        let clients = self.clients.iter().enumerate();
+        nodes.chain(clients.map(|(at, it)| (it.spec.name.clone(), Member::Client(at)))).collect()
+    }
+
+    /// Empty while the process is down or paused.
+    pub fn metrics(&mut self, member: Member) -> Result<MetricValues> {
+        match member {
+            Member::Node(index) => self.nodes[index].metrics(),
+            Member::Client(index) => self.clients[index].metrics(),
+        }
     }
 
     pub fn brokers(&self) -> impl Iterator<Item = &Node> {

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
 use highwater_syntax::{
-    ClientKind, ConfigName, Lookup, Partition, Query, ReaderPartition, RecordKey, Replica, Target,
+    ClientKind, ConfigName, Lookup, Partition, ProcessMetric, Query, ReaderPartition, RecordKey,
+    Replica, Target,
 };
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -111,7 +112,11 @@ impl Cluster<'_> {
             Lookup::Throttled(_) => {
                 bail!("a Java client does not tell whether it is throttled now")
             }
-            Lookup::Metric(_) | Lookup::Alert(_) => bail!("the recorder does not read this fact"),
+            Lookup::Metric(ProcessMetric { process, metric }) => {
+                let member = self.members(std::slice::from_ref(process))?.pop();
+                list(self.metrics(member.context("there is no such process")?)?.get(metric.name()))
+            }
+            Lookup::Alert(_) => bail!("Kafka has no alerts of its own"),
             Lookup::TransactionState(id) => self.transaction(id)?.state,
 
             Lookup::Received(client) => self.ledger(client)?.received.to_string(),

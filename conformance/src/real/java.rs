@@ -112,7 +112,6 @@ impl Java {
                     .then_some("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"),
             )
             .arg("-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS")
-            .arg("-Dorg.slf4j.simpleLogger.showShortLogName=true")
             .arg(format!("-Dorg.slf4j.simpleLogger.logFile={}", log.display()))
             .arg(format!("-Djdk.net.hosts.file={}", network::hosts_file(directory).display()))
             .arg(match self.training {
@@ -127,10 +126,14 @@ impl Java {
     }
 }
 
+/// The files that the JVMs with this label log to, one after another.
+pub fn logs(directory: &Path, label: &str) -> impl Iterator<Item = PathBuf> {
+    (1u64..).map(move |life| directory.join(format!("{label}.{life}.log")))
+}
+
 /// The file that the next JVM with this label will log to.
 pub fn next_log(directory: &Path, label: &str) -> PathBuf {
-    let mut logs = (1u64..).map(|life| directory.join(format!("{label}.{life}.log")));
-    logs.find(|log| !log.exists()).expect("some number is unused")
+    logs(directory, label).find(|log| !log.exists()).expect("some number is unused")
 }
 
 /// When anything under `path` last changed.

@@ -2,10 +2,11 @@
 
 use super::disk::Disk;
 use super::metadata::{self, wall_clock_ms};
+use super::metrics::Beans;
 use super::network::Host;
 use super::probe::Probe;
 use super::process::Process;
-use crate::recording::topic_of;
+use crate::recording::{MetricValues, topic_of};
 use anyhow::{Context, Result, ensure};
 use nix::sys::signal::Signal;
 use serde::Deserialize;
@@ -30,6 +31,8 @@ pub struct Node {
     pub rack: Option<String>,
     pub directory_id: String,
     pub process: Option<Process>,
+    /// Those of its latest process.
+    pub beans: Option<Beans>,
     /// After the process, which must go first.
     pub disk: Disk,
     pub paused: bool,
@@ -62,6 +65,13 @@ impl Node {
 
     pub fn signal(&mut self, signal: Signal) -> Result<()> {
         self.process.as_mut().map_or(Ok(()), |process| process.signal(signal))
+    }
+
+    pub fn metrics(&mut self) -> Result<MetricValues> {
+        match (&mut self.process, &self.beans) {
+            (Some(process), Some(beans)) if !self.paused => beans.read(process),
+            _ => Ok(MetricValues::new()),
+        }
     }
 
     pub fn kill(&mut self) {

@@ -14,10 +14,12 @@ use super::commands;
 use super::disk::{self, DiskKind};
 use super::facts::split_id;
 use super::java::Java;
+use super::log_lines;
 use super::metadata::wall_clock_ms;
 use super::process::URGENT;
 use super::tasks::Task;
-use crate::recording::{Backoff, BrokerState, PRELOAD, Run, Span, Step, topic_of};
+use crate::monitoring::is_checkpoint;
+use crate::recording::{Backoff, BrokerState, PRELOAD, Run, Scrape, Span, Step, topic_of};
 
 const TICK: Duration = Duration::from_millis(50);
 
@@ -29,6 +31,7 @@ struct Runner<'a> {
     tasks: Vec<Task>,
     cluster: Cluster<'a>,
     steps: Vec<Step>,
+    scrapes: Vec<Scrape>,
     /// When the cluster came up, on the wall clock.
     zero: u64,
     first_controller: Option<i32>,
@@ -77,8 +80,14 @@ impl<'a> Runner<'a> {
         // Give way to the runs that are under way, whose timing matters.
         cluster.upkeep()?;
         cluster.set_niceness(2);
-        let mut runner =
-            Self { tasks: Vec::new(), cluster, steps: Vec::new(), zero: 0, first_controller: None };
+        let mut runner = Self {
+            tasks: Vec::new(),
+            cluster,
+            steps: Vec::new(),
+            scrapes: Vec::new(),
+            zero: 0,
+            first_controller: None,
+        };
         let up = runner.wait(Duration::from_secs(120), |Self { cluster, .. }| {
             cluster.brokers().all(|node| cluster.metadata.broker(node.id) == BrokerState::Unfenced)
         })?;
@@ -145,6 +154,11 @@ impl<'a> Runner<'a> {
                 self.wait(Duration::from_secs(3600), |r| statement.background || !busy(r))?;
             }
         }
+        if is_checkpoint(&statement.command) {
+            for (process, member) in self.cluster.processes() {
+                self.scrapes.push(Scrape { line, process, values: self.cluster.metrics(member)? });
+            }
+        }
         self.steps[index].took = self.now() - at;
         Ok(())
     }
@@ -179,9 +193,15 @@ impl<'a> Runner<'a> {
 
     fn finish(mut self) -> Result<Run> {
         self.tick()?;
-        let Self { cluster, steps, zero, first_controller, .. } = &mut self;
+        let Self { cluster, steps, scrapes, zero, first_controller, .. } = &mut self;
         let mut run = Run { steps: std::mem::take(steps), ..Run::default() };
         run.first_controller = *first_controller;
+        run.metrics = std::mem::take(scrapes);
+        run.metrics.retain(|scrape| !scrape.values.is_empty());
+        for (process, _) in cluster.processes().into_iter().filter(|_| !run.metrics.is_empty()) {
+            let lines = log_lines::read(cluster.directory, &process, *zero)?;
+            run.log_lines.insert(process, lines);
+        }
         run.partitions = cluster.metadata.partitions.clone();
         run.brokers = cluster.metadata.brokers.clone();
         for node in cluster.nodes.iter().filter(|node| !node.boot_times.is_empty()) {

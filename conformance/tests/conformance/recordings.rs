@@ -11,6 +11,21 @@ fn open(name: &str) -> Script {
     Script::open(Path::new(name)).unwrap()
 }
 
+/// Asserts that a change to a replay which agrees is reported, in a line that begins with `what`.
+pub fn noticing(name: &str) -> impl Fn(&str, fn(&mut Run)) {
+    let script = open(name);
+    let real = script.recording().unwrap().runs.remove(0);
+    let mut replays = (1..=SEEDS).map(|seed| replay(&script, &real, seed).unwrap());
+    let model = replays.find(|model| differences(&script, &real, model).is_empty()).unwrap();
+
+    move |what, change| {
+        let mut changed = model.clone();
+        change(&mut changed);
+        let found = differences(&script, &real, &changed);
+        assert!(found.iter().any(|line| line.starts_with(what)), "{what}: {found:?}");
+    }
+}
+
 #[test]
 fn the_engine_agrees_with_every_recording() {
     let (report, all_agree) = compare::report(&Script::all().unwrap(), SEEDS);
@@ -34,17 +49,7 @@ fn editing_a_script_makes_its_recording_stale() {
 
 #[test]
 fn each_kind_of_difference_is_noticed() {
-    let script = open("two-failures");
-    let real = script.recording().unwrap().runs.remove(0);
-    let mut replays = (1..=SEEDS).map(|seed| replay(&script, &real, seed).unwrap());
-    let model = replays.find(|model| differences(&script, &real, model).is_empty()).unwrap();
-
-    let noticed = |what: &str, change: fn(&mut Run)| {
-        let mut changed = model.clone();
-        change(&mut changed);
-        let found = differences(&script, &real, &changed);
-        assert!(found.iter().any(|line| line.starts_with(what)), "{what}: {found:?}");
-    };
+    let noticed = noticing("two-failures");
     noticed("orders-0", |run| run.partitions.get_mut("orders-0").unwrap()[1].epoch += 1);
     noticed("orders-0", |run| run.partitions.get_mut("orders-0").unwrap()[2].elr.clear());
     noticed("orders-0", |run| drop(run.partitions.get_mut("orders-0").unwrap().remove(1)));
@@ -87,6 +92,7 @@ fn only_what_the_recorder_cannot_do_is_an_obstacle() {
     assert_eq!(obstacle("topic t\npreload t 20MB\nlimit b1 1MB/s\nwait 5m"), None);
     assert_eq!(obstacle("topic t\npreload t 500GB").unwrap(), "line 2 preloads 500GB");
     assert_eq!(obstacle("wait 2h").unwrap(), "line 1 waits 2h");
+    assert_eq!(obstacle("print alert NodeDown").unwrap(), "line 1 reads `alert`");
     assert!(obstacle("limit b1 50MB/s").is_some());
     assert!(obstacle("start b1 recovery=10m").is_some());
 }

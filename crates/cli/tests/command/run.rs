@@ -155,3 +155,35 @@ fn a_drill_is_rehearsed_for_its_trainer() {
     let attempt = json(&format!("{drill}start b2\ndiagnose slow\nreveal"), "2");
     assert_eq!(attempt["output"][1]["grade"], "misdiagnosed");
 }
+
+const OUTAGE: &str =
+    "topic orders assignment=1:2\nprint leader orders-0\nkill b1\nwait 15s\nprint leader orders-0";
+
+#[test]
+fn log_lines_come_in_order_of_time_among_the_other_output() {
+    let (code, stdout, _) = highwater(&["run", "-", "--logs", "--events"], OUTAGE.as_bytes());
+    let mut lines = stdout.lines();
+    for expected in [
+        "leader orders-0 = 1",
+        "] b2 WARN [ReplicaFetcher replicaId=2, leaderId=1, fetcherId=0] Connection to node 1 ",
+        "its session has timed out. (org.apache.kafka.controller.ReplicationControlManager)",
+        "] b2 INFO [Broker id=2] Leader orders-0 ",
+        "leader orders-0 = 2",
+    ] {
+        assert!(lines.any(|line| line.contains(expected)), "{expected} in {stdout}");
+    }
+    assert_eq!(code, 0);
+    assert!(!highwater(&["run", "-", "-ee"], OUTAGE.as_bytes()).1.contains("Connection to node"));
+}
+
+#[test]
+fn json_has_log_lines_on_request() {
+    assert_eq!(json(OUTAGE, "1")["logs"], serde_json::json!([]));
+    let (_, stdout, _) = highwater(&["run", "-", "--logs", "--json"], OUTAGE.as_bytes());
+    let report: Value = serde_json::from_str(&stdout).unwrap();
+    let lines = report["logs"].as_array().unwrap();
+    let line = lines.iter().find(|line| line["kind"] == "fetch-failed").unwrap();
+    let fields = ["process", "level", "logger"].map(|name| line[name].as_str().unwrap());
+    assert_eq!(fields, ["b2", "WARN", "kafka.server.ReplicaFetcherThread"]);
+    assert!(line["time_ms"].is_u64() && line["message"].as_str().unwrap().contains("leaderId=1"));
+}

@@ -160,6 +160,12 @@ impl Context<'_> {
         last.map_or(self.now(), |transit| transit.due)
     }
 
+    /// How far apart two messages that set out together may arrive over a healthy link. No decision
+    /// may depend on it.
+    pub(crate) fn jitter(&self) -> Millis {
+        Network::jitter(self.kernel.network.latency())
+    }
+
     /// Closes the channel. No `Disconnected` follows.
     pub(crate) fn close(&mut self, channel: Channel) {
         if let Some(id) = self.kernel.network.id_of(self.host, channel) {

@@ -70,6 +70,11 @@ impl Network {
         self.latency
     }
 
+    /// The most that chance adds to a hop of this length.
+    pub(super) fn jitter(delay: Millis) -> Millis {
+        delay / 10
+    }
+
     pub fn link_faults(&self) -> &[LinkFault] {
         &self.faults.links
     }
@@ -193,7 +198,7 @@ impl Network {
             stage: Stage::Queued,
             sent_at: now,
             due: Millis::MAX,
-            jitter: connection.jitter.below(connection.delay / 10 + noise + 1),
+            jitter: connection.jitter.below(Self::jitter(connection.delay) + noise + 1),
             unsent_bytes: payload.record_bytes(),
             is_held: false,
             payload,

@@ -93,7 +93,7 @@ line_kinds! {
     IsrUpdated: Info PARTITION "ISR updated to"
         ["ISR updated to", "Expanding ISR from"]
         phrase("The controller has accepted the change to the ISR that the leader asked for."),
-    NotEnoughReplicas: Error REPLICA_MANAGER "Error processing append operation on partition … NotEnoughReplicasException"
+    NotEnoughReplicas: Error REPLICA_MANAGER "Error processing append operation on partition …NotEnoughReplicasException"
         [
             "NotEnoughReplicasException",
             "insufficient to satisfy the min.isr",
@@ -278,10 +278,7 @@ line_kinds! {
         ]
         phrase("The application did not call poll for max.poll.interval.ms, so this classic consumer leaves its group."),
     ConsumerProtocolPollTimedOut: Warn HEARTBEATS "Consumer poll timeout has expired. This means"
-        [
-            "HeartbeatRequestManager … poll timeout has expired",
-            "poll timeout has expired … HeartbeatRequestManager",
-        ]
+        ["Consumer poll timeout has expired"]
         phrase("The application did not call poll for max.poll.interval.ms, so this KIP-848 consumer leaves its group."),
     CommitWithoutGroup: Info COORDINATOR "Failing OffsetCommit request since the consumer is not part of an active group"
         [

@@ -26,6 +26,7 @@ use std::fmt::{self, Display};
 use highwater_engine::World;
 use highwater_engine::ids::{HostId, NodeId, NoteId};
 use highwater_engine::notes::{BrokerNote, Logged, Note, NoteKind};
+use highwater_engine::specs::ServerSpec;
 use highwater_engine::time::Millis;
 use strum::IntoStaticStr;
 
@@ -95,7 +96,7 @@ pub fn of_note(world: &World, id: NoteId, note: &Note) -> Vec<LogLine> {
 /// The sentence for a note that only a log has, as a step of Why.
 pub(crate) fn describe(world: &World, who: &str, note: &Note) -> Sentence {
     let text = lines(world, note).pop().map(|line| printable(&line.text)).unwrap_or_default();
-    Importance::Routine.says(t!("{who} logs: {}", text))
+    Importance::Routine.says(t!("{who} logs “{}”.", text.trim_end_matches('.')))
 }
 
 /// Spells out each character that could end a line, steer a terminal or reorder the text.
@@ -139,7 +140,7 @@ fn lines(world: &World, note: &Note) -> Vec<Line> {
     };
     let me = spec.id;
     match &note.kind {
-        NoteKind::Logged(logged) => server_lines(world, me, note, logged),
+        NoteKind::Logged(logged) => server_lines(world, spec, note, logged),
         NoteKind::Exited(exit) => servers::last_words(me, *exit),
         NoteKind::Broker(BrokerNote::Truncated { partition, to, .. }) => {
             vec![replicas::truncating(partition, *to)]
@@ -151,7 +152,8 @@ fn lines(world: &World, note: &Note) -> Vec<Line> {
     }
 }
 
-fn server_lines(world: &World, me: NodeId, note: &Note, logged: &Logged) -> Vec<Line> {
+fn server_lines(world: &World, server: &ServerSpec, note: &Note, logged: &Logged) -> Vec<Line> {
+    let me = server.id;
     vec![match logged {
         Logged::Lifecycle(line) => servers::lifecycle(me, *line),
         Logged::Replica(partition, line) => replicas::line(me, partition, line),
@@ -166,7 +168,7 @@ fn server_lines(world: &World, me: NodeId, note: &Note, logged: &Logged) -> Vec<
         Logged::Disconnected { lane, node, reason } => {
             return connections::of_server(world, me, *lane, *node, *reason);
         }
-        Logged::WriteFailed(write) => return servers::write_failed(write),
+        Logged::WriteFailed(write) => return servers::write_failed(server, write),
         Logged::Client(name, line) => return clients::lines(world, name, line),
     }]
 }

@@ -33,10 +33,7 @@ pub fn fits(pattern: &str, text: &str) -> bool {
 impl LineKind {
     /// The line whose message this is, exactly as Kafka 4.3.1 words it.
     pub fn of_message(message: &str) -> Option<Self> {
-        let is_worded = |kind: &Self| {
-            let wording = kind.wording().replace(" … ", "…");
-            fits(&format!("…{wording}…"), message)
-        };
+        let is_worded = |kind: &Self| fits(&format!("…{}…", kind.wording()), message);
         Self::ALL.iter().copied().find(is_worded)
     }
 }

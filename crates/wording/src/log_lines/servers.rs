@@ -2,6 +2,7 @@
 
 use highwater_engine::ids::NodeId;
 use highwater_engine::notes::{BrokerNote, DiskWrite, Exit, LifecycleLine};
+use highwater_engine::specs::ServerSpec;
 
 use super::Line;
 use super::LineKind::{self, *};
@@ -17,6 +18,14 @@ fn started(me: NodeId) -> Line {
     ServerStarted.says(format!("KafkaRaftServer nodeId={me}"), "Kafka Server started")
 }
 
+fn shutting_down(me: NodeId, from: &str) -> Line {
+    by_lifecycle(me, ShuttingDown, format!("Transitioning from {from} to SHUTTING_DOWN."))
+}
+
+fn shut_down(me: NodeId) -> Line {
+    ShutDown.says(format!("BrokerServer id={me}"), "shut down completed")
+}
+
 pub(super) fn lifecycle(me: NodeId, line: LifecycleLine) -> Line {
     let unsent = "because the RPC got timed out before it could be sent.";
     let (kind, text) = match line {
@@ -26,9 +35,7 @@ pub(super) fn lifecycle(me: NodeId, line: LifecycleLine) -> Line {
                 format!("Recovering {count} logs from … since no clean shutdown file was found");
             return RecoveringLogs.says("", text);
         }
-        LifecycleLine::ShutDown => {
-            return ShutDown.says(format!("BrokerServer id={me}"), "shut down completed");
-        }
+        LifecycleLine::ShutDown => return shut_down(me),
         LifecycleLine::Registered => {
             (Registered, format!("Successfully registered broker {me} with broker epoch …"))
         }
@@ -46,7 +53,7 @@ pub(super) fn lifecycle(me: NodeId, line: LifecycleLine) -> Line {
         }
         LifecycleLine::ShuttingDown { is_controlled } => {
             let from = if is_controlled { "PENDING_CONTROLLED_SHUTDOWN" } else { "RUNNING" };
-            (ShuttingDown, format!("Transitioning from {from} to SHUTTING_DOWN."))
+            return shutting_down(me, from);
         }
     };
     by_lifecycle(me, kind, text)
@@ -75,14 +82,19 @@ pub(super) fn last_words(me: NodeId, exit: Exit) -> Vec<Line> {
         Exit::RegistrationTimedOut => {
             let text =
                 "Shutting down because we were unable to register with the controller quorum.";
-            vec![by_lifecycle(me, GaveUpRegistering, text), start_failed()]
+            vec![
+                by_lifecycle(me, GaveUpRegistering, text),
+                shutting_down(me, "STARTING"),
+                shut_down(me),
+                start_failed(),
+            ]
         }
         Exit::MetadataLogDiverged => vec![raft_thread_failed()],
         _ => Vec::new(),
     }
 }
 
-pub(super) fn write_failed(write: &DiskWrite) -> Vec<Line> {
+pub(super) fn write_failed(server: &ServerSpec, write: &DiskWrite) -> Vec<Line> {
     let failed = |doing: &str| WriteFailed.says("", format!("Error while {doing} {NO_SPACE}"));
     let appending = |log: &str| failed(&format!("appending records to {log} in dir …"));
     let halts = || LogDirsFailed.says("", "Shutdown broker because all log dirs in … have failed");
@@ -93,6 +105,7 @@ pub(super) fn write_failed(write: &DiskWrite) -> Vec<Line> {
         }
         DiskWrite::MetadataLog => vec![appending("__cluster_metadata-0"), raft_thread_failed()],
         DiskWrite::QuorumState => vec![raft_thread_failed()],
+        DiskWrite::StartUp if server.is_broker => vec![shut_down(server.id), start_failed()],
         DiskWrite::StartUp => vec![start_failed()],
     }
 }

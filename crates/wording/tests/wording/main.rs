@@ -1,4 +1,6 @@
-//! Filling templates, in English and in translation.
+//! Filling templates, in English and in translation, and recognising Kafka's log lines.
+
+mod log_lines;
 
 use highwater_macros::t;
 use highwater_wording::language::{Language, load_catalogue};

@@ -11,7 +11,7 @@ use crate::metrics::Metric;
 use crate::notes::ReplicaLine;
 use crate::protocol::{AlterPartitionRequest, AlteredPartition, IsrProposal, Request, Response};
 use crate::roles::controller_client::ControllerChannel;
-use crate::roles::replica::ReplicaManager;
+use crate::roles::replica::{Partition, ReplicaManager};
 use crate::specs::ServerSpec;
 use crate::time::Millis;
 use crate::timers::BrokerTimer;
@@ -79,6 +79,9 @@ fn apply_answer(
     answer: Result<AlteredPartition, ErrorCode>,
 ) {
     let Some(partition) = replicas.partitions.get_mut(&proposal.partition) else { return };
+    if let Ok(accepted) = &answer {
+        report(ctx, partition, proposal, accepted);
+    }
     let is_current = partition.topic_id == proposal.topic_id
         && partition.state.partition_epoch == proposal.partition_epoch;
     let Some(leadership) = partition.leadership.as_mut().filter(|_| is_current) else { return };
@@ -86,9 +89,6 @@ fn apply_answer(
         Ok(AlteredPartition { leader_epoch, partition_epoch, isr })
             if leader_epoch == proposal.leader_epoch =>
         {
-            let grows = proposal.isr.len() > partition.state.isr.len();
-            ctx.meters
-                .add(if grows { Metric::IsrExpandsPerSec } else { Metric::IsrShrinksPerSec }, 1);
             let state = PartitionRegistration {
                 partition_epoch,
                 isr,
@@ -96,10 +96,6 @@ fn apply_answer(
                 ..(*partition.state).clone()
             };
             (partition.state, leadership.proposed_isr) = (Rc::new(state), None);
-            let (isr, is_under_min_isr) =
-                (partition.state.isr.clone(), partition.is_under_min_isr());
-            let line = ReplicaLine::IsrUpdated { isr, partition_epoch, is_under_min_isr };
-            partition.log_line(ctx, line, proposal.cause);
             partition.advance_high_watermark(ctx, image, &replicas.spec);
             replicas.changed.push(proposal.partition.clone());
         }
@@ -108,4 +104,29 @@ fn apply_answer(
         // So the proposal stays pending until the metadata log tells.
         _ => {}
     }
+}
+
+/// Counts and logs a change that the controller has accepted, unless the metadata log has brought
+/// it first. In Kafka that way takes more work, so the answer wins if the two set out together.
+fn report(
+    ctx: &mut Context,
+    partition: &Partition,
+    proposal: &IsrProposal,
+    accepted: &AlteredPartition,
+) {
+    let AlteredPartition { leader_epoch, partition_epoch, ref isr } = *accepted;
+    let is_late = partition.state.partition_epoch != proposal.partition_epoch
+        && partition.leadership.as_ref().is_none_or(|it| it.updated_at + ctx.jitter() < ctx.now());
+    if is_late
+        || partition.topic_id != proposal.topic_id
+        || partition.state.leader_epoch != leader_epoch
+        || partition.state.partition_epoch > partition_epoch
+    {
+        return;
+    }
+    let meter = if proposal.expands { Metric::IsrExpandsPerSec } else { Metric::IsrShrinksPerSec };
+    ctx.meters.add(meter, 1);
+    let is_under_min_isr = isr.len() < partition.min_isr();
+    let line = ReplicaLine::IsrUpdated { isr: isr.clone(), partition_epoch, is_under_min_isr };
+    partition.log_line(ctx, line, proposal.cause);
 }

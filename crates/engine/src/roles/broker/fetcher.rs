@@ -256,7 +256,7 @@ impl ReplicaFetchers {
                 let log_end = partition.log(ctx).end_offset();
                 let high_watermark = fetched.high_watermark.min(log_end);
                 followed.lag = fetched.high_watermark - high_watermark;
-                ctx.meters.add(Metric::ReplicationBytesInPerSec, fetched.bytes());
+                ctx.meters.add(Metric::ReplicationBytesInPerSec, fetched.bytes_for_quota());
                 // Consumers wait on a follower's high watermark only if a replica selector sends
                 // them here.
                 if high_watermark > partition.high_watermark && self.spec.settings.selects_by_rack()

@@ -48,6 +48,8 @@ impl FollowerProgress {
 pub struct Leadership {
     /// Where the log ended when this leader epoch began.
     pub(crate) epoch_start_offset: Offset,
+    /// When the metadata log last changed the partition.
+    pub(crate) updated_at: Millis,
     pub followers: SortedMap<NodeId, FollowerProgress>,
     /// The ISR that the controller has been asked for. Until it answers, the high watermark waits
     /// for the members of both this and the current ISR.
@@ -75,7 +77,7 @@ impl Partition {
         }
         self.log_mut(ctx).begin_epoch(state.leader_epoch);
         let leadership = self.leadership.get_or_insert_default();
-        leadership.proposed_isr = None;
+        (leadership.proposed_isr, leadership.updated_at) = (None, now);
         leadership.followers.retain(|id, _| state.replicas.contains(id));
         for &id in state.replicas.iter().filter(|&&id| id != me) {
             let follower = leadership.followers.get_or_default(id);
@@ -197,6 +199,7 @@ impl Partition {
             leader_epoch: self.state.leader_epoch,
             partition_epoch: self.state.partition_epoch,
             isr: by_id.iter().map(with_epoch).collect(),
+            expands: isr.len() > self.state.isr.len(),
             cause,
         };
         leadership.proposed_isr = Some(isr);

@@ -121,7 +121,8 @@ impl Partition {
             previous: previous.map(|it| (it.leader, it.leader_epoch)),
             log_end: self.log(ctx).end_offset(),
             high_watermark: self.high_watermark,
-            is_under_min_isr: self.is_under_min_isr(),
+            // Kafka checks this before it takes a new leader into account.
+            is_under_min_isr: self.leadership.is_some() && self.is_under_min_isr(),
         };
         self.log_line(ctx, line, self.state.leader_cause);
     }

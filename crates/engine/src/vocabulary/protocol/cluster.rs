@@ -62,6 +62,8 @@ pub struct IsrProposal {
     pub partition_epoch: PartitionEpoch,
     /// Each member with the broker epoch that it last fetched under, where known.
     pub isr: Vec<(NodeId, Option<BrokerEpoch>)>,
+    /// Whether it adds a member. Only the leader reads this, for its metrics.
+    pub expands: bool,
     pub cause: Cause,
 }
 

@@ -68,6 +68,10 @@ public final class Client {
   private void listen() {
     while (true) {
       JsonNode command = Wire.read();
+      if (command.has("metrics")) {
+        Beans.report(command.get("metrics"));
+        continue;
+      }
       workMs = command.path("work").asLong(workMs);
       stopping |= command.path("do").asText().equals("stop");
       commands.add(command);

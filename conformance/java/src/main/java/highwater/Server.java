@@ -1,24 +1,19 @@
 package highwater;
 
-import java.io.IOException;
-
-/** Kafka itself, except that it does not outlive the driver. */
+/** Kafka itself, except that it tells the driver its metrics, and does not outlive it. */
 public final class Server {
   private Server() {}
 
   public static void main(String[] args) {
-    Thread watcher = new Thread(Server::haltWhenInputCloses);
-    watcher.setDaemon(true);
-    watcher.start();
+    Thread listener = new Thread(Server::listen);
+    listener.setDaemon(true);
+    listener.start();
     kafka.Kafka.main(args);
   }
 
-  private static void haltWhenInputCloses() {
-    try {
-      System.in.readAllBytes();
-    } catch (IOException e) {
-      e.printStackTrace();
+  private static void listen() {
+    while (true) {
+      Beans.report(Wire.read().get("metrics"));
     }
-    Runtime.getRuntime().halt(1);
   }
 }

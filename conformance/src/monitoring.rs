@@ -24,6 +24,7 @@ const REPEATING: &[LineKind] = &[
     QuorumProspective,
     QuorumCandidate,
     ProduceRetry,
+    BatchSplit,
     CoordinatorLost,
     CommitWithoutGroup,
     CommitRefused,

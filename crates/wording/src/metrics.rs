@@ -52,9 +52,9 @@ pub fn meaning(metric: Metric) -> &'static str {
         }
         Metric::BytesOutPerSec => translate("Bytes that a broker sends to consumers."),
         Metric::ReplicationBytesInPerSec => translate("Bytes that a broker copies from leaders."),
-        Metric::FailedProduceRequestsPerSec => {
-            translate("Batches that a leader refuses, as when its ISR is too small.")
-        }
+        Metric::FailedProduceRequestsPerSec => translate(
+            "Batches that a leader refuses, as when its ISR is too small. One that is too large is not counted.",
+        ),
         Metric::TotalTimeMs => {
             translate("The mean time that a broker takes to answer a Produce request.")
         }
@@ -98,7 +98,7 @@ pub fn meaning(metric: Metric) -> &'static str {
             translate("Records that a consumer reads, counted once all of a fetch is read.")
         }
         Metric::RecordsLagMax => translate(
-            "The most that a consumer was behind in the last minute. One that is stuck stops reporting it.",
+            "A consumer's greatest recent lag, as of its fetches. A slow one reports too little, and a stuck one nothing.",
         ),
         Metric::RebalanceTotal => translate("Rebalances that a consumer has completed."),
         Metric::AssignedPartitions => translate("Partitions that a consumer believes are its own."),

@@ -133,11 +133,10 @@ impl Alerts {
     }
 }
 
-/// Whether the host is a node that has not been taken out of the cluster for good.
+/// A node that has been taken out of the cluster is not missed.
 fn is_watched(world: &World, host: &Host) -> bool {
     host.node_id().is_some_and(|id| {
-        !host.is_down()
-            || world.metadata().brokers.contains_key(&id)
+        world.metadata().brokers.contains_key(&id)
             || world.auditor().voters().iter().any(|voter| voter.id == id)
     })
 }

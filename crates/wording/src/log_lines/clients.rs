@@ -41,6 +41,14 @@ pub(super) fn lines(world: &World, name: &ClientName, line: &ClientLine) -> Vec<
             );
             (ProduceRetry, text)
         }
+        ClientLine::Splitting { partition, attempts_left } => (
+            BatchSplit,
+            format!(
+                "Got error produce response in correlation id … on topic-partition {}, splitting and \
+                 retrying ({attempts_left} attempts left). Error: MESSAGE_TOO_LARGE",
+                partition_name(partition)
+            ),
+        ),
         ClientLine::CoordinatorLost(node, loss) => (CoordinatorLost, lost(world, *node, *loss)),
         ClientLine::Assigned(partitions) => {
             (PartitionsAssigned, format!("Adding newly assigned partitions: {}", list(partitions)))
@@ -94,6 +102,18 @@ pub(super) fn lines(world: &World, name: &ClientName, line: &ClientLine) -> Vec<
                 position(*to)
             ),
         ),
+        ClientLine::TruncationWithoutReset { partition, from, to } => {
+            let (partition, position) = (partition_name(partition), position(*from));
+            let end = to.map(|to| {
+                format!(" (the end offset from the broker is OffsetAndMetadata{{offset={to}, …}})")
+            });
+            let text = format!(
+                "Truncation detected for partition {partition} at offset {position}{}, but no reset \
+                 policy is set",
+                end.unwrap_or_default()
+            );
+            (TruncationWithoutReset, text)
+        }
     };
     vec![kind.says(context(name), text)]
 }

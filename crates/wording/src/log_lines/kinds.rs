@@ -110,6 +110,9 @@ line_kinds! {
             "Truncating partition … due to leader epoch",
         ]
         phrase("This replica drops the end of its log, because the leader does not have those records."),
+    TruncatingCommitted: Warn UNIFIED_LOG "Truncating … to offset … below high watermark"
+        ["to offset # below high watermark"]
+        phrase("This replica drops records that consumers could already read, as it must after an unclean election."),
 
     // Logs and disks.
     RolledSegment: Info LOCAL_LOG "Rolled new log segment at offset"
@@ -130,10 +133,10 @@ line_kinds! {
             "Error while appending records to",
             "Error while writing to checkpoint file",
         ]
-        phrase("A write failed, because the disk is full."),
+        phrase("A write to the disk failed, most often because it is full."),
     LogDirsFailed: Error LOG_MANAGER "Shutdown broker because all log dirs in"
         ["Shutdown broker because all log dirs", "because the log directory has failed"]
-        phrase("The broker has no working log directory left, so it halts at once."),
+        phrase("A log directory has failed. A broker that has no other halts at once."),
     RaftThreadFailed: Error FAULT_HANDLER "Encountered fatal fault: Unexpected error in raft IO thread"
         ["Unexpected error in raft IO thread"]
         phrase("The node cannot go on with its copy of the metadata log, so it halts at once."),
@@ -266,8 +269,11 @@ line_kinds! {
 
     // Clients.
     ProduceRetry: Warn SENDER "Got error produce response with correlation id"
-        ["Got error produce response"]
+        ["Got error produce response with"]
         phrase("A batch was refused or got no answer, and the producer will send it again."),
+    BatchSplit: Warn SENDER "Got error produce response in correlation id … splitting and retrying"
+        ["splitting and retrying"]
+        phrase("The leader found a batch larger than max.message.bytes, so the producer sends it again in parts."),
     CoordinatorLost: Info COORDINATOR "Group coordinator … is unavailable or invalid due to cause: … isDisconnected"
         ["is unavailable or invalid", "Marking the coordinator … dead"]
         phrase("The consumer has lost its group's coordinator, and looks for it again."),
@@ -276,7 +282,7 @@ line_kinds! {
             "consumer poll timeout has expired",
             "time between subsequent calls to poll() was longer",
         ]
-        phrase("The application did not call poll for max.poll.interval.ms, so this classic consumer leaves its group."),
+        phrase("The application did not call poll for max.poll.interval.ms, so this classic consumer leaves its group. A static one only falls silent."),
     ConsumerProtocolPollTimedOut: Warn HEARTBEATS "Consumer poll timeout has expired. This means"
         ["Consumer poll timeout has expired"]
         phrase("The application did not call poll for max.poll.interval.ms, so this KIP-848 consumer leaves its group."),
@@ -306,6 +312,9 @@ line_kinds! {
         ["Resetting offset for partition"]
         phrase("The consumer has no usable offset, so auto.offset.reset chooses where it starts."),
     TruncationDetected: Info SUBSCRIPTION "Truncation detected for partition … resetting offset to"
-        ["Truncation detected for partition", "LogTruncationException"]
+        ["resetting offset to the first offset known to diverge"]
         phrase("The new leader lacks records that this consumer has already read, so the consumer moves back."),
+    TruncationWithoutReset: Warn SUBSCRIPTION "Truncation detected for partition … but no reset policy is set"
+        ["but no reset policy is set", "LogTruncationException"]
+        phrase("The new leader lacks records that this consumer has already read. With auto.offset.reset=none, poll throws."),
 }

@@ -71,6 +71,10 @@ pub(super) fn line(me: NodeId, partition: &TopicPartition, line: &ReplicaLine) -
                 joined(isr, ", ")
             ),
         ),
+        ReplicaLine::TruncatingCommitted { to, high_watermark } => TruncatingCommitted.says(
+            log_context(&name),
+            format!("Truncating {name} to offset {to} below high watermark {high_watermark}"),
+        ),
         ReplicaLine::RolledForRetention(offset) => rolled(&name, *offset),
     }
 }

@@ -71,6 +71,7 @@ impl Group {
                 }
             }
             Some(_) if returned.is_some() => {
+                trigger = RebalanceTrigger::Other;
                 if is_settled && self.elect_assignor() == self.metadata.assignor {
                     self.renew_session(cx, &id);
                     cx.stores_metadata = true;

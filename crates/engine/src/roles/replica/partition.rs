@@ -212,6 +212,13 @@ impl Partition {
 
     /// Cuts the log back to `offset`, because `leader`'s log does not have what follows.
     pub(crate) fn truncate_to(&mut self, ctx: &mut Context, offset: Offset, leader: NodeId) {
+        if offset < self.high_watermark {
+            let line = ReplicaLine::TruncatingCommitted {
+                to: offset,
+                high_watermark: self.high_watermark,
+            };
+            self.log_line(ctx, line, self.state.leader_cause);
+        }
         let log = self.log_mut(ctx);
         let from = log.end_offset();
         log.truncate_records_to(offset);

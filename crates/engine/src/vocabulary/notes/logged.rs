@@ -97,6 +97,11 @@ pub enum ReplicaLine {
         isr: Vec<NodeId>,
         min_isr: u32,
     },
+    /// The replica is about to drop records that consumers could read.
+    TruncatingCommitted {
+        to: Offset,
+        high_watermark: Offset,
+    },
     /// Retention is about to delete every segment, so an empty one begins at this offset.
     RolledForRetention(Offset),
 }
@@ -194,6 +199,11 @@ pub enum ClientLine {
         attempts_left: u64,
         is_unanswered: bool,
     },
+    /// The leader found a batch too large, so it is sent again in parts.
+    Splitting {
+        partition: TopicPartition,
+        attempts_left: u64,
+    },
     CoordinatorLost(NodeId, CoordinatorLoss),
     Assigned(Partitions),
     Revoked(Partitions),
@@ -216,6 +226,12 @@ pub enum ClientLine {
         partition: TopicPartition,
         from: Offset,
         to: Offset,
+    },
+    /// With `auto.offset.reset=none`. The leader may not know where the logs diverge.
+    TruncationWithoutReset {
+        partition: TopicPartition,
+        from: Offset,
+        to: Option<Offset>,
     },
 }
 

@@ -341,6 +341,9 @@ impl ConsumerState {
                 _ if &*settings.offset_reset == "none" => {
                     let cause = ctx.blame_any_link_of(node, 0);
                     self.failure = Some((ClientError::Exception("LogTruncationException"), cause));
+                    let to = end.map(|end| end.end_offset);
+                    let line = ClientLine::TruncationWithoutReset { partition, from, to };
+                    self.network.log(ctx, line, cause);
                 }
                 None => position.reset(),
                 Some(EpochEnd { epoch, end_offset: to }) => {

@@ -116,11 +116,19 @@ enum SentRequest {
     InitProducerId,
     /// A transactional call, or the lookup of its coordinator.
     Transaction,
-    /// When the request was sent, and each batch's partition and number.
+    /// When the request was sent, and its batches.
     Produce {
         at: Millis,
-        batches: Vec<(TopicPartition, u64)>,
+        batches: Vec<SentBatch>,
     },
+}
+
+/// What a request remembers of a batch, which may expire before the answer comes.
+#[derive(Clone, Debug, Hash)]
+struct SentBatch {
+    partition: TopicPartition,
+    number: u64,
+    records: u64,
 }
 
 /// What `send` is blocked on.
@@ -359,11 +367,13 @@ impl Producer {
         if drained.is_empty() {
             return false;
         }
-        let records = drained.iter().map(|(.., batch)| batch.records.len() as u64);
-        ctx.meters.add(Metric::RecordSendTotal, records.sum());
         let (acks, timeout) = (self.settings.acks, self.network.settings.request_timeout);
-        let numbers: Vec<_> =
-            drained.iter().map(|(partition, number, _)| (partition.clone(), *number)).collect();
+        let sent = Vec::from_iter(drained.iter().map(|(partition, number, batch)| SentBatch {
+            partition: partition.clone(),
+            number: *number,
+            records: batch.records.len() as u64,
+        }));
+        ctx.meters.add(Metric::RecordSendTotal, sent.iter().map(|batch| batch.records).sum());
         let id_of = |topic: &Text| self.network.metadata.topics.get(topic).map(|known| known.id);
         let topics = drained.iter().map(|(partition, ..)| &partition.topic);
         let topic_ids = topics.map(|it| (it.clone(), id_of(it).unwrap_or_default())).collect();
@@ -373,13 +383,13 @@ impl Producer {
         ctx.send(Lane::Producer.to(leader), Request::Produce(request), timeout);
         if acks == Acks::None {
             let arrives_at = ctx.arrival_time(Lane::Producer.to(leader));
-            for (partition, number) in numbers {
+            for SentBatch { partition, number, .. } in sent {
                 self.acknowledge(ctx, leader, &partition, number, None, arrives_at);
             }
         } else {
             self.sent
                 .get_or_default(leader)
-                .push_back(SentRequest::Produce { at: ctx.now(), batches: numbers });
+                .push_back(SentRequest::Produce { at: ctx.now(), batches: sent });
         }
         true
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::transactions::Failure;
-use super::{Producer, ProducerBatch, SentRequest};
+use super::{Producer, ProducerBatch, SentBatch, SentRequest};
 use crate::errors::{ClientError, ErrorCode};
 use crate::ids::{Cause, NodeId, Offset, TopicPartition};
 use crate::kernel::{Context, Repeat};
@@ -45,19 +45,24 @@ impl Producer {
         &mut self,
         ctx: &mut Context,
         broker: NodeId,
-        batches: Vec<(TopicPartition, u64)>,
+        batches: Vec<SentBatch>,
         response: ProduceResponse,
     ) {
         self.network.throttle(ctx, broker, response.throttle_time);
-        for ((partition, number), result) in batches.into_iter().zip(response.partitions) {
+        for (sent, result) in batches.into_iter().zip(response.partitions) {
             match result.base_offset {
-                Ok(offset) => {
-                    self.acknowledge(ctx, broker, &partition, number, Some(offset), ctx.now())
-                }
+                Ok(offset) => self.acknowledge(
+                    ctx,
+                    broker,
+                    &sent.partition,
+                    sent.number,
+                    Some(offset),
+                    ctx.now(),
+                ),
                 Err(error) => {
                     let records = &result.record_errors;
                     let refusal = Refusal { records, ..Refusal::whole(error, result.cause) };
-                    self.on_error(ctx, broker, &partition, number, refusal)
+                    self.on_error(ctx, broker, &sent, refusal)
                 }
             }
             if let Some(leader) = result.current_leader {
@@ -89,8 +94,8 @@ impl Producer {
                 let since = ctx.now().saturating_sub(self.network.settings.request_timeout).min(at);
                 let cause = ctx.blame(broker, at).or_else(|| ctx.blame_any_link_of(broker, since));
                 let refusal = Refusal { is_unanswered: true, ..Refusal::whole(error, cause) };
-                for (partition, number) in batches {
-                    self.on_error(ctx, broker, &partition, number, refusal);
+                for sent in batches {
+                    self.on_error(ctx, broker, &sent, refusal);
                 }
             }
         }
@@ -130,16 +135,23 @@ impl Producer {
         &mut self,
         ctx: &mut Context,
         broker: NodeId,
-        partition: &TopicPartition,
-        number: u64,
+        &SentBatch { ref partition, number, records }: &SentBatch,
         refusal: Refusal,
     ) {
         let Refusal { error, cause, is_unanswered, .. } = refusal;
         if error.means_stale_metadata() {
             self.network.request_update();
         }
-        let Some(mut batch) = self.take_in_flight(partition, number) else { return };
-        if error == ErrorCode::MessageTooLarge && batch.content.records.len() > 1 {
+        let Some(mut batch) = self.take_in_flight(partition, number) else {
+            // It has expired on its way. Kafka fails it a second time, which only the metric shows.
+            return ctx.meters.add(Metric::RecordErrorTotal, records);
+        };
+        if error == ErrorCode::MessageTooLarge && records > 1 {
+            if ctx.is_first(Repeat::Retrying(partition.clone(), error.name()), cause) {
+                let attempts_left = self.settings.retries + 1 - u64::from(batch.attempts);
+                let line = ClientLine::Splitting { partition: partition.clone(), attempts_left };
+                self.network.log(ctx, line, cause);
+            }
             return self.split(ctx, partition, batch);
         }
         let has_retries = u64::from(batch.attempts) <= self.settings.retries;
@@ -182,7 +194,7 @@ impl Producer {
                 ClientLine::Retrying { partition, broker, error, attempts_left, is_unanswered };
             self.network.log(ctx, line, note);
         }
-        ctx.meters.add(Metric::RecordRetryTotal, batch.content.records.len() as u64);
+        ctx.meters.add(Metric::RecordRetryTotal, records);
         batch.retry_at = ctx.now() + self.network.retry_backoff(ctx, batch.attempts - 1);
         self.queues.get_or_default(partition.clone()).reenqueue(batch);
     }

@@ -28,6 +28,10 @@ const REPEATING: &[LineKind] = &[
     CoordinatorLost,
     CommitWithoutGroup,
     CommitRefused,
+    SendExpired,
+    NoMetadata,
+    RecordTooLarge,
+    UnreadableRecord,
 ];
 
 /// Whether the command reads a metric. Then every metric of every process is read with it.

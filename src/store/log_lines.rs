@@ -60,8 +60,8 @@ pub type Examples = BTreeMap<String, Sources>;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub struct Sources {
-    /// By name.
-    pub lessons: Vec<String>,
+    /// By name, each with the first step by which it has been printed, counted from 0.
+    pub lessons: BTreeMap<String, usize>,
     /// By their English question.
     pub scenarios: Vec<String>,
 }

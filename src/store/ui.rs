@@ -4,6 +4,7 @@ use highwater_analysis::view::Kind;
 use highwater_engine::ids::NoteId;
 use highwater_engine::metadata::QuotaKey;
 use highwater_engine::metrics::Metric;
+use highwater_syntax::Alert;
 use serde::{Deserialize, Serialize};
 
 #[derive(Default)]
@@ -79,6 +80,7 @@ pub enum Subject {
     Quorum,
     /// As the process with this name reports it.
     Metric(String, Metric),
+    Alert(Alert),
     /// A request or response in flight between two processes.
     Request {
         from: String,

@@ -83,8 +83,8 @@ for (const [language, width] of [
     await page.setViewportSize({ width, height: 768 });
     await speak(it, language);
     await it.openAtEnd(OUTAGE);
-    for (const board of await view(page).locator(".segmented button").all()) {
-      await board.click();
+    for (const [index, board] of (await view(page).locator(".segmented button").all()).entries()) {
+      await (width > 720 ? board.click() : view(page).getByRole("combobox").selectOption({ index }));
       await expect(board).toHaveAttribute("aria-pressed", "true");
       expect(await view(page).evaluate(layoutFaults)).toEqual([]);
       if (language === "ja") continue;
@@ -129,6 +129,7 @@ test("a line from one's own logs leads to a lesson that prints it", async ({ pla
   await lesson.click();
   await expect(page).toHaveURL(new RegExp(address));
   await expect(page.locator(".narration")).toBeVisible();
+  await expect(rows(page).first()).toContainText("Shrinking ISR");
 });
 
 test("markup in a name stays text in a log line", async ({ playground: it, page }) => {

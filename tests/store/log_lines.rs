@@ -1,10 +1,10 @@
 //! The panel of log lines: its filters, Why, and where a pasted line leads.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs;
 
 use expect_test::expect_file;
-use highwater_session::Session;
+use highwater_session::{OutputKind, Session};
 use highwater_web::store::course::Contents;
 use highwater_web::store::log_lines::{Examples, LineFilter};
 use highwater_web::store::scenes::GALLERY;
@@ -87,9 +87,12 @@ fn a_fork_takes_away_the_lines_of_what_no_longer_happens() {
 }
 
 /// Every cluster prints some lines as it starts, and that makes no lesson an example of them.
-fn kinds_after_set_up(session: &Session) -> BTreeSet<LineKind> {
-    let lines = log_lines::all(session.world()).filter(|line| !session.is_set_up(line.note));
-    lines.map(|line| line.kind).collect()
+fn first_printed(session: &Session) -> BTreeMap<LineKind, u64> {
+    let mut first = BTreeMap::new();
+    for line in log_lines::all(session.world()).filter(|line| !session.is_set_up(line.note)) {
+        first.entry(line.kind).or_insert(line.at);
+    }
+    first
 }
 
 /// `UPDATE_EXPECT=1` writes the file again.
@@ -102,8 +105,13 @@ fn the_examples_of_each_line_are_those_that_print_it() {
         let script = fs::read_to_string(format!("lessons/{name}.hw")).unwrap();
         let mut session = Session::new(&script, None).unwrap();
         session.finish();
-        for kind in kinds_after_set_up(&session) {
-            examples.entry(kind.name().into()).or_default().lessons.push(name.clone());
+        let steps =
+            session.output().iter().filter(|it| matches!(it.kind, OutputKind::Caption { .. }));
+        for (kind, at) in first_printed(&session) {
+            // A fault's first lines share their millisecond with the caption before it.
+            let step =
+                steps.clone().position(|step| step.at > at).unwrap_or(steps.clone().count() - 1);
+            examples.entry(kind.name().into()).or_default().lessons.insert(name.clone(), step);
         }
     }
     for scene in GALLERY.iter().flat_map(|(_, scenes)| scenes.iter()) {
@@ -115,7 +123,7 @@ fn the_examples_of_each_line_are_those_that_print_it() {
             }
             store.watch_until(|store| store.caption().text == step.text);
         }
-        for kind in kinds_after_set_up(store.session()) {
+        for kind in first_printed(store.session()).into_keys() {
             examples.entry(kind.name().into()).or_default().scenarios.push(scene.question.into());
         }
     }

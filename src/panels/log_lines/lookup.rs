@@ -10,7 +10,7 @@ use crate::course::{CONTENTS, translation_path};
 use crate::glossary::Explained;
 use crate::hooks::{Asset, use_json, use_language, use_selector, use_store};
 use crate::store::Action;
-use crate::store::course::{Address, Contents};
+use crate::store::course::{Address, Contents, Part};
 use crate::store::log_lines::Examples;
 use crate::store::scenes::GALLERY;
 use crate::store::talk::{Translation, translated};
@@ -68,14 +68,17 @@ fn SourcesOf(SourcesProps { kind }: &SourcesProps) -> Html {
     let Some(sources) = examples.get(kind.name()) else {
         return html! { <p class="note">{ t!("No lesson or scenario prints it.") }</p> };
     };
-    let lessons = contents.units().into_iter().filter(|unit| sources.lessons.contains(&unit.name));
+    let lessons = contents.units().into_iter().filter_map(|unit| {
+        let part = Part::Step(*sources.lessons.get(&unit.name)?);
+        Some((Address { name: unit.name.clone(), part }, unit))
+    });
     let scenes = GALLERY.iter().flat_map(|(_, scenes)| scenes.iter());
     html! {
         <ul aria-label={t!("See it happen in")}>
             <li class="note" aria-hidden="true">{ t!("See it happen in") }</li>
-            for unit in lessons {
+            for (address, unit) in lessons {
                 <li>
-                    <a href={Address::of(&unit.name).encode()}>
+                    <a href={address.encode()}>
                         { t!("Lesson {}: {}", unit.number, translated(&titles, &unit.about.title)) }
                     </a>
                 </li>

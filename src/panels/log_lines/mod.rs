@@ -42,7 +42,7 @@ pub fn LogLines() -> Html {
                     if earlier > 0 {
                         <p class="note">{ t!("Earlier lines: {}. Filter, or go back in time, to see them.", number(earlier)) }</p>
                     }
-                    if rows.is_empty() { <p class="note">{ t!("No line of this run matches.") }</p> }
+                    if rows.is_empty() { <p class="note">{ t!("No line of this run matches so far.") }</p> }
                     <ol>{ for rows[..printed].iter().map(|it| row(it, false)) }</ol>
                     <div ref={present} class="log-lines-present">
                         if printed < rows.len() { { t!("After the moment in view") } }

@@ -74,6 +74,7 @@ fn resolve_one(world: &World, subject: &Subject) -> Option<why::Subject> {
             why::Subject::Note(world.auditor().sink(group)?.last_repeat?)
         }
         Subject::Quorum => why::Subject::Quorum,
+        Subject::Alert(alert) => why::Subject::Alert(*alert),
         Subject::Metric(name, metric) => why::Subject::Metric(world.host_named(name)?.id, *metric),
         Subject::Counter(_) | Subject::Request { .. } => return None,
     })

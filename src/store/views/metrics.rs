@@ -14,8 +14,8 @@ use crate::store::Store;
 const SHORTEST_AXIS_MS: u64 = 30_000;
 /// Marks of one kind that are closer than this share of the axis are drawn as one.
 const MARK_PLACES: u64 = 60;
-/// CSS pixels between lines of the same value, so that none hides another.
-const LINE_SPACING: f64 = 2.5;
+/// CSS pixels over which lines of the same value are spread, so that none hides another.
+const SPREAD: f64 = 7.0;
 /// CSS pixels above the highest value and below the lowest.
 const MARGIN: f64 = 9.0;
 /// CSS pixels within which a click is on a line.
@@ -139,8 +139,8 @@ impl<'a> Plot<'a> {
     /// Of a value on the line at this place in the graph.
     fn y(&self, place: usize, value: f64) -> f64 {
         let share = (self.top - value.max(self.floor)) / (self.top - self.floor);
-        let shift = place as f64 - (self.graph.lines.len() - 1) as f64 / 2.0;
-        MARGIN + share * (self.height - 2.0 * MARGIN) + shift * LINE_SPACING
+        let shift = (place as f64 + 0.5) / self.graph.lines.len() as f64 - 0.5;
+        MARGIN + share * (self.height - 2.0 * MARGIN) + shift * SPREAD
     }
 
     /// An SVG path, with a gap wherever there is no value. A gauge or a total moves in steps.

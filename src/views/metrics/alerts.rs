@@ -107,10 +107,5 @@ fn state_tag(status: &AlertStatus, what: &str) -> Html {
             </span>
         },
     };
-    let subject = match (status.processes.first().cloned(), rule(status.alert).test.metric()) {
-        (Some(process), Some(metric)) => Subject::Metric(process, metric),
-        (Some(process), None) => Subject::Process(process),
-        (None, _) => Subject::Quorum,
-    };
-    askable(subject, tag)
+    askable(Subject::Alert(status.alert), tag)
 }

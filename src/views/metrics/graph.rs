@@ -36,7 +36,8 @@ pub fn GraphCard(GraphProps { graph, axis }: &GraphProps) -> Html {
         html! {
             <li data-node={name.clone()} data-silent={flag(!line.answers)}>
                 { sample(place) }
-                <Inspect selection={Selection::Process(line.kind, name.clone())} label={t!("Inspect {0}", name)}>
+                <Inspect selection={Selection::Process(line.kind, name.clone())} label={t!("Inspect {0}", name)}
+                    title={name.clone()}>
                     <span translate="no">{ name }</span>
                 </Inspect>
                 { " " }

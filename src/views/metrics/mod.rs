@@ -15,6 +15,7 @@ use highwater_analysis::monitoring::{BOARDS, Board};
 use highwater_engine::metrics::Metric;
 use highwater_syntax::{Detail, View};
 use highwater_wording::language::translate;
+use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
 use super::ViewProps;
@@ -74,9 +75,23 @@ fn BoardSwitch(BoardSwitchProps { chosen }: &BoardSwitchProps) -> Html {
         onclick: store.callback(Action::SetGraphs(board.metrics.into())),
         ..Choice::default()
     };
+    let choices: Vec<_> = BOARDS.iter().map(choice).collect();
+    let onchange = move |event: Event| {
+        let index = event.target_unchecked_into::<HtmlSelectElement>().selected_index();
+        if let Some(board) = BOARDS.get(index as usize) {
+            store.dispatch(Action::SetGraphs(board.metrics.into()));
+        }
+    };
+    // The styles show the row where it fits, and otherwise the list.
     html! {
         if is_offered {
-            <Segmented label={t!("Graphs")} choices={BOARDS.iter().map(choice).collect::<Vec<_>>()} />
+            <Segmented label={t!("Graphs")} choices={choices.clone()} />
+            <select aria-label={t!("Graphs")} {onchange}>
+                for choice in &choices { <option selected={choice.is_chosen}>{ &choice.text }</option> }
+                if !choices.iter().any(|choice| choice.is_chosen) {
+                    <option selected=true disabled=true>{ t!("Graphs") }</option>
+                }
+            </select>
         }
     }
 }

@@ -11,7 +11,7 @@ pub struct Board {
 }
 
 /// The first is shown until someone chooses.
-pub const BOARDS: [Board; 8] = [
+pub const BOARDS: [Board; 9] = [
     Board {
         title: phrase("Overview"),
         metrics: &[
@@ -71,16 +71,12 @@ pub const BOARDS: [Board; 8] = [
         ],
     },
     Board {
-        title: phrase("Clients"),
-        metrics: &[
-            RecordSendTotal,
-            RecordRetryTotal,
-            RecordErrorTotal,
-            RecordsConsumedTotal,
-            RecordsLagMax,
-            RebalanceTotal,
-            AssignedPartitions,
-        ],
+        title: phrase("Producers"),
+        metrics: &[RecordSendTotal, RecordRetryTotal, RecordErrorTotal],
+    },
+    Board {
+        title: phrase("Consumers"),
+        metrics: &[RecordsConsumedTotal, RecordsLagMax, RebalanceTotal, AssignedPartitions],
     },
     Board { title: phrase("Alert rules"), metrics: &[] },
 ];

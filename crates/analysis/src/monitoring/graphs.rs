@@ -12,6 +12,8 @@ use crate::view::{self, Kind};
 
 /// More lines than this cannot be told apart.
 const MOST_LINES: usize = 6;
+/// In a crowd, those that give no answer must leave room for those that do.
+const MOST_SILENT: usize = 2;
 /// Rates and means are taken over at least this long, so that a slow producer's line is steady.
 const WINDOW_MS: Millis = 5_000;
 
@@ -21,7 +23,7 @@ pub struct Graph {
     pub unit: Unit,
     /// Brokers first, and then in the order of the script.
     pub lines: Vec<Line>,
-    /// How many more processes there are. Those that report nothing, or the most, have the lines.
+    /// How many more processes there are. The lines go to a few silent ones, and the highest.
     pub left_out: usize,
 }
 
@@ -134,6 +136,8 @@ fn most_telling(lines: Vec<Line>) -> Vec<Line> {
         |line: &Line| line.points.iter().filter_map(|it| it.value).fold(0.0, f64::max) as u64;
     let mut ranked: Vec<_> = lines.into_iter().enumerate().collect();
     ranked.sort_by_cached_key(|(_, line)| (line.answers, std::cmp::Reverse(peak(line))));
+    let silent = ranked.partition_point(|(_, line)| !line.answers);
+    ranked[MOST_SILENT.min(silent)..].rotate_left(silent.saturating_sub(MOST_SILENT));
     ranked.truncate(MOST_LINES);
     ranked.sort_by_key(|(place, _)| *place);
     ranked.into_iter().map(|(_, line)| line).collect()

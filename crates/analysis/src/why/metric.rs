@@ -45,8 +45,19 @@ pub(super) fn gather(session: &Session, host: &Host, metric: Metric, evidence: &
             evidence.causes.extend(host.raft().map(|raft| raft.cause));
             evidence.causes.push(session.world().blame(host.id, HostId::ADMIN));
         }
+        (RebalanceTotal | AssignedPartitions, _) => {
+            if let Some(consumer) = host.kafka_consumer() {
+                super::group::of_group(session, &consumer.settings.group, evidence);
+            }
+        }
         (MaxLag | ReplicationBytesInPerSec, _) => {
             let followed = replicas(host).filter(|replica| replica.leadership.is_none());
+            let mut leaders = followed.clone().filter_map(|replica| replica.state.leader);
+            if let Some(leader) =
+                leaders.find(|&it| waiting::is_silent(session.world(), host.id, it, evidence))
+            {
+                evidence.remarks.push(t!("Its fetches from broker {leader} get no answer, so it does not know how far behind it is."));
+            }
             of_first_stalled(session, followed, evidence);
             waiting::of_host(session, host, evidence);
         }
@@ -107,23 +118,28 @@ fn of_led_partitions(session: &Session, host: &Host, metric: Metric, evidence: &
     if led.clone().next().is_none() {
         evidence.remarks.push(t!("It leads no partition, and only leaders report this."));
     }
-    if let Some(remark) = led.clone().find_map(|replica| mistaken_belief(world, host, replica)) {
-        evidence.remarks.push(remark);
-        let agreed = led.clone().filter_map(|it| world.metadata().partition(&it.name));
-        let replaced = agreed.filter(|state| state.leader != host.node_id());
-        evidence.causes.extend(replaced.take(1).map(|state| state.leader_cause));
-    }
-    of_first_stalled(session, counted.into_iter().chain(led), evidence);
-}
-
-/// Where what a leader believes of a partition is no longer so.
-fn mistaken_belief(world: &World, host: &Host, led: &Partition) -> Option<String> {
-    let name = partition_name(&led.name);
-    if world.metadata().partition(&led.name)?.leader != host.node_id() {
-        return Some(t!(
+    let agreed = |led: &Partition| world.metadata().partition(&led.name).cloned();
+    let replaced = led
+        .clone()
+        .find_map(|it| Some((it, agreed(it).filter(|state| state.leader != host.node_id())?)));
+    if let Some((replica, state)) = replaced {
+        let name = partition_name(&replica.name);
+        evidence.remarks.push(t!(
             "It still believes that it leads {name}. It has not heard that it was replaced."
         ));
+        evidence.causes.push(state.leader_cause);
+    } else if metric == Metric::ReassigningPartitions {
+        of_first_stalled(session, counted.into_iter(), evidence);
+    } else if metric != Metric::LeaderCount {
+        let stale = led.clone().find_map(|replica| stale_isr(world, host, replica));
+        evidence.remarks.extend(stale.filter(|_| counted.is_empty()));
+        of_first_stalled(session, counted.into_iter().chain(led), evidence);
     }
+}
+
+/// Tells of the members of a leader's ISR that are down or cut off.
+fn stale_isr(world: &World, host: &Host, led: &Partition) -> Option<String> {
+    let name = partition_name(&led.name);
     let is_gone = |id| {
         world.node(id).is_some_and(|it| !it.answers_jmx() || world.network().is_cut(it.id, host.id))
     };

@@ -1,5 +1,6 @@
 //! "Why?": a walk back along the causes that the engine noted, and what a stuck thing waits for.
 
+mod alert;
 mod cleaning;
 mod clients;
 mod copies;
@@ -30,6 +31,7 @@ pub(crate) use transaction::TransactionWait;
 pub(crate) use waiting::Obstacle;
 
 use highwater_session::Session;
+use highwater_syntax::Alert;
 use highwater_wording as wording;
 
 /// The nearest causes are kept, and beyond this many only what the user did.
@@ -65,6 +67,7 @@ pub enum Subject {
     Quorum,
     /// What one process reports of itself.
     Metric(HostId, Metric),
+    Alert(Alert),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,7 +89,7 @@ pub struct Wait {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Explanation {
     pub title: String,
-    /// What a metric means and counts. Empty for other subjects.
+    /// What a metric or an alert means, and what it counts. Empty for other subjects.
     pub remarks: Vec<String>,
     /// Oldest first.
     pub steps: Vec<Step>,
@@ -158,6 +161,7 @@ pub fn explain(session: &Session, subject: &Subject) -> Explanation {
             cleaning::of_gap(session, *host, partition, *offset, &mut evidence)
         }
         Subject::Quorum => waiting::of_quorum(session, &mut evidence),
+        Subject::Alert(of) => alert::gather(session, *of, &mut evidence),
         Subject::Metric(host, of) => metric::gather(session, world.host(*host), *of, &mut evidence),
     }
     let mut steps = chain(session, &evidence.causes);

@@ -114,6 +114,7 @@ pub(super) fn title(world: &World, subject: &Subject, obstacles: &[Obstacle]) ->
             t!("Why is there no record at offset {offset} of {}?", partition_name(of))
         }
         Subject::Metric(id, metric) => super::metric::title(world, world.host(*id), *metric),
+        Subject::Alert(alert) => super::alert::title(*alert),
         Subject::Quorum if is_waiting => t!("Why is there no active controller?"),
         Subject::Quorum => t!("How was the active controller chosen?"),
     }

@@ -25,7 +25,11 @@ fn lines(session: &Session, metric: Metric) -> Vec<Line> {
 
 fn explained(session: &Session, process: &str, metric: Metric) -> String {
     let host = session.world().host_named(process).unwrap().id;
-    let answer = why::explain(session, &Subject::Metric(host, metric));
+    told(session, &Subject::Metric(host, metric))
+}
+
+fn told(session: &Session, subject: &Subject) -> String {
+    let answer = why::explain(session, subject);
     let waits = answer.waits.into_iter().map(|wait| wait.text);
     let causes = answer.steps.into_iter().filter(|step| step.is_users).map(|step| step.text);
     let all = [answer.title].into_iter().chain(answer.remarks).chain(waits).chain(causes);
@@ -74,6 +78,13 @@ fn a_crowd_is_drawn_by_those_that_are_silent_or_highest() {
     let drawn = graph(&session, &session, Metric::UnderReplicatedPartitions).unwrap();
     let names: Vec<_> = drawn.lines.iter().map(|line| line.process.as_str()).collect();
     assert_eq!((names, drawn.left_out), (vec!["b1", "b2", "b3", "b4", "b9", "b11"], 6));
+
+    let session = finished(
+        "cluster brokers=12\ntopic orders assignment=11:9\nkill b3,b4,b5,b6,b7,b8,b9\nwait 15s",
+    );
+    let drawn = lines(&session, Metric::UnderReplicatedPartitions);
+    assert_eq!(drawn.iter().filter(|line| !line.answers).count(), 2);
+    assert!(drawn.iter().any(|line| line.current == Some(1.0)));
 }
 
 #[test]
@@ -135,4 +146,23 @@ fn why_leads_from_a_raised_metric_to_the_fault() {
         let answer = explained(&session, process, metric);
         assert!(answer.contains("You kill") || answer.contains("You block"), "{answer}");
     }
+}
+
+#[test]
+fn why_keeps_to_what_moves_the_metric() {
+    let session = finished(&format!("{SCENE}cut b2 -> b1\nkill b3\nwait 70s"));
+    for (process, metric) in [("b1", Metric::ReassigningPartitions), ("b1", Metric::LeaderCount)] {
+        let answer = explained(&session, process, metric);
+        assert!(!answer.contains("Waiting"), "{answer}");
+    }
+    assert!(explained(&session, "b2", Metric::MaxLag).contains("does not know how far behind"));
+    expect![[r#"
+        What set off the alert UnderMinIsr?
+        Its rule: UnderMinIsrPartitionCount is above 0 on any process, for 10 s.
+        The condition has held for 31 s.
+        Partitions that a broker leads with too small an ISR to take acks=all.
+        It counts orders-0.
+        Waiting for the ISR of orders-0 to have 2 members again (min.insync.replicas). It lacks brokers 2 and 3.
+        You block the connections opened by broker 2 to broker 1.
+    "#]].assert_eq(&told(&session, &Subject::Alert(Alert::UnderMinIsr)));
 }

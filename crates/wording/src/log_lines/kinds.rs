@@ -5,6 +5,7 @@ use strum::IntoStaticStr;
 use super::Level;
 use crate::language::{phrase, translate};
 
+const APPLICATION: &str = "application";
 const BROKER_SERVER: &str = "kafka.server.BrokerServer";
 const COLLECTOR: &str = "org.apache.kafka.clients.consumer.internals.FetchCollector";
 const CONTROLLER: &str = "org.apache.kafka.controller.QuorumController";
@@ -96,10 +97,12 @@ line_kinds! {
     NotEnoughReplicas: Error REPLICA_MANAGER "Error processing append operation on partition …NotEnoughReplicasException"
         [
             "NotEnoughReplicasException",
+            "NOT_ENOUGH_REPLICAS",
+            "Error processing append operation",
             "insufficient to satisfy the min.isr",
             "fewer in-sync replicas than required",
         ]
-        phrase("The leader refuses an acks=all write, because the ISR is smaller than min.insync.replicas."),
+        phrase("The leader refuses a write. Most often it has acks=all, and the ISR is smaller than min.insync.replicas."),
     FetchFailed: Warn FETCHER "Error in response for fetch request"
         ["Error in response for fetch request", "was disconnected before the response was read"]
         phrase("A follower could not fetch from its leader, and will try again."),
@@ -237,8 +240,8 @@ line_kinds! {
 
     // Coordinators.
     PreparingRebalance: Info GROUPS "Preparing to rebalance group"
-        ["Preparing to rebalance group"]
-        phrase("Every member of this classic group must join again, for the reason at the end of the line."),
+        ["Preparing to rebalance group", "failed since group is rebalancing", "group is already rebalancing"]
+        phrase("Every member of this classic group must join again. The coordinator's line ends with the reason."),
     GroupStabilized: Info GROUPS "Stabilized group … generation"
         ["Stabilized group"]
         phrase("The members have joined again, and the group's next generation begins."),
@@ -317,4 +320,18 @@ line_kinds! {
     TruncationWithoutReset: Warn SUBSCRIPTION "Truncation detected for partition … but no reset policy is set"
         ["but no reset policy is set", "LogTruncationException"]
         phrase("The new leader lacks records that this consumer has already read. With auto.offset.reset=none, poll throws."),
+
+    // Applications.
+    SendExpired: Error APPLICATION "A send failed: …TimeoutException: Expiring … record(s) for"
+        ["Expiring # record(s) for"]
+        phrase("The producer gives up on a batch, which was not acknowledged within delivery.timeout.ms. It may still have been written."),
+    NoMetadata: Error APPLICATION "A send failed: …TimeoutException: … not present in metadata after"
+        ["not present in metadata after", "Failed to update metadata after"]
+        phrase("For max.block.ms, no broker told the producer of this topic or partition. Either it does not exist, or no broker can be reached."),
+    RecordTooLarge: Error APPLICATION "A send failed: …RecordTooLargeException"
+        ["RecordTooLargeException"]
+        phrase("A record is larger than the producer's max.request.size, or than the topic's max.message.bytes."),
+    UnreadableRecord: Error APPLICATION "A poll failed: …RecordDeserializationException: Error deserializing"
+        ["RecordDeserializationException", "Error deserializing … for partition"]
+        phrase("The consumer's deserializer cannot read this record, so poll throws when it comes to it."),
 }

@@ -12,6 +12,7 @@
 //! assert_eq!(LineKind::ShrinkingIsr.level(), Level::Info);
 //! ```
 
+mod applications;
 mod clients;
 mod connections;
 mod coordinators;
@@ -25,8 +26,8 @@ use std::fmt::{self, Display};
 
 use highwater_engine::World;
 use highwater_engine::ids::{HostId, NodeId, NoteId};
-use highwater_engine::notes::{BrokerNote, Logged, Note, NoteKind};
-use highwater_engine::specs::ServerSpec;
+use highwater_engine::notes::{BrokerNote, GroupEvent, GroupNote, Logged, Note, NoteKind};
+use highwater_engine::specs::{HostSpec, ServerSpec};
 use highwater_engine::time::Millis;
 use strum::IntoStaticStr;
 
@@ -130,14 +131,29 @@ impl LineKind {
 }
 
 fn lines(world: &World, note: &Note) -> Vec<Line> {
-    if let NoteKind::Logged(logged) = &note.kind
-        && let Logged::Client(name, line) = &**logged
-    {
-        return clients::lines(world, name, line);
+    let Some(host) = note.host.map(|host| world.host(host)) else { return Vec::new() };
+    match &host.spec {
+        HostSpec::Server(spec) => of_server(world, spec, note),
+        spec => of_client(world, spec, note),
     }
-    let Some(spec) = note.host.and_then(|host| world.host(host).server_spec()) else {
-        return Vec::new();
-    };
+}
+
+fn of_client(world: &World, spec: &HostSpec, note: &Note) -> Vec<Line> {
+    match &note.kind {
+        NoteKind::Logged(logged) => match &**logged {
+            Logged::Client(name, line) => clients::lines(world, name, line),
+            Logged::Application(line) => vec![applications::send_failed(line)],
+            _ => Vec::new(),
+        },
+        NoteKind::Group(GroupNote { event: GroupEvent::Unreadable(record, _), .. }) => {
+            let is_share = matches!(spec, HostSpec::Consumer(consumer) if consumer.is_share());
+            vec![applications::unreadable(record, is_share)]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn of_server(world: &World, spec: &ServerSpec, note: &Note) -> Vec<Line> {
     let me = spec.id;
     match &note.kind {
         NoteKind::Logged(logged) => server_lines(world, spec, note, logged),
@@ -169,7 +185,7 @@ fn server_lines(world: &World, server: &ServerSpec, note: &Note, logged: &Logged
             return connections::of_server(world, me, *lane, *node, *reason);
         }
         Logged::WriteFailed(write) => return servers::write_failed(server, write),
-        Logged::Client(name, line) => return clients::lines(world, name, line),
+        Logged::Client(..) | Logged::Application(_) => return Vec::new(),
     }]
 }
 

@@ -43,6 +43,8 @@ pub enum Logged {
         node: NodeId,
         reason: Disconnection,
     },
+    /// An application logs what its client has thrown, or given to a callback.
+    Application(ApplicationLine),
     /// The disk had no room, and the process halts.
     WriteFailed(DiskWrite),
 }
@@ -233,6 +235,21 @@ pub enum ClientLine {
         from: Offset,
         to: Option<Offset>,
     },
+}
+
+/// The failures of a send that people search for. A record that cannot be read has the story's note.
+#[derive(Clone, Debug, Hash)]
+pub enum ApplicationLine {
+    Expired {
+        partition: TopicPartition,
+        records: u32,
+    },
+    /// `topic` is none if a partition of it was asked for.
+    NoMetadata {
+        topic: Option<Text>,
+        waited: Millis,
+    },
+    TooLarge,
 }
 
 /// Why a classic consumer gives its coordinator up.

@@ -47,8 +47,8 @@ pub use group::{
 };
 pub use log::{LogEvent, LogNote};
 pub use logged::{
-    ClientLine, ClientName, CoordinatorLoss, Disconnection, DiskWrite, GroupLine, LifecycleLine,
-    Logged, QuorumLine, QuorumState, RebalanceTrigger, ReplicaLine,
+    ApplicationLine, ClientLine, ClientName, CoordinatorLoss, Disconnection, DiskWrite, GroupLine,
+    LifecycleLine, Logged, QuorumLine, QuorumState, RebalanceTrigger, ReplicaLine,
 };
 pub use producer::{ProducerNote, SendFailure};
 pub use raft::{RaftNote, Resignation};

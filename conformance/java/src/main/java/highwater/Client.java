@@ -84,6 +84,7 @@ public final class Client {
 
   /** Ends the application, unless it catches this. Returns whether to pass over the record. */
   boolean skips(RecordDeserializationException unreadable) throws InterruptedException {
+    Events.LOG.error("A poll failed: {}", unreadable.toString());
     String reaction = job.get("on_unreadable").asText();
     if (reaction.equals("exit")) {
       throw unreadable;

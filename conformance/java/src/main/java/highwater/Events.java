@@ -18,10 +18,15 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.protocol.Errors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What a client application tells the driver. A header names each record, so it can be traced. */
 final class Events {
   private static final String ID_HEADER = "id";
+
+  /** The model's applications log their clients' exceptions under this name too. */
+  static final Logger LOG = LoggerFactory.getLogger("application");
 
   /** What a preloaded record has in place of a name. */
   static final Header PRELOADED = new RecordHeader("preloaded", new byte[0]);
@@ -52,6 +57,7 @@ final class Events {
     AtomicBoolean hasFailed = new AtomicBoolean();
     return (at, failure) -> {
       if (failure != null) {
+        LOG.error("A send failed: {}", failure.toString());
         String event = hasFailed.getAndSet(true) ? "error" : "failed";
         Wire.write(Map.of("event", event, "error", errorName(failure)));
         return;

@@ -96,7 +96,7 @@ use self::topic_metadata::UsedTopic;
 use self::transactions::Failure;
 use super::NetworkClient;
 use crate::channels::Lane;
-use crate::collections::SortedMap;
+use crate::collections::{SortedMap, SortedSet};
 use crate::config::{Acks, NetworkSettings, ProducerSettings};
 use crate::errors::{ClientError, ErrorCode};
 use crate::ids::{Cause, NodeId, PartitionIndex, Text, TopicPartition};
@@ -176,6 +176,8 @@ pub struct Producer {
     pub(crate) is_flushing: bool,
     /// The last retry that was noted, so that a long outage makes few notes.
     last_retry: Option<NotedRetry>,
+    /// Where sends have failed since the last acknowledgement, so that a long outage is logged once.
+    failing: SortedSet<(Text, Option<PartitionIndex>)>,
 }
 
 impl Producer {
@@ -212,6 +214,7 @@ impl Producer {
             buffered_bytes: 0,
             is_flushing: false,
             last_retry: None,
+            failing: SortedSet::new(),
         }
     }
 

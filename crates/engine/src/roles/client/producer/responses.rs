@@ -8,7 +8,7 @@ use crate::errors::{ClientError, ErrorCode};
 use crate::ids::{Cause, NodeId, Offset, TopicPartition};
 use crate::kernel::{Context, Repeat};
 use crate::metrics::Metric;
-use crate::notes::{ClientLine, ProducerNote, SendFailure};
+use crate::notes::{ApplicationLine, ClientLine, ProducerNote, SendFailure};
 use crate::observations::Observation;
 use crate::protocol::ProduceResponse;
 use crate::time::Millis;
@@ -122,6 +122,9 @@ impl Producer {
         self.buffered_bytes -= batch.buffer_bytes;
         self.sequences.on_acknowledged(partition, &batch);
         self.last_retry.take_if(|retry| retry.partition == *partition);
+        self.failing.retain(|(topic, index)| {
+            *topic != partition.topic || index.is_some_and(|index| index != partition.partition)
+        });
         ctx.observe(Observation::BatchAcknowledged {
             batch: batch.content,
             base_offset,
@@ -240,6 +243,14 @@ impl Producer {
         ctx.meters.add(Metric::RecordErrorTotal, batch.content.records.len() as u64);
         let cause =
             self.report_failure(ctx, partition, batch, (error.into(), cause), failure, records);
+        let line = match failure {
+            SendFailure::DeliveryTimeout(_) => {
+                let records = batch.content.records.len() as u32;
+                Some(ApplicationLine::Expired { partition: partition.clone(), records })
+            }
+            _ => (error == ErrorCode::MessageTooLarge).then_some(ApplicationLine::TooLarge),
+        };
+        self.log_failure(ctx, (partition.topic.clone(), Some(partition.partition)), line, cause);
         if let Some(transactions) = &mut self.transactions {
             transactions.on_send_failed((error.into(), cause));
         }

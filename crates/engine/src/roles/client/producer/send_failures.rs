@@ -2,11 +2,11 @@
 
 use super::transactions::{Failure, ILLEGAL_STATE};
 use super::{Producer, ProducerRecord, TransactionManagerState};
-use crate::errors::ClientError;
-use crate::ids::{Cause, PartitionIndex};
+use crate::errors::{ClientError, ErrorCode};
+use crate::ids::{Cause, PartitionIndex, Text};
 use crate::kernel::Context;
 use crate::metrics::Metric;
-use crate::notes::{ProducerNote, SendFailure, TxnEvent};
+use crate::notes::{ApplicationLine, Logged, ProducerNote, SendFailure, TxnEvent};
 use crate::observations::Observation;
 
 impl Producer {
@@ -26,6 +26,14 @@ impl Producer {
             _ => None,
         };
         let cause = self.report_unbatched(ctx, record, None, (error, cause), failure);
+        let line = match failure {
+            SendFailure::MaxBlock(waited) if error == ErrorCode::RequestTimedOut.into() => {
+                let topic = record.partition.is_none().then(|| record.topic.clone());
+                Some(ApplicationLine::NoMetadata { topic, waited })
+            }
+            _ => (failure == SendFailure::TooLarge).then_some(ApplicationLine::TooLarge),
+        };
+        self.log_failure(ctx, (record.topic.clone(), None), line, cause);
         let Some(transactions) = &mut self.transactions else { return };
         if let TransactionManagerState::Ready | TransactionManagerState::FatalError(_) =
             transactions.state
@@ -38,6 +46,21 @@ impl Producer {
             self.thrown = Some((error, cause));
         } else {
             transactions.on_send_failed((error, cause));
+        }
+    }
+
+    /// Has the application log a failure, unless sends to that place were failing already.
+    pub(super) fn log_failure(
+        &mut self,
+        ctx: &mut Context,
+        place: (Text, Option<PartitionIndex>),
+        line: Option<ApplicationLine>,
+        cause: Cause,
+    ) {
+        if let Some(line) = line
+            && self.failing.insert(place)
+        {
+            ctx.log(Logged::Application(line), cause);
         }
     }
 

@@ -6,6 +6,13 @@ use highwater_engine::log::CompressionRatio;
 
 const FEWEST_GROUPED_DIGITS: usize = 6;
 
+/// Keeps a line from breaking in front of a number, as in "broker 3".
+pub fn with_numbers_attached(text: &str) -> String {
+    ('0'..='9').fold(text.into(), |text, digit| {
+        text.replace(&format!(" {digit}"), &format!("\u{a0}{digit}"))
+    })
+}
+
 /// `1:05.4`
 pub fn clock(ms: u64) -> String {
     format!("{}.{}", clock_in_seconds(ms), ms / 100 % 10)

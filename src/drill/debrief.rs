@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use highwater_analysis::why::{Debrief, MoveOutcome};
-use highwater_session::drill::{Grade, Judgement};
-use highwater_wording::language::translate;
+use highwater_session::drill::{Grade, Judgement, Waste};
 use yew::prelude::*;
 
+use super::shown;
 use crate::course::onward_link;
 use crate::format;
 use crate::glossary::Explained;
@@ -20,7 +20,7 @@ use crate::widgets::{Button, Icon, Look};
 #[derive(Clone, PartialEq)]
 struct Report {
     judgement: Rc<Judgement>,
-    debrief: Rc<Debrief>,
+    debrief: Debrief,
     /// What the auditor checked, and whether each is good.
     checks: Vec<(String, bool)>,
     cause: String,
@@ -96,43 +96,51 @@ fn check((text, is_good): (String, bool)) -> Html {
     }
 }
 
-fn outcome(MoveOutcome { made, effects }: &MoveOutcome) -> Html {
+fn outcome(MoveOutcome { made, effects, goals_met }: &MoveOutcome) -> Html {
+    let waste = made.waste.map(|waste| match waste {
+        Waste::NoChange => t!("This changed nothing."),
+        Waste::EndedAgain => t!("Needless: the process ended again by itself."),
+        Waste::SoundDiskWiped => t!("Needless: the disk was sound, and all its data is gone."),
+    });
     html! {
         <li>
             <code translate="no">{ &made.text }</code>
             if made.is_foul {
                 <p data-tone="bad">{ t!("This is against the rules.") }</p>
-            } else if made.is_idle {
-                <p data-tone="warn">{ t!("This changed nothing.") }</p>
-            } else if effects.is_empty() {
-                <p>{ t!("It took effect, and set off no event of its own.") }</p>
+            } else if let Some(waste) = waste {
+                <p data-tone="warn">{ waste }</p>
+            } else if effects.is_empty() && goals_met.is_empty() {
+                <p>{ t!("No event followed from it.") }</p>
             }
             for effect in effects {
                 <p data-tone={effect.is_loss.then_some("bad")}>
                     <Explained text={if effect.is_traced { effect.text.clone() } else { t!("Afterwards: {}", effect.text) }} />
                 </p>
             }
+            for goal in goals_met { <p data-tone="good">{ t!("Goal met: {goal}") }</p> }
         </li>
     }
 }
 
 fn report(store: &Store) -> Option<Report> {
     let (drill, judgement, word) =
-        (store.drill()?, store.judgement()?, |it: &str| store.talk.word(it));
+        (store.drill()?, store.judgement()?, |it: &str| shown(store, it));
     let fault = drill.fault(store.session().seed());
     let diagnosis = match &judgement.diagnosis {
         _ if judgement.is_diagnosed() => t!("You named the right cause"),
         Some(named) => t!("You named another cause: {}", word(named)),
         None => t!("You named no cause"),
     };
-    let goals = drill.goals.iter().map(|goal| word(&goal.text));
-    let goals = goals.chain([translate(Judgement::STANDING_GOAL).into()]);
+    let mut debrief = Debrief::clone(store.debrief()?);
+    for goal in debrief.moves.iter_mut().flat_map(|outcome| &mut outcome.goals_met) {
+        *goal = word(goal);
+    }
     let mut checks = vec![(diagnosis, judgement.is_diagnosed())];
-    checks.extend(goals.zip(judgement.met.iter().copied()));
+    checks.extend(judgement.goals.iter().map(|(goal, is_met)| (word(goal), *is_met)));
     checks.extend(judgement.forfeits.iter().map(|forfeit| (word(forfeit), false)));
     Some(Report {
         judgement: judgement.clone(),
-        debrief: store.debrief()?.clone(),
+        debrief,
         checks,
         cause: word(&fault.text),
         notes: fault.notes.as_deref().map(word),

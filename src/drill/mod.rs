@@ -7,9 +7,12 @@ mod on_call;
 
 pub use call::Call;
 
+use highwater_session::drill::Judgement;
+use highwater_wording::language::translate;
 use web_sys::Element;
 use yew::prelude::*;
 
+use crate::format;
 use crate::hooks::{use_focus_kept_within, use_selector};
 use crate::store::Store;
 use debrief::DebriefPanel;
@@ -28,5 +31,14 @@ pub fn DrillPanel() -> Html {
         <section ref={node} class="drill" tabindex="-1" aria-label={if is_hidden { t!("On call") } else { t!("Debrief") }}>
             if is_hidden { <OnCall /> } else { <DebriefPanel /> }
         </section>
+    }
+}
+
+/// One of a drill's texts, in the playground's language.
+fn shown(store: &Store, text: &str) -> String {
+    let standing = [Judgement::STANDING_GOAL, Judgement::STANDING_FORFEIT];
+    match standing.into_iter().find(|own| *own == text) {
+        Some(own) => translate(own).into(),
+        None => format::with_numbers_attached(&store.talk.word(text)),
     }
 }

@@ -5,6 +5,7 @@ use highwater_wording::language::translate;
 use yew::prelude::*;
 
 use super::move_form::Repair;
+use super::shown;
 use crate::format;
 use crate::hooks::{use_selector, use_store};
 use crate::store::drill::{DrillAction, LOOKS};
@@ -85,13 +86,13 @@ pub fn OnCall() -> Html {
 }
 
 fn tasks(store: &Store) -> Option<Tasks> {
-    let (drill, word) = (store.drill()?, |text: &str| store.talk.word(text));
+    let (drill, word) = (store.drill()?, |text: &str| shown(store, text));
     let answers = drill.answers(store.session().seed()).into_iter();
     let goals = drill.goals.iter().map(|goal| word(&goal.text));
     Some(Tasks {
         hint: drill.hint.as_deref().map(word),
         answers: answers.map(|text| (text.into(), word(text))).collect(),
-        goals: goals.chain([translate(Judgement::STANDING_GOAL).into()]).collect(),
+        goals: goals.chain([word(Judgement::STANDING_GOAL)]).collect(),
         diagnosis: drill.diagnosis.clone(),
     })
 }

@@ -74,8 +74,10 @@ fn Steps() -> Html {
 #[component]
 fn History() -> Html {
     let store = use_store();
-    let (can_undo, can_redo) =
-        use_selector(|store| (store.timeline().can_undo(), store.timeline().can_redo()));
+    let (can_undo, can_redo) = use_selector(|store| {
+        let can_undo = store.timeline().can_undo() && store.allows_playback(Playback::Undo);
+        (can_undo, store.timeline().can_redo() && store.allows_playback(Playback::Redo))
+    });
     html! {
         <div class="transport-history">
             if can_undo || can_redo {

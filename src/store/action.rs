@@ -166,7 +166,7 @@ impl Store {
             Action::KeepDetour => self.keep_detour()?,
             Action::Reset => self.reset()?,
             Action::FollowAddress(fragment) => self.follow_address(&fragment)?,
-            Action::Playback(playback) if self.would_tell(playback) => {}
+            Action::Playback(playback) if !self.allows_playback(playback) => {}
             Action::Playback(playback) => {
                 // A notice is about the run that is being left.
                 if matches!(playback, Playback::Undo | Playback::Redo) {

@@ -58,6 +58,10 @@ impl Store {
                 NextMove::new(&t!("Edit the script"), Action::SetDrawer(Some(Drawer::Script)));
             return if self.options.is_page() { caption.offering(edit) } else { caption };
         }
+        if let Some(refusal) = self.session().refusal().filter(|_| self.session().is_broken_drill())
+        {
+            return Caption::new(Tone::Bad, &refusal.to_string());
+        }
         if let Some(caption) = self.session().caption() {
             return match self.session().refusal() {
                 Some(refusal) => Caption::new(Tone::Bad, &refusal.to_string()),
@@ -66,6 +70,11 @@ impl Store {
         }
         if self.run.scene().is_some() && self.session().now() < self.run.set_at() {
             return Caption::new(Tone::Plain, &t!("The scene is still being set up."));
+        }
+        if self.drill().is_some() {
+            return hints::gravest(self.stage(), &self.options, || {
+                Some(t!("The drill is over. Rewind to see what really happened."))
+            });
         }
         let guided = || self.demo_caption().or_else(|| self.scene_caption());
         let is_guided = self.options.is_page() && self.run.compared.is_none();

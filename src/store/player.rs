@@ -60,7 +60,7 @@ impl Player {
 
     /// Whether the script is a drill that has not been revealed.
     pub fn is_truth_hidden(&self) -> bool {
-        self.timeline.head().drill().is_some_and(|drill| !drill.is_revealed)
+        self.timeline.head().hides_the_truth()
     }
 
     /// The pace follows what is on `stage`, and races through a lull that has `lull_ms` to go.

@@ -30,7 +30,7 @@ test("a learner takes a drill of the course by clicks alone", async ({ playgroun
   await page.getByRole("link", { name: "Payments are down" }).click();
   await expect(page.locator(".drill-call")).toContainText("payments is offline");
   await page.goto("./#drill=payments-offline&seed=8");
-  await expect(page).toHaveURL(/#drill=payments-offline$/);
+  await expect(page).toHaveURL(/#drill=payments-offline&seed=8$/);
 
   await playground.click("Topics");
   await expect(page.getByRole("log", { name: "Console output" })).toContainText("Leader: none");
@@ -39,6 +39,8 @@ test("a learner takes a drill of the course by clicks alone", async ({ playgroun
   await makeMove(page, "Free or repair a disk", "b1");
   await makeMove(page, "Start a process", "b1");
   await page.getByRole("radio", { name: "Broker 1's disk is full" }).check();
+  expect(await page.locator(".drill-answers").textContent()).not.toMatch(/ \d/);
+  await expect(page.getByRole("heading", { name: "Payments are down" })).toBeHidden();
   expect(await violations(page)).toEqual([]);
 
   await page.reload();
@@ -68,7 +70,7 @@ test("a trainer's link hides the truth until the drill is over", async ({ playgr
   expect(await everything()).not.toMatch(TRUTH);
   await expect(page.locator("[data-view]")).toHaveAttribute("data-view", "metrics");
   await expect(page.locator(".scrubber-mark, .counters, .caption, .story, .presenter")).toHaveCount(0);
-  await expect(page.getByRole("button", { name: /why\?/i })).toHaveCount(0);
+  await expect(page.getByRole("button", { name: /why\?|undo|redo/i })).toHaveCount(0);
 
   await playground.click("Close", "Give up");
   await expect(debrief(page)).toContainText("Not repaired");

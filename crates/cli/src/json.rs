@@ -91,7 +91,8 @@ fn entry(output: &Output) -> Value {
         OutputKind::Question(_) => json!({}),
         OutputKind::Drill(DrillNews::HandedOver { cause, .. }) => json!({ "cause": cause }),
         OutputKind::Drill(DrillNews::Judged(judgement)) => {
-            json!({ "cause": judgement.cause, "grade": judgement.grade.name() })
+            let unmet = Vec::from_iter(judgement.unmet());
+            json!({ "cause": judgement.cause, "grade": judgement.grade.name(), "unmet": unmet })
         }
         OutputKind::Answer { choice, .. } => json!({ "choice": choice }),
         OutputKind::Fact { query, value } => json!({ "fact": query, "value": value }),

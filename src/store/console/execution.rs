@@ -30,6 +30,16 @@ impl Store {
         }
     }
 
+    /// A button is about to stop what has the terminal, which the user may not know of.
+    pub(super) fn tell_of_unanswered_tool(&mut self) {
+        let running = self.console.runner.foreground(self.run.player.session());
+        if let Some((tool @ Statement { command: Command::Tool { .. }, .. }, Activity::Working)) =
+            running
+        {
+            self.console.screen.add(Content::Unanswered(name_of(tool)));
+        }
+    }
+
     /// Stops what has the terminal, and drops the commands that wait.
     pub(super) fn interrupt(&mut self) {
         let (runner, session) = (&mut self.console.runner, self.run.player.session());

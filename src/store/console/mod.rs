@@ -54,6 +54,7 @@ impl Store {
             ConsoleAction::Edit(text) => prompt.set(text),
             ConsoleAction::Enter => self.enter(),
             ConsoleAction::Run(line) => {
+                self.tell_of_unanswered_tool();
                 self.interrupt();
                 self.console.enter_commands(&line);
                 self.let_waiting_commands_through();

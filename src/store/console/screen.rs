@@ -45,6 +45,8 @@ pub enum Content {
     },
     /// What one of Kafka's tools would have failed with.
     Failure(String),
+    /// The tool with this name gives way to another command, before it has had its answer.
+    Unanswered(String),
     /// So many commands were waiting behind this one, and were dropped.
     NotRun {
         left: usize,
@@ -111,6 +113,11 @@ impl Content {
             Content::Refusal { refusal, names_line: true } => refusal.to_string(),
             Content::Refusal { refusal, .. } => refusal.sentence(),
             Content::Failure(text) => text.clone(),
+            Content::Unanswered(tool) => {
+                t!(
+                    "{tool} was still waiting for an answer. It is stopped, so that the next command can run."
+                )
+            }
             Content::NotRun { left, command } => {
                 t!("The {left|command|commands} after `{command}` did not run.")
             }

@@ -133,6 +133,7 @@ impl Store {
             let part = match visit.activity {
                 Activity::Steps => Part::Step(index),
                 Activity::FreePlay => Part::FreePlay,
+                Activity::Drill if visit.names_seed => Part::Seed(self.session().seed()),
                 Activity::Attempt(_) | Activity::Drill => Part::Step(0),
             };
             Address { name: visit.unit.name.clone(), part }

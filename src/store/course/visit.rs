@@ -25,6 +25,9 @@ pub struct Visit {
     /// The moment at which a challenge's own script has ended. Earlier acts are not the learner's.
     pub set_at: u64,
     pub(super) script: String,
+    /// The address that opened a drill named its seed, and goes on doing so.
+    #[serde(default)]
+    pub(super) names_seed: bool,
     /// It has been counted as finished, or as a drill that was lost, and is not counted again.
     is_finished: bool,
 }
@@ -57,8 +60,16 @@ impl Store {
             self.console.clear();
         }
         let (unit, script, activity) = (Rc::new(unit), script.into(), Activity::Steps);
-        self.course.visit =
-            Some(Visit { unit, activity, brief, advice, set_at: 0, script, is_finished: false });
+        self.course.visit = Some(Visit {
+            unit,
+            activity,
+            brief,
+            advice,
+            set_at: 0,
+            script,
+            names_seed: false,
+            is_finished: false,
+        });
         self.start_part(part);
         Ok(())
     }
@@ -95,6 +106,7 @@ impl Store {
     /// Starts a part of the unit whose own script is on the stage.
     fn start_part(&mut self, part: Part) {
         let Some(visit) = &mut self.course.visit else { return };
+        visit.names_seed = matches!(part, Part::Seed(_));
         visit.activity = match (&visit.unit.kind, part) {
             (Kind::Challenge(_), _) => Activity::Attempt(Verdict::default()),
             (Kind::Drill, _) => Activity::Drill,

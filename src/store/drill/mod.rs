@@ -48,9 +48,10 @@ pub enum DrillAction {
 }
 
 impl Store {
-    /// The drill on the stage, revealed or not.
+    /// The drill on the stage, revealed or not. One that cannot hand over is a script like any other.
     pub fn drill(&self) -> Option<&Drill> {
-        self.timeline().head().drill()
+        let head = self.timeline().head();
+        head.drill().filter(|_| !head.is_broken_drill())
     }
 
     /// Whether a learner is on call, and may see only what monitoring would show.
@@ -120,9 +121,11 @@ impl Store {
         }
     }
 
-    /// Whether this would stop at the hidden events, and so tell when they are.
-    pub(super) fn would_tell(&self, playback: Playback) -> bool {
-        self.is_truth_hidden() && matches!(playback, Playback::NextEvent | Playback::PreviousEvent)
+    /// On call, nothing is taken back. Nor can one stop at the hidden events, which would tell when
+    /// they are.
+    pub fn allows_playback(&self, playback: Playback) -> bool {
+        use Playback::{NextEvent, PreviousEvent, Redo, Undo};
+        !(self.is_truth_hidden() && matches!(playback, Undo | Redo | NextEvent | PreviousEvent))
     }
 
     pub(super) fn drill_catch_up(&mut self) {

@@ -23,6 +23,15 @@ pub(super) fn hint(stage: &Stage, options: &Options) -> Caption {
         View::Quorum => of_quorum(stage).filter(|_| options.has_control(Control::Kill)),
         View::Groups => of_groups(stage, options).filter(|_| options.has_control(Control::Kill)),
     };
+    gravest(stage, options, advice)
+}
+
+/// The gravest trouble, or else the advice.
+pub(super) fn gravest(
+    stage: &Stage,
+    options: &Options,
+    advice: impl Fn() -> Option<String>,
+) -> Caption {
     let advised = || advice().map(|text| Caption::new(Tone::Info, &text));
     let caption = (strain::halt(stage).filter(|_| loss(stage).is_none()))
         .or_else(|| harm(stage))

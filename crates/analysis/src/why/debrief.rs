@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 use std::mem::discriminant;
 
 use highwater_engine::World;
-use highwater_engine::actions::Action;
+use highwater_engine::actions::{Action, DiskAction};
 use highwater_engine::ids::NoteId;
-use highwater_engine::notes::NoteKind;
+use highwater_engine::notes::{Decision, NoteKind, PartitionDecision};
+use highwater_engine::time::Millis;
 use highwater_session::Session;
-use highwater_session::drill::{Attempt, Move};
+use highwater_session::drill::Attempt;
 use highwater_syntax::Keyword;
 
-use super::{Step, chain, is_users};
+use super::outcomes::{MoveOutcome, outcomes};
+use super::{Step, chain};
 use crate::view::{EventReader, Tone};
-
-const EFFECTS_TOLD: usize = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Debrief {
@@ -23,26 +23,12 @@ pub struct Debrief {
     pub moves: Vec<MoveOutcome>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct MoveOutcome {
-    pub made: Move,
-    /// The main events that it led to, oldest first.
-    pub effects: Vec<Effect>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Effect {
-    pub text: String,
-    pub is_loss: bool,
-    /// The move is among its causes. Otherwise it is good news that came after the move.
-    pub is_traced: bool,
-}
-
 /// An event of the run's short story.
-struct Headline {
-    note: NoteId,
-    tone: Tone,
-    text: String,
+pub(super) struct Headline {
+    pub note: NoteId,
+    pub at: Millis,
+    pub tone: Tone,
+    pub text: String,
 }
 
 impl Debrief {
@@ -53,18 +39,19 @@ impl Debrief {
         let (until, mut reader) = (attempt.judgement.as_ref()?.at, EventReader::default());
         let events = std::iter::from_fn(|| reader.next(session)).take_while(|it| it.at <= until);
         let headlines = Vec::from_iter(events.filter(|it| it.is_headline).filter_map(|event| {
-            Some(Headline { note: event.note?, tone: event.tone, text: event.text })
+            Some(Headline { note: event.note?, at: event.at, tone: event.tone, text: event.text })
         }));
         Some(Debrief {
             chain: chain_of_fault(session, attempt, &headlines),
-            moves: outcomes(session.world(), &attempt.moves, &headlines),
+            moves: outcomes(session, attempt, until, &headlines),
         })
     }
 }
 
 fn chain_of_fault(session: &Session, attempt: &Attempt, headlines: &[Headline]) -> Vec<Step> {
     let world = session.world();
-    let of_fault = headlines.iter().filter(|it| attempt.is_of_fault(it.note));
+    let of_fault =
+        headlines.iter().filter(|it| attempt.is_of_fault(it.note) && !is_mending(world, it.note));
     let symptoms = Vec::from_iter(first_of_each_kind(world, of_fault).map(|it| Some(it.note)));
     let mut steps = chain(session, &symptoms);
     steps.retain(|step| step.at >= attempt.fault.at);
@@ -89,8 +76,28 @@ fn chain_of_fault(session: &Session, attempt: &Attempt, headlines: &[Headline]) 
     steps
 }
 
+/// Something that is put right meanwhile is told only where a symptom has it among its causes.
+fn is_mending(world: &World, note: NoteId) -> bool {
+    use Action::{Disk, Heal, Resume, Start};
+    matches!(
+        kind_of(world, note),
+        Some(
+            NoteKind::Action(Start(_) | Resume(_) | Heal { .. } | Disk(_, DiskAction::Heal))
+                | NoteKind::Decided(Decision::BrokerUnfenced(_))
+        )
+    )
+}
+
+/// What a note tells of. For a commit, that is its decision.
+pub(super) fn kind_of(world: &World, note: NoteId) -> Option<&NoteKind> {
+    match &world.notes().get(note)?.kind {
+        NoteKind::Committed(decided) => kind_of(world, *decided),
+        kind => Some(kind),
+    }
+}
+
 /// A fault repeats itself, in each partition and with each record. Its own actions are all kept.
-fn first_of_each_kind<'a>(
+pub(super) fn first_of_each_kind<'a>(
     world: &World,
     headlines: impl Iterator<Item = &'a Headline>,
 ) -> impl Iterator<Item = &'a Headline> {
@@ -106,71 +113,23 @@ fn first_of_each_kind<'a>(
 /// Whether two notes tell the same kind of event.
 fn are_alike(world: &World, one: NoteId, other: NoteId) -> bool {
     use NoteKind::*;
-    let (Some(one), Some(other)) = (world.notes().get(one), world.notes().get(other)) else {
+    let (Some(one), Some(other)) = (kind_of(world, one), kind_of(world, other)) else {
         return false;
     };
-    match (&one.kind, &other.kind) {
-        (Committed(one), Committed(other)) => are_alike(world, *one, *other),
+    let way = |change: &PartitionDecision| {
+        let (before, after) = (&change.before, &change.after);
+        match before.leader == after.leader {
+            true => (None, after.isr.len() > before.isr.len()),
+            false => (Some(after.leader.is_some()), false),
+        }
+    };
+    match (one, other) {
+        (Decided(Decision::PartitionChanged(one)), Decided(Decision::PartitionChanged(other))) => {
+            way(one) == way(other)
+        }
         (Decided(one), Decided(other)) => discriminant(one) == discriminant(other),
         (Broker(one), Broker(other)) => discriminant(one) == discriminant(other),
         (Group(one), Group(other)) => discriminant(&one.event) == discriminant(&other.event),
         (one, other) => discriminant(one) == discriminant(other),
     }
-}
-
-fn outcomes(world: &World, moves: &[Move], headlines: &[Headline]) -> Vec<MoveOutcome> {
-    let origins = origins(world, moves);
-    let origin = |headline: &Headline| {
-        // What a repair lets go on, such as a follower's fetching, does not know why it can.
-        let recovery = || {
-            let is_earlier = |made: &Move| !made.is_idle && made.moment.next_note <= headline.note;
-            moves.iter().rposition(is_earlier).filter(|_| headline.tone == Tone::Notable)
-        };
-        origins.get(&headline.note).copied().or_else(recovery)
-    };
-    let outcome = |(index, made): (usize, &Move)| {
-        let own =
-            headlines.iter().filter(|it| it.tone != Tone::Action && origin(it) == Some(index));
-        let mut told = Vec::from_iter(first_of_each_kind(world, own));
-        told.sort_by_key(|it| it.tone != Tone::Loss);
-        told.truncate(EFFECTS_TOLD);
-        told.sort_by_key(|it| it.note);
-        let effect = |it: &Headline| Effect {
-            text: it.text.clone(),
-            is_loss: it.tone == Tone::Loss,
-            is_traced: origins.contains_key(&it.note),
-        };
-        MoveOutcome { made: made.clone(), effects: told.into_iter().map(effect).collect() }
-    };
-    moves.iter().enumerate().map(outcome).collect()
-}
-
-/// For each note that has a move among its causes, the index of the latest such move.
-fn origins(world: &World, moves: &[Move]) -> BTreeMap<NoteId, usize> {
-    let mut origins = BTreeMap::new();
-    let Some(first) = moves.first() else { return origins };
-    // A client's new settings are not to blame for what its old process does while it closes.
-    let mut awaiting_restart: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (id, note) in world.notes().since(first.moment.next_note) {
-        let latest = || moves.iter().rposition(|made| made.moment.next_note <= id);
-        let inherited = note.causes.iter().filter_map(|cause| origins.get(cause).copied()).max();
-        let origin = if is_users(note) { latest() } else { inherited };
-        let traced = origin.map(|index| (id, index));
-        match note.kind {
-            NoteKind::Action(Action::Reconfigure { host, .. }) => {
-                awaiting_restart.entry(Some(host)).or_default().extend(traced)
-            }
-            NoteKind::Action(Action::Stop(host) | Action::Start(host))
-                if awaiting_restart.contains_key(&Some(host)) =>
-            {
-                awaiting_restart.entry(Some(host)).or_default().extend(traced)
-            }
-            NoteKind::Started => {
-                origins.extend(awaiting_restart.remove(&note.host).unwrap_or_default());
-                origins.extend(traced);
-            }
-            _ => origins.extend(traced),
-        }
-    }
-    origins
 }

@@ -146,7 +146,8 @@ fn a_drill_is_rehearsed_for_its_trainer() {
     let drill = "topic t\ncause Down\nkill b2\nrepair start b2\ndecoy Slow\n\
         goal Whole under-replicated cluster == 0\nwait 15s\ndrill Help\n";
     let (code, stdout, _) = run(drill);
-    let told = "Seed 1 picks the cause “Down”.\nLeft alone: Not repaired.\n\
+    let told = "Seed 1 picks the cause “Down”.\nLeft alone: Not repaired. Not met: “Whole”. \
+        Not met: “Every process is running, and no write fails”.\n\
         With its repair: Solved: the right cause, and a clean repair.\n";
     assert_eq!((code, &*stdout), (0, told));
     assert_eq!(run(&drill.replace("start b2", "heal b2")).0, 1);

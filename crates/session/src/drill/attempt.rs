@@ -4,9 +4,12 @@ use std::rc::Rc;
 
 use highwater_engine::World;
 use highwater_engine::ids::{HostId, NoteId};
+use highwater_engine::inspect::{Host, ProcessStatus};
+use highwater_engine::notes::Exit;
 use highwater_engine::time::Millis;
 
-use super::Judgement;
+use super::{Drill, Judgement, Watch};
+use crate::Session;
 
 #[derive(Clone, Debug)]
 pub struct Attempt {
@@ -17,8 +20,8 @@ pub struct Attempt {
     pub moves: Vec<Move>,
     /// Set by `reveal`.
     pub judgement: Option<Rc<Judgement>>,
-    /// The clients from before the fault. They must be at work in the end.
-    pub(crate) applications: Vec<HostId>,
+    /// As far as `reveal`, and from then on as far as the auditor watched.
+    pub watch: Watch,
 }
 
 /// A place in a run that is finer than a millisecond.
@@ -35,13 +38,47 @@ pub struct Move {
     /// Without its secrets.
     pub text: String,
     pub moment: Moment,
-    /// It mended a link or a disk that was sound, or found its process already as it wanted it.
-    pub is_idle: bool,
+    /// The process that it was aimed at, or whose disk it was.
+    pub process: Option<HostId>,
+    pub is_start: bool,
+    /// Why it was needless, if it was.
+    pub waste: Option<Waste>,
     /// The rules forbid it. The page refuses such a move, but a script can hold one.
     pub is_foul: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Waste {
+    /// It mended a link or a disk that was sound, or found its process already as it wanted it.
+    NoChange,
+    /// The process that it started has ended by itself.
+    EndedAgain,
+    SoundDiskWiped,
+}
+
+impl Move {
+    pub fn is_idle(&self) -> bool {
+        self.waste == Some(Waste::NoChange)
+    }
+}
+
 impl Attempt {
+    /// Takes in the state of the run.
+    pub(crate) fn look(&mut self, drill: &Drill, session: &Session) {
+        self.watch.look(drill, session);
+        self.note_failed_starts(session.world());
+    }
+
+    /// Marks the latest start of each process that has since ended by itself.
+    fn note_failed_starts(&mut self, world: &World) {
+        for host in world.hosts().filter(|host| has_ended_by_itself(host)) {
+            let starts_it = |made: &&mut Move| made.is_start && made.process == Some(host.id);
+            if let Some(start) = self.moves.iter_mut().rfind(starts_it) {
+                start.waste = Some(Waste::EndedAgain);
+            }
+        }
+    }
+
     pub(crate) fn is_on_call(&self) -> bool {
         self.hand_over.is_some() && self.judgement.is_none()
     }
@@ -50,6 +87,11 @@ impl Attempt {
     pub fn is_of_fault(&self, note: NoteId) -> bool {
         note >= self.fault.next_note && self.hand_over.is_none_or(|end| note < end.next_note)
     }
+}
+
+fn has_ended_by_itself(host: &Host) -> bool {
+    use Exit::{Killed, PoweredOff, Stopped};
+    host.is_down() && !matches!(host.status, ProcessStatus::Down(Stopped | Killed | PoweredOff))
 }
 
 impl Moment {

@@ -3,13 +3,11 @@
 use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
 
-use highwater_engine::ids::HostId;
 use highwater_engine::time::Millis;
-use highwater_syntax::{self as syntax, ClientKind, Criterion};
 use highwater_wording::language::{phrase, translate};
 use strum::IntoStaticStr;
 
-use super::{Attempt, Drill, Fault, changes_nothing};
+use super::{Attempt, Drill, Fault, Move, Writes, changes_nothing};
 use crate::Session;
 
 /// How long the cluster gets to recover, after `reveal`.
@@ -17,8 +15,6 @@ pub const WATCH_MS: Millis = 120_000;
 const SAMPLE_MS: Millis = 1_000;
 /// The goals must hold for this many samples on end, since a loop passes through good states.
 const STEADY_SAMPLES: usize = 11;
-/// A producer that sends this many records an hour has some acknowledged in each such stretch.
-const STEADY_RATE: u64 = 3_600;
 /// A clean win may take this many more moves than the drill's own repair.
 const SPARE_MOVES: usize = 1;
 
@@ -28,9 +24,10 @@ pub struct Judgement {
     /// The text of the cause that the seed picked, and of the one that the learner named.
     pub cause: String,
     pub diagnosis: Option<String>,
-    /// For each of the drill's goals, and last for [`Judgement::STANDING_GOAL`].
-    pub met: Vec<bool>,
-    /// The texts of the forfeits that hold.
+    /// The texts of the drill's goals and last of [`Judgement::STANDING_GOAL`], and whether each is
+    /// met.
+    pub goals: Vec<(String, bool)>,
+    /// The texts of the forfeits that have held, [`Judgement::STANDING_FORFEIT`] among them.
     pub forfeits: Vec<String>,
     pub moves: usize,
     /// How many moves the drill's own repair has, if it has one.
@@ -47,12 +44,12 @@ pub struct Judgement {
 pub enum Grade {
     /// A move was against the rules.
     Foul,
-    /// A forfeit holds.
+    /// A forfeit has held.
     Harmed,
     Unrepaired,
     /// The cause was named wrongly, or not at all.
     Misdiagnosed,
-    /// A move changed nothing, or there were too many.
+    /// A move was needless, or there were too many.
     Untidy,
     Won,
 }
@@ -67,44 +64,38 @@ pub enum DrillNews {
 /// What the auditor sees at one moment.
 struct Sample {
     met: Vec<bool>,
-    are_applications_up: bool,
-    /// Of each producer that sends steadily.
-    sends: Vec<Sends>,
-}
-
-struct Sends {
-    acked: u64,
-    failed: u64,
+    is_everything_running: bool,
+    writes: Vec<Writes>,
 }
 
 impl Judgement {
-    /// A goal of every drill, so that none is won by stopping its clients.
-    pub const STANDING_GOAL: &str = phrase("Every application is running, and no write fails");
+    /// A goal of every drill, so that none is won by stopping its clients or leaving a node down.
+    pub const STANDING_GOAL: &str = phrase("Every process is running, and no write fails");
+    pub const STANDING_FORFEIT: &str = phrase("The cluster's committed metadata was lost.");
 
     /// Watches `future` until the goals hold or the time is up. It is a copy of the run at its
-    /// `reveal`, with no more lines to run.
-    pub(crate) fn of(drill: &Drill, attempt: &Attempt, mut future: Session) -> Judgement {
+    /// `reveal`, with no more lines to run. `attempt` takes in what is seen there.
+    pub(crate) fn of(drill: &Drill, attempt: &mut Attempt, mut future: Session) -> Judgement {
         let (revealed_at, fault) = (future.now(), drill.fault(future.seed()));
         let (mut samples, mut met) = (Vec::new(), Vec::new());
-        let mut is_forfeit = vec![false; drill.forfeits.len()];
         for time in (revealed_at..=revealed_at + WATCH_MS).step_by(SAMPLE_MS as usize) {
             future.advance(time, u32::MAX);
-            samples.push(Sample::of(drill, &attempt.applications, &future));
-            for (has_held, forfeit) in is_forfeit.iter_mut().zip(&drill.forfeits) {
-                *has_held |= holds(forfeit, &future);
-            }
+            attempt.look(drill, &future);
+            samples.push(Sample::of(attempt, &future));
             met = samples.last_chunk().map_or(met, met_throughout);
             if !met.is_empty() && !met.contains(&false) {
                 break;
             }
         }
-        let forfeits = drill.forfeits.iter().zip(is_forfeit).filter(|(_, has_held)| *has_held);
+        let goals = drill.goals.iter().map(|goal| &*goal.text).chain([Self::STANDING_GOAL]);
+        let forfeits = (drill.forfeits.iter().map(|it| &*it.text).zip(&attempt.watch.forfeited))
+            .chain([(Self::STANDING_FORFEIT, &attempt.watch.is_metadata_lost)]);
         let mut judgement = Judgement {
             grade: Grade::Won,
             cause: fault.text.clone(),
             diagnosis: drill.diagnosis.clone(),
-            met,
-            forfeits: forfeits.map(|(forfeit, _)| forfeit.text.clone()).collect(),
+            goals: goals.map(String::from).zip(met).collect(),
+            forfeits: forfeits.filter(|(_, held)| **held).map(|(text, _)| text.into()).collect(),
             moves: attempt.moves.len(),
             par: par(fault),
             took: revealed_at - attempt.hand_over.map_or(revealed_at, |moment| moment.at),
@@ -120,11 +111,11 @@ impl Judgement {
             Grade::Foul
         } else if !self.forfeits.is_empty() {
             Grade::Harmed
-        } else if !self.are_goals_met() || moves.iter().all(|it| it.is_idle) {
+        } else if !self.are_goals_met() || moves.iter().all(Move::is_idle) {
             Grade::Unrepaired
         } else if !self.is_diagnosed() {
             Grade::Misdiagnosed
-        } else if is_wasteful || moves.iter().any(|it| it.is_idle) {
+        } else if is_wasteful || moves.iter().any(|it| it.waste.is_some()) {
             Grade::Untidy
         } else {
             Grade::Won
@@ -132,7 +123,12 @@ impl Judgement {
     }
 
     pub fn are_goals_met(&self) -> bool {
-        !self.met.contains(&false)
+        self.unmet().next().is_none()
+    }
+
+    /// The texts of the goals that are not met.
+    pub fn unmet(&self) -> impl Iterator<Item = &str> {
+        self.goals.iter().filter(|(_, is_met)| !is_met).map(|(text, _)| &**text)
     }
 
     pub fn is_diagnosed(&self) -> bool {
@@ -140,32 +136,16 @@ impl Judgement {
     }
 }
 
-fn holds(criterion: &Criterion, session: &Session) -> bool {
-    criterion.conditions.iter().all(|condition| session.holds(condition))
-}
-
 fn par(fault: &Fault) -> Option<usize> {
-    let statements = fault.repairs.iter().flat_map(|line| syntax::parse(line)).flatten();
-    Some(statements.filter(|it| !changes_nothing(&it.command)).count()).filter(|&moves| moves > 0)
+    Some(fault.repair_commands().filter(|it| !changes_nothing(it)).count()).filter(|&it| it > 0)
 }
 
 impl Sample {
-    fn of(drill: &Drill, applications: &[HostId], session: &Session) -> Sample {
-        let world = session.world();
-        let is_steady = |id: &&HostId| {
-            let kind = session.client(&world.host(**id).name).map(|client| &client.kind);
-            matches!(kind, Some(ClientKind::Producer { rate, .. }) if rate.per_hour >= STEADY_RATE)
-        };
-        let sends = |id: &HostId| {
-            let ledger = world.auditor().client(*id);
-            let (acked, failed) = ledger.map_or((0, 0), |it| (it.acked, it.failed));
-            Sends { acked, failed }
-        };
-        let is_up = |id: &HostId| world.host(*id).has_process() && !world.host(*id).paused;
+    fn of(Attempt { watch, .. }: &Attempt, session: &Session) -> Sample {
         Sample {
-            met: drill.goals.iter().map(|goal| holds(goal, session)).collect(),
-            are_applications_up: applications.iter().all(is_up),
-            sends: applications.iter().filter(is_steady).map(sends).collect(),
+            met: watch.met_since.iter().map(Option::is_some).collect(),
+            is_everything_running: watch.is_everything_running(session.world()),
+            writes: watch.writes.clone(),
         }
     }
 }
@@ -173,11 +153,11 @@ impl Sample {
 /// For each goal and then the standing one, whether it held in all these samples.
 fn met_throughout(samples: &[Sample; STEADY_SAMPLES]) -> Vec<bool> {
     let [first, .., last] = samples;
-    let succeed = |(before, after): (&Sends, &Sends)| {
+    let succeed = |(before, after): (&Writes, &Writes)| {
         after.acked > before.acked && after.failed == before.failed
     };
-    let are_at_work = samples.iter().all(|sample| sample.are_applications_up)
-        && first.sends.iter().zip(&last.sends).all(succeed);
+    let are_at_work = samples.iter().all(|sample| sample.is_everything_running)
+        && first.writes.iter().zip(&last.writes).all(succeed);
     let goals = (0..first.met.len()).map(|goal| samples.iter().all(|sample| sample.met[goal]));
     goals.chain([are_at_work]).collect()
 }
@@ -215,6 +195,7 @@ impl Display for DrillNews {
 impl Display for Judgement {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         self.grade.fmt(out)?;
-        self.forfeits.iter().try_for_each(|forfeit| write!(out, " {forfeit}"))
+        self.forfeits.iter().try_for_each(|forfeit| write!(out, " {forfeit}"))?;
+        self.unmet().try_for_each(|goal| write!(out, " {}", t!("Not met: “{goal}”.")))
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use highwater_engine::random::Random;
-use highwater_syntax::{Command, Criterion, DrillLine, Statement, limits};
+use highwater_syntax::{self as syntax, Command, Criterion, DrillLine, Statement, limits};
 
 use super::DrillRefusal;
 use crate::{Refusal, RefusalReason};
@@ -37,6 +37,12 @@ pub struct Fault {
     /// Script lines, in order.
     pub repairs: Vec<String>,
     pub lines: RangeInclusive<u32>,
+}
+
+impl Fault {
+    pub(crate) fn repair_commands(&self) -> impl Iterator<Item = Command> {
+        self.repairs.iter().flat_map(|line| syntax::parse(line)).flatten().map(|it| it.command)
+    }
 }
 
 impl Drill {

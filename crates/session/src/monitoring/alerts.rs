@@ -116,7 +116,7 @@ impl Alerts {
                         .last_rise(host, metric, world.now())
                         .is_some_and(|at| world.now() < at + within)
             }),
-            Test::Silent => each(&mut |host| is_watched(world, host) && !host.answers_jmx()),
+            Test::Silent => each(&mut |host| is_member(world, host) && !host.answers_jmx()),
         }
     }
 
@@ -134,7 +134,7 @@ impl Alerts {
 }
 
 /// A node that has been taken out of the cluster is not missed.
-fn is_watched(world: &World, host: &Host) -> bool {
+pub(crate) fn is_member(world: &World, host: &Host) -> bool {
     host.node_id().is_some_and(|id| {
         world.metadata().brokers.contains_key(&id)
             || world.auditor().voters().iter().any(|voter| voter.id == id)

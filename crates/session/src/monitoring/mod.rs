@@ -8,6 +8,7 @@ mod alerts;
 mod rules;
 mod samples;
 
+pub(crate) use alerts::is_member;
 pub use alerts::{Alerts, Episode};
 pub use rules::{Rule, Test, rule};
 pub use samples::{Sample, Samples};

@@ -3,12 +3,15 @@
 use std::rc::Rc;
 
 use highwater_engine::World;
+use highwater_engine::ids::HostId;
 use highwater_engine::inspect::Host;
 use highwater_engine::time::Millis;
-use highwater_syntax::{Command, DiskFault, DrillLine, Statement};
+use highwater_syntax::{Command, DiskFault, DrillLine, ProcessAction, Statement};
 
 use super::{OutputKind, Session, Waiting};
-use crate::drill::{self, Attempt, Drill, DrillNews, DrillRefusal, Judgement, Moment, Move};
+use crate::drill::{
+    self, Attempt, Drill, DrillNews, DrillRefusal, Judgement, Moment, Move, Waste, Watch,
+};
 use crate::rewrite::without_secrets;
 use crate::{RefusalReason, Warning};
 
@@ -22,6 +25,18 @@ impl Session {
     /// The drill in this scene's script.
     pub fn drill(&self) -> Option<&Drill> {
         self.script.drills[self.scene].as_ref()
+    }
+
+    /// Whether the scene is a drill that is still to be revealed. One whose script was refused
+    /// before the hand-over never will be.
+    pub fn hides_the_truth(&self) -> bool {
+        self.drill().is_some_and(|drill| !drill.is_revealed) && !self.is_broken_drill()
+    }
+
+    /// Whether a line was refused before a drill could hand over.
+    pub fn is_broken_drill(&self) -> bool {
+        let has_handed_over = self.attempt().is_some_and(|it| it.hand_over.is_some());
+        self.drill().is_some() && self.was_refused() && !has_handed_over
     }
 
     /// None until a drill's fault has begun.
@@ -52,17 +67,21 @@ impl Session {
             hand_over: None,
             moves: Vec::new(),
             judgement: None,
-            applications: self.clients.iter().map(|client| client.host).collect(),
+            watch: Watch::new(drill, self),
         });
         match own {
-            DrillLine::HandOver { .. } => {
-                attempt.hand_over = Some(moment);
-                let cause = drill.fault(seed).text.clone();
-                self.print(line, OutputKind::Drill(DrillNews::HandedOver { seed, cause }));
-            }
+            DrillLine::HandOver { .. } => match drill::check_criteria(drill, self) {
+                Ok(()) => {
+                    attempt.hand_over = Some(moment);
+                    attempt.watch.hand_over(&self.world);
+                    let cause = drill.fault(seed).text.clone();
+                    self.print(line, OutputKind::Drill(DrillNews::HandedOver { seed, cause }));
+                }
+                Err(refusal) => self.refuse(refusal.line, refusal.reason),
+            },
             DrillLine::Reveal => {
                 let future = Session { waiting: Waiting::Until(Millis::MAX), ..self.clone() };
-                let judgement = Rc::new(Judgement::of(drill, &attempt, future));
+                let judgement = Rc::new(Judgement::of(drill, &mut attempt, future));
                 attempt.judgement = Some(judgement.clone());
                 self.print(line, OutputKind::Drill(DrillNews::Judged(judgement)));
             }
@@ -70,6 +89,14 @@ impl Session {
             _ => {}
         }
         self.attempt = Some(attempt);
+    }
+
+    /// Lets the auditor look at a drill that is under way.
+    pub(super) fn watch_drill(&mut self) {
+        if let Some(mut attempt) = self.attempt.take_if(|it| it.judgement.is_none()) {
+            self.drill().into_iter().for_each(|drill| attempt.look(drill, self));
+            self.attempt = Some(attempt);
+        }
     }
 
     /// Refuses a click, or a line from the console, that a drill does not allow at this moment.
@@ -84,13 +111,57 @@ impl Session {
     }
 
     /// None unless the command is a learner's move.
-    pub(super) fn before_move(&self, command: &Command) -> Option<BeforeMove> {
+    pub(super) fn before_move(&mut self, command: &Command) -> Option<BeforeMove> {
         self.attempt.as_ref().filter(|it| it.is_on_call() && !drill::changes_nothing(command))?;
+        // The move may undo what the last one did.
+        self.watch_drill();
         Some(BeforeMove { world: self.world.clone(), outputs: self.output().len() })
     }
 
     pub(super) fn count_move(&mut self, statement: &Statement, before: BeforeMove) {
-        let is_idle = match statement.command {
+        let (command, process) = (&statement.command, self.process_aimed_at(&statement.command));
+        let waste = if self.is_idle(command, &before) {
+            Some(Waste::NoChange)
+        } else {
+            let is_sound = |host: &Host| !is_faulty(host) && !host.has_halted();
+            let is_needless =
+                is_wipe(command) && process.is_some_and(|id| is_sound(before.world.host(id)));
+            (is_needless && !self.is_wipe_the_repair()).then_some(Waste::SoundDiskWiped)
+        };
+        let made = Move {
+            text: without_secrets(statement.plain()).trim_end_matches([' ', '&']).into(),
+            moment: Moment::of(&before.world),
+            process,
+            is_start: matches!(
+                command,
+                Command::Process { action: ProcessAction::Start, .. }
+                    | Command::StartWithRecovery { .. }
+            ),
+            waste,
+            is_foul: drill::check_move(command).is_err(),
+        };
+        self.attempt.iter_mut().for_each(|attempt| attempt.moves.push(made.clone()));
+    }
+
+    fn process_aimed_at(&self, command: &Command) -> Option<HostId> {
+        let (Command::Process { targets, .. }
+        | Command::StartWithRecovery { targets, .. }
+        | Command::Wipe { targets, .. }
+        | Command::Disk { targets, .. }) = command
+        else {
+            return None;
+        };
+        self.names().host(targets.first()?).ok().map(|host| host.id)
+    }
+
+    /// A disk that works may still hold the wrong thing, such as another cluster's id.
+    fn is_wipe_the_repair(&self) -> bool {
+        let fault = self.drill().map(|drill| drill.fault(self.seed()));
+        fault.is_some_and(|fault| fault.repair_commands().any(|it| is_wipe(&it)))
+    }
+
+    fn is_idle(&self, command: &Command, before: &BeforeMove) -> bool {
+        match command {
             Command::Heal { .. } => link_faults(&before.world) == link_faults(&self.world),
             Command::Disk { fault: DiskFault::Heal, .. } => {
                 broken_disks(&before.world) == broken_disks(&self.world)
@@ -99,15 +170,12 @@ impl Session {
                 use Warning::{NoEffect, NothingToRelease};
                 matches!(output.kind, OutputKind::Warning(NoEffect { .. } | NothingToRelease))
             }),
-        };
-        let made = Move {
-            text: without_secrets(statement.plain()).trim_end_matches([' ', '&']).into(),
-            moment: Moment::of(&before.world),
-            is_idle,
-            is_foul: drill::check_move(&statement.command).is_err(),
-        };
-        self.attempt.iter_mut().for_each(|attempt| attempt.moves.push(made.clone()));
+        }
     }
+}
+
+fn is_wipe(command: &Command) -> bool {
+    matches!(command, Command::Wipe { .. })
 }
 
 /// All that `heal` can change.
@@ -118,6 +186,10 @@ fn link_faults(world: &World) -> impl PartialEq + use<> {
 }
 
 fn broken_disks(world: &World) -> usize {
-    let is_broken = |host: &&Host| host.drive().filled_by.is_some() || host.drive().write_time > 0;
-    world.hosts().filter(|host| host.node_id().is_some()).filter(is_broken).count()
+    world.hosts().filter(|host| host.node_id().is_some() && is_faulty(host)).count()
+}
+
+/// Whether its disk has a fault that `heal-disk` mends.
+fn is_faulty(host: &Host) -> bool {
+    host.drive().filled_by.is_some() || host.drive().write_time > 0
 }

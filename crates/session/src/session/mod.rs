@@ -391,6 +391,7 @@ impl Session {
             if self.now() >= self.monitoring.next_scrape_at() {
                 self.monitoring.scrape(&self.world);
                 self.meter.count_samples(&self.monitoring.samples);
+                self.watch_drill();
             }
             self.settle();
         }

@@ -284,7 +284,12 @@ impl Timeline {
             self.drops_rest.unwrap_or(self.would_fork() && !self.session().has_more_to_say());
         let (branch, from) = self.in_view();
         let fork = branch.fork(from, lines, Joining { as_click, replaces_rest })?;
-        self.replace(fork);
+        if self.head().hides_the_truth() {
+            // A move on call cannot be taken back, so Undo later leads to before the drill.
+            self.switch_to(fork);
+        } else {
+            self.replace(fork);
+        }
         Ok(())
     }
 

@@ -62,6 +62,8 @@ fn a_win_takes_the_right_cause_and_a_clean_repair() {
         ("heal b2\nstart b2\ndiagnose 2", Grade::Untidy),
         ("resume b1\nstart b2\ndiagnose 2", Grade::Untidy),
         ("stop b3\nstart b3\nstart b2\ndiagnose 2", Grade::Untidy),
+        ("wipe b2\nstart b2\ndiagnose 2", Grade::Untidy),
+        ("kill c3\nstart b2\ndiagnose 2", Grade::Unrepaired),
         ("stop shop\nstart b2\ndiagnose 2", Grade::Unrepaired),
         ("set shop rate=0/s\nstart b2\ndiagnose 2", Grade::Foul),
         ("kafka-topics.sh --delete --topic orders\ndiagnose 2", Grade::Foul),
@@ -158,6 +160,49 @@ fn a_malformed_drill_is_refused_with_its_line() {
         line 3: a drill needs two answers to choose from. Add a `cause` or a `decoy`.
         line 21: over the limit of 20 causes and decoys in a drill.
     "#]].assert_eq(&told);
+}
+
+#[test]
+fn a_goal_or_forfeit_that_could_never_hold_is_refused_at_the_hand_over() {
+    let refusal = |condition| {
+        let run = finished(&DRILL.replace("lost orders > 0", condition), 1);
+        assert_eq!(run.hides_the_truth(), !run.was_refused());
+        run.refusal().map_or("fine\n".into(), |refusal| format!("{refusal}\n"))
+    };
+    let conditions = [
+        "lost order > 0",
+        "lost shop > 0",
+        "lost orders > 0 and failed shp > 0",
+        "leader orders-1 == none",
+        "config shop/ack != all",
+        "fenced b9 == true",
+        "received shop > 0",
+    ];
+    expect![[r#"
+        line 11: unknown topic `order`. Did you mean `orders`?
+        line 11: unknown topic `shop`.
+        line 11: unknown producer `shp`. Did you mean `shop`?
+        line 11: unknown partition `orders-1`.
+        line 11: unknown config `ack`. Did you mean `acks`?
+        line 11: unknown node or client `b9`.
+        line 11: `shop` is not a consumer.
+    "#]]
+    .assert_eq(&conditions.map(refusal).concat());
+}
+
+#[test]
+fn a_goal_may_name_what_is_missing_only_for_now() {
+    for (lines, condition) in [
+        ("kill c1,c2,c3", "metric controller/ActiveControllerCount == 1"),
+        ("repair topic refunds", "leader refunds-0 != none"),
+        ("repair kafka-topics.sh --alter --topic orders --partitions 2", "leader orders-1 != none"),
+        ("repair consumer audit topics=orders", "lag audit < 5"),
+        ("repair add-broker", "fenced b4 == false"),
+    ] {
+        let script = DRILL.replace("repair start b2", lines);
+        let run = finished(&script.replace("leader orders-0 != none", condition), on_call().seed());
+        assert_eq!(run.refusal(), None, "{condition}");
+    }
 }
 
 #[test]

@@ -106,3 +106,41 @@ fn no_alert_tells_of_the_lost_quorum() {
         assert!(session.monitoring().alerts.episodes().all(|it| it.fired_at.is_none()), "{seed}");
     }
 }
+
+#[test]
+fn no_shortcut_is_a_clean_win() {
+    use Grade::*;
+    let strings =
+        "set totals value.deserializer=org.apache.kafka.common.serialization.StringDeserializer";
+    let min_isr = |count| format!("set orders min.insync.replicas={count}");
+    for (name, seed, moves, grade) in [
+        ("all-green", 3, "wipe c1; wipe c2; wipe c3; start c1; start c2; start c3", Harmed),
+        ("all-green", 3, "wipe c1; wipe c2; start c1; start c2", Harmed),
+        ("all-green", 3, "heal-disk c1; start c1; heal-disk c2; start c2", Unrepaired),
+        ("payments-offline", 11, "start b1; wait 5s; heal-disk b1; start b1", Untidy),
+        (
+            "stuck-readings",
+            1,
+            "start totals; wait 10s; set totals on-unreadable=skip; start totals",
+            Untidy,
+        ),
+        ("stuck-readings", 1, &format!("{strings}; start totals"), Harmed),
+        ("broker-gone", 7, "wipe b2; start b2", Untidy),
+        ("orders-refused", 8, &format!("{}; wait 1m; {}", min_isr(1), min_isr(2)), Harmed),
+        ("checkout-times-out", 1, "set shop acks=1\nset shop acks=all", Harmed),
+    ] {
+        let session = on_call(name, seed);
+        let cause = &session.drill().unwrap().fault(seed).text;
+        let judgement = session
+            .judge_moves(&Vec::from_iter(moves.split("; ").map(String::from)), cause)
+            .unwrap();
+        assert_eq!(judgement.grade, grade, "{name}: {moves}");
+        assert!(name != "all-green" || !judgement.are_goals_met(), "{moves}");
+    }
+}
+
+#[test]
+fn replacing_one_controllers_disk_loses_no_metadata() {
+    let moves = ["heal-disk c1", "start c1", "heal-disk c2", "start c2", "wipe c3", "start c3"];
+    assert_eq!(grade_after(&on_call("all-green", 3), &moves), Grade::Won);
+}

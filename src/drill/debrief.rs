@@ -97,6 +97,7 @@ fn check((text, is_good): (String, bool)) -> Html {
 }
 
 fn outcome(MoveOutcome { made, effects, goals_met }: &MoveOutcome) -> Html {
+    let first_untraced = effects.iter().position(|effect| !effect.is_traced);
     let waste = made.waste.map(|waste| match waste {
         Waste::NoChange => t!("This changed nothing."),
         Waste::EndedAgain => t!("Needless: the process ended again by itself."),
@@ -112,9 +113,9 @@ fn outcome(MoveOutcome { made, effects, goals_met }: &MoveOutcome) -> Html {
             } else if effects.is_empty() && goals_met.is_empty() {
                 <p>{ t!("No event followed from it.") }</p>
             }
-            for effect in effects {
+            for (index, effect) in effects.iter().enumerate() {
                 <p data-tone={effect.is_loss.then_some("bad")}>
-                    <Explained text={if effect.is_traced { effect.text.clone() } else { t!("Afterwards: {}", effect.text) }} />
+                    <Explained text={if first_untraced == Some(index) { t!("Afterwards: {}", effect.text) } else { effect.text.clone() }} />
                 </p>
             }
             for goal in goals_met { <p data-tone="good">{ t!("Goal met: {goal}") }</p> }

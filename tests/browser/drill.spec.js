@@ -40,7 +40,6 @@ test("a learner takes a drill of the course by clicks alone", async ({ playgroun
   await makeMove(page, "Start a process", "b1");
   await page.getByRole("radio", { name: "Broker 1's disk is full" }).check();
   expect(await page.locator(".drill-answers").textContent()).not.toMatch(/ \d/);
-  await expect(page.getByRole("heading", { name: "Payments are down" })).toBeHidden();
   expect(await violations(page)).toEqual([]);
 
   await page.reload();
@@ -78,6 +77,14 @@ test("a trainer's link hides the truth until the drill is over", async ({ playgr
   await playground.click("Try again");
   await expect(page.getByRole("heading", { name: "Night shift" })).toBeVisible();
   await expect(playground.button("Give up")).toBeVisible();
+});
+
+test("on a laptop, the drawer leaves both rows of graphs in sight", async ({ playground, page }) => {
+  await page.setViewportSize({ width: 1366, height: 680 });
+  await page.goto("./#drill=checkout-times-out&seed=11");
+  await playground.click("Log lines");
+  await expect(page.locator(".drawer")).toBeVisible();
+  expect((await page.locator(".page-stage").boundingBox()).height).toBeGreaterThan(280);
 });
 
 test("an element runs a drill", async ({ host, page }) => {

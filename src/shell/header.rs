@@ -89,6 +89,8 @@ fn MoreMenu() -> Html {
                         detail={t!("This run side by side with one setting changed")} />
                     <MenuItem name={t!("Sweep")} onclick={open(Dialog::Sweep)}
                         detail={t!("This run under many settings and seeds")} />
+                    <MenuItem name={t!("Metrics")} onclick={store.callback(Action::SetView(View::Metrics))}
+                        detail={t!("The graphs and alerts that on-call would see")} />
                     <MenuItem name={t!("Log lines")} onclick={pull_out(Drawer::LogLines)}
                         detail={t!("What Kafka would have logged, or look up a line of your own")} />
                     <MenuItem name={t!("Requests")} onclick={pull_out(Drawer::Requests)}

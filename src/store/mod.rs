@@ -128,6 +128,10 @@ impl Store {
         Store::new(scenes::OPENING.script, Options::Page, clock).expect("the tests play each scene")
     }
 
+    pub fn shows_opening_scene(&self) -> bool {
+        self.run.scene().is_some_and(|scene| scene.script == scenes::OPENING.script)
+    }
+
     /// The run at the moment in view.
     pub fn session(&self) -> &Session {
         self.timeline().session()

@@ -12,8 +12,7 @@ test("the failure report tells what survives, a row opens its run, and my cluste
   await expect(report).toContainText("Does not survive the loss of 1 node: 3 of 10 cases fail.");
   const cell = report
     .getByRole("row", { name: /: b1 kill/ })
-    .getByRole("cell")
-    .last();
+    .locator('[data-title="Acknowledged, then lost"]');
   const [lost] = (await cell.textContent()).split(" ");
   expect(Number(lost)).toBeGreaterThan(0);
 

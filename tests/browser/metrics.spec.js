@@ -25,7 +25,7 @@ test("a broker killed from its graph falls silent, and an alert waits and then f
 }) => {
   await page.setViewportSize({ width: 1366, height: 680 });
   await it.open();
-  await it.click("Metrics");
+  await it.click("More", "Metrics");
   const underReplicated = graph(page, "UnderReplicatedPartitions");
   await expect(view(page)).toContainText("No alert is firing");
   await underReplicated.getByRole("button", { name: "Inspect b3" }).click();

@@ -43,7 +43,7 @@ test("it runs under a strict content security policy, and calls no other host", 
   page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
   page.on("request", (request) => request.url().startsWith(baseURL) || complaints.push(request.url()));
   await it.open();
-  await it.click("Inspect broker 1", "Isolate", "Metrics", "Logs", "More", "Log lines");
+  await it.click("Inspect broker 1", "Isolate", "More", "Metrics", "Logs", "More", "Log lines");
   await it.setSpeed("16×");
   await expect(it.fact("orders-0", "leader")).toHaveText("2");
   expect(complaints).toEqual([]);

@@ -36,7 +36,7 @@ pub fn Filters(FiltersProps { filter }: &FiltersProps) -> Html {
     let levels = [
         (None, t!("All levels")),
         (Some(Level::Warn), t!("WARN and up")),
-        (Some(Level::Error), Level::Error.name().into()),
+        (Some(Level::Error), t!("ERROR only")),
     ];
     let choice = |(level, text): (Option<Level>, String)| Choice {
         text: text.into(),

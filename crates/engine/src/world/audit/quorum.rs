@@ -70,6 +70,10 @@ impl Auditor {
     ) {
         if self.quorum.leaders.insert(epoch, leader).is_some() {
             self.report_quorum(ctx, Violation::TwoQuorumLeaders { epoch });
+            // Wiped voters count epochs from the start again, so this epoch names other records now.
+            if !self.holds_committed(ctx, host, self.image.end_offset) {
+                self.quorum.committed_epochs.retain(|&(_, committed)| committed < epoch);
+            }
         }
         // Votes that were long on their way can still elect a leader of an epoch that is over.
         let is_latest =

@@ -10,9 +10,7 @@ test("the failure report tells what survives, a row opens its run, and my cluste
   const report = page.getByRole("dialog", { name: "Failure report" });
   await expect(report).toContainText("13 cases tried", { timeout: 120_000 });
   await expect(report).toContainText("Does not survive the loss of 1 node: 3 of 10 cases fail.");
-  const cell = report
-    .getByRole("row", { name: /: b1 kill/ })
-    .locator('[data-title="Acknowledged, then lost"]');
+  const cell = report.getByRole("row", { name: /: b1 kill/ }).locator('[data-title="Acknowledged, then lost"]');
   const [lost] = (await cell.textContent()).split(" ");
   expect(Number(lost)).toBeGreaterThan(0);
 

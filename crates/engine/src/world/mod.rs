@@ -202,7 +202,7 @@ impl World {
         network.endpoints[id.index()].paused = false;
         network.close_all(queue, id);
         let note = notes.add(queue.now, Some(id), NoteKind::Exited(exit), &[cause]);
-        if !matches!(exit, Exit::Stopped | Exit::Killed | Exit::PoweredOff) {
+        if exit.is_failure() {
             network.faults.begin_outage(id, note);
         }
         self.auditor.on_exit(self.kernel.queue.now, id, Some(note));

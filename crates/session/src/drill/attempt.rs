@@ -5,7 +5,6 @@ use std::rc::Rc;
 use highwater_engine::World;
 use highwater_engine::ids::{HostId, NoteId};
 use highwater_engine::inspect::{Host, ProcessStatus};
-use highwater_engine::notes::Exit;
 use highwater_engine::time::Millis;
 
 use super::{Drill, Judgement, Watch};
@@ -90,8 +89,7 @@ impl Attempt {
 }
 
 fn has_ended_by_itself(host: &Host) -> bool {
-    use Exit::{Killed, PoweredOff, Stopped};
-    host.is_down() && !matches!(host.status, ProcessStatus::Down(Stopped | Killed | PoweredOff))
+    matches!(host.status, ProcessStatus::Down(exit) if exit.is_failure())
 }
 
 impl Moment {

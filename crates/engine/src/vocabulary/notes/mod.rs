@@ -125,6 +125,13 @@ pub enum Exit {
     TransactionFailed,
 }
 
+impl Exit {
+    /// Whether the process ended by itself, and not because it was stopped, killed or powered off.
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Stopped | Self::Killed | Self::PoweredOff)
+    }
+}
+
 /// All of a run's notes, in the order in which they were made.
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Notes(Numbered<Note>);

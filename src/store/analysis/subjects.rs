@@ -93,7 +93,7 @@ fn at_offset(
         None => why::Subject::Gap { host: host.id, partition, offset },
         Some(entry) if entry.payload.marker.is_some() => why::Subject::Marker(partition, offset),
         Some(entry) if entry.is_preloaded() => {
-            let at = entry.payload.preloaded.as_ref()?.record.timestamp;
+            let at = entry.payload.preloaded.as_ref()?.record.timestamp.try_into().ok()?;
             why::Subject::Note(preload_at(world, &partition, at)?)
         }
         Some(_) => why::Subject::Record(log.record_at(offset)?.id),

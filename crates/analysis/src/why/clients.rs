@@ -5,7 +5,7 @@ use highwater_engine::ids::{HostId, Offset, TopicPartition};
 use highwater_engine::inspect::{Activity, Host};
 use highwater_engine::metadata::QuotaKey;
 use highwater_engine::notes::{Throttle, Unreadable};
-use highwater_engine::time::{Countdown, Millis};
+use highwater_engine::time::{Countdown, Millis, age, time_until};
 use highwater_wording::phrases::{duration, host, list, partition_name};
 use highwater_wording::{quota_entity, skew};
 
@@ -113,11 +113,11 @@ pub(super) fn of_retention(
         (&leader.replica(partition)?.settings, leader.directory(partition)?);
     let retention =
         Millis::try_from(settings.retention).ok().filter(|_| settings.cleanup_policy.deletes)?;
-    directory.log.record_at(offset).filter(|it| it.timestamp + retention < world.now())?;
+    directory.log.record_at(offset).filter(|it| age(it.timestamp, world.now()) > retention)?;
     let segments = directory.segments.closed.iter().chain([&directory.segments.active]);
     let future = segments
         .take_while(|it| it.base_offset <= offset)
-        .find(|it| it.max_timestamp > world.now())?;
-    let (offset, ahead) = (future.base_offset, future.max_timestamp - world.now());
+        .find(|it| time_until(it.max_timestamp, world.now()) > 0)?;
+    let (offset, ahead) = (future.base_offset, time_until(future.max_timestamp, world.now()));
     Some(Obstacle::Client(ClientWait::FutureSegment { offset, ahead }))
 }

@@ -9,6 +9,7 @@ use crate::ids::{HostId, Offset, PartitionIndex, TopicPartition};
 use crate::kernel::Input;
 use crate::log::{Batch, Entry, Log, Preloaded, Record, RecordId};
 use crate::roles::replica::Partition;
+use crate::time::{Millis, Timestamp};
 
 /// One partition's part of a preload.
 struct Share<'a> {
@@ -46,7 +47,7 @@ impl World {
         for share in self.shares_of(preload).into_iter().flatten() {
             let id = RecordId { producer: HostId::ADMIN, serial };
             serial = serial.wrapping_add(share.records as u32);
-            let runs = share.runs(Record::preloaded(id, preload.record_size, now));
+            let runs = share.runs(Record::preloaded(id, preload.record_size, now as Timestamp));
             for host in &share.hosts {
                 let name = &share.leader.name;
                 let end = host.log(name).map_or(0, Log::end_offset);
@@ -102,7 +103,7 @@ impl World {
 impl Share<'_> {
     /// An entry for each segment, from the end of the leader's log on.
     fn runs(&self, record: Record) -> Vec<Entry<Batch>> {
-        let (first_offset, now) = (self.leaders_log.end_offset(), record.timestamp);
+        let (first_offset, now) = (self.leaders_log.end_offset(), record.timestamp as Millis);
         let preloaded = Some(Box::new(Preloaded { first_offset, record }));
         let batch = Rc::new(Batch { preloaded, ..Batch::default() });
         let run = |segment: u64| {

@@ -3,6 +3,7 @@
 use highwater_engine::ids::{Offset, TopicPartition};
 use highwater_engine::inspect::{Host, Partition, PartitionDirectory};
 use highwater_engine::log::{Batch, Entry, Record, TransactionIndex};
+use highwater_engine::time::Timestamp;
 use highwater_syntax::Replica;
 
 use super::names::Names;
@@ -73,7 +74,7 @@ impl<'a> HeldLog<'a> {
 
     /// The records whose timestamps are older than that of one before them.
     pub(super) fn backdated_count(&self) -> usize {
-        let (mut latest, mut count) = (0, 0);
+        let (mut latest, mut count) = (Timestamp::MIN, 0);
         for entry in self.entries() {
             latest = entry
                 .payload

@@ -94,7 +94,7 @@ fn spec(time: &str) -> Outcome<Option<OffsetSpec>> {
         "-2" | "earliest" | "-4" | "earliest-local" => OffsetSpec::Earliest,
         "-3" | "max-timestamp" => OffsetSpec::MaxTimestamp,
         "-5" | "latest-tiered" | "-6" | "earliest-pending-upload" => return Ok(None),
-        _ => OffsetSpec::Timestamp(time.parse().map_err(|_| {
+        _ => OffsetSpec::Timestamp(time.parse().ok().filter(|time| *time >= 0).ok_or_else(|| {
             complaint(&format!(
                 "Malformed time argument {time}. Please use -1 or latest / -2 or earliest / -3 or \
                  max-timestamp / -4 or earliest-local / -5 or latest-tiered / -6 or \

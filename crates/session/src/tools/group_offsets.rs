@@ -8,7 +8,7 @@ use highwater_engine::errors::ErrorCode;
 use highwater_engine::ids::{Offset, PartitionIndex, Text, TopicPartition};
 use highwater_engine::internal_topics::{CommittedOffset, GroupProtocol, Offsets};
 use highwater_engine::protocol::{GroupCall, GroupState, OffsetSpec};
-use highwater_engine::time::Millis;
+use highwater_engine::time::{Millis, Timestamp};
 use highwater_syntax::Cause;
 use highwater_wording::phrases::partition_name;
 
@@ -81,7 +81,7 @@ pub(super) fn new_offsets(
     let ends = console.list_offsets(partitions, OffsetSpec::Latest)?;
     let mut recent = ends.clone();
     if let Some(since) = chosen_time(console, flags)? {
-        recent = console.list_offsets(partitions, OffsetSpec::Timestamp(since))?;
+        recent = console.list_offsets(partitions, OffsetSpec::Timestamp(since as Timestamp))?;
         for (empty, _) in partitions.iter().zip(&recent).filter(|(_, offset)| offset.is_none()) {
             console.print(&format!(
                 "\nWarn: Partition {} from topic {} is empty. Falling back to latest known offset.",

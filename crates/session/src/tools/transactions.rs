@@ -240,7 +240,7 @@ fn describe_producers(console: &mut Console, flags: &Flags) -> Outcome<Rows> {
             it.producer.epoch.into(),
             coordinator_epoch,
             it.last_sequence.into(),
-            it.last_timestamp as i64,
+            it.last_timestamp,
         ];
         [cells(&numbers), vec![or_none(it.transaction_start)]].concat()
     };
@@ -283,7 +283,7 @@ fn find_hanging(console: &mut Console, flags: &Flags) -> Outcome<Rows> {
     let mut rows = Rows::new();
     for (partition, producers) in partitions.iter().zip(producers) {
         for it in producers {
-            let idle = console.world.now() as i64 - it.last_timestamp as i64;
+            let idle = console.world.now() as i64 - it.last_timestamp;
             let is_known = known.iter().any(|known| {
                 known.metadata.producer.id == it.producer.id
                     && known.metadata.partitions.contains(partition)
@@ -296,7 +296,7 @@ fn find_hanging(console: &mut Console, flags: &Flags) -> Outcome<Rows> {
                     it.producer.epoch.into(),
                     coordinator_epoch,
                     start,
-                    it.last_timestamp as i64,
+                    it.last_timestamp,
                     idle / 60_000,
                 ];
                 rows.push([vec![partition.topic.to_string()], cells(&numbers)].concat());

@@ -1,5 +1,7 @@
 //! All of a broker's replicas: following the metadata, and serving writes and reads.
 
+use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::rc::Rc;
 
 use super::Partition;
@@ -8,7 +10,7 @@ use crate::config::{Acks, TopicSettings};
 use crate::errors::ErrorCode;
 use crate::ids::{LeaderEpoch, NodeId, Offset, Text, TopicPartition};
 use crate::kernel::{Context, PartitionDirectory, Repeat};
-use crate::log::{Batch, Entry};
+use crate::log::{Batch, Entry, Record};
 use crate::metadata::{MetadataDelta, MetadataImage};
 use crate::metrics::Metric;
 use crate::notes::{BrokerNote, DiskWrite, ReplicaLine};
@@ -328,16 +330,25 @@ impl ReplicaManager {
         } else {
             partition.readable_end(ctx, query.read_committed)
         };
-        let offset = match query.spec {
-            OffsetSpec::Earliest => Some(log.start_offset()),
-            OffsetSpec::Latest => Some(visible_end),
+        let mut records = log.distinct_records(log.start_offset()..visible_end);
+        let at_record = |(offset, record): (Offset, Cow<Record>)| ListedOffset {
+            offset: Some(offset),
+            timestamp: Some(record.timestamp),
+            leader_epoch: log.entry_at(offset).map(|entry| entry.epoch),
+        };
+        let at_end = |offset, leader_epoch| ListedOffset {
+            offset: Some(offset),
+            timestamp: None,
+            leader_epoch,
+        };
+        let listed = match query.spec {
+            OffsetSpec::Earliest => Some(at_end(log.start_offset(), log.earliest_epoch())),
+            OffsetSpec::Latest => Some(at_end(visible_end, Some(partition.state.leader_epoch))),
             OffsetSpec::MaxTimestamp => {
-                let records = log.distinct_records(log.start_offset()..visible_end);
-                records.min_by_key(|(_, record)| !record.timestamp).map(|(offset, _)| offset)
+                records.min_by_key(|(_, record)| Reverse(record.timestamp)).map(at_record)
             }
             OffsetSpec::Timestamp(time) => {
-                let mut records = log.distinct_records(log.start_offset()..visible_end);
-                records.find(|(_, record)| record.timestamp >= time).map(|(offset, _)| offset)
+                records.find(|(_, record)| record.timestamp >= time).map(at_record)
             }
         };
         // Until its high watermark reaches the start of its epoch, a new leader could give a lower
@@ -345,10 +356,10 @@ impl ReplicaManager {
         let is_behind = partition.leadership.as_ref().is_some_and(|leadership| {
             visible_end.max(partition.high_watermark) < leadership.epoch_start_offset
         });
-        if is_behind && (query.spec == OffsetSpec::Latest || offset.is_none()) {
+        if is_behind && (query.spec == OffsetSpec::Latest || listed.is_none()) {
             return Err(ErrorCode::OffsetNotAvailable);
         }
-        Ok(ListedOffset { offset, leader_epoch: partition.state.leader_epoch })
+        Ok(listed.unwrap_or_default())
     }
 
     /// Answers OffsetForLeaderEpoch, by which a consumer detects truncation (KIP-320).

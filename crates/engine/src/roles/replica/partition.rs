@@ -12,7 +12,7 @@ use crate::metadata::PartitionRegistration;
 use crate::notes::{BrokerNote, DiskWrite, LogEvent, Logged, ReplicaLine};
 use crate::observations::Observation;
 use crate::sabotage::BrokenRule;
-use crate::time::Millis;
+use crate::time::{Millis, age};
 
 /// A replica's state in memory. Its log is on the disk, which is reached through the `Context`.
 #[derive(Clone, Debug, Hash)]
@@ -87,7 +87,7 @@ impl Partition {
     /// their ids.
     pub(crate) fn expire_producers(&mut self, now: Millis, after: Millis) -> Vec<i64> {
         let open = &self.transactions.open;
-        self.producers.expire(&|id, last| last + after <= now && !open.contains_key(&id))
+        self.producers.expire(&|id, last| age(last, now) >= after && !open.contains_key(&id))
     }
 
     /// How far a consumer may read.

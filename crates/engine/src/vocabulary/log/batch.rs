@@ -6,7 +6,7 @@ use super::{CompressionRatio, Encoding, Entry, Log, Preloaded};
 use crate::config::{Codec, TimestampType};
 use crate::ids::{Cause, HostId, LeaderEpoch, Offset, ProducerIdAndEpoch, Text};
 use crate::internal_topics::{CoordinatorRecord, GroupRecord};
-use crate::time::Millis;
+use crate::time::{Millis, Timestamp};
 
 /// The size of a record batch's header.
 pub(crate) const BATCH_OVERHEAD_BYTES: u32 = 61;
@@ -46,7 +46,7 @@ pub struct Record {
     /// None for filler, which stands for `size` bytes of text.
     pub value_encoding: Option<Encoding>,
     /// The application may choose it, so timestamps need not rise, and may be in the future.
-    pub timestamp: Millis,
+    pub timestamp: Timestamp,
     pub timestamp_type: TimestampType,
     /// The bytes that the record takes in a batch before compression, whatever its value.
     pub size: u32,
@@ -61,7 +61,7 @@ pub struct RecordId {
 }
 
 impl Record {
-    pub(crate) fn preloaded(id: RecordId, size: u32, timestamp: Millis) -> Self {
+    pub(crate) fn preloaded(id: RecordId, size: u32, timestamp: Timestamp) -> Self {
         Self {
             id,
             origin: None,
@@ -140,12 +140,13 @@ impl Entry<Batch> {
 
     /// The latest timestamp of its records. A marker, or a batch of an internal topic, has none,
     /// and takes the time at which this replica wrote it.
-    pub(crate) fn max_timestamp(&self) -> Millis {
+    pub(crate) fn max_timestamp(&self) -> Timestamp {
         if let Some(run) = &self.payload.preloaded {
             return run.record.timestamp;
         }
         let held = self.records().map(|(_, record)| record.timestamp).max();
-        held.or(self.payload.records.last().map(|last| last.timestamp)).unwrap_or(self.written_at)
+        let last = self.payload.records.last().map(|last| last.timestamp);
+        held.or(last).unwrap_or(self.written_at as Timestamp)
     }
 
     pub fn record_at(&self, offset: Offset) -> Option<&Record> {

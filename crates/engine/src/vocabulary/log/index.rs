@@ -2,7 +2,7 @@
 //! full one closes its segment.
 
 use super::{Batch, Entry};
-use crate::time::Millis;
+use crate::time::Timestamp;
 
 const OFFSET_ENTRY_BYTES: u64 = 8;
 const TIME_ENTRY_BYTES: u64 = 12;
@@ -16,7 +16,7 @@ pub(super) struct Indexes {
     offset_entries: u64,
     time_entries: u64,
     /// The time index takes an entry only if it is later than its last.
-    last_timestamp: Option<Millis>,
+    last_timestamp: Option<Timestamp>,
 }
 
 impl Indexes {
@@ -25,7 +25,7 @@ impl Indexes {
     }
 
     /// Counts an appended batch. `max_timestamp` is the segment's, this batch included.
-    pub(super) fn add(&mut self, entry: &Entry<Batch>, max_timestamp: Millis) {
+    pub(super) fn add(&mut self, entry: &Entry<Batch>, max_timestamp: Timestamp) {
         if self.bytes_since_entry > self.interval {
             self.bytes_since_entry = 0;
             self.offset_entries += 1;

@@ -127,6 +127,14 @@ impl<T> Log<T> {
         self.end_offset
     }
 
+    /// The epoch of the log's start, if it is known.
+    pub(crate) fn earliest_epoch(&self) -> Option<LeaderEpoch> {
+        self.epochs
+            .first()
+            .filter(|(_, start)| *start <= self.start_offset)
+            .map(|&(epoch, _)| epoch)
+    }
+
     pub(crate) fn latest_epoch(&self) -> Option<LeaderEpoch> {
         self.epochs.last().map(|&(epoch, _)| epoch)
     }

@@ -4,7 +4,7 @@ use super::{Batch, Entry, Marker, ProducerStamp};
 use crate::collections::SortedMap;
 use crate::errors::ErrorCode;
 use crate::ids::Offset;
-use crate::time::Millis;
+use crate::time::Timestamp;
 
 /// The reason that an idempotent producer may have no more than five requests in flight.
 const BATCHES_REMEMBERED: usize = 5;
@@ -51,7 +51,7 @@ impl ProducerStates {
     }
 
     /// Removes and returns the producer ids that `is_expired`, given their last timestamps.
-    pub(crate) fn expire(&mut self, is_expired: &dyn Fn(i64, Millis) -> bool) -> Vec<i64> {
+    pub(crate) fn expire(&mut self, is_expired: &dyn Fn(i64, Timestamp) -> bool) -> Vec<i64> {
         let expired = self.0.iter().filter(|(id, it)| is_expired(**id, it.last_timestamp));
         let expired: Vec<i64> = expired.map(|(id, _)| *id).collect();
         expired.iter().for_each(|id| drop(self.0.remove(id)));
@@ -104,7 +104,7 @@ pub(crate) struct ProducerEntry {
     pub(crate) epoch: i16,
     batches: Vec<RememberedBatch>,
     pub(crate) last_marker: Option<Marker>,
-    pub(crate) last_timestamp: Millis,
+    pub(crate) last_timestamp: Timestamp,
 }
 
 impl ProducerEntry {

@@ -8,7 +8,7 @@ use super::{Batch, Entry, Log, LogLimit, Roll};
 use crate::config::TopicSettings;
 use crate::ids::Offset;
 use crate::random::Random;
-use crate::time::Millis;
+use crate::time::{Millis, Timestamp, age};
 
 /// How one log is divided into segments.
 #[derive(Clone, Debug, Default, Hash)]
@@ -63,7 +63,8 @@ impl Segments {
         } else if self.active_indexes.are_full(settings.index_bytes) {
             Some(Roll::IndexFull(settings.index_bytes))
         } else {
-            let is_old = added.max_timestamp + active.jitter > active.first_timestamp + max_age;
+            let span = added.max_timestamp.saturating_sub(active.first_timestamp);
+            let is_old = span.saturating_add_unsigned(active.jitter) > max_age as Timestamp;
             is_old.then_some(Roll::Passed(LogLimit::Time(max_age)))
         }
     }
@@ -119,7 +120,7 @@ impl Segments {
             left -= segment.bytes;
             let is_expired = match limit {
                 LogLimit::Size(bytes) => left >= bytes,
-                LogLimit::Time(age) => segment.max_timestamp + age < now,
+                LogLimit::Time(limit) => age(segment.max_timestamp, now) > limit,
             };
             if end > high_watermark || is_active && segment.bytes == 0 || !is_expired {
                 break;
@@ -157,11 +158,10 @@ impl Segments {
             if next <= first_dirty {
                 continue;
             }
-            let lag = settings.min_compaction_lag;
-            if next > stable.end || lag > 0 && segment.max_timestamp + lag > now {
+            if next > stable.end || age(segment.max_timestamp, now) < settings.min_compaction_lag {
                 break;
             }
-            is_overdue |= segment.first_timestamp + settings.max_compaction_lag < now;
+            is_overdue |= age(segment.first_timestamp, now) > settings.max_compaction_lag;
             (dirty, end) = (dirty + segment.bytes, next);
         }
         let is_dirty = settings.min_dirty_ratio.is_exceeded(dirty, clean + dirty);
@@ -192,8 +192,8 @@ pub struct Segment {
     pub base_offset: Offset,
     pub(crate) bytes: u64,
     /// The timestamp of its first batch, which is what `segment.ms` counts from.
-    pub(crate) first_timestamp: Millis,
-    pub max_timestamp: Millis,
+    pub(crate) first_timestamp: Timestamp,
+    pub max_timestamp: Timestamp,
     /// How much sooner than `segment.ms` it rolls, at random up to `segment.jitter.ms`.
     jitter: Millis,
 }
@@ -206,7 +206,7 @@ impl Segment {
     fn add(&mut self, entry: &Entry<Batch>) {
         let timestamp = entry.max_timestamp();
         if self.bytes == 0 {
-            self.first_timestamp = timestamp;
+            (self.first_timestamp, self.max_timestamp) = (timestamp, timestamp);
         }
         self.bytes += u64::from(entry.size());
         self.max_timestamp = self.max_timestamp.max(timestamp);

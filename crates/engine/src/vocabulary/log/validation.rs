@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Batch, Record};
 use crate::config::{TimestampType, TopicSettings};
 use crate::errors::ErrorCode;
-use crate::time::Millis;
+use crate::time::{Millis, Timestamp, age, time_until};
 
 /// Why a leader refuses one record, and with it the whole batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,8 +19,7 @@ pub enum RecordFault {
 }
 
 fn fault_of(record: &Record, settings: &TopicSettings, now: Millis) -> Option<RecordFault> {
-    let (behind, ahead) =
-        (now.saturating_sub(record.timestamp), record.timestamp.saturating_sub(now));
+    let (behind, ahead) = (age(record.timestamp, now), time_until(record.timestamp, now));
     if settings.cleanup_policy.compacts && record.key.is_none() {
         Some(RecordFault::NoKey)
     } else if settings.timestamp_type == TimestampType::LogAppendTime {
@@ -67,7 +66,8 @@ impl Batch {
         }
         if settings.timestamp_type == TimestampType::LogAppendTime {
             for record in &mut Rc::make_mut(&mut self).records {
-                (record.timestamp, record.timestamp_type) = (now, TimestampType::LogAppendTime);
+                record.timestamp = now as Timestamp;
+                record.timestamp_type = TimestampType::LogAppendTime;
             }
         }
         if let Some(codec) = settings.codec.filter(|codec| *codec != self.codec) {

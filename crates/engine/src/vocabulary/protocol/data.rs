@@ -8,7 +8,7 @@ use crate::errors::ErrorCode;
 use crate::ids::{BrokerEpoch, Cause, LeaderEpoch, NodeId, Offset, Text, TopicPartition, Uuid};
 use crate::log::{Batch, Entry, EpochEnd, Record};
 use crate::metadata::{MetadataImage, TopicImage};
-use crate::time::Millis;
+use crate::time::{Millis, Timestamp};
 
 /// A result for each partition of a request. One can fail while the others succeed.
 pub type PerPartition<T> = Vec<(TopicPartition, Result<T, ErrorCode>)>;
@@ -180,7 +180,7 @@ pub enum OffsetSpec {
     Earliest,
     Latest,
     /// The first record at or after this time.
-    Timestamp(Millis),
+    Timestamp(Timestamp),
     /// The first record with the latest timestamp.
     MaxTimestamp,
 }
@@ -207,11 +207,14 @@ impl ListOffsetsPartition {
     }
 }
 
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub struct ListedOffset {
     /// None when no record is as late as the timestamp.
     pub offset: Option<Offset>,
-    pub leader_epoch: LeaderEpoch,
+    /// That of the record that a search by time found.
+    pub timestamp: Option<Timestamp>,
+    /// The epoch that the offset belongs to. For the latest offset, the leader's own.
+    pub leader_epoch: Option<LeaderEpoch>,
 }
 
 /// One partition of an OffsetForLeaderEpoch request, which asks where `leader_epoch` ends.
@@ -249,7 +252,7 @@ pub(crate) fn offset_reset_policy(setting: &str, now: Millis) -> Option<OffsetSp
         "latest" => Some(OffsetSpec::Latest),
         _ => {
             let age = iso_duration_millis(setting.strip_prefix("by_duration:")?)?;
-            Some(OffsetSpec::Timestamp(now.saturating_sub(age as Millis)))
+            Some(OffsetSpec::Timestamp((now as Timestamp).saturating_sub(age)))
         }
     }
 }

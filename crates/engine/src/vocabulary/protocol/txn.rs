@@ -6,7 +6,7 @@ use crate::errors::ErrorCode;
 use crate::ids::{Cause, LeaderEpoch, NodeId, Offset, ProducerIdAndEpoch, Text, TopicPartition};
 use crate::internal_topics::TransactionMetadata;
 use crate::log::Marker;
-use crate::time::Millis;
+use crate::time::{Millis, Timestamp};
 
 /// One call about one transactional id. A broker gathers several of one kind into a request.
 #[derive(Clone, Debug, Hash)]
@@ -62,6 +62,6 @@ pub struct ActiveProducer {
     pub producer: ProducerIdAndEpoch,
     pub coordinator_epoch: Option<LeaderEpoch>,
     pub last_sequence: i32,
-    pub last_timestamp: Millis,
+    pub last_timestamp: Timestamp,
     pub transaction_start: Option<Offset>,
 }

@@ -6,6 +6,7 @@ use crate::config::LogManagerSettings;
 use crate::ids::{Cause, NodeId, Offset, TopicPartition};
 use crate::log::{Batch, CompactionKey, Entry, Log, Record, TransactionIndex};
 use crate::notes::{LogEvent, LogNote, Violation};
+use crate::time::age;
 
 impl Auditor {
     /// Checks that a broker deleted nothing uncommitted, and that compaction kept each key's value.
@@ -130,7 +131,7 @@ impl Auditor {
         let entries = self.partitions.get(partition).into_iter().flat_map(|it| it.log.entries());
         let mut earlier = entries.filter(|held| held.base_offset < entry.base_offset);
         let last = earlier.rfind(|held| producer(held) == producer(entry));
-        last.is_some_and(|last| last.max_timestamp() + expiration > ctx.now)
+        last.is_some_and(|last| age(last.max_timestamp(), ctx.now) < expiration)
     }
 }
 

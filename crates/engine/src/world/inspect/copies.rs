@@ -2,7 +2,7 @@
 
 use crate::ids::{NodeId, Offset, TopicPartition};
 use crate::kernel::PartitionDirectory;
-use crate::time::Millis;
+use crate::time::{Millis, Timestamp};
 use crate::world::World;
 
 /// A follower's progress, in bytes.
@@ -85,7 +85,7 @@ fn write_speed(directory: &PartitionDirectory, now: Millis) -> u64 {
     let recent = directory.log.entries().rev().take_while(|entry| {
         let preloaded_at = entry.payload.preloaded.as_ref().map(|run| run.record.timestamp);
         entry.written_at + CopyProgress::SPEED_WINDOW_MS > now
-            && preloaded_at != Some(entry.written_at)
+            && preloaded_at != Some(entry.written_at as Timestamp)
     });
     let (bytes, since) = recent
         .fold((0, now), |(bytes, _), entry| (bytes + u64::from(entry.size()), entry.written_at));

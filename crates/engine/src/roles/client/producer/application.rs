@@ -14,7 +14,7 @@ use crate::log::{Encoding, Record, RecordId};
 use crate::notes::{Exit, ProducerNote, SendFailure, TxnEvent};
 use crate::observations::Observation;
 use crate::specs::{ProducerSpec, Rate};
-use crate::time::{Countdown, Millis};
+use crate::time::{Countdown, Millis, Timestamp};
 use crate::timers::Timer;
 
 /// What the application has yet to do.
@@ -360,7 +360,7 @@ impl ProducerApplication {
             key_encoding: Encoding::of_serializer(&settings.key_serializer).unwrap_or_default(),
             value: (!send.is_tombstone).then_some(value),
             value_encoding,
-            timestamp: send.timestamp.unwrap_or(ctx.now()),
+            timestamp: send.timestamp.unwrap_or(ctx.now()) as Timestamp,
             timestamp_type: TimestampType::CreateTime,
             size: send.origin.map_or(self.spec.record_size, |origin| origin.size),
         };

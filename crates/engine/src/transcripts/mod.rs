@@ -30,3 +30,4 @@ mod replication;
 mod sabotage;
 mod share_groups;
 mod transactions;
+mod transactions_v1;

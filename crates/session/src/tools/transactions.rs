@@ -5,6 +5,7 @@ use highwater_engine::errors::ErrorCode;
 use highwater_engine::ids::{
     LeaderEpoch, PartitionIndex, ProducerIdAndEpoch, TRANSACTION_STATE_TOPIC, Text, TopicPartition,
 };
+use highwater_engine::internal_topics::TransactionVersion;
 use highwater_engine::log::Marker;
 use highwater_engine::protocol::{
     ActiveProducer, Request, Response, TransactionDescription, TxnCall, TxnRequest,
@@ -138,7 +139,7 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
         Some(_) => {
             let (id, call): (Text, _) = (
                 required(flags, "transactionalId")?.into(),
-                TxnCall::InitProducerId { timeout: FENCING_TIMEOUT_MS },
+                TxnCall::InitProducerId { timeout: FENCING_TIMEOUT_MS, current: None },
             );
             let route = Route::Coordinator(TRANSACTION_STATE_TOPIC, id.clone());
             let request =
@@ -327,7 +328,11 @@ fn abort(console: &mut Console, flags: &Flags) -> Outcome {
         coordinator_epoch: open.coordinator_epoch.unwrap_or(LeaderEpoch::INITIAL),
         cause: None,
     };
-    let call = TxnCall::WriteTxnMarkers { partition: partition.clone(), marker, forced: true };
+    let call = TxnCall::WriteTxnMarkers {
+        partition: partition.clone(),
+        marker,
+        version: TransactionVersion::V1,
+    };
     let request = TxnRequest { id: Text::default(), producer: open.producer, call, cause: None };
     console.call(Route::Leader(partition), Request::Txn(vec![request])).map(drop)
 }

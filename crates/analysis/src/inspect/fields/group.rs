@@ -28,7 +28,7 @@ impl Fields {
             }
             GroupCall::MemberHeartbeat { owned: Some(owned), .. } => self.partitions(owned),
             GroupCall::OffsetCommit(offsets) => self.offsets(offsets),
-            GroupCall::TxnOffsetCommit(offsets, id, producer) => {
+            GroupCall::TxnOffsetCommit(offsets, id, producer, _) => {
                 self.add("TransactionalId", id);
                 self.producer(*producer);
                 self.offsets(offsets);

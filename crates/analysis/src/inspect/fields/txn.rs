@@ -17,7 +17,15 @@ impl Fields {
             self.producer(request.producer);
         }
         match &request.call {
-            TxnCall::InitProducerId { timeout } => self.add("TransactionTimeoutMs", timeout),
+            TxnCall::InitProducerId { timeout, current } => {
+                self.add("TransactionTimeoutMs", timeout);
+                current.iter().for_each(|it| self.producer(*it));
+            }
+            TxnCall::VerifyPartitions(all) => {
+                self.add("VerifyOnly", &true);
+                all.iter().for_each(|it| self.partition(it, None));
+            }
+            TxnCall::AddOffsetsToTxn(group) => self.add("GroupId", group),
             TxnCall::AddPartitionsToTxn(all) => all.iter().for_each(|it| self.partition(it, None)),
             TxnCall::EndTxn { commit, .. } => self.add("Committed", commit),
             TxnCall::WriteTxnMarkers { partition, marker, .. } => {

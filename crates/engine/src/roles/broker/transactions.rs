@@ -3,6 +3,8 @@
 //! Before a transaction's first write to a partition, the leader has the coordinator add the
 //! partition to it (KIP-890). Otherwise no marker might ever follow, and the open transaction would
 //! block `read_committed` consumers for good. At the end, the leader appends the marker.
+//!
+//! A V1 producer adds its partitions itself, and the leader only has the coordinator verify that.
 
 use std::rc::Rc;
 
@@ -14,11 +16,12 @@ use crate::ids::{
     Cause, OFFSETS_TOPIC, Offset, PartitionIndex, ProducerIdAndEpoch, TRANSACTION_STATE_TOPIC,
     Text, TopicPartition,
 };
-use crate::internal_topics::partition_for;
+use crate::internal_topics::{TransactionVersion, partition_for};
 use crate::kernel::Context;
-use crate::log::{BATCH_OVERHEAD_BYTES, Batch};
+use crate::log::{BATCH_OVERHEAD_BYTES, Batch, ProducerStamp};
 use crate::metadata::MetadataImage;
 use crate::protocol::{GroupCall, GroupResponse, Request, Response, TxnCall, TxnRequest};
+use crate::roles::replica::VerificationGuard;
 use crate::roles::txn::{CallOrigin, Replies, TransactionCoordinator, TxnBrokerParts, TxnChannel};
 use crate::sabotage::BrokenRule;
 use crate::time::Millis;
@@ -28,12 +31,14 @@ const MARKER_BYTES: u32 = BATCH_OVERHEAD_BYTES + 17;
 
 pub(super) type PartitionErrors = Vec<(TopicPartition, (ErrorCode, Cause))>;
 
-/// A write that waits for the coordinator to add its partitions.
+/// A write that waits for the coordinator to add or verify its partitions.
 #[derive(Clone, Debug, Hash)]
 struct Unverified {
     from: ReplyTo,
     request: Request,
     refusals: PartitionErrors,
+    /// For a V1 write, one for each partition that is being verified.
+    guards: Vec<(TopicPartition, VerificationGuard)>,
     /// Until this time the leader retries `CONCURRENT_TRANSACTIONS`, which means that the
     /// producer's previous transaction is still ending.
     retry_until: Millis,
@@ -62,28 +67,35 @@ impl TransactionTraffic {
     }
 }
 
-/// The transactional id, producer and partitions of a request that writes in a transaction.
-fn transactional_write(
-    image: &MetadataImage,
-    request: &Request,
-) -> Option<(Text, ProducerIdAndEpoch, Vec<TopicPartition>)> {
+/// What a request writes in a transaction.
+struct TransactionalWrite {
+    id: Text,
+    producer: ProducerIdAndEpoch,
+    version: TransactionVersion,
+    partitions: Vec<(TopicPartition, ProducerStamp)>,
+}
+
+fn transactional_write(image: &MetadataImage, request: &Request) -> Option<TransactionalWrite> {
     match request {
         Request::Produce(produce) => {
-            let (_, batch) = produce.batches.first()?;
-            let id = batch.transactional_id.clone()?;
-            Some((
-                id,
-                batch.stamp?.into(),
-                produce.batches.iter().map(|(name, _)| name.clone()).collect(),
-            ))
+            let batches = produce.batches.iter().filter(|(_, it)| it.transactional_id.is_some());
+            let (_, first) = batches.clone().next()?;
+            Some(TransactionalWrite {
+                id: first.transactional_id.clone()?,
+                producer: first.stamp?.into(),
+                version: produce.transaction_version,
+                partitions: batches
+                    .filter_map(|(name, it)| Some((name.clone(), it.stamp?)))
+                    .collect(),
+            })
         }
         Request::Group(request) => {
-            let GroupCall::TxnOffsetCommit(_, id, producer) = &request.call else { return None };
-            Some((
-                id.clone(),
-                *producer,
-                vec![partition_for(image, OFFSETS_TOPIC, &request.group)?],
-            ))
+            let GroupCall::TxnOffsetCommit(_, ref id, producer, version) = request.call else {
+                return None;
+            };
+            let partition = partition_for(image, OFFSETS_TOPIC, &request.group)?;
+            let partitions = vec![(partition, producer.stamp())];
+            Some(TransactionalWrite { id: id.clone(), producer, version, partitions })
         }
         _ => None,
     }
@@ -121,11 +133,13 @@ impl Broker {
         from: ReplyTo,
         request: Request,
     ) {
-        let Some((id, producer, mut partitions)) = transactional_write(image, &request) else {
+        let Some(TransactionalWrite { id, producer, version, mut partitions }) =
+            transactional_write(image, &request)
+        else {
             return self.serve_write(ctx, image, from, request, Vec::new());
         };
         let mut refusals = PartitionErrors::new();
-        partitions.retain(|name| {
+        partitions.retain(|(name, _)| {
             let led =
                 self.replicas.leader_partition(image, name, None).map_err(|error| (error, None));
             let is_ongoing = led.and_then(|led| led.has_ongoing_transaction(producer));
@@ -138,14 +152,38 @@ impl Broker {
         let shard = partition_for(image, TRANSACTION_STATE_TOPIC, &id).unwrap_or_else(|| {
             TopicPartition::new(&TRANSACTION_STATE_TOPIC.into(), PartitionIndex::FIRST)
         });
-        let call = TxnCall::AddPartitionsToTxn(partitions);
+        let names = partitions.iter().map(|(name, _)| name.clone()).collect();
+        let (call, guards, patience) = match version {
+            TransactionVersion::V1 => {
+                let start = |(name, stamp)| {
+                    let guard =
+                        self.replicas.partitions.get_mut(&name)?.start_verification(ctx, stamp);
+                    Some((name, guard))
+                };
+                (
+                    TxnCall::VerifyPartitions(names),
+                    partitions.into_iter().filter_map(start).collect(),
+                    0,
+                )
+            }
+            TransactionVersion::V2 => {
+                let patience = self.spec.settings.add_partitions_backoff_max;
+                (TxnCall::AddPartitionsToTxn(names), Vec::new(), patience)
+            }
+        };
         self.txn_traffic.additions.call(
             shard,
             TxnRequest { id, producer, call, cause: None },
             Some(from),
         );
-        let retry_until = ctx.now() + self.spec.settings.add_partitions_backoff_max;
-        self.txn_traffic.unverified.push(Unverified { from, request, refusals, retry_until });
+        let retry_until = ctx.now() + patience;
+        self.txn_traffic.unverified.push(Unverified {
+            from,
+            request,
+            refusals,
+            guards,
+            retry_until,
+        });
     }
 
     fn serve_write(
@@ -160,7 +198,7 @@ impl Broker {
             Request::Produce(request) => self.on_produce(ctx, image, from, request, &refusals),
             Request::Group(request) => {
                 // A marker may have fenced the producer while the coordinator was being asked.
-                if let GroupCall::TxnOffsetCommit(_, _, producer) = request.call
+                if let GroupCall::TxnOffsetCommit(_, _, producer, _) = request.call
                     && let Some(name) = partition_for(image, OFFSETS_TOPIC, &request.group)
                     && let Some(Err(failure)) = self
                         .replicas
@@ -197,19 +235,29 @@ impl Broker {
                 additions.retry(call, ctx.now() + self.spec.settings.add_partitions_backoff);
                 continue;
             }
-            let Unverified { from, request, mut refusals, .. } = unverified.remove(at);
-            if let (Err((error, cause)), TxnCall::AddPartitionsToTxn(partitions)) =
-                (result, call.request.call)
+            let Unverified { from, request, mut refusals, guards, .. } = unverified.remove(at);
+            let is_v1_produce = !guards.is_empty() && matches!(request, Request::Produce(_));
+            if let (
+                Err((error, cause)),
+                TxnCall::AddPartitionsToTxn(partitions) | TxnCall::VerifyPartitions(partitions),
+            ) = (result, call.request.call)
             {
                 // A producer expects no coordinator errors from Produce, so they are turned into
                 // errors that it handles in the right way.
                 let error = match error {
                     ErrorCode::ProducerFenced => ErrorCode::InvalidProducerEpoch,
-                    ErrorCode::ConcurrentTransactions => error,
+                    ErrorCode::ConcurrentTransactions if !is_v1_produce => error,
                     error if error.is_retriable() => ErrorCode::NotEnoughReplicas,
                     error => error,
                 };
                 refusals.extend(partitions.into_iter().map(|name| (name, (error, cause))));
+            }
+            for (name, guard) in guards {
+                if let Ok(led) = self.replicas.leader_partition(image, &name, None)
+                    && let Err(failure) = led.check_guard(call.request.producer, guard)
+                {
+                    refusals.push((name, failure));
+                }
             }
             self.serve_write(ctx, image, from, request, refusals);
         }
@@ -225,7 +273,7 @@ impl Broker {
     ) {
         self.txn_traffic.replies.expect(from, requests.len());
         for (index, request) in requests.into_iter().enumerate() {
-            let TxnCall::WriteTxnMarkers { partition, marker, forced } = request.call else {
+            let TxnCall::WriteTxnMarkers { partition, marker, version } = request.call else {
                 let (coordinator, parts) = &mut self.coordinator(image);
                 coordinator.on_request(ctx, parts, (from, index), &request);
                 continue;
@@ -239,7 +287,7 @@ impl Broker {
             });
             let led = self.replicas.leader_partition(image, &partition, None);
             let appended = led
-                .and_then(|led| led.check_marker(request.producer, marker, forced))
+                .and_then(|led| led.check_marker(request.producer, marker, version))
                 .and_then(|()| self.replicas.append(ctx, image, &partition, batch, 1, Acks::All));
             let TransactionTraffic { unreplicated, replies, .. } = &mut self.txn_traffic;
             match appended {

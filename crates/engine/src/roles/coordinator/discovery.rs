@@ -1,13 +1,27 @@
 //! FindCoordinator: a key's coordinator is whoever leads its partition of an internal topic.
 
 use crate::config::{ConfigKind, Configs, INTERNAL_TOPIC_PREFIXES};
-use crate::ids::{NodeId, OFFSETS_TOPIC, SHARE_GROUP_STATE_TOPIC, TRANSACTION_STATE_TOPIC};
-use crate::internal_topics::coordinator_of;
+use crate::ids::{
+    NodeId, OFFSETS_TOPIC, SHARE_GROUP_STATE_TOPIC, TRANSACTION_STATE_TOPIC, TopicPartition,
+};
+use crate::internal_topics::{coordinator_of, index_for, partition_for};
 use crate::metadata::MetadataImage;
 use crate::protocol::NewTopic;
 
 /// Kafka's default is 50 partitions, which is too many to draw.
 const DEFAULT_PARTITIONS: i32 = 3;
+
+/// The partition of `__consumer_offsets` that holds the group, or will once the topic exists.
+pub(crate) fn offsets_partition(
+    image: &MetadataImage,
+    server: &Configs,
+    group: &str,
+) -> Option<TopicPartition> {
+    match find_coordinator(image, server, OFFSETS_TOPIC, group) {
+        Ok(_) => partition_for(image, OFFSETS_TOPIC, group),
+        Err(topic) => Some(TopicPartition::new(&topic.name, index_for(group, topic.partitions?)?)),
+    }
+}
 
 /// The key's coordinator, or None while its partition has no unfenced leader. If the internal topic
 /// does not exist, the error is the topic to create.

@@ -44,7 +44,7 @@ mod runtime;
 
 use std::rc::Rc;
 
-pub(crate) use discovery::find_coordinator;
+pub(crate) use discovery::{find_coordinator, offsets_partition};
 pub(crate) use runtime::{CoordinatorLog, Replication};
 
 use crate::config::GroupSettings;

@@ -350,7 +350,7 @@ impl Group {
                 Ok(Some(GroupAnswer::Done))
             }
             GroupCall::OffsetCommit(offsets) => self.on_commit(cx, from.client, request, offsets),
-            GroupCall::TxnOffsetCommit(offsets, id, producer) => {
+            GroupCall::TxnOffsetCommit(offsets, id, producer, _) => {
                 cx.transaction = Some((id.clone(), *producer));
                 self.on_commit(cx, from.client, request, offsets).map_err(|error| match error {
                     ErrorCode::StaleMemberEpoch => ErrorCode::IllegalGeneration,

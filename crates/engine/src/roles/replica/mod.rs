@@ -67,3 +67,4 @@ mod upkeep;
 pub use leadership::{FollowerProgress, Leadership};
 pub use manager::ReplicaManager;
 pub use partition::Partition;
+pub(crate) use producers::VerificationGuard;

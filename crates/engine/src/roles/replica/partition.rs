@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use super::Leadership;
+use super::producers::Verification;
+use crate::collections::SortedMap;
 use crate::config::TopicSettings;
 use crate::errors::ErrorCode;
 use crate::ids::{Cause, LeaderEpoch, NodeId, Offset, TopicPartition, Uuid};
@@ -30,6 +32,8 @@ pub struct Partition {
     pub leadership: Option<Leadership>,
     pub transactions: TransactionIndex,
     pub(crate) producers: ProducerStates,
+    /// By producer id.
+    pub(super) verifications: SortedMap<i64, Verification>,
     /// When Kafka last flushed the log, or else opened it.
     pub(super) flushed_at: Millis,
 }
@@ -62,6 +66,7 @@ impl Partition {
             leadership: None,
             transactions,
             producers,
+            verifications: SortedMap::new(),
             flushed_at: ctx.now(),
         }
     }
@@ -86,6 +91,7 @@ impl Partition {
     /// Forgets the producers that have been idle for `after` and have no open transaction. Returns
     /// their ids.
     pub(crate) fn expire_producers(&mut self, now: Millis, after: Millis) -> Vec<i64> {
+        self.verifications.retain(|_, it| now < it.since + after);
         let open = &self.transactions.open;
         self.producers.expire(&|id, last| age(last, now) >= after && !open.contains_key(&id))
     }
@@ -153,9 +159,9 @@ impl Partition {
             return Err(ErrorCode::RecordListTooLarge);
         }
         let stamp = batch.stamp.filter(|_| !ctx.breaks(BrokenRule::LeaderForgetsProducers));
-        if let Some(base_offset) = stamp.map_or(Ok(None), |stamp| {
-            self.producers.check(stamp, count, batch.transactional_id.is_some())
-        })? {
+        if let Some(base_offset) =
+            stamp.map_or(Ok(None), |stamp| self.check_stamp(&batch, stamp, count))?
+        {
             let note = BrokerNote::DuplicateBatchIgnored {
                 partition: self.name.clone(),
                 base_offset,
@@ -189,6 +195,9 @@ impl Partition {
             log.append_or_extend(now, entry, segments.active.base_offset);
             self.producers.remember(entry);
             self.transactions.remember(entry);
+            if let Some(stamp) = entry.payload.stamp {
+                self.verifications.remove(&stamp.producer_id);
+            }
         }
         if log.unflushed() >= self.settings.flush_messages {
             self.flush(ctx);

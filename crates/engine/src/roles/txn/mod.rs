@@ -35,11 +35,21 @@
 //! are, its AddPartitionsToTxn is answered `CONCURRENT_TRANSACTIONS`. The leader retries for a
 //! short while, and then leaves it to the producer to retry.
 //!
+//! # Older clients
+//!
+//! Most real clients other than Java's use the protocol from before KIP-890, here called V1. The
+//! producer sends AddPartitionsToTxn and AddOffsetsToTxn itself, and a leader only asks the
+//! coordinator to verify that it did. EndTxn leaves the epoch alone, so the markers have the epoch
+//! of the records, and sequence numbers run on into the next transaction. After an error, the
+//! producer gets a new epoch by sending InitProducerId with the one that it has (KIP-360). When the
+//! coordinator aborts a transaction unasked, it raises the epoch for these producers too.
+//!
 //! # In Kafka
 //!
-//! Transactions are KIP-98. This is `transaction.version` 2 (KIP-890): the leader adds its
-//! partition on the producer's behalf, and every transaction ends with a new epoch, so that a
-//! delayed write cannot slip into the next one. The leader's side is in `broker/transactions.rs`.
+//! Transactions are KIP-98. The model's own clients use `transaction.version` 2 (KIP-890): the
+//! leader adds its partition on the producer's behalf, and every transaction ends with a new epoch,
+//! so that a delayed write cannot slip into the next one. The leader's side is in
+//! `broker/transactions.rs`.
 //!
 //! | File | Holds | Kafka's class |
 //! |---|---|---|
@@ -50,8 +60,8 @@
 //!
 //! # Where it departs
 //!
-//! - Older transaction versions and two-phase commit with an outside coordinator (KIP-939) are not
-//!   modelled.
+//! - Two-phase commit with an outside coordinator (KIP-939) is not modelled.
+//! - If one partition fails its verification, so do the others of the same Produce request.
 //! - A shard loads in no time. A failed marker is sent again after 100 ms, where Kafka does not
 //!   wait.
 //! - Kafka's internal states `PrepareEpochFence` and `Dead` are not states here.

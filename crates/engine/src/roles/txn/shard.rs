@@ -9,12 +9,15 @@ use crate::collections::{SortedMap, SortedSet};
 use crate::config::Acks;
 use crate::errors::ErrorCode;
 use crate::ids::{Cause, LeaderEpoch, Offset, Text, TopicPartition};
-use crate::internal_topics::{CoordinatorRecord, TransactionMetadata, TransactionState};
+use crate::internal_topics::{
+    CoordinatorRecord, TransactionMetadata, TransactionState, TransactionVersion,
+};
 use crate::kernel::Context;
 use crate::log::{BATCH_OVERHEAD_BYTES, Batch, Marker};
 use crate::notes::{Ending, Logged, TxnEvent};
 use crate::observations::{Observation, TxnObservation};
 use crate::protocol::{TxnCall, TxnRequest, TxnResult};
+use crate::roles::coordinator::offsets_partition;
 use crate::sabotage::BrokenRule;
 use crate::time::Millis;
 use crate::timers::BrokerTimer;
@@ -100,6 +103,8 @@ impl TransactionShard {
             writes: SortedMap::new(),
         };
         for (id, (metadata, end)) in latest {
+            // Kafka does not write the last epoch to the log.
+            let metadata = Rc::new(TransactionMetadata { last_epoch: None, ..(*metadata).clone() });
             if metadata.state.is_unfinished() {
                 ctx.note(TxnEvent::Loaded(metadata.state).of(&id), &[failover]);
             }
@@ -133,7 +138,7 @@ impl TransactionShard {
                 let call = TxnCall::WriteTxnMarkers {
                     partition: partition.clone(),
                     marker,
-                    forced: false,
+                    version: metadata.version,
                 };
                 parts.markers.call(
                     partition.clone(),
@@ -175,12 +180,29 @@ impl TransactionShard {
     ) -> Result<Option<Change>, ErrorCode> {
         let (by, now, max_timeout) =
             (from.client, ctx.now(), parts.spec.settings.transaction_max_timeout);
+        let (image, spec) = (parts.image, parts.spec);
         let new_id = &mut || parts.new_producer_id(ctx);
         // The fault, if any, that stopped the previous producer with this transactional id.
         let fault = || held.and_then(|held| ctx.blame_host(held.owner, held.started_at?));
-        let (held, ending, cause) = match (&request.call, held) {
-            (TxnCall::InitProducerId { timeout }, _) if !(1..=max_timeout).contains(timeout) => {
+        let add = |held: &TransactionMetadata, added: &[TopicPartition]| {
+            let first = added.first().filter(|_| held.state != TransactionState::Ongoing);
+            let next = held.with_partitions(request.producer, added, now)?;
+            Ok(next.map(|next| (next, first.cloned().map(TxnEvent::Began), None)))
+        };
+        let (held, ending, version, cause) = match (&request.call, held) {
+            (TxnCall::InitProducerId { timeout, .. }, _)
+                if !(1..=max_timeout).contains(timeout) =>
+            {
                 return Err(ErrorCode::InvalidTransactionTimeout);
+            }
+            // These two do not wait for a change that is under way.
+            (TxnCall::VerifyPartitions(partitions), Some(held)) => {
+                return held.verify(request.producer, partitions).map(|()| None);
+            }
+            (TxnCall::EndTxn { version: TransactionVersion::V1, .. }, Some(held))
+                if let Err(error) = held.check_producer(request.producer) =>
+            {
+                return Err(error);
             }
             _ if self.writes.contains_key(&request.id) => {
                 return Err(ErrorCode::ConcurrentTransactions);
@@ -190,33 +212,46 @@ impl TransactionShard {
             (_, Some(held)) if held.state.is_prepared() => {
                 return Err(ErrorCode::ConcurrentTransactions);
             }
+            (&TxnCall::InitProducerId { current: Some(current), .. }, Some(held))
+                if !held.knows(current) =>
+            {
+                return Err(ErrorCode::ProducerFenced);
+            }
             (TxnCall::InitProducerId { .. }, Some(held))
                 if held.state == TransactionState::Ongoing =>
             {
-                (held, Ending::Fenced(by), fault())
+                (held, Ending::Fenced(by), TransactionVersion::V2, fault())
             }
-            (&TxnCall::InitProducerId { timeout }, _) => {
-                let next = TransactionMetadata::initialized(held, by, timeout, new_id)?;
+            (&TxnCall::InitProducerId { timeout, current }, _) => {
+                let next = TransactionMetadata::initialized(held, current, by, timeout, new_id)?;
                 let event = TxnEvent::Initialized { by, epoch: next.producer.epoch };
                 return Ok(Some((next, Some(event), fault())));
             }
-            (TxnCall::AddPartitionsToTxn(added), Some(held)) => {
-                let first = added.first().filter(|_| held.state != TransactionState::Ongoing);
-                let next = held.with_partitions(request.producer, added, now)?;
-                return Ok(next.map(|next| (next, first.cloned().map(TxnEvent::Began), None)));
+            (TxnCall::AddPartitionsToTxn(added), Some(held)) => return add(held, added),
+            (TxnCall::AddOffsetsToTxn(group), Some(held)) => {
+                return add(held, offsets_partition(image, &spec.configs, group).as_slice());
             }
-            (&TxnCall::EndTxn { commit, is_legacy }, Some(held)) => {
-                if is_legacy && held.fences_legacy_end(request.producer) {
+            (&TxnCall::EndTxn { commit, version, is_fenced_as_v1 }, Some(held)) => {
+                if is_fenced_as_v1 && held.fences_v1_end(request.producer) {
                     return Err(ErrorCode::ProducerFenced);
                 }
-                if !held.check_end(request.producer, commit)? {
+                let is_due = match version {
+                    TransactionVersion::V1 => held.check_v1_end(commit)?,
+                    TransactionVersion::V2 => held.check_end(request.producer, commit)?,
+                };
+                if !is_due {
                     return Ok(None);
                 }
-                (held, if commit { Ending::Commit(by) } else { Ending::Abort(by) }, request.cause)
+                let ending = if commit { Ending::Commit(by) } else { Ending::Abort(by) };
+                (held, ending, version, request.cause)
             }
             _ => return Err(ErrorCode::InvalidProducerIdMapping),
         };
-        Ok(Some((held.prepared(ending, now, new_id)?, Some(TxnEvent::Decided(ending)), cause)))
+        Ok(Some((
+            held.prepared(ending, version, now, new_id)?,
+            Some(TxnEvent::Decided(ending)),
+            cause,
+        )))
     }
 
     /// Appends the change with acks=all. It takes effect in `settle`, once it is replicated.
@@ -249,6 +284,9 @@ impl TransactionShard {
             }
             _ => None,
         };
+        if metadata.state.is_prepared() && metadata.version == TransactionVersion::V1 {
+            ctx.observe(Observation::Txn(TxnObservation::EndedInSameEpoch(metadata.producer.id)));
+        }
         if let Some(event) = event {
             metadata.cause = ctx.note(event.of(id), &[cause]);
         }
@@ -384,7 +422,9 @@ impl TransactionShard {
             if metadata.expires_at().is_some_and(|at| at <= ctx.now())
                 && !self.writes.contains_key(&id)
                 && let Ok(next) =
-                    metadata.prepared(ending, ctx.now(), &mut || parts.new_producer_id(ctx))
+                    metadata.prepared(ending, TransactionVersion::V2, ctx.now(), &mut || {
+                        parts.new_producer_id(ctx)
+                    })
             {
                 let silence = ctx.blame_host(metadata.owner, metadata.started_at.unwrap_or(0));
                 let change = (next, Some(TxnEvent::Decided(ending)), silence.or(metadata.cause));

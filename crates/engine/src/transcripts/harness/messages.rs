@@ -237,7 +237,14 @@ fn outcome(is_commit: bool) -> &'static str {
 
 fn txn_request(TxnRequest { producer, call, .. }: &TxnRequest) -> String {
     let what = match call {
-        TxnCall::InitProducerId { .. } => return String::new(),
+        TxnCall::InitProducerId { current: None, .. } => return String::new(),
+        TxnCall::InitProducerId { current: Some(current), .. } => {
+            return format!("producer_epoch={}", current.epoch);
+        }
+        TxnCall::AddOffsetsToTxn(group) => group.to_string(),
+        TxnCall::VerifyPartitions(all) => {
+            format!("verify_only {}", list(all.iter().map(partition_name)))
+        }
         TxnCall::AddPartitionsToTxn(added) => list(added.iter().map(partition_name)),
         TxnCall::EndTxn { commit, .. } => outcome(*commit).into(),
         TxnCall::WriteTxnMarkers { partition, marker, .. } => {

@@ -14,7 +14,7 @@ pub use groups::{
     Partitions, Racks, Subscription, TopicLayout,
 };
 pub use shares::{RecordState, ShareKey, ShareState};
-pub use transactions::{TransactionMetadata, TransactionState};
+pub use transactions::{TransactionMetadata, TransactionState, TransactionVersion};
 
 use crate::ids::{NodeId, PartitionIndex, Text, TopicPartition};
 use crate::metadata::MetadataImage;
@@ -33,9 +33,11 @@ pub enum CoordinatorRecord {
 /// topic exists.
 pub fn partition_for(image: &MetadataImage, topic: &str, key: &str) -> Option<TopicPartition> {
     let (name, topic) = image.topics.iter().find(|(name, _)| ***name == *topic)?;
-    let index =
-        java_hash(key).checked_abs().unwrap_or(0).checked_rem(topic.partitions.len() as i32)?;
-    Some(TopicPartition::new(name, PartitionIndex(index)))
+    Some(TopicPartition::new(name, index_for(key, topic.partitions.len() as i32)?))
+}
+
+pub(crate) fn index_for(key: &str, partitions: i32) -> Option<PartitionIndex> {
+    java_hash(key).checked_abs().unwrap_or(0).checked_rem(partitions).map(PartitionIndex)
 }
 
 /// A key's coordinator: the leader of the partition that holds its state.

@@ -11,6 +11,11 @@ pub struct TransactionMetadata {
     /// The id that takes over when this transaction completes, because the epochs have run out.
     pub(crate) next_producer_id: Option<i64>,
     pub(crate) previous_producer_id: Option<i64>,
+    /// The epoch that the producer had before its own InitProducerId or the end of its transaction
+    /// raised it. The producer may still be using it (KIP-360).
+    pub(crate) last_epoch: Option<i16>,
+    /// How the last transaction was ended.
+    pub(crate) version: TransactionVersion,
     /// The coordinator aborted the last transaction unasked, for its timeout or for a new producer.
     pub(crate) was_overruled: bool,
     pub timeout: Millis,
@@ -23,6 +28,15 @@ pub struct TransactionMetadata {
     pub owner: HostId,
     /// What last initialized, began or ended it.
     pub cause: Cause,
+}
+
+/// Which protocol a client uses for its transactions. The versions of its requests tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TransactionVersion {
+    /// The client adds its partitions itself, and keeps its epoch from one transaction to the next.
+    V1,
+    /// A leader adds its partition, and each transaction ends with a new epoch (KIP-890).
+    V2,
 }
 
 /// A transaction goes from `Ongoing` through a `Prepare` state, which fixes its outcome, to the

@@ -59,17 +59,16 @@ impl ProducerStates {
     }
 
     /// Checks a batch's epoch and sequence number before the leader appends it. Returns none for a
-    /// new batch, and for a duplicate the offset at which it was appended before.
+    /// new batch, and for a duplicate the offset at which it was appended before. An unknown
+    /// producer may start at any sequence up to `latest_start`.
     pub(crate) fn check(
         &self,
         stamp: ProducerStamp,
         count: u32,
-        is_transactional: bool,
+        latest_start: i32,
     ) -> Result<Option<Offset>, ErrorCode> {
-        // An unknown producer may start at any sequence: its earlier batches may have been deleted.
-        // A transaction, though, begins in a new epoch (KIP-890), so it must start at 0.
         let Some(producer) = self.0.get(&stamp.producer_id) else {
-            return if is_transactional && stamp.base_sequence > 0 {
+            return if stamp.base_sequence > latest_start {
                 Err(ErrorCode::OutOfOrderSequenceNumber)
             } else {
                 Ok(None)
@@ -108,8 +107,10 @@ pub(crate) struct ProducerEntry {
 }
 
 impl ProducerEntry {
+    /// After the highest `int` comes 0.
     pub(crate) fn next_sequence(&self) -> i32 {
-        self.batches.last().map_or(0, |last| last.base_sequence + last.count as i32)
+        let next = |last: &RememberedBatch| last.base_sequence.wrapping_add_unsigned(last.count);
+        self.batches.last().map_or(0, next) & i32::MAX
     }
 }
 

@@ -12,6 +12,8 @@ pub(crate) enum TxnObservation {
         producer: ProducerIdAndEpoch,
         commit: bool,
     },
+    /// This producer id ends a transaction as V1, without a new epoch.
+    EndedInSameEpoch(i64),
     /// The coordinator has completed a transaction. The epoch is that of its markers.
     Completed(ProducerIdAndEpoch),
     /// A new coordinator acts on a producer's state that ends at this offset of its log.

@@ -6,6 +6,7 @@ use crate::collections::SortedMap;
 use crate::config::{Acks, iso_duration_millis};
 use crate::errors::ErrorCode;
 use crate::ids::{BrokerEpoch, Cause, LeaderEpoch, NodeId, Offset, Text, TopicPartition, Uuid};
+use crate::internal_topics::TransactionVersion;
 use crate::log::{Batch, Entry, EpochEnd, Record};
 use crate::metadata::{MetadataImage, TopicImage};
 use crate::time::{Millis, Timestamp};
@@ -36,6 +37,7 @@ pub struct ProduceRequest {
     pub acks: Acks,
     pub timeout: Millis,
     pub batches: Vec<(TopicPartition, Rc<Batch>)>,
+    pub transaction_version: TransactionVersion,
 }
 
 impl ProduceRequest {

@@ -6,7 +6,9 @@ use super::{Request, Response};
 use crate::config::Assignor;
 use crate::errors::ErrorCode;
 use crate::ids::{Cause, GroupEpoch, NO_GENERATION, NodeId, ProducerIdAndEpoch, Text};
-use crate::internal_topics::{GroupMetadata, GroupProtocol, Offsets, Partitions, Subscription};
+use crate::internal_topics::{
+    GroupMetadata, GroupProtocol, Offsets, Partitions, Subscription, TransactionVersion,
+};
 use crate::time::Millis;
 
 /// A request to a group's coordinator: the fields that all of them share, and the call.
@@ -38,7 +40,7 @@ pub enum GroupCall {
     },
     OffsetCommit(Offsets),
     /// With the `transactional.id` and its producer.
-    TxnOffsetCommit(Offsets, Text, ProducerIdAndEpoch),
+    TxnOffsetCommit(Offsets, Text, ProducerIdAndEpoch, TransactionVersion),
     /// With `require_stable` the answer waits for commits that are being replicated.
     OffsetFetch {
         require_stable: bool,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::errors::ErrorCode;
 use crate::ids::{Cause, LeaderEpoch, NodeId, Offset, ProducerIdAndEpoch, Text, TopicPartition};
-use crate::internal_topics::TransactionMetadata;
+use crate::internal_topics::{TransactionMetadata, TransactionVersion};
 use crate::log::Marker;
 use crate::time::{Millis, Timestamp};
 
@@ -22,24 +22,34 @@ pub struct TxnRequest {
 #[derive(Clone, Debug, Hash)]
 pub enum TxnCall {
     /// Gets the producer its id and a new epoch, which fences any earlier producer.
-    InitProducerId { timeout: Millis },
+    InitProducerId {
+        timeout: Millis,
+        /// What a producer has now, if it asks for a new epoch to go on after an error (KIP-360).
+        current: Option<ProducerIdAndEpoch>,
+    },
     /// Tells the coordinator where markers will be needed. A partition's leader sends it for the
-    /// producer (KIP-890).
+    /// producer (KIP-890), and a V1 producer sends it itself.
     AddPartitionsToTxn(Vec<TopicPartition>),
+    /// A leader asks whether a V1 producer has added these (AddPartitionsToTxn with `VerifyOnly`).
+    VerifyPartitions(Vec<TopicPartition>),
+    /// A V1 producer adds the partition of `__consumer_offsets` that holds this group.
+    AddOffsetsToTxn(Text),
     EndTxn {
         commit: bool,
-        /// It is a version from before KIP-890, as librdkafka's is.
-        is_legacy: bool,
+        version: TransactionVersion,
+        /// The model's librdkafka client ends its transactions as V2, but is fenced as V1 is.
+        is_fenced_as_v1: bool,
     },
-    /// An operator's marker is `forced`, and does not bump the producer's epoch.
-    WriteTxnMarkers { partition: TopicPartition, marker: Marker, forced: bool },
+    /// A V1 marker, as an operator's is, has the epoch of the transaction that it ends.
+    WriteTxnMarkers { partition: TopicPartition, marker: Marker, version: TransactionVersion },
 }
 
 impl TxnCall {
     pub(crate) fn api_name(&self) -> &'static str {
         match self {
             Self::InitProducerId { .. } => "InitProducerId",
-            Self::AddPartitionsToTxn(_) => "AddPartitionsToTxn",
+            Self::AddPartitionsToTxn(_) | Self::VerifyPartitions(_) => "AddPartitionsToTxn",
+            Self::AddOffsetsToTxn(_) => "AddOffsetsToTxn",
             Self::EndTxn { .. } => "EndTxn",
             Self::WriteTxnMarkers { .. } => "WriteTxnMarkers",
         }

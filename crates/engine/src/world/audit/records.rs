@@ -308,7 +308,9 @@ impl PartitionAudit {
                 *known = (stamp.producer_epoch, -1).max(*known);
                 return true;
             }
-            let next = (stamp.producer_epoch, stamp.base_sequence + batch.records.len() as i32);
+            // Sequence numbers wrap around.
+            let sequence = stamp.base_sequence.wrapping_add(batch.records.len() as i32);
+            let next = (stamp.producer_epoch, sequence);
             self.sequences.insert(stamp.producer_id, next)
                 <= Some((stamp.producer_epoch, stamp.base_sequence))
         })

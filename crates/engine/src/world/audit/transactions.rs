@@ -32,7 +32,8 @@ struct ProducerAudit {
     /// The log and end offset of each state that a new coordinator acted on before it was
     /// replicated.
     unreplicated: Vec<(TopicPartition, Offset)>,
-    /// An operator ended a transaction by hand, or one of those records was lost.
+    /// An operator ended a transaction by hand, one of those records was lost, or the producer uses
+    /// V1, where a late EndTxn or marker can end the wrong transaction.
     is_excused: bool,
 }
 
@@ -67,6 +68,9 @@ impl Auditor {
         match observation {
             TxnObservation::Confirmed { producer, commit } => {
                 self.on_outcome(ctx, producer, commit)
+            }
+            TxnObservation::EndedInSameEpoch(producer_id) => {
+                self.transactions.0.get_or_default(producer_id).is_excused = true;
             }
             TxnObservation::Completed(producer) => {
                 for partition in self.transactions.0.get_or_default(producer.id).partitions.clone()

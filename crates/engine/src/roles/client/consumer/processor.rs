@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::commits::CommitKind;
 use super::{Activity, ConsumerApplication};
 use crate::actions::{Origin, SendOrder, TransactionCall};
+use crate::internal_topics::TransactionVersion;
 use crate::kernel::Context;
 use crate::notes::Exit;
 use crate::observations::{Observation, TxnObservation};
@@ -72,6 +73,7 @@ impl ConsumerApplication {
                 self.next_offsets.clone(),
                 transactions.id.clone(),
                 transactions.producer,
+                TransactionVersion::V2,
             );
             let mut request = self.consumer.state.request(call);
             (request.member, request.epoch) = self.consumer.state.group_metadata.clone();

@@ -7,6 +7,7 @@ use crate::channels::Lane;
 use crate::config::Library;
 use crate::errors::{ClientError, ErrorCode, LocalError};
 use crate::ids::{Cause, NodeId, OFFSETS_TOPIC, TRANSACTION_STATE_TOPIC};
+use crate::internal_topics::TransactionVersion;
 use crate::kernel::Context;
 use crate::observations::{Observation, TxnObservation};
 use crate::protocol::{Request, Response, TxnCall, TxnRequest};
@@ -74,12 +75,14 @@ impl Producer {
             (_, None) => {
                 Request::FindCoordinator { topic: TRANSACTION_STATE_TOPIC, key: id.clone() }
             }
-            (TransactionCall::Init, _) => {
-                txn(TxnCall::InitProducerId { timeout: self.settings.transaction_timeout })
-            }
+            (TransactionCall::Init, _) => txn(TxnCall::InitProducerId {
+                timeout: self.settings.transaction_timeout,
+                current: None,
+            }),
             (call, _) => txn(TxnCall::EndTxn {
                 commit: matches!(call, TransactionCall::Commit),
-                is_legacy: self.librdkafka.is_some(),
+                version: TransactionVersion::V2,
+                is_fenced_as_v1: self.librdkafka.is_some(),
             }),
         };
         pending.is_in_flight = true;

@@ -117,6 +117,7 @@ use crate::collections::{SortedMap, SortedSet};
 use crate::config::{Acks, Library, LibrdkafkaProducerSettings, NetworkSettings, ProducerSettings};
 use crate::errors::{ClientError, ErrorCode};
 use crate::ids::{Cause, NodeId, PartitionIndex, Text, TopicPartition};
+use crate::internal_topics::TransactionVersion;
 use crate::kernel::{Context, Input};
 use crate::log::{BATCH_OVERHEAD_BYTES, CompressionRatio, Record, RecordPart};
 use crate::metrics::Metric;
@@ -415,7 +416,14 @@ impl Producer {
         let topic_ids = topics.map(|it| (it.clone(), id_of(it).unwrap_or_default())).collect();
         let batches = drained.into_iter().map(|(partition, _, batch)| (partition, batch)).collect();
         let client_id = self.client_id.clone();
-        let request = ProduceRequest { client_id, topic_ids, acks, timeout, batches };
+        let request = ProduceRequest {
+            client_id,
+            topic_ids,
+            acks,
+            timeout,
+            batches,
+            transaction_version: TransactionVersion::V2,
+        };
         ctx.send(Lane::Producer.to(leader), Request::Produce(request), patience);
         if acks == Acks::None {
             let arrives_at = ctx.arrival_time(Lane::Producer.to(leader));

@@ -8,6 +8,7 @@ mod import;
 mod json;
 mod run;
 mod scene;
+mod serve;
 mod sweep;
 
 use std::process::ExitCode;
@@ -28,6 +29,12 @@ enum Command {
     /// Exits 0 when every expectation holds, 1 when one fails, and 2 when a line is malformed or
     /// refused.
     Run(run::Options),
+    /// Let real Kafka clients connect to a script's cluster, on 127.0.0.1
+    ///
+    /// Prints bootstrap.servers, runs further script lines from standard input, and at SIGINT or
+    /// SIGTERM reports what was lost or duplicated. It keeps nothing on disk, and is no production
+    /// broker.
+    Serve(serve::Options),
     /// Turn config files, `--describe` output and command lines into a script
     ///
     /// Prints the script, and reports on every line on standard error. Exits 2 where Kafka would
@@ -50,6 +57,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(options) => run::run(&options),
+        Command::Serve(options) => serve::run(options),
         Command::Import(options) => import::run(&options),
         Command::Export(options) => export::run(&options),
         Command::Check(options) => check::run(&options),

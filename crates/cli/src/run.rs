@@ -12,6 +12,7 @@ use highwater_session::drill::Rehearsal;
 use highwater_session::{Output, OutputKind, Session, Verdict};
 use highwater_syntax::limits;
 use highwater_wording::log_lines::{self, LogLine};
+use highwater_wording::phrases::timed;
 use highwater_wording::{self as wording, Importance, Sentence};
 
 use crate::json;
@@ -139,12 +140,7 @@ fn print_why(explanations: &[Explanation]) -> io::Result<()> {
     if explanations.is_empty() {
         writeln!(stdout, "No record is lost, duplicated, reordered or skipped.")?;
     }
-    for Explanation { title, steps, waits, .. } in explanations {
-        writeln!(stdout, "\n{title}")?;
-        steps.iter().try_for_each(|step| writeln!(stdout, "{}", timed(step.at, &step.text)))?;
-        waits.iter().try_for_each(|wait| writeln!(stdout, "{}", wait.text))?;
-    }
-    Ok(())
+    explanations.iter().try_for_each(|explanation| writeln!(stdout, "\n{explanation}"))
 }
 
 fn print_rehearsal(Rehearsal { left_alone, repaired }: &Rehearsal) -> io::Result<()> {
@@ -164,10 +160,6 @@ pub fn violations(session: &Session) -> impl Iterator<Item = (Millis, String)> {
     let world = session.world();
     let notes = session.violations().into_iter().filter_map(|id| world.notes().get(id));
     notes.map(|note: &Note| (note.at, wording::describe(world, note).text))
-}
-
-fn timed(at: Millis, text: &str) -> String {
-    format!("[{:4}.{:03}] {text}", at / 1_000, at % 1_000)
 }
 
 /// Results go to standard output, and whatever is wrong to standard error.

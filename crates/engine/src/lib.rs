@@ -86,7 +86,7 @@ mod world;
 
 pub use vocabulary::{
     actions, collections, config, errors, ids, internal_topics, log, metadata, metrics, notes,
-    protocol, random, sabotage, specs, time,
+    protocol, random, sabotage, sockets, specs, time,
 };
 use vocabulary::{channels, observations, record_locks, timers};
 pub use world::{World, inspect};

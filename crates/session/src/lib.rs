@@ -46,6 +46,7 @@ pub mod monitoring;
 mod partition_limit;
 mod refusal;
 pub mod rewrite;
+pub mod served;
 mod session;
 pub mod timeline;
 pub mod tools;

@@ -274,6 +274,9 @@ pub(crate) fn state(name: &str, reason: ActionError) -> String {
         ActionError::HoldsMore(held) => {
             t!("the logs of `{name}` take {}, so its disk cannot be smaller", phrases::bytes(held))
         }
+        ActionError::NotSimulated => {
+            t!("`{name}` is a real application, so only its links can be changed here")
+        }
         ActionError::NameTaken => t!("`{name}` already exists"),
     }
 }

@@ -68,7 +68,7 @@ pub(super) fn describe(
             "Group {group} is stable after {}: generation {generation}, {}, {}.",
             duration(*took),
             members(number),
-            assignor.map_or_else(|| t!("no assignor"), |assignor| t!("{} assignor", assignor.name()))
+            assignor.as_ref().map_or_else(|| t!("no assignor"), |assignor| t!("{} assignor", assignor.name()))
         )),
         GroupEvent::TargetAssigned { epoch, members: number, assignor } => Notable.says(t!(
             "{who} works out a new assignment for group {group}: group epoch {epoch}, {}, {} assignor.",

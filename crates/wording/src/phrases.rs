@@ -69,6 +69,7 @@ pub fn host(world: &World, id: HostId) -> String {
         HostSpec::Producer(_) => t!("producer {}", host.name),
         HostSpec::Consumer(spec) if spec.output.is_some() => t!("processor {}", host.name),
         HostSpec::Consumer(_) => t!("consumer {}", host.name),
+        HostSpec::Outside => t!("application {}", host.name),
         HostSpec::Admin => t!("the admin client"),
     }
 }
@@ -106,4 +107,9 @@ pub fn in_terms_of(world: &World, client: Option<HostId>, sentence: String) -> S
         }
         _ => sentence,
     }
+}
+
+/// A line of a terminal's account of a run, after its time in seconds.
+pub fn timed(at: Millis, text: &str) -> String {
+    format!("[{:4}.{:03}] {text}", at / 1_000, at % 1_000)
 }

@@ -53,7 +53,11 @@ pub(super) fn settings(client: &Client) -> Vec<Offered> {
                     Library::Java => &CLASSIC_ASSIGNORS,
                     Library::Librdkafka => &LIBRDKAFKA_ASSIGNORS,
                 };
-                add(MemberSetting::Assignor, assignors, preferred.map_or("", Assignor::name));
+                add(
+                    MemberSetting::Assignor,
+                    assignors,
+                    preferred.as_ref().map_or("", Assignor::name),
+                );
             } else if matches!(source, Source::Topics(_)) {
                 let assignor = configs.get(REMOTE_ASSIGNOR).unwrap_or("uniform");
                 add(MemberSetting::Protocol, &["classic", "consumer"], "consumer");

@@ -20,6 +20,8 @@ pub(crate) use cleaning::Uncleaned;
 pub(crate) use clients::ClientWait;
 pub use debrief::Debrief;
 pub(crate) use follower::FollowerRead;
+use std::fmt;
+
 use highwater_engine::World;
 use highwater_engine::collections::SortedSet;
 use highwater_engine::ids::{Cause, HostId, NoteId, Offset, Text, TopicPartition};
@@ -35,6 +37,7 @@ pub(crate) use waiting::Obstacle;
 use highwater_session::Session;
 use highwater_syntax::Alert;
 use highwater_wording as wording;
+use highwater_wording::phrases::timed;
 
 /// The nearest causes are kept, and beyond this many only what the user did.
 const CAUSES_TOLD: usize = 10;
@@ -97,6 +100,15 @@ pub struct Explanation {
     pub steps: Vec<Step>,
     /// Empty unless the subject is stuck now.
     pub waits: Vec<Wait>,
+}
+
+/// As a terminal shows it.
+impl fmt::Display for Explanation {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.title)?;
+        self.steps.iter().try_for_each(|step| write!(out, "\n{}", timed(step.at, &step.text)))?;
+        self.waits.iter().try_for_each(|wait| write!(out, "\n{}", wait.text))
+    }
 }
 
 /// What is known of a subject, before it is put into words.

@@ -12,6 +12,7 @@ use crate::observations::Observation;
 use crate::protocol::{Request, Response};
 use crate::random::Random;
 use crate::sabotage::BrokenRule;
+use crate::sockets::{SocketEvent, SocketId};
 use crate::time::{Countdown, Millis};
 use crate::timers::Timer;
 
@@ -48,6 +49,8 @@ pub(crate) struct Kernel {
     pub network: Network,
     pub notes: Notes,
     pub observations: Vec<Observation>,
+    /// What has reached real clients, and is yet to be taken.
+    pub socket_events: Vec<(SocketId, SocketEvent)>,
     pub broken_rule: Option<BrokenRule>,
 }
 
@@ -288,6 +291,11 @@ impl Context<'_> {
             .and_then(|id| notes.get(id))
             .and_then(|note| network.faults.blame_first(self.host, note.host.as_slice(), note.at));
         [deletion, absence.filter(|&action| Some(action) < deletion)]
+    }
+
+    /// Passes something on to a real client.
+    pub(crate) fn write_to_socket(&mut self, socket: SocketId, event: SocketEvent) {
+        self.kernel.socket_events.push((socket, event));
     }
 
     /// Reports a fact to the auditor, which checks invariants and never affects the run.

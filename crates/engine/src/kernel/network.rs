@@ -33,6 +33,13 @@ pub(crate) struct Endpoint {
     pub powered_off: bool,
 }
 
+impl Endpoint {
+    fn accepts(&self, listener: Listener, now: Millis) -> bool {
+        self.listening[listener as usize]
+            && (listener == Listener::Controller || now >= self.broker_port_opens_at)
+    }
+}
+
 /// Every host's connections, and the faults on the links between hosts.
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Network {
@@ -92,6 +99,13 @@ impl Network {
     /// Whether the host accepts connections on this listener.
     pub fn is_listening(&self, host: HostId, listener: Listener) -> bool {
         self.endpoints[host.index()].listening[listener as usize]
+    }
+
+    /// Whether the machine answers a connection to its broker port with a refusal. One that has no
+    /// power gives no answer at all.
+    pub fn refuses_clients(&self, host: HostId, now: Millis) -> bool {
+        let endpoint = &self.endpoints[host.index()];
+        !endpoint.powered_off && !endpoint.accepts(Listener::Broker, now)
     }
 
     pub(crate) fn load(&self, now: Millis, host: HostId) -> LinkLoad {
@@ -386,10 +400,7 @@ impl Network {
             connection.idle[direction.reversed() as usize].active_at = queue.now;
             let input = match (payload, direction) {
                 (Payload::Connect, _) => {
-                    let listener = channel.lane.listener();
-                    connection.server_open = endpoint.listening[listener as usize]
-                        && (listener == Listener::Controller
-                            || queue.now >= endpoint.broker_port_opens_at);
+                    connection.server_open = endpoint.accepts(channel.lane.listener(), queue.now);
                     let answer =
                         if connection.server_open { Payload::Accept } else { Payload::Close };
                     self.write(queue, id, Direction::ToClient, answer);

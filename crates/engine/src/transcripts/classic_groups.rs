@@ -100,7 +100,8 @@ pub(super) fn stale_commit(cluster: &mut Cluster) {
 fn commit_as_ann(cluster: &mut Cluster, generation: GroupEpoch) {
     let members = &cluster.world.group("billing").unwrap().metadata.members;
     let partition = TopicPartition::new(&"orders".into(), PartitionIndex::FIRST);
-    let offset = CommittedOffset { offset: 0, leader_epoch: None, at: cluster.world.now() };
+    let offset =
+        CommittedOffset { offset: 0, leader_epoch: None, at: cluster.world.now(), metadata: None };
     let request = GroupRequest {
         group: "billing".into(),
         member: members.keys().find(|id| id.starts_with("ann")).unwrap().clone(),

@@ -4,6 +4,7 @@ use crate::config::Configs;
 use crate::ids::{Cause, HostId, NodeId, PartitionIndex, Text, TopicPartition, Uuid};
 use crate::log::{Encoding, RecordId};
 use crate::protocol::{GroupRequest, Request};
+use crate::sockets::{SocketAction, SocketId};
 use crate::specs::{HostSpec, Rate};
 use crate::time::Millis;
 
@@ -118,6 +119,8 @@ pub enum ActionError {
     /// The disk's logs take this many bytes, which is more than its new capacity.
     HoldsMore(u64),
     NameTaken,
+    /// The process is a real one.
+    NotSimulated,
 }
 
 /// What a script tells a running client.
@@ -131,6 +134,7 @@ pub enum ClientCommand {
     /// Sets the time that a consumer takes over each record.
     SetWork(Millis),
     Call(Box<AdminCall>),
+    Socket(SocketId, SocketAction),
 }
 
 /// Some records to send.

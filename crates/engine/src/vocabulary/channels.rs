@@ -1,6 +1,7 @@
 //! How a process names its connections, and where it sends an answer.
 
 use crate::ids::{HostId, NodeId};
+use crate::sockets::SocketId;
 use crate::time::Millis;
 
 /// How the opener of a connection names it.
@@ -31,6 +32,8 @@ pub enum Lane {
     TxnMarkers,
     /// One lane per admin call.
     Admin(u32),
+    /// One lane for each connection of a real client.
+    Socket(SocketId),
 }
 
 impl Lane {

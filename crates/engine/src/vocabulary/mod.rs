@@ -21,6 +21,7 @@ pub mod protocol;
 pub mod random;
 pub(crate) mod record_locks;
 pub mod sabotage;
+pub mod sockets;
 pub mod specs;
 pub mod time;
 pub(crate) mod timers;

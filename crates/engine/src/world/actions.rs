@@ -26,6 +26,16 @@ impl World {
             host.will_restart() || !(host.is_down() || told_to_stop)
         };
         match action {
+            Action::Start(id)
+            | Action::Stop(id)
+            | Action::Kill(id)
+            | Action::Pause(id)
+            | Action::Resume(id)
+            | Action::PowerOff(id)
+                if self.host(*id).outside().is_some() =>
+            {
+                Err(ActionError::NotSimulated)
+            }
             Action::Start(id) => refuse_if(is_up(id), ActionError::AlreadyRunning),
             Action::Disk(id, DiskAction::RecoverIn(_)) => {
                 let is_broker = self.host(*id).server_spec().is_some_and(|spec| spec.is_broker);

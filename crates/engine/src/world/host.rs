@@ -8,6 +8,7 @@ use crate::random::Random;
 use crate::roles::broker::Broker;
 use crate::roles::client::admin::Admin;
 use crate::roles::client::consumer::ConsumerApplication;
+use crate::roles::client::outside::OutsideClient;
 use crate::roles::client::producer::ProducerApplication;
 use crate::roles::server::Server;
 use crate::specs::HostSpec;
@@ -72,12 +73,14 @@ pub(crate) enum Program {
     Server(Box<Server>),
     Producer(Box<ProducerApplication>),
     Consumer(Box<ConsumerApplication>),
+    Outside(Box<OutsideClient>),
 }
 
 impl Program {
     pub(super) fn start(spec: &HostSpec, ctx: &mut Context) -> Self {
         match spec {
             HostSpec::Admin => Self::Admin(Admin::default()),
+            HostSpec::Outside => Self::Outside(Box::default()),
             HostSpec::Server(spec) => Self::Server(Box::new(Server::start(spec.clone(), ctx))),
             HostSpec::Consumer(spec) => {
                 Self::Consumer(Box::new(ConsumerApplication::start(spec.clone(), ctx)))
@@ -91,6 +94,7 @@ impl Program {
     pub(super) fn handle(&mut self, ctx: &mut Context, input: Input) {
         match self {
             Self::Admin(admin) => admin.handle(ctx, input),
+            Self::Outside(client) => client.handle(ctx, input),
             Self::Server(server) => server.handle(ctx, input),
             Self::Producer(producer) => producer.handle(ctx, input),
             Self::Consumer(consumer) => consumer.handle(ctx, input),

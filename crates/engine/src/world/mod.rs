@@ -12,6 +12,7 @@ mod host;
 pub mod inspect;
 mod preload;
 mod setup;
+mod sockets;
 mod tools;
 
 use std::rc::Rc;

@@ -15,6 +15,7 @@ const MODULES: &[&str] = &[
     "vocabulary/internal_topics",
     "vocabulary/log",
     "vocabulary/protocol",
+    "vocabulary/sockets",
     "vocabulary/channels",
     "vocabulary/record_locks",
     "vocabulary/specs",

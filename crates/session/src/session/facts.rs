@@ -33,15 +33,17 @@ pub(super) fn read(
     };
     let topic = |name| names.topic(name).map(|_| auditor.topic(name));
     let client = |kind, name| {
-        let client = names.clients.of_kind(kind, name)?;
-        Ok::<_, RefusalReason>(auditor.client(client.host).unwrap_or(&no_sends))
+        names.client_host(kind, name).map(|host| auditor.client(host).unwrap_or(&no_sends))
     };
     let producer = |name| match names.clients.get(name).map(|it| &it.kind) {
         Some(ClientKind::Processor { .. }) => client(NameKind::Client, name),
         _ => client(NameKind::Producer, name),
     };
     let consumer = |name| names.clients.of_kind(NameKind::Consumer, name);
-    let polls = |name| consumer(name).map(|it| auditor.consumer(it.host).unwrap_or(&no_polls));
+    let polls = |name| {
+        let host = names.client_host(NameKind::Consumer, name);
+        host.map(|host| auditor.consumer(host).unwrap_or(&no_polls))
+    };
     let sink = |name| consumer(name).map(|it| it.group().and_then(|group| auditor.sink(group)));
     let group = |name| names.check_group(name).map(|()| name);
     let count_partitions = |counts: fn(&PartitionRegistration) -> bool| {
@@ -91,7 +93,7 @@ pub(super) fn read(
             error.map_or(Value::None, |(error, _)| Value::Text(error.name().into()))
         }
         Lookup::Throttled(name) => {
-            let host = names.clients.of_kind(NameKind::Client, name)?.host;
+            let host = names.client_host(NameKind::Client, name)?;
             Value::Flag(world.throttles(host).next().is_some())
         }
         Lookup::ThrottleTime(name) => {
@@ -123,6 +125,11 @@ pub(super) fn read(
             Value::count(world.group(group(name)?).map_or(0, |it| it.metadata.members.len()))
         }
         Lookup::Lag(name) => Value::number(auditor.lag(group(name)?)),
+        Lookup::Reprocessed(name) | Lookup::Skipped(name)
+            if auditor.group(name).is_some_and(|it| it.has_outside_reader) =>
+        {
+            Value::None
+        }
         Lookup::Reprocessed(name) => {
             Value::count(auditor.group(group(name)?).map_or(0, |it| it.reprocessed))
         }

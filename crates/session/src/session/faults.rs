@@ -150,6 +150,7 @@ fn apply_to_each(
     for &host in &hosts {
         let Err(reason) = cx.world.check(&action(host)) else { continue };
         let is_harmless = match action(host) {
+            _ if reason == ActionError::NotSimulated => false,
             // A zone's clients have no disk.
             Action::Wipe(..) | Action::Disk(..) => is_whole_rack && reason == ActionError::NotANode,
             Action::Start(_) => is_whole_rack,

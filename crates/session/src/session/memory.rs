@@ -18,6 +18,8 @@ use crate::{MemoryUse, Refusal, RefusalReason};
 const MB: u64 = 1_000_000;
 pub const MEMORY_LIMIT_BYTES: u64 = limits::MEMORY_MB * MB;
 const EVENTS_BETWEEN_ESTIMATES: u64 = 4_096;
+/// One event can bring any number of a real client's records.
+const RECORDS_BETWEEN_ESTIMATES: u64 = 16_384;
 /// One of a client's configs or keys, without its text.
 const SETTING_BYTES: u64 = 50;
 
@@ -33,6 +35,7 @@ pub(super) struct Meter {
     /// The lines so far that did more than wait. A live line splits a wait in two, which must not
     /// move the estimates.
     commands_run: u64,
+    outside_records: u64,
     stop: Option<Refusal>,
 }
 
@@ -40,6 +43,7 @@ pub(super) struct Meter {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct Milestone {
     rounds_of_events: u64,
+    rounds_of_outside_records: u64,
     commands_run: u64,
     partitions: usize,
     printed_mb: u64,
@@ -62,6 +66,10 @@ impl Meter {
 
     pub(super) fn count_samples(&mut self, samples: &Samples) {
         self.samples_bytes = samples.bytes();
+    }
+
+    pub(super) fn count_outside_records(&mut self, count: u64) {
+        self.outside_records += count;
     }
 
     pub(super) fn count_command(&mut self, names: Names, command: &Command) {
@@ -104,6 +112,7 @@ impl Meter {
     pub(super) fn check(&mut self, world: &World, transcript: &mut Transcript, line: u32) -> bool {
         let milestone = Milestone {
             rounds_of_events: world.events_handled() / EVENTS_BETWEEN_ESTIMATES,
+            rounds_of_outside_records: self.outside_records / RECORDS_BETWEEN_ESTIMATES,
             commands_run: self.commands_run,
             partitions: world.auditor().partition_count(),
             printed_mb: transcript.bytes() / MB,

@@ -6,7 +6,7 @@
 //! [`Session`] keeps the place in the script, and gives each part its turn. The parts own their state:
 //! `Clients`, `Jobs` (commands that take time), `Terminals` (the console producer and consumer), the
 //! `Transcript`, the `Monitoring` and the memory `Meter`. Beside this file, only `statements` (running a
-//! line), `live` (adding lines to a run), `scenes` and `drills` add methods to it.
+//! line), `live` (adding lines to a run), `serving`, `scenes` and `drills` add methods to it.
 
 mod client;
 mod clients;
@@ -25,6 +25,7 @@ mod output;
 mod requests;
 mod scenes;
 mod script;
+mod serving;
 mod statements;
 mod terminals;
 mod value;
@@ -60,6 +61,7 @@ use memory::Meter;
 use names::Names;
 use output::Transcript;
 use script::Script;
+use serving::Serving;
 use terminals::Terminals;
 
 /// A person's reaction time. A line that waits for the cluster ends this much after its condition
@@ -107,6 +109,8 @@ pub struct Session {
     meter: Meter,
     attempt: Option<Attempt>,
     monitoring: Monitoring,
+    /// Set if real clients may take part.
+    serving: Option<Serving>,
 }
 
 impl Session {
@@ -153,6 +157,7 @@ impl Session {
             meter: Meter::default(),
             attempt: None,
             monitoring: Monitoring::default(),
+            serving: None,
         };
         if let Some((line, title)) = title {
             session.print(line, OutputKind::Scene(title.clone()));
@@ -362,6 +367,15 @@ impl Session {
         reached
     }
 
+    /// Goes on towards the moment at which a run opens: its `start-here`, or else the end of its
+    /// set-up. Returns whether it is there.
+    pub fn run_to_start(&mut self, max_steps: u32) -> bool {
+        match self.start_line() {
+            Some(line) => self.run_while(max_steps, &|session| !session.has_come_to(line)),
+            None => self.run_while(max_steps, &|session| session.waiting == Waiting::Foreground),
+        }
+    }
+
     /// Runs the lines that build the scene: all up to the first wait.
     pub fn run_setup(&mut self) {
         self.run_while(u32::MAX, &|session| session.waiting == Waiting::Foreground);
@@ -398,7 +412,8 @@ impl Session {
         !more(self)
     }
 
-    fn next_step_at(&self) -> Millis {
+    /// When the run next has something to do.
+    pub fn next_step_at(&self) -> Millis {
         let script = match self.waiting {
             Waiting::Until(time) | Waiting::Condition { deadline: time } => Some(time),
             _ => None,
@@ -412,6 +427,7 @@ impl Session {
     /// Does everything that is due in this millisecond.
     fn settle(&mut self) {
         loop {
+            self.drop_unwanted_responses();
             self.terminals.print_news(&mut self.world, &mut self.transcript, &self.meter);
             if !(self.check_memory() && (self.advance_jobs() || self.advance_script())) {
                 return;

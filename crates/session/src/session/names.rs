@@ -102,11 +102,28 @@ impl<'a> Names<'a> {
             }
         };
         let client = self.clients.get(name).map(|client| self.world.host(client.host));
-        client.or_else(node).ok_or_else(|| {
+        client.or_else(node).or_else(|| self.outside_client(name)).ok_or_else(|| {
             // Nodes' names differ by one character, so suggesting one would be a guess.
-            let mut clients = self.clients.names().map(|name| &**name).chain(["controller"]);
+            let clients = self.clients.names().map(|name| &**name).chain(self.outside_names());
+            let mut clients = clients.chain(["controller"]);
             unknown(NameKind::NodeOrClient, name, &mut clients)
         })
+    }
+
+    fn outside_client(self, name: &str) -> Option<&'a Host> {
+        self.world.host_named(name).filter(|host| host.outside().is_some())
+    }
+
+    fn outside_names(self) -> impl Iterator<Item = &'a str> {
+        self.world.hosts().filter(|host| host.outside().is_some()).map(|host| &*host.name)
+    }
+
+    /// The host of a client of this kind. A real client counts as any kind.
+    pub(super) fn client_host(self, kind: NameKind, name: &str) -> Result<HostId, RefusalReason> {
+        match self.outside_client(name) {
+            Some(host) => Ok(host.id),
+            None => self.clients.of_kind(kind, name).map(|client| client.host),
+        }
     }
 
     fn rack(self, name: &str) -> Result<Vec<HostId>, RefusalReason> {

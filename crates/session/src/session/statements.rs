@@ -10,7 +10,7 @@ use super::jobs::{self, Step};
 use super::names::Names;
 use super::{Expectation, OutputKind, REACTION_MS, Session, Waiting, cluster, faults, requests};
 use crate::tools::Tool;
-use crate::{NameKind, Refusal, RefusalReason, Warning};
+use crate::{Refusal, RefusalReason, Warning};
 
 /// The set-up ends at the first other line: a timed wait, a caption, a fault or a tool.
 fn can_set_up(command: &Command) -> bool {
@@ -265,13 +265,7 @@ impl Session {
                 self.wait_for(Waiting::Nothing);
             }
             Ok(_) => return false,
-            // A topic may yet be created, and a role may yet be filled.
-            Err(
-                RefusalReason::Unknown { kind: NameKind::Topic | NameKind::Partition, .. }
-                | RefusalReason::NobodyInRole(_),
-            ) if !is_last_chance => {
-                return false;
-            }
+            Err(reason) if !is_last_chance && self.may_yet_exist(&reason) => return false,
             Err(reason) => self.refuse(*line, reason),
         }
         true

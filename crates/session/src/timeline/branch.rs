@@ -6,6 +6,7 @@ use highwater_engine::time::Millis;
 
 use super::checkpoints::Checkpoints;
 use super::marks::Marks;
+use crate::served::Input;
 use crate::{Joining, OutputKind, Refusal, Session};
 
 /// A place in a branch.
@@ -19,14 +20,37 @@ impl Cursor {
     pub fn session(&self) -> &Session {
         &self.session
     }
+
+    /// Takes one step towards `limit`, and makes the edits that are due. Returns whether it is there.
+    fn step(&mut self, edits: &[Edit], limit: Millis) -> bool {
+        let next_edit = edits.get(self.edits_made).map_or(Millis::MAX, |edit| edit.at);
+        let reached = self.session.advance(limit.min(next_edit), 1);
+        while let Some(edit) =
+            edits.get(self.edits_made).filter(|edit| edit.at == self.session.now())
+        {
+            // The same edit was accepted in the same state before, so this cannot fail.
+            _ = match &edit.change {
+                Change::Lines(lines, joining) => self.session.join(lines, *joining),
+                Change::Served(input) => self.session.feed(input.clone()),
+            };
+            self.edits_made += 1;
+        }
+        reached && self.session.now() >= limit || self.session.out_of_memory().is_some()
+    }
 }
 
 /// A checkpoint holds the script as it was then, so a replay makes the later edits again.
 #[derive(Clone)]
 struct Edit {
     at: Millis,
-    lines: Rc<str>,
-    joining: Joining,
+    change: Change,
+}
+
+#[derive(Clone)]
+enum Change {
+    Lines(Rc<str>, Joining),
+    /// What the server that this run follows has taken in.
+    Served(Input),
 }
 
 pub(super) struct Branch {
@@ -36,6 +60,8 @@ pub(super) struct Branch {
     pub start: Millis,
     pub furthest_seen: Millis,
     pub is_replay: bool,
+    /// How far the server has come, if this run follows one.
+    pub live_edge: Option<Millis>,
     edits: Vec<Edit>,
 }
 
@@ -65,9 +91,10 @@ impl Branch {
             start: 0,
             furthest_seen: 0,
             is_replay: false,
+            live_edge: None,
             edits: Vec::new(),
         };
-        branch.run_to_start();
+        branch.run_head(u32::MAX, &|head, _| head.session.run_to_start(1));
         branch.checkpoints.add(&branch.head);
         branch.marks.read(&branch.head.session);
         branch.start = branch.head.session.now();
@@ -88,12 +115,12 @@ impl Branch {
         !self.edits.is_empty()
     }
 
-    /// Runs as far as `start-here`, or else the lines that build the scene.
-    fn run_to_start(&mut self) {
-        let Some(line) = self.head.session.start_line() else {
-            return self.head.session.run_setup();
-        };
-        self.run_head(u32::MAX, &|session| session.has_come_to(line) || session.run_script(1));
+    /// Adds what a server has taken in. The head comes to it when it is extended.
+    pub(super) fn receive(&mut self, inputs: Vec<(Millis, Input)>, until: Millis) {
+        self.edits.extend(
+            inputs.into_iter().map(|(at, input)| Edit { at, change: Change::Served(input) }),
+        );
+        self.live_edge = self.live_edge.max(Some(until));
     }
 
     /// The branch that shares this one's past up to `from`, and goes on with `lines`.
@@ -107,14 +134,23 @@ impl Branch {
         head.session.join(lines, joining)?;
         let at = head.session.now();
         let mut edits = self.edits[..head.edits_made].to_vec();
-        edits.push(Edit { at, lines: lines.into(), joining });
+        edits.push(Edit { at, change: Change::Lines(lines.into(), joining) });
         head.edits_made = edits.len();
         let mut checkpoints = self.checkpoints.until(from.session.now());
         checkpoints.add(&head);
         let mut marks = self.marks.until(&from.session);
         marks.read(&head.session);
         let start = self.start.min(at);
-        Ok(Self { head, checkpoints, marks, start, furthest_seen: at, is_replay: false, edits })
+        Ok(Self {
+            head,
+            checkpoints,
+            marks,
+            start,
+            furthest_seen: at,
+            is_replay: false,
+            live_edge: None,
+            edits,
+        })
     }
 
     /// The branch whose script ends with `line`, at its last checkpoint before that. None if it has
@@ -132,17 +168,19 @@ impl Branch {
             start,
             furthest_seen: start,
             is_replay: false,
+            live_edge: None,
             edits: Vec::new(),
         })
     }
 
     /// Runs the head towards `until`. Returns whether it got there.
     pub(super) fn extend(&mut self, until: Millis, max_steps: u32) -> bool {
-        self.run_head(max_steps, &|session| session.advance(until, 1))
+        let until = until.min(self.live_edge.unwrap_or(Millis::MAX));
+        self.run_head(max_steps, &|head, edits| head.step(edits, until))
     }
 
     pub(super) fn run_script(&mut self, max_steps: u32) {
-        self.run_head(max_steps, &|session| session.run_script(1));
+        self.run_head(max_steps, &|head, _| head.session.run_script(1));
     }
 
     pub(super) fn finish(&mut self) {
@@ -151,9 +189,9 @@ impl Branch {
         self.marks.read(&self.head.session);
     }
 
-    fn run_head(&mut self, max_steps: u32, step: &dyn Fn(&mut Session) -> bool) -> bool {
+    fn run_head(&mut self, max_steps: u32, step: &dyn Fn(&mut Cursor, &[Edit]) -> bool) -> bool {
         let is_done = (0..max_steps).any(|_| {
-            let is_done = step(&mut self.head.session);
+            let is_done = step(&mut self.head, &self.edits);
             self.checkpoints.count_step(&self.head);
             is_done
         });
@@ -177,15 +215,6 @@ impl Branch {
     }
 
     pub(super) fn step(&self, cursor: &mut Cursor, limit: Millis) -> bool {
-        let next_edit = self.edits.get(cursor.edits_made).map_or(Millis::MAX, |edit| edit.at);
-        let reached = cursor.session.advance(limit.min(next_edit), 1);
-        while let Some(edit) =
-            self.edits.get(cursor.edits_made).filter(|edit| edit.at == cursor.session.now())
-        {
-            // The same edit was accepted in the same state before, so this cannot fail.
-            _ = cursor.session.join(&edit.lines, edit.joining);
-            cursor.edits_made += 1;
-        }
-        reached && cursor.session.now() >= limit || cursor.session.out_of_memory().is_some()
+        cursor.step(&self.edits, limit)
     }
 }

@@ -5,6 +5,7 @@
 
 mod branch;
 mod checkpoints;
+mod following;
 mod history;
 mod inserted;
 mod marks;
@@ -115,7 +116,7 @@ impl Timeline {
     /// Sets out for any moment, past or future. [`Self::work`] gets there, or to where the run
     /// is out of memory.
     pub fn seek(&mut self, time: Millis) {
-        self.target = Some(time);
+        self.target = Some(time.min(self.live_edge().unwrap_or(Millis::MAX)));
     }
 
     /// Shows the run just after the statement on `line`. A seek cannot: the `kill` that follows a
@@ -159,7 +160,7 @@ impl Timeline {
     /// Runs the script ahead of the moment in view. Returns whether there is more of that to do.
     pub fn survey(&mut self, max_steps: u32) -> bool {
         let steps = max_steps.min(self.survey_steps);
-        if steps == 0 || self.head().has_ended() {
+        if steps == 0 || self.head().has_ended() || self.live_edge().is_some() {
             return false;
         }
         self.survey_steps -= steps;

@@ -190,7 +190,7 @@ fn print_members(console: &mut Console, group: &GroupDescription, verbose: bool)
 fn print_state(console: &mut Console, group: &GroupDescription, verbose: bool) {
     console.warn_about_state(Family::Consumer, group);
     let metadata = &group.metadata;
-    let assignor = metadata.assignor.filter(|_| shows_assignments(group));
+    let assignor = metadata.assignor.as_ref().filter(|_| shows_assignments(group));
     let mut row = vec![
         group.id.to_string(),
         console.coordinator_of(group),

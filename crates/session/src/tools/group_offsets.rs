@@ -203,8 +203,12 @@ pub(super) fn reset(console: &mut Console, flags: &Flags) -> Outcome {
         };
         let (offsets, at) =
             (new_offsets(console, flags, &partitions, &committed, &plan)?, console.started_at);
-        let commits =
-            offsets.iter().map(|&offset| CommittedOffset { offset, leader_epoch: None, at });
+        let commits = offsets.iter().map(|&offset| CommittedOffset {
+            offset,
+            leader_epoch: None,
+            at,
+            metadata: None,
+        });
         let offsets: Offsets = Rc::new(partitions.iter().cloned().zip(commits).collect());
         if flags.has("execute") {
             console.tell_group(&group, GroupCall::OffsetCommit(offsets.clone()))?;

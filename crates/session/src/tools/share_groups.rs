@@ -176,7 +176,12 @@ fn reset_offsets(console: &mut Console, flags: &Flags) -> Outcome {
         new_offsets(console, flags, &partitions, &Offsets::default(), &Default::default())?,
         console.started_at,
     );
-    let offsets = starts.iter().map(|&offset| CommittedOffset { offset, leader_epoch: None, at });
+    let offsets = starts.iter().map(|&offset| CommittedOffset {
+        offset,
+        leader_epoch: None,
+        at,
+        metadata: None,
+    });
     let offsets: Offsets = Rc::new(partitions.iter().cloned().zip(offsets).collect());
     if flags.has("execute") {
         console.tell_group(&id, GroupCall::AlterShareGroupOffsets(offsets.clone()))?;

@@ -21,9 +21,9 @@ impl Fields {
                 self.partitions(&it.owned);
             }
             GroupCall::SyncGroup(assignments) => {
-                for (member, partitions) in assignments {
+                for (member, share) in assignments {
                     self.add("MemberId", member);
-                    self.partitions(partitions);
+                    self.partitions(&share.partitions);
                 }
             }
             GroupCall::MemberHeartbeat { owned: Some(owned), .. } => self.partitions(owned),
@@ -50,8 +50,8 @@ impl Fields {
                 joined.members.iter().for_each(|(member, _)| self.add("Members", member));
                 "JoinGroup"
             }
-            Ok(GroupAnswer::Synced(partitions)) => {
-                self.partitions(partitions);
+            Ok(GroupAnswer::Synced(share)) => {
+                self.partitions(&share.partitions);
                 "SyncGroup"
             }
             Ok(GroupAnswer::Assignment { epoch, partitions, heartbeat_interval }) => {

@@ -94,7 +94,7 @@ impl Assignor {
     /// Returns each member's partitions, in the order of `members`. `topics` must be sorted by
     /// name.
     pub(crate) fn assign(
-        self,
+        &self,
         members: &[AssignmentCandidate],
         topics: &[TopicLayout],
     ) -> Vec<Partitions> {
@@ -102,11 +102,13 @@ impl Assignor {
         let mut shares = vec![Vec::new(); members.len()];
         match self {
             _ if problem.partitions.is_empty() => {}
+            // Only a real client runs it.
+            Self::Other(_) => {}
             Self::Range => range::assign(&problem, &mut shares),
             Self::RoundRobin => round_robin(&problem, &mut shares),
             Self::Simple => simple::assign(&problem, &mut shares),
             Self::Sticky | Self::CooperativeSticky | Self::Uniform => {
-                sticky::assign(self, &problem, &mut shares)
+                sticky::assign(self.clone(), &problem, &mut shares)
             }
         }
         let named = |share: Vec<usize>| {

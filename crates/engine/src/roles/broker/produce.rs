@@ -4,11 +4,11 @@ use super::Broker;
 use super::client_quota::{ClientQuotaManager, produce_bytes};
 use super::transactions::PartitionErrors;
 use crate::channels::ReplyTo;
-use crate::config::Acks;
+use crate::config::{Acks, TimestampType};
 use crate::errors::ErrorCode;
 use crate::ids::{Offset, Text, is_internal_topic};
 use crate::kernel::Context;
-use crate::log::{Batch, RecordFault};
+use crate::log::{Batch, Log, RecordFault};
 use crate::metadata::{MetadataImage, QuotaKey};
 use crate::notes::BrokerNote;
 use crate::protocol::{
@@ -86,10 +86,15 @@ impl Broker {
                 .ok()
                 .filter(|_| request.acks == Acks::All)
                 .map(|base| base + Offset::from(count));
+            let log = ctx.disk.partitions.get(&partition).map(|directory| &directory.log);
+            let first = log.zip(base_offset.ok()).and_then(|(log, base)| log.record_at(base));
+            let restamped = first.filter(|it| it.timestamp_type == TimestampType::LogAppendTime);
             let mut produced = ProducedPartition {
                 partition,
                 base_offset,
                 record_errors: Vec::new(),
+                log_append_time: restamped.map(|record| record.timestamp),
+                log_start_offset: log.map(Log::start_offset),
                 current_leader: None,
                 cause: None,
             };

@@ -5,7 +5,8 @@
 //! client does: an error or a silence, a search for the new leader, and a retry.
 //!
 //! [`producer`] writes records, [`consumer`] reads them, and [`admin`] serves Kafka's tools. The
-//! first two each own a [`NetworkClient`], which is made of the files beside this one.
+//! first two each own a [`NetworkClient`], which is made of the files beside this one. [`outside`]
+//! stands in for a real application, which has a client of its own.
 //!
 //! | File | Holds |
 //! |---|---|
@@ -53,6 +54,7 @@ pub(crate) mod consumer;
 mod metadata;
 mod metadata_refresh;
 mod network;
+pub(crate) mod outside;
 pub(crate) mod producer;
 
 pub(crate) use metadata::KnownTopic;

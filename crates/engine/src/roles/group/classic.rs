@@ -8,10 +8,10 @@ use crate::channels::ReplyTo;
 use crate::config::Assignor;
 use crate::errors::ErrorCode;
 use crate::ids::{Cause, GroupEpoch, Text};
-use crate::internal_topics::{GroupMetadata, GroupRecord, Member, Partitions, Subscription};
+use crate::internal_topics::{GroupMetadata, GroupRecord, Member, Subscription};
 use crate::notes::{Departure, GroupEvent, GroupLine, RebalanceReason, RebalanceTrigger};
 use crate::protocol::{
-    GroupAnswer, GroupRequest, GroupResponse, GroupState, Joined, new_member_id,
+    ClassicAssignment, GroupAnswer, GroupRequest, GroupResponse, GroupState, Joined, new_member_id,
 };
 use crate::time::{Countdown, Millis};
 use crate::timers::BrokerTimer;
@@ -136,7 +136,10 @@ impl Group {
         } else {
             self.check_room(request, settings.consumer_max_size)?;
         }
-        if !subscription.assignors.iter().any(|&assignor| self.all_support(assignor)) {
+        let mut members = self.metadata.members.values();
+        if members.any(|member| member.subscription.protocol_type != subscription.protocol_type)
+            || !subscription.assignors.iter().any(|assignor| self.all_support(assignor))
+        {
             return Err(ErrorCode::InconsistentGroupProtocol);
         }
         Ok(())
@@ -169,27 +172,24 @@ impl Group {
         Ok(())
     }
 
-    fn all_support(&self, assignor: Assignor) -> bool {
+    fn all_support(&self, assignor: &Assignor) -> bool {
         let mut classic = self.metadata.members.values().filter(|member| member.is_classic());
-        classic.all(|member| member.subscription.assignors.contains(&assignor))
+        classic.all(|member| member.subscription.assignors.contains(assignor))
     }
 
     /// Each member votes for its favourite among the assignors that all of them support.
     pub(super) fn elect_assignor(&self) -> Option<Assignor> {
         // A tie goes by the order of Java's hash map, which this list reproduces.
-        let mut candidates = vec![
-            Assignor::CooperativeSticky,
-            Assignor::RoundRobin,
-            Assignor::Sticky,
-            Assignor::Range,
-        ];
-        candidates.retain(|&assignor| self.all_support(assignor));
-        let vote = |member: &Member| {
-            member.subscription.assignors.iter().find(|own| candidates.contains(own)).copied()
+        let tie_order =
+            [Assignor::CooperativeSticky, Assignor::RoundRobin, Assignor::Sticky, Assignor::Range];
+        let offers = self.metadata.members.values().map(|member| &member.subscription.assignors);
+        let votes: Vec<&Assignor> =
+            offers.filter_map(|own| own.iter().find(|it| self.all_support(it))).collect();
+        let standing = |candidate: &&&Assignor| {
+            let count = votes.iter().filter(|vote| vote == candidate).count();
+            (count, tie_order.iter().position(|it| it == **candidate))
         };
-        let votes: Vec<_> = self.metadata.members.values().filter_map(|held| vote(held)).collect();
-        candidates.retain(|assignor| votes.contains(assignor));
-        candidates.into_iter().max_by_key(|it| votes.iter().filter(|vote| *vote == it).count())
+        votes.iter().max_by_key(standing).map(|&winner| winner.clone())
     }
 
     fn is_leader(&self, id: &Text) -> bool {
@@ -203,7 +203,8 @@ impl Group {
         GroupAnswer::Joined(Joined {
             member: id.clone(),
             generation: self.metadata.epoch,
-            assignor: self.metadata.assignor,
+            assignor: self.metadata.assignor.clone(),
+            leader: self.metadata.leader.clone(),
             members: members.map(|(id, held)| (id.clone(), held.subscription.clone())).collect(),
             skip_assignment,
         })
@@ -350,6 +351,22 @@ impl Group {
         }
     }
 
+    /// Handles LeaveGroup. An operator removes a static member by its instance id alone.
+    pub(super) fn on_leave_group(
+        &mut self,
+        cx: &mut GroupContext,
+        request: &GroupRequest,
+    ) -> CallOutcome {
+        let by_instance =
+            self.static_member(&request.instance).filter(|_| request.member.is_empty());
+        let id = by_instance.as_ref().unwrap_or(&request.member);
+        if !self.sessions.contains_key(id) {
+            return Err(ErrorCode::UnknownMemberId);
+        }
+        self.remove_member(cx, id, Departure::Left, request.cause);
+        Ok(Some(GroupAnswer::Done))
+    }
+
     pub(super) fn on_heartbeat(
         &mut self,
         cx: &mut GroupContext,
@@ -367,7 +384,7 @@ impl Group {
         cx: &mut GroupContext,
         from: ReplyTo,
         request: &GroupRequest,
-        assignment: &[(Text, Partitions)],
+        assignment: &[(Text, ClassicAssignment)],
     ) -> CallOutcome {
         let id = &request.member;
         self.check_generation(cx, request)?;
@@ -381,8 +398,10 @@ impl Group {
         }
         self.park(cx, id, from);
         if self.is_leader(id) {
-            for (member, partitions) in assignment {
-                self.member_mut(member).into_iter().for_each(|it| it.assigned = partitions.clone());
+            for (id, member) in self.metadata.members.iter_mut() {
+                let share = assignment.iter().find(|(to, _)| to == id).map(|(_, it)| it.clone());
+                let (share, member) = (share.unwrap_or_default(), Rc::make_mut(member));
+                (member.assigned, member.assignment_bytes) = (share.partitions, share.bytes);
             }
             cx.stores_metadata = true;
             cx.waiters.push(Waiter::Assignment { generation: self.metadata.epoch });
@@ -392,7 +411,11 @@ impl Group {
 
     fn synced(&self, id: &Text) -> GroupAnswer {
         let member = self.metadata.members.get(id);
-        GroupAnswer::Synced(member.map(|member| member.assigned.clone()).unwrap_or_default())
+        let share = member.map(|member| ClassicAssignment {
+            partitions: member.assigned.clone(),
+            bytes: member.assignment_bytes.clone(),
+        });
+        GroupAnswer::Synced(share.unwrap_or_default())
     }
 
     /// Answers the waiting SyncGroups, or rebalances again if the assignment could not be stored.
@@ -417,7 +440,7 @@ impl Group {
         let completed = GroupEvent::RebalanceCompleted {
             generation,
             members: self.metadata.members.len() as u32,
-            assignor: self.metadata.assignor,
+            assignor: self.metadata.assignor.clone(),
             took: cx.ctx.now() - self.rebalancing_since,
         };
         (self.phase, self.metadata.cause) =

@@ -43,6 +43,7 @@ impl Group {
             };
         } else if may_convert
             && allows(cx, "upgrade")
+            && self.metadata.members.values().all(|it| it.subscription.protocol_type.is_none())
             && self.metadata.members.len() as u64 <= cx.settings.consumer_max_size
         {
             self.upgrade(cx, host)?;
@@ -73,7 +74,7 @@ impl Group {
         metadata.topics.clear();
         for member in metadata.members.values_mut().map(Rc::make_mut) {
             (member.epoch, member.previous_epoch) = (epoch, epoch);
-            member.target = member.assigned.clone();
+            (member.target, member.assignment_bytes) = (member.assigned.clone(), None);
             member.deleted.clear();
             member.held = member.assigned.iter().map(|it| (it.clone(), epoch)).collect();
         }
@@ -127,7 +128,8 @@ impl Group {
         Ok(Some(GroupAnswer::Joined(Joined {
             member: id,
             generation,
-            assignor: subscription.assignors.first().copied(),
+            assignor: subscription.assignors.first().cloned(),
+            leader: None,
             members: Vec::new(),
             skip_assignment: false,
         })))

@@ -16,7 +16,7 @@ impl GroupRecord {
     pub(crate) fn apply_to(&self, offsets: &mut Offsets) {
         match self {
             Self::Offset(partition, Some(offset)) => {
-                Rc::make_mut(offsets).insert(partition.clone(), *offset);
+                Rc::make_mut(offsets).insert(partition.clone(), offset.clone());
             }
             Self::Offset(partition, None) => drop(Rc::make_mut(offsets).remove(partition)),
             Self::Metadata(_) => {}
@@ -37,14 +37,19 @@ impl Group {
         request: &GroupRequest,
         offsets: &Offsets,
     ) -> CallOutcome {
-        if !cx.ctx.breaks(BrokenRule::CoordinatorTakesAnyCommit) {
-            self.check_commit(request, offsets, cx.transaction.is_some())?;
+        // Before KIP-447 a transaction's offsets named no member, and Kafka still takes those.
+        let is_anonymous =
+            request.epoch.is_negative() && request.member.is_empty() && request.instance.is_none();
+        if !(is_anonymous && cx.transaction.is_some()) {
+            if !cx.ctx.breaks(BrokenRule::CoordinatorTakesAnyCommit) {
+                self.check_commit(request, offsets, cx.transaction.is_some())?;
+            }
+            let (member, epoch) = (request.member.clone(), request.epoch);
+            cx.ctx.observe(GroupObservation::CommitAccepted { member, epoch }.of(&self.id));
         }
         if self.is_classic() && cx.transaction.is_none() {
             self.renew_session(cx, &request.member);
         }
-        let (member, epoch) = (request.member.clone(), request.epoch);
-        cx.ctx.observe(GroupObservation::CommitAccepted { member, epoch }.of(&self.id));
         let mut outcome = Ok(Some(GroupAnswer::Done));
         for (partition, committed) in offsets.iter() {
             if cx.image.partition(partition).is_none() {
@@ -57,7 +62,7 @@ impl Group {
                     GroupEvent::OffsetMovedBack { partition: partition.clone(), from, to, by };
                 self.note(cx, event, request.cause);
             }
-            cx.records.push(GroupRecord::Offset(partition.clone(), Some(*committed)));
+            cx.records.push(GroupRecord::Offset(partition.clone(), Some(committed.clone())));
         }
         outcome
     }

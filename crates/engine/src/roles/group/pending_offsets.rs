@@ -37,7 +37,7 @@ impl PendingOffsets {
                         producer_id,
                         group,
                         partition,
-                        offset: *offset,
+                        offset: offset.clone(),
                         is_superseded: false,
                     });
                     continue;

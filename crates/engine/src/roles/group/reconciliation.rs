@@ -46,9 +46,9 @@ impl Group {
         subscription: &Rc<Subscription>,
         owned: Option<&Partitions>,
     ) -> CallOutcome {
-        let id = &request.member;
+        let (id, mut subscription) = (&request.member, subscription.clone());
         if request.epoch == JOIN_EPOCH {
-            self.admit_member(cx, host, request, subscription)?;
+            self.admit_member(cx, host, request, &subscription)?;
         } else {
             let member = self.check_member(id, &request.instance)?;
             if request.epoch.is_negative() {
@@ -64,8 +64,12 @@ impl Group {
             {
                 return Err(ErrorCode::FencedMemberEpoch);
             }
+            // A subscription that is only repeated is not stored again.
+            if member.subscription == subscription {
+                subscription = member.subscription.clone();
+            }
         }
-        self.subscribe(cx, host, id, subscription, request.cause);
+        self.subscribe(cx, host, id, &subscription, request.cause);
         self.reconcile(cx, id, owned);
         if self.is_share() {
             self.initialize_subscribed(cx);
@@ -222,8 +226,11 @@ impl Group {
             .collect();
         let targets = assignor.assign(&candidates, &metadata.topics);
         let (epoch, members) = (metadata.epoch, targets.len() as u32);
-        let cause =
-            self.note(cx, GroupEvent::TargetAssigned { epoch, members, assignor }, metadata.cause);
+        let cause = self.note(
+            cx,
+            GroupEvent::TargetAssigned { epoch, members, assignor: assignor.clone() },
+            metadata.cause,
+        );
         let metadata = &mut self.metadata;
         for (member, target) in metadata.members.values_mut().zip(targets) {
             if member.target != target {

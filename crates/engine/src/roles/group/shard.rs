@@ -13,7 +13,7 @@ use crate::ids::{Cause, GroupEpoch, JOIN_EPOCH, Offset, ProducerIdAndEpoch, Text
 use crate::internal_topics::{CoordinatorRecord, GroupProtocol, GroupRecord};
 use crate::kernel::Context;
 use crate::metadata::MetadataImage;
-use crate::notes::Departure;
+
 use crate::observations::GroupObservation;
 use crate::protocol::{GroupAnswer, GroupCall, GroupRequest, GroupResponse, Response};
 use crate::roles::coordinator::{CoordinatorLog, Replication, group_settings};
@@ -345,10 +345,7 @@ impl Group {
             GroupCall::JoinGroup(subscription) => self.on_join(cx, from, request, subscription),
             GroupCall::SyncGroup(assignment) => self.on_sync(cx, from, request, assignment),
             GroupCall::Heartbeat => self.on_heartbeat(cx, request),
-            GroupCall::LeaveGroup if self.sessions.contains_key(&request.member) => {
-                self.remove_member(cx, &request.member, Departure::Left, request.cause);
-                Ok(Some(GroupAnswer::Done))
-            }
+            GroupCall::LeaveGroup => self.on_leave_group(cx, request),
             GroupCall::OffsetCommit(offsets) => self.on_commit(cx, from.client, request, offsets),
             GroupCall::TxnOffsetCommit(offsets, id, producer, _) => {
                 cx.transaction = Some((id.clone(), *producer));

@@ -196,8 +196,9 @@ fn group_request(GroupRequest { member, epoch, call, .. }: &GroupRequest) -> Str
         GroupCall::JoinGroup(_) => format!("member={}", member_name(member)),
         GroupCall::SyncGroup(assignments) => {
             let each = assignments.iter();
-            let shares =
-                each.map(|(id, share)| format!(" {}={}", member_name(id), partitions(share)));
+            let shares = each.map(|(id, share)| {
+                format!(" {}={}", member_name(id), partitions(&share.partitions))
+            });
             format!("generation={epoch}{}", shares.collect::<String>())
         }
         GroupCall::Heartbeat => format!("generation={epoch}"),
@@ -223,7 +224,7 @@ fn group_answer(answer: GroupAnswer) -> String {
             let members = list(joined.members.iter().map(|(id, _)| member_name(id)));
             format!("generation={} members={members}", joined.generation)
         }
-        GroupAnswer::Synced(assigned) => format!("assigned={}", partitions(&assigned)),
+        GroupAnswer::Synced(assigned) => format!("assigned={}", partitions(&assigned.partitions)),
         GroupAnswer::Assignment { epoch, partitions: assigned, .. } => {
             format!("epoch={epoch} assigned={}", partitions(&assigned))
         }

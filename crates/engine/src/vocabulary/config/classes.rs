@@ -1,5 +1,8 @@
 //! The Java classes that a config may name, and that the model knows.
 
+use serde::{Deserialize, Serialize};
+
+use crate::ids::Text;
 pub(crate) const RACK_AWARE_SELECTOR: &str =
     "org.apache.kafka.common.replica.RackAwareReplicaSelector";
 
@@ -11,7 +14,7 @@ pub(crate) const LONG_SERIALIZER: &str = "org.apache.kafka.common.serialization.
 
 /// A way to divide partitions among a group's members. The first four run in a classic group's
 /// leader. A coordinator runs `Range` or `Uniform` for a KIP-848 group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Assignor {
     Range,
     RoundRobin,
@@ -20,18 +23,34 @@ pub enum Assignor {
     Uniform,
     /// Lets a share group's members have the same partitions.
     Simple,
+    /// One that only a real client has, by its name.
+    Other(Text),
 }
 
 impl Assignor {
     pub(crate) const CLASSIC: [Self; 4] =
         [Self::Range, Self::RoundRobin, Self::Sticky, Self::CooperativeSticky];
 
-    pub fn name(self) -> &'static str {
-        ["range", "roundrobin", "sticky", "cooperative-sticky", "uniform", "simple"][self as usize]
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Range => "range",
+            Self::RoundRobin => "roundrobin",
+            Self::Sticky => "sticky",
+            Self::CooperativeSticky => "cooperative-sticky",
+            Self::Uniform => "uniform",
+            Self::Simple => "simple",
+            Self::Other(name) => name,
+        }
+    }
+
+    /// The assignor that a classic member offers under this name.
+    pub fn named(name: &str) -> Self {
+        let known = Self::CLASSIC.into_iter().find(|assignor| assignor.name() == name);
+        known.unwrap_or_else(|| Self::Other(name.into()))
     }
 
     /// The class of one of the four classic assignors.
-    pub(super) fn class(self) -> &'static str {
+    pub(super) fn class(&self) -> &'static str {
         match self {
             Self::RoundRobin => "org.apache.kafka.clients.consumer.RoundRobinAssignor",
             Self::Sticky => "org.apache.kafka.clients.consumer.StickyAssignor",

@@ -1,5 +1,7 @@
 //! Typed views of the configs that every client, and the producer, read.
 
+use serde::{Deserialize, Serialize};
+
 use super::settings::Setting;
 use super::settings::settings;
 use super::{Codec, ConfigKind, Configs};
@@ -11,7 +13,7 @@ pub const QUOTA_CONFIGS: [&str; 4] =
     ["consumer_byte_rate", "controller_mutation_rate", "request_percentage", "producer_byte_rate"];
 
 /// `acks`: who must have a batch before the producer counts it as sent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Acks {
     /// `0`: nobody. The broker sends no response.
     None,

@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use super::catalogue::definition;
 use super::{ConfigKind, canonical_name};
 use crate::collections::SortedMap;
 
 /// Config names with their values. It holds no defaults; [`Configs::effective`] looks those up.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Configs(SortedMap<Rc<str>, Rc<str>>);
 
 impl Configs {

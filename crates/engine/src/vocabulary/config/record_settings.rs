@@ -1,10 +1,12 @@
 //! The values of the configs that are about records: their codec, timestamps and deserializers.
 
+use serde::{Deserialize, Serialize};
+
 use super::settings::Setting;
 use super::{ConfigKind, Configs};
 
 /// A producer's `compression.type`, and what a batch is compressed with.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Codec {
     #[default]
     None,
@@ -38,7 +40,7 @@ impl Setting for Option<Codec> {
 }
 
 /// `message.timestamp.type`: whose clock a record's timestamp is from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum TimestampType {
     /// The application's, or else its producer's.
     #[default]

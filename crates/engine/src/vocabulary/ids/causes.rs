@@ -2,9 +2,11 @@
 
 use std::num::NonZeroU32;
 
+use serde::{Deserialize, Serialize};
+
 /// Names a note. It is never zero inside, so that a [`Cause`] takes only four bytes: every record's
 /// fate holds several.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct NoteId(NonZeroU32);
 
 impl NoteId {

@@ -2,12 +2,27 @@
 //! be recognised and refused. Kafka calls that fencing.
 
 use derive_more::{Display, Into};
+use serde::{Deserialize, Serialize};
 
 use super::Offset;
 
 /// Counts the leaders of one log: of a partition, or of the metadata log, where it is the quorum
 /// epoch.
-#[derive(Clone, Copy, Debug, Default, Display, Into, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    Display,
+    Into,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+)]
 #[into(i64)]
 pub struct LeaderEpoch(pub i32);
 
@@ -32,7 +47,21 @@ impl PartitionEpoch {
 }
 
 /// A classic group's generation, or in other groups the epoch of the group or of a member.
-#[derive(Clone, Copy, Debug, Default, Display, Into, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    Display,
+    Into,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+)]
 #[into(i64)]
 pub struct GroupEpoch(pub i32);
 
@@ -58,7 +87,21 @@ pub(crate) const STATIC_LEAVE_EPOCH: GroupEpoch = GroupEpoch(-2);
 
 /// Tells one life of a broker from the next. It is the metadata offset of the broker's
 /// registration.
-#[derive(Clone, Copy, Debug, Default, Display, Into, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    Display,
+    Into,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+)]
 #[into(i64)]
 pub struct BrokerEpoch(pub i64);
 
@@ -69,7 +112,7 @@ impl BrokerEpoch {
 }
 
 /// A producer's identity. A later epoch of an id fences the earlier ones (KIP-98).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ProducerIdAndEpoch {
     pub id: i64,
     pub epoch: i16,

@@ -1,9 +1,10 @@
 //! The machines of a world, and the Kafka nodes among them.
 
 use derive_more::{Display, FromStr, Into};
+use serde::{Deserialize, Serialize};
 
 /// A machine, be it a node or a client, numbered in the order of creation. Kafka has no such id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct HostId(pub u16);
 
 impl HostId {
@@ -17,7 +18,20 @@ impl HostId {
 
 /// Kafka's `node.id`.
 #[derive(
-    Clone, Copy, Debug, Default, Display, FromStr, Into, PartialEq, Eq, PartialOrd, Ord, Hash,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    Display,
+    FromStr,
+    Into,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
 )]
 #[into(i64)]
 pub struct NodeId(pub i32);

@@ -10,10 +10,13 @@ mod topics;
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 pub use causes::{Cause, NoteId};
 pub use epochs::{BrokerEpoch, GroupEpoch, LeaderEpoch, PartitionEpoch, ProducerIdAndEpoch};
 pub(crate) use epochs::{JOIN_EPOCH, LEAVE_EPOCH, NO_GENERATION, STATIC_LEAVE_EPOCH};
 pub use hosts::{HostId, NodeId};
+pub(crate) use topics::INTERNAL_TOPICS;
 pub use topics::{
     METADATA_TOPIC, OFFSETS_TOPIC, PartitionIndex, SHARE_GROUP_STATE_TOPIC,
     TRANSACTION_STATE_TOPIC, TopicPartition, is_internal_topic, is_legal_topic_name,
@@ -25,5 +28,7 @@ pub type Offset = i64;
 pub type Text = Rc<str>;
 
 /// A cluster, topic, directory or incarnation id.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Uuid(pub u64, pub u64);

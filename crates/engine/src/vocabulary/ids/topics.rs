@@ -4,11 +4,12 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use derive_more::{Display, FromStr, Into};
+use serde::{Deserialize, Serialize};
 
 use super::Text;
 
 /// One partition of one topic. They sort by topic name, and then by index.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TopicPartition {
     pub topic: Text,
     pub partition: PartitionIndex,
@@ -36,7 +37,20 @@ impl PartialOrd for TopicPartition {
 
 /// A partition's number within its topic, from 0.
 #[derive(
-    Clone, Copy, Debug, Default, Display, FromStr, Into, PartialEq, Eq, PartialOrd, Ord, Hash,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    Display,
+    FromStr,
+    Into,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
 )]
 #[into(i64)]
 pub struct PartitionIndex(pub i32);
@@ -75,9 +89,12 @@ pub const OFFSETS_TOPIC: &str = "__consumer_offsets";
 pub const TRANSACTION_STATE_TOPIC: &str = "__transaction_state";
 pub const SHARE_GROUP_STATE_TOPIC: &str = "__share_group_state";
 
-/// Whether the topic is one of the coordinators'. As in Kafka, the metadata log does not count.
+/// The coordinators' topics. As in Kafka, the metadata log does not count.
+pub(crate) const INTERNAL_TOPICS: [&str; 3] =
+    [OFFSETS_TOPIC, TRANSACTION_STATE_TOPIC, SHARE_GROUP_STATE_TOPIC];
+
 pub fn is_internal_topic(name: &str) -> bool {
-    [OFFSETS_TOPIC, TRANSACTION_STATE_TOPIC, SHARE_GROUP_STATE_TOPIC].contains(&name)
+    INTERNAL_TOPICS.contains(&name)
 }
 
 pub fn is_legal_topic_name(name: &str) -> bool {

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::collections::{SortedMap, SortedSet};
 use crate::config::Assignor;
 use crate::ids::{
@@ -25,7 +27,7 @@ pub type Partitions = Rc<SortedSet<TopicPartition>>;
 pub type Offsets = Rc<SortedMap<TopicPartition, CommittedOffset>>;
 
 /// Where a group will go on reading one partition (`OffsetAndMetadata`).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CommittedOffset {
     /// The next offset to read, and not the last that was read.
     pub offset: Offset,
@@ -34,10 +36,12 @@ pub struct CommittedOffset {
     pub leader_epoch: Option<LeaderEpoch>,
     /// When the client made the commit.
     pub at: Millis,
+    /// Whatever a real application keeps with its offset.
+    pub metadata: Option<Text>,
 }
 
 /// How a group's members agree on who reads what.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum GroupProtocol {
     #[default]
     Classic,
@@ -83,6 +87,8 @@ pub struct Member {
     pub subscription: Rc<Subscription>,
     /// What the member may read now.
     pub assigned: Partitions,
+    /// The same as a real leader wrote it, in a classic group.
+    pub assignment_bytes: Option<Rc<[u8]>>,
     // The rest is unused in a classic group.
     /// What the member is to have once the group has converged (KIP-848).
     pub target: Partitions,
@@ -102,6 +108,7 @@ impl Member {
             host,
             subscription,
             assigned: Partitions::default(),
+            assignment_bytes: None,
             target: Partitions::default(),
             epoch: JOIN_EPOCH,
             previous_epoch: NO_GENERATION,
@@ -128,7 +135,7 @@ pub enum MemberState {
 }
 
 /// What a member says of itself when it joins.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Subscription {
     pub protocol: GroupProtocol,
     pub client_id: Text,
@@ -147,6 +154,20 @@ pub struct Subscription {
     /// What it was last given, and in which generation, for the sticky assignors.
     pub previous: Partitions,
     pub generation: GroupEpoch,
+    /// Only a real member has the rest. This is for a classic one that is no consumer, such as a
+    /// Connect worker.
+    pub protocol_type: Option<Text>,
+    /// What it has for the leader, for each of `assignors`. The coordinator passes that on unread.
+    pub assignor_bytes: Vec<Rc<[u8]>>,
+    pub pattern: Option<TopicPattern>,
+}
+
+/// How a KIP-848 member with a regular expression subscribed. Its `topics` are those that it names
+/// and those that match.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TopicPattern {
+    pub regex: Text,
+    pub named: Vec<Text>,
 }
 
 /// The facts about a topic that an assignment depends on. A change to them calls for a new

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 pub use groups::{
     CommittedOffset, GroupMetadata, GroupProtocol, GroupRecord, Member, MemberState, Offsets,
-    Partitions, Racks, Subscription, TopicLayout,
+    Partitions, Racks, Subscription, TopicLayout, TopicPattern,
 };
 pub use shares::{RecordState, ShareKey, ShareState};
 pub use transactions::{TransactionMetadata, TransactionState, TransactionVersion};

@@ -1,5 +1,7 @@
 //! What `__transaction_state` holds about a transactional id.
 
+use serde::{Deserialize, Serialize};
+
 use crate::collections::SortedSet;
 use crate::ids::{Cause, HostId, ProducerIdAndEpoch, TopicPartition};
 use crate::time::Millis;
@@ -31,7 +33,7 @@ pub struct TransactionMetadata {
 }
 
 /// Which protocol a client uses for its transactions. The versions of its requests tell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum TransactionVersion {
     /// The client adds its partitions itself, and keeps its epoch from one transaction to the next.
     V1,

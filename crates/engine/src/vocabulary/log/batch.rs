@@ -1,6 +1,10 @@
 //! What a partition's log holds: batches of records, and the markers that end transactions.
 
+use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
 
 use super::{CompressionRatio, Encoding, Entry, Log, Preloaded};
 use crate::config::{Codec, TimestampType};
@@ -12,17 +16,20 @@ use crate::time::{Millis, Timestamp};
 pub(crate) const BATCH_OVERHEAD_BYTES: u32 = 61;
 
 /// A record batch: the unit that a producer sends, a leader appends and a follower copies.
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Batch {
     pub records: Vec<Record>,
     /// What a batch of an internal topic holds in place of `records`.
+    #[serde(skip)]
     pub coordinator_records: Vec<CoordinatorRecord>,
     /// What a preload holds in place of `records`. Its entries have no `size` but their own.
+    #[serde(skip)]
     pub preloaded: Option<Box<Preloaded>>,
     pub stamp: Option<ProducerStamp>,
     /// Stands for Kafka's transactional flag. A marker has it too.
     pub transactional_id: Option<Text>,
     /// With a marker this is a control batch, which holds no records and takes one offset.
+    #[serde(skip)]
     pub marker: Option<Marker>,
     pub codec: Codec,
     /// How well its records compress, whether or not they are compressed.
@@ -30,11 +37,29 @@ pub struct Batch {
     /// On the wire and on disk: with its header, and after compression.
     pub size: u32,
     /// Why the producer sent the batch again, if it did.
+    #[serde(skip)]
     pub retried_because: Cause,
+    #[serde(skip)]
+    pub wire: WireBytes,
+}
+
+/// The bytes in which a real client sent a batch. They go wherever the batch goes, and are freed
+/// with it. The model never reads them, so a copy of the run that lacks them is the same run.
+#[derive(Clone, Default)]
+pub struct WireBytes(pub Option<Rc<Vec<u8>>>);
+
+impl Hash for WireBytes {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+impl fmt::Debug for WireBytes {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("WireBytes")
+    }
 }
 
 /// One record, as its producer made it. Its offset follows from where its batch is in the log.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Record {
     pub id: RecordId,
     /// For a processor's output, the first record of the chain that it was made from.
@@ -53,7 +78,7 @@ pub struct Record {
 }
 
 /// Names one thing that an application sent, however many copies of it the logs hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RecordId {
     pub producer: HostId,
     /// Counts the producer's sends from 0.
@@ -88,7 +113,7 @@ impl Record {
 }
 
 /// What an idempotent producer writes in a batch's header, so that a leader can recognise a retry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ProducerStamp {
     pub producer_id: i64,
     pub producer_epoch: i16,
@@ -97,7 +122,7 @@ pub struct ProducerStamp {
 
 /// A commit or abort marker. It ends the transaction that its batch's producer id has open in this
 /// partition.
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct Marker {
     pub is_commit: bool,
     pub coordinator_epoch: LeaderEpoch,

@@ -4,6 +4,8 @@
 //! real bytes here, so their size follows from a stated ratio. That is a property of the data: it
 //! is the same for every codec, and holds too when a leader compresses the batch.
 
+use serde::{Deserialize, Serialize};
+
 use super::{BATCH_OVERHEAD_BYTES, Batch, Record};
 use crate::config::Codec;
 
@@ -11,7 +13,7 @@ use crate::config::Codec;
 const INCOMPRESSIBLE_BYTES: u64 = 100;
 
 /// How many times smaller a codec makes a producer's records.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CompressionRatio {
     /// At least 100.
     pub hundredths: u32,

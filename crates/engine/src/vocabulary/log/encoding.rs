@@ -1,6 +1,8 @@
 //! The bytes of a record's key and value. A broker never looks into them, so nothing makes a
 //! producer's serializer and a consumer's deserializer agree.
 
+use serde::{Deserialize, Serialize};
+
 use super::Record;
 use crate::config::{Deserializer, INTEGER_SERIALIZER, LONG_SERIALIZER, STRING_SERIALIZER};
 use crate::ids::Text;
@@ -9,12 +11,16 @@ use crate::ids::Text;
 const LONGEST_FILLER: u32 = 64;
 
 /// Kafka sees only bytes, so the string "42" and the number 42 are two keys.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub enum Encoding {
     #[default]
     Utf8,
     Int32,
     Int64,
+    /// Bytes from a real client that are no UTF-8, with two digits for each.
+    Hex,
 }
 
 impl Encoding {
@@ -27,12 +33,21 @@ impl Encoding {
         }
     }
 
+    /// The text that stands for these bytes, and the encoding that gives them back.
+    pub fn describe(bytes: &[u8]) -> (Text, Self) {
+        match str::from_utf8(bytes) {
+            Ok(text) => (text.into(), Self::Utf8),
+            Err(_) => (hex::encode(bytes).into(), Self::Hex),
+        }
+    }
+
     /// None if the text is not a number that fits.
     pub(crate) fn serialize(self, text: &str) -> Option<Vec<u8>> {
         Some(match self {
             Self::Utf8 => text.into(),
             Self::Int32 => text.parse::<i32>().ok()?.to_be_bytes().into(),
             Self::Int64 => text.parse::<i64>().ok()?.to_be_bytes().into(),
+            Self::Hex => hex::decode(text).ok()?,
         })
     }
 }

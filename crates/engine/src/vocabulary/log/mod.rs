@@ -64,7 +64,7 @@ mod validation;
 use std::rc::Rc;
 
 pub(crate) use batch::BATCH_OVERHEAD_BYTES;
-pub use batch::{Batch, Cleaned, Marker, ProducerStamp, Record, RecordId};
+pub use batch::{Batch, Cleaned, Marker, ProducerStamp, Record, RecordId, WireBytes};
 pub(crate) use cleaner::{Cleaning, CompactionKey};
 pub use compression::CompressionRatio;
 pub use encoding::{Encoding, RecordPart};

@@ -56,7 +56,9 @@ fn repeats(entries: &[Entry<Batch>]) -> Vec<bool> {
         let mut is_repeat = is_plain;
         for (group, record) in entry.group_records() {
             let GroupRecord::Offset(partition, committed) = record else { continue };
-            let value = committed.map(|it| (it.offset, it.leader_epoch, entry.epoch, is_plain));
+            let value = committed
+                .as_ref()
+                .map(|it| (it.offset, it.leader_epoch, &it.metadata, entry.epoch, is_plain));
             is_repeat &= latest.insert((group, partition), value) == Some(value);
         }
         repeats.push(is_repeat);

@@ -1,5 +1,7 @@
 //! Client quotas: whom each is set for, and which of them applies to a client (KIP-13, KIP-55).
 
+use serde::{Deserialize, Serialize};
+
 use crate::collections::SortedMap;
 use crate::config::QUOTA_CONFIGS;
 use crate::ids::{Cause, Text};
@@ -8,7 +10,7 @@ use crate::ids::{Cause, Text};
 pub const ANONYMOUS: &str = "ANONYMOUS";
 
 /// A user or a client id that a quota names.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum EntityName {
     /// Each of those that have no quota of their own. They do not share it.
     Default,
@@ -16,7 +18,7 @@ pub enum EntityName {
 }
 
 /// Whom a quota is set for: a user, a client id, or both (Kafka's `ClientQuotaEntity`).
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct QuotaEntity {
     pub user: Option<EntityName>,
     pub client_id: Option<EntityName>,
@@ -36,7 +38,7 @@ impl QuotaEntity {
 }
 
 /// What a quota limits, in the order in which `kafka-configs.sh` lists them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum QuotaKey {
     ConsumerByteRate,
     /// Kept, and never enforced.
@@ -68,7 +70,7 @@ impl QuotaKey {
 }
 
 /// A quota's value. Kafka's is a double, and the engine has no floating point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct QuotaValue {
     pub millionths: i128,
 }
@@ -138,7 +140,7 @@ impl ClientQuotas {
 }
 
 /// Sets one quota, or without a value removes it.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct QuotaChange {
     pub entity: QuotaEntity,
     pub key: QuotaKey,

@@ -3,6 +3,8 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{QuotaChange, VoterSet};
 use crate::collections::SortedMap;
 use crate::ids::{
@@ -59,7 +61,7 @@ pub enum MetadataRecord {
 pub type MetadataBatch = Vec<(MetadataRecord, Cause)>;
 
 /// What a dynamic config is set on.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum ConfigResource {
     /// The default for all brokers.
     Cluster,

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::ids::{NodeId, Uuid};
 
 /// The controllers that elect the quorum's leader, and of which a majority commits a record.
@@ -34,7 +36,7 @@ impl FromIterator<ReplicaKey> for VoterSet {
 
 /// A replica of the metadata log: a node together with its disk. A node with a new disk has
 /// forgotten its votes and its log, so it counts as another replica (KIP-853).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ReplicaKey {
     pub id: NodeId,
     /// A static voter has none, so any disk under its id counts.

@@ -24,6 +24,10 @@ pub(crate) enum GroupObservation {
     },
     /// With the id of the partition's topic, which may have been deleted since.
     Progress(TopicPartition, Uuid, Progress),
+    /// A real client was sent this many records. What it does with them cannot be seen.
+    Delivered(u64),
+    /// A real client reads for the group.
+    HasOutsideReader,
     Failed {
         error: ClientError,
         cause: Cause,

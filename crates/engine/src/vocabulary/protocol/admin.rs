@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::config::Configs;
 use crate::errors::ApiError;
 use crate::ids::{LeaderEpoch, NodeId, Offset, Text, TopicPartition};
@@ -9,7 +11,7 @@ use crate::metadata::{ConfigResource, Feature, PartitionRegistration, QuotaChang
 use crate::time::Millis;
 
 /// A request that only the active controller can answer. A broker forwards it there (KIP-590).
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub enum AdminRequest {
     CreateTopic(NewTopic),
     DeleteTopic(Text),
@@ -70,7 +72,7 @@ impl AdminRequest {
     }
 }
 
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct NewTopic {
     pub name: Text,
     /// None takes `num.partitions`.
@@ -83,7 +85,7 @@ pub struct NewTopic {
 }
 
 /// Which election ElectLeaders asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ElectionType {
     /// Gives the lead back to the first replica, if that is in sync.
     Preferred,

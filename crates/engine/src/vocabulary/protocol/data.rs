@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::collections::SortedMap;
 use crate::config::{Acks, iso_duration_millis};
 use crate::errors::ErrorCode;
@@ -14,7 +16,7 @@ use crate::time::{Millis, Timestamp};
 /// A result for each partition of a request. One can fail while the others succeed.
 pub type PerPartition<T> = Vec<(TopicPartition, Result<T, ErrorCode>)>;
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct MetadataRequest {
     /// None asks for every topic.
     pub topics: Option<Vec<Text>>,
@@ -28,7 +30,7 @@ pub struct MetadataResponse {
     pub topics: Vec<(Text, Result<Rc<TopicImage>, ErrorCode>)>,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct ProduceRequest {
     /// The `client.id`, by which the broker finds a quota. Kafka has it in every request's header.
     pub client_id: Text,
@@ -61,6 +63,9 @@ pub struct ProducedPartition {
     pub base_offset: Result<Offset, ErrorCode>,
     /// The places in the batch of the records that it was refused for.
     pub record_errors: Vec<usize>,
+    /// The leader's time, if it has put that in place of the records' own timestamps.
+    pub log_append_time: Option<Timestamp>,
+    pub log_start_offset: Option<Offset>,
     pub current_leader: Option<CurrentLeader>,
     pub cause: Cause,
 }
@@ -80,7 +85,7 @@ impl CurrentLeader {
 }
 
 /// A follower, as it names itself in a fetch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FetchingReplica {
     pub id: NodeId,
     /// None until the broker has registered.
@@ -92,7 +97,7 @@ pub struct FetchingReplica {
 ///
 /// A connection has one fetch session (KIP-227). After a full request, later ones list only the
 /// partitions whose position has changed.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct FetchRequest {
     /// None for a consumer.
     pub replica: Option<FetchingReplica>,
@@ -114,7 +119,7 @@ pub struct FetchRequest {
 }
 
 /// Where to read one partition. A follower's `offset` also tells the leader how much it has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FetchPosition {
     pub topic_id: Uuid,
     pub offset: Offset,
@@ -177,7 +182,7 @@ impl FetchedPartition {
 }
 
 /// Which offset ListOffsets asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum OffsetSpec {
     Earliest,
     Latest,
@@ -187,7 +192,7 @@ pub enum OffsetSpec {
     MaxTimestamp,
 }
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct ListOffsetsPartition {
     pub partition: TopicPartition,
     pub current_leader_epoch: Option<LeaderEpoch>,
@@ -220,7 +225,7 @@ pub struct ListedOffset {
 }
 
 /// One partition of an OffsetForLeaderEpoch request, which asks where `leader_epoch` ends.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct EpochQuery {
     pub partition: TopicPartition,
     pub current_leader_epoch: Option<LeaderEpoch>,

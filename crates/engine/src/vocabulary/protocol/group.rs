@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Request, Response};
 use crate::config::Assignor;
 use crate::errors::ErrorCode;
@@ -12,7 +14,7 @@ use crate::internal_topics::{
 use crate::time::Millis;
 
 /// A request to a group's coordinator: the fields that all of them share, and the call.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct GroupRequest {
     pub group: Text,
     /// The member id. Empty for a tool, and for a classic member that has none yet.
@@ -26,11 +28,11 @@ pub struct GroupRequest {
 }
 
 /// Which of the group APIs is called, with the fields that only it has.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub enum GroupCall {
     JoinGroup(Rc<Subscription>),
     /// From the group's leader it carries every member's assignment, and from the others nothing.
-    SyncGroup(Vec<(Text, Partitions)>),
+    SyncGroup(Vec<(Text, ClassicAssignment)>),
     Heartbeat,
     LeaveGroup,
     /// ConsumerGroupHeartbeat or ShareGroupHeartbeat. `owned` is sent when it has changed.
@@ -104,7 +106,7 @@ pub enum GroupAnswer {
     /// `MEMBER_ID_REQUIRED`, with the id to join again under.
     MemberIdRequired(Text),
     Joined(Joined),
-    Synced(Partitions),
+    Synced(ClassicAssignment),
     Assignment {
         epoch: GroupEpoch,
         partitions: Partitions,
@@ -116,12 +118,22 @@ pub enum GroupAnswer {
     Description(GroupDescription),
 }
 
+/// What a classic group's leader gives one member.
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
+pub struct ClassicAssignment {
+    pub partitions: Partitions,
+    /// What a real leader wrote, which the coordinator passes on unread.
+    pub bytes: Option<Rc<[u8]>>,
+}
+
 /// A JoinGroup response.
 #[derive(Clone, Debug, Hash)]
 pub struct Joined {
     pub member: Text,
     pub generation: GroupEpoch,
     pub assignor: Option<Assignor>,
+    /// None in a group whose coordinator does the assigning.
+    pub leader: Option<Text>,
     /// Every member's subscription, for the leader to assign by. Empty for the other members.
     pub members: Vec<(Text, Rc<Subscription>)>,
     /// A static leader has returned, and the assignment stands.

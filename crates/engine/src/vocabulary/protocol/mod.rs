@@ -52,7 +52,8 @@ pub use data::{
     MetadataResponse, OffsetSpec, PerPartition, ProduceRequest, ProduceResponse, ProducedPartition,
 };
 pub use group::{
-    GroupAnswer, GroupCall, GroupDescription, GroupRequest, GroupResponse, GroupState, Joined,
+    ClassicAssignment, GroupAnswer, GroupCall, GroupDescription, GroupRequest, GroupResponse,
+    GroupState, Joined,
 };
 pub(crate) use member_ids::new_member_id;
 pub use quorum::{QuorumAnswer, QuorumFetch, QuorumRequest, QuorumResponse};
@@ -62,27 +63,28 @@ pub use share::{
 };
 pub use txn::{ActiveProducer, TransactionDescription, TxnCall, TxnRequest, TxnResult};
 
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+
 use crate::config::Acks;
 use crate::errors::{ApiError, ErrorCode};
-use crate::ids::{BrokerEpoch, NodeId, Offset, Text, TopicPartition, Uuid};
+use crate::ids::{BrokerEpoch, INTERNAL_TOPICS, NodeId, Offset, Text, TopicPartition, Uuid};
 use crate::log::EpochEnd;
 use crate::metadata::{ClientQuotas, ConfigResource};
 
-/// Every request that one process can send another.
-#[derive(Clone, Debug, Hash)]
+/// The name of one of the coordinators' topics.
+type InternalTopic = &'static str;
+
+fn internal_topic<'de, D: Deserializer<'de>>(source: D) -> Result<InternalTopic, D::Error> {
+    let name = String::deserialize(source)?;
+    let known = INTERNAL_TOPICS.into_iter().find(|topic| *topic == name);
+    known.ok_or_else(|| D::Error::custom("no internal topic"))
+}
+
+/// Every request that one process can send another. Those of real clients can be serialized, so that
+/// another copy of the run can be given them too.
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub enum Request {
-    Quorum {
-        cluster_id: Uuid,
-        request: QuorumRequest,
-    },
-    BrokerRegistration(BrokerRegistrationRequest),
-    BrokerHeartbeat(BrokerHeartbeatRequest),
-    AlterPartition(AlterPartitionRequest),
-    AssignReplicasToDirs(Box<AssignReplicasToDirsRequest>),
-    AllocateProducerIds {
-        broker: NodeId,
-        broker_epoch: BrokerEpoch,
-    },
     /// A broker forwards these to the active controller.
     Admin(Box<AdminRequest>),
     DescribeConfigs(ConfigResource),
@@ -105,17 +107,40 @@ pub enum Request {
     DescribeLogDirs,
     /// The internal topic stands for Kafka's key type.
     FindCoordinator {
-        topic: &'static str,
+        #[serde(deserialize_with = "internal_topic")]
+        topic: InternalTopic,
         key: Text,
     },
     Group(Box<GroupRequest>),
     ListGroups,
-    ShareFetch(Box<ShareFetchRequest>),
-    ShareState(ShareStateRequest),
     Txn(Vec<TxnRequest>),
     ListTransactions,
     DescribeTransactions(Text),
     DescribeProducers(TopicPartition),
+    // No real client sends the rest. They come last, because serde numbers only the variants that
+    // it reads.
+    #[serde(skip)]
+    Quorum {
+        cluster_id: Uuid,
+        request: QuorumRequest,
+    },
+    #[serde(skip)]
+    BrokerRegistration(BrokerRegistrationRequest),
+    #[serde(skip)]
+    BrokerHeartbeat(BrokerHeartbeatRequest),
+    #[serde(skip)]
+    AlterPartition(AlterPartitionRequest),
+    #[serde(skip)]
+    AssignReplicasToDirs(Box<AssignReplicasToDirsRequest>),
+    #[serde(skip)]
+    AllocateProducerIds {
+        broker: NodeId,
+        broker_epoch: BrokerEpoch,
+    },
+    #[serde(skip)]
+    ShareFetch(Box<ShareFetchRequest>),
+    #[serde(skip)]
+    ShareState(ShareStateRequest),
 }
 
 /// The answer to a [`Request`], mostly in the variant of the same name.

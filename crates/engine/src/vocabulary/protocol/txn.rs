@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::errors::ErrorCode;
 use crate::ids::{Cause, LeaderEpoch, NodeId, Offset, ProducerIdAndEpoch, Text, TopicPartition};
 use crate::internal_topics::{TransactionMetadata, TransactionVersion};
@@ -9,7 +11,7 @@ use crate::log::Marker;
 use crate::time::{Millis, Timestamp};
 
 /// One call about one transactional id. A broker gathers several of one kind into a request.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct TxnRequest {
     /// The `transactional.id`.
     pub id: Text,
@@ -19,7 +21,7 @@ pub struct TxnRequest {
 }
 
 /// Which of the transaction APIs is called, with the fields that only it has.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub enum TxnCall {
     /// Gets the producer its id and a new epoch, which fences any earlier producer.
     InitProducerId {

@@ -21,15 +21,17 @@ pub enum HostSpec {
     Server(Rc<ServerSpec>),
     Producer(Rc<ProducerSpec>),
     Consumer(Rc<ConsumerSpec>),
+    /// A real application, which runs outside the simulation.
+    Outside,
 }
 
 impl HostSpec {
-    /// Servers and tools count as Java.
+    /// Only a simulated client can have another than Java.
     pub fn library(&self) -> Library {
         match self {
             Self::Producer(spec) => spec.library,
             Self::Consumer(spec) => spec.library,
-            Self::Admin | Self::Server(_) => Library::Java,
+            Self::Admin | Self::Server(_) | Self::Outside => Library::Java,
         }
     }
 }

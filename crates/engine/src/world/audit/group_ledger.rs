@@ -21,6 +21,8 @@ pub struct GroupLedger {
     pub committed: Offsets,
     pub metadata: Option<Rc<GroupMetadata>>,
     pub reprocessed: u64,
+    /// A real application has read for it, so what it has finished, skipped or repeated is not known.
+    pub has_outside_reader: bool,
     pub partitions: SortedMap<TopicPartition, PartitionProgress>,
     /// When it last changed protocol.
     pub(super) migrated_at: Millis,
@@ -202,14 +204,14 @@ impl Auditor {
     pub fn lag(&self, group: &str) -> Option<i64> {
         let committed = self.group(group).into_iter().flat_map(|ledger| ledger.committed.iter());
         let lag = |(partition, committed): (_, &CommittedOffset)| {
-            Some(self.partitions.get(partition)?.committed_offset - committed.offset)
+            Some(self.partitions.get(partition)?.committed_offset.saturating_sub(committed.offset))
         };
-        committed.filter_map(lag).reduce(|sum, lag| sum + lag)
+        committed.filter_map(lag).reduce(i64::saturating_add)
     }
 
     /// The records that the group has committed past and not finished.
     pub fn skipped(&self, group: &str) -> u64 {
-        let Some(ledger) = self.group(group) else { return 0 };
+        let Some(ledger) = self.group(group).filter(|it| !it.has_outside_reader) else { return 0 };
         let (untouched, mut count) = (OffsetRuns::default(), 0);
         for (partition, committed) in ledger.committed.iter() {
             let finished = ledger.partitions.get(partition).map_or(&untouched, |it| &it.finished);

@@ -41,7 +41,10 @@ impl Auditor {
                 self.on_assigned(ctx, host, group, &partitions, member, cause)
             }
             GroupObservation::Revoked { partitions, cause } => {
-                self.groups.consumers.get_or_default(host).revoked += partitions.len() as u64;
+                let consumer = self.groups.consumers.get_or_default(host);
+                // A real client's host may be in several groups at once.
+                consumer.group = group.clone();
+                consumer.revoked += partitions.len() as u64;
                 self.groups.release(ctx.now, host, &partitions, cause);
             }
             GroupObservation::Progress(partition, topic_id, step) => {
@@ -51,6 +54,12 @@ impl Auditor {
                 if !self.is_deleted(&partition, topic_id) {
                     self.on_progress(ctx, host, group, partition, step);
                 }
+            }
+            GroupObservation::Delivered(count) => {
+                self.groups.consumers.get_or_default(host).received += count
+            }
+            GroupObservation::HasOutsideReader => {
+                self.groups.group_mut(group).has_outside_reader = true
             }
             GroupObservation::Failed { error, cause } => self.ledger.note_error(host, error, cause),
             GroupObservation::CommitAccepted { member, epoch } => {
@@ -203,6 +212,9 @@ impl Auditor {
         offset: Offset,
         cause: Cause,
     ) {
+        if self.group(group).is_some_and(|it| it.has_outside_reader) {
+            return;
+        }
         let progress = self.groups.progress(group, partition);
         (progress.causes[0], progress.is_new_namesake) = (cause, false);
         let (mut settled, received, causes) =

@@ -151,10 +151,16 @@ impl Ledger {
             let offset = base_offset.map(|base| base + index);
             let client = self.clients.get_or_default(record.id.producer);
             let Some(fate) = client.records.get_mut(record.id.serial) else { continue };
-            fate.outcome = SendOutcome::Acknowledged { at, broker, offset };
+            // A real client may send a record again after any answer.
+            let before = std::mem::replace(
+                &mut fate.outcome,
+                SendOutcome::Acknowledged { at, broker, offset },
+            );
+            client.acked += u64::from(!matches!(before, SendOutcome::Acknowledged { .. }));
+            client.failed -= u64::from(matches!(before, SendOutcome::Failed { .. }));
             client.last_partition = fate.partition.as_ref().map(|partition| partition.partition);
             client.last_offset = Some(offset.unwrap_or(-1));
-            client.acked += 1;
+
             client.has_recovered = true;
         }
     }

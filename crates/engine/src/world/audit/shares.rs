@@ -73,6 +73,6 @@ impl Auditor {
     ) {
         let committed = &mut self.groups.group_mut(group).committed;
         Rc::make_mut(committed)
-            .insert(partition, CommittedOffset { offset, leader_epoch: None, at });
+            .insert(partition, CommittedOffset { offset, leader_epoch: None, at, metadata: None });
     }
 }

@@ -46,8 +46,9 @@ impl Host {
             (None, _) => None,
         };
         let named = self.producer().into_iter().flat_map(|it| it.producer.used_topics());
+        let seen = self.outside().into_iter().flat_map(|it| it.writes.keys()).map(|it| &it.topic);
         let mut topics = Vec::new();
-        for topic in spec.into_iter().flat_map(|spec| &spec.topics).chain(named) {
+        for topic in spec.into_iter().flat_map(|spec| &spec.topics).chain(named).chain(seen) {
             if !topics.contains(topic) {
                 topics.push(topic.clone());
             }

@@ -8,6 +8,7 @@ use crate::metadata::MetadataImage;
 use crate::notes::Exit;
 use crate::roles::broker::Lifecycle;
 use crate::roles::client::consumer::{ConsumerApplication, ConsumerState};
+use crate::roles::client::outside::OutsideClient;
 use crate::roles::client::producer::ProducerApplication;
 use crate::roles::controller::Controller;
 use crate::roles::raft::RaftClient;
@@ -113,6 +114,14 @@ impl Host {
         }
     }
 
+    /// What the simulation knows of a real application.
+    pub fn outside(&self) -> Option<&OutsideClient> {
+        match &self.program {
+            Some(Program::Outside(client)) => Some(client),
+            _ => None,
+        }
+    }
+
     /// A producer, or the one that a processor writes with.
     pub fn producer(&self) -> Option<&ProducerApplication> {
         match &self.program {
@@ -126,7 +135,7 @@ impl Host {
         match self.program.as_ref()? {
             Program::Producer(producer) => Some(HostSpec::Producer(producer.spec.clone())),
             Program::Consumer(consumer) => Some(HostSpec::Consumer(consumer.spec.clone())),
-            Program::Admin(_) | Program::Server(_) => None,
+            Program::Admin(_) | Program::Server(_) | Program::Outside(_) => None,
         }
     }
 

@@ -29,6 +29,7 @@ pub use crate::roles::client::consumer::{
     Activity, Consumer, ConsumerApplication, ConsumerState, Handlers, MemberStatus, Position,
     ReadReplica,
 };
+pub use crate::roles::client::outside::OutsideClient;
 pub use crate::roles::client::producer::{
     Blocked, BlockedSend, PartitionQueue, PendingTxnCall, Producer, ProducerApplication,
     ProducerBatch, ProducerRecord, TransactionManager, TransactionManagerState,

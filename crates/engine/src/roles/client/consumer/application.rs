@@ -202,6 +202,7 @@ impl ConsumerApplication {
                                 offset: it.end_offset(),
                                 leader_epoch: Some(it.leader_epoch),
                                 at: ctx.now(),
+                                metadata: None,
                             },
                         )
                     };

@@ -17,7 +17,7 @@ use crate::internal_topics::{Partitions, Subscription, TopicLayout};
 use crate::kernel::Context;
 use crate::metrics::Metric;
 use crate::notes::{CoordinatorLoss, GroupEvent, TopicChange};
-use crate::protocol::{GroupAnswer, GroupCall, GroupResponse, Joined};
+use crate::protocol::{ClassicAssignment, GroupAnswer, GroupCall, GroupResponse, Joined};
 use crate::roles::assignors::AssignmentCandidate;
 use crate::roles::client::{KnownTopic, LIBRDKAFKA_SCAN_INTERVAL};
 use crate::time::Millis;
@@ -247,6 +247,8 @@ impl ClassicMember {
                 })
                 .collect();
             let shares = assignor.assign(&candidates, &self.assigned_topics);
+            let shares =
+                shares.into_iter().map(|partitions| ClassicAssignment { partitions, bytes: None });
             assignment = joined.members.iter().map(|(id, _)| id.clone()).zip(shares).collect();
         }
         (consumer.member_id, consumer.epoch) = (joined.member, joined.generation);
@@ -306,7 +308,7 @@ impl ClassicMember {
         match result {
             Ok(GroupAnswer::MemberIdRequired(id)) => consumer.member_id = id,
             Ok(GroupAnswer::Joined(joined)) => self.step = RejoinStep::Sync(joined),
-            Ok(GroupAnswer::Synced(partitions)) => {
+            Ok(GroupAnswer::Synced(ClassicAssignment { partitions, .. })) => {
                 (consumer.status, consumer.cause) = (MemberStatus::Stable, cause);
                 self.step = RejoinStep::Adopt(partitions);
                 ctx.meters.add(Metric::RebalanceTotal, 1);

@@ -102,7 +102,10 @@ impl ConsumerState {
             .filter(|(_, position)| position.fetch_state == FetchState::Fetching);
         let offsets = valid.map(|(partition, position)| {
             let (offset, leader_epoch) = (position.offset, position.epoch);
-            (partition.clone(), CommittedOffset { offset, leader_epoch, at: ctx.now() })
+            (
+                partition.clone(),
+                CommittedOffset { offset, leader_epoch, at: ctx.now(), metadata: None },
+            )
         });
         Rc::new(offsets.collect())
     }

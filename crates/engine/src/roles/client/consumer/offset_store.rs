@@ -42,7 +42,12 @@ impl ConsumerState {
     pub(super) fn stored_offsets(&self, ctx: &Context) -> Offsets {
         let stored = self.positions.iter().filter_map(|(partition, position)| {
             let (offset, epoch) = position.stored?;
-            let committed = CommittedOffset { offset, leader_epoch: Some(epoch), at: ctx.now() };
+            let committed = CommittedOffset {
+                offset,
+                leader_epoch: Some(epoch),
+                at: ctx.now(),
+                metadata: None,
+            };
             Some((partition.clone(), committed))
         });
         Rc::new(stored.collect())

@@ -109,7 +109,7 @@ pub(crate) fn in_java_terms(kind: ConfigKind, given: &Configs) -> Configs {
             "linger.ms" => (millionths(value).unwrap_or(0) / 1_000_000).to_string(),
             "partition.assignment.strategy" => {
                 let assignors = value.split(',').filter_map(Assignor::of_librdkafka);
-                Vec::from_iter(assignors.map(Assignor::class)).join(",")
+                Vec::from_iter(assignors.map(|it| it.class())).join(",")
             }
             _ => value.into(),
         };

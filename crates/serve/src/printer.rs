@@ -1,0 +1,66 @@
+//! Prints what a run has to say, as it goes.
+//!
+//! A test may have closed either pipe, and that must not stop the cluster. So a failed write is
+//! ignored.
+
+use std::fmt::Display;
+use std::io::{Write, stderr, stdout};
+
+use highwater_engine::ids::NoteId;
+use highwater_session::rewrite::without_secrets;
+use highwater_session::{OutputKind, Session};
+use highwater_wording::phrases::timed;
+use highwater_wording::{self as wording, Importance};
+
+pub(crate) fn say(line: impl Display) {
+    _ = writeln!(stdout(), "{line}");
+}
+
+pub(crate) fn warn(line: impl Display) {
+    _ = writeln!(stderr(), "highwater: {line}");
+}
+
+/// Remembers how much of the run has been printed.
+pub(crate) struct Printer {
+    outputs: usize,
+    /// The first note that has not been told. None if events are not wanted.
+    next_note: Option<NoteId>,
+}
+
+impl Printer {
+    pub(crate) fn new(session: &Session, tells_events: bool) -> Self {
+        Self { outputs: 0, next_note: tells_events.then(|| session.world().notes().next_id()) }
+    }
+
+    pub(crate) fn print_news(&mut self, session: &Session) {
+        let notes = session.world().notes();
+        if let Some(next) = &mut self.next_note {
+            let news = notes.since(std::mem::replace(next, notes.next_id()));
+            for (id, note) in news.filter(|(_, note)| wording::is_event(note)) {
+                let sentence = session.describe(id, note);
+                if sentence.importance > Importance::Routine {
+                    say(timed(note.at, &sentence.text));
+                }
+            }
+        }
+        for output in session.output().iter_from(self.outputs) {
+            // Lines from standard input move the script's own, so a line is quoted and not numbered.
+            let line = || {
+                session
+                    .statement_on(output.line)
+                    .map(|it| without_secrets(it.plain()))
+                    .unwrap_or_default()
+            };
+            match &output.kind {
+                OutputKind::Held(_) => {}
+                OutputKind::Failed(check) => warn(check),
+                OutputKind::Warning(warning) => {
+                    warn(format_args!("`{}`: warning: {warning}", line()))
+                }
+                OutputKind::Refused(reason) => warn(format_args!("`{}`: {reason}", line())),
+                _ => say(output),
+            }
+        }
+        self.outputs = session.output().len();
+    }
+}

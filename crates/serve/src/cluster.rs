@@ -138,6 +138,7 @@ impl Cluster {
         }
         self.pass_on_events();
         self.on_input.notify_one();
+        self.progress.send_replace(());
         Ok(())
     }
 

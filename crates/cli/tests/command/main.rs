@@ -3,3 +3,5 @@
 mod check;
 mod import;
 mod run;
+#[cfg(unix)]
+mod serve;

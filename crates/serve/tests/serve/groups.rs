@@ -71,7 +71,7 @@ fn a_classic_groups_bytes_pass_through_unread() {
 #[test]
 fn a_real_member_shares_a_group_with_the_scripts_own() {
     let sandbox =
-        Sandbox::new("topic orders partitions=4\nconsumer own topics=orders group=billing")
+        Sandbox::new("topic orders partitions=4\nconsumer own topics=orders group.id=billing")
             .unwrap();
     sandbox.wait(10_000);
     let mut app = coordinator(&sandbox, "app", 0, "billing");
@@ -98,7 +98,7 @@ fn a_real_member_shares_a_group_with_the_scripts_own() {
 #[test]
 fn an_operator_removes_a_static_member_by_its_instance_id() {
     let sandbox = Sandbox::new(&format!(
-        "{ORDERS}\nconsumer own topics=orders group=billing group.instance.id=one"
+        "{ORDERS}\nconsumer own topics=orders group.id=billing group.instance.id=one"
     ))
     .unwrap();
     sandbox.wait(10_000);

@@ -78,11 +78,13 @@ async fn describe_all(
         call.ask_all(ids.iter().map(|id| GroupCall::DescribeGroups.about(&text(id)))).await?;
     let not_found = |message: String| Err((ErrorCode::GroupIdNotFound, Some(message.into())));
     let described = ids.iter().zip(answers).map(|(GroupId(id), answer)| {
+        let of_other_kind =
+            || not_found(format!("Group {id} is not a {} group.", kind.name().to_lowercase()));
         Ok(match group_answer(answer)? {
             Ok(GroupAnswer::Description(group)) if group.metadata.protocol == kind => Ok(group),
-            Ok(_) => {
-                not_found(format!("Group {id} is not a {} group.", kind.name().to_lowercase()))
-            }
+            // Only a newer protocol can be switched off.
+            Err(ErrorCode::UnsupportedVersion) if kind == GroupProtocol::Classic => of_other_kind(),
+            Ok(_) => of_other_kind(),
             Err(ErrorCode::GroupIdNotFound) => not_found(format!("Group {id} not found.")),
             Err(error) => Err((error, None)),
         })

@@ -124,6 +124,12 @@ fn message(error: &ApiError, call: Option<&str>) -> String {
         .unwrap_or_else(|| standard_message(error.code).into())
 }
 
+/// What a broker writes beside the error's code in its answer to `call`. None where it leaves the
+/// client to use the code's standard message.
+pub fn broker_message(error: &ApiError, call: Option<&str>) -> Option<String> {
+    error.detail.is_some().then(|| message(error, call))
+}
+
 /// As Java prints one.
 impl Display for Exception {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -181,6 +187,10 @@ fn detailed_message(detail: &ErrorDetail) -> Option<String> {
         UnknownPartition(partition) => {
             format!("No such partition as {}", partition_name(partition))
         }
+        NotAList { config, appending } => format!(
+            "Can't {} to key {config} because its type is not LIST.",
+            if *appending { "APPEND" } else { "SUBTRACT" }
+        ),
         PartitionsNotIncreased { current, requested, .. } if current == requested => {
             format!("Topic already has {current} partition(s).")
         }

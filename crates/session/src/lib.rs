@@ -38,6 +38,7 @@
 #[macro_use]
 extern crate highwater_macros;
 
+pub mod config_entries;
 mod configs;
 pub mod drill;
 mod exception;
@@ -53,7 +54,7 @@ pub mod tools;
 mod uuid;
 mod warning;
 
-pub use exception::Exception;
+pub use exception::{Exception, broker_message};
 pub use memory_use::MemoryUse;
 pub use refusal::{NameKind, Refusal, RefusalReason};
 pub use session::{

@@ -2,10 +2,10 @@
 
 use highwater_engine::World;
 use highwater_engine::config::is_secret;
-use highwater_engine::ids::{HostId, NodeId, TopicPartition};
+use highwater_engine::ids::{HostId, NodeId, Text, TopicPartition};
 use highwater_engine::inspect::{Host, Listener, ProcessStatus};
 use highwater_engine::metadata::{ConfigResource, ELR_VERSION, PartitionRegistration, QuotaChange};
-use highwater_engine::protocol::AdminRequest;
+use highwater_engine::protocol::{AdminRequest, ConfigOp};
 use highwater_session::{Client, Job, Session, Step};
 use highwater_syntax::{ClientKind, Keyword};
 
@@ -179,9 +179,12 @@ fn changes_in(world: &World, request: &AdminRequest) -> Vec<Change> {
                 ConfigResource::Topic(name) | ConfigResource::Group(name) => name,
             };
             let shown = changes.iter().filter(|(name, _)| !is_secret(name));
-            shown
-                .map(|(name, it)| Change::new(subject, name, it.as_deref().unwrap_or("")))
-                .collect()
+            let change = |(name, op): &(Text, ConfigOp)| match op {
+                ConfigOp::Set(value) => Change::new(subject, name, value),
+                ConfigOp::Delete => Change::new(subject, name, ""),
+                ConfigOp::Append(_) | ConfigOp::Subtract(_) => Change::work_on(subject),
+            };
+            shown.map(change).collect()
         }
         AdminRequest::AlterClientQuotas(changes) => {
             let value =
@@ -213,5 +216,9 @@ fn changes_in(world: &World, request: &AdminRequest) -> Vec<Change> {
             vec![Change::work_on(node(voter.id))]
         }
         AdminRequest::ListPartitionReassignments | AdminRequest::DescribeQuorum => Vec::new(),
+        // Only real clients send these.
+        AdminRequest::AlterConfigs { .. }
+        | AdminRequest::DeleteTopicById(_)
+        | AdminRequest::ValidateOnly(_) => Vec::new(),
     }
 }

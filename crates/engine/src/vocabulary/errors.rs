@@ -124,7 +124,7 @@ impl ErrorCode {
         Self::TABLE[self as usize].1 == Retriability::StaleMetadata
     }
 
-    pub(crate) fn with(self, detail: ErrorDetail) -> ApiError {
+    pub fn with(self, detail: ErrorDetail) -> ApiError {
         ApiError { code: self, detail: Some(Box::new(detail)) }
     }
 }
@@ -151,6 +151,11 @@ pub enum ErrorDetail {
     ClusterMinIsrRemovalWithElr,
     /// These server configs need a restart to change.
     NotDynamic(Vec<Text>),
+    /// Only a list can be appended to or subtracted from.
+    NotAList {
+        config: Text,
+        appending: bool,
+    },
     IllegalTopicName(Text),
     /// Names that differ only in `.` and `_` would share metric names.
     TopicNameCollides {

@@ -3,7 +3,7 @@
 use highwater_engine::config::ConfigKind;
 use highwater_engine::ids::NodeId;
 use highwater_engine::metadata::ConfigResource;
-use highwater_engine::protocol::{AdminRequest, NewTopic};
+use highwater_engine::protocol::{AdminRequest, ConfigOp, NewTopic};
 use highwater_syntax as syntax;
 
 use super::clients::Clients;
@@ -80,6 +80,7 @@ pub(super) fn set(
     configs.merge(&written);
     validate(kind, &configs)?;
     cx.warn(config_warnings(kind, &written));
-    let changes = written.iter().map(|(name, value)| (name.into(), Some(value.into()))).collect();
+    let changes =
+        written.iter().map(|(name, value)| (name.into(), ConfigOp::Set(value.into()))).collect();
     Ok(jobs::change(AdminRequest::IncrementalAlterConfigs { resource, changes }))
 }

@@ -2,16 +2,17 @@
 //! and client ids are in `quotas.rs`.
 
 use highwater_engine::collections::SortedSet;
-use highwater_engine::config::{self, ConfigKind, Configs};
+use highwater_engine::config::{ConfigKind, Configs};
 use highwater_engine::ids::Text;
 use highwater_engine::metadata::ConfigResource;
-use highwater_engine::protocol::{AdminRequest, ConfigLayers};
+use highwater_engine::protocol::{AdminRequest, ConfigOp};
 
 use super::flags::Accepted::*;
 use super::groups::Family;
 use super::quotas::{self, Selection};
 use super::{Console, EarlyReturn, Exception, Flags, Outcome, Tool};
 use crate::RefusalReason;
+use crate::config_entries::{ConfigEntry, Synonym, config_entries};
 
 pub(super) static TOOL: Tool = Tool {
     name: "kafka-configs",
@@ -171,9 +172,9 @@ fn alter(
     resource: ConfigResource,
 ) -> Outcome {
     let (added, deleted) = changes(flags)?;
-    let mut changes: Vec<(Text, Option<Text>)> =
-        deleted.into_iter().map(|name| (name.into(), None)).collect();
-    changes.extend(added.iter().map(|(name, value)| (name.into(), Some(value.into()))));
+    let mut changes: Vec<(Text, ConfigOp)> =
+        deleted.into_iter().map(|name| (name.into(), ConfigOp::Delete)).collect();
+    changes.extend(added.iter().map(|(name, value)| (name.into(), ConfigOp::Set(value.into()))));
     console.warn_about(kind, &added);
     let done = match entity_name(&resource) {
         Some(name) => format!("Completed updating config for {name}."),
@@ -258,21 +259,14 @@ fn describe(
             }
             None => "Default configs for brokers in the cluster are:".into(),
         });
-        let mut shown = Configs::new();
-        if all && name.is_some() {
-            shown = config::names(kind)
-                .filter(|name| !config::is_internal(kind, name))
-                .map(|name| (name, ""))
-                .collect();
-        }
-        shown.merge(&layers.own);
-        let effective = effective_configs(kind, layers);
-        for (name, _) in shown.iter() {
-            let is_secret = config::is_secret(name);
-            let value = if is_secret { "null" } else { effective.effective(kind, name) };
-            let synonyms = if is_secret { Vec::new() } else { synonyms(resource, layers, name) };
+        let is_shown = |entry: &ConfigEntry| all || layers.own.get(&entry.name).is_some();
+        for entry in config_entries(resource, layers).into_iter().filter(is_shown) {
+            let synonyms: Vec<_> = entry.synonyms.iter().map(synonym_text).collect();
             console.print(&format!(
-                "  {name}={value} sensitive={is_secret} synonyms={{{}}}",
+                "  {}={} sensitive={} synonyms={{{}}}",
+                entry.name,
+                entry.value.as_deref().unwrap_or("null"),
+                entry.is_sensitive,
                 synonyms.join(", ")
             ));
         }
@@ -280,48 +274,6 @@ fn describe(
     Ok(())
 }
 
-/// What is set for a resource, by itself or by inheritance.
-pub(super) fn effective_configs(kind: ConfigKind, layers: &ConfigLayers) -> Configs {
-    let mut configs = layers.server.clone();
-    configs.merge(&layers.cluster);
-    if kind == ConfigKind::Topic {
-        configs = config::topic_defaults(&configs);
-    } else if kind == ConfigKind::Group {
-        configs = config::group_defaults(&configs);
-    }
-    configs.merge(&layers.own);
-    configs
-}
-
-/// Everywhere that a value for the config comes from, strongest first.
-fn synonyms(resource: &ConfigResource, layers: &ConfigLayers, name: &str) -> Vec<String> {
-    let mut found = Vec::new();
-    let mut add = |source: &str, name: &str, value: Option<&str>| {
-        found.extend(value.map(|value| format!("{source}_CONFIG:{name}={value}")));
-    };
-    let group_default = config::server_name(name, "");
-    let mut server_names = vec![name];
-    match resource {
-        ConfigResource::Topic(_) => {
-            add("DYNAMIC_TOPIC", name, layers.own.get(name));
-            server_names = config::server_synonyms(name);
-        }
-        ConfigResource::Group(_) => {
-            add("DYNAMIC_GROUP", name, layers.own.get(name));
-            server_names = vec![&group_default];
-        }
-        ConfigResource::Broker(_) => add("DYNAMIC_BROKER", name, layers.own.get(name)),
-        ConfigResource::Cluster => {
-            add("DYNAMIC_DEFAULT_BROKER", name, layers.own.get(name));
-            server_names.clear();
-        }
-    }
-    let defaults = Configs::new();
-    for name in server_names {
-        add("DYNAMIC_DEFAULT_BROKER", name, layers.cluster.get(name));
-        add("STATIC_BROKER", name, layers.server.get(name));
-        let default = defaults.effective(ConfigKind::Server, name);
-        add("DEFAULT", name, Some(default).filter(|default| !default.is_empty()));
-    }
-    found
+fn synonym_text(Synonym { source, name, value }: &Synonym) -> String {
+    format!("{}:{name}={}", source.name(), value.as_deref().unwrap_or("null"))
 }

@@ -47,7 +47,7 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
         let chosen =
             logs.iter().filter(|(name, _)| topics.is_empty() || topics.contains(&&*name.topic));
         let partitions = chosen.map(log_json).collect::<Vec<_>>().join(",");
-        let path = path_of(*id);
+        let path = log_dir_path(*id);
         described.push(format!(
             r#"{{"broker":{id},"logDirs":[{{"partitions":[{partitions}],"error":null,"logDir":"{path}"}}]}}"#
         ));
@@ -57,7 +57,7 @@ fn run(console: &mut Console, flags: &Flags) -> Outcome {
 }
 
 /// The path that Kafka's tools print for a broker's one log directory.
-pub(super) fn path_of(broker: NodeId) -> String {
+pub fn log_dir_path(broker: NodeId) -> String {
     format!("/data/b{broker}")
 }
 

@@ -41,6 +41,7 @@ pub(crate) use console_clients::{ConsoleClient, ConsoleRole};
 pub(crate) use console_producer::{failure_text, read_record};
 pub use flag_values::{FlagValue, value_after};
 pub(crate) use formatter::Formatter;
+pub use log_dirs::log_dir_path;
 pub use quotas::alter_quota_line;
 pub(crate) use read_only::deletes_topic;
 pub use read_only::is_read_only;

@@ -3,7 +3,7 @@
 use highwater_engine::collections::{SortedMap, SortedSet};
 use highwater_engine::ids::{NodeId, Text, TopicPartition};
 use highwater_engine::metadata::{ConfigResource, PartitionRegistration};
-use highwater_engine::protocol::{AdminRequest, AdminResponse};
+use highwater_engine::protocol::{AdminRequest, AdminResponse, ConfigOp};
 use highwater_wording::phrases::{id_list, partition_name};
 
 use super::console::{Reassignments, partition_in};
@@ -226,7 +226,8 @@ fn cancel(console: &mut Console, plan: &Plan, moving: &Reassignments) -> Outcome
 }
 
 fn set_both(resource: ConfigResource, names: [&str; 2], values: [Option<Text>; 2]) -> AdminRequest {
-    let changes = names.into_iter().map(Text::from).zip(values).collect();
+    let ops = values.map(|value| value.map_or(ConfigOp::Delete, ConfigOp::Set));
+    let changes = names.into_iter().map(Text::from).zip(ops).collect();
     AdminRequest::IncrementalAlterConfigs { resource, changes }
 }
 

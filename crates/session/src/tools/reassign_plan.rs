@@ -56,7 +56,7 @@ fn repeated(ids: &[NodeId]) -> Option<NodeId> {
 /// A replica's log directory is known only where it is on one of the `live` brokers.
 pub(super) fn to_json(plan: &Plan, live: &[(NodeId, Option<Text>)]) -> String {
     let directory = |id: &NodeId| match live.iter().any(|(it, _)| it == id) {
-        true => super::log_dirs::path_of(*id),
+        true => super::log_dirs::log_dir_path(*id),
         false => "any".into(),
     };
     reassignment_json(plan.iter().map(|(TopicPartition { topic, partition }, replicas)| {

@@ -6,10 +6,10 @@ use highwater_engine::metadata::{ConfigResource, PartitionRegistration};
 use highwater_engine::protocol::MetadataResponse;
 use highwater_wording::phrases::id_list;
 
-use super::configs::effective_configs;
 use super::console::live_leader;
 use super::topics::{FILTERS, Selected};
 use super::{Console, Flags, Outcome};
+use crate::config_entries::effective_configs;
 use crate::uuid::uuid_text;
 
 pub(super) fn describe(

@@ -86,6 +86,20 @@ impl Broker {
     }
 }
 
+pub(super) fn describe_cluster(image: &MetadataImage) -> Response {
+    Response::DescribeCluster(image.brokers.iter().map(|(&id, it)| (id, it.clone())).collect())
+}
+
+pub(super) fn list_config_resources(image: &MetadataImage) -> Response {
+    let groups = image.configs.iter().filter(|(resource, configs)| {
+        matches!(resource, ConfigResource::Group(_)) && !configs.is_empty()
+    });
+    let groups = groups.map(|(resource, _)| resource.clone());
+    let brokers = image.brokers.keys().copied().map(ConfigResource::Broker);
+    let topics = image.topics.keys().cloned().map(ConfigResource::Topic);
+    Response::ListConfigResources(groups.chain(brokers).chain(topics).collect())
+}
+
 pub(super) fn describe_features(ctx: &Context, image: &MetadataImage) -> Response {
     let level = |name| {
         if name == KRAFT_VERSION {

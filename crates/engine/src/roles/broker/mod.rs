@@ -91,7 +91,7 @@ use self::assignments::DirectoryAssignments;
 use self::delete_records::DelayedDelete;
 use self::fetch_sessions::FetchSessions;
 use self::fetcher::ReplicaFetchers;
-use self::metadata_requests::describe_features;
+use self::metadata_requests::{describe_cluster, describe_features, list_config_resources};
 use self::produce::DelayedProduces;
 use self::recovery::LogRecovery;
 use self::request_handlers::RequestHandlers;
@@ -261,6 +261,8 @@ impl Broker {
             }
             Request::Admin(request) => return self.forwarding.forward(ctx, from, request),
             Request::Metadata(request) => self.describe_topics(ctx, cluster.image, request),
+            Request::DescribeCluster => describe_cluster(cluster.image),
+            Request::ListConfigResources => list_config_resources(cluster.image),
             Request::DescribeConfigs(resource) => self.describe_configs(cluster.image, &resource),
             Request::DescribeClientQuotas => {
                 Response::DescribeClientQuotas(cluster.image.client_quotas.clone())

@@ -13,9 +13,7 @@ impl Controller {
         ctx: &mut Context,
         changes: Vec<QuotaChange>,
     ) -> Result<(), ApiError> {
-        if let Some(problem) = repeated(&changes).or_else(|| changes.iter().find_map(bad_value)) {
-            return Err(ErrorCode::InvalidRequest.with(problem));
-        }
+        check_quota_changes(&changes)?;
         for change in changes {
             let current = self.image.client_quotas.get(&change.entity, change.key);
             if current.map(|quota| quota.value) != change.value {
@@ -25,6 +23,11 @@ impl Controller {
         }
         Ok(())
     }
+}
+
+pub(super) fn check_quota_changes(changes: &[QuotaChange]) -> Result<(), ApiError> {
+    let problem = repeated(changes).or_else(|| changes.iter().find_map(bad_value));
+    problem.map_or(Ok(()), |problem| Err(ErrorCode::InvalidRequest.with(problem)))
 }
 
 fn repeated(changes: &[QuotaChange]) -> Option<ErrorDetail> {

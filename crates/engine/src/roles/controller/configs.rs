@@ -1,7 +1,9 @@
 //! Changes to dynamic configs and to feature levels (KIP-584).
 
 use super::Controller;
-use crate::config::{ConfigKind, MIN_ISR, is_dynamic, is_known, validate, validate_group};
+use crate::config::{
+    ConfigKind, Configs, MIN_ISR, is_dynamic, is_known, is_list, validate, validate_group,
+};
 use crate::errors::{ApiError, ErrorCode, ErrorDetail, FeatureProblem};
 use crate::ids::Text;
 use crate::kernel::Context;
@@ -9,16 +11,53 @@ use crate::metadata::{
     ConfigResource, ELR_VERSION, FEATURES, KRAFT_VERSION, METADATA_VERSION, MetadataRecord,
 };
 use crate::notes::Decision;
+use crate::protocol::ConfigOp;
+
+/// Configs with their new values. A value of `None` deletes the config.
+type ConfigChanges = Vec<(Text, Option<Text>)>;
 
 impl Controller {
-    /// Handles IncrementalAlterConfigs. A value of `None` deletes the config.
+    /// Works out and checks what IncrementalAlterConfigs asks for.
+    pub(super) fn incremental_changes(
+        &self,
+        resource: &ConfigResource,
+        ops: Vec<(Text, ConfigOp)>,
+    ) -> Result<ConfigChanges, ApiError> {
+        let (kind, current) = (resource.kind(), self.image.configs_of(resource));
+        let change = |(name, op): (Text, ConfigOp)| {
+            let value = match op {
+                ConfigOp::Set(value) => Some(value),
+                ConfigOp::Delete => None,
+                ConfigOp::Append(items) => Some(edit_list(kind, &current, &name, &items, true)?),
+                ConfigOp::Subtract(items) => Some(edit_list(kind, &current, &name, &items, false)?),
+            };
+            Ok((name, value))
+        };
+        let changes = ops.into_iter().map(change).collect::<Result<ConfigChanges, ApiError>>()?;
+        self.check_config_changes(resource, &changes).map(|()| changes)
+    }
+
+    /// The same for AlterConfigs, which deletes each config that it does not name.
+    pub(super) fn replacing_changes(
+        &self,
+        resource: &ConfigResource,
+        configs: &Configs,
+    ) -> Result<ConfigChanges, ApiError> {
+        let current = self.image.configs_of(resource);
+        let deleted = current.iter().filter(|(name, _)| configs.get(name).is_none());
+        let set = configs.iter().map(|(name, value)| (name.into(), Some(value.into())));
+        let changes: ConfigChanges =
+            set.chain(deleted.map(|(name, _)| (name.into(), None))).collect();
+        self.check_config_changes(resource, &changes).map(|()| changes)
+    }
+
+    /// Writes changes that have been checked.
     pub(super) fn alter_configs(
         &mut self,
         ctx: &mut Context,
         resource: ConfigResource,
-        mut changes: Vec<(Text, Option<Text>)>,
-    ) -> Result<(), ApiError> {
-        self.check_config_changes(&resource, &changes)?;
+        mut changes: ConfigChanges,
+    ) {
         let topic = match &resource {
             ConfigResource::Topic(topic) => Some(topic.clone()),
             _ => None,
@@ -42,7 +81,6 @@ impl Controller {
                 self.write(MetadataRecord::ClearElr(topic.clone()), None);
             }
         }
-        Ok(())
     }
 
     fn check_config_changes(
@@ -168,4 +206,29 @@ impl Controller {
             self.pin_min_isr();
         }
     }
+}
+
+/// A list's value with these items added or taken out. One that is not set starts from Kafka's
+/// default, whatever the brokers' own is.
+fn edit_list(
+    kind: ConfigKind,
+    current: &Configs,
+    name: &Text,
+    items: &str,
+    appending: bool,
+) -> Result<Text, ApiError> {
+    if !is_list(kind, name) {
+        return Err(ErrorCode::InvalidConfig
+            .with(ErrorDetail::NotAList { config: name.clone(), appending }));
+    }
+    let mut list: Vec<&str> =
+        current.effective(kind, name).split(',').filter(|it| !it.is_empty()).collect();
+    for item in items.split(',') {
+        if !appending {
+            list.retain(|it| *it != item);
+        } else if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+    Ok(list.join(",").into())
 }

@@ -79,6 +79,7 @@ use std::rc::Rc;
 
 pub use brokers::BrokerSession;
 
+use self::client_quotas::check_quota_changes;
 use self::reassignment::list_reassignments;
 use crate::channels::ReplyTo;
 use crate::collections::SortedMap;
@@ -114,6 +115,8 @@ fn refuses_by_item(request: &AdminRequest) -> bool {
         CreateTopic(_)
             | CreatePartitions { .. }
             | IncrementalAlterConfigs { .. }
+            | AlterConfigs { .. }
+            | ValidateOnly(_)
             | UpdateFeature { .. }
     )
 }
@@ -221,13 +224,20 @@ impl Controller {
         request: AdminRequest,
     ) -> Result<Option<AdminResponse>, ApiError> {
         match request {
-            AdminRequest::CreateTopic(topic) => self.create_topic(ctx, topic)?,
-            AdminRequest::DeleteTopic(name) => self.delete_topic(ctx, name)?,
+            AdminRequest::CreateTopic(topic) => return self.create_topic(ctx, topic).map(Some),
+            AdminRequest::DeleteTopic(name) => return self.delete_topic(ctx, name).map(Some),
+            AdminRequest::DeleteTopicById(id) => return self.delete_topic_by_id(ctx, id).map(Some),
+            AdminRequest::ValidateOnly(request) => return self.validate(ctx, *request).map(Some),
             AdminRequest::CreatePartitions { topic, count, assignment } => {
                 self.create_partitions(ctx, topic, count, assignment)?
             }
             AdminRequest::IncrementalAlterConfigs { resource, changes } => {
-                self.alter_configs(ctx, resource, changes)?
+                let changes = self.incremental_changes(&resource, changes)?;
+                self.alter_configs(ctx, resource, changes)
+            }
+            AdminRequest::AlterConfigs { resource, configs } => {
+                let changes = self.replacing_changes(&resource, &configs)?;
+                self.alter_configs(ctx, resource, changes)
             }
             AdminRequest::AlterClientQuotas(changes) => self.alter_client_quotas(ctx, changes)?,
             AdminRequest::UnregisterBroker(broker) => self.unregister_broker(ctx, broker)?,
@@ -268,6 +278,32 @@ impl Controller {
             }
         }
         Ok(Some(AdminResponse::Done(self.image.end_offset)))
+    }
+
+    /// Answers as if it had carried the request out.
+    fn validate(
+        &self,
+        ctx: &mut Context,
+        request: AdminRequest,
+    ) -> Result<AdminResponse, ApiError> {
+        match request {
+            AdminRequest::CreateTopic(topic) => {
+                let assignment = self.plan_topic(ctx, &topic)?;
+                return Ok(self.topic_created(ctx.random.uuid(), &assignment, topic.configs));
+            }
+            AdminRequest::CreatePartitions { topic, count, assignment } => {
+                self.plan_partitions(ctx, &topic, count, assignment)?;
+            }
+            AdminRequest::IncrementalAlterConfigs { resource, changes } => {
+                self.incremental_changes(&resource, changes)?;
+            }
+            AdminRequest::AlterConfigs { resource, configs } => {
+                self.replacing_changes(&resource, &configs)?;
+            }
+            AdminRequest::AlterClientQuotas(changes) => check_quota_changes(&changes)?,
+            _ => return Err(ErrorCode::InvalidRequest.into()),
+        }
+        Ok(AdminResponse::Done(self.image.end_offset))
     }
 
     pub(crate) fn on_timer(

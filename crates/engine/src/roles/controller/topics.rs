@@ -5,28 +5,30 @@ use std::rc::Rc;
 
 use super::Controller;
 use super::placement::place;
-use crate::config::{ConfigKind, validate};
+use crate::config::{ConfigKind, Configs, validate};
 use crate::errors::{ApiError, ErrorCode, ErrorDetail};
 use crate::ids::{
-    Cause, METADATA_TOPIC, NodeId, PartitionIndex, Text, TopicPartition, is_legal_topic_name,
+    Cause, METADATA_TOPIC, NodeId, PartitionIndex, Text, TopicPartition, Uuid, is_legal_topic_name,
 };
 use crate::kernel::Context;
 use crate::metadata::{ConfigResource, MetadataRecord, PartitionRegistration};
 use crate::notes::Decision;
-use crate::protocol::NewTopic;
+use crate::protocol::{AdminResponse, ConfigLayers, CreatedTopic, NewTopic};
 
 /// Kafka's limit on the partitions that one request creates.
 const MAX_PARTITIONS_PER_REQUEST: i32 = 10_000;
 
 impl Controller {
-    pub(super) fn create_topic(
-        &mut self,
+    /// Checks a new topic, and returns each partition's replicas.
+    pub(super) fn plan_topic(
+        &self,
         ctx: &mut Context,
-        topic: NewTopic,
-    ) -> Result<(), ApiError> {
-        let NewTopic { name, partitions, replication_factor, mut assignment, configs } = topic;
-        self.check_topic_name(&name)?;
-        validate(ConfigKind::Topic, &configs)
+        topic: &NewTopic,
+    ) -> Result<Vec<Vec<NodeId>>, ApiError> {
+        let NewTopic { name, partitions, replication_factor, configs, .. } = topic;
+        let mut assignment = topic.assignment.clone();
+        self.check_topic_name(name)?;
+        validate(ConfigKind::Topic, configs)
             .map_err(|error| ErrorCode::InvalidConfig.with(ErrorDetail::Config(error)))?;
         if assignment.is_empty() {
             let replication_factor =
@@ -41,14 +43,25 @@ impl Controller {
             }
             assignment = self.place_replicas(ctx, 0..partitions, replication_factor)?;
         }
-        let replication_factor = assignment[0].len();
-        self.check_assignment(&assignment, 0, replication_factor)?;
-        let (partitions, replication_factor) = (assignment.len() as i32, replication_factor as i32);
+        self.check_assignment(&assignment, 0, assignment[0].len())?;
+        Ok(assignment)
+    }
+
+    pub(super) fn create_topic(
+        &mut self,
+        ctx: &mut Context,
+        topic: NewTopic,
+    ) -> Result<AdminResponse, ApiError> {
+        let assignment = self.plan_topic(ctx, &topic)?;
+        let NewTopic { name, configs, .. } = topic;
+        let (partitions, replication_factor) =
+            (assignment.len() as i32, assignment[0].len() as i32);
         let cause = ctx.note(
             Decision::TopicCreated { topic: name.clone(), partitions, replication_factor },
             &[],
         );
-        self.write(MetadataRecord::Topic { name: name.clone(), id: ctx.random.uuid() }, cause);
+        let id = ctx.random.uuid();
+        self.write(MetadataRecord::Topic { name: name.clone(), id }, cause);
         for (config, value) in configs.iter() {
             let resource = ConfigResource::Topic(name.clone());
             self.write(
@@ -56,8 +69,24 @@ impl Controller {
                 None,
             );
         }
+        let response = self.topic_created(id, &assignment, configs);
         self.write_partitions(&name, 0, assignment, cause);
-        Ok(())
+        Ok(response)
+    }
+
+    pub(super) fn topic_created(
+        &self,
+        id: Uuid,
+        assignment: &[Vec<NodeId>],
+        own: Configs,
+    ) -> AdminResponse {
+        let cluster = self.image.configs_of(&ConfigResource::Cluster);
+        AdminResponse::TopicCreated(CreatedTopic {
+            id,
+            partitions: assignment.len() as i32,
+            replication_factor: assignment[0].len() as i32,
+            configs: ConfigLayers { own, cluster, server: self.spec.configs.clone() },
+        })
     }
 
     /// Besides being legal and new, a name must differ from every other by more than `.` and `_`,
@@ -82,20 +111,21 @@ impl Controller {
         }
     }
 
-    /// Grows a topic to `count` partitions in all. A topic can never shrink.
-    pub(super) fn create_partitions(
-        &mut self,
+    /// Checks that a topic can grow to `count` partitions in all, and returns the new ones' replicas.
+    /// A topic can never shrink.
+    pub(super) fn plan_partitions(
+        &self,
         ctx: &mut Context,
-        topic: Text,
+        topic: &Text,
         count: i32,
         mut assignment: Vec<Vec<NodeId>>,
-    ) -> Result<(), ApiError> {
+    ) -> Result<Vec<Vec<NodeId>>, ApiError> {
         let existing =
-            &self.image.topics.get(&topic).ok_or(ErrorCode::UnknownTopicOrPartition)?.partitions;
+            &self.image.topics.get(topic).ok_or(ErrorCode::UnknownTopicOrPartition)?.partitions;
         let (current, replication_factor) = (existing.len() as i32, existing[0].replicas.len());
         if count <= current {
             return Err(ErrorCode::InvalidPartitions.with(ErrorDetail::PartitionsNotIncreased {
-                topic,
+                topic: topic.clone(),
                 current,
                 requested: count,
             }));
@@ -109,19 +139,45 @@ impl Controller {
                 .with(ErrorDetail::AssignmentCountMismatch { additional, assignments }));
         }
         self.check_assignment(&assignment, current, replication_factor)?;
+        Ok(assignment)
+    }
+
+    pub(super) fn create_partitions(
+        &mut self,
+        ctx: &mut Context,
+        topic: Text,
+        count: i32,
+        assignment: Vec<Vec<NodeId>>,
+    ) -> Result<(), ApiError> {
+        let assignment = self.plan_partitions(ctx, &topic, count, assignment)?;
+        let current = count - assignment.len() as i32;
         let cause = ctx.note(Decision::PartitionsAdded { topic: topic.clone(), count }, &[]);
         self.write_partitions(&topic, current, assignment, cause);
         Ok(())
     }
 
-    pub(super) fn delete_topic(&mut self, ctx: &mut Context, name: Text) -> Result<(), ApiError> {
+    pub(super) fn delete_topic(
+        &mut self,
+        ctx: &mut Context,
+        name: Text,
+    ) -> Result<AdminResponse, ApiError> {
         if !self.spec.settings.delete_topics {
             return Err(ErrorCode::TopicDeletionDisabled.into());
         }
-        self.image.topics.get(&name).ok_or(ErrorCode::UnknownTopicOrPartition)?;
+        let id = self.image.topics.get(&name).ok_or(ErrorCode::UnknownTopicOrPartition)?.id;
         let cause = ctx.note(Decision::TopicDeleted(name.clone()), &[]);
-        self.write(MetadataRecord::RemoveTopic(name), cause);
-        Ok(())
+        self.write(MetadataRecord::RemoveTopic(name.clone()), cause);
+        Ok(AdminResponse::TopicDeleted(name, id))
+    }
+
+    pub(super) fn delete_topic_by_id(
+        &mut self,
+        ctx: &mut Context,
+        id: Uuid,
+    ) -> Result<AdminResponse, ApiError> {
+        let found = self.image.topics.iter().find(|(_, topic)| topic.id == id);
+        let name = found.ok_or(ErrorCode::UnknownTopicId)?.0.clone();
+        self.delete_topic(ctx, name)
     }
 
     /// Chooses the replicas of new partitions, for a request that gives no assignment.

@@ -126,8 +126,12 @@ pub fn is_known(kind: ConfigKind, name: &str) -> bool {
     definition(kind, name).is_some()
 }
 
+pub fn value_type(kind: ConfigKind, name: &str) -> Option<ValueType> {
+    definition(kind, name).map(|definition| definition.value_type())
+}
+
 pub fn is_list(kind: ConfigKind, name: &str) -> bool {
-    definition(kind, name).is_some_and(|definition| definition.value_type() == ValueType::List)
+    value_type(kind, name) == Some(ValueType::List)
 }
 
 /// Whether Kafka leaves the config out of its documentation and its listings.

@@ -51,7 +51,7 @@ mod settings;
 mod synonyms;
 mod value;
 
-pub use catalogue::{ConfigKind, is_dynamic, is_internal, is_known, is_list, names};
+pub use catalogue::{ConfigKind, is_dynamic, is_internal, is_known, is_list, names, value_type};
 pub use classes::{Assignor, INTEGER_SERIALIZER, ROUND_ROBIN_PARTITIONER};
 pub(crate) use classes::{LONG_SERIALIZER, STRING_SERIALIZER};
 pub use client_settings::{Acks, NetworkSettings, ProducerSettings, QUOTA_CONFIGS};

@@ -54,9 +54,11 @@ pub enum TransactionState {
 }
 
 impl TransactionState {
+    pub const NAMES: [&str; 6] =
+        ["Empty", "Ongoing", "PrepareCommit", "PrepareAbort", "CompleteCommit", "CompleteAbort"];
+
     pub fn name(self) -> &'static str {
-        ["Empty", "Ongoing", "PrepareCommit", "PrepareAbort", "CompleteCommit", "CompleteAbort"]
-            [self as usize]
+        Self::NAMES[self as usize]
     }
 
     /// The outcome is decided, and markers are being written.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{QuotaChange, VoterSet};
 use crate::collections::SortedMap;
+use crate::config::ConfigKind;
 use crate::ids::{
     BrokerEpoch, Cause, LeaderEpoch, NodeId, PartitionEpoch, Text, TopicPartition, Uuid,
 };
@@ -68,6 +69,16 @@ pub enum ConfigResource {
     Broker(NodeId),
     Topic(Text),
     Group(Text),
+}
+
+impl ConfigResource {
+    pub fn kind(&self) -> ConfigKind {
+        match self {
+            Self::Cluster | Self::Broker(_) => ConfigKind::Server,
+            Self::Topic(_) => ConfigKind::Topic,
+            Self::Group(_) => ConfigKind::Group,
+        }
+    }
 }
 
 /// What the cluster knows of one broker.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Configs;
 use crate::errors::ApiError;
-use crate::ids::{LeaderEpoch, NodeId, Offset, Text, TopicPartition};
+use crate::ids::{LeaderEpoch, NodeId, Offset, Text, TopicPartition, Uuid};
 use crate::metadata::{ConfigResource, Feature, PartitionRegistration, QuotaChange, ReplicaKey};
 use crate::time::Millis;
 
@@ -15,16 +15,21 @@ use crate::time::Millis;
 pub enum AdminRequest {
     CreateTopic(NewTopic),
     DeleteTopic(Text),
+    DeleteTopicById(Uuid),
     /// `assignment` lists the new partitions' replicas, or is empty.
     CreatePartitions {
         topic: Text,
         count: i32,
         assignment: Vec<Vec<NodeId>>,
     },
-    /// A value of none deletes the config.
     IncrementalAlterConfigs {
         resource: ConfigResource,
-        changes: Vec<(Text, Option<Text>)>,
+        changes: Vec<(Text, ConfigOp)>,
+    },
+    /// Replaces all of the resource's configs.
+    AlterConfigs {
+        resource: ConfigResource,
+        configs: Configs,
     },
     AlterClientQuotas(Vec<QuotaChange>),
     /// No partitions means all of them.
@@ -50,15 +55,18 @@ pub enum AdminRequest {
         ack_when_committed: bool,
     },
     RemoveRaftVoter(ReplicaKey),
+    /// Checks a request for topics, partitions, configs or quotas, and changes nothing.
+    ValidateOnly(Box<AdminRequest>),
 }
 
 impl AdminRequest {
     pub(crate) fn api_name(&self) -> &'static str {
         match self {
             Self::CreateTopic(_) => "CreateTopics",
-            Self::DeleteTopic(_) => "DeleteTopics",
+            Self::DeleteTopic(_) | Self::DeleteTopicById(_) => "DeleteTopics",
             Self::CreatePartitions { .. } => "CreatePartitions",
             Self::IncrementalAlterConfigs { .. } => "IncrementalAlterConfigs",
+            Self::AlterConfigs { .. } => "AlterConfigs",
             Self::AlterClientQuotas(_) => "AlterClientQuotas",
             Self::ElectLeaders { .. } => "ElectLeaders",
             Self::AlterPartitionReassignments(_) => "AlterPartitionReassignments",
@@ -68,6 +76,7 @@ impl AdminRequest {
             Self::DescribeQuorum => "DescribeQuorum",
             Self::AddRaftVoter { .. } => "AddRaftVoter",
             Self::RemoveRaftVoter(_) => "RemoveRaftVoter",
+            Self::ValidateOnly(request) => request.api_name(),
         }
     }
 }
@@ -84,6 +93,17 @@ pub struct NewTopic {
     pub configs: Configs,
 }
 
+/// What IncrementalAlterConfigs does to one config.
+#[derive(Clone, Debug, Hash)]
+pub enum ConfigOp {
+    Set(Text),
+    Delete,
+    /// Adds these items, separated by commas, to a list.
+    Append(Text),
+    /// Takes them out of it.
+    Subtract(Text),
+}
+
 /// Which election ElectLeaders asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ElectionType {
@@ -97,10 +117,21 @@ pub enum ElectionType {
 pub enum AdminResponse {
     /// The change is committed. With it, the metadata log ends at this offset.
     Done(Offset),
+    TopicCreated(CreatedTopic),
+    TopicDeleted(Text, Uuid),
     /// Answers ElectLeaders and AlterPartitionReassignments.
     PerPartition(Vec<(TopicPartition, Result<(), ApiError>)>),
     Reassignments(Vec<(TopicPartition, Rc<PartitionRegistration>)>),
     Quorum(QuorumDescription),
+}
+
+/// A new topic, with the controller's defaults filled in.
+#[derive(Clone, Debug, Hash)]
+pub struct CreatedTopic {
+    pub id: Uuid,
+    pub partitions: i32,
+    pub replication_factor: i32,
+    pub configs: ConfigLayers,
 }
 
 #[derive(Clone, Debug, Hash)]

@@ -38,8 +38,8 @@ mod share;
 mod txn;
 
 pub use admin::{
-    AdminRequest, AdminResponse, ConfigLayers, ElectionType, FeaturesDescription, NewTopic,
-    QuorumDescription, QuorumReplica,
+    AdminRequest, AdminResponse, ConfigLayers, ConfigOp, CreatedTopic, ElectionType,
+    FeaturesDescription, NewTopic, QuorumDescription, QuorumReplica,
 };
 pub use cluster::{
     AlterPartitionRequest, AlteredPartition, AssignReplicasToDirsRequest, BrokerHeartbeatRequest,
@@ -70,7 +70,7 @@ use crate::config::Acks;
 use crate::errors::{ApiError, ErrorCode};
 use crate::ids::{BrokerEpoch, INTERNAL_TOPICS, NodeId, Offset, Text, TopicPartition, Uuid};
 use crate::log::EpochEnd;
-use crate::metadata::{ClientQuotas, ConfigResource};
+use crate::metadata::{BrokerRegistration, ClientQuotas, ConfigResource};
 
 /// The name of one of the coordinators' topics.
 type InternalTopic = &'static str;
@@ -87,7 +87,9 @@ fn internal_topic<'de, D: Deserializer<'de>>(source: D) -> Result<InternalTopic,
 pub enum Request {
     /// A broker forwards these to the active controller.
     Admin(Box<AdminRequest>),
+    DescribeCluster,
     DescribeConfigs(ConfigResource),
+    ListConfigResources,
     /// Asks for all of them, where Kafka's request has a filter.
     DescribeClientQuotas,
     /// The finalized features that an ApiVersions response carries.
@@ -155,7 +157,11 @@ pub enum Response {
     AssignReplicasToDirs,
     AllocateProducerIds(std::ops::Range<i64>),
     Admin(Box<AdminResponse>),
+    /// Every registered broker, fenced or not.
+    DescribeCluster(Vec<(NodeId, BrokerRegistration)>),
     DescribeConfigs(Box<ConfigLayers>),
+    /// Every broker and topic, and the groups that have configs.
+    ListConfigResources(Vec<ConfigResource>),
     DescribeClientQuotas(ClientQuotas),
     DescribeFeatures(FeaturesDescription),
     Metadata(MetadataResponse),
@@ -189,7 +195,9 @@ impl Request {
             Self::AssignReplicasToDirs(_) => "AssignReplicasToDirs",
             Self::AllocateProducerIds { .. } => "AllocateProducerIds",
             Self::Admin(request) => request.api_name(),
+            Self::DescribeCluster => "DescribeCluster",
             Self::DescribeConfigs(_) => "DescribeConfigs",
+            Self::ListConfigResources => "ListConfigResources",
             Self::DescribeClientQuotas => "DescribeClientQuotas",
             Self::DescribeFeatures => "ApiVersions",
             Self::Metadata(_) => "Metadata",

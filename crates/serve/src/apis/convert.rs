@@ -58,6 +58,10 @@ pub(super) fn broker_ids<'a>(nodes: impl IntoIterator<Item = &'a NodeId>) -> Vec
     nodes.into_iter().map(|node| BrokerId(node.0)).collect()
 }
 
+pub(super) fn node_ids(brokers: &[BrokerId]) -> Vec<NodeId> {
+    brokers.iter().map(|broker| NodeId(broker.0)).collect()
+}
+
 pub(super) fn wire_uuid(id: Uuid) -> uuid::Uuid {
     uuid::Uuid::from_u64_pair(id.0, id.1)
 }
@@ -69,6 +73,14 @@ pub(super) fn engine_uuid(id: uuid::Uuid) -> Uuid {
 
 pub(super) fn partition(topic: &Text, index: i32) -> TopicPartition {
     TopicPartition::new(topic, PartitionIndex(index))
+}
+
+pub(super) fn partitions_of<'a>(
+    topic: &str,
+    indexes: &'a [i32],
+) -> impl Iterator<Item = TopicPartition> + use<'a> {
+    let topic = text(topic);
+    indexes.iter().map(move |&index| partition(&topic, index))
 }
 
 /// Gathers items under their topics. Those of one topic must follow one another.

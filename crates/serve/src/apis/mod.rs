@@ -4,16 +4,26 @@
 //! that depends on the state of the cluster. Each module lists its functions in `APIS`, with the
 //! versions that work, and ApiVersions advertises exactly those.
 
+mod alter_configs;
 mod classic_groups;
 mod commits;
 mod consumer_groups;
 mod consumer_protocol;
 mod convert;
+mod describe_cluster;
+mod describe_configs;
 mod fetch;
 mod group_admin;
+mod items;
 mod log_offsets;
+mod logs;
 mod metadata;
 mod produce;
+mod quotas;
+mod replicas;
+mod topics;
+mod transaction_admin;
+mod transactions;
 mod versions;
 
 use std::ops::RangeInclusive;
@@ -58,6 +68,15 @@ fn all() -> impl Iterator<Item = &'static Api> {
         consumer_groups::APIS,
         commits::APIS,
         group_admin::APIS,
+        transactions::APIS,
+        transaction_admin::APIS,
+        topics::APIS,
+        describe_cluster::APIS,
+        describe_configs::APIS,
+        alter_configs::APIS,
+        quotas::APIS,
+        replicas::APIS,
+        logs::APIS,
     ];
     modules.into_iter().flatten()
 }

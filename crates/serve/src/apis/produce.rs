@@ -6,7 +6,6 @@ use std::rc::Rc;
 use highwater_engine::config::Acks;
 use highwater_engine::errors::ErrorCode;
 use highwater_engine::ids::{NodeId, TopicPartition};
-use highwater_engine::internal_topics::TransactionVersion;
 use highwater_engine::protocol::{self, ProducedPartition, Request, Response};
 use kafka_protocol::ResponseError;
 use kafka_protocol::messages::produce_response::{
@@ -16,6 +15,7 @@ use kafka_protocol::messages::produce_response::{
 use kafka_protocol::messages::{ProduceRequest, ProduceResponse};
 
 use super::convert::{HOST, Topic, millis, partition, string, text};
+use super::transactions::{transaction_version, write_error};
 use super::{Api, api};
 use crate::call::{Call, Hangup, Result};
 use crate::cluster::Cluster;
@@ -131,11 +131,7 @@ fn translate(
             other => Acks::Invalid(other),
         },
         timeout: millis(request.timeout_ms),
-        transaction_version: if call.version >= 12 {
-            TransactionVersion::V2
-        } else {
-            TransactionVersion::V1
-        },
+        transaction_version: transaction_version(call, 12),
         batches,
     };
     Ok((translated, unreadable))
@@ -162,7 +158,11 @@ fn describe(
             .with_leader_epoch(leader.epoch.0)
     });
     blank
-        .with_error_code(produced.base_offset.map_or_else(|error| topic.code(error), |_| 0))
+        .with_error_code(
+            produced
+                .base_offset
+                .map_or_else(|error| topic.code(write_error(call, error, 11)), |_| 0),
+        )
         .with_base_offset(produced.base_offset.unwrap_or(-1))
         .with_log_append_time_ms(produced.log_append_time.map_or(-1, |at| call.clock().to_unix(at)))
         .with_log_start_offset(produced.log_start_offset.unwrap_or(-1))

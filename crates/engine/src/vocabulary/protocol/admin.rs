@@ -94,7 +94,7 @@ pub struct NewTopic {
 }
 
 /// What IncrementalAlterConfigs does to one config.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub enum ConfigOp {
     Set(Text),
     Delete,

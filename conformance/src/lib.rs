@@ -16,8 +16,10 @@
 pub mod catalog;
 pub mod compare;
 pub mod generator;
+mod kafka_tool;
 pub mod monitoring;
 #[cfg(target_os = "linux")]
 pub mod real;
 pub mod recordable;
 pub mod recording;
+pub mod served;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Parser;
 use highwater_conformance::catalog::{self, Script};
-use highwater_conformance::{compare, generator};
+use highwater_conformance::{compare, generator, served};
 #[cfg(target_os = "linux")]
 use highwater_conformance::{real, recording::Backoff};
 use std::path::PathBuf;
@@ -19,6 +19,10 @@ struct Arguments {
     /// Replay each run on seeds 1 to this
     #[arg(long, default_value_t = compare::SEEDS, conflicts_with = "record")]
     seeds: u64,
+    /// Run Kafka's own tools against the `highwater serve` that HIGHWATER names. `cargo xtask clients
+    /// tools` prepares both
+    #[arg(long, conflicts_with_all = ["record", "seeds"])]
+    served: bool,
     /// Run on real Kafka. Needs Linux, root, Java 17, Maven, iproute2 and nftables
     #[arg(long)]
     record: bool,
@@ -53,6 +57,8 @@ fn main() -> Result<ExitCode> {
     }
     let passed = if arguments.record {
         record(&arguments)?
+    } else if arguments.served {
+        served::report(&chosen_scripts(&arguments)?)?
     } else {
         let (report, all_agree) = compare::report(&chosen_scripts(&arguments)?, arguments.seeds);
         print!("{report}");

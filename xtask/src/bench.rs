@@ -13,6 +13,9 @@ const RUNS: usize = 5;
 
 /// With `playwright_args`, only the part of bench/ that they select.
 pub fn run(build: Build, playwright_args: &[OsString]) -> Result<()> {
+    if playwright_args == ["serve"] {
+        return crate::bench_serve::measure();
+    }
     dist::build(build)?;
     if build == Build::Quick {
         println!("This build is not optimised, so its figures say nothing of the real site.");
@@ -26,7 +29,8 @@ pub fn run(build: Build, playwright_args: &[OsString]) -> Result<()> {
     println!("Native speed: {native:.0} simulated s per s (target: 25000 or more)");
     let highwater = tools::target_dir().join("release/highwater");
     crate::bench_import::measure(&highwater)?;
-    crate::bench_check::measure(&highwater)
+    crate::bench_check::measure(&highwater)?;
+    crate::bench_serve::measure()
 }
 
 /// The median of whole `highwater run` processes, start-up included.

@@ -1,10 +1,11 @@
 //! Every check that a change must pass, the quickest first.
 
 use crate::dist::{self, Build};
-use crate::serve;
 use crate::tools::{self, cargo, npx, run};
+use crate::{clients, serve};
 use anyhow::Result;
 use std::ffi::OsString;
+use std::path::absolute;
 use std::process::Command;
 use std::{panic, thread};
 
@@ -25,6 +26,7 @@ pub fn all(build: Build) -> Result<()> {
         check_rust()?;
         site.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
     })?;
+    clients::test(&clients::SUITES, &absolute(tools::target_dir().join("debug/highwater"))?)?;
     test_in_chromium(&[])
 }
 
@@ -54,8 +56,8 @@ fn check_sources() -> Result<()> {
     if let Some(mypy) = tools::optional("mypy", "the types of the Python sources") {
         run(&mut tools::command(mypy, "--config-file mypy.ini"))?;
     }
-    if let Some(maven) = tools::optional("mvn", "the Java sources") {
-        run(tools::command(maven, "--quiet --batch-mode package").current_dir("conformance/java"))?;
+    if tools::optional("mvn", "the Java sources").is_some() {
+        tools::fetch_kafka()?;
         run(&mut tools::command("javac", LINT_TABLE_GENERATOR))?;
     }
     Ok(())
@@ -68,7 +70,7 @@ fn check_rust() -> Result<()> {
     // On its own, xtask uses the dependencies that were built to start it. With the rest of the
     // workspace, they would be built again with other features.
     run(&mut cargo("test --package xtask --locked"))?;
-    // This also builds the `highwater` command, which the browser tests compare the page with.
+    // This also builds the workspace's commands, which the real clients and the browser tests use.
     run(&mut cargo("test --workspace --exclude xtask --locked"))
 }
 

@@ -3,12 +3,16 @@
 mod bench;
 mod bench_check;
 mod bench_import;
+mod bench_serve;
 mod checks;
+mod clients;
 mod course;
 mod dist;
+mod franz_go;
 mod fuzz;
 mod manual;
 mod serve;
+mod server;
 mod tools;
 
 use anyhow::{Context, Result, bail};
@@ -21,8 +25,11 @@ cargo xtask serve [--small] [--port 8080]   build the playground and serve it on
 cargo xtask dist [--quick]                  write the static site and the npm package to dist/
 cargo xtask test [--quick]                  run every check, browser tests included
 cargo xtask browser [--quick] [ARGS…]       run the browser tests alone
+cargo xtask clients [SUITE…]                test real clients alone: java, librdkafka, kafkajs, tools
+cargo xtask franz-go [TEST…]                run franz-go's own tests against `highwater serve`
 cargo xtask bench                           measure speed, frame time, memory and size
 cargo xtask bench [--quick] ARGS…           only the figures from Chromium that ARGS name, as `views`
+cargo xtask bench serve                     only `highwater serve`, beside real Kafka
 cargo xtask picture [--quick] [ARGS…]       make the pictures of the manual and the README again
 cargo xtask conform [ARGS…]                 compare the model with real Kafka
 cargo xtask fuzz TARGET [ARGS…]             fuzz the `script`, `command` or `import` parser
@@ -48,6 +55,15 @@ fn run_task() -> Result<()> {
     if task == "fuzz" {
         let target = args.subcommand()?.with_context(|| format!("name a target\n\n{USAGE}"))?;
         return fuzz::run(&target, &args.finish());
+    }
+    if task == "clients" || task == "franz-go" {
+        let names = args.finish();
+        let names = Vec::from_iter(names.iter().filter_map(|name| name.to_str()));
+        return if task == "clients" {
+            clients::build_and_test(&names)
+        } else {
+            franz_go::test(&names)
+        };
     }
     // On loopback, the size of the download costs nothing.
     let is_quick = args.contains("--quick") || task == "serve" && !args.contains("--small");

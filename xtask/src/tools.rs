@@ -6,13 +6,19 @@ use std::path::{Path, PathBuf, absolute};
 use std::process::Command;
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
+pub const KAFKA_JARS: &str = "conformance/java/target/dependency/*";
+const PYTHON_PREFIX: &str = ".tools/python";
 const CONDA_PREFIX: &str = ".tools/rust";
 const CONDA_PACKAGES: [&str; 3] =
     ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "binaryen"];
 
-pub fn run(command: &mut Command) -> Result<()> {
+pub fn line(command: &Command) -> String {
     let words: Vec<_> = [command.get_program()].into_iter().chain(command.get_args()).collect();
-    let line = words.join(" ".as_ref()).display().to_string();
+    words.join(" ".as_ref()).display().to_string()
+}
+
+pub fn run(command: &mut Command) -> Result<()> {
+    let line = line(command);
     eprintln!("$ {line}");
     let status = command.status().with_context(|| format!("could not start `{line}`"))?;
     ensure!(status.success(), "`{line}` failed");
@@ -41,6 +47,33 @@ pub fn optional(program: &str, checked: &str) -> Option<PathBuf> {
 /// Where cargo puts what it builds.
 pub fn target_dir() -> PathBuf {
     env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from)
+}
+
+/// The command to test or measure: $HIGHWATER, or the one that `build` puts in `profile`.
+pub fn highwater(build: &str, profile: &str) -> Result<PathBuf> {
+    if let Some(path) = env::var_os("HIGHWATER") {
+        return Ok(absolute(which::which(path).context("HIGHWATER does not name a program")?)?);
+    }
+    run(&mut cargo(build))?;
+    Ok(absolute(target_dir().join(profile).join("highwater"))?)
+}
+
+/// Builds and lints the recorder's Java, which also fetches [`KAFKA_JARS`].
+pub fn fetch_kafka() -> Result<()> {
+    let maven = which::which("mvn").context("Kafka needs Maven and a Java 17 JDK")?;
+    run(&mut command(maven, "--quiet --batch-mode --file conformance/java package"))
+}
+
+/// A Python of the project's own, with the packages that the file `requirements` lists.
+pub fn python(requirements: &str) -> Result<Command> {
+    let pip = Path::new(PYTHON_PREFIX).join("bin/pip");
+    if !pip.exists() {
+        run(command("python3", "-m venv").arg(PYTHON_PREFIX))
+            .context("Python needs its venv module; run `sudo apt-get install python3-venv`")?;
+    }
+    run(command(&pip, "install --quiet --disable-pip-version-check --requirement")
+        .arg(requirements))?;
+    Ok(Command::new(pip.with_file_name("python")))
 }
 
 /// A cargo that can build for wasm32.

@@ -8,7 +8,7 @@ mod differences;
 mod log_lines;
 mod metrics;
 mod replay;
-mod tool_output;
+pub(crate) mod tool_output;
 
 pub use differences::differences;
 pub use replay::replay;

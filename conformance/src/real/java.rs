@@ -12,6 +12,7 @@ use highwater_syntax as syntax;
 use super::process::{self, Process};
 use super::{network, runner};
 use crate::catalog;
+use crate::kafka_tool::JVM_FLAGS;
 use crate::recording::Backoff;
 
 /// Loads the classes that most runs need, to fill the class-data archive.
@@ -102,16 +103,13 @@ impl Java {
         let log = next_log(directory, label);
         let mut command = Process::command(namespace, "java");
         command
-            .args(["-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"])
-            .args(["-Xlog:disable", "-Dfile.encoding=UTF-8", "-Duser.timezone=UTC"])
-            .arg("-Dorg.slf4j.simpleLogger.showDateTime=true")
+            .args(JVM_FLAGS)
             // As in Kafka's own scripts. What the console consumer prints depends on it.
             .args(
                 label
                     .starts_with("kafka-console-")
                     .then_some("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"),
             )
-            .arg("-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS")
             .arg(format!("-Dorg.slf4j.simpleLogger.logFile={}", log.display()))
             .arg(format!("-Djdk.net.hosts.file={}", network::hosts_file(directory).display()))
             .arg(match self.training {

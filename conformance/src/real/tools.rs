@@ -10,31 +10,13 @@ use tempfile::NamedTempFile;
 use super::cluster::Cluster;
 use super::java;
 use super::process::Process;
-
-const MAIN_CLASSES: [(&str, &str); 16] = [
-    ("kafka-cluster", "org.apache.kafka.tools.ClusterTool"),
-    ("kafka-configs", "kafka.admin.ConfigCommand"),
-    ("kafka-console-consumer", "org.apache.kafka.tools.consumer.ConsoleConsumer"),
-    ("kafka-console-producer", "org.apache.kafka.tools.ConsoleProducer"),
-    ("kafka-consumer-groups", "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand"),
-    ("kafka-delete-records", "org.apache.kafka.tools.DeleteRecordsCommand"),
-    ("kafka-features", "org.apache.kafka.tools.FeatureCommand"),
-    ("kafka-get-offsets", "org.apache.kafka.tools.GetOffsetShell"),
-    ("kafka-groups", "org.apache.kafka.tools.GroupsCommand"),
-    ("kafka-leader-election", "org.apache.kafka.tools.LeaderElectionCommand"),
-    ("kafka-log-dirs", "org.apache.kafka.tools.LogDirsCommand"),
-    ("kafka-metadata-quorum", "org.apache.kafka.tools.MetadataQuorumCommand"),
-    ("kafka-reassign-partitions", "org.apache.kafka.tools.reassign.ReassignPartitionsCommand"),
-    ("kafka-share-groups", "org.apache.kafka.tools.consumer.group.ShareGroupCommand"),
-    ("kafka-topics", "org.apache.kafka.tools.TopicCommand"),
-    ("kafka-transactions", "org.apache.kafka.tools.TransactionsCommand"),
-];
+use crate::kafka_tool::{self, take};
 
 pub struct Tool {
     pub process: Process,
     output: NamedTempFile,
     log: PathBuf,
-    /// The console producer or consumer, whose logged errors need the exception below them.
+    /// The console producer or consumer.
     is_client: bool,
     /// Files that its arguments name.
     _inputs: Vec<NamedTempFile>,
@@ -47,19 +29,9 @@ impl Tool {
         args: &[String],
         input: Option<&str>,
     ) -> Result<Self> {
-        let main = MAIN_CLASSES.iter().find(|(tool, _)| *tool == name);
-        let (_, main) =
-            main.with_context(|| format!("{name} is not a tool that can be recorded"))?;
+        let main = kafka_tool::main_class(name)?;
         let mut args = complete(cluster, name, args.to_vec())?;
-        let mut inputs = Vec::new();
-        let offsets = args.iter().position(|arg| arg == "--from-file").map(|at| at + 1);
-        let is_file =
-            |(at, arg): &(usize, &mut String)| arg.starts_with('{') || offsets == Some(*at);
-        for (_, text) in args.iter_mut().enumerate().filter(is_file) {
-            let file = NamedTempFile::new_in(cluster.directory)?;
-            fs::write(&file, std::mem::replace(text, file.path().display().to_string()))?;
-            inputs.push(file);
-        }
+        let inputs = kafka_tool::write_inputs(&mut args, cluster.directory)?;
         let output = NamedTempFile::new_in(cluster.directory)?;
         let log = java::next_log(cluster.directory, name);
         let namespace = cluster.network.namespace(cluster.tools_host);
@@ -80,29 +52,10 @@ impl Tool {
 
     /// Its output, without stack frames or the paths of this machine.
     pub fn output(&self, cluster: &Cluster) -> Result<Vec<String>> {
-        let mut text = fs::read_to_string(&self.output)?;
-        // Kafka's own scripts send logged errors to the terminal too.
-        let mut follows_error = false;
-        for line in fs::read_to_string(&self.log)?.lines() {
-            if self.is_client && std::mem::take(&mut follows_error) {
-                text.extend([line, "\n"]);
-            }
-            follows_error = line.contains("] ERROR ");
-            let error = line.split_once("] ERROR ").and_then(|(_, rest)| rest.split_once(" - "));
-            text.extend(error.map(|(_, message)| format!("ERROR {message}\n")));
-        }
-        let text = text.replace(&*cluster.directory.to_string_lossy(), "/data");
-        let is_frame = |line: &&str| line.starts_with("\tat ") || line.starts_with("\t... ");
-        Ok(text.lines().filter(|line| !is_frame(line)).map(String::from).collect())
-    }
-}
-
-/// Removes a flag, and returns its value.
-fn take(args: &mut Vec<String>, flag: &str) -> Option<String> {
-    let at = args.iter().position(|arg| arg.split('=').next() == Some(flag))?;
-    match args.remove(at).split_once('=') {
-        Some((_, value)) => Some(value.into()),
-        None => (at < args.len()).then(|| args.remove(at)),
+        let (printed, log) = (fs::read_to_string(&self.output)?, fs::read_to_string(&self.log)?);
+        let directory = cluster.directory.to_string_lossy();
+        let lines = kafka_tool::transcript(printed, &log, self.is_client);
+        Ok(lines.iter().map(|line| line.replace(&*directory, "/data")).collect())
     }
 }
 

@@ -151,6 +151,26 @@ fn a_write_that_was_not_added_gets_the_error_that_its_version_knows() {
 }
 
 #[test]
+fn one_request_cannot_write_for_two_producers() {
+    let sandbox = Sandbox::new("topic orders assignment=1:2,1:3").unwrap();
+    let mut producer = Producer::new(&sandbox);
+    let write_as = |id| {
+        let mut records = idempotent(records(&["a"]), id, 0);
+        records[0].transactional = true;
+        write(batch(&records, Compression::None), -1).with_transactional_id(Some(name(ID)))
+    };
+    let mut request = write_as(producer.id.0);
+    let strangers = write_as(99).topic_data.remove(0).partition_data.remove(0);
+    request.topic_data[0].partition_data.push(strangers.with_index(1));
+    let answers =
+        producer.leader.call(12, &request).unwrap().responses.remove(0).partition_responses;
+    assert_eq!(
+        Vec::from_iter(answers.iter().map(|it| outcome(it.error_code))),
+        [Err(InvalidProducerIdMapping); 2]
+    );
+}
+
+#[test]
 fn offsets_can_be_added_before_their_topic_exists() {
     let sandbox = Sandbox::new(ORDERS).unwrap();
     let mut producer = Producer::new(&sandbox);

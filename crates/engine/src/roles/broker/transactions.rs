@@ -138,6 +138,16 @@ impl Broker {
         else {
             return self.serve_write(ctx, image, from, request, Vec::new());
         };
+        if partitions.iter().any(|(_, stamp)| stamp.producer_id != producer.id) {
+            let refuse = |(name, _)| (name, (ErrorCode::InvalidProducerIdMapping, None));
+            return self.serve_write(
+                ctx,
+                image,
+                from,
+                request,
+                partitions.into_iter().map(refuse).collect(),
+            );
+        }
         let mut refusals = PartitionErrors::new();
         partitions.retain(|(name, _)| {
             let led =

@@ -90,6 +90,7 @@ pub fn process_name(process: &Process) -> String {
     match process.kind {
         Kind::Broker => t!("Broker {0}", name),
         Kind::Controller => t!("Controller {0}", name),
+        _ if process.is_outside => t!("Application {0}", name),
         Kind::Producer => t!("Producer {0}", name),
         Kind::Consumer => t!("Consumer {0}", name),
         Kind::Processor => t!("Processor {0}", name),
@@ -128,6 +129,7 @@ pub fn life(life: Life) -> String {
         Life::Halted => t!("halted"),
         Life::Killed => t!("killed"),
         Life::PoweredOff => t!("powered off"),
+        Life::Disconnected => t!("not connected"),
     }
 }
 

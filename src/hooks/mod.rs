@@ -1,6 +1,7 @@
 //! What components use to reach the store and the browser.
 
 mod asset;
+mod attachment;
 mod focus;
 mod frames;
 mod job;
@@ -10,6 +11,7 @@ mod store;
 mod style;
 
 pub use asset::{Asset, use_json};
+pub use attachment::use_attachment;
 pub use focus::{focus, use_focus_kept_within, use_focus_while_open};
 pub use frames::{use_frame_loop, use_on_frame};
 pub use job::use_slices;

@@ -9,6 +9,7 @@ use super::announcer::Announcer;
 use super::dialogs::Dialogs;
 use super::embed::Embed;
 use super::input::{use_double_click_guard, use_shortcuts};
+use super::live::Attaching;
 use super::notice::Notice;
 use super::page::Page;
 use super::visit::Visit;
@@ -16,7 +17,7 @@ use crate::course::CourseLoader;
 use crate::glossary::GlossaryProvider;
 use crate::hooks::{use_frame_loop, use_language, use_options, use_unbroken_renders};
 use crate::hooks::{use_selector, use_selector_of};
-use crate::store::{Options, StoreHandle, Theme};
+use crate::store::{Options, Store, StoreHandle, Theme};
 use crate::talk::Presenter;
 
 #[derive(Properties, PartialEq)]
@@ -45,6 +46,7 @@ fn Playground() -> Html {
     let (theme, is_presenting) = use_selector(|store| {
         (store.ui.theme, store.talk.is_presenting() && !store.is_truth_hidden())
     });
+    let is_attaching = use_selector(Store::lacks_served_run);
     use_unbroken_renders();
     use_frame_loop();
     use_double_click_guard(node.clone());
@@ -53,7 +55,15 @@ fn Playground() -> Html {
         <div ref={node} class="app" lang={language.tag()} data-theme={theme.map(Theme::name)} tabindex="-1"
             data-page={(options.is_page() && !is_presenting).then_some("")}>
             <GlossaryProvider>
-                if is_presenting { <Presenter /> } else if options.is_page() { <Page /> } else { <Embed /> }
+                if is_attaching {
+                    <Attaching />
+                } else if is_presenting {
+                    <Presenter />
+                } else if options.is_page() {
+                    <Page />
+                } else {
+                    <Embed />
+                }
                 <Dialogs />
                 <Notice />
                 <Announcer />

@@ -4,6 +4,8 @@ use highwater_syntax::View;
 use highwater_wording::language::Language;
 use yew::prelude::*;
 
+use super::live::LiveBadge;
+use super::transport::HeartbeatsItem;
 use super::visit::switch_language;
 use crate::assets;
 use crate::hooks::{use_language, use_selector, use_store};
@@ -19,7 +21,7 @@ pub fn Header() -> Html {
     let is_hidden = use_selector(Store::is_truth_hidden);
     html! {
         <header class="header">
-            <h1 class="header-brand">{ Icon::LOGO.draw() }<span>{ "Highwater" }</span></h1>
+            { brand() }
             <Button look={Look::Quiet} onclick={open(Dialog::Scenarios)}>{ t!("Scenarios") }</Button>
             <Button look={Look::Quiet} onclick={open(Dialog::Course)}>{ t!("Course") }</Button>
             if !is_hidden {
@@ -36,9 +38,7 @@ pub fn Header() -> Html {
                     <ClusterActions />
                 </Menu>
             }
-            if language == Language::Japanese {
-                <span class="note header-credit">{ t!("Model-written translation") }</span>
-            }
+            { credit(language) }
             <Menu label={t!("Share")} class="header-share">
                 <MenuItem name={t!("Link or file")} onclick={open(Dialog::Share)}
                     detail={t!("The whole run, at the moment in view")} />
@@ -59,11 +59,41 @@ pub fn Header() -> Html {
     }
 }
 
+/// A served run can be added to and operated, but not replaced or handed on.
+#[component]
+pub fn AttachedHeader() -> Html {
+    let (store, language) = (use_store(), use_language());
+    html! {
+        <header class="header">
+            { brand() }
+            <LiveBadge />
+            <Menu label={t!("Your cluster")} look={Look::Quiet} class="header-cluster"><ClusterActions /></Menu>
+            { credit(language) }
+            <Button class="header-share" onclick={store.callback(Action::Detach)}
+                title={t!("Go to the ordinary playground. The server goes on.")}>{ t!("Detach") }</Button>
+            <MoreMenu />
+        </header>
+    }
+}
+
+fn brand() -> Html {
+    html! { <h1 class="header-brand">{ Icon::LOGO.draw() }<span>{ "Highwater" }</span></h1> }
+}
+
+fn credit(language: Language) -> Html {
+    html! {
+        if language == Language::Japanese {
+            <span class="note header-credit">{ t!("Model-written translation") }</span>
+        }
+    }
+}
+
 #[component]
 fn MoreMenu() -> Html {
     let (store, language) = (use_store(), use_language());
     let open = |dialog| store.callback(Action::SetDialog(Some(dialog)));
     let is_hidden = use_selector(Store::is_truth_hidden);
+    let is_attached = use_selector(Store::is_attached);
     let pull_out = |tab| store.callback(Action::SetDrawer(Some(tab)));
     let switch_theme = {
         let store = store.clone();
@@ -85,10 +115,15 @@ fn MoreMenu() -> Html {
         <Menu label={t!("More")} face={Icon::MORE.draw()} look={Look::Quiet}>
             if !is_hidden {
                 <div class="menu-section">
-                    <MenuItem name={t!("Compare")} onclick={open(Dialog::Compare)}
-                        detail={t!("This run side by side with one setting changed")} />
-                    <MenuItem name={t!("Sweep")} onclick={open(Dialog::Sweep)}
-                        detail={t!("This run under many settings and seeds")} />
+                    if is_attached {
+                        // The menu of speeds has it otherwise.
+                        <HeartbeatsItem />
+                    } else {
+                        <MenuItem name={t!("Compare")} onclick={open(Dialog::Compare)}
+                            detail={t!("This run side by side with one setting changed")} />
+                        <MenuItem name={t!("Sweep")} onclick={open(Dialog::Sweep)}
+                            detail={t!("This run under many settings and seeds")} />
+                    }
                     <MenuItem name={t!("Metrics")} onclick={store.callback(Action::SetView(View::Metrics))}
                         detail={t!("The graphs and alerts that on-call would see")} />
                     <MenuItem name={t!("Log lines")} onclick={pull_out(Drawer::LogLines)}
@@ -98,7 +133,7 @@ fn MoreMenu() -> Html {
                     <MenuItem name={t!("Network")} onclick={store.callback(Action::SetView(View::Cluster))}
                         detail={t!("Cut, slow or heal one link")} />
                     <MenuItem name={t!("Script")} onclick={pull_out(Drawer::Script)}
-                        detail={t!("Every click so far, as text that you can edit")} />
+                        detail={if is_attached { t!("Every click so far, as text") } else { t!("Every click so far, as text that you can edit") }} />
                 </div>
             }
             <div class="menu-section">

@@ -3,6 +3,7 @@
 use highwater_wording::language::translate;
 use yew::prelude::*;
 
+use super::live::BootstrapServers;
 use crate::hooks::{use_selector, use_store};
 use crate::store::{Action, Detour, Playback, Store};
 use crate::widgets::{Button, Look, Menu, MenuItem};
@@ -15,6 +16,9 @@ pub fn Heading() -> Html {
     let store = use_store();
     let (title, summary) = use_selector(words);
     let is_detour = use_selector(|store| store.detour().is_some());
+    if use_selector(Store::is_attached) {
+        return html! { <div class="heading"><h2>{ title }</h2><BootstrapServers /></div> };
+    }
     html! {
         <div class="heading">
             <h2>{ title }</h2>

@@ -1,8 +1,8 @@
 //! Clicks and keys that mean the same all over a playground.
 
 use crate::hooks::{Phase, use_listener, use_options, use_store};
-use crate::store::Action;
 use crate::store::talk::TalkAction;
+use crate::store::{Action, Store};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
@@ -58,7 +58,7 @@ pub fn use_shortcuts(app: NodeRef) {
         }
         match event.key().as_str() {
             "Escape" => store.dispatch(Action::Escape),
-            "p" | "P" if !comes_from(event, TAKES_TEXT) => {
+            "p" | "P" if !comes_from(event, TAKES_TEXT) && !store.read(Store::is_attached) => {
                 event.stop_propagation();
                 store.dispatch(TalkAction::Present);
             }

@@ -10,6 +10,7 @@ mod embed;
 mod header;
 mod heading;
 mod input;
+mod live;
 mod notice;
 mod page;
 mod scrubber;

@@ -3,7 +3,7 @@
 use super::Toolbar;
 use super::caption::CaptionBar;
 use super::drawer::DrawerPanel;
-use super::header::Header;
+use super::header::{AttachedHeader, Header};
 use super::heading::Heading;
 use super::side::SidePanel;
 use super::story::Story;
@@ -22,11 +22,12 @@ pub fn Page() -> Html {
     let drawer = use_selector(|store| store.ui.drawer);
     let is_comparing = use_selector(|store| store.run.compared.is_some());
     let is_hidden = use_selector(Store::is_truth_hidden);
+    let is_attached = use_selector(Store::is_attached);
     let is_drill = use_selector(|store| store.drill().is_some());
     html! {
         <div class="page" data-drawer={drawer.map(|_| "")} data-comparing={is_comparing.then_some("")}
             data-drill={is_drill.then_some(if is_hidden { "hidden" } else { "revealed" })}>
-            <Header />
+            if is_attached { <AttachedHeader /> } else { <Header /> }
             <div class="page-body">
                 <div class="page-main">
                     <div class="page-top">

@@ -2,6 +2,7 @@
 
 use crate::format::clock;
 use crate::hooks::{use_language, use_selector, use_store, use_style};
+use crate::store::attachment::Liveness;
 use crate::store::{Mark, Playback, Store};
 use highwater_analysis::monitoring::{Firing, firings};
 use highwater_syntax::Keyword;
@@ -17,7 +18,10 @@ pub fn Scrubber() -> Html {
         store.timeline().would_fork()
             && store.timeline().drops_rest.is_none()
             && !store.is_truth_hidden()
+            && !store.is_attached()
     });
+    let is_looking_back =
+        use_selector(|store| matches!(store.liveness(), Some(Liveness::LookingBack { .. })));
     let node = use_style([("--now", now.min(end).to_string()), ("--end", end.max(1).to_string())]);
     let seek = {
         let store = store.clone();
@@ -35,6 +39,7 @@ pub fn Scrubber() -> Html {
             <Marks />
             <AlertSpans />
             if would_fork { <span class="scrubber-note">{ t!("Replay: acting here forks the run") }</span> }
+            if is_looking_back { <span class="scrubber-note">{ t!("Acting here goes back to live") }</span> }
         </div>
     }
 }

@@ -20,6 +20,7 @@ pub fn Toolbar() -> Html {
         let topic = stage.topic.as_ref().map(|topic| &topic.name);
         let writers = stage.producers.iter().filter(|producer| Some(&producer.topic) == topic);
         writers
+            .filter(|it| !it.process.is_outside)
             .take(MOST_PRODUCERS)
             .map(|it| (it.process.name.clone(), it.acks.clone()))
             .collect::<Vec<_>>()

@@ -1,5 +1,6 @@
 //! Play, pause, the timeline and speed. The finer controls appear when they can be used.
 
+use super::live::BackToLive;
 use super::scrubber::Scrubber;
 use crate::format;
 use crate::hooks::{use_options, use_selector, use_store};
@@ -13,6 +14,7 @@ pub fn Transport() -> Html {
     let (store, options) = (use_store(), use_options());
     let is_playing = use_selector(|store| store.run.player.playing);
     let has_console = use_selector(|store| store.ui.drawer == Some(Drawer::Console));
+    let is_attached = use_selector(Store::is_attached);
     let (icon, label) =
         if is_playing { (Icon::PAUSE, t!("Pause")) } else { (Icon::PLAY, t!("Play")) };
     html! {
@@ -27,7 +29,7 @@ pub fn Transport() -> Html {
                     <History />
                 </div>
             }
-            if options.has_control(Control::Speed) { <SpeedMenu /> }
+            if is_attached { <BackToLive /> } else if options.has_control(Control::Speed) { <SpeedMenu /> }
             if options.is_page() {
                 <Button class="transport-console" onclick={store.callback(Action::SetDrawer((!has_console).then_some(Drawer::Console)))}>
                     { t!("Console") }
@@ -94,7 +96,6 @@ fn History() -> Html {
 fn SpeedMenu() -> Html {
     let store = use_store();
     let chosen = use_selector(|store| store.run.player.pacing.fixed);
-    let shows_routine = use_selector(|store| store.ui.shows_routine_traffic);
     let name = format::speed_name;
     html! {
         <Menu class="transport-speed" label={t!("Speed: {0}", name(chosen))}
@@ -107,11 +108,18 @@ fn SpeedMenu() -> Html {
                         onclick={store.callback(Playback::Speed(speed))} />
                 }
             </div>
-            <div class="menu-section">
-                <MenuItem name={t!("Heartbeats")} is_chosen={shows_routine}
-                    detail={t!("Also draw heartbeats and idle fetches")}
-                    onclick={store.callback(Action::ShowRoutineTraffic(!shows_routine))} />
-            </div>
+            <div class="menu-section"><HeartbeatsItem /></div>
         </Menu>
+    }
+}
+
+#[component]
+pub fn HeartbeatsItem() -> Html {
+    let store = use_store();
+    let shows_routine = use_selector(|store| store.ui.shows_routine_traffic);
+    html! {
+        <MenuItem name={t!("Heartbeats")} is_chosen={shows_routine}
+            detail={t!("Also draw heartbeats and idle fetches")}
+            onclick={store.callback(Action::ShowRoutineTraffic(!shows_routine))} />
     }
 }

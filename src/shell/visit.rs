@@ -1,4 +1,5 @@
-//! Ties the page's store to its tab: the address bar, and what is kept across a reload.
+//! Ties the page's store to its tab: the address bar, the server that it may name, and what is
+//! kept across a reload.
 //!
 //! Where storage is full or forbidden, a choice lasts as long as the page.
 
@@ -9,7 +10,7 @@ use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
 use crate::assets;
-use crate::hooks::{Phase, use_language, use_listener, use_selector, use_store};
+use crate::hooks::{Phase, use_attachment, use_language, use_listener, use_selector, use_store};
 use crate::store::{Action, Saved, Store, StoreHandle, Theme};
 
 const LANGUAGE_KEY: &str = "highwater language";
@@ -69,6 +70,7 @@ pub fn Visit() -> Html {
         theme.iter().for_each(|theme| remember(THEME_KEY, theme.name()));
     });
     use_effect_with(address, |address| show_address(address));
+    use_attachment();
 
     let with_store = |handle: fn(&StoreHandle)| {
         let store = store.clone();

@@ -39,6 +39,10 @@ pub enum Action {
     Reset,
     /// The address bar's fragment, with its `#`, has changed.
     FollowAddress(String),
+    /// Goes to the present of a served run, and stays with it.
+    GoLive,
+    /// Leaves a served run for the user's own.
+    Detach,
     Playback(Playback),
     /// Goes to where the next long copy or recovery is due to end, and plays on.
     SkipLongWork,
@@ -152,10 +156,15 @@ into_action! {
 impl Store {
     /// Does an action without catching up, so that one action can be made of several.
     pub(super) fn reduce(&mut self, action: Action) -> Result<(), Refused> {
+        self.check_against_attachment(&action)?;
         match action {
             Action::Act(lines) => {
-                self.return_to_present();
-                self.run.player.act(&lines)?;
+                if self.is_attached() {
+                    self.send(&lines)?;
+                } else {
+                    self.return_to_present();
+                    self.run.player.act(&lines)?;
+                }
                 // What follows from it may be anywhere on the stage.
                 self.run.spotlight.clear();
             }
@@ -166,6 +175,8 @@ impl Store {
             Action::KeepDetour => self.keep_detour()?,
             Action::Reset => self.reset()?,
             Action::FollowAddress(fragment) => self.follow_address(&fragment)?,
+            Action::GoLive => self.run.player.go_live(),
+            Action::Detach => self.detach(),
             Action::Playback(playback) if !self.allows_playback(playback) => {}
             Action::Playback(playback) => {
                 // A notice is about the run that is being left.
@@ -241,10 +252,14 @@ impl Store {
     }
 
     pub(super) fn start_detour(&mut self, detour: Detour, script: &str) -> Result<(), Refused> {
-        let left = self.swap_run(Run::new(script, self.clock.clone())?);
+        self.set_own_run_aside(detour, Run::new(script, self.clock.clone())?);
+        Ok(())
+    }
+
+    pub(super) fn set_own_run_aside(&mut self, detour: Detour, run: Run) {
+        let left = self.swap_run(run);
         let own = self.set_aside.take().map_or(left, |(_, own)| own);
         self.set_aside = Some((detour, own));
-        Ok(())
     }
 
     /// What a learner has built is not thrown away by leaving: it becomes the run's Redo.

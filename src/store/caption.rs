@@ -37,6 +37,9 @@ impl NextMove {
 
 impl Store {
     pub fn caption(&self) -> Caption {
+        if let Some(caption) = self.served_caption() {
+            return caption;
+        }
         let (caption, session) = (self.caption_within_scene(), self.session());
         if !(session.has_next_scene() && session.time_since_end().is_some()) {
             return caption;

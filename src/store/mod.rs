@@ -5,6 +5,7 @@
 
 mod action;
 pub mod analysis;
+pub mod attachment;
 mod authored;
 mod caption;
 mod clock;
@@ -65,6 +66,8 @@ pub struct Store {
     pub run: Run,
     /// The user's own run, while a [`Detour`] has the stage.
     set_aside: Option<(Detour, Run)>,
+    /// The server whose run the page follows.
+    pub attachment: Option<attachment::Attachment>,
     pub ui: Ui,
     pub options: Rc<Options>,
     pub language: Language,
@@ -85,8 +88,9 @@ pub struct Store {
     /// The fragment of the link that the run came from, until the run is changed.
     link: Option<String>,
     revision: u32,
-    /// The timeline's own revision when `revision` last grew. None once another has the stage.
-    timeline_revision: Option<u32>,
+    /// The timeline's own revision when `revision` last grew, and in a served run the line that had
+    /// joined last. None once another has the stage.
+    timeline_revision: Option<(u32, Option<u32>)>,
     /// The scene of the script that was in view then.
     scene: usize,
     since_refresh_us: u32,
@@ -98,6 +102,7 @@ impl Store {
         let mut store = Store {
             run: Run::new(script, clock.clone())?,
             set_aside: None,
+            attachment: None,
             ui: Ui::default(),
             options: Rc::new(options),
             language: Language::current(),
@@ -186,7 +191,10 @@ impl Store {
 
     /// Plays one animation frame. Returns whether there may be anything new to draw.
     pub fn frame(&mut self, elapsed_us: u32) -> bool {
-        let has_moved = self.play_under_talk(elapsed_us) | self.follow_compared_run();
+        let has_moved = match self.is_attached() {
+            true => self.play_served_run(elapsed_us),
+            false => self.play_under_talk(elapsed_us) | self.follow_compared_run(),
+        };
         self.since_refresh_us = self.since_refresh_us.saturating_add(elapsed_us);
         let is_due = self.since_refresh_us >= REFRESH_US
             || !self.run.player.playing
@@ -201,7 +209,9 @@ impl Store {
     pub fn catch_up(&mut self) {
         // First, since it may start the next pasted command, which changes the script.
         self.console_catch_up();
-        let timeline_revision = Some(self.timeline().revision());
+        let timeline = self.timeline();
+        let last_served_line = timeline.live_edge().map(|_| timeline.head().joined().start);
+        let timeline_revision = Some((timeline.revision(), last_served_line));
         if self.timeline_revision != timeline_revision {
             self.timeline_revision = timeline_revision;
             self.revision += 1;

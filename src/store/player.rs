@@ -28,21 +28,27 @@ pub struct Player {
     pub pacing: Pacing,
     pub pace: Pace,
     pub story: Story,
-    clock: Rc<dyn Clock>,
+    /// In a served run, playing keeps up with the server and does not just go on from the moment in view.
+    pub(super) seeks_present: bool,
+    pub(super) clock: Rc<dyn Clock>,
 }
 
 impl Player {
     pub fn new(script: &str, clock: Rc<dyn Clock>) -> Result<Player, Refused> {
-        let timeline = Timeline::new(script)?;
+        Ok(Player::of(Timeline::new(script)?, clock))
+    }
+
+    pub(super) fn of(timeline: Timeline, clock: Rc<dyn Clock>) -> Player {
         let story = Story::of(timeline.session());
-        Ok(Player {
+        Player {
             timeline,
             playing: true,
             pacing: Pacing::default(),
             pace: Pace::Normal,
             story,
+            seeks_present: false,
             clock,
-        })
+        }
     }
 
     /// Plays another script. Undo brings this run back.
@@ -187,7 +193,7 @@ impl Player {
     }
 
     fn pause_after(&mut self, jump: impl FnOnce(&mut Timeline)) {
-        self.playing = false;
+        (self.playing, self.seeks_present) = (false, false);
         jump(&mut self.timeline);
         self.catch_up();
     }
@@ -198,7 +204,8 @@ impl Player {
             return self.seek(mark.at);
         }
         let latest = |player: &Player| player.story.latest().map(|entry| entry.id);
-        let (before, limit) = (latest(self), self.timeline.now() + LONGEST_SKIP_MS);
+        let live_edge = self.timeline.live_edge().unwrap_or(u64::MAX);
+        let (before, limit) = (latest(self), live_edge.min(self.timeline.now() + LONGEST_SKIP_MS));
         while latest(self) == before
             && self.timeline.now() < limit
             && self.session().out_of_memory().is_none()

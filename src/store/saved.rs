@@ -4,6 +4,7 @@ use highwater_session::rewrite::{Setting, without_secrets};
 use highwater_syntax::{Keyword, View};
 use serde::{Deserialize, Serialize};
 
+use super::attachment::{Attachment, token_in};
 use super::course::SavedCourse;
 use super::link::Link;
 use super::talk::SavedTalk;
@@ -81,13 +82,15 @@ impl Store {
 
     /// The fragment that the address bar should hold, with its `#`, or nothing.
     pub fn address(&self) -> String {
-        self.course_address().or_else(|| self.link.clone()).unwrap_or_default()
+        let attached = self.attachment.as_ref().map(Attachment::address);
+        attached.or_else(|| self.course_address()).or_else(|| self.link.clone()).unwrap_or_default()
     }
 
     pub fn save(&self) -> Saved {
+        let detour = self.detour().filter(|detour| **detour != Detour::Served);
         Saved {
             own: self.own_run().save(),
-            detour: self.detour().map(|detour| (detour.clone(), self.run.save())),
+            detour: detour.map(|detour| (detour.clone(), self.run.save())),
             script_edits: self.ui.script_edits.as_deref().map(without_secrets),
             talk: self.save_talk(),
             course: self.save_course(),
@@ -121,7 +124,13 @@ impl Store {
         if fragment == self.address() {
             return Ok(());
         }
-        match Link::decode(fragment).map_err(|error| error.to_string())? {
+        if let Some(token) = token_in(fragment) {
+            self.attach(token);
+            return Ok(());
+        }
+        let link = Link::decode(fragment).map_err(|error| error.to_string())?;
+        self.detach();
+        match link {
             Some(link) => self.open_link(link, fragment),
             None => self.follow_course_address(fragment),
         }

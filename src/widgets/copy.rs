@@ -51,6 +51,35 @@ pub fn CopyField(props: &CopyFieldProps) -> Html {
     }
 }
 
+#[derive(Properties, PartialEq)]
+pub struct CopyButtonProps {
+    pub label: AttrValue,
+    pub text: AttrValue,
+}
+
+/// For a short text that is on show beside it.
+#[component]
+pub fn CopyButton(CopyButtonProps { label, text }: &CopyButtonProps) -> Html {
+    use_language();
+    let was_copied = use_state(|| None);
+    let copy = {
+        let (text, was_copied) = (text.clone(), was_copied.setter());
+        move |_| {
+            let (text, was_copied) = (text.clone(), was_copied.clone());
+            yew::platform::spawn_local(async move {
+                was_copied.set(Some(write_to_clipboard(&text).await));
+            });
+        }
+    };
+    let status = was_copied.map(|it| if it { t!("Copied.") } else { t!("Select it to copy it.") });
+    html! {
+        <>
+            <Button look={Look::Link} label={label.clone()} onclick={Callback::from(copy)}>{ t!("Copy") }</Button>
+            <span class="note" role="status">{ status.unwrap_or_default() }</span>
+        </>
+    }
+}
+
 async fn write_to_clipboard(text: &str) -> bool {
     let window = gloo::utils::window();
     // A page that is served over plain HTTP has no clipboard at all.

@@ -11,7 +11,7 @@ mod segmented;
 mod shared_script;
 
 pub use button::{Button, IconButton, Look};
-pub use copy::CopyField;
+pub use copy::{CopyButton, CopyField};
 pub use dialog::Modal;
 pub use download::download;
 pub use icon::Icon;

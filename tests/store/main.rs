@@ -1,6 +1,7 @@
 //! Whole visits to the page, played on its store with no browser.
 
 mod analysis;
+mod attachment;
 mod cluster;
 mod console;
 mod course;

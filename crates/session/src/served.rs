@@ -30,7 +30,8 @@ pub enum Message {
         seed: Option<u64>,
         bootstrap_servers: String,
     },
-    /// No later input comes before `until`.
+    /// No later input comes before `until`. The first one without inputs tells a page that it has
+    /// been sent all that happened before it attached.
     Inputs {
         inputs: Vec<(Millis, Input)>,
         until: Millis,

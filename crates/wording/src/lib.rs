@@ -122,6 +122,9 @@ pub fn describe(world: &World, note: &Note) -> Sentence {
     let who = note.host.map(|host| phrases::host(world, host)).unwrap_or_default();
     let Sentence { text, importance } = match &note.kind {
         NoteKind::Action(action) => actions::action(world, action),
+        NoteKind::Started if note.host.is_some_and(|host| world.host(host).outside().is_some()) => {
+            Importance::Routine.says(t!("{who} connects."))
+        }
         NoteKind::Started => Importance::Routine.says(t!("{who} starts up.")),
         NoteKind::Exited(exit) => actions::exit(&who, *exit),
         NoteKind::UnflushedRecordsDropped(count) => Importance::Fault.says(t!(
@@ -158,8 +161,16 @@ pub fn describe(world: &World, note: &Note) -> Sentence {
 /// Capitalises a sentence that begins with one of our own words. A name such as `orders-0` keeps
 /// its case.
 fn capitalised(mut text: String) -> String {
-    let ours =
-        ["broker ", "brokers ", "controller ", "node ", "producer ", "consumer ", "processor "];
+    let ours = [
+        "broker ",
+        "brokers ",
+        "controller ",
+        "node ",
+        "producer ",
+        "consumer ",
+        "processor ",
+        "application ",
+    ];
     if ours.iter().any(|word| text.starts_with(word)) {
         text[..1].make_ascii_uppercase();
     }

@@ -2,7 +2,7 @@
 
 use super::sheet::{Offer, additions, operations};
 use crate::hooks::{use_selector, use_store};
-use crate::store::{Action, Dialog, Form};
+use crate::store::{Action, Dialog, Form, Store};
 use crate::widgets::MenuItem;
 use yew::prelude::*;
 
@@ -10,6 +10,7 @@ use yew::prelude::*;
 pub fn ClusterActions() -> Html {
     let store = use_store();
     let operations = use_selector(|store| operations(store.stage()));
+    let is_attached = use_selector(Store::is_attached);
     let item = |offer: Offer| {
         let store = store.clone();
         let perform = move |_| {
@@ -21,7 +22,9 @@ pub fn ClusterActions() -> Html {
     let new_cluster = store.callback(Action::SetDialog(Some(Dialog::Form(Form::NewCluster))));
     html! {
         <>
-            <div class="menu-section"><MenuItem name={t!("New cluster…")} onclick={new_cluster} /></div>
+            if !is_attached {
+                <div class="menu-section"><MenuItem name={t!("New cluster…")} onclick={new_cluster} /></div>
+            }
             <div class="menu-section inspector-menu">
                 <h2>{ t!("Add") }</h2>
                 { for additions().into_iter().map(item) }

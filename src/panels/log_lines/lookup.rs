@@ -28,7 +28,9 @@ pub fn Lookup() -> Html {
             && store.log_listing().rows.is_empty()
     });
     // An element has no course to go to, and leaving a drill would give its run up.
-    let has_sources = use_selector(|store| store.options.is_page() && !store.is_truth_hidden());
+    let has_sources = use_selector(|store| {
+        store.options.is_page() && !store.is_truth_hidden() && !store.is_attached()
+    });
     html! {
         if !kinds.is_empty() || is_unknown {
             <div class="log-lines-lookup" role="group" aria-label={t!("About this line")} tabindex="0">

@@ -12,7 +12,9 @@ pub fn ScriptEditor() -> Html {
     // The selector is only the revision, since a script may be long and the store changes often.
     let revision = use_selector(Store::revision);
     let script = use_memo(revision, |_| store.read(script_of));
-    let edits = use_selector(|store| store.ui.script_edits.clone());
+    let is_attached = use_selector(Store::is_attached);
+    // Edits belong to the user's own run.
+    let edits = use_selector(|store| store.ui.script_edits.clone()).filter(|_| !is_attached);
     let refusal = use_state(|| None);
     let is_edited = edits.is_some();
     let text = edits.unwrap_or_else(|| (*script).clone());
@@ -67,12 +69,16 @@ pub fn ScriptEditor() -> Html {
     let reason = (*refusal).clone().filter(|(worded_in, _)| *worded_in == language);
     html! {
         <div class="script">
-            <textarea ref={field} value={text} {oninput} {onkeydown} aria-label={t!("Script")}
+            <textarea ref={field} value={text} {oninput} {onkeydown} aria-label={t!("Script")} readonly={is_attached}
                 wrap="off" spellcheck="false" autocapitalize="off" autocomplete="off" />
             <div class="script-side">
-                <Button look={Look::Primary} title="Ctrl+Enter" onclick={run.reform(|_| ())}>
-                    { t!("Run from the start") }
-                </Button>
+                if is_attached {
+                    <p class="note">{ t!("The server's script, with every line that has joined it. What your applications did is not in it, so it would not give this run again.") }</p>
+                } else {
+                    <Button look={Look::Primary} title="Ctrl+Enter" onclick={run.reform(|_| ())}>
+                        { t!("Run from the start") }
+                    </Button>
+                }
                 if is_edited { <Button onclick={discard.reform(|_| ())}>{ t!("Discard edits") }</Button> }
                 <Refusal reason={reason.map(|(_, message)| message)} />
             </div>

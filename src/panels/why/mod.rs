@@ -27,6 +27,8 @@ pub fn Why(WhyProps { question }: &WhyProps) -> Html {
     let comparison = use_selector(|store| store.comparison_summary().map(|it| it.setting));
     let (now, has_menus) =
         use_selector(|store| (store.session().now(), store.options.has_control(Control::Menus)));
+    // The search for a remedy runs the script again, which would lack a served run's applications.
+    let can_rerun = !use_selector(Store::is_attached);
     let Some(answer) = answer else { return Html::default() };
     let of_compared_run = question.is_of_compared_run;
     let can_act = has_menus && !of_compared_run && answer.as_of == now;
@@ -38,7 +40,7 @@ pub fn Why(WhyProps { question }: &WhyProps) -> Html {
             }
             for (index, finding) in answer.findings.iter().enumerate() {
                 <Explanation finding={finding.clone()} {of_compared_run}
-                    offers_remedies={index == 0 && !of_compared_run} />
+                    offers_remedies={index == 0 && !of_compared_run && can_rerun} />
             }
             if answer.untold > 0 {
                 <p class="note">{ t!("{more} earlier ones are in the events.", more = answer.untold) }</p>

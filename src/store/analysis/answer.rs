@@ -133,6 +133,8 @@ impl Store {
 
     fn version_of_run(&self, question: &Question) -> RunVersion {
         let compared = self.run.compared.as_ref().filter(|_| question.is_of_compared_run);
-        (self.revision(), compared.map(|compared| compared.comparison.setting().clone()))
+        // A served run only grows, so no new line takes anything away.
+        let revision = if self.is_attached() { 0 } else { self.revision() };
+        (revision, compared.map(|compared| compared.comparison.setting().clone()))
     }
 }

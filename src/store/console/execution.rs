@@ -44,6 +44,7 @@ impl Store {
     pub(super) fn interrupt(&mut self) {
         let (runner, session) = (&mut self.console.runner, self.run.player.session());
         runner.waiting.clear();
+        runner.give_up_sent();
         let Some((statement, activity)) = runner.foreground(session) else { return };
         // Only a tool can be stopped, and only once. Anything else goes on, and is no longer waited for.
         let is_closing = activity == Activity::Working && runner.is_stopping(session);
@@ -97,6 +98,10 @@ impl Store {
         if let Err(refused) = self.reduce(Action::Act(text.clone())) {
             return self.refuse_command(text, refused.message);
         }
+        if self.is_attached() {
+            let present = self.run.player.timeline.head();
+            return self.console.runner.await_return(Waiting { text, is_awaited }, present);
+        }
         let session = self.run.player.session();
         self.console.runner.own_joined_line(session, is_awaited);
         if is_awaited && session.activity(session.joined().start) != Activity::Done {
@@ -105,9 +110,17 @@ impl Store {
         self.follow_commands();
     }
 
+    /// Tells that the command which has gone to the server will not run. Returns whether there was one.
+    pub(in crate::store) fn refuse_sent_command(&mut self, cause: &str) -> bool {
+        let sent = self.console.runner.give_up_sent();
+        sent.map(|command| self.refuse_command(command, cause.into())).is_some()
+    }
+
     fn refuse_command(&mut self, command: String, message: String) {
-        // Asked for again as data, so that it can follow a change of language.
-        let refusal = self.session().clone().act(&command).err();
+        // Asked for again as data, so that it can follow a change of language. A served run has
+        // refused it in the present, which may not be in view.
+        let refusal =
+            (!self.is_attached()).then(|| self.session().clone().act(&command).err()).flatten();
         self.console.screen.add(match refusal {
             Some(refusal) => Content::Refusal { refusal, names_line: false },
             None => Content::Failure(message),
@@ -116,6 +129,9 @@ impl Store {
     }
 
     fn borrow_time(&mut self) {
+        if self.is_attached() {
+            return self.run.player.go_live();
+        }
         self.console.runner.borrows_time |= !self.run.player.playing;
         self.run.player.playing = true;
     }

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 
+use highwater_session::rewrite::without_secrets;
 use highwater_session::timeline::Timeline;
 use highwater_session::{Activity, OutputKind, Session};
 use highwater_syntax::{Command, Statement};
@@ -14,6 +15,8 @@ use super::{Content, Screen};
 #[derive(Default)]
 pub(super) struct Runner {
     pub waiting: VecDeque<Waiting>,
+    /// The command that has gone to a server, and has yet to come back in the run.
+    sent: Option<Sent>,
     /// In the order of the script.
     started: Vec<Started>,
     /// How much of the run's output has been looked at, and the moment that was in view then.
@@ -26,6 +29,13 @@ pub(super) struct Runner {
 pub(super) struct Waiting {
     pub text: String,
     pub is_awaited: bool,
+}
+
+struct Sent {
+    waiting: Waiting,
+    command: Command,
+    /// The last line that had run when it was sent.
+    after_line: u32,
 }
 
 struct Started {
@@ -67,8 +77,10 @@ impl Runner {
 
     /// Whether the next command has to wait its turn.
     pub fn is_busy(&self, session: &Session) -> bool {
-        self.running(session)
-            .any(|(started, activity)| started.is_awaited && activity == Activity::Working)
+        let mut running = self.running(session);
+        self.sent.is_some()
+            || running
+                .any(|(started, activity)| started.is_awaited && activity == Activity::Working)
     }
 
     pub fn is_idle(&self, session: &Session) -> bool {
@@ -93,9 +105,34 @@ impl Runner {
         self.adopt(session, line, is_awaited);
     }
 
+    /// Looks out for a command that has gone to a server, where the run had got to `present`.
+    pub fn await_return(&mut self, waiting: Waiting, present: &Session) {
+        let after_line = present.statements_run().last().map_or(0, |statement| statement.line);
+        let parsed = highwater_syntax::parse(&without_secrets(&waiting.text)).ok();
+        let command = parsed.and_then(|all| all.into_iter().next()).map(|first| first.command);
+        self.sent = command.map(|command| Sent { waiting, command, after_line });
+    }
+
+    /// The text of the command that was looked out for, if there was one.
+    pub fn give_up_sent(&mut self) -> Option<String> {
+        self.sent.take().map(|sent| sent.waiting.text)
+    }
+
+    /// Lines from elsewhere may join the run first, so the console knows its own by what it says.
+    fn own_returned_line(&mut self, session: &Session) {
+        let Some(Sent { waiting, command, after_line }) = &self.sent else { return };
+        let current = session.current_line().and_then(|line| session.statement_on(line));
+        let mut begun = session.statements_run().chain(current);
+        if let Some(own) = begun.find(|it| it.line > *after_line && it.command == *command) {
+            self.adopt(session, own.line, waiting.is_awaited);
+            self.sent = None;
+        }
+    }
+
     /// Brings the screen up to the moment in view.
     pub fn follow(&mut self, timeline: &Timeline, screen: &mut Screen) {
         self.forget_what_is_gone(timeline, screen);
+        self.own_returned_line(timeline.session());
         self.copy_output(timeline.session(), screen);
         // A console producer or consumer belongs here from now on, whoever started it.
         for line in timeline.session().open_consoles() {

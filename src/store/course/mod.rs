@@ -29,7 +29,7 @@ pub struct CourseState {
     pub visit: Option<Visit>,
     pub progress: Progress,
     /// Where the address leads, while the files for it are being fetched.
-    wanted: Option<Address>,
+    pub(super) wanted: Option<Address>,
     /// The language that the unit under way has its translation for.
     worded_in: Language,
 }

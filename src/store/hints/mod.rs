@@ -51,7 +51,7 @@ pub(super) fn harm(stage: &Stage) -> Option<Caption> {
 }
 
 fn acks_early(stage: &Stage) -> bool {
-    stage.producers.iter().any(|producer| producer.acks != "all")
+    stage.producers.iter().any(|producer| matches!(&*producer.acks, "0" | "1"))
 }
 
 fn broker_named(stage: &Stage, is_it: impl Fn(&Broker) -> bool) -> Option<String> {
@@ -84,7 +84,11 @@ fn loss(stage: &Stage) -> Option<String> {
 
 fn trouble(stage: &Stage) -> Option<String> {
     let ailing = |health| stage.columns.iter().find(|column| column.health == health);
-    let stands_still = |group: &&Group| group.standing_still > 0 && group.id.is_some();
+    // A real application that has finished its work leaves its group so for good.
+    let is_in_use =
+        |group: &Group| group.consumers.iter().any(|it| it.process.life != Life::Disconnected);
+    let stands_still =
+        |group: &&Group| group.standing_still > 0 && group.id.is_some() && is_in_use(group);
     let mut consumers = stage.groups.iter().flat_map(|group| &group.consumers);
     if stage.quorum.active.is_none() {
         Some(t!(
@@ -142,7 +146,7 @@ fn trouble(stage: &Stage) -> Option<String> {
 }
 
 /// A broker that is away, and that the cluster has got over.
-fn aftermath(stage: &Stage) -> Option<String> {
+pub(super) fn aftermath(stage: &Stage) -> Option<String> {
     let Some(name) = broker_named(stage, |it| it.process.life.is_down()) else {
         let name = broker_named(stage, |it| it.process.life == Life::Paused && it.fenced)?;
         return Some(t!(

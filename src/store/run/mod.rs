@@ -28,6 +28,8 @@ pub enum Detour {
     SweepRun(String),
     /// One of the compared rebalances, by its protocol.
     Rebalance(String),
+    /// The run of `highwater serve`, which is never saved.
+    Served,
 }
 
 pub struct Run {
@@ -52,8 +54,13 @@ pub struct Run {
 
 impl Run {
     pub(super) fn new(script: &str, clock: Rc<dyn Clock>) -> Result<Run, Refused> {
-        let player = Player::new(script, clock)?;
-        let mut run = Run {
+        let mut run = Run::of(Player::new(script, clock)?);
+        run.set_scene();
+        Ok(run)
+    }
+
+    pub(super) fn of(player: Player) -> Run {
+        Run {
             player,
             focus: Focus::default(),
             stage: Rc::default(),
@@ -64,9 +71,7 @@ impl Run {
             has_new_topic: false,
             scripted: Scripted::default(),
             spotlight: Vec::new(),
-        };
-        run.set_scene();
-        Ok(run)
+        }
     }
 
     /// Plays another script. Undo brings this one back.
@@ -141,7 +146,9 @@ impl Run {
 
     pub(super) fn recognise_scene(&mut self) {
         let is_first = self.player.session().scene() == 0;
-        let scene = scenes::starting(self.player.timeline.script()).filter(|_| is_first);
+        let is_served = self.player.timeline.live_edge().is_some();
+        let scene =
+            scenes::starting(self.player.timeline.script()).filter(|_| is_first && !is_served);
         if scene != self.scene() {
             self.scene = scene.map(|scene| (scene, scene.set_at()));
         }

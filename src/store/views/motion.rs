@@ -26,6 +26,7 @@ impl Store {
         let player = &self.run.player;
         match (player.pacing.fixed, player.pace) {
             _ if !player.playing => Motion::Paused,
+            _ if self.is_served_run_rushing() => Motion::Rushing,
             (Some(speed), _) | (None, Pace::Racing(speed)) if speed > FASTEST_ANIMATED => {
                 Motion::Rushing
             }

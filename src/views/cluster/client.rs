@@ -8,7 +8,7 @@ use crate::store::{Selection, Subject};
 use crate::views::parts::access::{Inspect, askable};
 use crate::views::parts::flag;
 use crate::views::parts::pill::Pill;
-use crate::views::parts::tag::note;
+use crate::views::parts::tag::{note, written};
 use crate::widgets::Button;
 use yew::prelude::*;
 
@@ -73,10 +73,13 @@ fn pill(client: &Client) -> Html {
         _ => Some(reads.join(", ")),
     };
     let writing = client.writes.as_ref().map(|topic| t!("to {0}", topic));
+    // Its pill says that it is an application.
+    let title = if process.is_outside { process.name.clone() } else { process_name(process) };
     let about = |content| askable(Subject::Process(process.name.clone()), content);
     html! {
         <Pill key={&*process.name} process={process.clone()} links={marks.links.clone()}
-            title={process_name(process)} lines={Vec::from_iter(reading.into_iter().chain(writing))}>
+            {title} lines={Vec::from_iter(reading.into_iter().chain(writing))}>
+            { for client.written.map(|it| written(process, it)) }
             if let Some(count) = client.backlog { { about(note(t!("{} unacknowledged", number(count)))) } }
             { for marks.enclosure.map(fault::enclosure_tag).map(about) }
         </Pill>

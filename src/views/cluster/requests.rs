@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use highwater_analysis::view::{Cargo, Flight};
+use highwater_analysis::view::{Cargo, Flight, Stage};
 use yew::prelude::*;
 
 use super::layout::Placed;
@@ -38,8 +38,10 @@ pub fn Requests(RequestsProps { routed }: &RequestsProps) -> Html {
         if placed_at.replace(Some(now)) == Some(now) {
             return;
         }
-        let flights = store.read(|store| store.visible_flights(of_compared_run));
-        let mut placed: Vec<_> = flights.iter().filter_map(|it| parcel(it, &routed)).collect();
+        let (flights, stage) = store
+            .read(|it| (it.visible_flights(of_compared_run), it.stage_of(of_compared_run).clone()));
+        let mut placed: Vec<_> =
+            flights.iter().filter_map(|it| parcel(it, &stage, &routed)).collect();
         // One request may carry many partitions.
         placed.dedup();
         set_parcels.set(placed);
@@ -55,7 +57,7 @@ pub fn Requests(RequestsProps { routed }: &RequestsProps) -> Html {
     }
 }
 
-fn parcel(flight: &Flight, routed: &Routed) -> Option<Parcel> {
+fn parcel(flight: &Flight, stage: &Stage, routed: &Routed) -> Option<Parcel> {
     let Flight { from, to, .. } = flight;
     let cargo = match flight.cargo {
         Cargo::Records => ("records", t!("Records in flight")),
@@ -64,9 +66,10 @@ fn parcel(flight: &Flight, routed: &Routed) -> Option<Parcel> {
         Cargo::Held => ("held", t!("{} held", flight.label)),
         Cargo::Fetch | Cargo::Control | Cargo::Routine => return None,
     };
+    let [start, end] = stage.ports_of(flight);
     let (wire, route) =
-        routed.iter().find(|(wire, _)| wire.traffic.is_some() && wire.joins(from, to))?;
+        routed.iter().find(|(wire, _)| wire.traffic.is_some() && wire.joins(&start, &end))?;
     let share = f64::from(flight.per_mille) / 1000.0;
-    let at = route.at(if wire.ends[0] == *from { share } else { 1.0 - share });
+    let at = route.at(if wire.ends[0] == start { share } else { 1.0 - share });
     Some(Parcel { at, cargo, subject: Subject::Request { from: from.clone(), to: to.clone() } })
 }

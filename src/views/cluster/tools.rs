@@ -106,10 +106,11 @@ pub fn Targets(TargetsProps { stage, map, layout, picking }: &TargetsProps) -> H
         all(targets, "button").iter().take(1).for_each(focus);
     });
     let zones = map.sites.iter().filter_map(|it| it.zone.clone()).map(Party::Zone);
-    let processes = map.processes().into_iter().map(|it| Party::Process(it.name.clone()));
-    let target = |party: Party| {
-        let (at, Picking { tool, first }) =
-            (*layout.ports.get(&party.target())?, (**picking).clone()?);
+    let zones = zones.map(|zone| (zone.target(), zone));
+    let processes =
+        map.processes().into_iter().map(|it| (it.port(), Party::Process(it.name.clone())));
+    let target = |(port, party): (String, Party)| {
+        let (at, Picking { tool, first }) = (*layout.ports.get(&port)?, (**picking).clone()?);
         let is_first = first.as_ref() == Some(&party);
         let onclick = match &first {
             None => Some(set_to(picking, Some(Picking { tool, first: Some(party.clone()) }))),
@@ -123,7 +124,7 @@ pub fn Targets(TargetsProps { stage, map, layout, picking }: &TargetsProps) -> H
             }),
         };
         Some(html! {
-            <Placed key={party.target()} {at}>
+            <Placed key={port} {at}>
                 <button type="button" class="cluster-target" aria-label={t!("Pick {0}", party.in_sentence(stage))}
                     aria-pressed={is_first.to_string()} aria-disabled={onclick.is_none().then_some("true")}
                     data-repeats="" {onclick} />

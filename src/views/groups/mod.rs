@@ -45,7 +45,10 @@ pub fn GroupsView(&ViewProps { of_compared_run }: &ViewProps) -> Html {
     let has_writers = cast.bands.iter().any(|band| !band.writers.is_empty());
     let is_wordy = cast.bands.iter().any(|band| {
         band.topic.labels == Labels::Keys
-            || band.writers.iter().any(|it| it.producer.transaction.is_some())
+            || band
+                .writers
+                .iter()
+                .any(|it| it.producer.transaction.is_some() || it.producer.process.is_outside)
     });
     let members: usize = cast.teams().map(|team| team.reader.members.len()).sum();
     let show = |topic: &String| {

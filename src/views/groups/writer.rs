@@ -16,7 +16,7 @@ use crate::store::views::logs::LogsAction;
 use crate::views::parts::access::askable;
 use crate::views::parts::flag;
 use crate::views::parts::pill::Pill;
-use crate::views::parts::tag::{countdown, note, tag};
+use crate::views::parts::tag::{countdown, note, tag, written};
 
 const LONGEST_KEY: usize = 11;
 
@@ -65,6 +65,7 @@ pub fn WriterPill(props: &WriterPillProps) -> Html {
         <div class="groups-writer">
             <Pill process={producer.process.clone()} links={links.clone()} title={name.clone()}
                 lines={vec![method.unwrap_or_else(|| t!("producer"))]} {footer}>
+                { for producer.written.map(|it| written(&producer.process, it)) }
                 if producer.topics.len() > 1 { { note(t!("to {0}", producer.topics.join(", "))) } }
                 if let Some(it) = producer.compression { { note(format::compression(it)) } }
                 if let Some(it) = &producer.transaction {

@@ -123,6 +123,7 @@ fn pill(
         <Pill key={&**name} process={process.clone()} links={Links::of(stage, process)} {title} {lines}
             {footer}>
             { standing.map(about).unwrap_or_default() }
+            if let Some(count) = consumer.fetched { { note(t!("{} fetched", format::number(count))) } }
             if let Some(rack) = &consumer.rack { { note(t!("rack {0}", rack)) } }
             { for sources.map(about) }
             if is_held_back { { about(tag(Tone::Warn, t!("Waits for a transaction"))) } }

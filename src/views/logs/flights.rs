@@ -48,8 +48,8 @@ pub fn Flights() -> Html {
                 let flights = store.visible_flights(of_compared_run);
                 // Clearing a blank canvas costs as much as painting it.
                 if !flights.is_empty() || !painted.places.is_empty() {
-                    painted.places =
-                        paint(&canvas, flights, !painted.places.is_empty()).unwrap_or_default();
+                    painted.places = paint(&canvas, stage, flights, !painted.places.is_empty())
+                        .unwrap_or_default();
                 }
             })
         }
@@ -83,6 +83,7 @@ fn request_under(
 /// Returns where each flight has been drawn. One with an end that is not on the stage is left out.
 fn paint(
     canvas: &NodeRef,
+    stage: &Stage,
     mut flights: Vec<Flight>,
     is_inked: bool,
 ) -> Option<Vec<(Point, Flight)>> {
@@ -94,7 +95,7 @@ fn paint(
     }
     let painter = Painter::on_blank(&canvas)?;
     let place = |flight: Flight| {
-        let path = Path::of(&flight, &ports, painter.em)?;
+        let path = Path::of(&flight, stage, &ports, painter.em)?;
         Some((painter.draw(&flight, &path), flight))
     };
     Some(flights.into_iter().filter_map(place).collect())
@@ -110,11 +111,14 @@ struct Path {
 impl Path {
     /// From the end of one log to the end of another, or else between the edges of two processes,
     /// where a press that is meant for it does not land on a button.
-    fn of(flight: &Flight, ports: &Ports, em: f64) -> Option<Path> {
+    fn of(flight: &Flight, stage: &Stage, ports: &Ports, em: f64) -> Option<Path> {
         let log_end = |name: &str| ports.bounds(&format!("{name} {}", flight.partition));
         let (from, to, widest) = match log_end(&flight.from).zip(log_end(&flight.to)) {
             Some((from, to)) => (from, to, 3.0 * em),
-            None => (ports.bounds(&flight.from)?, ports.bounds(&flight.to)?, 0.5 * em),
+            None => {
+                let [from, to] = stage.ports_of(flight);
+                (ports.bounds(&from)?, ports.bounds(&to)?, 0.5 * em)
+            }
         };
         let facing = |own: Bounds, other: Bounds| Point {
             x: if other.left > own.right { own.right } else { own.left },

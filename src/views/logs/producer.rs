@@ -2,18 +2,18 @@
 
 use std::rc::Rc;
 
-use highwater_analysis::view::{Column, Outbox, Producer};
+use highwater_analysis::view::{Belief, Column, Outbox, Producer};
 use yew::prelude::*;
 
 use super::shown::use_shown;
 use super::transaction::transaction;
 use crate::format;
 use crate::hooks::use_language;
-use crate::store::Subject;
 use crate::store::views::{Links, Motion};
+use crate::store::{Subject, Tone};
 use crate::views::parts::access::askable;
 use crate::views::parts::pill::Pill;
-use crate::views::parts::tag::{belief, countdown, note};
+use crate::views::parts::tag::{belief, countdown, note, tag, written};
 
 #[derive(Properties, PartialEq)]
 pub struct ProducerPillProps {
@@ -40,9 +40,19 @@ pub fn ProducerPill(props: &ProducerPillProps) -> Html {
     // On a quick network one record is in it for a moment, which would only flicker.
     let passing = usize::from(props.motion != Motion::Paused);
     let is_counting = props.is_slow && props.motion != Motion::Paused;
-    let shows_counts = !outboxes.is_empty() && (is_counting || queued + in_flight > passing);
+    let shows_counts = !outboxes.is_empty()
+        && !producer.process.is_outside
+        && (is_counting || queued + in_flight > passing);
     let acks =
         (shown.settings || producer.acks != "all").then(|| format!("acks={}", producer.acks));
+    let acks = acks.filter(|_| !producer.acks.is_empty());
+    let is_outside = producer.process.is_outside;
+    // A real application may know better by now, and just have had nothing to write.
+    let belief = |it: Belief| match it.leader.filter(|_| is_outside) {
+        Some(broker) => tag(Tone::Stale, t!("last wrote to broker {broker}")),
+        None => belief(it),
+    };
+    let title = if producer.topics.is_empty() { t!("Client") } else { t!("Producer") };
     let about = |content| askable(Subject::Process(name.clone()), content);
     // A countdown for each partition would push the rest of the stage out of sight.
     let left_ms =
@@ -55,7 +65,7 @@ pub fn ProducerPill(props: &ProducerPillProps) -> Html {
                 <div class="view-tags" data-partition={column.name.clone()}>
                     if columns.len() > 1 {
                         <b class="view-note">{ &column.name }</b>
-                        { counts(outbox.queued, outbox.in_flight) }
+                        if !is_outside { { counts(outbox.queued, outbox.in_flight) } }
                     }
                     if let Some(it) = outbox.belief { { about(belief(it)) } }
                     if let Some(it) = &outbox.countdown { { about(countdown(it)) } }
@@ -64,15 +74,17 @@ pub fn ProducerPill(props: &ProducerPillProps) -> Html {
         })
     };
     html! {
-        <Pill process={producer.process.clone()} links={links.clone()} title={t!("Producer")}
+        <Pill process={producer.process.clone()} links={links.clone()} {title}
             lines={[who].into_iter().chain(acks).collect::<Vec<_>>()}>
-            if producer.is_idempotent {
+            if is_outside {
+                { for producer.written.map(|it| written(&producer.process, it)) }
+            } else if producer.is_idempotent {
                 if shown.idempotence { { note(t!("idempotent")) } }
             } else if shown.idempotence || producer.acks == "all" {
                 // Any other acks rules idempotence out, which goes without saying.
                 { note(t!("not idempotent")) }
             }
-            if outboxes.is_empty() || producer.topics.len() > 1 { { note(t!("to {0}", producer.topics.join(", "))) } }
+            if producer.topics.len() > usize::from(!outboxes.is_empty()) { { note(t!("to {0}", producer.topics.join(", "))) } }
             if let Some(it) = producer.compression { { note(format::compression(it)) } }
             if let Some(it) = &producer.transaction { { transaction(name, it, shown.epochs) } }
             if shows_counts { { about(counts(queued, in_flight)) } }

@@ -31,7 +31,7 @@ pub fn Pill(PillProps { process, links, title, lines, children, footer }: &PillP
     html! {
         <div class="pill" role="group" aria-label={process_name(process)}
             data-node={process.name.clone()}>
-            <div class="pill-body" data-port={process.name.clone()}
+            <div class="pill-body" data-port={process.port()} data-outside={flag(process.is_outside)}
                 data-still={flag(process.life.is_still())}
                 data-selected={pill.selected} onmousedown={pill.onmousedown}>
                 <Inspect selection={selection_of(process)} label={inspect_label(process)}
@@ -41,6 +41,7 @@ pub fn Pill(PillProps { process, links, title, lines, children, footer }: &PillP
                 for line in lines { <span>{ line }</span> }
             </div>
             <div class="view-tags pill-notes">
+                if process.is_outside { <span class="pill-outside">{ t!("real application") }</span> }
                 if access.kills_in_place { <PowerButton process={process.clone()} /> }
                 { unusual_life(process).unwrap_or_default() }
                 { children.clone() }

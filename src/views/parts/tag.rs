@@ -1,14 +1,14 @@
 //! Short notes on a process or a replica: states, beliefs, faults and timeouts.
 
-use highwater_analysis::view::{Belief, Countdown, Life, Process};
+use highwater_analysis::view::{Belief, Countdown, Life, Process, Written};
 use yew::prelude::*;
 
 use super::access::askable;
 use super::strain::strain;
 use crate::format::{self, process_name_in_sentence};
 use crate::states::Tone;
-use crate::store::Subject;
 use crate::store::views::{Links, Peers};
+use crate::store::{Counter, Subject};
 use crate::widgets::Icon;
 
 pub fn tag(tone: Tone, words: String) -> Html {
@@ -29,6 +29,17 @@ pub fn belief(belief: Belief) -> Html {
     let words =
         belief.leader.map_or_else(|| t!("Knows no leader"), |id| t!("Thinks {0} leads", id));
     tag(Tone::Stale, words)
+}
+
+/// What has become of a real application's records.
+pub fn written(process: &Process, Written { acked, lost }: Written) -> Html {
+    let loss = tag(Tone::Bad, t!("{} lost", format::number(lost)));
+    html! {
+        <span class="view-tags" data-written={process.name.clone()}>
+            { note(t!("{records} acknowledged", records = format::number(acked))) }
+            if lost > 0 { { askable(Subject::Counter(Counter::Lost), loss) } }
+        </span>
+    }
 }
 
 /// A draining arc, with the config that set it.
@@ -129,6 +140,7 @@ pub fn icon_tag(tone: Tone, icon: Icon, words: String) -> Html {
 pub fn unusual_life(process: &Process) -> Option<Html> {
     let tone = match process.life {
         Life::Running => return None,
+        Life::Disconnected => Tone::Plain,
         life if life.is_down() => Tone::Bad,
         _ => Tone::Warn,
     };

@@ -141,6 +141,7 @@ impl Place<'_> {
                 [
                     names::nodes(session),
                     names::clients(session),
+                    names::applications(session),
                     strings([ACTIVE_CONTROLLER]),
                     roles,
                 ]
@@ -159,7 +160,9 @@ impl Place<'_> {
             }
             (SubjectKind::Partition | SubjectKind::Replica, None) => names::partitions(session),
             (SubjectKind::Key, None) => before_slash(names::partitions(session)),
-            (SubjectKind::Name, None) => [topics, clients, names::groups(session)].concat(),
+            (SubjectKind::Name, None) => {
+                [topics, clients, names::applications(session), names::groups(session)].concat()
+            }
             (SubjectKind::Broker, None) => names::nodes(session),
             (SubjectKind::Cluster, None) => strings(["cluster"]),
             (SubjectKind::ReaderPartition, None) => {

@@ -44,6 +44,11 @@ pub(super) fn clients(session: &Session) -> Vec<String> {
     strings(all_clients(session).map(|client| &client.name))
 }
 
+/// Real applications, which have links and facts, but take no command of a client's.
+pub(super) fn applications(session: &Session) -> Vec<String> {
+    strings(view::hosts(session).filter(|host| host.outside().is_some()).map(|host| &host.name))
+}
+
 /// The `client.id` of each running client, whether it was given one or made one up.
 pub(super) fn client_ids(session: &Session) -> Vec<String> {
     strings(session.world().hosts().flat_map(view::client_ids).map(|(_, id)| id))
@@ -61,11 +66,20 @@ pub(super) fn deserializers() -> Vec<String> {
 }
 
 pub(super) fn groups(session: &Session) -> Vec<String> {
-    strings(all_clients(session).filter_map(Client::group))
+    let world = session.world();
+    let readers = world.hosts().flat_map(|host| view::OutsideReader::all_of(world, host));
+    let outside = readers.filter_map(|it| it.group).map(|id| &**id);
+    strings(all_clients(session).filter_map(Client::group).chain(outside))
 }
 
 pub(super) fn transactional_ids(session: &Session) -> Vec<String> {
-    strings(all_clients(session).filter_map(|client| client.configs.get("transactional.id")))
+    let outside =
+        session.world().hosts().filter_map(|host| host.outside()?.transactional_id.as_deref());
+    strings(
+        all_clients(session)
+            .filter_map(|client| client.configs.get("transactional.id"))
+            .chain(outside),
+    )
 }
 
 /// Whose configs a command takes.

@@ -117,7 +117,10 @@ impl Journey {
         {
             let world = cursor.session().world();
             self.next_note = world.notes().next_id();
-            self.happen(world, HopKind::Local, Some(self.record.producer), "send()".into());
+            // A real application's record is first seen in a request, some time after its send().
+            if world.host(self.record.producer).outside().is_none() {
+                self.happen(world, HopKind::Local, Some(self.record.producer), "send()".into());
+            }
             self.watch(world);
         }
         let is_done = (0..steps).any(|_| {

@@ -36,6 +36,7 @@ pub(super) fn producer(world: &World, host: &Host, shown: &[PartitionView]) -> O
         transaction: transaction(world, host, &spec.configs),
         rate: (rate.records > 0).then(|| in_whole_records(rate)),
         unacknowledged: running.map_or(0, |application| unacknowledged(&application.producer)),
+        written: None,
         outboxes: shown.iter().map(outbox).collect(),
     })
 }

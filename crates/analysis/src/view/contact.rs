@@ -17,6 +17,9 @@ impl Contact {
         host: &Host,
         partition: &TopicPartition,
     ) -> Option<Contact> {
+        if let Some(client) = host.outside() {
+            return Contact::last_written(world, partition, *client.writes.get(partition)?);
+        }
         Contact::leader_by(&host.producer()?.producer.network.metadata, world, partition)
     }
 
@@ -26,6 +29,9 @@ impl Contact {
         host: &Host,
         partition: &TopicPartition,
     ) -> Option<Contact> {
+        if let Some(client) = host.outside() {
+            return Contact::last_read(world, partition, *client.reads.get(partition)?);
+        }
         let consumer = host.kafka_consumer()?;
         match consumer.positions.get(partition)?.read_replica.named {
             Some(follower) => Some(Contact { broker: follower, is_stale: false }),

@@ -108,7 +108,10 @@ pub(super) fn add_controls(session: &Session, group: &mut Group) {
     let has_transactions = clients.any(|client| client.transactional_id().is_some());
     let matters = |it: &&Offered| it.setting != MemberSetting::Isolation || has_transactions;
     let of_member = |it: &Consumer| session.client_in_force(&it.process.name).map(settings);
-    let all: Vec<_> = group.consumers.iter().map(|it| of_member(it).unwrap_or_default()).collect();
+    // A real application's settings are its own.
+    let mut members =
+        Vec::from_iter(group.consumers.iter_mut().filter(|it| !it.process.is_outside));
+    let all: Vec<_> = members.iter().map(|it| of_member(it).unwrap_or_default()).collect();
     let mut common: Vec<_> = all.first().into_iter().flatten().collect();
     common.retain(|offered| all.iter().all(|member| member.contains(offered)));
     for (index, member) in all.iter().enumerate() {
@@ -119,9 +122,7 @@ pub(super) fn add_controls(session: &Session, group: &mut Group) {
                 group.controls.push(GroupControl { setting, values, current });
             }
             if !is_common {
-                group.consumers[index]
-                    .own_settings
-                    .push(OwnSetting { setting, value: own.clone() });
+                members[index].own_settings.push(OwnSetting { setting, value: own.clone() });
             }
         }
     }

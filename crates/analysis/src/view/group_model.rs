@@ -40,6 +40,8 @@ pub struct Consumer {
     pub own_settings: Vec<OwnSetting>,
     /// One for each column: the next offset that it will read, if it owns the partition.
     pub positions: Vec<Option<i64>>,
+    /// A real application's positions cannot be seen, only how many records it has been sent.
+    pub fetched: Option<u64>,
     pub rack: Option<String>,
     /// One for each column.
     pub followers: Vec<Option<FollowerRead>>,

@@ -13,21 +13,29 @@ use super::controls::add_controls;
 use super::partition::PartitionView;
 use super::process::{countdown, process, usual_silence};
 use super::transactions::{output, transaction};
-use super::{Consumer, Consumption, Contact, Countdown, Group, Kind};
+use super::{Consumer, Consumption, Contact, Countdown, Group, Kind, OutsideReader};
+
+/// A real member does not say how often it sends a heartbeat. This is twice the classic default.
+const OUTSIDE_INTERVAL_MS: u64 = 6_000;
 
 pub(super) fn groups(session: &Session, shown: &[PartitionView]) -> Vec<Group> {
     let world = session.world();
     let mut groups: Vec<Group> = Vec::new();
-    for host in world.hosts() {
-        let HostSpec::Consumer(spec) = &host.spec else { continue };
-        let id = spec.configs.get("group.id");
+    let mut add = |id: Option<&str>, is_share, consumer| {
         let index =
             groups.iter().position(|group| group.id.as_deref() == id).unwrap_or_else(|| {
-                groups.push(group(world, id, spec.is_share(), shown));
+                groups.push(group(world, id, is_share, shown));
                 groups.len() - 1
             });
-        let coordinated = id.and_then(|id| world.group(id));
-        groups[index].consumers.push(consumer(world, host, coordinated, shown));
+        groups[index].consumers.push(consumer);
+    };
+    for host in world.hosts() {
+        for reader in OutsideReader::all_of(world, host) {
+            add(reader.group.map(|id| &**id), false, reader.consumer(shown));
+        }
+        let HostSpec::Consumer(spec) = &host.spec else { continue };
+        let id = spec.configs.get("group.id");
+        add(id, spec.is_share(), consumer(world, host, id.and_then(|id| world.group(id)), shown));
     }
     groups.iter_mut().for_each(|group| add_controls(session, group));
     groups
@@ -98,13 +106,14 @@ fn consumer(
         owned: in_focus.map(|it| it.partition).collect(),
         assigned: positions.map_or(0, |positions| positions.len()),
         positions: shown.iter().map(position).collect(),
+        fetched: None,
         rack: client.map(|it| it.settings.rack.to_string()).filter(|rack| !rack.is_empty()),
         contacts: shown.iter().map(|it| Contact::to_read(world, host, &it.name)).collect(),
         followers: shown.iter().map(follower).collect(),
     }
 }
 
-fn session(world: &World, host: &Host, group: &inspect::Group) -> Option<Countdown> {
+pub(super) fn session(world: &World, host: &Host, group: &inspect::Group) -> Option<Countdown> {
     // After a restart, the member that it was before is still there, and expires first.
     let members = group.metadata.members.iter().filter(|(_, member)| member.host == host.id);
     let sessions = members.filter_map(|(id, member)| Some((id, member, group.sessions.get(id)?)));
@@ -118,7 +127,10 @@ fn session(world: &World, host: &Host, group: &inspect::Group) -> Option<Countdo
         "group.consumer.session.timeout.ms"
     };
     // Heartbeats are 3 s apart by default, and 5 s in the newer protocol.
-    let interval = host.kafka_consumer().map_or(0, |it| it.settings.heartbeat_interval * 2);
+    let interval = match host.kafka_consumer() {
+        Some(client) => client.settings.heartbeat_interval * 2,
+        None => host.outside().map_or(0, |_| OUTSIDE_INTERVAL_MS),
+    };
     let is_gone = host.kafka_consumer().is_some_and(|it| it.member_id != *id);
     let usual = if is_gone { 0 } else { usual_silence(world, host, interval) };
     running(world, config, session.expiry, usual)

@@ -18,6 +18,7 @@ mod groups;
 mod headlines;
 mod keys;
 mod model;
+mod outside;
 mod partition;
 mod pending;
 mod process;
@@ -43,6 +44,7 @@ pub use ghosts::{Ghost, Ghosts};
 pub use group_model::*;
 pub use keys::{KeyLabel, Keys, Load};
 pub use model::*;
+pub(crate) use outside::OutsideReader;
 pub use pending::Pending;
 pub use quotas::{Quota, Throttle, client_ids, quota_line};
 pub use reassignment::reassignment_line;
@@ -106,6 +108,7 @@ pub fn stage(session: &Session, focus: &Focus) -> Stage {
             stage.brokers.push(process::broker(session, host, &shown));
         }
         stage.producers.extend(clients::producer(world, host, &shown));
+        stage.producers.extend(outside::producer(world, host, &shown));
     }
     strain::add_to_brokers(world, &mut stage.brokers);
     stage.ghosts = shown.iter().map(|partition| ghosts::ghosts(world, partition)).collect();
@@ -150,10 +153,13 @@ fn focused_topic<'a>(session: &'a Session, focus: &Focus) -> Option<(&'a Text, &
         .or_else(|| topics().find(|(name, _)| !is_internal_topic(name)))
 }
 
-/// Every node and client but the brokers that have been removed and are assigned nothing.
+/// Every node and client, but for the brokers that have been removed and are assigned nothing, and
+/// the real tools that have come and gone.
 pub(crate) fn hosts(session: &Session) -> impl Iterator<Item = &Host> + Clone {
     let image = session.world().metadata();
-    session.world().hosts().filter(|host| {
+    let present =
+        session.world().hosts().filter(|it| !outside::is_bygone_tool(session.world(), it));
+    present.filter(|host| {
         let Some(spec) = host.server_spec().filter(|spec| !spec.is_controller) else { return true };
         let has_left = host.is_down() && host.raft_storage().log.end_offset() > 0;
         !has_left

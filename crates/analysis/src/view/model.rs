@@ -86,7 +86,7 @@ pub enum Kind {
     Processor,
 }
 
-#[derive(Clone, Copy, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Life {
     Running,
     Stopping,
@@ -98,11 +98,16 @@ pub enum Life {
     Halted,
     Killed,
     PoweredOff,
+    /// A real application that has no connection. It may have ended, or be trying to connect.
+    Disconnected,
 }
 
 impl Life {
     pub fn is_down(self) -> bool {
-        matches!(self, Life::Stopped | Life::Halted | Life::Killed | Life::PoweredOff)
+        matches!(
+            self,
+            Life::Stopped | Life::Halted | Life::Killed | Life::PoweredOff | Life::Disconnected
+        )
     }
 
     /// Down or frozen.
@@ -125,6 +130,28 @@ pub struct Process {
     /// It has written or committed since.
     pub has_recovered: bool,
     pub strain: Strain,
+    /// It is a real application, which runs outside the simulation.
+    pub is_outside: bool,
+    /// Counted from 0. A real application that both writes and reads is on the stage more than once.
+    pub appearance: usize,
+}
+
+/// Stands between a name and its appearance. No name has a space.
+const APPEARANCE_MARK: &str = " #";
+
+impl Process {
+    /// What arrows call this appearance of it.
+    pub fn port(&self) -> String {
+        match self.appearance {
+            0 => self.name.clone(),
+            later => format!("{}{APPEARANCE_MARK}{later}", self.name),
+        }
+    }
+
+    /// The name in a [`Self::port`].
+    pub fn name_at(port: &str) -> &str {
+        port.split_once(APPEARANCE_MARK).map_or(port, |(name, _)| name)
+    }
 }
 
 /// A timeout that is running out because something has stopped happening.
@@ -326,6 +353,7 @@ pub struct Producer {
     pub topics: Vec<String>,
     /// The codec, and how much smaller it is assumed to make the records.
     pub compression: Option<(Codec, CompressionRatio)>,
+    /// Empty for a real application that has yet to write.
     pub acks: String,
     pub is_idempotent: bool,
     pub transaction: Option<Transaction>,
@@ -333,8 +361,16 @@ pub struct Producer {
     pub rate: Option<String>,
     /// The records in its buffer, for any partition, that have yet to be acknowledged.
     pub unacknowledged: usize,
+    /// Only for a real application that has written, since nothing else shows that it is at work.
+    pub written: Option<Written>,
     /// One for each column of its topic.
     pub outboxes: Vec<Option<Outbox>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Written {
+    pub acked: u64,
+    pub lost: u64,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -381,6 +417,18 @@ impl Stage {
         all.extend(self.brokers.iter().map(|it| &it.process));
         all.extend(self.groups.iter().flat_map(|group| &group.consumers).map(|it| &it.process));
         all
+    }
+
+    /// Where a flight starts and ends. Fetches and their records belong to a client's reading side.
+    pub fn ports_of(&self, flight: &Flight) -> [String; 2] {
+        let port = |name: &String, is_reading: bool| {
+            let mut readers = self.groups.iter().flat_map(|it| &it.consumers).map(|it| &it.process);
+            readers.find(|it| is_reading && it.name == *name).map_or(name.clone(), Process::port)
+        };
+        [
+            port(&flight.from, flight.cargo == Cargo::Fetch),
+            port(&flight.to, flight.cargo == Cargo::Records),
+        ]
     }
 
     pub fn racks(&self) -> Vec<&str> {

@@ -12,6 +12,7 @@ use super::{Broker, Countdown, Kind, Life, Process, Strain};
 pub(super) fn process(world: &World, host: &Host, kind: Kind) -> Process {
     let life = match host.status {
         _ if host.paused => Life::Paused,
+        _ if host.outside().is_some_and(|it| !it.is_connected()) => Life::Disconnected,
         ProcessStatus::Booting | ProcessStatus::Running => Life::Running,
         ProcessStatus::Stopping if host.will_restart() => Life::Restarting,
         ProcessStatus::Stopping => Life::Stopping,
@@ -31,6 +32,8 @@ pub(super) fn process(world: &World, host: &Host, kind: Kind) -> Process {
         error: error.map(|(error, _)| error.name().into()),
         has_recovered: ledger.is_some_and(|ledger| ledger.has_recovered),
         strain: Strain::of(world, host),
+        is_outside: host.outside().is_some(),
+        appearance: 0,
     }
 }
 
@@ -53,7 +56,12 @@ pub(super) fn countdown(
 /// How long a heartbeat may take before its absence is worth showing. One that cannot come is
 /// missed at once.
 pub(super) fn usual_silence(world: &World, host: &Host, interval: Millis) -> Millis {
-    if host.is_down() || host.paused { 0 } else { interval * 5 / 4 + 2 * world.network().latency() }
+    let has_gone = host.outside().is_some_and(|it| !it.is_connected());
+    if host.is_down() || host.paused || has_gone {
+        0
+    } else {
+        interval * 5 / 4 + 2 * world.network().latency()
+    }
 }
 
 pub(super) fn broker(session: &Session, host: &Host, shown: &[PartitionView]) -> Broker {

@@ -77,8 +77,11 @@ pub(super) fn part(index: &TransactionIndex, entry: &Entry<Batch>) -> Option<Par
 }
 
 pub(super) fn transaction(world: &World, host: &Host, configs: &Configs) -> Option<Transaction> {
+    Some(transaction_of(world, host, configs.get("transactional.id")?.trim()))
+}
+
+pub(super) fn transaction_of(world: &World, host: &Host, id: &str) -> Transaction {
     use TransactionPhase::*;
-    let id = configs.get("transactional.id")?.trim();
     let known = world.transaction(id).map(|it| &*it.metadata);
     let own = host.producer().and_then(|it| it.producer.transactions.as_ref());
     let phase = own.map(|own| {
@@ -104,18 +107,21 @@ pub(super) fn transaction(world: &World, host: &Host, configs: &Configs) -> Opti
         }
     });
     // A processor's transactions are short, and would only make it flicker.
-    let is_expected_to_end = host.consumer().is_some() && !host.paused;
+    let is_expected_to_end = host.consumer().is_some() && !host.paused || host.outside().is_some();
     let open = known.filter(|it| it.owner == host.id && it.expires_at().is_some());
-    Some(Transaction {
+    let epoch = own.filter(|_| phase != Some(Initializing)).map(|own| own.producer.epoch);
+    // What a real application believes cannot be seen, so its coordinator's word stands in.
+    let seen = known.filter(|it| host.outside().is_some() && it.owner == host.id);
+    Transaction {
         id: id.into(),
-        phase,
-        epoch: own.filter(|_| phase != Some(Initializing)).map(|own| own.producer.epoch),
+        phase: phase.or(seen.map(|_| if open.is_some() { Open } else { Ready })),
+        epoch: epoch.or(seen.map(|it| it.producer.epoch)),
         coordinator: coordinator_of(world.metadata(), TRANSACTION_STATE_TOPIC, id),
         countdown: open.and_then(|it| {
             let usual = if is_expected_to_end { it.timeout / 4 } else { 0 };
             countdown(world, "transaction.timeout.ms", it.started_at?, it.timeout, usual)
         }),
-    })
+    }
 }
 
 pub(super) fn output(world: &World, spec: &OutputSpec, group: Option<&str>) -> Output {

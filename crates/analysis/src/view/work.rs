@@ -8,7 +8,7 @@ use highwater_engine::inspect::{InFlightRecord, PartitionProgress, SharePartitio
 use highwater_engine::internal_topics::RecordState;
 use highwater_engine::specs::HostSpec;
 
-use super::{Progress, Standstill, Tally, Work, WorkState};
+use super::{OutsideReader, Progress, Standstill, Tally, Work, WorkState};
 
 pub(crate) struct Consumption<'a> {
     world: &'a World,
@@ -24,6 +24,8 @@ pub(crate) struct Consumption<'a> {
     unfinished: Vec<Offset>,
     /// The record that a member is stuck on, or has exited over.
     unreadable: Option<Offset>,
+    /// A real application is among the readers, and nobody knows which records it has finished.
+    is_unseen: bool,
 }
 
 impl<'a> Consumption<'a> {
@@ -63,6 +65,7 @@ impl<'a> Consumption<'a> {
             window: window(),
             unfinished,
             unreadable,
+            is_unseen: OutsideReader::is_any_in(world, group),
         })
     }
 
@@ -103,7 +106,7 @@ impl<'a> Consumption<'a> {
             None if is_finished => WorkState::Finished,
             None if self.unfinished.contains(&offset) && is_passed => WorkState::AtRisk,
             None if self.unfinished.contains(&offset) => WorkState::Unfinished,
-            None if is_passed => WorkState::Skipped,
+            None if is_passed && !self.is_unseen => WorkState::Skipped,
             None => return None,
         };
         let holder = record.and_then(|record| record.lock).map(|lock| self.world.host(lock.holder));
@@ -140,7 +143,7 @@ impl<'a> Consumption<'a> {
     pub(super) fn progress(&self, offsets: impl Iterator<Item = Offset>) -> Progress {
         let (mut skipped, mut reprocessed) = (Tally::default(), Tally::default());
         // A share group's start offset passes archived records, which are shown as such.
-        let committed = self.committed.filter(|_| !self.is_share).unwrap_or(0);
+        let committed = self.committed.filter(|_| !self.is_share && !self.is_unseen).unwrap_or(0);
         for gap in self.progress.finished.gaps_below(committed) {
             let held = self.unfinished.iter().filter(|offset| gap.contains(offset)).count();
             let first = self.world.auditor().next_record(self.partition, gap.start);

@@ -9,7 +9,7 @@ use highwater_session::Session;
 
 use super::waiting::{self, Obstacle};
 use super::{Evidence, Subject};
-use crate::view::Consumption;
+use crate::view::{Consumption, OutsideReader};
 
 pub(super) fn of_group(session: &Session, name: &Text, evidence: &mut Evidence) {
     let world = session.world();
@@ -109,6 +109,7 @@ pub(super) fn of_consumption(
         let committed = ledger.committed.get(partition).map(|committed| committed.offset);
         match committed.filter(|&committed| committed > offset) {
             Some(_) if progress.is_some_and(|progress| progress.finished.contains(offset)) => {}
+            Some(_) if OutsideReader::is_any_in(session.world(), name) => {}
             Some(committed) => evidence.obstacles.push(Obstacle::CommittedPast { committed }),
             None => {
                 of_group(session, name, evidence);

@@ -9,6 +9,7 @@ mod follower;
 mod group;
 mod metric;
 mod outcomes;
+mod outside;
 mod record;
 mod resources;
 mod sentences;

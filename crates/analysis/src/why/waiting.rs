@@ -384,6 +384,10 @@ pub(super) fn of_host(session: &Session, host: &Host, evidence: &mut Evidence) {
             });
             lacks_quorum(session, evidence);
         }
+        None if host.outside().is_some() => {
+            super::outside::of_writes(session, host, None, evidence);
+            super::outside::of_reads(session, host, evidence);
+        }
         None if host.consumer().is_none() && host.producer().is_some() => {
             of_producer(session, host, None, evidence)
         }
@@ -423,7 +427,9 @@ pub(super) fn of_producer(
     only: Option<&TopicPartition>,
     evidence: &mut Evidence,
 ) {
-    let Some(application) = host.producer() else { return };
+    let Some(application) = host.producer() else {
+        return super::outside::of_writes(session, host, only, evidence);
+    };
     super::transaction::of_producer(session, host, evidence);
     let (world, producer) = (session.world(), &application.producer);
     super::clients::of_quota(world, host.id, QuotaKey::ProducerByteRate, evidence);

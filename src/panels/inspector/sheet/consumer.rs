@@ -95,7 +95,7 @@ fn poison(store: &Store, reader: &ClientKind) -> Option<Offer> {
     Some(Offer::line(t!("Send it a bad record"), lines).detail(detail))
 }
 
-fn membership(group: &Group) -> Option<Fact> {
+pub fn membership(group: &Group) -> Option<Fact> {
     let id = group.id.clone()?;
     Some(Fact::new(t!("Member of"), Mention::new(group_name(group), Selection::Group(id))))
 }

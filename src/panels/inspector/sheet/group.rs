@@ -20,7 +20,8 @@ pub fn sheet(store: &Store, id: &str) -> Option<Sheet> {
     state.extend(lag(store, id).map(|lag| t!("lag {lag}", lag = number(lag))));
     let standing_still = group.standing_still;
     state.extend((standing_still > 0).then(|| t!("partitions with no owner: {0}", standing_still)));
-    let members: Vec<_> = group.consumers.iter().map(|it| it.process.name.clone()).collect();
+    let simulated = group.consumers.iter().filter(|it| !it.process.is_outside);
+    let members: Vec<_> = simulated.map(|it| it.process.name.clone()).collect();
     let is_well = group.state == Some("Stable") && standing_still == 0;
     Some(Sheet {
         name: group_name(group),
@@ -32,12 +33,20 @@ pub fn sheet(store: &Store, id: &str) -> Option<Sheet> {
             Section::new(t!("Members"))
                 .listing(&group.consumers, member)
                 .offers(another_member(store, group, id)),
-            Section::new(t!("Settings of every member"))
-                .offers(consumer::deserializer(store, members.clone()))
-                .settings(Settings::Group { subject: id.into(), members }),
+            settings(store, id, members),
             Section::new(t!("Progress")).facts(progress(store, group, id)),
         ],
     })
+}
+
+/// Empty if all the members are real applications.
+fn settings(store: &Store, id: &str, members: Vec<String>) -> Section {
+    if members.is_empty() {
+        return Section::default();
+    }
+    Section::new(t!("Settings of every member"))
+        .offers(consumer::deserializer(store, members.clone()))
+        .settings(Settings::Group { subject: id.into(), members })
 }
 
 /// What a running member has of the group's partitions.

@@ -1,5 +1,6 @@
 //! What the inspector shows for a selection, as data.
 
+mod application;
 mod broker;
 mod cluster;
 mod consumer;
@@ -42,7 +43,11 @@ pub struct Sheet {
 impl Sheet {
     /// None if the run does not have the thing at the moment in view, as after a rewind.
     pub fn of(store: &Store, selection: &Selection) -> Option<Sheet> {
+        let is_outside = |name: &str| {
+            store.session().world().host_named(name).is_some_and(|it| it.outside().is_some())
+        };
         match selection {
+            Selection::Process(_, name) if is_outside(name) => application::sheet(store, name),
             Selection::Process(Kind::Broker, name) => broker::sheet(store, name),
             Selection::Process(Kind::Controller, name) => quorum::controller_sheet(store, name),
             Selection::Process(Kind::Producer, name) => producer::sheet(store, name),

@@ -32,9 +32,11 @@ pub fn sheet(
     );
     let library = store.session().client_in_force(&process.name).map(|client| client.library);
     let library = library.filter(|it| *it != Library::Java).map(|it| it.name().to_string());
+    let is_connected = process.is_outside && process.life == Life::Running;
+    let life = if is_connected { t!("connected") } else { format::life(process.life) };
     Sheet {
         name: format::process_name(process),
-        state: [format::life(process.life)].into_iter().chain(library).chain(state).collect(),
+        state: [life].into_iter().chain(library).chain(state).collect(),
         tone: tone(process.life),
         why: Some(Subject::Process(process.name.clone())),
         pending: pending(store, |it| it.subject == process.name),
@@ -45,6 +47,7 @@ pub fn sheet(
 pub fn tone(life: Life) -> Tone {
     match life {
         Life::Running => Tone::Good,
+        Life::Disconnected => Tone::Plain,
         life if life.is_down() => Tone::Bad,
         _ => Tone::Warn,
     }
@@ -77,8 +80,11 @@ fn naming(offer: Offer, process: &Process) -> Offer {
 }
 
 fn faults(store: &Store, process: &Process) -> Vec<Offer> {
-    let mut offers = Vec::from_iter(kill_or_start(store, process));
-    offers.extend([stop(process), freeze_or_resume(process)]);
+    let mut offers = Vec::new();
+    if !process.is_outside {
+        offers.extend(kill_or_start(store, process));
+        offers.extend([stop(process), freeze_or_resume(process)]);
+    }
     offers.extend(process.id.map(|_| power_off_or_wipe(process)));
     let has_faults = faults_of(store, process).next().is_some() || process.strain.is_narrowed();
     offers.extend([

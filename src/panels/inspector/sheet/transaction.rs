@@ -27,7 +27,11 @@ pub fn section(store: &Store, process: &Process, transaction: Option<&Transactio
         ])
         .facts(transaction.countdown.as_ref().map(Fact::countdown))
         // A processor runs its own transactions.
-        .offers(steps(process).into_iter().filter(|_| process.kind == Kind::Producer))
+        .offers(
+            steps(process)
+                .into_iter()
+                .filter(|_| process.kind == Kind::Producer && !process.is_outside),
+        )
         .offers(twin(store, process))
         .offers([describe])
 }

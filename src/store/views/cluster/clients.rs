@@ -1,6 +1,7 @@
 //! The clients, and which of a crowd are drawn.
 
-use highwater_analysis::view::{Cluster, Flow, Kind, Life, Process, Stage, Traffic};
+use highwater_analysis::view::{Cluster, Flow, Kind, Life, Process, Stage, Traffic, Written};
+use highwater_session::Session;
 
 use super::{Faults, Marks};
 use crate::format;
@@ -28,6 +29,7 @@ pub struct Client {
     pub writes: Option<String>,
     /// The records that it waits to have acknowledged, where something may hold them up.
     pub backlog: Option<usize>,
+    pub written: Option<Written>,
     /// How many partitions it takes for its own, and the names of those that it has a broker for.
     pub assigned: usize,
     pub reads: Vec<String>,
@@ -43,17 +45,28 @@ impl Clients {
 impl Client {
     fn new(process: &Process) -> Client {
         let (group, group_name, writes, assigned, reads, marks) = Default::default();
-        let backlog = None;
+        let (backlog, written) = (None, None);
         Client {
             process: process.clone(),
             group,
             group_name,
             writes,
             backlog,
+            written,
             assigned,
             reads,
             marks,
         }
+    }
+
+    /// A real application's writes start from one of its pills, and its reads end at another.
+    pub(super) fn flows(&self, session: &Session, cluster: &Cluster) -> Vec<Flow> {
+        let mut flows = cluster.flows_of(session, &self.process.name);
+        if self.process.is_outside {
+            flows.retain(|flow| (flow.traffic == Traffic::Produce) == self.is_producer());
+            flows.iter_mut().for_each(|flow| flow.opener = self.process.port());
+        }
+        flows
     }
 
     pub(super) fn name_reads(&mut self, own: &[Flow], cluster: &Cluster) {
@@ -76,7 +89,8 @@ pub(super) fn all(stage: &Stage) -> Vec<Client> {
         // One or two are on their way at any time, and would only flicker.
         let backlog = Some(producer.unacknowledged).filter(|count| may_be_held_up && *count > 2);
         all.push(Client {
-            writes: Some(producer.topics.join(", ")),
+            writes: Some(producer.topics.join(", ")).filter(|topics| !topics.is_empty()),
+            written: producer.written,
             backlog,
             ..Client::new(&producer.process)
         });
@@ -102,9 +116,10 @@ pub(super) fn thin_out(all: Vec<Client>, faults: &Faults, lists_all: bool) -> Ve
         let mut row: Vec<_> = all.iter_mut().filter(|it| it.0.is_producer() == producers).collect();
         if row.len() > UNCROWDED && !lists_all {
             row.sort_by_cached_key(|(Client { process, .. }, _)| {
-                process.life == Life::Running
+                let is_well = process.life == Life::Running
                     && !process.strain.is_fault()
-                    && !faults.singles_out(process)
+                    && !faults.singles_out(process);
+                (process.life == Life::Disconnected, is_well)
             });
             row.into_iter().skip(SAMPLE).for_each(|(_, is_drawn)| *is_drawn = false);
         }

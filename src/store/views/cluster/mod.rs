@@ -155,7 +155,7 @@ impl Map {
         let mut flows = Vec::new();
         for (mut client, is_drawn) in clients {
             if is_drawn {
-                let own = cluster.flows_of(session, &client.process.name);
+                let own = client.flows(session, cluster);
                 client.name_reads(&own, cluster);
                 flows.extend(own);
             }

@@ -68,7 +68,7 @@ pub(super) fn each_once(stage: &Stage) -> Vec<&Process> {
     let is_combined = |it: &Process| {
         it.kind == Kind::Controller && stage.brokers.iter().any(|own| own.process.name == it.name)
     };
-    stage.processes().into_iter().filter(|it| !is_combined(it)).collect()
+    stage.processes().into_iter().filter(|it| !is_combined(it) && it.appearance == 0).collect()
 }
 
 pub(super) fn is_node(process: &Process) -> bool {

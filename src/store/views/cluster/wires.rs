@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use highwater_analysis::view::{Flow, Stage, Traffic};
+use highwater_analysis::view::{Flow, Process, Stage, Traffic};
 
 use super::{Effect, Faults, Map, Party};
 use crate::store::Selection;
@@ -45,7 +45,7 @@ impl Party {
         match port.strip_prefix(BROKERS) {
             Some("") => None,
             Some(zone) => Some(Party::Zone(zone.into())),
-            None => Some(Party::of_target(port)),
+            None => Some(Party::of_target(Process::name_at(port))),
         }
     }
 }
@@ -79,9 +79,11 @@ pub(super) fn wires(
     selection: Option<&Selection>,
 ) -> Vec<Wire> {
     let drawn = map.processes();
-    let process = |name: &str| drawn.iter().copied().find(|it| it.name == name);
+    let process = |port: &str| drawn.iter().copied().find(|it| it.port() == port);
     let is_inspected = |flow: &Flow| match selection {
-        Some(Selection::Process(_, name)) => flow.opener == *name || flow.broker == *name,
+        Some(Selection::Process(_, name)) => {
+            Process::name_at(&flow.opener) == name || flow.broker == *name
+        }
         _ => map.selected.is_some_and(|it| flow.partitions.contains(&it)),
     };
     let flows = flows.iter().filter(|it| map.selected.is_none() || is_inspected(it));
@@ -148,7 +150,8 @@ fn add_fault(wires: &mut Vec<Wire>, effect: Effect, parties: [Party; 2]) {
     let ends = parties.each_ref().map(Party::target);
     let state = if let Effect::Delay(_) = effect { LinkState::Slow } else { LinkState::Cut };
     let is_hindered = |it: &&mut Wire| {
-        it.joins(&ends[0], &ends[1]) && (it.state == state || state == LinkState::Slow)
+        let [a, b] = it.ends.each_ref().map(|port| Process::name_at(port));
+        (ends == [a, b] || ends == [b, a]) && (it.state == state || state == LinkState::Slow)
     };
     let fault = Some((effect, parties));
     if let Some(arrow) = wires.iter_mut().find(is_hindered) {

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use highwater_analysis::view::group_board::{
-    Board, Handover, Lane, Member, Protocol, Reader, Route,
+    Board, Claim, Handover, Lane, Member, Protocol, Reader, Route,
 };
 use highwater_analysis::view::group_board::{TopicRows, Writer};
-use highwater_analysis::view::{KeyLabel, Life, Stage};
+use highwater_analysis::view::{Consumer, KeyLabel, Life, Stage};
 use highwater_syntax::Detail;
 
 use crate::store::views::Links;
@@ -117,7 +117,10 @@ impl Cast {
             let writers = writers.filter(|_| details.shows(Detail::Producers, true)).cloned();
             let (writers, other_writers) = foremost(writers.collect(), MOST_WRITERS, |it| {
                 let process = &it.producer.process;
-                (selected != Some(&process.name), process.life == Life::Stopped)
+                (
+                    selected != Some(&process.name),
+                    matches!(process.life, Life::Stopped | Life::Disconnected),
+                )
             });
             let teams = teams.extract_if(.., |team| is_read_by(&topic, &team.reader)).collect();
             bands.push(Band {
@@ -156,6 +159,14 @@ impl Cast {
 
     pub fn draws(&self, member: &str) -> bool {
         self.teams().flat_map(|team| &team.reader.members).any(|it| name(it) == member)
+    }
+
+    /// The member that has a claim in a lane, if it is drawn.
+    pub(super) fn member_with(&self, lane: &Lane, claim: &Claim) -> Option<&Consumer> {
+        let teams = self.teams().filter(|team| team.reader.name == lane.reader);
+        let member =
+            teams.flat_map(|team| &team.reader.members).find(|it| name(it) == claim.member);
+        member.map(|it| &it.consumer)
     }
 }
 

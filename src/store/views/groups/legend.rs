@@ -50,7 +50,7 @@ impl Cast {
             seen.extend(
                 gaps.map(|it| if it < row.start { Symbol::Deleted } else { Symbol::Compacted }),
             );
-            for lane in &row.lanes {
+            for lane in row.lanes.iter().filter(|lane| self.has_simulated_member(&lane.reader)) {
                 seen.extend(match lane.protocol {
                     Protocol::Share => {
                         [WorkState::Acquired, WorkState::Acknowledged].map(Symbol::Work)
@@ -61,5 +61,12 @@ impl Cast {
             }
         }
         ORDER.into_iter().filter(|symbol| seen.contains(symbol)).collect()
+    }
+
+    /// Nobody knows a real application's position, or what it has finished.
+    fn has_simulated_member(&self, reader: &str) -> bool {
+        let teams = self.teams().filter(|team| team.reader.name == reader);
+        let mut members = teams.flat_map(|team| team.reader.members.iter().chain(&team.others));
+        members.any(|member| !member.consumer.process.is_outside)
     }
 }

@@ -124,11 +124,12 @@ impl Cast {
         if lane.claims.is_empty() {
             return vec![wire(0, None, WireState::Silent, None)];
         }
-        let mut claims: Vec<_> = lane.claims.iter().filter(|it| self.draws(&it.member)).collect();
+        let drawn = |claim| Some((claim, self.member_with(lane, claim)?));
+        let mut claims: Vec<_> = lane.claims.iter().filter_map(drawn).collect();
         // The first arrow is the owner's, so it is the one that swings over to the next.
-        claims.sort_by_key(|claim| !claim.hold.is_reading());
+        claims.sort_by_key(|(claim, _)| !claim.hold.is_reading());
         let mut wires = Vec::new();
-        for (place, claim) in claims.into_iter().enumerate() {
+        for (place, (claim, member)) in claims.into_iter().enumerate() {
             let state = match claim.hold {
                 Hold::Reading => WireState::Open,
                 Hold::HeldBack | Hold::Leaving => WireState::Held,
@@ -137,9 +138,9 @@ impl Cast {
             };
             wires.push(wire(
                 place,
-                Some(Port::Client(claim.member.clone())),
+                Some(Port::Client(member.process.port())),
                 state,
-                claim.position,
+                claim.position.or(member.fetched.map(|count| count as i64)),
             ));
         }
         wires
@@ -155,12 +156,12 @@ fn state_of(process: &Process, phase: Option<TransactionPhase>) -> WireState {
 fn through_broker(wire: Wire, row: &Row, stage: &Stage) -> Wire {
     let (client, contacts) = match (&wire.from, &wire.to) {
         _ if wire.state != WireState::Open => return wire,
-        (Port::Client(name) | Port::Key { producer: name, .. }, _) => (name, &row.writes),
-        (_, Some(Port::Client(name))) => (name, &row.reads),
+        (Port::Client(name) | Port::Key { producer: name, .. }, _) => (&**name, &row.writes),
+        (_, Some(Port::Client(port))) => (Process::name_at(port), &row.reads),
         _ => return wire,
     };
     let link = contacts.get(client).and_then(|contact| {
-        let client = stage.processes().into_iter().find(|it| it.name == *client)?;
+        let client = stage.processes().into_iter().find(|it| it.name == client)?;
         let broker = stage.brokers.iter().find(|it| it.process.id == Some(contact.broker))?;
         if client.strain.unreadable.is_some() {
             return Some(LinkState::Silent);

@@ -8,6 +8,7 @@ use crate::store::views::LinkState;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Arrow {
+    /// The client's port, which is its name unless it is on the stage twice.
     pub client: String,
     pub broker: String,
     /// The first column that it stands for. It keeps this as it swings to another broker.
@@ -70,18 +71,18 @@ impl Cast {
         let position = reader.positions[column];
         let shares = group.is_share
             && reader.owned.contains(&PartitionIndex::at(stage.columns[column].index));
-        if position.is_none() && !shares {
+        if position.is_none() && !shares && !reader.process.is_outside {
             return None;
         }
         let contact = reader.contacts[column]?;
         let broker = self.broker(contact.broker)?;
         Some(Arrow {
-            client: reader.process.name.clone(),
+            client: reader.process.port(),
             broker: broker.process.name.clone(),
             column,
             direction: Direction::Read,
             state: LinkState::of(stage, &reader.process, &broker.process, contact.is_stale),
-            passed: position,
+            passed: position.or(reader.fetched.map(|count| count as i64)),
         })
     }
 

@@ -68,7 +68,10 @@ impl Cast {
     fn add_groups(&mut self, stage: &Stage, picks: &[(String, bool)]) {
         let all = stage.groups.iter().flat_map(|group| {
             let shares = group.is_share && any(&group.progress);
-            group.consumers.iter().map(move |it| (&it.process, shares || any(&it.positions)))
+            group
+                .consumers
+                .iter()
+                .map(move |it| (&it.process, shares || any(&it.positions) || any(&it.contacts)))
         });
         let crowd = self.add_crowd(all.collect(), UNCROWDED, MOST_CONSUMERS, picks);
         let mut room = MOST_GROUPS;
@@ -91,7 +94,8 @@ impl Cast {
     ) -> Crowd {
         let (is_crowded, mut ailing) = (members.len() > uncrowded, MOST_AILING);
         let decide = |(process, bears): (&Process, bool)| {
-            let ails = process.life != Life::Running || process.strain.is_fault();
+            let ails = !matches!(process.life, Life::Running | Life::Disconnected)
+                || process.strain.is_fault();
             let is_due = (bears && take(&mut most)) || (ails && take(&mut ailing));
             let pick = picks.iter().find(|(name, _)| *name == process.name);
             (process.clone(), !is_crowded || pick.map_or(is_due, |(_, is_shown)| *is_shown))

@@ -26,7 +26,8 @@ impl Cluster {
         let world = session.world();
         let Some(host) = world.host_named(opener) else { return Vec::new() };
         let mut flows = BTreeMap::new();
-        for stream in writes(world, host).chain(reads(world, host)).chain(copies(world, host)) {
+        let reads = reads(world, host).chain(outside_reads(world, host));
+        for stream in writes(world, host).chain(reads).chain(copies(world, host)) {
             let Stream { traffic, partition: TopicPartition { topic, partition }, .. } = &stream;
             let partition = self.partition(topic, partition.as_usize());
             let Some((partition, broker)) = partition.zip(world.node(stream.broker)) else {
@@ -52,10 +53,14 @@ fn log_end(host: &Host, partition: &TopicPartition) -> Option<Offset> {
     host.log(partition).map(|log| log.end_offset())
 }
 
+fn is_writing(host: &Host) -> bool {
+    host.producer().is_some() || host.outside().is_some_and(|it| it.is_connected())
+}
+
 fn writes(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
-    let topics = if host.producer().is_some() { host.written_topics() } else { Vec::new() };
+    let topics = if is_writing(host) { host.written_topics() } else { Vec::new() };
     topics.into_iter().flat_map(move |topic| {
-        let running = world.hosts().filter(|it| it.producer().is_some());
+        let running = world.hosts().filter(|it| is_writing(it));
         let writers = running.filter(|it| it.written_topics().contains(&topic));
         let is_only_writer = writers.count() == 1;
         let count = world.metadata().topics.get(&topic).map_or(0, |it| it.partitions.len());
@@ -77,6 +82,21 @@ fn reads(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
             let Contact { broker, is_stale } = Contact::to_read(world, host, partition)?;
             let (partition, passed) = (partition.clone(), position.known_offset());
             Some(Stream { traffic: Traffic::Fetch, partition, broker, is_stale, passed })
+        })
+    })
+}
+
+fn outside_reads(world: &World, host: &Host) -> impl Iterator<Item = Stream> {
+    let client = host.outside().filter(|it| it.is_connected());
+    let passed = world.auditor().consumer(host.id).map(|it| it.received as Offset);
+    client.into_iter().flat_map(|it| it.reads.keys()).filter_map(move |partition| {
+        let Contact { broker, is_stale } = Contact::to_read(world, host, partition)?;
+        Some(Stream {
+            traffic: Traffic::Fetch,
+            partition: partition.clone(),
+            broker,
+            is_stale,
+            passed,
         })
     })
 }

@@ -5,7 +5,7 @@ use highwater_engine::inspect::Activity;
 use highwater_engine::time::Millis;
 
 use super::readers::{Readership, Seat};
-use super::{Claim, Handover, Hold, Lane, Locks, Protocol, Window};
+use super::{Claim, Handover, Hold, Lane, Locks, Protocol, Window, outside};
 use crate::view::Consumption;
 use crate::view::process::countdown;
 
@@ -27,6 +27,8 @@ impl<'a> Reading<'a> {
         last_stable: Option<Offset>,
     ) -> Reading<'a> {
         let claims = readership.seats.iter().filter_map(|it| claim(it, partition, last_stable));
+        let claims = claims
+            .chain(readership.outsiders.iter().filter_map(|it| outside::claim(it, partition)));
         let consumption = Consumption::new(readership.world, readership.name, partition);
         Reading { readership, partition, consumption, claims: claims.collect() }
     }
@@ -73,8 +75,8 @@ impl<'a> Reading<'a> {
     }
 
     fn handover(&self) -> Option<Handover> {
-        let Readership { world, name, seats, .. } = self.readership;
-        if seats.len() < 2 || self.readership.protocol() == Protocol::Share {
+        let Readership { world, name, seats, outsiders, .. } = self.readership;
+        if seats.len() + outsiders.len() < 2 || self.readership.protocol() == Protocol::Share {
             return None;
         }
         let partitions = &world.auditor().group(name)?.partitions;

@@ -3,6 +3,7 @@
 mod lanes;
 mod model;
 mod outline;
+mod outside;
 mod readers;
 mod rows;
 mod window;

@@ -9,9 +9,9 @@ use highwater_engine::specs::{ConsumerSpec, HostSpec, RecordSource};
 use highwater_engine::{inspect, internal_topics};
 
 use super::rows::last_marker;
-use super::{Hold, Member, Protocol, Reader, Standing, TopicRows};
+use super::{Hold, Member, Protocol, Reader, Standing, TopicRows, outside};
 use crate::view::process::countdown;
-use crate::view::{self, Countdown, Stage};
+use crate::view::{self, Countdown, OutsideReader, Stage};
 
 /// The consumers that share a `group.id`, or one that has none.
 pub(super) struct Readership<'a> {
@@ -22,6 +22,7 @@ pub(super) struct Readership<'a> {
     /// As its coordinator has it.
     group: Option<&'a inspect::Group>,
     pub seats: Vec<Seat<'a>>,
+    pub outsiders: Vec<OutsideReader<'a>>,
 }
 
 /// One consumer's place among them.
@@ -47,21 +48,39 @@ impl<'a> Readership<'a> {
     pub(super) fn all(world: &'a World) -> Vec<Readership<'a>> {
         let mut all: Vec<Readership> = Vec::new();
         for host in world.hosts() {
-            let HostSpec::Consumer(spec) = &host.spec else { continue };
-            let id = spec.configs.get("group.id");
-            let (name, has_group) = (id.unwrap_or(&host.name), id.is_some());
-            let group = id.and_then(|id| world.group(id));
-            let seat = Seat::new(host, spec, group);
-            match all.iter_mut().find(|it| it.name == name && it.has_group == has_group) {
-                Some(readership) => readership.seats.push(seat),
-                None => all.push(Readership { world, name, has_group, group, seats: vec![seat] }),
+            for reader in OutsideReader::all_of(world, host) {
+                Self::among(&mut all, world, host, reader.group.map(|id| &**id))
+                    .outsiders
+                    .push(reader);
             }
+            let HostSpec::Consumer(spec) = &host.spec else { continue };
+            let readership = Self::among(&mut all, world, host, spec.configs.get("group.id"));
+            readership.seats.push(Seat::new(host, spec, readership.group));
         }
         all
     }
 
+    /// That of a consumer with this `group.id`. It is added if it is not there yet.
+    fn among<'b>(
+        all: &'b mut Vec<Self>,
+        world: &'a World,
+        host: &'a Host,
+        id: Option<&'a str>,
+    ) -> &'b mut Self {
+        let (name, has_group) = (id.unwrap_or(&host.name), id.is_some());
+        let known = all.iter().position(|it| it.name == name && it.has_group == has_group);
+        let index = known.unwrap_or_else(|| {
+            let (group, seats, outsiders) =
+                (id.and_then(|id| world.group(id)), Vec::new(), Vec::new());
+            all.push(Readership { world, name, has_group, group, seats, outsiders });
+            all.len() - 1
+        });
+        &mut all[index]
+    }
+
     pub(super) fn wants(&self, partition: &TopicPartition) -> bool {
         self.seats.iter().any(|seat| reads(seat.spec, partition))
+            || self.outsiders.iter().any(|it| it.wants(partition))
     }
 
     /// For each of a topic's partitions, whether it is wanted and no running member has it.
@@ -70,6 +89,7 @@ impl<'a> Readership<'a> {
         let mut neglected: Vec<_> = (0..count).map(is_wanted).collect();
         let running = self.seats.iter().filter(|seat| !seat.host.paused);
         let owned = running.filter_map(|seat| seat.client).flat_map(|it| it.positions.keys());
+        let owned = owned.chain(self.outsiders.iter().flat_map(OutsideReader::owned));
         for partition in owned.filter(|it| it.topic == *topic) {
             if let Some(is_neglected) = neglected.get_mut(partition.partition.as_usize()) {
                 *is_neglected = false;
@@ -81,11 +101,12 @@ impl<'a> Readership<'a> {
     pub(super) fn reader(&self, stage: &Stage, topics: &[TopicRows]) -> Reader {
         let id = self.has_group.then_some(self.name);
         let staged = stage.groups.iter().find(|group| group.id.as_deref() == id);
-        let member = |seat: &Seat| {
-            let consumer =
-                staged?.consumers.iter().find(|it| it.process.name == *seat.host.name)?;
-            Some(self.member(seat, consumer, topics))
-        };
+        let consumer =
+            |host: &Host| staged?.consumers.iter().find(|it| it.process.name == *host.name);
+        let member = |seat: &Seat| Some(self.member(seat, consumer(seat.host)?, topics));
+        let outsider =
+            |it: &OutsideReader| Some(outside::member(it, self.group, consumer(it.host)?));
+        let outsiders = self.outsiders.iter().filter_map(outsider);
         Reader {
             name: self.name.into(),
             protocol: self.protocol(),
@@ -96,15 +117,18 @@ impl<'a> Readership<'a> {
             coordinator: staged.and_then(|it| it.coordinator),
             epoch: self.group.map(|group| group.metadata.epoch),
             lag: id.and_then(|id| self.world.auditor().lag(id)).map(|lag| lag.max(0) as u64),
-            members: self.seats.iter().filter_map(member).collect(),
+            members: self.seats.iter().filter_map(member).chain(outsiders).collect(),
         }
     }
 
     /// All that a rebalance waits for is members whose processes are gone, and their sessions end
     /// before its own time limit does.
     fn waits_for_sessions(&self) -> bool {
-        self.seats.iter().any(|seat| seat.former.is_some())
-            && self.seats.iter().all(|seat| self.standing(seat) != Standing::Awaited)
+        let outsiders = || self.outsiders.iter().map(|it| outside::standing(it, self.group));
+        let mut standings = self.seats.iter().map(|seat| self.standing(seat)).chain(outsiders());
+        (self.seats.iter().any(|seat| seat.former.is_some())
+            || outsiders().any(|it| it == Standing::Missing))
+            && standings.all(|it| it != Standing::Awaited)
     }
 
     /// Members may differ during a migration. Of a classic group, one eager member makes it eager.
@@ -113,9 +137,16 @@ impl<'a> Readership<'a> {
         let is_cooperative = self
             .group
             .is_some_and(|group| group.metadata.assignor == Some(Assignor::CooperativeSticky));
+        let subscribes = any(|it| matches!(it.spec.source, RecordSource::Topics(_)))
+            || !self.outsiders.is_empty();
+        let mut outside_members =
+            self.outsiders.iter().flat_map(|it| it.members()).map(|(_, it)| it);
         match () {
             () if !self.has_group => Protocol::NoGroup,
-            () if !any(|it| matches!(it.spec.source, RecordSource::Topics(_))) => Protocol::Manual,
+            () if !subscribes => Protocol::Manual,
+            () if outside_members.any(|it| outside::uses_consumer_protocol(&it)) => {
+                Protocol::Consumer
+            }
             () if any(|it| it.spec.is_share()) => Protocol::Share,
             () if any(|it| it.uses_consumer_protocol()) => Protocol::Consumer,
             () if any(|it| it.client.is_some_and(ConsumerState::is_eager)) => Protocol::Eager,

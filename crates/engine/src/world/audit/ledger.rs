@@ -68,6 +68,8 @@ pub struct TopicLedger {
 pub struct ClientLedger {
     pub acked: u64,
     pub failed: u64,
+    /// How many of the acknowledged records are lost at present.
+    pub lost: u64,
     /// The offset of the last acknowledged record; -1 with acks=0.
     pub last_offset: Option<Offset>,
     pub last_partition: Option<PartitionIndex>,
@@ -116,11 +118,8 @@ impl Ledger {
 
     /// Changes a record's fate, and its topic's counts with it.
     pub(super) fn update(&mut self, record: RecordId, change: impl FnOnce(&mut RecordFate)) {
-        let fate = self
-            .clients
-            .get_mut(&record.producer)
-            .and_then(|client| client.records.get_mut(record.serial));
-        let Some(fate) = fate else { return };
+        let Some(client) = self.clients.get_mut(&record.producer) else { return };
+        let Some(fate) = client.records.get_mut(record.serial) else { return };
         let counts = |fate: &RecordFate| {
             [
                 fate.lost.is_some().into(),
@@ -131,6 +130,7 @@ impl Ledger {
         let before: [u64; 3] = counts(fate);
         change(fate);
         let after = counts(fate);
+        client.lost = client.lost + after[0] - before[0];
         if let Some(partition) = fate.partition.as_ref().filter(|_| before != after) {
             let TopicLedger { lost, duplicated, reordered } =
                 self.topics.get_or_default(partition.topic.clone());

@@ -11,7 +11,7 @@ const MODULE: &str = "github.com/twmb/franz-go@v1.22.5";
 /// Its default is 500,000, which its longest tests copy from topic to topic several times over.
 const RECORDS: &str = "20000";
 
-/// Each test gets a new cluster. Without `names`, all run that need one.
+/// Without `names`, every test runs that needs a broker.
 pub fn test(names: &[&str]) -> Result<()> {
     let highwater = tools::highwater("build --package highwater", "debug")?;
     let directory = absolute(tools::target_dir().join("franz-go"))?;
@@ -24,35 +24,20 @@ pub fn test(names: &[&str]) -> Result<()> {
     let mut tests = tests_with_a_broker(&package)?;
     tests.retain(|test| names.is_empty() || names.contains(&test.as_str()));
     ensure!(!tests.is_empty(), "franz-go has no such test that needs a broker");
-    let mut outcomes = Vec::new();
-    for test in &tests {
-        let path = directory.join(format!("{test}.log"));
-        let log = File::create(&path)?;
-        let (_server, bootstrap_servers) =
-            Server::highwater(&highwater, &script, log.try_clone()?.into())?;
-        let args = format!("-test.v -test.timeout 5m -test.run ^{test}$");
-        let status = (tools::command(&suite, &args).current_dir(&package))
-            .envs([("KGO_SEEDS", &*bootstrap_servers), ("KGO_TEST_RECORDS", RECORDS)])
-            .stdout(log.try_clone()?)
-            .stderr(log)
-            .status()?;
-        let has_passed = fs::read_to_string(path)?.contains(&format!("--- PASS: {test} "));
-        let outcome = match (status.success(), has_passed) {
-            (true, true) => "passed",
-            (true, false) => "skipped",
-            (false, _) => "failed",
-        };
-        println!("{outcome:<8} {test}");
-        outcomes.push(outcome);
-    }
-    let [passed, skipped, failed] =
-        ["passed", "skipped", "failed"].map(|it| outcomes.iter().filter(|&&is| is == it).count());
-    println!(
-        "Of {} tests, {passed} passed, {skipped} skipped themselves and {failed} failed",
-        tests.len()
-    );
-    ensure!(failed == 0, "each test's output is in {}", directory.display());
-    Ok(())
+    let path = directory.join("output.log");
+    let log = File::create(&path)?;
+    let (_server, seeds) = Server::highwater(&highwater, &script, log.try_clone()?.into())?;
+    let args = format!("-test.v -test.timeout 15m -test.run ^({})$", tests.join("|"));
+    let mut suite = tools::command(&suite, &args);
+    suite.current_dir(&package).envs([("KGO_SEEDS", &*seeds), ("KGO_TEST_RECORDS", RECORDS)]);
+    let outcome = tools::run(suite.stdout(log.try_clone()?).stderr(log));
+
+    let output = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
+    output.lines().filter(|it| it.trim_start().starts_with("--- ")).for_each(|it| println!("{it}"));
+    let [passed, skipped] =
+        ["PASS", "SKIP"].map(|it| output.matches(&format!("\n--- {it}: ")).count());
+    println!("Of {} tests, {passed} passed and {skipped} skipped themselves", tests.len());
+    outcome.with_context(|| format!("see {}", path.display()))
 }
 
 /// Returns the module's folder in Go's cache.

@@ -150,6 +150,24 @@ def test_the_auditor_names_what_acks_1_loses(kafka: Highwater) -> None:
     assert "With acks=1, broker 1 answered before the next leader had a copy." in report
 
 
+def test_the_auditor_names_what_a_plain_retry_duplicates(kafka: Highwater) -> None:
+    shop = Shop(kafka, {"enable.idempotence": False})
+    shop.send([Order(0, b"once", b"tea", [], STARTED_MS)])
+    shop.flush()
+    kafka.run("cut b1 b3")
+    shop.send([Order(0, b"twice", b"tea", [], STARTED_MS)])
+    kafka.run("wait until log-end orders-0@b2 == 2", "kill b1")
+    shop.flush()
+
+    assert kafka.fact("keys orders-0") == "once,twice,twice"
+    exit_code, report = kafka.stop()
+    assert exit_code == 1
+    assert report.splitlines()[:2] == [
+        "Audit: 2 acknowledged, 0 lost, 1 duplicated, 0 reordered.",
+        "duplicated: orders-0 offset 2, sent by shop",
+    ]
+
+
 def test_a_processor_is_exactly_once_through_its_coordinators_death(kafka: Highwater) -> None:
     orders = [Order.number(n) for n in range(100)]
     shop = Shop(kafka, {"enable.idempotence": True})

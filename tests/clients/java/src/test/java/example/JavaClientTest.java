@@ -157,7 +157,8 @@ class JavaClientTest {
     return new KafkaProducer<>(settings(name, others), bytes, bytes);
   }
 
-  private Consumer<byte[], byte[]> member(String name, String group, String topic, String protocol) {
+  private Consumer<byte[], byte[]> member(
+      String name, String group, String topic, String protocol) {
     var settings = settings(name, Map.of("group.id", group, "group.protocol", protocol));
     settings.putAll(Map.of("auto.offset.reset", "earliest", "isolation.level", "read_committed"));
     settings.putAll(Map.of("enable.auto.commit", false, "max.poll.records", 20));

@@ -21,10 +21,14 @@ test("a real application is on the stage, and goes on with the new leader when i
   await application.consume();
   await expect(playground.node("shop")).toContainText([/real application.*acknowledged/, /real application.*fetched/]);
   for (const direction of ["write", "read"]) await expect(arrow(page, direction)).toHaveAttribute("data-broker", "b1");
+  // Records overlap and are faint while they slide in.
+  await playground.click("Pause");
+  await expect(badge(page)).toHaveText("Looking back");
+  await expect.poll(() => page.locator(".app").evaluate(layoutFaults)).toEqual([]);
   expect((await (await axeOn(page)).analyze()).violations).toEqual([]);
-  expect(await page.locator(".app").evaluate(layoutFaults)).toEqual([]);
 
   await playground.click("Kill broker 1");
+  await expect(badge(page)).toHaveText("Live");
   for (const direction of ["write", "read"]) await expect(arrow(page, direction)).toHaveAttribute("data-broker", "b2");
   const next = `order ${application.acknowledged + 3}`;
   await expect.poll(() => application.received.has(next)).toBe(true);

@@ -32,7 +32,7 @@ cargo xtask bench [--quick] ARGS…           only the figures from Chromium tha
 cargo xtask bench serve                     only `highwater serve`, beside real Kafka
 cargo xtask picture [--quick] [ARGS…]       make the pictures of the manual and the README again
 cargo xtask conform [ARGS…]                 compare the model with real Kafka
-cargo xtask fuzz TARGET [ARGS…]             fuzz the `script`, `command` or `import` parser
+cargo xtask fuzz TARGET [ARGS…]             fuzz the `script`, `command`, `import` or `frame` parser
 
 --quick skips the minutes that make the wasm small. So does serve, unless it is given --small.
 --port 0 takes any free port. ARGS go to Playwright, except for conform's, and fuzz's, which go to

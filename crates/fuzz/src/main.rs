@@ -6,6 +6,7 @@
 //! the same inputs.
 #![no_main]
 
+mod frames;
 mod samples;
 mod targets;
 
@@ -52,7 +53,7 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
 /// libFuzzer leaves alone the flags that begin with two dashes.
 fn chosen_target() -> Target {
     env::args().find_map(|it| Target::named(it.strip_prefix("--target=")?)).unwrap_or_else(|| {
-        eprintln!("Name a target: script, command or import.");
+        eprintln!("Name a target: script, command, import or frame.");
         process::exit(2)
     })
 }

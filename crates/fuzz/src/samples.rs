@@ -1,4 +1,4 @@
-//! The text that fuzzing starts from: the project's own scripts, and the importer's test files.
+//! What fuzzing starts from: the project's own scripts, the importer's test files, and real requests.
 
 use std::fs;
 use std::path::Path;
@@ -14,6 +14,12 @@ kafka-reassign-partitions.sh --execute --reassignment-json-file /dev/stdin <<< '
 
 pub fn scripts() -> Vec<Vec<u8>> {
     files(&["tests/scenarios", "tests/transcripts", "lessons"], ".hw")
+}
+
+/// Requests that real clients have sent to `highwater serve`, without their lengths.
+pub fn frames() -> Vec<Vec<u8>> {
+    let lines = include_str!("../frames.hex").lines();
+    lines.map(|line| hex::decode(line).expect("a frame in hexadecimal")).collect()
 }
 
 pub fn kafka_files() -> Vec<Vec<u8>> {

@@ -5,7 +5,7 @@ use highwater_session::rewrite::without_secrets;
 use highwater_session::{OutputKind, RefusalReason, Session};
 use highwater_syntax as syntax;
 
-use crate::samples;
+use crate::{frames, samples};
 
 const SCENE: &str = "cluster quorum=dynamic\ntopic orders partitions=2\nconsumer app topics=orders";
 /// Enough for a tool to get its answers, or a small cluster to boot.
@@ -23,9 +23,11 @@ impl Target {
             "script" => (samples::scripts(), script),
             "command" => (samples::commands(), command),
             "import" => (samples::kafka_files(), imported),
+            "frame" => (samples::frames(), frames::check),
             _ => return None,
         };
-        let mut scene = Session::new(SCENE, None).ok()?;
+        let mut scene =
+            Session::new(if name == "frame" { frames::SCENE } else { SCENE }, None).ok()?;
         scene.finish();
         Some(Self { samples, scene, check })
     }

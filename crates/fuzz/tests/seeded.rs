@@ -34,3 +34,8 @@ fn commands() {
 fn imports() {
     survives("import", 3_000);
 }
+
+#[test]
+fn frames() {
+    survives("frame", 10_000);
+}

@@ -13,6 +13,7 @@ use highwater_session::{Refusal, Session};
 use tokio::sync::{Notify, oneshot, watch};
 
 use crate::clock::Clock;
+use crate::printer::Complaints;
 use crate::records::{Attempts, Storage};
 
 /// Shared by every task. No borrow of it lasts over an `await`.
@@ -25,6 +26,7 @@ pub(crate) struct Cluster {
     pub ports: HashMap<NodeId, u16>,
     pub storage: Storage,
     pub attempts: Attempts,
+    pub complaints: Complaints,
     /// The inputs that attached pages have yet to be sent. None if no page can attach.
     pub unsent_inputs: Option<Vec<(Millis, Input)>>,
     /// Told of each input, after which the run may have something to do sooner.
@@ -59,6 +61,7 @@ impl Cluster {
             ports: HashMap::new(),
             storage: Storage::default(),
             attempts: Attempts::default(),
+            complaints: Complaints::default(),
             unsent_inputs: None,
             on_input: Rc::default(),
             progress: watch::Sender::new(()),

@@ -15,14 +15,13 @@ use crate::call::{Hangup, Result};
 use crate::cluster::SharedCluster;
 use crate::conversation::Conversation;
 use crate::limits::{PIPELINED_REQUESTS, PRODUCE_REQUEST_BYTES};
-use crate::printer::warn;
 
 /// The default of `connections.max.idle.ms`. After the first request, the broker sees to that.
 const FIRST_REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub(crate) async fn run(cluster: SharedCluster, broker: NodeId, stream: TcpStream) {
-    if let Err(Hangup::BadRequest(reason)) = converse(cluster, broker, stream).await {
-        warn(format_args!("closed a connection to broker {broker}: {reason}"));
+    if let Err(Hangup::BadRequest(reason)) = converse(cluster.clone(), broker, stream).await {
+        cluster.borrow_mut().complaints.make(format!("closed a connection: {reason}"));
     }
 }
 

@@ -138,10 +138,9 @@ impl BrokerPort {
                 continue;
             };
             let Ok(permit) = self.connections.clone().try_acquire_owned() else {
-                let (broker, most) = (self.broker, limits::CONNECTIONS);
-                warn(format_args!(
-                    "closed a connection to broker {broker}: {most} are open already"
-                ));
+                let complaint =
+                    format!("closed a connection: {} are open already", limits::CONNECTIONS);
+                self.cluster.borrow_mut().complaints.make(complaint);
                 continue;
             };
             let conversation = connection::run(self.cluster.clone(), self.broker, stream);

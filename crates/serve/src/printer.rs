@@ -3,6 +3,7 @@
 //! A test may have closed either pipe, and that must not stop the cluster. So a failed write is
 //! ignored.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{Write, stderr, stdout};
 
@@ -18,6 +19,22 @@ pub(crate) fn say(line: impl Display) {
 
 pub(crate) fn warn(line: impl Display) {
     _ = writeln!(stderr(), "highwater: {line}");
+}
+
+/// Says each thing once, since a client that is refused tries again many times a second.
+#[derive(Default)]
+pub(crate) struct Complaints(HashSet<String>);
+
+impl Complaints {
+    /// A test may never read standard error, and a full pipe would stop the server.
+    const MOST: usize = 100;
+
+    pub(crate) fn make(&mut self, complaint: String) {
+        if self.0.len() < Self::MOST && !self.0.contains(&complaint) {
+            warn(&complaint);
+            self.0.insert(complaint);
+        }
+    }
 }
 
 /// Remembers how much of the run has been printed.

@@ -75,9 +75,7 @@ pub(super) fn gather(session: &Session, record: RecordId, evidence: &mut Evidenc
     let copies = copies_on_disks(world, record, fate);
     // The broker that wrote it first was its leader.
     let original = copies.iter().min().copied();
-    // A real application's requests do not say how it chose their partitions.
-    let choice = fate.choice.filter(|_| world.host(record.producer).outside().is_none());
-    if let Some((partition, choice)) = fate.partition.clone().zip(choice)
+    if let Some((partition, choice)) = fate.partition.clone().zip(fate.choice)
         && world.metadata().topics.get(&partition.topic).is_some_and(|it| it.partitions.len() > 1)
     {
         let held = |(_, broker, offset)| {

@@ -23,6 +23,9 @@ use crate::records::{Allowance, Attempt, ProducedBatch};
 
 pub(super) const APIS: &[Api] = &[api!(Produce, 3..=13, produce)];
 
+const STORAGE_IS_FULL: &str = "there is no room for more records. Producers get \
+    KAFKA_STORAGE_ERROR until retention or a deletion makes some.";
+
 /// The batches of one request that have not been confirmed. Whatever is left when this is dropped has
 /// failed, also if that is because the client has closed the connection.
 struct Unconfirmed<'a>(&'a Call, HashMap<TopicPartition, Rc<Attempt>>);
@@ -107,14 +110,17 @@ fn translate(
             transactional_id.as_ref(),
             &mut allowance,
         );
-        let Cluster { session, storage, attempts, .. } = &mut *call.cluster_mut();
+        let Cluster { session, storage, attempts, complaints, .. } = &mut *call.cluster_mut();
         match read {
             Ok(mut read) if storage.admit(&read.batch, session) => {
                 let attempt = attempts.begin(call.client, &name, &mut read, &mut next_serial);
                 unconfirmed.1.insert(name.clone(), attempt);
                 batches.push((name, Rc::new(read.batch)));
             }
-            Ok(_) => _ = unreadable.insert(name, ResponseError::KafkaStorageError),
+            Ok(_) => {
+                complaints.make(STORAGE_IS_FULL.into());
+                unreadable.insert(name, ResponseError::KafkaStorageError);
+            }
             Err(error) => _ = unreadable.insert(name, error),
         }
     }

@@ -7,14 +7,12 @@ use highwater_engine::log::{Batch, Record};
 use highwater_session::Session;
 
 use crate::limits::{MODEL_BYTES, STORED_BYTES};
-use crate::printer::warn;
 
 #[derive(Default)]
 pub(crate) struct Storage {
     /// Each batch that was taken in, and what it weighs. It is gone once no log holds it.
     batches: Vec<(Weak<Vec<u8>>, usize)>,
     bytes: usize,
-    is_full: bool,
 }
 
 impl Storage {
@@ -32,11 +30,6 @@ impl Storage {
         }
         let model = session.memory_bytes() + batch.records.len() as u64 * BYTES_PER_RECORD;
         let fits = self.bytes + weight <= STORED_BYTES && model <= MODEL_BYTES;
-        if !std::mem::replace(&mut self.is_full, !fits) && !fits {
-            warn(
-                "there is no room for more records. Producers get KAFKA_STORAGE_ERROR until retention or a deletion makes some.",
-            );
-        }
         if let Some(bytes) = batch.wire.0.as_ref().filter(|_| fits) {
             self.batches.push((Rc::downgrade(bytes), weight));
             self.bytes += weight;

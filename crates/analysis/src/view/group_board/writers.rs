@@ -64,11 +64,7 @@ fn writer(
         }
         _ => partitioner,
     };
-    // A real application's requests do not say how it chose their partitions.
-    let is_known = !producer.process.is_outside;
-    let chosen_by = |it: &Placed| {
-        world.auditor().record(it.record.id)?.choice.filter(|_| is_known).map(partitioner)
-    };
+    let chosen_by = |it: &Placed| world.auditor().record(it.record.id)?.choice.map(partitioner);
     let own: Vec<_> = recent
         .iter()
         .filter(|it| host.is_some_and(|host| host.id == it.record.id.producer))

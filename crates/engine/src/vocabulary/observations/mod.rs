@@ -57,7 +57,8 @@ pub(crate) enum Observation {
     RecordBatched {
         record: RecordId,
         partition: TopicPartition,
-        choice: PartitionChoice,
+        /// None for a real client, which does not say.
+        choice: Option<PartitionChoice>,
     },
     /// The producer counts the batch as sent. With acks=0 it does so before the batch `arrives_at`
     /// the broker.

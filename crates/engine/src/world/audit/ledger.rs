@@ -20,6 +20,7 @@ pub struct RecordFate {
     pub acks: Acks,
     /// None until the producer has chosen one.
     pub partition: Option<TopicPartition>,
+    /// A real client's requests do not say.
     pub choice: Option<PartitionChoice>,
     pub outcome: SendOutcome,
     /// How many times the leader's log holds it, or did until retention or compaction.
@@ -146,18 +147,23 @@ impl Ledger {
         base_offset: Option<Offset>,
         broker: NodeId,
         at: Millis,
+        is_outside: bool,
     ) {
         for (index, record) in (0..).zip(&batch.records) {
             let offset = base_offset.map(|base| base + index);
             let client = self.clients.get_or_default(record.id.producer);
             let Some(fate) = client.records.get_mut(record.id.serial) else { continue };
-            // A real client may send a record again after any answer.
             let before = std::mem::replace(
                 &mut fate.outcome,
                 SendOutcome::Acknowledged { at, broker, offset },
             );
-            client.acked += u64::from(!matches!(before, SendOutcome::Acknowledged { .. }));
-            client.failed -= u64::from(matches!(before, SendOutcome::Failed { .. }));
+            // A real client's retries are seen one by one, and only its last answer counts.
+            match before {
+                SendOutcome::Acknowledged { .. } if is_outside => client.acked -= 1,
+                SendOutcome::Failed { .. } if is_outside => client.failed -= 1,
+                _ => {}
+            }
+            client.acked += 1;
             client.last_partition = fate.partition.as_ref().map(|partition| partition.partition);
             client.last_offset = Some(offset.unwrap_or(-1));
 

@@ -214,13 +214,12 @@ impl Auditor {
             Observation::Txn(seen) => self.observe_transaction(ctx, seen),
             Observation::CallFailed { error, cause } => self.ledger.note_error(host, error, cause),
             Observation::RecordMade { record, acks } => self.ledger.open(record, acks, ctx.now),
-            Observation::RecordBatched { record, partition, choice } => {
-                self.ledger.update(record, |fate| {
-                    (fate.partition, fate.choice) = (Some(partition), Some(choice))
-                })
-            }
+            Observation::RecordBatched { record, partition, choice } => self
+                .ledger
+                .update(record, |fate| (fate.partition, fate.choice) = (Some(partition), choice)),
             Observation::BatchAcknowledged { batch, base_offset, broker, arrives_at } => {
-                self.ledger.acknowledge(&batch, base_offset, broker, ctx.now);
+                let is_outside = ctx.hosts[host.index()].outside().is_some();
+                self.ledger.acknowledge(&batch, base_offset, broker, ctx.now, is_outside);
                 if arrives_at > ctx.now {
                     self.await_arrival(arrives_at, batch);
                 } else {

@@ -10,7 +10,7 @@ use crate::ids::{Cause, NodeId, TopicPartition};
 use crate::kernel::Context;
 use crate::log::Batch;
 use crate::notes::ProducerNote;
-use crate::observations::{Observation, PartitionChoice};
+use crate::observations::Observation;
 use crate::protocol::{ProduceRequest, ProduceResponse};
 use crate::time::Millis;
 
@@ -38,9 +38,9 @@ impl OutsideClient {
             for record in batch.records.iter().map(|record| record.id) {
                 if record.serial == ctx.disk.records_made {
                     ctx.disk.records_made += 1;
-                    let (partition, choice) = (partition.clone(), PartitionChoice::Explicit);
+                    let partition = partition.clone();
                     ctx.observe(Observation::RecordMade { record, acks: request.acks });
-                    ctx.observe(Observation::RecordBatched { record, partition, choice });
+                    ctx.observe(Observation::RecordBatched { record, partition, choice: None });
                 }
             }
         }

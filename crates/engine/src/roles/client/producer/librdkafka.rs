@@ -163,7 +163,11 @@ impl Producer {
             transactions.partitions.insert(partition.clone());
             transactions.is_started = true;
         }
-        ctx.observe(Observation::RecordBatched { record: record.id, partition, choice });
+        ctx.observe(Observation::RecordBatched {
+            record: record.id,
+            partition,
+            choice: Some(choice),
+        });
     }
 
     /// Moves the records whose topics are known now into batches, and fails those that cannot wait

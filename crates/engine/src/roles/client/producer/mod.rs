@@ -304,7 +304,11 @@ impl Producer {
             self.topic_mut(topic).partitioner.sticky.count(appended_bytes, is_full);
         }
         let added = self.transactions.as_mut().map(|it| it.add_partition(partition.clone()));
-        ctx.observe(Observation::RecordBatched { record: record.id, partition, choice });
+        ctx.observe(Observation::RecordBatched {
+            record: record.id,
+            partition,
+            choice: Some(choice),
+        });
         if let Some(Err((error, cause))) = added {
             let failure = if cause.is_some() {
                 SendFailure::TransactionOver

@@ -15,7 +15,7 @@ jobs:
     runs-on: ubuntu-latest
     # The oldest Rust that Cargo.toml allows. Debian has the fonts that the layout tests measure with.
     container: rust:1.95-bookworm
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4

@@ -28,8 +28,10 @@ use kafka_protocol::messages::{
 use kafka_protocol::protocol::StrBytes;
 
 use super::convert::{
-    Sender, by_topic, code_of, group_answer, leader_epoch, partition, string, text, wire_epoch,
+    Sender, by_topic, code_of, group_answer, leader_epoch, partition, partitions_of, string, text,
+    wire_epoch,
 };
+use super::items::reach_broker;
 use super::{Api, api};
 use crate::call::{Call, Result};
 
@@ -40,66 +42,84 @@ pub(super) const APIS: &[Api] = &[
     api!(OffsetDelete, 0..=0, offset_delete),
 ];
 
-/// One partition of a commit, or the error code that keeps it from the coordinator.
-pub(super) fn committed(
-    call: &Call,
-    name: &TopicPartition,
-    offset: Offset,
-    epoch: i32,
-    metadata: &Option<StrBytes>,
-) -> Result<CommittedOffset, i16> {
-    let world = call.world();
-    let metadata = metadata.as_deref().filter(|it| !it.is_empty());
-    let longest =
-        || world.cluster().configs.number(ConfigKind::Server, "offset.metadata.max.bytes");
-    if world.metadata().partition(name).is_none() {
-        return Err(ErrorCode::UnknownTopicOrPartition.number());
-    } else if metadata.is_some_and(|it| it.chars().count() as i64 > longest()) {
-        return Err(ResponseError::OffsetMetadataTooLarge.code());
-    }
-    Ok(CommittedOffset {
-        offset,
-        leader_epoch: leader_epoch(epoch),
-        at: world.now(),
-        metadata: metadata.map(text),
-    })
-}
+/// The partitions of a commit, each with its offset or the error code that keeps it from the
+/// coordinator.
+#[derive(Default)]
+pub(super) struct Commit(Vec<(TopicPartition, Result<CommittedOffset, i16>)>);
 
-/// Those of a commit's partitions that go to the coordinator.
-pub(super) fn valid_offsets(all: &[(TopicPartition, Result<CommittedOffset, i16>)]) -> Offsets {
-    Rc::new(
-        all.iter()
-            .filter_map(|(name, offset)| Some((name.clone(), offset.clone().ok()?)))
-            .collect(),
-    )
+impl Commit {
+    pub(super) fn add(
+        &mut self,
+        call: &Call,
+        name: TopicPartition,
+        (offset, epoch): (Offset, i32),
+        metadata: &Option<StrBytes>,
+    ) {
+        let world = call.world();
+        let metadata = metadata.as_deref().filter(|it| !it.is_empty());
+        let longest =
+            || world.cluster().configs.number(ConfigKind::Server, "offset.metadata.max.bytes");
+        let checked = if world.metadata().partition(&name).is_none() {
+            Err(ErrorCode::UnknownTopicOrPartition.number())
+        } else if metadata.is_some_and(|it| it.chars().count() as i64 > longest()) {
+            Err(ResponseError::OffsetMetadataTooLarge.code())
+        } else {
+            Ok(CommittedOffset {
+                offset,
+                leader_epoch: leader_epoch(epoch),
+                at: world.now(),
+                metadata: metadata.map(text),
+            })
+        };
+        self.0.push((name, checked));
+    }
+
+    /// Sends the coordinator the offsets that are valid, in the request that `wrap` makes of them.
+    pub(super) async fn send(
+        &self,
+        call: &Call,
+        sender: Sender<'_>,
+        wrap: impl FnOnce(Offsets) -> GroupCall,
+    ) -> Result<Result<GroupAnswer, ErrorCode>> {
+        let valid = self.0.iter().filter_map(|(name, it)| Some((name.clone(), it.clone().ok()?)));
+        let offsets: Offsets = Rc::new(valid.collect());
+        if offsets.is_empty() {
+            return reach_broker(call).await.map(|()| Ok(GroupAnswer::Done));
+        }
+        group_answer(call.ask(sender.request(wrap(offsets))).await?)
+    }
+
+    /// By topic, what `describe` makes of each partition's index and error code. Those that were
+    /// sent have the coordinator's `code`.
+    pub(super) fn outcomes<T>(
+        &self,
+        code: i16,
+        describe: impl Fn(i32, i16) -> T,
+    ) -> Vec<(Text, Vec<T>)> {
+        by_topic(self.0.iter().map(|(name, checked)| {
+            (name, describe(name.partition.0, checked.as_ref().map_or_else(|&own| own, |_| code)))
+        }))
+    }
 }
 
 async fn offset_commit(call: &Call, request: OffsetCommitRequest) -> Result<OffsetCommitResponse> {
-    let all = Vec::from_iter(request.topics.iter().flat_map(|topic| {
-        let topic_name = text(&topic.name);
-        topic.partitions.iter().map(move |it| {
-            let name = partition(&topic_name, it.partition_index);
-            let offset = committed(
-                call,
-                &name,
-                it.committed_offset,
-                it.committed_leader_epoch,
-                &it.committed_metadata,
+    let mut commit = Commit::default();
+    for topic in &request.topics {
+        for it in &topic.partitions {
+            let (name, position) = (
+                partition(&text(&topic.name), it.partition_index),
+                (it.committed_offset, it.committed_leader_epoch),
             );
-            (name, offset)
-        })
-    }));
+            commit.add(call, name, position, &it.committed_metadata);
+        }
+    }
     let sender = Sender {
         group: &request.group_id,
         member: &request.member_id,
         instance: &request.group_instance_id,
         epoch: request.generation_id_or_member_epoch,
     };
-    let offsets = valid_offsets(&all);
-    let answer = match offsets.is_empty() {
-        true => Ok(GroupAnswer::Done),
-        false => group_answer(call.ask(sender.request(GroupCall::OffsetCommit(offsets))).await?)?,
-    };
+    let answer = commit.send(call, sender, GroupCall::OffsetCommit).await?;
     let code = match answer {
         // An older client does not expect this error from a commit.
         Err(ErrorCode::GroupIdNotFound) if call.version < 9 => {
@@ -107,12 +127,10 @@ async fn offset_commit(call: &Call, request: OffsetCommitRequest) -> Result<Offs
         }
         answer => code_of(&answer),
     };
-    let partitions = all.iter().map(|(name, offset)| {
-        let response =
-            OffsetCommitResponsePartition::default().with_partition_index(name.partition.0);
-        (name, response.with_error_code(offset.as_ref().map_or_else(|&own| own, |_| code)))
+    let topics = commit.outcomes(code, |index, code| {
+        OffsetCommitResponsePartition::default().with_partition_index(index).with_error_code(code)
     });
-    let topics = by_topic(partitions).into_iter().map(|(name, partitions)| {
+    let topics = topics.into_iter().map(|(name, partitions)| {
         OffsetCommitResponseTopic::default().with_name(string(&name)).with_partitions(partitions)
     });
     Ok(OffsetCommitResponse::default().with_topics(topics.collect()))
@@ -179,10 +197,7 @@ fn offsets_of_group(
     };
     let names: Vec<TopicPartition> = match &asked.topics {
         Some(topics) => {
-            let of_topic = |topic: Text, indexes: &[i32]| {
-                Vec::from_iter(indexes.iter().map(|&index| partition(&topic, index)))
-            };
-            topics.iter().flat_map(|it| of_topic(text(&it.name), &it.partition_indexes)).collect()
+            topics.iter().flat_map(|it| partitions_of(&it.name, &it.partition_indexes)).collect()
         }
         None => offsets.keys().cloned().collect(),
     };

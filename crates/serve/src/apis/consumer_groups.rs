@@ -14,7 +14,7 @@ use kafka_protocol::messages::{ConsumerGroupHeartbeatRequest, ConsumerGroupHeart
 use kafka_protocol::protocol::StrBytes;
 use regex_lite::Regex;
 
-use super::convert::{Sender, by_topic, engine_uuid, millis, partition, text, wire_uuid};
+use super::convert::{Sender, by_topic, engine_uuid, millis, partitions_of, text, wire_uuid};
 use super::{Api, api};
 use crate::call::{Call, Hangup, Result};
 
@@ -48,13 +48,7 @@ async fn heartbeat(
         let known = topics
             .iter()
             .filter_map(|it| Some((call.topic_named(engine_uuid(it.topic_id))?, &it.partitions)));
-        Rc::new(
-            known
-                .flat_map(|(topic, indexes)| {
-                    indexes.iter().map(move |&index| partition(&topic, index))
-                })
-                .collect(),
-        )
+        Rc::new(known.flat_map(|(topic, indexes)| partitions_of(&topic, indexes)).collect())
     });
     let sender = Sender {
         group: &request.group_id,

@@ -17,7 +17,7 @@ use kafka_protocol::messages::{
 };
 use kafka_protocol::protocol::{Decodable, Encodable, Message};
 
-use super::convert::{by_topic, partition, string, text};
+use super::convert::{by_topic, partitions_of, string, text};
 use crate::call::Result;
 
 pub(super) const CONSUMER: &str = "consumer";
@@ -93,11 +93,7 @@ fn write<T: Encodable + Message>(message: &T) -> Result<Bytes> {
 }
 
 fn partitions<'a>(topics: impl Iterator<Item = (&'a TopicName, &'a Vec<i32>)>) -> Partitions {
-    let all = topics.flat_map(|(topic, indexes)| {
-        let topic = text(topic);
-        indexes.iter().map(move |&index| partition(&topic, index))
-    });
-    Rc::new(all.collect())
+    Rc::new(topics.flat_map(|(topic, indexes)| partitions_of(topic, indexes)).collect())
 }
 
 fn indexes(partitions: &Partitions) -> impl Iterator<Item = (TopicName, Vec<i32>)> {

@@ -18,7 +18,7 @@ use kafka_protocol::messages::{
     InitProducerIdResponse, ProducerId, TxnOffsetCommitRequest, TxnOffsetCommitResponse,
 };
 
-use super::commits::{committed, valid_offsets};
+use super::commits::Commit;
 use super::convert::{Sender, by_topic, code_of, millis, partition, partitions_of, string, text};
 use super::items::reach_broker;
 use super::{Api, api};
@@ -165,45 +165,34 @@ async fn txn_offset_commit(
     call: &Call,
     request: TxnOffsetCommitRequest,
 ) -> Result<TxnOffsetCommitResponse> {
-    let all = Vec::from_iter(request.topics.iter().flat_map(|topic| {
-        let topic_name = text(&topic.name);
-        topic.partitions.iter().map(move |it| {
-            let name = partition(&topic_name, it.partition_index);
-            let offset = committed(
-                call,
-                &name,
-                it.committed_offset,
-                it.committed_leader_epoch,
-                &it.committed_metadata,
+    let mut commit = Commit::default();
+    for topic in &request.topics {
+        for it in &topic.partitions {
+            let (name, position) = (
+                partition(&text(&topic.name), it.partition_index),
+                (it.committed_offset, it.committed_leader_epoch),
             );
-            (name, offset)
-        })
-    }));
+            commit.add(call, name, position, &it.committed_metadata);
+        }
+    }
     let sender = Sender {
         group: &request.group_id,
         member: &request.member_id,
         instance: &request.group_instance_id,
         epoch: request.generation_id_or_member_epoch,
     };
-    let (offsets, id) = (valid_offsets(&all), text(&request.transactional_id));
-    let answer = if offsets.is_empty() {
-        reach_broker(call).await.map(|()| Ok(GroupAnswer::Done))?
-    } else {
-        let producer = producer(request.producer_id, request.producer_epoch);
-        sender
-            .ask(
-                call,
-                GroupCall::TxnOffsetCommit(offsets, id, producer, transaction_version(call, 5)),
-            )
-            .await?
-    };
+    let (id, producer) =
+        (text(&request.transactional_id), producer(request.producer_id, request.producer_epoch));
+    let wrap =
+        |offsets| GroupCall::TxnOffsetCommit(offsets, id, producer, transaction_version(call, 5));
+    let answer = commit.send(call, sender, wrap).await?;
     let code = code_of(&answer.map_err(|error| write_error(call, error, 4)));
-    let partitions = all.iter().map(|(name, offset)| {
-        let response =
-            TxnOffsetCommitResponsePartition::default().with_partition_index(name.partition.0);
-        (name, response.with_error_code(offset.as_ref().map_or_else(|&own| own, |_| code)))
+    let topics = commit.outcomes(code, |index, code| {
+        TxnOffsetCommitResponsePartition::default()
+            .with_partition_index(index)
+            .with_error_code(code)
     });
-    let topics = by_topic(partitions).into_iter().map(|(name, partitions)| {
+    let topics = topics.into_iter().map(|(name, partitions)| {
         TxnOffsetCommitResponseTopic::default().with_name(string(&name)).with_partitions(partitions)
     });
     Ok(TxnOffsetCommitResponse::default().with_topics(topics.collect()))

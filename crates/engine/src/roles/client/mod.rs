@@ -44,8 +44,8 @@
 //!
 //! - A client starts in no time, and has no threads. After each input it does all that is due, and
 //!   sets a timer for the next thing that will be.
-//! - There is no wire format, TLS or authentication. A connection's ApiVersions
-//!   exchange costs a round trip, but chooses no versions.
+//! - There is no wire format, TLS or authentication. A connection's ApiVersions exchange
+//!   costs a round trip, but chooses no versions.
 //! - librdkafka is this same code with its own configs. It takes another path only where that
 //!   changes the outcome of a failure, which the producer's and the consumer's essays list.
 

@@ -23,8 +23,8 @@
 //!
 //! # Where it departs
 //!
-//! - There is no wire format and no choice of versions. A message has only the fields that decide
-//!   something.
+//! - A message has only the fields that decide something, and no versions. `highwater-serve`
+//!   translates between these and the wire format, for real clients.
 //! - Some requests name one topic or group, where Kafka's take a list.
 //! - Some messages carry a `cause`. It points at a note, and no receiver decides anything by it.
 

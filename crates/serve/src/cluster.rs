@@ -8,6 +8,7 @@ use highwater_engine::ids::{HostId, NodeId};
 use highwater_engine::protocol::{Request, Response};
 use highwater_engine::sockets::{SocketAction, SocketEvent, SocketId};
 use highwater_engine::time::Millis;
+use highwater_session::rewrite::without_secrets;
 use highwater_session::served::Input;
 use highwater_session::{Refusal, Session};
 use tokio::sync::{Notify, oneshot, watch};
@@ -83,7 +84,7 @@ impl Cluster {
 
     /// Does what these script lines say, as a click would.
     pub(crate) fn act(&mut self, lines: &str) -> Result<(), Refusal> {
-        self.feed(Input::Lines(lines.into()))
+        self.feed(Input::Lines(without_secrets(lines).into()))
     }
 
     /// Connects the client with this `client.id` to a broker.
@@ -91,6 +92,10 @@ impl Cluster {
         let name = self.session.name_of_outside_client(client_id);
         if self.session.world().host_named(&name).is_none() {
             _ = self.feed(Input::Client(name.clone()));
+            if *name != *client_id {
+                self.complaints
+                    .make(format!("the client {client_id:?} is called {name} in script lines"));
+            }
         }
         let client = self.session.world().host_named(&name).expect("it has been added").id;
         self.sockets_opened += 1;

@@ -4,27 +4,35 @@
 //! is done here, so that it never holds up the script's own lines, and a test may ask as often as it
 //! likes.
 
-use std::cell::Cell;
-use std::io::{self, BufRead, Read};
-use std::thread;
+use std::cell::{Cell, RefCell};
 
 use highwater_engine::time::Millis;
 use highwater_session::{Activity, Expectation, RefusalReason, Session, Verdict};
 use highwater_syntax::{self as syntax, Command, Condition, Statement, limits};
-use tokio::sync::mpsc;
 
 use crate::cluster::{SharedCluster, until};
 use crate::printer::{say, warn};
+use crate::stdin;
 
 pub(crate) struct Console {
     cluster: SharedCluster,
     has_failed: Cell<bool>,
     has_refused: Cell<bool>,
+    /// The `wait until` that has yet to hold.
+    awaited: RefCell<Option<String>>,
+    /// The earlier lines that set shell variables.
+    variables: RefCell<String>,
 }
 
 impl Console {
     pub(crate) fn new(cluster: SharedCluster) -> Self {
-        Self { cluster, has_failed: Cell::new(false), has_refused: Cell::new(false) }
+        Self {
+            cluster,
+            has_failed: Cell::new(false),
+            has_refused: Cell::new(false),
+            awaited: RefCell::default(),
+            variables: RefCell::default(),
+        }
     }
 
     /// A mistyped line counts only if `is_strict`, since someone at a terminal just types it again.
@@ -38,9 +46,13 @@ impl Console {
         }
     }
 
+    pub(crate) fn awaited(&self) -> Option<String> {
+        self.awaited.borrow().clone()
+    }
+
     /// Returns at the end of the input.
     pub(crate) async fn run(&self) {
-        let (mut lines, mut number, mut text) = (lines_of_stdin(), 0, String::new());
+        let (mut lines, mut number, mut text) = (stdin::lines(), 0, String::new());
         while let Some(line) = lines.recv().await {
             number += 1;
             text += &line;
@@ -54,10 +66,18 @@ impl Console {
         }
     }
 
-    async fn run_text(&self, text: &str) -> Result<(), RefusalReason> {
-        for statement in syntax::parse(text).map_err(|error| error.cause)? {
+    async fn run_text(&self, text: &str) -> Result<(), String> {
+        let with_variables = [&self.variables.borrow(), text].concat();
+        let statements = syntax::parse(&with_variables).map_err(|error| error.cause.to_string())?;
+        if statements.is_empty() && text.contains('=') {
+            self.variables.replace(with_variables);
+        }
+        for statement in statements {
+            if let Command::Scene(_) = statement.command {
+                return Err("a server runs one scene. Start another with --scene.".into());
+            }
             self.cluster.borrow_mut().catch_up();
-            self.run_statement(&statement).await?;
+            self.run_statement(&statement).await.map_err(|reason| reason.to_string())?;
         }
         Ok(())
     }
@@ -71,12 +91,18 @@ impl Console {
             }
             Command::Expect(condition) => self.expect(condition, start, None).await?,
             Command::WaitUntil { condition, within } => {
-                self.expect(condition, start, Some(*within)).await?
+                self.awaited.replace(Some(statement.text.clone()));
+                let outcome = self.expect(condition, start, Some(*within)).await;
+                self.awaited.take();
+                outcome?
             }
             Command::Wait(time) => self.wait(|session| session.now() >= start + time).await,
             Command::WaitForBackground => self.wait(|session| !session.has_jobs()).await,
             _ => {
-                self.cluster.borrow_mut().act(&statement.text).map_err(|refusal| refusal.reason)?;
+                self.cluster
+                    .borrow_mut()
+                    .act(statement.plain())
+                    .map_err(|refusal| refusal.reason)?;
                 let line = self.cluster.borrow().session.joined().start;
                 let is_done = |session: &Session| session.activity(line) != Activity::Working;
                 self.wait(|session| statement.background || is_done(session)).await;
@@ -117,26 +143,4 @@ impl Console {
         }
         Ok(())
     }
-}
-
-/// Reading blocks, so it has a thread, which ends with the process.
-fn lines_of_stdin() -> mpsc::Receiver<String> {
-    let (sender, receiver) = mpsc::channel(1);
-    thread::spawn(move || -> io::Result<()> {
-        let mut stdin = io::stdin().lock();
-        loop {
-            // Just past the limit, so that the parser refuses a line that is too long.
-            let mut line = Vec::new();
-            stdin.by_ref().take(limits::TEXT_BYTES.max + 1).read_until(b'\n', &mut line)?;
-            if line.len() as u64 > limits::TEXT_BYTES.max && !line.ends_with(b"\n") {
-                stdin.skip_until(b'\n')?;
-            }
-            if line.is_empty()
-                || sender.blocking_send(String::from_utf8_lossy(&line).into()).is_err()
-            {
-                return Ok(());
-            }
-        }
-    });
-    receiver
 }

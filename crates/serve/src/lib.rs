@@ -16,7 +16,7 @@
 //! | `apis` | A function for each of Kafka's requests |
 //! | `records` | Record batches, between the wire and the model |
 //! | `server`, `ports`, `connection` | The wall clock, the listeners and the sockets |
-//! | `console`, `printer`, `report` | Standard input, what is printed, and the auditor's verdict |
+//! | `stdin`, `console`, `printer`, `report` | Standard input, what is printed, and the auditor's verdict |
 //! | `site` | The playground, attached to the run |
 //! | [`Sandbox`] | The same cluster in simulated time and without sockets, for tests |
 //!
@@ -39,6 +39,7 @@ mod report;
 mod sandbox;
 mod server;
 mod site;
+mod stdin;
 
 pub use call::Hangup;
 pub use report::Finding;

@@ -27,10 +27,10 @@ impl Finding {
         ["lost", "duplicated", "reordered"][self as usize]
     }
 
-    /// Over all topics.
+    /// Also in topics that a test has deleted as it ended.
     pub(crate) fn count(self, world: &World) -> u64 {
         let of_topic = |it: &TopicLedger| [it.lost, it.duplicated, it.reordered][self as usize];
-        world.auditor().topics().map(|(_, ledger)| of_topic(ledger)).sum()
+        world.auditor().all_topics_ever().map(of_topic).sum()
     }
 
     fn befell(self, fate: &RecordFate) -> bool {

@@ -7,7 +7,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
+use highwater_session::rewrite::without_secrets;
 use highwater_session::{Session, Verdict};
+use highwater_syntax::Command;
 use tokio::task::LocalSet;
 use tokio::time::timeout;
 
@@ -93,10 +95,25 @@ async fn run(cluster: SharedCluster, options: &Options) -> io::Result<Verdict> {
     for note in session.violations().into_iter().filter_map(|id| session.world().notes().get(id)) {
         warn(highwater_wording::describe(session.world(), note).text);
     }
+    let unfinished = unfinished_line(session).or(console.awaited());
+    if let Some(line) = &unfinished {
+        warn(format_args!("stopped before `{line}` was done"));
+    }
+    // A test whose fault never came has shown nothing.
+    let is_test = !options.fail_on.is_empty();
     let is_found = options.fail_on.iter().any(|finding| finding.count(session.world()) > 0);
-    let audit = if is_found { Verdict::Failed } else { Verdict::Passed };
-    let verdicts = [session.verdict(), console.verdict(!options.fail_on.is_empty()), audit];
+    let audit =
+        if is_found || is_test && unfinished.is_some() { Verdict::Failed } else { Verdict::Passed };
+    let verdicts = [session.verdict(), console.verdict(is_test), audit];
     Ok(verdicts.into_iter().find(|it| *it != Verdict::Passed).unwrap_or(Verdict::Passed))
+}
+
+/// The first line of the script that has yet to run or to hold. A plain `wait` does not count.
+fn unfinished_line(session: &Session) -> Option<String> {
+    let current = session.current_line()?;
+    let mut rest = session.statements().iter().filter(|statement| statement.line >= current);
+    rest.find(|statement| !matches!(statement.command, Command::Wait(_)))
+        .map(|it| without_secrets(it.plain()))
 }
 
 /// Never returns.

@@ -168,10 +168,7 @@ pub(super) fn record_event(world: &World, event: &RecordEvent) -> String {
             )
         }
         RecordEvent::Unacceptable(first) => {
-            t!(
-                "The application has {} send a batch that the topic cannot take.",
-                host(world, first.producer)
-            )
+            t!("The topic cannot take a batch that {} sends.", host(world, first.producer))
         }
         RecordEvent::Copied { broker } => t!("Broker {broker} gets a copy."),
         RecordEvent::Acknowledged { broker, offset: None, .. } => {

@@ -160,6 +160,25 @@ fn a_bad_line_is_named_and_the_next_one_runs() {
 }
 
 #[test]
+fn a_test_whose_fault_never_came_fails() {
+    let script = format!("{ORDERS}\nwait until acked shop == 5\nkill b1");
+    for (flags, wanted) in [(&[][..], 0), (&["--fail-on", "lost"], 1)] {
+        let (code, _, stderr) = Server::ready(&script, flags).0.stop("-TERM");
+        assert!(
+            stderr.contains("stopped before `wait until acked shop == 5` was done"),
+            "{stderr}"
+        );
+        assert_eq!(code, wanted);
+    }
+}
+
+#[test]
+fn a_pasted_command_may_use_a_variable_of_an_earlier_line() {
+    let (mut server, _) = Server::ready(ORDERS, &[]);
+    assert_eq!(server.ask("T=orders\nwait 1ms\n$ bin/kafka-topics.sh --list --topic $T"), "orders");
+}
+
+#[test]
 fn a_port_in_use_and_a_refused_script_are_clear_errors() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = taken.local_addr().unwrap().port().to_string();

@@ -4,7 +4,7 @@
 use highwater_engine::errors::ErrorCode;
 use highwater_engine::ids::{ProducerIdAndEpoch, TopicPartition, is_internal_topic};
 use highwater_engine::internal_topics::TransactionVersion;
-use highwater_engine::protocol::{GroupAnswer, GroupCall, Request, Response, TxnCall, TxnRequest};
+use highwater_engine::protocol::{GroupCall, Request, Response, TxnCall, TxnRequest};
 use kafka_protocol::ResponseError;
 use kafka_protocol::messages::add_partitions_to_txn_response::{
     AddPartitionsToTxnPartitionResult, AddPartitionsToTxnTopicResult,

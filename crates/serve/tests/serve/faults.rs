@@ -68,6 +68,10 @@ fn the_auditor_names_acknowledged_records_that_are_lost() {
         report.starts_with(head) && report.contains("acks=1") && report.contains("kill"),
         "{report}"
     );
+
+    sandbox.act("kafka-topics.sh --delete --topic orders").unwrap();
+    sandbox.wait(5_000);
+    assert!(sandbox.report().starts_with(head), "deleting the topic hides the loss");
 }
 
 #[test]
@@ -89,6 +93,17 @@ fn a_retry_is_a_duplicate_unless_the_producer_is_idempotent() {
         );
         assert!(sandbox.session().violations().is_empty());
     }
+}
+
+#[test]
+fn producers_that_share_a_client_id_each_keep_their_own_order() {
+    let sandbox = Sandbox::new(ORDERS).unwrap();
+    let (first, second) = (idempotent(records(&["a"]), 7, 0), idempotent(records(&["b"]), 8, 0));
+    assert_ne!(produce(&mut sandbox.connect("rdkafka", 2), &first, -1).error_code, 0);
+    for sent in [second, first] {
+        assert_eq!(produce(&mut sandbox.connect("rdkafka", 1), &sent, -1).error_code, 0);
+    }
+    assert_eq!(fact(&sandbox, "reordered orders"), "0");
 }
 
 #[test]

@@ -32,7 +32,7 @@ impl Auditor {
             }
         }
         self.partitions.retain(|partition, _| partition.topic != *topic);
-        self.ledger.topics.remove(topic);
+        self.ledger.of_deleted_topics.extend(self.ledger.topics.remove(topic));
         self.events.remove(topic);
         self.groups.on_topic_deleted(topic, cause);
     }

@@ -94,6 +94,8 @@ pub struct ClientLedger {
 pub(super) struct Ledger {
     pub clients: SortedMap<HostId, ClientLedger>,
     pub topics: SortedMap<Text, TopicLedger>,
+    /// As each stood when its topic was deleted.
+    pub of_deleted_topics: Vec<TopicLedger>,
 }
 
 impl Ledger {

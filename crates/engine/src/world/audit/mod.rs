@@ -171,6 +171,11 @@ impl Auditor {
         self.ledger.topics.iter()
     }
 
+    /// The counts of every topic that there has been, since deleting one undoes no loss.
+    pub fn all_topics_ever(&self) -> impl Iterator<Item = &TopicLedger> {
+        self.ledger.topics.values().chain(&self.ledger.of_deleted_topics)
+    }
+
     /// A record's fate. An uneventful record is forgotten some time after retention or compaction
     /// has removed it.
     pub fn record(&self, id: RecordId) -> Option<&RecordFate> {

@@ -25,7 +25,7 @@ pub(super) struct PartitionAudit {
     /// The furthest that any replica's high watermark has been.
     pub committed_offset: Offset,
     /// Each producer's latest record in the log, and each producer id's epoch and next sequence.
-    pub latest_serials: SortedMap<HostId, u32>,
+    pub latest_serials: SortedMap<(HostId, Option<i64>), u32>,
     pub sequences: SortedMap<i64, (i16, i32)>,
     /// Replicas that lost data and have not been back in the ISR since.
     pub damaged: SortedSet<NodeId>,

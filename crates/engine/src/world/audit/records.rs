@@ -4,7 +4,7 @@ use super::event_counts::counts_by_event;
 use super::partition::PartitionAudit;
 use super::{AuditContext, Auditor, RecordFate, SendOutcome};
 use crate::config::Acks;
-use crate::ids::{Cause, LeaderEpoch, NodeId, Offset, TopicPartition};
+use crate::ids::{Cause, HostId, LeaderEpoch, NodeId, Offset, TopicPartition};
 use crate::log::{Batch, Entry, Log, RecordId, TransactionIndex};
 use crate::notes::{AuditNote, Excuse, LossReason, Violation};
 
@@ -81,7 +81,7 @@ impl Auditor {
         audit.latest_serials.clear();
         audit.sequences.clear();
         for entry in audit.log.clone().entries() {
-            audit.track_order(&entry.payload);
+            audit.track_order(ctx, &entry.payload);
         }
         self.groups.on_truncation(partition, offset);
         self.replay_group_records(ctx.now, partition);
@@ -122,7 +122,7 @@ impl Auditor {
                 copies.extend((!by_event).then_some((offset, record.id)));
             } else if audit
                 .latest_serials
-                .get(&record.id.producer)
+                .get(&sender(ctx, &entry.payload, record.id))
                 .is_some_and(|&latest| latest > record.id.serial)
             {
                 late.push((offset, record.id));
@@ -172,7 +172,8 @@ impl Auditor {
         let Some(audit) = self.partition_mut(partition) else { return };
         found.into_iter().for_each(|record| audit.losses.remove(record));
         audit.log.append(entry.written_at, entry);
-        if !audit.track_order(&entry.payload) && self.must_remember_producer(ctx, partition, entry)
+        if !audit.track_order(ctx, &entry.payload)
+            && self.must_remember_producer(ctx, partition, entry)
         {
             self.report(ctx, Violation::SequenceBroken(partition.clone()));
         }
@@ -294,12 +295,19 @@ impl Auditor {
     }
 }
 
+/// Whose records keep an order among themselves. Real producers may share a `client.id`, and so a
+/// host, but each idempotent one has a producer id of its own.
+fn sender(ctx: &AuditContext, batch: &Batch, record: RecordId) -> (HostId, Option<i64>) {
+    let is_outside = ctx.hosts[record.producer.index()].outside().is_some();
+    (record.producer, batch.stamp.filter(|_| is_outside).map(|stamp| stamp.producer_id))
+}
+
 impl PartitionAudit {
     /// Updates each producer's latest record and sequence number. Returns false if the batch goes
     /// back to a sequence number or epoch that the log has passed.
-    fn track_order(&mut self, batch: &Batch) -> bool {
+    fn track_order(&mut self, ctx: &AuditContext, batch: &Batch) -> bool {
         for record in &batch.records {
-            let latest = self.latest_serials.get_or_default(record.id.producer);
+            let latest = self.latest_serials.get_or_default(sender(ctx, batch, record.id));
             *latest = record.id.serial.max(*latest);
         }
         batch.stamp.is_none_or(|stamp| {

@@ -11,8 +11,8 @@ use highwater_session::{Activity, Expectation, RefusalReason, Session, Verdict};
 use highwater_syntax::{self as syntax, Command, Condition, Statement, limits};
 
 use crate::cluster::{SharedCluster, until};
-use crate::printer::{say, warn};
 use crate::stdin;
+use crate::stdout::{say, warn};
 
 pub(crate) struct Console {
     cluster: SharedCluster,
@@ -132,7 +132,12 @@ impl Console {
                 }
             }
         });
-        let actual = outcome.await?;
+        // A client that never came has failed the wait.
+        let has_run_out =
+            |reason: &_| within.is_some() && self.cluster.borrow().session.may_yet_exist(reason);
+        let actual = outcome
+            .await
+            .inspect_err(|reason| self.has_failed.update(|failed| failed || has_run_out(reason)))?;
         if !condition.holds(&actual) {
             self.has_failed.set(true);
             warn(Expectation { condition: condition.clone(), actual, waited: within });

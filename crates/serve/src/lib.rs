@@ -16,7 +16,8 @@
 //! | `apis` | A function for each of Kafka's requests |
 //! | `records` | Record batches, between the wire and the model |
 //! | `server`, `ports`, `connection` | The wall clock, the listeners and the sockets |
-//! | `stdin`, `console`, `printer`, `report` | Standard input, what is printed, and the auditor's verdict |
+//! | `console`, `printer`, `report` | Typed lines, what the run prints, and the auditor's verdict |
+//! | `stdin`, `stdout` | The standard streams, on threads of their own |
 //! | `site` | The playground, attached to the run |
 //! | [`Sandbox`] | The same cluster in simulated time and without sockets, for tests |
 //!
@@ -40,6 +41,7 @@ mod sandbox;
 mod server;
 mod site;
 mod stdin;
+mod stdout;
 
 pub use call::Hangup;
 pub use report::Finding;

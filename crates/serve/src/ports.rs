@@ -13,7 +13,7 @@ use tokio::task::spawn_local;
 use tokio::time::sleep;
 
 use crate::cluster::{SharedCluster, until};
-use crate::printer::warn;
+use crate::stdout::warn;
 use crate::{connection, limits};
 
 const BACKLOG: u32 = 1_024;

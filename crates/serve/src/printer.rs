@@ -1,11 +1,6 @@
 //! Prints what a run has to say, as it goes.
-//!
-//! A test may have closed either pipe, and that must not stop the cluster. So a failed write is
-//! ignored.
 
 use std::collections::HashSet;
-use std::fmt::Display;
-use std::io::{Write, stderr, stdout};
 
 use highwater_engine::ids::NoteId;
 use highwater_session::rewrite::without_secrets;
@@ -13,20 +8,14 @@ use highwater_session::{OutputKind, Session};
 use highwater_wording::phrases::timed;
 use highwater_wording::{self as wording, Importance};
 
-pub(crate) fn say(line: impl Display) {
-    _ = writeln!(stdout(), "{line}");
-}
-
-pub(crate) fn warn(line: impl Display) {
-    _ = writeln!(stderr(), "highwater: {line}");
-}
+use crate::stdout::{say, warn};
 
 /// Says each thing once, since a client that is refused tries again many times a second.
 #[derive(Default)]
 pub(crate) struct Complaints(HashSet<String>);
 
 impl Complaints {
-    /// A test may never read standard error, and a full pipe would stop the server.
+    /// A bad client could otherwise make up complaints without end.
     const MOST: usize = 100;
 
     pub(crate) fn make(&mut self, complaint: String) {

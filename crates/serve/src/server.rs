@@ -17,9 +17,10 @@ use crate::clock::Clock;
 use crate::cluster::{Cluster, SharedCluster, until};
 use crate::console::Console;
 use crate::ports::Ports;
-use crate::printer::{Printer, say, warn};
+use crate::printer::Printer;
 use crate::report::{Finding, Report};
 use crate::site::Site;
+use crate::stdout::{flush, say, warn};
 
 /// A wait on standard input ends no later than this after its time.
 const LONGEST_SLEEP_MS: u64 = 10;
@@ -48,7 +49,15 @@ pub fn serve(options: &Options) -> io::Result<Verdict> {
     let clock = Clock::reading(session.now());
     let cluster = Rc::new(RefCell::new(Cluster::new(session, clock)));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    LocalSet::new().block_on(&runtime, run(cluster, options))
+    LocalSet::new().block_on(&runtime, async {
+        let verdict = run(cluster, options).await;
+        // If nobody reads the report, another signal gives it up.
+        tokio::select! {
+            () = flush() => {}
+            () = shutdown_signal()? => {}
+        }
+        verdict
+    })
 }
 
 async fn run(cluster: SharedCluster, options: &Options) -> io::Result<Verdict> {

@@ -29,13 +29,12 @@ pub enum Message {
         script: String,
         seed: Option<u64>,
         bootstrap_servers: String,
+        /// That of the world after its set-up. A page with another has another model, and would show another run.
+        digest: u64,
     },
     /// No later input comes before `until`. The first one without inputs tells a page that it has
     /// been sent all that happened before it attached.
-    Inputs {
-        inputs: Vec<(Millis, Input)>,
-        until: Millis,
-    },
+    Inputs { inputs: Vec<(Millis, Input)>, until: Millis },
     /// Why this page's latest lines were refused.
     Refused(String),
     /// Why no more will come.

@@ -90,12 +90,15 @@ impl Store {
         let Some(attachment) = &mut self.attachment else { return false };
         match (&attachment.connection, Message::decode(frame)) {
             (Connection::Failed(_) | Connection::Closed(_), _) => return false,
-            (Connection::Opening, Some(Message::Begin { script, seed, bootstrap_servers })) => {
-                match Timeline::follow(&script, seed) {
-                    Ok(timeline) => self.begin_following(timeline, bootstrap_servers),
-                    Err(_) => self.close_connection(Cause::Unreadable),
+            (
+                Connection::Opening,
+                Some(Message::Begin { script, seed, bootstrap_servers, digest }),
+            ) => match Timeline::follow(&script, seed) {
+                Ok(timeline) if timeline.session().world().digest() == digest => {
+                    self.begin_following(timeline, bootstrap_servers)
                 }
-            }
+                _ => self.close_connection(Cause::Unreadable),
+            },
             (Connection::Open, Some(Message::Inputs { inputs, until })) => {
                 attachment.has_backlog &= !inputs.is_empty();
                 self.run.player.timeline.receive(inputs, until);

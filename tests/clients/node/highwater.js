@@ -40,8 +40,9 @@ export async function serve(script, ...flags) {
 
   /** @param {string} query */
   async function fact(query) {
-    const [line] = await run(`print ${query}`);
-    return line.replace(`${query} = `, "");
+    // The script's own lines may have printed something before it.
+    const lines = await run(`print ${query}`);
+    return lines[lines.length - 1].replace(`${query} = `, "");
   }
 
   async function stop() {

@@ -41,8 +41,8 @@ class Highwater:
         return list(iter(self._read_line, "done"))
 
     def fact(self, query: str) -> str:
-        (line,) = self.run(f"print {query}")
-        return line.removeprefix(f"{query} = ")
+        # The script's own lines may have printed something before it.
+        return self.run(f"print {query}")[-1].removeprefix(f"{query} = ")
 
     def stop(self) -> Verdict:
         self._process.terminate()

@@ -247,4 +247,8 @@ fn a_connection_that_brings_no_run_says_why() {
     assert!(refused.trouble().unwrap().contains("token"));
     let garbled = connection_after(&|store| _ = store.receive(&[0xff, 0xff, 0x01]));
     assert_eq!(garbled, Connection::Failed(Cause::Unreadable));
+    let (script, bootstrap_servers) = ("topic orders".into(), String::new());
+    let of_another_model =
+        Message::Begin { script, seed: None, bootstrap_servers, digest: 0 }.encode();
+    assert_eq!(connection_after(&|store| _ = store.receive(&of_another_model)), garbled);
 }

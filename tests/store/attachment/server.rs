@@ -22,6 +22,7 @@ const TICK_MS: u64 = 50;
 
 pub struct Server {
     script: String,
+    digest: u64,
     pub session: Session,
     inputs: Vec<(u64, Input)>,
     sockets: u32,
@@ -45,7 +46,13 @@ impl Server {
     pub fn new(script: &str) -> Server {
         let mut session = Session::served(script, None).unwrap();
         session.run_to_start(u32::MAX);
-        Server { script: script.into(), session, inputs: Vec::new(), sockets: 0 }
+        Server {
+            script: script.into(),
+            digest: session.world().digest(),
+            session,
+            inputs: Vec::new(),
+            sockets: 0,
+        }
     }
 
     pub fn attach(&self) -> Page {
@@ -56,7 +63,7 @@ impl Server {
         store.apply(Action::FollowAddress(ADDRESS.into())).unwrap();
         let (script, bootstrap_servers) = (self.script.clone(), "127.0.0.1:19092".into());
         let mut page = Page { store, sent: 0 };
-        page.receive(Message::Begin { script, seed: None, bootstrap_servers });
+        page.receive(Message::Begin { script, seed: None, bootstrap_servers, digest: self.digest });
         page
     }
 

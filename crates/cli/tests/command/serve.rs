@@ -173,6 +173,22 @@ fn a_test_whose_fault_never_came_fails() {
 }
 
 #[test]
+fn a_wait_for_a_client_that_never_comes_fails() {
+    let (mut server, _) = Server::ready(ORDERS, &[]);
+    server.ask("wait until acked nobody == 1 within 10ms\nprint brokers cluster");
+    assert_eq!(server.stop("-TERM").0, 1);
+}
+
+#[test]
+fn output_that_nobody_reads_does_not_stop_the_brokers() {
+    let (server, brokers) =
+        Server::ready(&format!("{ORDERS}\nsay {}", "long".repeat(100_000)), &[]);
+    assert!(is_answered(&connect(&brokers[0]), API_VERSIONS));
+    let (code, stdout, _) = server.stop("-TERM");
+    assert!(code == 0 && stdout.starts_with("longlong") && stdout.contains("Audit: "));
+}
+
+#[test]
 fn a_pasted_command_may_use_a_variable_of_an_earlier_line() {
     let (mut server, _) = Server::ready(ORDERS, &[]);
     assert_eq!(server.ask("T=orders\nwait 1ms\n$ bin/kafka-topics.sh --list --topic $T"), "orders");

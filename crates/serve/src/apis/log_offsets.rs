@@ -1,5 +1,6 @@
 //! ListOffsets and OffsetForLeaderEpoch, by which a consumer finds its place in a log.
 
+use highwater_engine::errors::ErrorCode;
 use highwater_engine::ids::LeaderEpoch;
 use highwater_engine::protocol::{self, EpochQuery, OffsetSpec, Request, Response};
 use kafka_protocol::messages::list_offsets_response::{
@@ -14,6 +15,7 @@ use kafka_protocol::messages::{
 };
 
 use super::convert::{by_topic, code_of, leader_epoch, partition, string, text, wire_epoch};
+use super::items::distinct;
 use super::{Api, api};
 use crate::call::{Call, Hangup, Result};
 
@@ -25,26 +27,36 @@ pub(super) const APIS: &[Api] = &[
 
 async fn list_offsets(call: &Call, request: ListOffsetsRequest) -> Result<ListOffsetsResponse> {
     let clock = call.clock();
-    let queries = request.topics.iter().flat_map(|topic| {
-        let name = text(&topic.name);
-        topic.partitions.iter().map(move |asked| protocol::ListOffsetsPartition {
-            partition: partition(&name, asked.partition_index),
-            current_leader_epoch: leader_epoch(asked.current_leader_epoch),
-            spec: match asked.timestamp {
-                -1 => OffsetSpec::Latest,
-                // -4 asks for the earliest that is not in tiered storage.
-                -2 | -4 => OffsetSpec::Earliest,
-                -3 => OffsetSpec::MaxTimestamp,
-                unix => OffsetSpec::Timestamp(clock.to_run(unix)),
-            },
-            from_replica: false,
-            read_committed: request.isolation_level == 1,
-        })
+    let asked = request.topics.iter().flat_map(|topic| {
+        topic.partitions.iter().map(|it| (partition(&text(&topic.name), it.partition_index), it))
     });
-    let Response::ListOffsets(answers) = call.ask(Request::ListOffsets(queries.collect())).await?
-    else {
+    let queries = distinct(asked.collect(), |(name, _)| name.clone()).into_iter().map(
+        |((name, asked), is_repeated)| {
+            let spec = if is_repeated {
+                Err(ErrorCode::InvalidRequest)
+            } else {
+                offset_spec(call, asked.timestamp)
+            };
+            let query = spec.map(|spec| protocol::ListOffsetsPartition {
+                current_leader_epoch: leader_epoch(asked.current_leader_epoch),
+                read_committed: request.isolation_level == 1,
+                ..protocol::ListOffsetsPartition::of_client(name.clone(), spec)
+            });
+            (name, query)
+        },
+    );
+    let (mut valid, mut refused) = (Vec::new(), Vec::new());
+    for (name, query) in queries {
+        match query {
+            Ok(query) => valid.push(query),
+            Err(error) => refused.push((name, Err(error))),
+        }
+    }
+    let Response::ListOffsets(mut answers) = call.ask(Request::ListOffsets(valid)).await? else {
         return Err(Hangup::unexpected());
     };
+    answers.extend(refused);
+    answers.sort_by(|(one, _), (other, _)| one.cmp(other));
     let partitions = answers.iter().map(|(name, answer)| {
         let found = answer.ok().filter(|found| found.offset.is_some());
         let response = ListOffsetsPartitionResponse::default()
@@ -61,6 +73,19 @@ async fn list_offsets(call: &Call, request: ListOffsetsRequest) -> Result<ListOf
         ListOffsetsTopicResponse::default().with_name(string(&name)).with_partitions(partitions)
     });
     Ok(ListOffsetsResponse::default().with_topics(topics.collect()))
+}
+
+/// A negative timestamp names an offset, and each version has added one such name.
+fn offset_spec(call: &Call, timestamp: i64) -> Result<OffsetSpec, ErrorCode> {
+    Ok(match timestamp {
+        0.. => OffsetSpec::Timestamp(call.clock().to_run(timestamp)),
+        -1 => OffsetSpec::Latest,
+        -2 => OffsetSpec::Earliest,
+        -3 if call.version >= 7 => OffsetSpec::MaxTimestamp,
+        // The earliest that is not in tiered storage.
+        -4 if call.version >= 8 => OffsetSpec::Earliest,
+        _ => return Err(ErrorCode::UnsupportedVersion),
+    })
 }
 
 async fn offset_for_leader_epoch(

@@ -58,9 +58,7 @@ fn write_as_logged(
         logged[MAX_TIMESTAMP].copy_from_slice(&clock.to_unix(record.timestamp).to_be_bytes());
     }
     logged[RECORD_COUNT].copy_from_slice(&(held.len() as i32).to_be_bytes());
-    let (length, crc) = (logged.len() - LENGTH.end, crc_fast::crc32_iscsi(&logged[CRC.end..]));
-    logged[LENGTH].copy_from_slice(&(length as i32).to_be_bytes());
-    logged[CRC].copy_from_slice(&crc.to_be_bytes());
+    seal(&mut logged);
     out.extend_from_slice(&logged);
     Ok(())
 }

@@ -13,7 +13,10 @@ use kafka_protocol::ResponseError;
 use kafka_protocol::records::{self as wire, NO_TIMESTAMP, RecordBatchDecoder};
 
 use super::compression::{CODECS, decompress};
-use super::header::{HEADER_BYTES, LAST_OFFSET_DELTA, MAGIC, split_records};
+use super::header::{
+    FLAGS, HEADER_BYTES, LAST_OFFSET_DELTA, LOG_APPEND_TIME_BIT, MAGIC, MAX_TIMESTAMP, seal,
+    split_records,
+};
 use crate::call::Call;
 use crate::limits;
 
@@ -105,11 +108,21 @@ impl ProducedBatch {
             codec,
             compression_ratio: CompressionRatio { hundredths },
             size: bytes.len() as u32,
-            wire: WireBytes(Some(Rc::new(bytes.to_vec()))),
+            wire: WireBytes(Some(Rc::new(with_create_time(bytes, &decoded)))),
             ..Batch::default()
         };
         Ok(Self { batch, fingerprints: decoded.iter().map(fingerprint).collect() })
     }
+}
+
+/// A leader does not trust what a producer's header says of the timestamps.
+fn with_create_time(sent: &[u8], records: &[wire::Record]) -> Vec<u8> {
+    let latest = records.iter().map(|record| record.timestamp).max().unwrap_or(NO_TIMESTAMP);
+    let mut batch = sent.to_vec();
+    batch[FLAGS] &= !LOG_APPEND_TIME_BIT;
+    batch[MAX_TIMESTAMP].copy_from_slice(&latest.to_be_bytes());
+    seal(&mut batch);
+    batch
 }
 
 fn modelled(producer: HostId, record: &wire::Record, timestamp: i64, size: usize) -> Record {

@@ -19,7 +19,7 @@ use tokio::time::{interval, timeout};
 
 use self::http::Door;
 use crate::cluster::SharedCluster;
-use crate::printer::warn;
+use crate::stdout::warn;
 use crate::{Options, limits};
 
 const UPDATE_INTERVAL: Duration = Duration::from_millis(50);
@@ -64,6 +64,7 @@ impl Site {
             script: without_secrets(&options.script),
             seed: options.seed,
             bootstrap_servers: bootstrap_servers.into(),
+            digest: cluster.borrow().session.world().digest(),
         };
         let journal = watch::Sender::new(Journal {
             frames: vec![begin.encode().into()],

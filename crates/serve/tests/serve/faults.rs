@@ -127,6 +127,23 @@ fn a_confirmed_idempotent_batch_that_comes_again_is_neither_lost_nor_counted_twi
 }
 
 #[test]
+fn a_confirmed_idempotent_batch_confirms_the_earlier_one_that_timed_out() {
+    let sandbox = Sandbox::new(ORDERS).unwrap();
+    let mut client = sandbox.connect("shop", 1);
+    sandbox.act("pause b2").unwrap();
+    let first = write(batch(&idempotent(records(&["a", "b"]), 7, 0), Compression::None), -1)
+        .with_timeout_ms(100);
+    let answer = client.call(9, &first).unwrap();
+    assert_eq!(
+        answer.responses[0].partition_responses[0].error_code,
+        ResponseError::RequestTimedOut.code()
+    );
+    sandbox.act("resume b2").unwrap();
+    produce(&mut client, &idempotent(records(&["c"]), 7, 2), -1);
+    assert_eq!([fact(&sandbox, "acked shop"), fact(&sandbox, "last-offset shop")], ["3", "2"]);
+}
+
+#[test]
 fn with_acks_0_a_write_to_a_dying_leader_is_lost() {
     let sandbox = Sandbox::new(ORDERS).unwrap();
     let mut client = sandbox.connect("shop", 1);

@@ -45,6 +45,14 @@ fn a_page_has_the_servers_state_and_can_look_back() {
 }
 
 #[test]
+fn a_page_is_sent_no_secret_of_a_typed_line() {
+    let sandbox = Sandbox::new(ORDERS).unwrap().with_page();
+    sandbox.act("producer till topic=orders ssl.key.password=sesame").unwrap();
+    let message = String::from_utf8_lossy(&sandbox.take_message()).into_owned();
+    assert!(message.contains("producer till") && !message.contains("sesame"));
+}
+
+#[test]
 fn a_page_is_sent_no_header_and_only_the_start_of_a_value() {
     let sandbox = Sandbox::new(ORDERS).unwrap().with_page();
     let mut sent = records(&[&format!("start{}finish", ".".repeat(200))]);

@@ -102,14 +102,34 @@ fn an_operator_removes_a_static_member_by_its_instance_id() {
     ))
     .unwrap();
     sandbox.wait(10_000);
+    let id = sandbox
+        .session()
+        .world()
+        .group("billing")
+        .unwrap()
+        .metadata
+        .members
+        .keys()
+        .next()
+        .unwrap()
+        .clone();
     let members =
-        ["one", "two"].map(|id| MemberIdentity::default().with_group_instance_id(Some(name(id))));
+        [("another", "one"), (&*id, "two"), ("", "two"), ("", "one")].map(|(id, instance)| {
+            MemberIdentity::default()
+                .with_member_id(name(id))
+                .with_group_instance_id(Some(name(instance)))
+        });
     let request =
         LeaveGroupRequest::default().with_group_id(name("billing")).with_members(members.into());
     let answer = coordinator(&sandbox, "tool", 0, "billing").call(5, &request).unwrap();
     assert_eq!(
         Vec::from_iter(answer.members.iter().map(|it| it.error_code)),
-        [0, ResponseError::UnknownMemberId.code()]
+        [
+            ResponseError::FencedInstanceId.code(),
+            ResponseError::UnknownMemberId.code(),
+            ResponseError::UnknownMemberId.code(),
+            0
+        ]
     );
     assert_eq!(fact(&sandbox, "members billing"), "0");
 }
@@ -121,7 +141,7 @@ fn a_commit_keeps_its_metadata_and_fails_only_for_the_partitions_at_fault() {
     let partitions = [(0, "note".into()), (1, "x".repeat(5_000)), (2, String::new())].map(
         |(index, metadata)| {
             let partition = OffsetCommitRequestPartition::default().with_partition_index(index);
-            partition.with_committed_offset(7).with_committed_metadata(Some(metadata.into()))
+            partition.with_committed_offset(i64::MIN).with_committed_metadata(Some(metadata.into()))
         },
     );
     let topic = OffsetCommitRequestTopic::default()
@@ -148,7 +168,13 @@ fn a_commit_keeps_its_metadata_and_fails_only_for_the_partitions_at_fault() {
         .partitions
         .iter()
         .map(|it| (it.partition_index, it.committed_offset, it.metadata.as_deref()));
-    assert_eq!(Vec::from_iter(held), [(0, 7, Some("note"))]);
+    assert_eq!(Vec::from_iter(held), [(0, i64::MIN, Some("note"))]);
+
+    sandbox.act("kafka-consumer-groups.sh --describe --group billing").unwrap();
+    sandbox.wait(1_000);
+    assert!(
+        sandbox.session().output().iter().any(|it| it.to_string().contains(&i64::MIN.to_string()))
+    );
 }
 
 #[test]

@@ -40,6 +40,20 @@ fn a_batch_comes_back_byte_for_byte_in_every_codec() {
 }
 
 #[test]
+fn the_leader_corrects_what_a_header_says_of_the_timestamps() {
+    let sandbox = Sandbox::new(ORDERS).unwrap();
+    let mut client = sandbox.connect("shop", 1);
+    let right = batch(&records(&["a"]), Compression::None);
+    let mut wrong = right.to_vec();
+    wrong[22] |= 0b1000;
+    wrong[35..43].fill(0xff);
+    let checksum = crc_fast::crc32_iscsi(&wrong[21..]);
+    wrong[17..21].copy_from_slice(&checksum.to_be_bytes());
+    produce_batch(&mut client, wrong.into(), -1);
+    assert_eq!(fetch(&mut client, 0).records.unwrap()[16..], right[16..]);
+}
+
+#[test]
 fn a_topic_may_change_the_codec_and_the_timestamps() {
     let sandbox = Sandbox::new(&format!(
         "{ORDERS} compression.type=zstd message.timestamp.type=LogAppendTime"
@@ -98,8 +112,8 @@ fn a_search_by_time_finds_records_that_are_older_than_the_run() {
         (found.topics[0].partitions[0].offset, found.topics[0].partitions[0].timestamp)
     };
     assert_eq!(
-        [1_500, 3_001, -1, -2, -3].map(&mut list),
-        [(1, 3_000), (-1, -1), (3, -1), (0, -1), (1, 3_000)]
+        [1_500, 3_001, -1, -2, -3, -99].map(&mut list),
+        [(1, 3_000), (-1, -1), (3, -1), (0, -1), (1, 3_000), (-1, -1)]
     );
 }
 

@@ -367,18 +367,13 @@ impl Session {
         reached
     }
 
-    /// Goes on towards the moment at which a run opens: its `start-here`, or else the end of its
-    /// set-up. Returns whether it is there.
+    /// Goes on towards the moment at which a run opens: its `start-here`, or else its first
+    /// wait. Returns whether it is there.
     pub fn run_to_start(&mut self, max_steps: u32) -> bool {
         match self.start_line() {
             Some(line) => self.run_while(max_steps, &|session| !session.has_come_to(line)),
             None => self.run_while(max_steps, &|session| session.waiting == Waiting::Foreground),
         }
-    }
-
-    /// Runs the lines that build the scene: all up to the first wait.
-    pub fn run_setup(&mut self) {
-        self.run_while(u32::MAX, &|session| session.waiting == Waiting::Foreground);
     }
 
     /// Returns whether the script has ended.

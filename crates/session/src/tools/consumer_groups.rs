@@ -105,7 +105,9 @@ fn print_offsets(console: &mut Console, group: &GroupDescription, verbose: bool)
         let offset = commit.map(|commit| commit.offset);
         row.extend([partition.topic.to_string(), partition.partition.to_string()]);
         row.extend(verbose.then(|| cell(commit.and_then(|it| it.leader_epoch).map(i64::from))));
-        row.extend([offset, end, end.zip(offset).map(|(end, offset)| end - offset)].map(cell));
+        // A real client may commit any number, and Java's subtraction wraps.
+        let lag = end.zip(offset).map(|(end, offset)| end.wrapping_sub(offset));
+        row.extend([offset, end, lag].map(cell));
         let owner = members().find(|(_, member)| member.assigned.contains(partition));
         row.extend(match owner {
             Some((id, it)) => {

@@ -20,7 +20,7 @@ fn assert_replays(live: &Session) {
 /// The script after acting `after` milliseconds past the scene's set-up.
 fn acted(rest: &str, after: u64, line: &str) -> String {
     let mut session = Session::new(&format!("{SCENE}wait 1s\n{rest}"), None).unwrap();
-    session.run_setup();
+    session.run_to_start(u32::MAX);
     session.advance(session.now() + 1_000 + after, u32::MAX);
     session.act(line).unwrap();
     session.advance(session.now() + 20_000, u32::MAX);

@@ -138,6 +138,7 @@ impl Group {
         }
         let mut members = self.metadata.members.values();
         if members.any(|member| member.subscription.protocol_type != subscription.protocol_type)
+            || subscription.protocol_type.as_deref() == Some("")
             || !subscription.assignors.iter().any(|assignor| self.all_support(assignor))
         {
             return Err(ErrorCode::InconsistentGroupProtocol);
@@ -357,10 +358,12 @@ impl Group {
         cx: &mut GroupContext,
         request: &GroupRequest,
     ) -> CallOutcome {
-        let by_instance =
-            self.static_member(&request.instance).filter(|_| request.member.is_empty());
-        let id = by_instance.as_ref().unwrap_or(&request.member);
-        if !self.sessions.contains_key(id) {
+        let holder = self.static_member(&request.instance);
+        let id = holder.as_ref().filter(|_| request.member.is_empty()).unwrap_or(&request.member);
+        if holder.as_ref().is_some_and(|holder| holder != id) {
+            return Err(ErrorCode::FencedInstanceId);
+        } else if !self.sessions.contains_key(id) || holder.is_some() != request.instance.is_some()
+        {
             return Err(ErrorCode::UnknownMemberId);
         }
         self.remove_member(cx, id, Departure::Left, request.cause);

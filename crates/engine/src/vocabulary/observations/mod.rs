@@ -68,6 +68,11 @@ pub(crate) enum Observation {
         broker: NodeId,
         arrives_at: Millis,
     },
+    /// A later batch of the same real producer is acknowledged, and so this one is too, if it was written.
+    BatchImplied {
+        batch: Rc<Batch>,
+        broker: NodeId,
+    },
     RecordFailed {
         record: RecordId,
         error: ClientError,

@@ -231,6 +231,15 @@ impl Auditor {
                     self.expect_in_log(ctx, &batch);
                 }
             }
+            Observation::BatchImplied { batch, broker } => {
+                let is_written = |it: &Record| {
+                    self.record(it.id)
+                        .is_some_and(|fate| fate.copies > 0 && fate.outcome == SendOutcome::Pending)
+                };
+                if batch.records.iter().all(is_written) {
+                    self.ledger.acknowledge(&batch, None, broker, ctx.now, true);
+                }
+            }
             Observation::RecordFailed { record, error, cause } => {
                 self.ledger.fail(record, error, cause)
             }

@@ -28,6 +28,7 @@ mod reads;
 mod writes;
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use self::writes::FailedWrite;
 use crate::actions::ClientCommand;
@@ -37,6 +38,7 @@ use crate::config::Acks;
 use crate::ids::{NodeId, Text, TopicPartition};
 use crate::internal_topics::Partitions;
 use crate::kernel::{Context, Input};
+use crate::log::Batch;
 use crate::protocol::{Request, Response};
 use crate::sockets::{SocketAction, SocketEvent, SocketId};
 use crate::time::Millis;
@@ -61,6 +63,8 @@ pub struct OutsideClient {
     assignments: SortedMap<(Text, Text), Partitions>,
     /// How the latest write to a partition failed, until one succeeds.
     failed_writes: SortedMap<TopicPartition, FailedWrite>,
+    /// Idempotent batches that failed, and may have been written all the same.
+    in_doubt: Vec<(TopicPartition, Rc<Batch>)>,
 }
 
 #[derive(Clone, Debug, Hash)]

@@ -97,6 +97,7 @@ impl OutsideClient {
             match produced.base_offset {
                 Ok(offset) => {
                     self.failed_writes.remove(partition);
+                    self.settle_doubts(ctx, broker, partition, batch);
                     ctx.observe(Observation::BatchAcknowledged {
                         batch: batch.clone(),
                         base_offset: Some(offset),
@@ -109,6 +110,31 @@ impl OutsideClient {
                 }
             }
         }
+    }
+
+    /// A leader takes a producer's batches only in sequence. So when it confirms one, librdkafka
+    /// reports the earlier ones as delivered too, and does not send them again.
+    fn settle_doubts(
+        &mut self,
+        ctx: &mut Context,
+        broker: NodeId,
+        partition: &TopicPartition,
+        confirmed: &Batch,
+    ) {
+        let Some(confirmed) = confirmed.stamp else { return };
+        self.in_doubt.retain(|(its_partition, batch)| {
+            let Some(stamp) = batch
+                .stamp
+                .filter(|it| it.producer_id == confirmed.producer_id && its_partition == partition)
+            else {
+                return true;
+            };
+            let is_of_epoch = stamp.producer_epoch == confirmed.producer_epoch;
+            if is_of_epoch && stamp.base_sequence < confirmed.base_sequence {
+                ctx.observe(Observation::BatchImplied { batch: batch.clone(), broker });
+            }
+            is_of_epoch && stamp.base_sequence > confirmed.base_sequence
+        });
     }
 
     pub(super) fn on_produce_unanswered(
@@ -130,7 +156,7 @@ impl OutsideClient {
         &mut self,
         ctx: &mut Context,
         broker: NodeId,
-        (partition, batch): (&TopicPartition, &Batch),
+        (partition, batch): (&TopicPartition, &Rc<Batch>),
         error: ErrorCode,
         cause: Cause,
     ) {
@@ -140,6 +166,12 @@ impl OutsideClient {
                 .insert(partition.clone(), FailedWrite { broker, error, cause, retry: None });
         }
         if error.is_retriable() {
+            let is_same = |(held, it): &(TopicPartition, Rc<Batch>)| {
+                held == partition && it.stamp == batch.stamp
+            };
+            if batch.stamp.is_some() && !self.in_doubt.iter().any(is_same) {
+                self.in_doubt.push((partition.clone(), batch.clone()));
+            }
             return ctx.observe(Observation::CallFailed { error: error.into(), cause });
         }
         for record in &batch.records {

@@ -45,7 +45,9 @@ final class Highwater implements AutoCloseable {
   }
 
   String fact(String query) throws IOException {
-    return run("print " + query).get(0).replace(query + " = ", "");
+    // The script's own lines may have printed something before it.
+    var lines = run("print " + query);
+    return lines.get(lines.size() - 1).replace(query + " = ", "");
   }
 
   Verdict stop() throws InterruptedException {

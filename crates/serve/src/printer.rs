@@ -11,17 +11,23 @@ use highwater_wording::{self as wording, Importance};
 use crate::stdout::{say, warn};
 
 /// Says each thing once, since a client that is refused tries again many times a second.
-#[derive(Default)]
-pub(crate) struct Complaints(HashSet<String>);
+pub(crate) struct Complaints {
+    made: HashSet<String>,
+    /// A bad client could otherwise cause new ones without end.
+    pub most: usize,
+}
+
+impl Default for Complaints {
+    fn default() -> Self {
+        Self { made: HashSet::new(), most: 100 }
+    }
+}
 
 impl Complaints {
-    /// A bad client could otherwise make up complaints without end.
-    const MOST: usize = 100;
-
     pub(crate) fn make(&mut self, complaint: String) {
-        if self.0.len() < Self::MOST && !self.0.contains(&complaint) {
+        if self.made.len() < self.most && !self.made.contains(&complaint) {
             warn(&complaint);
-            self.0.insert(complaint);
+            self.made.insert(complaint);
         }
     }
 }

@@ -51,6 +51,7 @@ impl Sandbox {
         cluster.ports =
             cluster.session.world().broker_ids().into_iter().zip(FIRST_PORT..).collect();
 
+        cluster.complaints.most = 0;
         Self(Rc::new(RefCell::new(cluster)))
     }
 

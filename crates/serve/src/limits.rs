@@ -5,7 +5,7 @@ use highwater_session::MEMORY_LIMIT_BYTES;
 const MIB: usize = 1024 * 1024;
 
 /// Over all brokers.
-pub const CONNECTIONS: usize = 500;
+pub const CONNECTIONS: usize = 2_000;
 pub const PRODUCE_REQUEST_BYTES: usize = 32 * MIB;
 /// Other requests grow many times over when they are decoded.
 pub const OTHER_REQUEST_BYTES: usize = MIB;

@@ -30,6 +30,8 @@ pub(crate) struct Ports {
 
 impl Ports {
     pub(crate) fn new(cluster: SharedCluster, first: u16) -> Self {
+        // A shell often allows only 256 or 1,024 open files. If this fails, further connections wait.
+        _ = rlimit::increase_nofile_limit(2 * limits::CONNECTIONS as u64);
         Self { cluster, first, connections: Arc::new(Semaphore::new(limits::CONNECTIONS)) }
     }
 

@@ -221,6 +221,7 @@ fn a_bad_frame_or_one_connection_too_many_closes_nothing_else() {
         assert!(!is_answered(&connect(&brokers[0]), frame));
         assert!(is_answered(&bystander, API_VERSIONS));
     }
+    rlimit::increase_nofile_limit(2 * limits::CONNECTIONS as u64).unwrap();
     let others = Vec::from_iter((1..limits::CONNECTIONS).map(|_| connect(&brokers[0])));
     assert!(is_answered(others.last().unwrap(), API_VERSIONS));
     assert!(!is_answered(&connect(&brokers[0]), API_VERSIONS));
